@@ -1,0 +1,150 @@
+//! The open squares of a board of up to 64 × 64, a bit each, and their canonical form.
+
+use super::{Square, Symmetry};
+
+/// The positions of the bits in `set`, lowest first.
+pub fn lines(mut set: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let line = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        line
+    })
+}
+
+/// The squares where a queen may stand: bit `column` of `rows()[row]`.
+///
+/// A placed queen is the only open square of its row, column and diagonals.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Matrix {
+    rows: Vec<u64>,
+}
+
+impl Matrix {
+    pub const MAX_N: usize = 64;
+
+    /// The board without constraints. `n` is at most `MAX_N`.
+    pub fn full(n: usize) -> Self {
+        assert!(n <= Self::MAX_N, "a matrix has at most 64 rows");
+        Self { rows: vec![all_columns(n); n] }
+    }
+
+    /// None unless `rows` fit a square board of at most `MAX_N` rows.
+    pub fn from_rows(rows: Vec<u64>) -> Option<Self> {
+        let n = rows.len();
+        let fits = n <= Self::MAX_N && rows.iter().all(|row| row & !all_columns(n) == 0);
+        fits.then_some(Self { rows })
+    }
+
+    pub fn n(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn rows(&self) -> &[u64] {
+        &self.rows
+    }
+
+    /// The set of every column, or of every row.
+    pub fn all_lines(&self) -> u64 {
+        all_columns(self.n())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.rows.iter().all(|&row| row == self.all_lines())
+    }
+
+    pub fn is_open(&self, square: Square) -> bool {
+        self.rows[square.row as usize] >> square.column & 1 == 1
+    }
+
+    /// The open squares, row by row.
+    pub fn squares(&self) -> impl Iterator<Item = Square> + '_ {
+        let in_row = |(row, &open)| lines(open).map(move |column| Square::new(row, column as u32));
+        (0..).zip(&self.rows).flat_map(in_row)
+    }
+
+    /// Closes the squares of `row` outside `columns`.
+    pub fn restrict(&mut self, row: usize, columns: u64) {
+        self.rows[row] &= columns;
+    }
+
+    pub fn block(&mut self, square: Square) {
+        self.restrict(square.row as usize, !(1 << square.column));
+    }
+
+    /// Closes every square that a queen on `queen` attacks.
+    pub fn place(&mut self, queen: Square) {
+        let column = 1u64 << queen.column;
+        for (row, open) in (0u32..).zip(&mut self.rows) {
+            *open &= match row.abs_diff(queen.row) {
+                0 => column,
+                away => !(column | column << away | column >> away),
+            };
+        }
+    }
+
+    pub fn with_queen(&self, queen: Square) -> Self {
+        let mut matrix = self.clone();
+        matrix.place(queen);
+        matrix
+    }
+
+    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+        let n = self.n();
+        let mut rows = self.rows.clone();
+        if symmetry.transpose {
+            rows.fill(0);
+            for (row, &open) in self.rows.iter().enumerate() {
+                lines(open).for_each(|column| rows[column] |= 1 << row);
+            }
+        }
+        if symmetry.flip {
+            rows.reverse();
+        }
+        if symmetry.mirror {
+            rows.iter_mut().for_each(|row| *row = row.reverse_bits() >> (64 - n));
+        }
+        Self { rows }
+    }
+
+    /// The image under each of `Symmetry::ALL`, for the price of one transposition.
+    fn images(&self) -> impl Iterator<Item = (Symmetry, Self)> + '_ {
+        let transposed = self.transformed(Symmetry::TRANSPOSE);
+        Symmetry::ALL.into_iter().map(move |symmetry| {
+            let source = if symmetry.transpose { &transposed } else { self };
+            (symmetry, source.transformed(Symmetry { transpose: false, ..symmetry }))
+        })
+    }
+
+    /// The symmetries that map this matrix onto itself, the identity first.
+    pub fn symmetries(&self) -> Vec<Symmetry> {
+        self.images().filter(|(_, image)| image == self).map(|(symmetry, _)| symmetry).collect()
+    }
+
+    /// The least of the eight images, comparing `rows()` as numbers from the top row down.
+    /// Cache keys and plans rest on this order, so it never changes.
+    pub fn canonical(&self) -> Self {
+        self.images().map(|(_, image)| image).min().expect("there are eight images")
+    }
+
+    /// `n`, then each row in ⌈n/8⌉ little-endian bytes. Stored files rest on this layout.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let width = self.n().div_ceil(8);
+        let rows = self.rows.iter().flat_map(|row| row.to_le_bytes().into_iter().take(width));
+        std::iter::once(self.n() as u8).chain(rows).collect()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (&n, rows) = bytes.split_first()?;
+        let (n, width) = (usize::from(n), usize::from(n).div_ceil(8));
+        if n > Self::MAX_N || rows.len() != n * width {
+            return None;
+        }
+        let row =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |row, &byte| row << 8 | u64::from(byte));
+        Self::from_rows(rows.chunks(width.max(1)).map(row).collect())
+    }
+}
+
+fn all_columns(n: usize) -> u64 {
+    u64::MAX.checked_shr(64 - n as u32).unwrap_or(0)
+}

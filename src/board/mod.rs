@@ -1,0 +1,30 @@
+//! The values that every other module speaks in. A `Problem` that exists is valid.
+//!
+//! Rows and columns count from 0, and row 0 is the top.
+
+mod matrix;
+mod problem;
+mod symmetry;
+
+pub use matrix::{Matrix, lines};
+pub use problem::{Constraints, Diagonal, Problem, ProblemError};
+pub use symmetry::Symmetry;
+
+/// One square of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square {
+    pub row: u32,
+    pub column: u32,
+}
+
+impl Square {
+    pub const fn new(row: u32, column: u32) -> Self {
+        Self { row, column }
+    }
+
+    /// The two diagonals through this square.
+    pub fn diagonals(self) -> [Diagonal; 2] {
+        let (row, column) = (i64::from(self.row), i64::from(self.column));
+        [Diagonal::Sum(row + column), Diagonal::Difference(row - column)]
+    }
+}

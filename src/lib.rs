@@ -1,0 +1,3 @@
+//! Counts and streams solutions of the n-queens problem over gRPC.
+
+mod board;
