@@ -1,3 +1,4 @@
 //! Counts and streams solutions of the n-queens problem over gRPC.
 
 mod board;
+mod grpc;
