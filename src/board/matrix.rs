@@ -62,6 +62,11 @@ impl Matrix {
         (0..).zip(&self.rows).flat_map(in_row)
     }
 
+    /// The first open column of each row: the board itself, once every queen is placed.
+    pub fn first_columns(&self) -> Vec<u8> {
+        self.rows.iter().map(|open| open.trailing_zeros() as u8).collect()
+    }
+
     /// Closes the squares of `row` outside `columns`.
     pub fn restrict(&mut self, row: usize, columns: u64) {
         self.rows[row] &= columns;

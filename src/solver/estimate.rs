@@ -1,0 +1,149 @@
+//! Estimates a count and its CPU time from a seeded random sample of shards, without replacement.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use super::clock::{Clock, Phase};
+use super::plan::Plan;
+use super::random::Random;
+use super::term::Method;
+use super::{Pace, Solver, Stopped};
+
+/// A plan's shards in a seeded order.
+pub struct Survey {
+    plan: Plan,
+    keys: [u64; 8],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Measurement {
+    value: f64,
+    seconds: f64,
+}
+
+/// A value with its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub count: Interval,
+    pub cpu_seconds: Interval,
+    pub sample_size: u64,
+}
+
+impl Survey {
+    /// Enough shards to put the count of an empty board within about 4%.
+    pub const DEFAULT_SIZE: u64 = 2000;
+
+    pub fn new(plan: Plan, seed: u64) -> Self {
+        let mut random = Random::new(seed, 0);
+        Self { plan, keys: std::array::from_fn(|_| random.word()) }
+    }
+
+    pub fn shards(&self) -> u64 {
+        self.plan.shards()
+    }
+
+    /// A permutation of the shards that needs no memory: a Feistel network on the next power of
+    /// four, applied until the result is a shard.
+    fn shard(&self, index: u64) -> u64 {
+        let half = (self.shards().ilog2() / 2 + 1).max(4);
+        let mask = (1 << half) - 1;
+        let scramble = |&number: &u64| {
+            let round = |(high, low): (u64, u64), &key: &u64| {
+                (low, high ^ Random::new(key, low).word() & mask)
+            };
+            let (high, low) = self.keys.iter().fold((number >> half, number & mask), round);
+            Some(high << half | low)
+        };
+        let mut cycle = std::iter::successors(scramble(&index), scramble);
+        cycle.find(|&shard| shard < self.shards()).expect("the cycle returns to its start")
+    }
+
+    /// `sample` holds the measurements from index 0 on.
+    pub fn estimate(&self, sample: &[Measurement]) -> Estimate {
+        let total = |of: fn(&Measurement) -> f64| {
+            total(&sample.iter().map(of).collect::<Vec<_>>(), self.shards())
+        };
+        Estimate {
+            count: total(|measurement| measurement.value),
+            cpu_seconds: total(|measurement| measurement.seconds),
+            sample_size: sample.len() as u64,
+        }
+    }
+}
+
+/// The sum over `population` values, from a simple random sample of them.
+fn total(sample: &[f64], population: u64) -> Interval {
+    let (size, population) = (sample.len() as f64, population as f64);
+    let sum = sample.iter().sum::<f64>() + 0.0;
+    if size >= population {
+        return Interval { value: sum, low: sum, high: sum };
+    }
+    let mean = sum / size;
+    let variance = sample.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (size - 1.0);
+    let error = population * (variance / size * (1.0 - size / population)).sqrt();
+    let (value, margin) = (mean * population, student_quantile(sample.len() - 1) * error);
+    Interval {
+        value: value.max(0.0),
+        low: (value - margin).max(0.0),
+        high: (value + margin).max(0.0),
+    }
+}
+
+/// The 97.5% point of Student's t distribution, by Fisher's expansion where that is good to 1%.
+fn student_quantile(freedom: usize) -> f64 {
+    let inverse = 1.0 / freedom as f64;
+    match freedom {
+        ..=1 => 12.706,
+        2 => 4.303,
+        _ => 1.96 + inverse * (2.372 + inverse * (2.823 + inverse * 2.556)),
+    }
+}
+
+/// Adds up the time that `pace` makes the solver wait.
+struct Waits<'a> {
+    pace: &'a dyn Pace,
+    clock: &'a Clock,
+    waited: Cell<Duration>,
+}
+
+impl Pace for Waits<'_> {
+    fn tick(&self) -> Result<(), Stopped> {
+        let start = Instant::now();
+        let result = self.pace.tick();
+        let waited = start.elapsed();
+        self.waited.update(|sum| sum + waited);
+        self.clock.skip(waited);
+        result
+    }
+}
+
+impl Solver {
+    /// Counts the shard at `index` in the survey's order.
+    pub fn measure(
+        &self,
+        survey: &Survey,
+        index: u64,
+        pace: &dyn Pace,
+    ) -> Result<Measurement, Stopped> {
+        let (term, shard) = survey.plan.shard(survey.shard(index));
+        let clock = Clock::up_to(Phase::Halves);
+        let waits = Waits { pace, clock: &clock, waited: Cell::default() };
+        let start = Instant::now();
+        let count = term.count_shard(self, shard, &waits, &clock)?;
+        let mut seconds = start.elapsed().saturating_sub(waits.waited.get()).as_secs_f64();
+        if let Method::Join(halves) = &term.method {
+            // In a whole count, the shards of a tile share the tables that this one listed alone.
+            seconds -= clock.spent(Phase::Quarters).as_secs_f64()
+                * (1.0 - 1.0 / halves.shards().sharing());
+        }
+        let value = term.weight as f64 * count as f64 / survey.plan.divisor() as f64;
+        Ok(Measurement { value, seconds })
+    }
+}

@@ -1,0 +1,167 @@
+//! Cuts a board into four quarters, and gives a signature bit to each diagonal that they share.
+//!
+//! ```text
+//!            left     right          A side's lines are numbered from the cut outwards,
+//!          2  1  0 | 0  1  2         so that a set of them reads the same in every
+//!     top  .  .  . | .  .  .  1      rotation and reflection. On an odd board the top
+//!          .  .  . | .  .  .  0      and the left have the middle line, as their line 0.
+//!          --------+--------
+//!  bottom  .  .  . | .  .  .  0
+//!          .  .  . | .  .  .  1
+//! ```
+
+use super::quarter::{MAX_SIDE, Quarter, subsets};
+use crate::board::{Square, lines};
+use crate::solver::residue::Residue;
+
+pub const TOP: usize = 0;
+pub const BOTTOM: usize = 1;
+pub const LEFT: usize = 0;
+pub const RIGHT: usize = 1;
+
+/// By half, a signature bit that is no diagonal. `ties` says what it is for.
+pub const TIE_BITS: [u64; 2] = [1, 2];
+
+/// Something for each quarter: by half, and then by side.
+pub type ByQuarter<T> = [[T; 2]; 2];
+
+/// The rows of a half whose queens are on the left.
+#[derive(Clone, Copy)]
+pub struct Pattern {
+    pub rank: u32,
+    pub rows: u32,
+}
+
+pub struct Layout {
+    pub residue: Residue,
+    /// The residue's rows by half, from the cut outwards.
+    pub rows: [Vec<usize>; 2],
+    /// The residue's columns by side, from the cut outwards.
+    pub columns: [Vec<usize>; 2],
+    pub quarters: ByQuarter<Quarter>,
+    /// By half and number of rows, in order of rank.
+    pub patterns: [Vec<Vec<Pattern>>; 2],
+    /// The signature bits of diagonals. A higher one tends to collide more often.
+    pub diagonal_bits: u64,
+}
+
+/// Sums, and then differences, on a board of up to 64 × 64.
+const DIAGONALS: usize = 256;
+
+fn diagonals(square: Square) -> [usize; 2] {
+    [square.row + square.column, 192 + square.row - square.column].map(|at| at as usize)
+}
+
+impl Layout {
+    /// Cuts after `top` rows and `left` columns. None if a signature would not fit 64 bits.
+    pub fn new(residue: Residue, top: usize, left: usize) -> Option<Self> {
+        let sides = |near: usize| [(0..near).rev().collect(), (near..residue.size()).collect()];
+        let (rows, columns): ([Vec<usize>; 2], _) = (sides(top), sides(left));
+        if rows.iter().chain(&columns).any(|side| side.len() > MAX_SIDE) {
+            return None;
+        }
+        let locate = |square: Square| {
+            let place = |line: u32, near: usize| match (line as usize).checked_sub(near) {
+                None => (0, near - 1 - line as usize),
+                Some(beyond) => (1, beyond),
+            };
+            (place(square.row, top), place(square.column, left), diagonals(residue.locate(square)))
+        };
+
+        let mut lengths = [[[0u32; 2]; 2]; DIAGONALS];
+        for ((half, _), (side, _), diagonals) in residue.open.squares().map(locate) {
+            diagonals.iter().for_each(|&diagonal| lengths[diagonal][half][side] += 1);
+        }
+        let shared = shared_bits(&lengths)?;
+        let bits = [TOP, BOTTOM].map(|half| {
+            [LEFT, RIGHT]
+                .map(|side| quarter_bits(&shared, |diagonal| lengths[diagonal][half][side]))
+        });
+
+        let mut quarters =
+            [TOP, BOTTOM].map(|half| [(); 2].map(|()| Quarter::closed(rows[half].len())));
+        for ((half, row), (side, column), diagonals) in residue.open.squares().map(locate) {
+            let signature = |bits: &[u64; DIAGONALS]| bits[diagonals[0]] | bits[diagonals[1]];
+            let all = signature(bits[half][side].as_ref()?);
+            quarters[half][side].open(row, column, all, signature(&shared));
+        }
+
+        let patterns = [TOP, BOTTOM].map(|half| ranked_patterns(rows[half].len(), residue.size()));
+        let diagonal_bits = shared.iter().fold(0, |all, bit| all | bit);
+        Some(Self { residue, rows, columns, quarters, patterns, diagonal_bits })
+    }
+
+    /// The same cuts on the half-turned `n` × `n` board, where the halves and the sides swap.
+    pub fn half_turned(&self, n: u32) -> Self {
+        let (top, left) = (self.rows[BOTTOM].len(), self.columns[RIGHT].len());
+        Self::new(self.residue.half_turned(n), top, left).expect("an image has as many diagonals")
+    }
+
+    /// The columns of `side` outside `set`.
+    pub fn others(&self, side: usize, set: u32) -> u32 {
+        !set & ((1 << self.columns[side].len()) - 1)
+    }
+
+    /// The columns of `side` where `half` has an open square.
+    pub fn usable(&self, half: usize, side: usize) -> u32 {
+        self.quarters[half][side].usable_columns()
+    }
+
+    pub fn column_rank(&self, side: usize, set: u32) -> u32 {
+        rank(set, self.columns[side].len(), self.residue.size())
+    }
+
+    /// The residue's columns that stand for `sets`, one set to a side.
+    pub fn residue_columns(&self, sets: [u32; 2]) -> u64 {
+        let on_side =
+            |side: usize| lines(sets[side].into()).map(move |at| 1 << self.columns[side][at]);
+        on_side(LEFT).chain(on_side(RIGHT)).sum()
+    }
+}
+
+/// Orders sets of a side's `len` lines. It ignores a middle line, and a set ties with its complement,
+/// so that no symmetry changes it.
+fn rank(set: u32, len: usize, size: usize) -> u32 {
+    let width = len.min(size / 2);
+    let set = set >> (len - width);
+    set.min(!set & ((1 << width) - 1))
+}
+
+fn ranked_patterns(height: usize, size: usize) -> Vec<Vec<Pattern>> {
+    let of_size = |count| {
+        let pattern = |rows| Pattern { rank: rank(rows, height, size), rows };
+        let mut patterns: Vec<_> = subsets(height, count).map(pattern).collect();
+        patterns.sort_by_key(|pattern| pattern.rank);
+        patterns
+    };
+    (0..=height).map(of_size).collect()
+}
+
+/// The bit of each diagonal that has open squares in several quarters, and 0 for the others.
+fn shared_bits(lengths: &[ByQuarter<u32>; DIAGONALS]) -> Option<[u64; DIAGONALS]> {
+    let is_shared =
+        |&at: &usize| lengths[at].as_flattened().iter().filter(|&&len| len > 0).count() > 1;
+    let mut shared: Vec<usize> = (0..DIAGONALS).filter(is_shared).collect();
+    shared.sort_by_key(|&at| lengths[at].iter().map(|[left, right]| left + right).product::<u32>());
+    let mut free = lines(!(TIE_BITS[TOP] | TIE_BITS[BOTTOM]));
+    let mut bits = [0; DIAGONALS];
+    for diagonal in shared {
+        bits[diagonal] = 1 << free.next()?;
+    }
+    Some(bits)
+}
+
+/// A quarter's own diagonals need bits only while it is listed, so they borrow those of
+/// diagonals that do not touch it.
+fn quarter_bits(
+    shared: &[u64; DIAGONALS],
+    length: impl Fn(usize) -> u32,
+) -> Option<[u64; DIAGONALS]> {
+    let touching = (0..DIAGONALS).filter(|&at| length(at) > 0).fold(0, |all, at| all | shared[at]);
+    let mut free = lines(!touching);
+    let mut bits = *shared;
+    for diagonal in (0..DIAGONALS).filter(|&at| shared[at] == 0 && length(at) > 1) {
+        bits[diagonal] = 1 << free.next()?;
+    }
+    Some(bits)
+}

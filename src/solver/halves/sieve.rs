@@ -1,0 +1,136 @@
+//! The passes over lists of signatures that listing and cutting are made of.
+
+use crate::solver::kernel::{SLACK, Vectors, Word};
+
+/// Selects the signatures whose bits in `mask` are exactly `value`.
+#[derive(Clone, Copy, Default)]
+pub struct Filter {
+    pub mask: u64,
+    pub value: u64,
+}
+
+impl Filter {
+    pub fn lacking(bits: u64) -> Self {
+        Self { mask: bits, value: 0 }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self { mask: self.mask | other.mask, value: self.value | other.value }
+    }
+}
+
+/// Writes the signatures of `from` that pass `filter`, with `added` set, to `to[filled..]`, which
+/// has room for all of them and `SLACK`. Returns how far `to` is filled then.
+#[inline(always)]
+pub fn copy_matching<K: Vectors, T: Word>(
+    kernel: K,
+    from: &[T],
+    filter: Filter,
+    added: T,
+    to: &mut [T],
+    mut filled: usize,
+) -> usize {
+    let [mask, value] = [filter.mask, filter.value].map(T::truncate);
+    let (mask, value, added) = (kernel.splat(mask), kernel.splat(value), kernel.splat(added));
+    let vectors = from.chunks_exact(K::lanes::<T>());
+    let rest = vectors.remainder();
+    for vector in vectors {
+        let signatures = kernel.load(vector);
+        let passing = kernel.equal::<T>(kernel.and(signatures, mask), value);
+        kernel.store_packed(kernel.or(signatures, added), passing, to, filled);
+        filled += passing.count_ones() as usize;
+    }
+    if K::lanes::<T>() > 1 {
+        let signatures = kernel.load_part(rest);
+        let passing =
+            kernel.equal::<T>(kernel.and(signatures, mask), value) & K::first_lanes(rest.len());
+        kernel.store_packed(kernel.or(signatures, added), passing, to, filled);
+        filled += passing.count_ones() as usize;
+    }
+    filled
+}
+
+/// Moves the signatures that hold `bit` to `holding`, which has room for all and `SLACK`, and packs
+/// the others at the front of `list`. Returns how many hold it.
+#[inline(always)]
+pub fn extract<K: Vectors, T: Word>(
+    kernel: K,
+    list: &mut [T],
+    bit: u64,
+    holding: &mut [T],
+) -> usize {
+    let (bit, lanes) = (kernel.splat(T::truncate(bit)), K::lanes::<T>());
+    let whole = list.len() / lanes * lanes;
+    let (mut at, mut held) = (0, 0);
+    while at < whole {
+        let signatures = kernel.load(&list[at..]);
+        let holds = kernel.equal::<T>(kernel.and(signatures, bit), bit);
+        kernel.store_packed(signatures, holds, holding, held);
+        kernel.store_packed(signatures, holds ^ K::first_lanes(lanes), list, at - held);
+        held += holds.count_ones() as usize;
+        at += lanes;
+    }
+    if lanes > 1 {
+        let signatures = kernel.load_part(&list[whole..]);
+        let holds = kernel.equal::<T>(kernel.and(signatures, bit), bit);
+        kernel.store_packed(signatures, holds, holding, held);
+        let lacking = kernel.pack::<T>(signatures, holds ^ K::first_lanes(lanes));
+        match list[whole - held..].get_mut(..lanes) {
+            Some(room) => kernel.store(lacking, room),
+            None => kernel.store_part(lacking, &mut list[whole - held..]),
+        }
+        held += holds.count_ones() as usize;
+    }
+    held
+}
+
+/// The bits that any of `list` holds.
+#[inline(always)]
+pub fn union<T: Word>(list: &[T]) -> u64 {
+    list.iter().fold(T::default(), |all, &signature| all | signature).into()
+}
+
+/// A list of signatures that keeps its room when it is cleared.
+#[derive(Default)]
+pub struct List {
+    room: Vec<u64>,
+    len: usize,
+}
+
+impl List {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn room(&self) -> usize {
+        self.room.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub fn as_slice(&self) -> &[u64] {
+        &self.room[..self.len]
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [u64] {
+        &mut self.room[..self.len]
+    }
+
+    /// Appends the signatures of `from` that pass `filter`, with `added` set.
+    #[inline(always)]
+    pub fn extend<K: Vectors>(&mut self, kernel: K, from: &[u64], filter: Filter, added: u64) {
+        let needed = self.len + from.len() + SLACK;
+        if self.room.len() < needed {
+            self.grow(needed);
+        }
+        self.len = copy_matching(kernel, from, filter, added, &mut self.room, self.len);
+    }
+
+    /// Touches little more memory than is needed, since that counts against the budget.
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        self.room.resize(needed + needed.min(4096), 0);
+    }
+}

@@ -1,0 +1,166 @@
+//! The kernel for x86-64 with AVX-512 as of Ice Lake and Zen 4.
+//!
+//! An intrinsic that touches no memory is sound wherever an `Avx512` exists, because `new` has
+//! checked the CPU. The safety comments say "the CPU" for that.
+
+use std::arch::x86_64::*;
+
+use super::permuted;
+use super::sliced::Tables;
+use super::vectors::{Vectors, Word};
+
+#[derive(Clone, Copy)]
+pub struct Avx512(());
+
+impl Avx512 {
+    pub fn new() -> Option<Self> {
+        let supported = super::avx2::Avx2::new().is_some()
+            && is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("avx512vpopcntdq")
+            && is_x86_feature_detected!("gfni");
+        supported.then_some(Self(()))
+    }
+
+    /// The mask of the 32-bit pieces of the first `count` lanes.
+    #[inline(always)]
+    fn part<T: Word>(count: usize) -> u16 {
+        Self::first_lanes(count.min(Self::lanes::<T>()) * size_of::<T>() / 4) as u16
+    }
+}
+
+impl Vectors for Avx512 {
+    type Vector = __m512i;
+
+    const LEAF_PAIRS: usize = 250_000;
+
+    #[inline(always)]
+    fn lanes<T: Word>() -> usize {
+        64 / size_of::<T>()
+    }
+
+    #[inline(always)]
+    fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,gfni,avx512f,avx512bw,avx512dq,avx512vl")]
+        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
+        fn run<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the CPU.
+        unsafe { run(work) }
+    }
+
+    #[inline(always)]
+    fn splat<T: Word>(self, word: T) -> __m512i {
+        let word: u64 = word.into();
+        // SAFETY: the CPU.
+        unsafe {
+            if T::WIDE { _mm512_set1_epi64(word as i64) } else { _mm512_set1_epi32(word as i32) }
+        }
+    }
+
+    #[inline(always)]
+    fn load<T: Word>(self, from: &[T]) -> __m512i {
+        // SAFETY: the CPU, and the slice is a vector long.
+        unsafe { _mm512_loadu_si512(from[..Self::lanes::<T>()].as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn store<T: Word>(self, vector: __m512i, to: &mut [T]) {
+        // SAFETY: the CPU, and the slice is a vector long.
+        unsafe { _mm512_storeu_si512(to[..Self::lanes::<T>()].as_mut_ptr().cast(), vector) }
+    }
+
+    #[inline(always)]
+    fn load_part<T: Word>(self, from: &[T]) -> __m512i {
+        // SAFETY: the CPU, and the mask keeps the load within the slice.
+        unsafe { _mm512_maskz_loadu_epi32(Self::part::<T>(from.len()), from.as_ptr().cast()) }
+    }
+
+    #[inline(always)]
+    fn store_part<T: Word>(self, vector: __m512i, to: &mut [T]) {
+        // SAFETY: the CPU, and the mask keeps the store within the slice.
+        unsafe {
+            _mm512_mask_storeu_epi32(to.as_mut_ptr().cast(), Self::part::<T>(to.len()), vector)
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_and_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn or(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_or_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn without(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_andnot_si512(b, a) }
+    }
+
+    #[inline(always)]
+    fn add(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_add_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    fn halve(self, a: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_srli_epi32::<1>(a) }
+    }
+
+    #[inline(always)]
+    fn equal<T: Word>(self, a: __m512i, b: __m512i) -> u32 {
+        // SAFETY: the CPU.
+        unsafe {
+            if T::WIDE {
+                _mm512_cmpeq_epi64_mask(a, b).into()
+            } else {
+                _mm512_cmpeq_epi32_mask(a, b).into()
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn pack<T: Word>(self, vector: __m512i, mask: u32) -> __m512i {
+        // The zeroing form waits on its destination register on Zen 4 and 5, so this one merges.
+        // SAFETY: the CPU.
+        unsafe {
+            if T::WIDE {
+                _mm512_mask_compress_epi64(vector, mask as u8, vector)
+            } else {
+                _mm512_mask_compress_epi32(vector, mask as u16, vector)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn count_bits<T: Word>(self, words: impl Iterator<Item = T>) -> [u8; 64] {
+        // SAFETY: the CPU, and any vector is 64 valid bytes.
+        unsafe {
+            let mut sums = _mm512_setzero_si512();
+            for word in words {
+                sums = _mm512_sub_epi8(sums, _mm512_movm_epi8(word.into()));
+            }
+            std::mem::transmute(sums)
+        }
+    }
+
+    #[inline(never)]
+    fn count_disjoint(self, short: &[u32], long: &[u32], live: u32, _: &mut Tables) -> u64 {
+        self.vectorize(
+            #[inline(always)]
+            || permuted::count_disjoint(self, short, long, live),
+        )
+    }
+}

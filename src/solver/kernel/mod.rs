@@ -1,0 +1,96 @@
+//! The instruction sets, and the choice among them at run time. All `unsafe` code is below here.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+pub mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+pub mod avx512;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod permuted;
+pub mod portable;
+mod sliced;
+mod squeeze;
+mod vectors;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use sliced::Tables;
+pub use squeeze::{CHUNK, Squeeze};
+pub use vectors::{LEAF_BITS, SLACK, Vectors, Word};
+
+/// An instruction set that the solver can use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    Avx512,
+    Avx2,
+    Portable,
+}
+
+impl Kernel {
+    /// Best first.
+    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Avx512 => "avx512",
+            Self::Avx2 => "avx2",
+            Self::Portable => "portable",
+        }
+    }
+
+    /// Whether this CPU has the instructions.
+    pub(super) fn is_supported(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::Avx512::new().is_some(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::Avx2::new().is_some(),
+            _ => self == Self::Portable,
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the kernels are avx512, avx2 and portable")]
+pub struct UnknownKernel;
+
+impl FromStr for Kernel {
+    type Err = UnknownKernel;
+
+    fn from_str(name: &str) -> Result<Self, UnknownKernel> {
+        Self::ALL.into_iter().find(|kernel| kernel.name() == name).ok_or(UnknownKernel)
+    }
+}
+
+/// Evaluates `$work` with `$vectors` bound to the `Vectors` of a supported `$kernel`.
+macro_rules! dispatch {
+    ($kernel:expr, |$vectors:ident| $work:expr) => {{
+        use $crate::solver::kernel as kernels;
+        match $kernel {
+            #[cfg(target_arch = "x86_64")]
+            kernels::Kernel::Avx512 => {
+                let $vectors = kernels::avx512::Avx512::new().expect("a supported kernel");
+                $work
+            }
+            #[cfg(target_arch = "x86_64")]
+            kernels::Kernel::Avx2 => {
+                let $vectors = kernels::avx2::Avx2::new().expect("a supported kernel");
+                $work
+            }
+            _ => {
+                let $vectors = kernels::portable::Portable;
+                $work
+            }
+        }
+    }};
+}
+pub(super) use dispatch;

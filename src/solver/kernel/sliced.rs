@@ -1,0 +1,145 @@
+//! The join's leaf by bit slices: the method of the Four Russians.
+//!
+//! For each 6-bit window of the signatures and each value there, a table holds the set of patterns
+//! that do not collide with that value. A query intersects one set from each window's table.
+
+use super::squeeze::{CHUNK, Squeeze};
+use super::vectors::{LEAF_BITS, Slices};
+
+const WINDOW_BITS: usize = 6;
+const MAX_WINDOWS: usize = LEAF_BITS as usize / WINDOW_BITS;
+const SET_SIZE: usize = 256;
+/// As many as keep the tables in the first-level cache.
+const MAX_SETS: usize = 3;
+
+/// A bit for each of 256 patterns.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct Set(pub [u64; 4]);
+
+impl Set {
+    #[inline(always)]
+    pub fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
+        Self([combine(a, e), combine(b, f), combine(c, g), combine(d, h)])
+    }
+
+    #[inline(always)]
+    fn sum_of_bytes(self) -> u64 {
+        const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
+        let pairs: u64 = self.0.iter().map(|word| (word & EVEN) + (word >> 8 & EVEN)).sum();
+        pairs.wrapping_mul(0x0001_0001_0001_0001) >> 48
+    }
+}
+
+type Table = [[Set; 1 << WINDOW_BITS]; MAX_WINDOWS];
+
+/// Room that is reused from leaf to leaf.
+#[derive(Default)]
+pub struct Tables {
+    sets: Vec<Table>,
+    queries: Vec<u32>,
+}
+
+#[inline(always)]
+pub fn count_disjoint<K: Slices>(
+    kernel: K,
+    short: &[u32],
+    long: &[u32],
+    live: u32,
+    tables: &mut Tables,
+) -> u64 {
+    let windows = (live.count_ones() as usize).div_ceil(WINDOW_BITS).max(4);
+    // A set costs as much to build as some hundred queries, and its unused bits are paid for too.
+    let cost = |patterns: &[u32], queries: &[u32]| {
+        patterns.len().div_ceil(SET_SIZE) * (queries.len() + 200)
+    };
+    let (patterns, queries) =
+        if cost(short, long) < cost(long, short) { (short, long) } else { (long, short) };
+
+    let squeeze = Squeeze::new(live.into(), (windows * WINDOW_BITS) as u32);
+    tables.sets.resize_with(MAX_SETS, || [[Set::default(); _]; _]);
+    let room = queries.len().next_multiple_of(CHUNK);
+    tables.queries.resize(room.max(tables.queries.len()), 0);
+    squeeze.list(queries, &mut tables.queries[..room]);
+    let queries = &tables.queries[..queries.len()];
+
+    let mut pairs = 0;
+    for patterns in patterns.chunks(MAX_SETS * SET_SIZE) {
+        for (patterns, table) in patterns.chunks(SET_SIZE).zip(&mut tables.sets) {
+            build(kernel, patterns, &squeeze, &mut table[..windows]);
+        }
+        let sets = &tables.sets;
+        pairs += match (windows, patterns.len().div_ceil(SET_SIZE)) {
+            (4, 1) => look_up::<K, 4, 1>(kernel, sets, queries),
+            (4, 2) => look_up::<K, 4, 2>(kernel, sets, queries),
+            (4, _) => look_up::<K, 4, MAX_SETS>(kernel, sets, queries),
+            (_, 1) => look_up::<K, MAX_WINDOWS, 1>(kernel, sets, queries),
+            (_, 2) => look_up::<K, MAX_WINDOWS, 2>(kernel, sets, queries),
+            (_, _) => look_up::<K, MAX_WINDOWS, MAX_SETS>(kernel, sets, queries),
+        };
+    }
+    pairs
+}
+
+#[inline(always)]
+fn build<K: Slices>(
+    kernel: K,
+    patterns: &[u32],
+    squeeze: &Squeeze,
+    table: &mut [[Set; 1 << WINDOW_BITS]],
+) {
+    let mut holders = [[0u32; 8]; 32];
+    let mut present = [0u32; 8];
+    for (at, chunk) in patterns.chunks(CHUNK).enumerate().take(8) {
+        let by_bit = kernel.transpose(&squeeze.chunk(chunk));
+        holders.iter_mut().zip(by_bit).for_each(|(holders, part)| holders[at] = part);
+        present[at] = u32::MAX >> (CHUNK - chunk.len());
+    }
+    let set = |parts: &[u32; 8]| {
+        Set(std::array::from_fn(|at| u64::from(parts[2 * at]) | u64::from(parts[2 * at + 1]) << 32))
+    };
+    for (window, holders) in table.iter_mut().zip(holders.as_chunks::<WINDOW_BITS>().0) {
+        // The sets for the low three bits and for the high three, and then their intersections.
+        let mut thirds = [[set(&present); 8]; 2];
+        for (sets, holders) in thirds.iter_mut().zip(holders.as_chunks::<3>().0) {
+            for value in 1..8usize {
+                let held = set(&holders[value.trailing_zeros() as usize]);
+                sets[value] = sets[value & (value - 1)].zip(held, |fits, held| fits & !held);
+            }
+        }
+        let [low, high] = thirds;
+        for (sets, high) in window.as_chunks_mut::<8>().0.iter_mut().zip(high) {
+            sets.iter_mut().zip(low).for_each(|(set, low)| *set = low.zip(high, |a, b| a & b));
+        }
+    }
+}
+
+#[inline(always)]
+fn look_up<K: Slices, const WINDOWS: usize, const SETS: usize>(
+    kernel: K,
+    tables: &[Table],
+    queries: &[u32],
+) -> u64 {
+    let tables = &tables[..SETS];
+    let mut pairs = 0;
+    // A byte of the tally gains up to 8 from each set.
+    for queries in queries.chunks(255 / 8 / SETS) {
+        let mut tally = Set::default();
+        for &query in queries {
+            for table in tables {
+                let fitting = |window: usize| {
+                    table[window]
+                        [query as usize >> (WINDOW_BITS * window) & ((1 << WINDOW_BITS) - 1)]
+                };
+                let mut fits = fitting(0);
+                for window in 1..WINDOWS {
+                    fits = fits.zip(fitting(window), |a, b| a & b);
+                }
+                tally = kernel.tally(tally, fits);
+            }
+        }
+        pairs += tally.sum_of_bytes();
+    }
+    pairs
+}

@@ -1,0 +1,65 @@
+//! Moves the live bits of signatures into fewer bits, without `pext`, which many CPUs lack or
+//! run slowly. The order of the bits is of no account, so only those out of place move.
+
+use super::vectors::Word;
+
+/// Signatures handled at a time, in registers.
+pub const CHUNK: usize = 32;
+
+/// Fills the dead low bits with the live high ones.
+pub struct Squeeze {
+    /// The live bits that stay where they are.
+    kept: u32,
+    /// Source and target of each move. A wide source counts from bit 32.
+    moves: [(u8, u8); 32],
+    move_count: usize,
+    /// The live bits afterwards.
+    pub live: u32,
+}
+
+impl Squeeze {
+    /// Squeezes the at most `width` bits of `live` into the low `width`, which is 32 for wide words.
+    #[inline(always)]
+    pub fn new(live: u64, width: u32) -> Self {
+        let low = (1u64 << width) - 1;
+        let kept = (live & low) as u32;
+        let mut squeeze = Self { kept, moves: [(0, 0); 32], move_count: 0, live: kept };
+        for source in crate::board::lines(live & !low) {
+            let target = squeeze.live.trailing_ones();
+            squeeze.moves[squeeze.move_count] = (source as u8 % 32, target as u8);
+            squeeze.move_count += 1;
+            squeeze.live |= 1 << target;
+        }
+        squeeze
+    }
+
+    /// Squeezes up to `CHUNK` words, and pads with zeros.
+    #[inline(always)]
+    pub fn chunk<T: Word>(&self, words: &[T]) -> [u32; CHUNK] {
+        let words = words.first_chunk::<CHUNK>().copied().unwrap_or_else(|| {
+            let mut padded = [T::default(); CHUNK];
+            padded[..words.len()].copy_from_slice(words);
+            padded
+        });
+        let (mut squeezed, mut sources) = ([0; CHUNK], [0; CHUNK]);
+        for at in 0..CHUNK {
+            let word: u64 = words[at].into();
+            squeezed[at] = word as u32 & self.kept;
+            sources[at] = (if T::WIDE { word >> 32 } else { word }) as u32;
+        }
+        for &(source, target) in &self.moves[..self.move_count] {
+            for at in 0..CHUNK {
+                squeezed[at] |= (sources[at] >> (source % 32) & 1) << (target % 32);
+            }
+        }
+        squeezed
+    }
+
+    /// Squeezes `from` into `to`, whose length is rounded up to whole chunks.
+    #[inline(always)]
+    pub fn list<T: Word>(&self, from: &[T], to: &mut [u32]) {
+        for (from, to) in from.chunks(CHUNK).zip(to.as_chunks_mut().0) {
+            *to = self.chunk(from);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Pure, synchronous maths: plans a problem as numbered units, and runs one unit.
+
+mod clock;
+mod cost;
+mod estimate;
+mod find;
+mod halves;
+mod kernel;
+mod plan;
+mod planner;
+mod random;
+mod residue;
+mod sample;
+mod search;
+mod self_test;
+mod spot_check;
+mod stream;
+mod term;
+
+#[cfg(test)]
+pub mod oracle;
+#[cfg(test)]
+mod tests;
+
+pub use estimate::{Estimate, Interval, Measurement, Survey};
+pub use find::Finder;
+pub use kernel::Kernel;
+pub use plan::{PLAN_VERSION, Plan, Tally};
+pub use sample::{Sampler, Urn};
+pub use spot_check::SpotCheck;
+pub use stream::{Boards, Cursor, Listed, Piece};
+
+/// The solver's line to its caller while a unit runs.
+pub trait Pace {
+    /// Called at least every millisecond or so. It may block, to let other work run.
+    fn tick(&self) -> Result<(), Stopped>;
+}
+
+/// Never waits and never stops.
+impl Pace for () {
+    fn tick(&self) -> Result<(), Stopped> {
+        Ok(())
+    }
+}
+
+/// The unit's result is no longer wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the work was stopped")]
+pub struct Stopped;
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("this CPU cannot run the {0} kernel; leave the choice open to get the best that it has")]
+pub struct UnsupportedKernel(Kernel);
+
+/// Runs units. Their values never depend on how it is set up.
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
+    kernel: Kernel,
+    memory: usize,
+    is_second_opinion: bool,
+}
+
+impl Solver {
+    /// The least memory for a unit, in bytes.
+    pub const MIN_MEMORY: usize = 64 << 10;
+
+    /// Uses `kernel`, or else the best, unless that fails its self-test: then the next best.
+    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnsupportedKernel> {
+        if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
+            return Err(UnsupportedKernel(kernel));
+        }
+        let mut candidates = Kernel::ALL
+            .into_iter()
+            .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
+        let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
+        Ok(Self { kernel, memory: memory_per_unit.max(Self::MIN_MEMORY), is_second_opinion: false })
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// Reaches the same values by another route: it joins each shard's half-turned image, on another
+    /// kernel if the CPU has one.
+    pub fn second_opinion(&self) -> Self {
+        let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
+        Self {
+            kernel: other.unwrap_or(self.kernel),
+            is_second_opinion: !self.is_second_opinion,
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The tests' oracle: naive backtracking that shares no code with the solver.
+
+use super::Tally;
+use crate::board::Matrix;
+
+/// The solutions that `tally` counts, in lexicographic order.
+pub fn solutions(matrix: &Matrix, tally: Tally) -> Vec<Vec<u8>> {
+    let n = matrix.n();
+    let open: Vec<(usize, usize)> = (0..n * n)
+        .map(|at| (at / n, at % n))
+        .filter(|&(row, column)| matrix.rows()[row] >> column & 1 == 1)
+        .collect();
+    let mut all = Vec::new();
+    extend(n, &open, &mut Vec::new(), &mut all);
+    if tally == Tally::Unique {
+        let symmetries: Vec<usize> =
+            (0..8).filter(|&symmetry| image(n, &open, symmetry) == open).collect();
+        all.retain(|queens| {
+            symmetries.iter().all(|&symmetry| *queens <= image(n, queens, symmetry))
+        });
+    }
+    all.iter().map(|queens| queens.iter().map(|&(_, column)| column as u8).collect()).collect()
+}
+
+type Squares = Vec<(usize, usize)>;
+
+fn extend(n: usize, open: &[(usize, usize)], queens: &mut Squares, all: &mut Vec<Squares>) {
+    if queens.len() == n {
+        return all.push(queens.clone());
+    }
+    let next = queens.len();
+    for &(row, column) in
+        open.iter().skip_while(|square| square.0 < next).take_while(|square| square.0 == next)
+    {
+        if queens.iter().all(|&(r, c)| c != column && c.abs_diff(column) != row - r) {
+            queens.push((row, column));
+            extend(n, open, queens, all);
+            queens.pop();
+        }
+    }
+}
+
+/// Mirrors if `symmetry` is 4 or more, and then makes that many quarter turns. Sorted.
+fn image(n: usize, squares: &[(usize, usize)], symmetry: usize) -> Squares {
+    let map = |&(row, column): &(usize, usize)| {
+        let start = if symmetry < 4 { (row, column) } else { (row, n - 1 - column) };
+        (0..symmetry).fold(start, |(row, column), _| (column, n - 1 - row))
+    };
+    let mut image: Squares = squares.iter().map(map).collect();
+    image.sort_unstable();
+    image
+}

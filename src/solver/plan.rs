@@ -1,0 +1,133 @@
+//! A count as a sum over numbered units.
+//!
+//! The numbering depends on the problem's canonical form alone: never on the machine, the kernel,
+//! the threads or the memory.
+
+use super::clock::Clock;
+use super::planner::{Choice, Planner};
+use super::term::{Method, Term};
+use super::{Pace, Solver, Stopped};
+use crate::board::{Matrix, Symmetry};
+
+/// Names the numbering and the value of every unit. Checkpoints and parts rest on both, so a change
+/// to either needs a new version beside this one.
+pub const PLAN_VERSION: u32 = 1;
+
+/// Which solutions count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tally {
+    All,
+    /// One for each class under the symmetries of the matrix.
+    Unique,
+}
+
+pub struct Plan {
+    terms: Vec<Term>,
+    divisor: u128,
+}
+
+impl Plan {
+    pub fn new(matrix: &Matrix, tally: Tally) -> Self {
+        Self::by(Choice::Cheapest, matrix, tally)
+    }
+
+    pub(super) fn by(choice: Choice, matrix: &Matrix, tally: Tally) -> Self {
+        let matrix = matrix.canonical();
+        let mut planner = Planner::new(choice, false);
+        planner.add(&matrix, 1);
+        let mut divisor = 1;
+        // Burnside's lemma. From n = 2 on no reflection fixes a solution, and the two quarter turns
+        // fix the same ones.
+        if tally == Tally::Unique && matrix.n() >= 2 {
+            let symmetries = matrix.symmetries();
+            for (turn, weight) in [(Symmetry::HALF_TURN, 1), (Symmetry::QUARTER_TURN, 2)] {
+                if symmetries.contains(&turn) {
+                    planner.add_fixed(&matrix, turn, weight);
+                }
+            }
+            divisor = symmetries.len() as u128;
+        }
+        Self { terms: planner.terms, divisor }
+    }
+
+    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once.
+    pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
+        let mut planner = Planner::new(choice, true);
+        planner.add(matrix, 1);
+        Self { terms: planner.terms, divisor: 1 }
+    }
+
+    /// At least one. A board that is seen at once to have no solution has one unit, worth 0.
+    pub fn units(&self) -> u32 {
+        self.terms.iter().map(Term::units).sum::<usize>().max(1) as u32
+    }
+
+    pub fn method(&self) -> &'static str {
+        let joins = self.terms.iter().any(|term| matches!(term.method, Method::Join(_)));
+        if joins { "join" } else { "search" }
+    }
+
+    /// The CPU time of all units, to within a factor of ten or so.
+    pub fn rough_seconds(&self) -> f64 {
+        self.terms.iter().map(|term| term.rough_seconds).sum()
+    }
+
+    /// Whether a unit may use the whole of the solver's memory, rather than some megabytes.
+    pub fn is_heavy(&self) -> bool {
+        self.terms
+            .iter()
+            .any(|term| matches!(&term.method, Method::Join(halves) if halves.is_heavy()))
+    }
+
+    /// The count, from the sum of all units. None if no correct units have that sum.
+    pub fn total(&self, sum: i128) -> Option<u128> {
+        u128::try_from(sum).ok().filter(|sum| sum % self.divisor == 0).map(|sum| sum / self.divisor)
+    }
+
+    pub(super) fn divisor(&self) -> u128 {
+        self.divisor
+    }
+
+    pub(super) fn shards(&self) -> u64 {
+        self.terms.iter().map(Term::shards).sum()
+    }
+
+    /// The term that holds `unit`, and the unit's number there.
+    pub(super) fn unit(&self, unit: u32) -> Option<(&Term, usize)> {
+        assert!(unit < self.units(), "the plan has no unit {unit}");
+        self.locate(unit.into(), |term| term.units() as u64).map(|(term, at)| (term, at as usize))
+    }
+
+    /// The term that holds `shard`, and the shard's number there.
+    pub(super) fn shard(&self, shard: u64) -> (&Term, u64) {
+        self.locate(shard, Term::shards).expect("a shard of this plan")
+    }
+
+    fn locate(&self, mut number: u64, len: impl Fn(&Term) -> u64) -> Option<(&Term, u64)> {
+        for term in &self.terms {
+            match number.checked_sub(len(term)) {
+                Some(rest) => number = rest,
+                None => return Some((term, number)),
+            }
+        }
+        None
+    }
+}
+
+impl Solver {
+    /// The value of one unit. It is negative where the plan subtracts.
+    pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
+        self.run_timed(plan, unit, pace, &Clock::default())
+    }
+
+    pub(super) fn run_timed(
+        &self,
+        plan: &Plan,
+        unit: u32,
+        pace: &dyn Pace,
+        clock: &Clock,
+    ) -> Result<i128, Stopped> {
+        let Some((term, unit)) = plan.unit(unit) else { return Ok(0) };
+        Ok(term.weight * term.count_unit(self, unit, pace, clock)?.iter().sum::<u128>() as i128)
+    }
+}

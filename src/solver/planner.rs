@@ -1,0 +1,147 @@
+//! Rewrites a count as a weighted sum of counts that are cheaper, and picks a method for each.
+
+use super::cost;
+use super::halves::Halves;
+use super::residue::{Residue, settle};
+use super::search::Search;
+use super::term::{Method, Subtrees, Term};
+use crate::board::{Matrix, Square, Symmetry};
+
+/// No join of up to this many free rows beats the search.
+const SEARCHED_SIZE: usize = 8;
+/// Nor does any fit past this many.
+const MAX_JOINED_SIZE: usize = 32;
+/// A search this short is not worth the estimate of a join.
+const BRIEF_SEARCH: f64 = 50e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Cheapest,
+    Join,
+    #[cfg(test)]
+    Search,
+}
+
+pub struct Planner {
+    choice: Choice,
+    /// Whether solutions will be drawn, which needs each to stand in exactly one shard's orbit.
+    for_drawing: bool,
+    pub terms: Vec<Term>,
+}
+
+impl Planner {
+    pub fn new(choice: Choice, for_drawing: bool) -> Self {
+        Self { choice, for_drawing, terms: Vec::new() }
+    }
+
+    /// Adds `weight` times the number of solutions of `matrix`.
+    pub fn add(&mut self, matrix: &Matrix, weight: i128) {
+        let Some(matrix) = settle(matrix) else { return };
+        let residue = Residue::of(&matrix);
+        let search = Search::new(&residue);
+        let search_seconds = cost::of_search(&search, &residue);
+        let may_join = match self.choice {
+            Choice::Cheapest => residue.size() > SEARCHED_SIZE && search_seconds > BRIEF_SEARCH,
+            Choice::Join => residue.size() >= 2,
+            #[cfg(test)]
+            Choice::Search => false,
+        };
+        if may_join && residue.size() <= MAX_JOINED_SIZE {
+            let mut symmetries = matrix.symmetries();
+            symmetries.retain(|symmetry| !(self.for_drawing && symmetry.transpose));
+            let seconds = cost::of_join(&residue) / symmetries.len() as f64;
+            let is_cheaper = seconds < search_seconds || self.choice == Choice::Join;
+            if is_cheaper && self.add_joins(&matrix, &residue, &symmetries, weight, seconds) {
+                return;
+            }
+        }
+        let subtrees = Subtrees::new(matrix, residue, search, search_seconds);
+        self.push(weight, search_seconds, Method::Search(Box::new(subtrees)));
+    }
+
+    /// Adds `weight` times the number of solutions that `turn`, a symmetry of `matrix`, fixes.
+    pub fn add_fixed(&mut self, matrix: &Matrix, turn: Symmetry, weight: i128) {
+        let residue = Residue::whole(matrix);
+        let search = Search::turning(&residue, turn);
+        let seconds = cost::of_search(&search, &residue);
+        let subtrees = Subtrees::new(matrix.clone(), residue, search, seconds);
+        self.push(weight, seconds, Method::Search(Box::new(subtrees)));
+    }
+
+    fn push(&mut self, weight: i128, rough_seconds: f64, method: Method) {
+        self.terms.push(Term { weight, rough_seconds, method });
+    }
+
+    /// False if the join cannot take this matrix.
+    fn add_joins(
+        &mut self,
+        matrix: &Matrix,
+        residue: &Residue,
+        symmetries: &[Symmetry],
+        weight: i128,
+        seconds: f64,
+    ) -> bool {
+        if !self.for_drawing
+            && (self.subtract_blocked(matrix, symmetries, weight)
+                || (residue.size() % 2 == 1
+                    && self.fold_middle(matrix, residue, symmetries, weight)))
+        {
+            return true;
+        }
+        let halves = Halves::new(matrix.clone(), symmetries);
+        halves.map(|halves| self.push(weight, seconds, Method::Join(Box::new(halves)))).is_some()
+    }
+
+    /// A few blocked squares would cost the empty board's whole symmetry. So count that board, and
+    /// take away the solutions with a queen on one of them, by the first that they use.
+    fn subtract_blocked(&mut self, matrix: &Matrix, symmetries: &[Symmetry], weight: i128) -> bool {
+        let mut board = Matrix::full(matrix.n());
+        let blocked: Vec<Square> =
+            board.squares().filter(|&square| !matrix.is_open(square)).collect();
+        // The empty board and each queen cost about a fifth of a board without symmetry.
+        if blocked.is_empty() || matrix.n() < 4 || (1 + blocked.len()) * symmetries.len() > 4 {
+            return false;
+        }
+        self.add(&board, weight);
+        for square in blocked {
+            self.add(&board.with_queen(square), -weight);
+            board.block(square);
+        }
+        true
+    }
+
+    /// No cut halves an odd board, so its reflections do not map shards to shards. Spend them on the
+    /// middle lines: keep the middle row's queen to the left and the middle column's to the top, and
+    /// count the boards with one queen for both on their own. The transposition survives that.
+    fn fold_middle(
+        &mut self,
+        matrix: &Matrix,
+        residue: &Residue,
+        symmetries: &[Symmetry],
+        weight: i128,
+    ) -> bool {
+        let has = |symmetry| symmetries.contains(&symmetry);
+        let fold_row = has(Symmetry::MIRROR) || has(Symmetry::HALF_TURN);
+        let fold_column = has(Symmetry::FLIP);
+        if !fold_row && !fold_column {
+            let is_askew = has(Symmetry::ANTI_TRANSPOSE);
+            if is_askew {
+                self.add(&matrix.transformed(Symmetry::MIRROR), weight);
+            }
+            return is_askew;
+        }
+        let middle = residue.size() as u32 / 2;
+        let centre = residue.locate(Square::new(middle, middle));
+        let mut folded = matrix.clone();
+        if fold_row {
+            (centre.column..matrix.n() as u32)
+                .for_each(|column| folded.block(Square { column, ..centre }));
+        }
+        if fold_column {
+            (centre.row..matrix.n() as u32).for_each(|row| folded.block(Square { row, ..centre }));
+        }
+        self.add(&folded, weight << (u8::from(fold_row) + u8::from(fold_column)));
+        self.add(&matrix.with_queen(centre), weight);
+        true
+    }
+}

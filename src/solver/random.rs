@@ -1,0 +1,53 @@
+//! Seeded random numbers that are the same on every machine.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// Each `stream` of a `seed` is independent of the others.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        let scrambled = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
+        Self(Xoshiro256PlusPlus::seed_from_u64(scrambled ^ stream))
+    }
+
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// Exactly uniform in `0..bound`, by Lemire's multiply-and-reject method.
+    pub fn below(&mut self, bound: usize) -> usize {
+        let bound = bound as u64;
+        loop {
+            let product = u128::from(self.word()) * u128::from(bound);
+            if product as u64 >= bound || product as u64 >= bound.wrapping_neg() % bound {
+                return (product >> 64) as usize;
+            }
+        }
+    }
+
+    /// Exactly uniform in `0..bound`.
+    pub fn below_wide(&mut self, bound: u128) -> u128 {
+        loop {
+            let wide =
+                (u128::from(self.word()) << 64 | u128::from(self.word())) >> bound.leading_zeros();
+            if wide < bound {
+                return wide;
+            }
+        }
+    }
+
+    /// One of the bits of `set`, by position, unless it is empty.
+    pub fn line(&mut self, set: u64) -> Option<usize> {
+        (set != 0)
+            .then(|| self.below(set.count_ones() as usize))
+            .and_then(|skip| crate::board::lines(set).nth(skip))
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Lists solutions in lexicographic order, a piece at a time. A board is a byte for each row.
+
+mod cursor;
+mod rows;
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+pub use cursor::{Cursor, Piece};
+
+use self::rows::{Halt, Rows};
+use super::kernel::{Kernel, dispatch};
+use super::residue::{Residue, settle};
+use super::search::Search;
+use super::{Pace, Solver, Stopped, cost};
+use crate::board::{Matrix, Symmetry};
+
+const MAX_BYTES: usize = 4 << 20;
+/// A search keeps the boards that it has found waiting no longer than this.
+const MAX_WAIT: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Boards {
+    pub count: usize,
+    /// At most 4 MiB.
+    pub packed: Vec<u8>,
+}
+
+pub enum Listed {
+    Boards(Boards),
+    /// The piece is too large: list these in its place, in order.
+    Split(Vec<Piece>),
+}
+
+impl Solver {
+    pub fn list(&self, piece: &Piece, pace: &dyn Pace) -> Result<Listed, Stopped> {
+        let Piece { stream, matrix, placed } = piece;
+        let n = matrix.n();
+        if *placed == n {
+            let packed = keep_least(matrix.first_columns(), n, &stream.symmetries);
+            return Ok(Listed::Boards(Boards {
+                count: packed.len().checked_div(n).unwrap_or(1),
+                packed,
+            }));
+        }
+        pace.tick()?;
+        let goes_by_rows = *stream.goes_by_rows.get_or_init(|| goes_by_rows(&stream.matrix));
+        let start = Instant::now();
+        let listed = if goes_by_rows {
+            dispatch!(self.kernel, |kernel| Rows::list(
+                kernel,
+                matrix.rows(),
+                *placed,
+                MAX_BYTES / n,
+                pace
+            ))
+        } else {
+            list_by_search(self.kernel, matrix, pace)
+        };
+        match listed {
+            Ok(packed) => {
+                piece.report(start.elapsed(), packed.len());
+                let packed = keep_least(packed, n, &stream.symmetries);
+                Ok(Listed::Boards(Boards { count: packed.len() / n, packed }))
+            }
+            Err(Halt::Full) => Ok(Listed::Split(piece.split())),
+            Err(Halt::Stopped) => Err(Stopped),
+        }
+    }
+}
+
+/// All the solutions of a small board, by rows.
+pub(super) fn list_below(kernel: Kernel, matrix: &Matrix) -> Option<Vec<u8>> {
+    dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, &())).ok()
+}
+
+/// Whether going row by row in vector lanes beats the search with its smaller tree.
+fn goes_by_rows(matrix: &Matrix) -> bool {
+    matrix.n() <= rows::MAX_N
+        && settle(matrix).is_some_and(|settled| {
+            let residue = Residue::of(&settled);
+            cost::of_rows(&Residue::whole(matrix))
+                < cost::of_search(&Search::new(&residue), &residue)
+        })
+}
+
+/// Stops a search that has kept a board waiting for too long.
+struct Impatient<'a> {
+    pace: &'a dyn Pace,
+    first_found: Cell<Option<Instant>>,
+    gave_up: Cell<bool>,
+}
+
+impl Pace for Impatient<'_> {
+    fn tick(&self) -> Result<(), Stopped> {
+        self.gave_up.set(self.first_found.get().is_some_and(|found| found.elapsed() > MAX_WAIT));
+        if self.gave_up.get() { Err(Stopped) } else { self.pace.tick() }
+    }
+}
+
+fn list_by_search(kernel: Kernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u8>, Halt> {
+    let Some(settled) = settle(matrix) else { return Ok(Vec::new()) };
+    let residue = Residue::of(&settled);
+    let (mut board, mut packed) = (settled.first_columns(), Vec::new());
+    let pace = Impatient { pace, first_found: Cell::new(None), gave_up: Cell::new(false) };
+    let is_full = Search::new(&residue).solutions(kernel, &[], &pace, |queens| {
+        pace.first_found.update(|found| found.or_else(|| Some(Instant::now())));
+        for queen in queens.iter().map(|&queen| residue.locate(queen)) {
+            board[queen.row as usize] = queen.column as u8;
+        }
+        packed.extend_from_slice(&board);
+        if packed.len() > MAX_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    match is_full {
+        Ok(false) => {
+            let mut boards: Vec<&[u8]> = packed.chunks(matrix.n()).collect();
+            boards.sort_unstable();
+            Ok(boards.concat())
+        }
+        Err(Stopped) if !pace.gave_up.get() => Err(Halt::Stopped),
+        Ok(true) | Err(Stopped) => Err(Halt::Full),
+    }
+}
+
+/// The boards that none of `symmetries` makes smaller.
+fn keep_least(packed: Vec<u8>, n: usize, symmetries: &[Symmetry]) -> Vec<u8> {
+    if symmetries.is_empty() || n == 0 {
+        return packed;
+    }
+    let mut image = vec![0; n];
+    let is_least = |board: &&[u8]| {
+        symmetries.iter().all(|symmetry| {
+            symmetry.board(board, &mut image);
+            **board <= image[..]
+        })
+    };
+    packed.chunks(n).filter(is_least).flatten().copied().collect()
+}
