@@ -2,4 +2,5 @@
 
 mod board;
 mod grpc;
+mod notation;
 mod solver;

@@ -1,0 +1,102 @@
+//! Splits lines of CSV into cells.
+//!
+//! The `csv` crate lets a stray quote swallow all the rows after it, without an error. Here it
+//! spoils its own row only.
+
+use std::io;
+
+use super::lines::{Line, Lines, MAX_LINE_BYTES};
+
+/// A quote that is still open after this many lines is a stray one.
+const MAX_LINES_IN_ROW: usize = 100;
+
+pub type Cells = Vec<Vec<u8>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// Nothing but spaces so far in this cell.
+    Start,
+    Bare,
+    Quoted,
+    /// Just after a quote in a quoted cell: its end, or the first of a pair.
+    AfterQuote,
+    Closed,
+    /// Text follows a closing quote.
+    Broken,
+}
+
+struct Splitter {
+    delimiter: u8,
+    cells: Cells,
+    cell: Vec<u8>,
+    state: State,
+}
+
+impl Splitter {
+    fn new(delimiter: u8) -> Self {
+        Self { delimiter, cells: Vec::new(), cell: Vec::new(), state: State::Start }
+    }
+
+    fn feed(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.state = match (self.state, byte) {
+                (State::Broken, _) => return,
+                (State::Quoted, b'"') => State::AfterQuote,
+                (State::Quoted, _) | (State::AfterQuote, b'"') => self.keep(byte, State::Quoted),
+                _ if byte == self.delimiter => {
+                    self.cells.push(std::mem::take(&mut self.cell));
+                    State::Start
+                }
+                (State::Start, b'"') => {
+                    self.cell.clear();
+                    State::Quoted
+                }
+                (State::Start, b' ') => self.keep(byte, State::Start),
+                (State::Start | State::Bare, _) => self.keep(byte, State::Bare),
+                (State::AfterQuote | State::Closed, b' ') => State::Closed,
+                (State::AfterQuote | State::Closed, _) => State::Broken,
+            };
+        }
+    }
+
+    fn keep(&mut self, byte: u8, next: State) -> State {
+        self.cell.push(byte);
+        next
+    }
+
+    fn finish(mut self) -> Option<Cells> {
+        self.cells.push(self.cell);
+        (!matches!(self.state, State::Quoted | State::Broken)).then_some(self.cells)
+    }
+}
+
+/// The cells of a row that is all on one line. None if its quotes do not pair up.
+pub fn split_line(line: &Line, delimiter: u8) -> Option<Cells> {
+    let mut splitter = Splitter::new(delimiter);
+    splitter.feed(&line.bytes);
+    splitter.finish()
+}
+
+/// The cells of the row that starts on `first` and goes on in `lines` while a quote is open.
+/// None, with `lines` as it was, if its quotes do not pair up.
+pub fn split_row(first: &Line, lines: &mut Lines, delimiter: u8) -> io::Result<Option<Cells>> {
+    let mut splitter = Splitter::new(delimiter);
+    splitter.feed(&first.bytes);
+    let mut taken = Vec::new();
+    let mut length = first.bytes.len();
+    while splitter.state == State::Quoted
+        && taken.len() < MAX_LINES_IN_ROW
+        && length < MAX_LINE_BYTES
+        && let Some(line) = lines.next()?
+    {
+        splitter.feed(b"\n");
+        splitter.feed(&line.bytes);
+        length += line.bytes.len();
+        taken.push(line);
+    }
+    let cells = splitter.finish().filter(|_| taken.is_empty() || length < MAX_LINE_BYTES);
+    if cells.is_none() {
+        lines.put_back(taken);
+    }
+    Ok(cells)
+}

@@ -1,0 +1,78 @@
+//! Numbered lines of bounded length, whichever way they end.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read};
+
+/// Holds every square of the largest board that can be counted, several times over.
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+
+pub struct Line {
+    pub number: usize,
+    /// Without the line's end, and at most `MAX_LINE_BYTES`.
+    pub bytes: Vec<u8>,
+    is_cut_short: bool,
+}
+
+impl Line {
+    pub fn check_length(&self) -> Result<(), String> {
+        match self.is_cut_short {
+            true => Err(format!("a line may be at most {} MiB", MAX_LINE_BYTES >> 20)),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether this is blank, or the fence that Markdown puts around a file.
+    pub fn is_filler(&self) -> bool {
+        let text = self.bytes.trim_ascii();
+        !self.is_cut_short && (text.is_empty() || text.starts_with(b"```"))
+    }
+}
+
+pub struct Lines {
+    input: BufReader<Box<dyn Read + Send>>,
+    returned: VecDeque<Line>,
+    count: usize,
+    /// Looking ahead for the LF of a CRLF would stall on a pipe, so it is skipped when it comes.
+    follows_carriage_return: bool,
+}
+
+impl Lines {
+    pub fn new(input: Box<dyn Read + Send>) -> Self {
+        let input = BufReader::with_capacity(1 << 16, input);
+        Self { input, returned: VecDeque::new(), count: 0, follows_carriage_return: false }
+    }
+
+    /// Makes `lines` the next to be read.
+    pub fn put_back(&mut self, lines: Vec<Line>) {
+        lines.into_iter().rev().for_each(|line| self.returned.push_front(line));
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Line>> {
+        if let Some(line) = self.returned.pop_front() {
+            return Ok(Some(line));
+        }
+        if std::mem::take(&mut self.follows_carriage_return)
+            && self.input.fill_buf()?.starts_with(b"\n")
+        {
+            self.input.consume(1);
+        }
+        self.count += 1;
+        let mut line = Line { number: self.count, bytes: Vec::new(), is_cut_short: false };
+        loop {
+            let buffer = self.input.fill_buf()?;
+            if buffer.is_empty() {
+                return Ok((!line.bytes.is_empty()).then_some(line));
+            }
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let length = end.unwrap_or(buffer.len());
+            let room = MAX_LINE_BYTES - line.bytes.len();
+            line.bytes.extend_from_slice(&buffer[..length.min(room)]);
+            line.is_cut_short |= length > room;
+            self.follows_carriage_return = buffer.get(length) == Some(&b'\r');
+            self.input.consume(length + usize::from(end.is_some()));
+            if end.is_some() {
+                return Ok(Some(line));
+            }
+        }
+    }
+}

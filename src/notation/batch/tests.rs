@@ -1,0 +1,147 @@
+use std::io::Cursor;
+
+use super::{Answer, Question, Reader};
+use crate::board::{Diagonal, Square};
+
+fn reader(bytes: impl AsRef<[u8]>) -> Reader {
+    Reader::new(Cursor::new(bytes.as_ref().to_vec())).unwrap()
+}
+
+fn questions(bytes: impl AsRef<[u8]>) -> Vec<Result<Question, String>> {
+    reader(bytes).map(|row| row.unwrap().question).collect()
+}
+
+/// The output, with each good row's n standing in for its count.
+fn written_back(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let reader = reader(bytes);
+    let mut out = Vec::new();
+    let mut writer = reader.writer(&mut out).unwrap();
+    for row in reader.map(Result::unwrap) {
+        let answer =
+            row.question.map(|q| Answer { count: q.problem.n().to_string(), cached: false });
+        writer.write(&row.record, answer.as_ref().map_err(|_| "bad")).unwrap();
+    }
+    writer.flush().unwrap();
+    drop(writer);
+    out
+}
+
+#[track_caller]
+fn assert_written_back(input: &str, output: &str) {
+    assert_eq!(String::from_utf8(written_back(input)).unwrap(), output);
+}
+
+const CLEAN: &str = "id,n,queens,blocked,unique,excluded_diagonals\n\
+                     a,8,c5 a1,h8,true,sum=3 difference=-2\nb,6,,,,\n";
+
+#[test]
+fn each_column_becomes_its_constraint() {
+    let Question { problem, unique } = questions(CLEAN).remove(0).unwrap();
+    let constraints = problem.constraints();
+    assert_eq!(constraints.queens, [Square::new(3, 2), Square::new(7, 0)]);
+    assert_eq!(constraints.blocked, [Square::new(0, 7)]);
+    assert_eq!(constraints.excluded_diagonals, [Diagonal::Sum(3), Diagonal::Difference(-2)]);
+    assert!(unique);
+}
+
+#[test]
+fn every_way_to_save_a_batch_asks_the_same() {
+    let utf16 = format!("\u{feff}{}", CLEAN.replace(',', "\t"));
+    let json = r#"// made by a script
+        {"N": 8.0, "unique": true, "queens": "c5 a1", "constraints": {"blocked": [{"row": 0, "column": 7}], "excludedDiagonals": [{"sum": 3}, {"difference": -2}]}}
+
+        {"n": "6", "constraints": null, "unique": null, "notes": [[{"n": 1}]]}"#;
+    let variants: [Vec<u8>; 13] = [
+        CLEAN.replace(',', ";").replace(";8;", ";8,0;").into(),
+        CLEAN.replace(',', " , ").into(),
+        CLEAN.replace('\n', "\r").into(),
+        CLEAN.replace('\n', ",\r\n,,,\r\n \r\n").into(),
+        CLEAN.replace(",8,", ",8.0,").replace(",6,,,,", ",6E+00").into(),
+        CLEAN.replace("c5 a1", " \"c5,\n a1\" ").into(),
+        CLEAN.to_uppercase().replace('_', " ").into(),
+        CLEAN.trim_end().into(),
+        format!("\u{feff}sep=,\nBoards; \"draft\n,,\n{CLEAN}").into(),
+        format!("```csv\n{CLEAN}```\n").into(),
+        [b"Caf\xe9\n", CLEAN.as_bytes()].concat(),
+        utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        json.into(),
+    ];
+    for variant in variants {
+        assert_eq!(questions(&variant), questions(CLEAN), "{}", String::from_utf8_lossy(&variant));
+    }
+}
+
+#[test]
+fn a_bad_row_spoils_only_itself() {
+    let long = format!("8,,{}", "x".repeat(2 << 20));
+    let csv = [
+        ("eight,,", "n is 'eight', which is not a whole number"),
+        ("8.5,,", "not a whole number"),
+        (",b4,", "n is missing"),
+        ("-1,,", "must be from 0"),
+        ("8,z9,", "queens: z9 is off the 8 × 8 board"),
+        ("8,b4,d5,note", "has 4 cells, but the header has 3"),
+        ("8,,\"never closed", "quotes in this row do not pair up"),
+        (&long, "at most 1 MiB"),
+    ]
+    .map(|(row, cause)| (format!("n,queens,note\n{row}\n4,,\n5,,\"fine\"\n"), cause));
+    let json = [
+        (r#"{"n": 8"#, "not one JSON object"),
+        ("[8]", "not one JSON object"),
+        (r#"{"n": 8, "n": 9}"#, "n is given twice"),
+        (r#"{"n": 8, "constraints": {"queen": []}}"#, "'queen' is unknown"),
+        (r#"{"n": 8, "unique": "maybe"}"#, "must be true or false"),
+    ]
+    .map(|(row, cause)| (format!("\n{row}\n{{\"n\": 4}}\n{{\"n\": 5}}\n"), cause));
+    for (text, cause) in csv.into_iter().chain(json) {
+        let rows: Vec<_> = reader(text).map(Result::unwrap).collect();
+        assert_eq!(rows.iter().map(|row| row.line).collect::<Vec<_>>(), [2, 3, 4], "{cause}");
+        let error = rows[0].question.as_ref().unwrap_err();
+        assert!(error.contains(cause), "{error}");
+        assert!(rows[1..].iter().all(|row| row.question.is_ok()), "{cause}");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_batch_is_refused() {
+    for (text, cause) in [
+        ("\n \n", "empty"),
+        ("id,size\na,8\n", "names a column n"),
+        ("n,queens,Queen\n", "'queens' and 'Queen' mean the same"),
+        ("[\n{\"n\": 8}\n]", "one JSON list"),
+    ] {
+        let error = Reader::new(Cursor::new(text)).err().expect(text);
+        assert!(error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn the_users_fields_come_back_unchanged() {
+    assert_written_back(
+        "\u{feff}Note;N\n\"a;\"\"b\"\"\nc\";8.0\n007;x\nshifted;1;2\n",
+        "\u{feff}Note;N;count;cached;error\n\"a;\"\"b\"\"\nc\";8.0;8;false;\n007;x;;;bad\n\
+         shifted;1;;;bad;2\n",
+    );
+    assert_eq!(written_back(b"n,id\n4,\xe9\n"), b"n,id,count,cached,error\n4,\xe9,4,false,\n");
+    assert_written_back(
+        "{\"id\": 123456789012345678901234567890, \"n\": 4, \"x\": 1.10}\noops\n",
+        "{\"id\":123456789012345678901234567890,\"n\":4,\"x\":1.10,\
+         \"count\":\"4\",\"cached\":false,\"error\":null}\n\
+         {\"input\":\"oops\",\"count\":null,\"cached\":null,\"error\":\"bad\"}\n",
+    );
+}
+
+#[test]
+fn earlier_answers_are_replaced_and_a_users_own_count_is_kept() {
+    assert_written_back("n,count,cached,error\n4,,,bad\n", "n,count,cached,error\n4,4,false,\n");
+    assert_written_back("n,Count\n4,2\n", "n,input_Count,count,cached,error\n4,2,4,false,\n");
+}
+
+#[test]
+fn no_cell_can_run_as_a_formula() {
+    assert_written_back(
+        "n,=a\n4,=1+1\n4, @b\n4,\t-2+3\n4,+c\n4,-1.5\n",
+        "n,'=a,count,cached,error\n4,'=1+1,4,false,\n4,' @b,4,false,\n4,'\t-2+3,4,false,\n\
+         4,'+c,4,false,\n4,-1.5,4,false,\n",
+    );
+}

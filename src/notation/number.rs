@@ -1,0 +1,35 @@
+//! Whole numbers, as people and spreadsheets write them.
+
+use super::error::quoted;
+
+/// Reads `8`, and also `8.0`, `8,0` and `8E+00`. `name` says what the number is for.
+pub fn whole_number(name: &str, text: &str) -> Result<i64, String> {
+    let text = text.trim();
+    if let Ok(number) = text.parse() {
+        return Ok(number);
+    }
+    if text.is_empty() {
+        return Err(format!("{name} is missing"));
+    }
+    let fault = |fault: &str| Err(format!("{name} is {}, which {fault}", quoted(text)));
+    match text.replace(',', ".").parse::<f64>() {
+        Ok(number) if !number.is_finite() || number.fract() != 0.0 => {
+            fault("is not a whole number")
+        }
+        Ok(number) if number.abs() > 1e15 => fault("is too large"),
+        Ok(number) if number != 0.0 && (text.ends_with(".000") || text.ends_with(",000")) => {
+            fault(&format!("could mean {number} or {number}000; write it in plain digits"))
+        }
+        Ok(number) => Ok(number as i64),
+        Err(_) => fault("is not a whole number"),
+    }
+}
+
+/// Reads yes or no. An empty text is no.
+pub fn truth(name: &str, text: &str) -> Result<bool, String> {
+    match text.trim().to_lowercase().as_str() {
+        "true" | "yes" | "y" | "1" | "1.0" => Ok(true),
+        "false" | "no" | "n" | "0" | "0.0" | "" => Ok(false),
+        _ => Err(format!("{name} is {}, but must be true or false", quoted(text))),
+    }
+}

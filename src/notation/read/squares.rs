@@ -1,0 +1,38 @@
+//! A size and then chess squares, which are queens unless a `blocked:` label stands before them.
+
+use super::{Line, heading};
+use crate::notation::chess::words;
+use crate::notation::draft::Mark;
+use crate::notation::error::OnLine;
+use crate::notation::{ChessSquare, Draft, ParseError};
+
+fn labelled(text: &str) -> Option<(Mark, &str)> {
+    let (label, names) = text.split_once([':', '='])?;
+    match label.trim().to_lowercase().as_str() {
+        "queens" | "queen" => Some((Mark::Queen, names)),
+        "blocked" | "block" => Some((Mark::Blocked, names)),
+        _ => None,
+    }
+}
+
+pub fn is_list(text: &str) -> bool {
+    labelled(text).is_some()
+        || words(text).next().is_some_and(|word| word.parse::<ChessSquare>().is_ok())
+}
+
+pub(super) fn read<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Draft, ParseError> {
+    let first = lines.next().unwrap_or(Line { number: 1, text: "" });
+    let mut draft = match heading::stated_size(first.text) {
+        Some([n, columns]) if n == columns => Draft::new(n),
+        _ => Err("chess squares need the board's size on the first line, such as 8".to_owned()),
+    }
+    .on_line(first.number)?;
+    let mut mark = Mark::Queen;
+    for line in lines {
+        let text = line.text.split('#').next().unwrap_or_default();
+        let names;
+        (mark, names) = labelled(text).unwrap_or((mark, text));
+        draft.mark_named(mark, names).on_line(line.number)?;
+    }
+    Ok(draft)
+}

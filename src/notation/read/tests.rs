@@ -1,0 +1,197 @@
+use std::io::{self, Cursor, Read};
+
+use super::read_problems;
+use crate::board::{Constraints, Diagonal, Problem, Square};
+use crate::notation::{Amendments, Draft, ParseError};
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Draft>, ParseError> {
+    read_problems(Cursor::new(bytes.as_ref().to_vec()))
+}
+
+#[track_caller]
+fn problem(bytes: impl AsRef<[u8]>) -> Problem {
+    let text = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    let mut drafts = read(bytes).unwrap_or_else(|error| panic!("{error}, in:\n{text}"));
+    assert_eq!(drafts.len(), 1, "{text}");
+    drafts.remove(0).finish()
+}
+
+fn expected(n: i64, queens: &[(u32, u32)], blocked: &[(u32, u32)]) -> Problem {
+    let squares = |list: &[(u32, u32)]| list.iter().map(|&(r, c)| Square::new(r, c)).collect();
+    let (queens, blocked) = (squares(queens), squares(blocked));
+    Problem::new(n, Constraints { queens, blocked, ..Constraints::default() }).unwrap()
+}
+
+const QUEEN: [&str; 8] = [
+    ".Q..\n....\n....\n....\n",
+    "_ ♛\u{fe0f} _ _\n_ _ _ _\n_ _ _ _\n_ _ _ _\n",
+    "[\".q..\",\n \"....\", [\".\", \".\", \".\", \".\"], \"....\"]\n",
+    "1Q2/4/4/4 w - - 0 1\n",
+    "language ESSENCE' 1.0\nletting n be 4\nletting init = [[0, 1]]\n",
+    "4\nb4\n",
+    "num(1..4).\nqueen(1,2).\n",
+    "{\"n\": 4,\n \"constraints\": {\"queens\": [{\"row\": 0, \"column\": 1}]}}\n",
+];
+
+const BLOCKED: [&str; 7] = [
+    "#.#.\n....\n...*\n....\n",
+    "# . # .\n. . . .\n. . . #\n. . . .\n",
+    "letting n = 4\nletting blocks = [[1,1],\n[1,3],\n[3,4],\n]",
+    "{\"blocks\": [[0, 0], [0, 2], [2.0, \"3\"],], \"n\": 4, \"title\": \"50% // #1\"}\n",
+    "num(1). num(2). num(4). num(3).\nblock(1,1). block(1,3).\nblock(3, 4).\n",
+    "n = 4\nblocked: a4, c4\nD2\n",
+    "{\"n\": 4, \"blocked\": [\"a4 c4\", \"d2\"], \"queens\": null}\n",
+];
+
+fn samples() -> impl Iterator<Item = (&'static str, Problem)> {
+    let queen = QUEEN.map(|text| (text, expected(4, &[(0, 1)], &[])));
+    let blocked = BLOCKED.map(|text| (text, expected(4, &[], &[(0, 0), (0, 2), (2, 3)])));
+    let empty = ["8\n", "n = 8;\n", "N=8\n", "{\"n\": 8}\n"].map(|t| (t, expected(8, &[], &[])));
+    queen.into_iter().chain(blocked).chain(empty)
+}
+
+#[test]
+fn each_format_numbers_squares_its_own_way() {
+    for (text, expected) in samples() {
+        assert_eq!(problem(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_way_a_file_was_saved_does_not_matter() {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    for (text, expected) in samples() {
+        let marked = format!("\u{feff}{text}");
+        let mut variants: Vec<Vec<u8>> = vec![
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(&format!("\r\n{text}"), u16::to_le_bytes),
+            [b"% caf\xe9\n", text.as_bytes()].concat(),
+            marked.into(),
+            text.trim_end().into(),
+            format!("```text\n{text}\n```\n").into(),
+            format!("#\n# Queens, \"hard\" ones\n#########\n{text}\n# the end").into(),
+            format!("/* a\n * b */\n%* block(1,1).\n*%\n$ c\n// d\n%*** e\n{text}").into(),
+        ];
+        for line_end in
+            ["\r\n", "\r", " \t\n", "\n\n  \n", "\u{a0}\n  ", " % why\n", " # why not\n"]
+        {
+            variants.push(text.replace('\n', line_end).into());
+        }
+        for variant in variants {
+            assert_eq!(problem(&variant), expected, "{}", String::from_utf8_lossy(&variant));
+        }
+    }
+}
+
+#[test]
+fn a_title_or_the_size_may_stand_above_a_board() {
+    for heading in ["Puzzle 12", "4", "4 4", "4x4", "n = 4", "Quiz\n====\nSize: 4", "25/12/2024"] {
+        for board in [QUEEN[0], QUEEN[3]] {
+            assert_eq!(problem(format!("{heading}\n{board}")), expected(4, &[(0, 1)], &[]));
+        }
+    }
+}
+
+#[test]
+fn a_row_of_blocked_squares_is_no_comment() {
+    assert_eq!(problem("##\n..\n"), expected(2, &[], &[(0, 0), (0, 1)]));
+    assert_eq!(problem("# Q\n. .\n"), expected(2, &[(0, 1)], &[(0, 0)]));
+    assert_eq!(problem("#\n"), expected(1, &[], &[(0, 0)]));
+}
+
+#[test]
+fn fen_gaps_may_have_several_digits() {
+    let text = format!("10Q1{}", "/12".repeat(11));
+    assert_eq!(problem(text), expected(12, &[(0, 10)], &[]));
+}
+
+#[test]
+fn sizes_and_ranges_give_a_problem_each() {
+    let sizes: Vec<u32> = read("0\n4..6\n8.0\n").unwrap().iter().map(Draft::n).collect();
+    assert_eq!(sizes, [0, 4, 5, 6, 8]);
+}
+
+#[test]
+fn the_first_diagonals_are_those_first_in_the_file() {
+    let text = "n = 5\nnumdiags = 3\ndiags = [[7, 1], [1, 0], [2, 1]]\n";
+    let first = |count| {
+        let amendments = Amendments { first_diagonals: Some(count), ..Amendments::default() };
+        read(text).unwrap().remove(0).amend(&amendments)
+    };
+    let diagonals = first(2).unwrap().constraints().excluded_diagonals.clone();
+    assert_eq!(diagonals, [Diagonal::Sum(7), Diagonal::Difference(-3)]);
+    assert_eq!(first(4).unwrap_err(), "cannot take the first 4 diagonals of 3");
+}
+
+#[test]
+fn what_is_broken_or_ambiguous_is_refused_with_its_line_and_cause() {
+    for (text, line, cause) in [
+        ("....\n...\n....\n....", 2, "has 3 squares, but others have 4"),
+        ("...\n....\n....\n....", 1, "has 3 squares, but others have 4"),
+        ("....\n###\n....\n....", 2, "has 3 squares, but others have 4"),
+        ("Title\r\n\r\n....\r\n.X..\r\n....\r\n....", 4, "'X' in column 2 could be a queen or"),
+        ("# x . .\n. . . .\n. . . .\n. . . .", 1, "'x' in column 2"),
+        (".o..\n....\n....\n....", 1, "'o' in column 2 is not a square"),
+        ("....\n....\n....", 3, "3 rows of 4 squares"),
+        ("5\n....\n....\n....\n....", 1, "given as 5 × 5, but the board is 4 × 4"),
+        ("[\"..\",\n\"...\"]", 2, "has 3 squares"),
+        ("[1, 3, 0, 2]", 1, "rows of a grid"),
+        ("4/4/1K2/4", 1, "'K' is not a queen"),
+        ("4/4/1Q3/4", 1, "rank 2, '1Q3', has 5 squares"),
+        ("4/4/4/4\n4/Q3/4/4", 2, "one position"),
+        ("b4 d5", 1, "need the board's size"),
+        ("8\nb4\ni9", 3, "i9 is off the 8 × 8 board"),
+        ("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", 3, "(0, 2) is off the 4 × 4 board"),
+        ("letting n = 4\nletting init = [[4,1]]", 2, "counts rows and columns from 0"),
+        ("letting n = 4\nletting blocks = [[1,1],\n[1,2]\n", 3, "found the end of the file"),
+        ("letting n = 4\nletting blocks = [[1,1,1]]", 2, "must be a pair"),
+        ("letting n = 4\nletting blocs = []", 2, "'blocs' is none of"),
+        ("n = 4;\nblocks = [[1,1]];", 2, "unclear whether blocks counts from 0 or 1"),
+        ("n = 4;\nn = 5;", 2, "given twice"),
+        ("n = 4\nnumdiags = 2\ndiags = [[1,1]]", 2, "numdiags is 2, but diags lists 1"),
+        ("n = 4\ndiags = [[7,0]]", 2, "run from 0 to 6"),
+        ("n = 4\ndiags = [[1,2]]", 2, "must be 0 or 1"),
+        ("num(1).\nnum(3).", 2, "num(2) is missing"),
+        ("num(1..4).\nblock(5,1).", 2, "off the 4 × 4 board"),
+        ("num(1..4).\nwall(1,1).", 2, "'wall' is none of"),
+        ("{\"n\": 4,\n\"block\": [[0,0]]}", 2, "the key 'block' is unknown"),
+        ("{\"n\": 4, \"queens\": [[0,0]]}", 1, "each item of queens must be like"),
+        ("{\"n\": 4, \"queens\": [{\"row\": 1}]}", 1, "column is missing"),
+        ("{\"n\": 4.5}", 1, "n is '4.5', which is not a whole number"),
+        ("{\"n\": 4}\n{\"n\": 5}", 2, "nqueens batch"),
+        ("{}", 1, "n is missing"),
+        ("-1", 1, "n is -1, but must be from 0"),
+        ("1,000", 1, "could mean 1 or 1000"),
+        ("2 4 1 3", 1, "not a whole number"),
+        ("8..4", 1, "write 4..8"),
+        ("\n\neight\x1b[0m", 3, "'eight\\u{1b}[0m' starts no known format"),
+        ("8\n/* and", 2, "no closing */"),
+    ] {
+        let error = read(text).expect_err(text);
+        assert_eq!(error.line, Some(line), "{text}: {error}");
+        assert!(error.cause.contains(cause), "{text}: {error}");
+    }
+}
+
+#[test]
+fn what_is_not_a_problem_file_is_named() {
+    for (bytes, cause) in [
+        (&b" \n% nothing\n"[..], "empty"),
+        (b"\x1f\x8b\x08\x00", "gzip"),
+        (b"PK\x03\x04", "spreadsheet"),
+        (b"\x7fELF\x02\x00", "binary"),
+    ] {
+        assert!(read(bytes).unwrap_err().cause.contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let endless = read_problems(io::repeat(b'.').take(u64::MAX)).unwrap_err();
+    assert!(endless.cause.contains("at most 64 MiB"), "{endless}");
+    assert!(read("[".repeat(100_000)).unwrap_err().cause.contains("at most 16 deep"));
+    assert!(read("0..1000000").unwrap_err().cause.contains("at most 10000 sizes"));
+    assert!(read("num(1..2000000).").unwrap_err().cause.contains("1000000 for find"));
+}

@@ -1,0 +1,111 @@
+//! How many solutions have a queen on each square, as a coloured board, CSV or SVG.
+
+use std::io::{self, Write};
+
+use super::svg::{self, MARGIN};
+use crate::notation::chess::column_letters;
+
+/// From few solutions to many. Lightness falls all the way, so the order shows in grey too.
+const RAMP: [[u8; 3]; 5] =
+    [[255, 247, 188], [254, 196, 79], [236, 112, 20], [176, 48, 16], [92, 16, 32]];
+/// For squares that no solution uses.
+const UNUSED: [u8; 3] = [228, 230, 234];
+
+/// A count for each square of a board.
+pub struct HeatMap {
+    n: usize,
+    counts: Vec<u128>,
+    /// The least count above 0, and the greatest.
+    range: [u128; 2],
+}
+
+impl HeatMap {
+    /// None unless `counts` has n × n entries, row by row.
+    pub fn new(n: usize, counts: Vec<u128>) -> Option<Self> {
+        let used = counts.iter().copied().filter(|&count| count > 0);
+        let range = [used.clone().min(), used.max()].map(Option::unwrap_or_default);
+        (counts.len() == n * n).then_some(Self { n, counts, range })
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[u128]> {
+        self.counts.chunks(self.n.max(1))
+    }
+
+    /// Each solution has one queen in the first row.
+    fn solutions(&self) -> u128 {
+        self.rows().next().map_or(1, |row| row.iter().sum())
+    }
+
+    fn digits(&self) -> usize {
+        self.range[1].to_string().len()
+    }
+
+    /// The background of a square, and a colour of text that can be read on it.
+    fn colours(&self, count: u128) -> [[u8; 3]; 2] {
+        if count == 0 {
+            return [UNUSED, [96; 3]];
+        }
+        let [least, most] = self.range;
+        let share =
+            if least == most { 0.5 } else { (count - least) as f64 / (most - least) as f64 };
+        let position = share * (RAMP.len() - 1) as f64;
+        let step = (position as usize).min(RAMP.len() - 2);
+        let background = [0, 1, 2].map(|channel| {
+            let [from, to] = [step, step + 1].map(|step| f64::from(RAMP[step][channel]));
+            (from + (to - from) * (position - step as f64)).round() as u8
+        });
+        [background, if share < 0.6 { [0; 3] } else { [255; 3] }]
+    }
+
+    /// One line of counts for each row, with no header.
+    pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
+        self.rows().try_for_each(|row| {
+            writeln!(out, "{}", row.iter().map(u128::to_string).collect::<Vec<_>>().join(","))
+        })
+    }
+
+    /// A table with ranks and letters, coloured with a terminal's escape codes if `in_colour`.
+    pub fn write_board(&self, out: &mut impl Write, in_colour: bool) -> io::Result<()> {
+        let width = self.digits().max(2);
+        for (index, row) in self.rows().enumerate() {
+            write!(out, "{:>2} ", self.n - index)?;
+            for &count in row {
+                if in_colour {
+                    let [back, text] =
+                        self.colours(count).map(|[r, g, b]| format!("2;{r};{g};{b}"));
+                    write!(out, "\x1b[48;{back};38;{text}m {count:>width$} \x1b[0m")?;
+                } else {
+                    write!(out, " {count:>width$} ")?;
+                }
+            }
+            writeln!(out)?;
+        }
+        let letters = (0..self.n as u32).map(|at| format!("{:>width$}", column_letters(at)));
+        writeln!(out, "    {}", letters.collect::<Vec<_>>().join("  "))?;
+        writeln!(out, "solutions: {}", self.solutions())
+    }
+
+    pub fn write_svg(&self, out: &mut impl Write) -> io::Result<()> {
+        let hex = |[r, g, b]: [u8; 3]| format!("#{r:02x}{g:02x}{b:02x}");
+        let side = svg::SIDE.max(self.digits() as u64 * 9 + 8);
+        let board = self.n as u64 * side;
+        let (n, solutions) = (self.n, self.solutions());
+        let title = format!("Queens on each square: n = {n}, solutions: {solutions}");
+        let width = board.max(title.len() as u64 * 7) + 2 * MARGIN;
+        svg::open(out, [width, board + 3 * MARGIN], &title)?;
+        writeln!(out, r#"<text x="{}" y="{MARGIN}">{title}</text>"#, width / 2)?;
+        writeln!(out, r#"<g transform="translate({} {})">"#, (width - board) / 2, MARGIN * 3 / 2)?;
+        for (y, row) in (0..).step_by(side as usize).zip(self.rows()) {
+            for (x, &count) in (0..).step_by(side as usize).zip(row) {
+                let [back, text] = self.colours(count).map(hex);
+                let [middle, base]: [u64; 2] = [x + side / 2, y + side / 2 + 5];
+                writeln!(
+                    out,
+                    r##"<rect x="{x}" y="{y}" width="{side}" height="{side}" fill="{back}" stroke="#fff"/><text x="{middle}" y="{base}" fill="{text}">{count}</text>"##
+                )?;
+            }
+        }
+        svg::labels(out, n as u32, side)?;
+        writeln!(out, "</g>\n</svg>")
+    }
+}

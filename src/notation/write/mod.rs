@@ -1,0 +1,8 @@
+//! Boards and heat maps as text and pictures.
+
+mod boards;
+mod heat_map;
+mod svg;
+
+pub use boards::{BoardFormat, BoardWriter};
+pub use heat_map::HeatMap;
