@@ -4,3 +4,5 @@ mod board;
 mod grpc;
 mod notation;
 mod solver;
+mod pool;
+mod store;

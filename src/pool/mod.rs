@@ -1,0 +1,131 @@
+//! Runs blocking tasks on a bounded set of threads, fairly among clients and their requests.
+//!
+//! A task needs one of `threads` permits to run. It calls `Turn::proceed` as it goes, and there it
+//! hands its permit to any task that is owed more time, and sleeps. There are more threads than
+//! permits, so a short task never waits for the end of a long one.
+
+mod fair;
+mod queue;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::net::IpAddr;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::task::{Context, Poll};
+
+use tokio::sync::oneshot;
+
+use queue::Account;
+pub use worker::Turn;
+use worker::{Scheduler, Work};
+
+/// Who asks. Clients get equal time, however many requests each makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Client {
+    Local,
+    Address(IpAddr),
+}
+
+/// How much memory a task may need. No more heavy tasks are in progress than there are permits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    Light,
+    Heavy,
+}
+
+/// The task panicked. The pool and every other task are unharmed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Panicked;
+
+pub struct Pool {
+    scheduler: Arc<Scheduler>,
+    threads: NonZeroUsize,
+    requests: AtomicU64,
+}
+
+impl Pool {
+    pub fn new(threads: NonZeroUsize) -> Self {
+        Self { scheduler: Arc::new(Scheduler::new(threads.get())), threads, requests: 0.into() }
+    }
+
+    /// The share of a new request of `client`.
+    pub fn share(&self, client: Client) -> Share {
+        self.new_share(Some(client))
+    }
+
+    /// A share of the time that no client wants.
+    pub fn background_share(&self) -> Share {
+        self.new_share(None)
+    }
+
+    fn new_share(&self, client: Option<Client>) -> Share {
+        let account = Account { client, request: self.requests.fetch_add(1, Ordering::Relaxed) };
+        Share { scheduler: self.scheduler.clone(), account, threads: self.threads }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.scheduler.close();
+    }
+}
+
+/// One request's claim on the pool. Its tasks begin in the order given.
+#[derive(Clone)]
+pub struct Share {
+    scheduler: Arc<Scheduler>,
+    account: Account,
+    threads: NonZeroUsize,
+}
+
+impl Share {
+    /// How many tasks can run at once.
+    pub fn threads(&self) -> usize {
+        self.threads.get()
+    }
+
+    /// Queues `task` now, whether or not the result is polled.
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        load: Load,
+        task: impl FnOnce(&Turn) -> T + Send + 'static,
+    ) -> Task<T> {
+        let (sender, result) = oneshot::channel();
+        let abandoned = Arc::new(AtomicBool::new(false));
+        let run = Box::new(move |turn: &Turn| {
+            // After a panic the sender is dropped unused, which is how the task learns of it.
+            if let Ok(value) = catch_unwind(AssertUnwindSafe(|| task(turn))) {
+                let _ = sender.send(value);
+            }
+        });
+        let work = Work { account: self.account, load, abandoned: abandoned.clone(), run };
+        self.scheduler.submit(work);
+        Task { result, abandoned }
+    }
+}
+
+/// A task's result. Dropping it tells the task to stop.
+#[must_use]
+pub struct Task<T> {
+    result: oneshot::Receiver<T>,
+    abandoned: Arc<AtomicBool>,
+}
+
+impl<T> Future for Task<T> {
+    type Output = Result<T, Panicked>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Pin::new(&mut self.result).poll(context).map_err(|_| Panicked)
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.abandoned.store(true, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,110 @@
+//! The `checkpoints` table: the finished units of counts.
+
+use rusqlite::{Connection, OptionalExtension, Row};
+
+use super::checksum::{Checksum, checksum};
+use super::record::{decode_page, encode_page};
+use super::{Error, Store, UnitRecord};
+
+/// The most records in a page, and so the most that one flipped bit can cost.
+const PAGE_RECORDS: usize = 200;
+
+/// Names one count's records.
+#[derive(Clone, Debug)]
+pub struct LedgerId {
+    /// Empty for a direct call. A job's records outlive its count, so a recount must not see them.
+    pub job: String,
+    /// A digest of the problem, the options and the numbering of units.
+    pub plan: Vec<u8>,
+}
+
+impl Store {
+    /// Every sound record, in no order and perhaps with repeats. Damaged pages are left out.
+    pub fn load_checkpoint(&self, ledger: &LedgerId) -> Result<Vec<UnitRecord>, Error> {
+        self.read(|connection| {
+            let mut statement = connection.prepare_cached(
+                "SELECT id, plan, checksum, records FROM checkpoints WHERE job = ? AND plan = ?",
+            )?;
+            let mut rows = statement.query((&ledger.job, &ledger.plan))?;
+            let mut records = Vec::new();
+            while let Some(row) = rows.next()? {
+                let id: i64 = row.get(0)?;
+                match records_of(row) {
+                    Some(page) => records.extend(page),
+                    None => tracing::warn!(id, "a checkpoint fails its checksum and is not used"),
+                }
+            }
+            Ok(records)
+        })
+    }
+
+    pub async fn extend_checkpoint(
+        &self,
+        ledger: LedgerId,
+        records: Vec<UnitRecord>,
+    ) -> Result<(), Error> {
+        self.write(move |connection| append(connection, &ledger, records)).await
+    }
+
+    pub async fn delete_checkpoint(&self, ledger: LedgerId) -> Result<(), Error> {
+        self.write(move |connection| delete(connection, &ledger)).await
+    }
+}
+
+/// Fills the last page first, so that slow units do not cost a row each.
+pub(super) fn append(
+    connection: &Connection,
+    ledger: &LedgerId,
+    mut records: Vec<UnitRecord>,
+) -> rusqlite::Result<()> {
+    let last = connection
+        .prepare_cached(
+            "SELECT id, plan, checksum, records FROM checkpoints WHERE job = ? AND plan = ?
+             ORDER BY id DESC LIMIT 1",
+        )?
+        .query_row((&ledger.job, &ledger.plan), |row| Ok((row.get::<_, i64>(0)?, records_of(row))))
+        .optional()?;
+    if let Some((id, Some(page))) = last
+        && page.len() < PAGE_RECORDS
+    {
+        connection.execute("DELETE FROM checkpoints WHERE id = ?", [id])?;
+        records.splice(..0, page);
+    }
+    let mut insert = connection.prepare_cached(
+        "INSERT INTO checkpoints (job, plan, cpu_microseconds, checksum, records)
+         VALUES (?, ?, ?, ?, ?)",
+    )?;
+    for page in records.chunks(PAGE_RECORDS) {
+        let cpu: i64 = page.iter().map(|record| record.cpu_microseconds).sum();
+        let bytes = encode_page(page);
+        insert.execute((&ledger.job, &ledger.plan, cpu, checksum(&[&ledger.plan, &bytes]), bytes))?;
+    }
+    Ok(())
+}
+
+pub(super) fn delete(connection: &Connection, ledger: &LedgerId) -> rusqlite::Result<()> {
+    let sql = "DELETE FROM checkpoints WHERE job = ? AND plan = ?";
+    connection.execute(sql, (&ledger.job, &ledger.plan)).map(drop)
+}
+
+/// Gives a job the records that direct calls have left for its plan.
+pub(super) fn adopt(connection: &Connection, ledger: &LedgerId) -> rusqlite::Result<()> {
+    let sql = "UPDATE checkpoints SET job = ? WHERE job = '' AND plan = ?";
+    connection.execute(sql, (&ledger.job, &ledger.plan)).map(drop)
+}
+
+/// Shows `visit` each page's id and whether it is sound.
+pub(super) fn scan(connection: &Connection, mut visit: impl FnMut(i64, bool)) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare("SELECT id, plan, checksum, records FROM checkpoints")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        visit(row.get(0)?, records_of(row).is_some());
+    }
+    Ok(())
+}
+
+fn records_of(row: &Row) -> Option<Vec<UnitRecord>> {
+    let blob = |column| row.get_ref(column).ok()?.as_blob().ok();
+    let is_sound = checksum(&[blob(1)?, blob(3)?]) == row.get::<_, Checksum>(2).ok()?;
+    decode_page(blob(3).filter(|_| is_sound)?)
+}

@@ -1,0 +1,51 @@
+//! What can go wrong with the cache's file.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::ErrorCode;
+
+/// A failure of the cache. Its text names the file and, where there is one, the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the cache {} {fault}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("is not an nqueens cache. Choose another file with --cache, or move this one away")]
+    Foreign,
+    #[error(
+        "was written by a newer nqueens (schema version {0}). \
+         Upgrade, or choose another file with --cache"
+    )]
+    Newer(usize),
+    #[error("is corrupt ({0}). Move it away or delete it, and a new one will be made")]
+    Corrupt(String),
+    #[error("cannot be used: {0}")]
+    Unusable(String),
+}
+
+impl Fault {
+    pub(super) fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), fault: self }
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Corrupt(error.to_string())
+            }
+            _ => Self::Unusable(error.to_string()),
+        }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::Unusable(error.to_string())
+    }
+}

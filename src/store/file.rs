@@ -1,0 +1,110 @@
+//! Opens the file: makes sure that it is ours and sound, and brings its schema up to date.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+
+use super::error::Fault;
+
+const APPLICATION_ID: [u8; 4] = *b"NQns";
+/// The script at index `i` takes the schema from version `i` to `i + 1`.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+/// How long to wait for another process's write.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// Every command opens the cache, so only files this small have their structure checked first.
+const MAX_BYTES_CHECKED_AT_START: u64 = 8 << 20;
+
+/// The connection for writing. A file that is refused is left as it was.
+pub fn open(path: &Path) -> Result<Connection, Fault> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let size = inspect_header(path)?;
+    let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    let is_current = version(&connection)? == MIGRATIONS.len();
+    if size <= MAX_BYTES_CHECKED_AT_START {
+        let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Fault::Corrupt(verdict.replace('\n', " ")));
+        }
+    }
+    if !is_current {
+        migrate(&mut connection)?;
+    }
+    use_write_ahead_log(&connection)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL;
+         PRAGMA journal_size_limit = 4194304;
+         PRAGMA cache_size = -8192;",
+    )?;
+    Ok(connection)
+}
+
+/// A further connection to a file that `open` has accepted.
+pub fn open_reader(path: &Path) -> Result<Connection, Fault> {
+    let connection = connect(path, OpenFlags::empty())?;
+    connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
+    Ok(connection)
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// Gives the file's size. This is done without SQLite, which may repair a file that it opens.
+fn inspect_header(path: &Path) -> Result<u64, Fault> {
+    let file = match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
+        file => file?,
+    };
+    let mut header = Vec::new();
+    (&file).take(100).read_to_end(&mut header)?;
+    let is_ours =
+        header.starts_with(b"SQLite format 3\0") && header.get(68..72) == Some(&APPLICATION_ID);
+    if header.is_empty() || is_ours { Ok(file.metadata()?.len()) } else { Err(Fault::Foreign) }
+}
+
+fn version(connection: &Connection) -> Result<usize, Fault> {
+    let version: i32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    match version.cast_unsigned() as usize {
+        newer if newer > MIGRATIONS.len() => Err(Fault::Newer(newer)),
+        known => Ok(known),
+    }
+}
+
+/// A new file gets its schema before its log, so that its header names it from the first write.
+fn migrate(connection: &mut Connection) -> Result<(), Fault> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another process may have got here first.
+    for script in &MIGRATIONS[version(&transaction)?..] {
+        transaction.execute_batch(script)?;
+    }
+    transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+    Ok(transaction.commit()?)
+}
+
+/// SQLite does not wait for the lock that this change needs, so it is tried until it succeeds.
+fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+    let began = Instant::now();
+    loop {
+        let result = connection.pragma_update(None, "journal_mode", "WAL");
+        match result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
+            Some(ErrorCode::DatabaseBusy) if began.elapsed() < BUSY_TIMEOUT => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            // A read-only file still serves what it holds.
+            Some(ErrorCode::ReadOnly) => return Ok(()),
+            _ => return result,
+        }
+    }
+}

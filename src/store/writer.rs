@@ -1,0 +1,143 @@
+//! The one thread that writes. Whatever is queued goes into one transaction, with one sync.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+use tokio::sync::oneshot;
+
+use super::error::Fault;
+use super::eviction::Evictor;
+use super::results::Uses;
+
+/// After a commit of this many rows, more are surely on their way.
+const BULK_ROWS: u64 = 32;
+/// How long to let them gather. A commit rewrites an index page for each row, so few large
+/// commits cost far less than many small ones.
+const BULK_PAUSE: Duration = Duration::from_millis(20);
+/// How often uses are saved when nothing else is written.
+const IDLE_PERIOD: Duration = Duration::from_secs(1);
+
+/// A change, and someone who waits to hear that it is durable.
+trait Write: Send {
+    fn apply(&mut self, connection: &Connection) -> Result<(), Fault>;
+    fn report(self: Box<Self>, commit: Result<(), Fault>);
+}
+
+struct Change<F, T> {
+    change: Option<F>,
+    outcome: Option<Result<T, Fault>>,
+    reply: oneshot::Sender<Result<T, Fault>>,
+}
+
+impl<F: FnOnce(&Connection) -> Result<T, Fault> + Send, T: Send> Write for Change<F, T> {
+    fn apply(&mut self, connection: &Connection) -> Result<(), Fault> {
+        let change = self.change.take().expect("a change is applied once");
+        self.outcome.insert(change(connection)).as_ref().map(drop).map_err(Fault::clone)
+    }
+
+    fn report(self: Box<Self>, commit: Result<(), Fault>) {
+        let Self { outcome, reply, .. } = *self;
+        let _ = reply.send(commit.and_then(|()| outcome.expect("it was applied")));
+    }
+}
+
+enum Message {
+    Write(Box<dyn Write>),
+    Close(oneshot::Sender<()>),
+}
+
+pub struct Writer(Sender<Message>);
+
+impl Writer {
+    pub fn start(connection: Connection, uses: Arc<Uses>, max_size: u64) -> Result<Self, Fault> {
+        let (sender, messages) = mpsc::channel();
+        let session = Session { connection, uses, evictor: Evictor::new(max_size), corrupt: None };
+        thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
+        Ok(Self(sender))
+    }
+
+    /// Queues `change` now. The future ends once it is on disk.
+    pub fn write<T, F>(&self, change: F) -> impl Future<Output = Result<T, Fault>> + use<T, F>
+    where
+        T: Send + 'static,
+        F: FnOnce(&Connection) -> Result<T, Fault> + Send + 'static,
+    {
+        let (reply, outcome) = oneshot::channel();
+        let write = Box::new(Change { change: Some(change), outcome: None, reply });
+        let _ = self.0.send(Message::Write(write));
+        async { outcome.await.unwrap_or_else(|_| Err(Fault::Unusable("it is closed".to_owned()))) }
+    }
+
+    /// Commits what is queued and closes the connection.
+    pub async fn close(&self) {
+        let (reply, closed) = oneshot::channel();
+        let _ = self.0.send(Message::Close(reply));
+        let _ = closed.await;
+    }
+}
+
+struct Session {
+    connection: Connection,
+    uses: Arc<Uses>,
+    evictor: Evictor,
+    /// Once the file proves corrupt, nothing more is written to it.
+    corrupt: Option<Fault>,
+}
+
+impl Session {
+    fn serve(mut self, messages: Receiver<Message>) {
+        // The limit may be lower than when the file was last used.
+        if self.evictor.is_due(&self.connection).unwrap_or(false) {
+            self.commit(Vec::new());
+        }
+        let mut closers = Vec::new();
+        while closers.is_empty() {
+            let first = match messages.recv_timeout(IDLE_PERIOD) {
+                Err(RecvTimeoutError::Disconnected) => return,
+                first => first.ok(),
+            };
+            let mut writes = Vec::new();
+            for message in first.into_iter().chain(messages.try_iter()) {
+                match message {
+                    Message::Write(write) => writes.push(write),
+                    Message::Close(reply) => closers.push(reply),
+                }
+            }
+            let (is_idle, rows_before) = (writes.is_empty(), self.connection.total_changes());
+            if !is_idle || !self.uses.is_empty() {
+                self.commit(writes);
+            }
+            if !is_idle && self.connection.total_changes() - rows_before >= BULK_ROWS {
+                thread::sleep(BULK_PAUSE);
+            }
+        }
+        // The file is closed before anyone hears so.
+        drop(self);
+    }
+
+    fn commit(&mut self, mut writes: Vec<Box<dyn Write>>) {
+        let commit = self.corrupt.clone().map_or_else(|| self.transact(&mut writes), Err);
+        if let Err(fault @ Fault::Corrupt(_)) = &commit {
+            self.corrupt = Some(fault.clone());
+        }
+        writes.into_iter().for_each(|write| write.report(commit.clone()));
+    }
+
+    /// A write that fails fails its whole group: the causes, such as a full disk, are common to all.
+    fn transact(&mut self, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
+        let uses = self.uses.take();
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        uses.save(&transaction)?;
+        writes.iter_mut().try_for_each(|write| write.apply(&transaction))?;
+        let evicted = self.evictor.make_room(&transaction)?;
+        transaction.commit()?;
+        if evicted {
+            self.evictor.shrink_file(&self.connection);
+        }
+        Ok(())
+    }
+}
