@@ -1,8 +1,9 @@
 //! Counts and streams solutions of the n-queens problem over gRPC.
 
 mod board;
+mod engine;
 mod grpc;
 mod notation;
-mod solver;
 mod pool;
+mod solver;
 mod store;

@@ -1,5 +1,16 @@
 //! The server's edge: protobuf to values, and errors to statuses.
 
+mod cache_service;
+mod call;
+mod job_service;
+mod nqueens_service;
+mod request;
+mod response;
+mod server;
+mod status;
+
+pub use server::Server;
+
 /// The generated messages, clients and servers.
 pub mod proto {
     tonic::include_proto!("nqueens.v1");

@@ -77,7 +77,13 @@ pub(super) fn append(
     for page in records.chunks(PAGE_RECORDS) {
         let cpu: i64 = page.iter().map(|record| record.cpu_microseconds).sum();
         let bytes = encode_page(page);
-        insert.execute((&ledger.job, &ledger.plan, cpu, checksum(&[&ledger.plan, &bytes]), bytes))?;
+        insert.execute((
+            &ledger.job,
+            &ledger.plan,
+            cpu,
+            checksum(&[&ledger.plan, &bytes]),
+            bytes,
+        ))?;
     }
     Ok(())
 }
@@ -94,8 +100,12 @@ pub(super) fn adopt(connection: &Connection, ledger: &LedgerId) -> rusqlite::Res
 }
 
 /// Shows `visit` each page's id and whether it is sound.
-pub(super) fn scan(connection: &Connection, mut visit: impl FnMut(i64, bool)) -> rusqlite::Result<()> {
-    let mut statement = connection.prepare("SELECT id, plan, checksum, records FROM checkpoints")?;
+pub(super) fn scan(
+    connection: &Connection,
+    mut visit: impl FnMut(i64, bool),
+) -> rusqlite::Result<()> {
+    let mut statement =
+        connection.prepare("SELECT id, plan, checksum, records FROM checkpoints")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
         visit(row.get(0)?, records_of(row).is_some());

@@ -17,8 +17,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 6] =
-        [Self::Count, Self::UniqueCount, Self::Boards, Self::UniqueBoards, Self::Sample, Self::Find];
+    const ALL: [Self; 6] = [
+        Self::Count,
+        Self::UniqueCount,
+        Self::Boards,
+        Self::UniqueBoards,
+        Self::Sample,
+        Self::Find,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -91,7 +97,7 @@ impl Entry {
     }
 
     /// What this stored count becomes when a new computation gives `recount`.
-    pub(super) fn reconciled(mut self, mut recount: Self) -> Self {
+    pub fn reconciled(mut self, mut recount: Self) -> Self {
         if recount.count == self.count {
             let (old, new) = (&mut self.provenance, recount.provenance);
             old.confirmations = old.confirmations.saturating_add(1);

@@ -28,7 +28,8 @@ pub fn open(path: &Path) -> Result<Connection, Fault> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let is_current = version(&connection)? == MIGRATIONS.len();
     if size <= MAX_BYTES_CHECKED_AT_START {
-        let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        let verdict: String =
+            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
         if verdict != "ok" {
             return Err(Fault::Corrupt(verdict.replace('\n', " ")));
         }

@@ -76,7 +76,8 @@ mod stored_problem {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Problem, D::Error> {
         let stored = Stored::deserialize(deserializer)?;
-        let squares = |pairs: &[[u32; 2]]| pairs.iter().map(|it| Square::new(it[0], it[1])).collect();
+        let squares =
+            |pairs: &[[u32; 2]]| pairs.iter().map(|it| Square::new(it[0], it[1])).collect();
         let sums = stored.excluded_sums.into_iter().map(Diagonal::Sum);
         let differences = stored.excluded_differences.into_iter().map(Diagonal::Difference);
         let constraints = Constraints {

@@ -39,7 +39,9 @@ impl Store {
 
     pub fn jobs_after(&self, position: i64, limit: u32) -> Result<Vec<JobRow>, Error> {
         let sql = select!("WHERE position > ? ORDER BY position LIMIT ?");
-        self.read(|connection| connection.prepare(sql)?.query_map((position, limit), row_of)?.collect())
+        self.read(|connection| {
+            connection.prepare(sql)?.query_map((position, limit), row_of)?.collect()
+        })
     }
 
     pub fn active_jobs(&self) -> Result<Vec<JobRow>, Error> {
@@ -127,9 +129,16 @@ impl Store {
     }
 
     /// Ends the lease of `holder`, if it still has it, and leaves the job in `state`.
-    pub async fn release_job(&self, id: String, holder: String, state: JobState) -> Result<(), Error> {
+    pub async fn release_job(
+        &self,
+        id: String,
+        holder: String,
+        state: JobState,
+    ) -> Result<(), Error> {
         self.write(move |connection| match get(connection, &id)? {
-            Some(JobRow { job: Some(mut job), lease: Some(lease), .. }) if lease.holder == holder => {
+            Some(JobRow { job: Some(mut job), lease: Some(lease), .. })
+                if lease.holder == holder =>
+            {
                 if matches!(state, JobState::Done { .. }) {
                     job.units_done = job.units_total;
                 }

@@ -93,7 +93,11 @@ pub(super) fn decode_page(bytes: &[u8]) -> Option<Vec<UnitRecord>> {
             witnesses: panels.get(line.panel as usize)?.clone(),
             cpu_microseconds: line.cpu_microseconds,
             spot_checked: line.spot_checked,
-            rejected: line.rejected.iter().map(|value| value.parse().ok()).collect::<Option<_>>()?,
+            rejected: line
+                .rejected
+                .iter()
+                .map(|value| value.parse().ok())
+                .collect::<Option<_>>()?,
         })
     };
     lines.into_iter().map(record).collect()

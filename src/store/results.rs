@@ -46,7 +46,8 @@ impl Store {
         keys: impl ExactSizeIterator<Item = &'k Key>,
     ) -> Result<Vec<Option<Entry>>, Error> {
         self.read(|connection| {
-            let _snapshot = (keys.len() > 1).then(|| connection.unchecked_transaction()).transpose()?;
+            let _snapshot =
+                (keys.len() > 1).then(|| connection.unchecked_transaction()).transpose()?;
             let used = |(id, entry)| {
                 self.uses.note(id);
                 entry
@@ -215,7 +216,11 @@ fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()
 
 fn key_of(row: &Row) -> Option<Key> {
     let kind = Kind::named(row.get_ref(15).ok()?.as_str().ok()?)?;
-    Some(Key { kind, problem: row.get(16).ok()?, seed: row.get::<_, i64>(17).ok()?.cast_unsigned() })
+    Some(Key {
+        kind,
+        problem: row.get(16).ok()?,
+        seed: row.get::<_, i64>(17).ok()?.cast_unsigned(),
+    })
 }
 
 /// None if the row is damaged in any way.

@@ -1,0 +1,175 @@
+//! Many counts at once. Lookups, tiny computations and writes all go in groups, and the rest go
+//! the way of a direct call, a few at a time.
+
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use futures::stream::FuturesUnordered;
+use futures::{Stream, StreamExt};
+use tokio::sync::mpsc;
+
+use super::attempt::{Attempt, attempt};
+use super::{CountQuery, Counted};
+use crate::engine::{CacheMode, Client, Engine, Error};
+use crate::pool::{Load, Share, Turn};
+use crate::store::{Entry, Key};
+
+/// Items are not read while this many wait for their answers.
+const WINDOW: usize = 16_384;
+/// How many items are looked up in one snapshot.
+const LOOKUP_GROUP: usize = 512;
+/// How many misses one task attempts.
+const ATTEMPT_GROUP: usize = 32;
+/// How many counts that are not tiny run at once.
+const SLOW_LANES: usize = 16;
+
+/// A query or an answer, with the caller's name for it.
+pub struct BatchItem<T> {
+    pub id: String,
+    pub content: Result<T, Error>,
+}
+
+/// Queries with the same identity share an answer.
+type Identity = (Key, bool, bool);
+type Answer = (CountQuery, Result<Counted, Error>);
+
+fn identity(query: &CountQuery) -> Identity {
+    (query.key.clone(), query.double_check, query.cache_mode == CacheMode::Recompute)
+}
+
+/// The ids that wait for each computation.
+#[derive(Default)]
+struct Waiting {
+    ids: HashMap<Identity, Vec<String>>,
+    len: usize,
+}
+
+impl Waiting {
+    /// True if `id` is the first to wait for this.
+    fn add(&mut self, query: &CountQuery, id: String) -> bool {
+        self.len += 1;
+        match self.ids.entry(identity(query)) {
+            Occupied(mut others) => others.get_mut().push(id),
+            Vacant(nobody) => {
+                nobody.insert(vec![id]);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn answer(&mut self, answers: impl IntoIterator<Item = Answer>) -> Vec<BatchItem<Counted>> {
+        let mut items = Vec::new();
+        for (query, answer) in answers {
+            let ids = self.ids.remove(&identity(&query)).unwrap_or_default();
+            self.len -= ids.len();
+            items.extend(ids.into_iter().map(|id| BatchItem { id, content: answer.clone() }));
+        }
+        items
+    }
+}
+
+impl Engine {
+    /// Answers each item once its count is durable. Answers are sent in groups, in no order.
+    pub async fn count_batch(
+        self: &Arc<Self>,
+        client: Client,
+        items: impl Stream<Item = BatchItem<CountQuery>> + Unpin,
+        answers: &mpsc::Sender<Vec<BatchItem<Counted>>>,
+    ) -> Result<(), Error> {
+        let mut items = items.ready_chunks(LOOKUP_GROUP).fuse();
+        let share = self.pool.share(client);
+        let mut waiting = Waiting::default();
+        let (mut attempts, mut slow_lanes) = (FuturesUnordered::new(), FuturesUnordered::new());
+        let mut slow_queue = VecDeque::new();
+        loop {
+            let ready = tokio::select! {
+                Some(items) = items.next(), if waiting.len < WINDOW => {
+                    let (ready, misses) = self.blocking(|engine| engine.triage(items)).await?;
+                    let is_first = |(id, query)| waiting.add(&query, id).then_some(query);
+                    let misses: Vec<_> = misses.into_iter().filter_map(is_first).collect();
+                    let groups = misses.chunks(ATTEMPT_GROUP).map(<[_]>::to_vec);
+                    attempts.extend(groups.map(|group| self.attempt_all(&share, group)));
+                    ready
+                }
+                Some((answers, slow)) = attempts.next() => {
+                    slow_queue.extend(slow);
+                    waiting.answer(answers)
+                }
+                Some(answer) = slow_lanes.next() => waiting.answer([answer]),
+                else => return Ok(()),
+            };
+            while slow_lanes.len() < SLOW_LANES
+                && let Some(query) = slow_queue.pop_front()
+            {
+                slow_lanes.push(self.count_slowly(client, query));
+            }
+            if !ready.is_empty() {
+                answers.send(ready).await?;
+            }
+        }
+    }
+
+    /// Splits items into those that can be answered now and those that must be computed.
+    fn triage(
+        &self,
+        items: Vec<BatchItem<CountQuery>>,
+    ) -> (Vec<BatchItem<Counted>>, Vec<(String, CountQuery)>) {
+        let (mut ready, mut queries, mut misses) = (Vec::new(), Vec::new(), Vec::new());
+        for BatchItem { id, content } in items {
+            match content {
+                Ok(query) => queries.push((id, query)),
+                Err(error) => ready.push(BatchItem { id, content: Err(error) }),
+            }
+        }
+        let stored = self.look_up_all(queries.iter().map(|(_, query)| &query.key));
+        for ((id, query), stored) in queries.into_iter().zip(stored) {
+            match self.answer_without_computing(&query, stored) {
+                Some(content) => ready.push(BatchItem { id, content }),
+                None => misses.push((id, query)),
+            }
+        }
+        (ready, misses)
+    }
+
+    /// The answers to the tiny ones among `queries`, and the others.
+    async fn attempt_all(
+        &self,
+        share: &Share,
+        queries: Vec<CountQuery>,
+    ) -> (Vec<Answer>, Vec<CountQuery>) {
+        let (queries, solver) = (Arc::new(queries), self.solver);
+        let in_task = queries.clone();
+        let task = move |turn: &Turn| -> Vec<Option<Entry>> {
+            let count = |query| match attempt(solver, query, turn) {
+                Ok(Attempt::Done(count)) => Some(count),
+                _ => None,
+            };
+            in_task.iter().map(count).collect()
+        };
+        // After a panic each query goes its own way, so that only the culprit fails.
+        let mut counts = share.spawn(Load::Light, task).await.unwrap_or_default().into_iter();
+        let (mut tiny, mut entries, mut slow) = (Vec::new(), Vec::new(), Vec::new());
+        for query in Arc::unwrap_or_clone(queries) {
+            match counts.next().flatten() {
+                Some(count) => {
+                    entries.push((query.key.clone(), count));
+                    tiny.push(query);
+                }
+                None => slow.push(query),
+            }
+        }
+        if entries.is_empty() {
+            return (Vec::new(), slow);
+        }
+        self.computations.fetch_add(entries.len() as u64, Relaxed);
+        (tiny.into_iter().zip(self.record_counts(entries, None).await).collect(), slow)
+    }
+
+    async fn count_slowly(self: &Arc<Self>, client: Client, query: CountQuery) -> Answer {
+        let answer = self.in_time(self.join_flight(client, query.clone(), None)).await;
+        (query, answer)
+    }
+}

@@ -1,0 +1,122 @@
+//! Why a question got no answer.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::board::ProblemError;
+use crate::{pool, solver, store};
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub reason: Reason,
+    /// Names the cause and, where there is one, the remedy.
+    pub message: String,
+    /// The request's field that is at fault.
+    pub field: Option<String>,
+}
+
+/// The kinds of failure. Their names are part of the API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Reason {
+    MissingField,
+    InvalidField,
+    InvalidResumeToken,
+    InvalidExport,
+    InvalidPart,
+    InvalidOption,
+    NotCached,
+    JobNotFound,
+    TooLong,
+    ImportConflict,
+    OutOfTime,
+    CacheConflict,
+    CheckFailed,
+    StorageFailed,
+    ShuttingDown,
+    Internal,
+}
+
+impl Reason {
+    pub fn because(self, message: impl Display) -> Error {
+        Error { reason: self, message: message.to_string(), field: None }
+    }
+
+    /// Such as "NOT_CACHED".
+    pub fn name(self) -> String {
+        let name = serde_json::to_value(self).expect("a reason is plain data");
+        name.as_str().expect("a reason is written as its name").to_owned()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+}
+
+impl Error {
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    /// Whether the fault is in what the user gave.
+    pub fn is_bad_input(&self) -> bool {
+        use Reason::*;
+        matches!(
+            self.reason,
+            MissingField
+                | InvalidField
+                | InvalidResumeToken
+                | InvalidExport
+                | InvalidPart
+                | InvalidOption
+        )
+    }
+
+    pub fn shutting_down() -> Self {
+        Reason::ShuttingDown.because("the server is shutting down; finished work is kept")
+    }
+
+    pub(super) fn not_cached() -> Self {
+        Reason::NotCached.because("the answer is not in the cache, and cache_mode is ONLY")
+    }
+}
+
+impl From<ProblemError> for Error {
+    fn from(error: ProblemError) -> Self {
+        Reason::InvalidField.because(&error).in_field(error.field)
+    }
+}
+
+impl From<store::Error> for Error {
+    fn from(error: store::Error) -> Self {
+        Reason::StorageFailed.because(error)
+    }
+}
+
+impl From<pool::Panicked> for Error {
+    fn from(_: pool::Panicked) -> Self {
+        Reason::Internal.because("the computation panicked; the server's log has the details")
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        if error.is_cancelled() { Self::shutting_down() } else { pool::Panicked.into() }
+    }
+}
+
+/// Work is stopped only once nobody waits for it, so no caller should ever see this.
+impl From<solver::Stopped> for Error {
+    fn from(error: solver::Stopped) -> Self {
+        Reason::Internal.because(error)
+    }
+}
+
+/// The receiver has gone, so nobody sees this either.
+impl<T> From<tokio::sync::mpsc::error::SendError<T>> for Error {
+    fn from(_: tokio::sync::mpsc::error::SendError<T>) -> Self {
+        solver::Stopped.into()
+    }
+}

@@ -1,0 +1,95 @@
+//! Estimates a count and its cost from a sample of shards. Nothing here touches the cache.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::sweep::{End, Sweep, load_of};
+use super::{Client, Engine, Error, Reason};
+use crate::board::Matrix;
+use crate::pool::{Load, Turn};
+use crate::solver::{Estimate, Kernel, Plan, Survey, Tally};
+
+/// Fewer measurements give no interval.
+const MIN_SAMPLE: u64 = 2;
+/// Bounds the memory of the measurements.
+const MAX_SAMPLE: u64 = 1_000_000;
+
+/// How much to measure.
+#[derive(Clone, Copy, Debug)]
+pub enum Effort {
+    Default,
+    Shards(u64),
+    Time(Duration),
+}
+
+pub struct Estimated {
+    pub estimate: Estimate,
+    pub shards: u64,
+    pub kernel: Kernel,
+}
+
+impl Engine {
+    pub async fn estimate(
+        &self,
+        client: Client,
+        matrix: Matrix,
+        seed: u64,
+        effort: Effort,
+    ) -> Result<Estimated, Error> {
+        self.in_time(self.survey(client, matrix, seed, effort)).await
+    }
+
+    async fn survey(
+        &self,
+        client: Client,
+        matrix: Matrix,
+        seed: u64,
+        effort: Effort,
+    ) -> Result<Estimated, Error> {
+        // A budget that ends with the call's time would leave none for the answer.
+        let most_time = self.options.max_call_time.mul_f64(0.9);
+        let (size, budget) = match effort {
+            Effort::Default => (Survey::DEFAULT_SIZE, most_time.min(Duration::from_secs(60))),
+            Effort::Shards(size) if size >= MIN_SAMPLE => (size, Duration::MAX),
+            Effort::Time(budget) => (MAX_SAMPLE, budget.min(most_time)),
+            Effort::Shards(size) => {
+                let message = format!("sample_size is {size}, but must be at least {MIN_SAMPLE}");
+                return Err(Reason::InvalidField.because(message).in_field("sample_size"));
+            }
+        };
+        let (began, share, solver) = (Instant::now(), self.pool.share(client), self.solver);
+        let plan = move |_: &Turn| Plan::new(&matrix, Tally::All);
+        let plan = share.spawn(Load::Light, plan).await?;
+        let (load, seconds) = (load_of(&plan), plan.rough_seconds());
+        let survey = Arc::new(Survey::new(plan, seed));
+        let shards = survey.shards();
+        let size = size.min(shards).min(MAX_SAMPLE);
+        let least = if budget == Duration::MAX { size } else { size.min(MIN_SAMPLE) };
+        self.admit(seconds * least as f64 / shards.max(1) as f64)?;
+
+        let (end, measured) = (End::at(size), survey.clone());
+        let mut sweep = Sweep::until(&share, load, 0, end.clone(), move |index, pace| {
+            solver.measure(&measured, index, pace)
+        });
+        let mut results = BTreeMap::new();
+        let mut out_of_time =
+            std::pin::pin!(tokio::time::sleep(budget.saturating_sub(began.elapsed())));
+        let mut is_in_time = true;
+        loop {
+            tokio::select! {
+                more = sweep.next() => match more? {
+                    Some(more) => results.extend(more),
+                    None => break,
+                },
+                () = &mut out_of_time, if is_in_time => {
+                    is_in_time = false;
+                    end.lower_to(least);
+                }
+            }
+        }
+        // Shards after a gap would favour the quick ones, and so bias the estimate.
+        let unbroken = (0..).map_while(|index| results.remove(&index)).collect::<Vec<_>>();
+        Ok(Estimated { estimate: survey.estimate(&unbroken), shards, kernel: solver.kernel() })
+    }
+}

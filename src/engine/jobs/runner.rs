@@ -1,0 +1,147 @@
+//! Takes the jobs that no server holds, and runs them on the time that direct calls leave.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+
+use super::{POLL_PERIOD, lease, query_of};
+use crate::engine::units::plan_id;
+use crate::engine::{Client, Counted, Engine, Error, Progress, Reason};
+use crate::pool::{Load, Turn};
+use crate::solver::{PLAN_VERSION, Plan};
+use crate::store::{Job, JobState, UnitRecord};
+
+/// Later jobs wait in the queue.
+const MAX_RUNNING: usize = 8;
+
+impl Engine {
+    pub(in crate::engine) async fn run_jobs(self: Arc<Self>) {
+        let mut running = HashMap::<String, JoinHandle<()>>::new();
+        let mut last_failure = None;
+        while !self.stopping.is_cancelled() {
+            running.retain(|_, task| !task.is_finished());
+            let failure = self.start_jobs(&mut running).await.err().map(|error| error.message);
+            if let Some(message) = failure.as_ref().filter(|_| failure != last_failure) {
+                tracing::error!("jobs cannot be started: {message}");
+            }
+            last_failure = failure;
+            let wake = tokio::time::timeout(POLL_PERIOD, self.job_signals.created.notified());
+            self.stopping.run_until_cancelled(wake).await;
+        }
+    }
+
+    async fn start_jobs(
+        self: &Arc<Self>,
+        running: &mut HashMap<String, JoinHandle<()>>,
+    ) -> Result<(), Error> {
+        if running.len() == MAX_RUNNING {
+            return Ok(());
+        }
+        for row in self.blocking(|engine| engine.store.active_jobs()).await?? {
+            // A job with another numbering belongs to a newer program.
+            let Some(job) = row.job.filter(|job| job.plan_version == PLAN_VERSION) else {
+                continue;
+            };
+            if running.len() < MAX_RUNNING
+                && !running.contains_key(&job.id)
+                && lease::is_free(row.lease.as_ref())
+                && self.store.lease_job(row.id.clone(), lease::fresh(), lease::is_free).await?
+            {
+                self.job_signals.changed.send_replace(());
+                running.insert(row.id, self.tasks.spawn(self.clone().run_job(job)));
+            }
+        }
+        Ok(())
+    }
+
+    async fn run_job(self: Arc<Self>, job: Job) {
+        let id = &job.id;
+        let state = match self.count_job(&job).await {
+            Ok(Counted { count, provenance, .. }) => {
+                tracing::info!(job = id, count, "finished a job");
+                JobState::Done { count: count.to_string(), provenance }
+            }
+            Err(error) if error.reason == Reason::ShuttingDown => {
+                tracing::info!(job = id, "stopped a job");
+                JobState::Queued
+            }
+            Err(error) if error.reason == Reason::StorageFailed => {
+                tracing::error!(job = id, "a job will be tried again: {error}");
+                JobState::Queued
+            }
+            Err(Error { reason, message, .. }) => {
+                tracing::error!(job = id, "a job failed: {message}");
+                JobState::Failed { reason: reason.name(), message }
+            }
+        };
+        if let Err(error) = self.store.release_job(id.clone(), lease::holder(), state).await {
+            tracing::error!(job = id, "the end of a job was not stored: {error}");
+        }
+        self.job_signals.changed.send_replace(());
+    }
+
+    async fn count_job(self: &Arc<Self>, job: &Job) -> Result<Counted, Error> {
+        let query = query_of(&job.problem, job.unique, job.double_check)?;
+        let (share, planned) = (self.pool.background_share(), query.clone());
+        // Planning is brief, and must not wait behind direct calls while the lease runs out.
+        let plan = move |_: &Turn| Arc::new(Plan::new(&planned.matrix, planned.tally));
+        let plan = self.pool.share(Client::Local).spawn(Load::Light, plan).await?;
+        if plan_id(&query.key, &plan, job.double_check) != job.plan {
+            let message = "this program numbers the job's units differently; create the job again";
+            return Err(Reason::CheckFailed.because(message));
+        }
+        let ledger = job.ledger();
+        let mut run = self.resume(&ledger, &plan, job.double_check).await?;
+        let (n, units, resumed) = (job.problem.n(), plan.units(), run.ledger.units());
+        tracing::info!(job = job.id, n, units, resumed, "running a job");
+        self.computations.fetch_add(1, Relaxed);
+
+        let save = |records, progress| self.advance_job(&job.id, records, progress);
+        let stop = async {
+            self.stopping.run_until_cancelled(self.hold_lease(&job.id)).await;
+        };
+        let (interval, unwatched) = (self.options.checkpoint_interval, watch::Sender::default());
+        let outcome = run.complete(&share, interval, save, &unwatched, stop).await;
+        save(std::mem::take(&mut run.unsaved), run.progress()).await?;
+        outcome?;
+        let count = self.total(&run, &plan, &ledger).await?;
+        self.record_count(query.key, count, None).await
+    }
+
+    async fn advance_job(
+        &self,
+        id: &str,
+        records: Vec<UnitRecord>,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        self.store
+            .advance_job(id.to_owned(), records, progress.done, progress.units_per_second)
+            .await?;
+        self.job_signals.changed.send_replace(());
+        Ok(())
+    }
+
+    /// Renews the lease, and ends once it is lost: to a cancellation, a deletion or another server.
+    async fn hold_lease(&self, id: &str) {
+        let (mut changes, mut renewed) = (self.job_signals.changed.subscribe(), Instant::now());
+        while self
+            .store
+            .job(id)
+            .is_ok_and(|row| row.is_some_and(|it| lease::is_ours(it.lease.as_ref())))
+        {
+            if renewed.elapsed() >= lease::RENEWAL_PERIOD {
+                renewed = Instant::now();
+                if let Err(error) =
+                    self.store.lease_job(id.to_owned(), lease::fresh(), lease::is_ours).await
+                {
+                    return tracing::error!(job = id, "the lease was not renewed: {error}");
+                }
+            }
+            let _ = tokio::time::timeout(POLL_PERIOD, changes.changed()).await;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! How an engine is set up.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Error, Reason};
+use crate::solver::{Kernel, Solver};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The cache's file. It and its folder are created if need be.
+    pub cache: PathBuf,
+    pub threads: NonZeroUsize,
+    /// None for the best that the CPU has.
+    pub kernel: Option<Kernel>,
+    /// Bytes for the solver, all threads together.
+    pub memory: u64,
+    /// The largest empty board that a direct call may compute.
+    pub max_direct_n: u32,
+    pub max_call_time: Duration,
+    /// In bytes.
+    pub max_cache_size: u64,
+    pub checkpoint_interval: Duration,
+    pub run_jobs: bool,
+}
+
+impl Options {
+    pub const DEFAULT_MEMORY: u64 = 2 << 30;
+    pub const DEFAULT_MAX_DIRECT_N: u32 = 23;
+    pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
+    pub const DEFAULT_MAX_CACHE_SIZE: u64 = 1 << 30;
+    pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+
+    pub fn new(cache: PathBuf) -> Self {
+        Self {
+            cache,
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            kernel: None,
+            memory: Self::DEFAULT_MEMORY,
+            max_direct_n: Self::DEFAULT_MAX_DIRECT_N,
+            max_call_time: Self::DEFAULT_MAX_CALL_TIME,
+            max_cache_size: Self::DEFAULT_MAX_CACHE_SIZE,
+            checkpoint_interval: Self::DEFAULT_CHECKPOINT_INTERVAL,
+            run_jobs: false,
+        }
+    }
+
+    /// A solver that keeps to one thread's part of the memory.
+    pub(super) fn solver(&self) -> Result<Solver, Error> {
+        let threads = self.threads.get();
+        let per_thread = usize::try_from(self.memory).unwrap_or(usize::MAX) / threads;
+        if per_thread < Solver::MIN_MEMORY {
+            let (memory, least) = (self.memory, Solver::MIN_MEMORY >> 10);
+            return Err(Reason::InvalidOption.because(format!(
+                "--memory is {memory} bytes, but each of the {threads} threads needs {least} KiB"
+            )));
+        }
+        Solver::new(self.kernel, per_thread).map_err(|error| Reason::InvalidOption.because(error))
+    }
+}

@@ -1,0 +1,62 @@
+//! A count split among machines that share nothing but files.
+
+mod journal;
+mod merge;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use self::journal::Journal;
+use super::files::part::Header;
+use super::units::{Routes, Run};
+use super::{CacheMode, Client, CountQuery, Error, Options, Progress, Reason, countable};
+use crate::board::Problem;
+use crate::pool::Pool;
+use crate::solver::{Plan, Tally};
+
+/// The units of a count whose number leaves `index` when divided by `of`.
+pub struct Part {
+    pub problem: Problem,
+    pub tally: Tally,
+    pub double_check: bool,
+    pub index: u32,
+    pub of: u32,
+    pub file: PathBuf,
+}
+
+/// Computes what the part's file lacks. It does not open the cache, since parts often run on a
+/// network file system. After `stop` it saves its work and fails with `Reason::ShuttingDown`.
+pub async fn run_part(
+    options: &Options,
+    part: Part,
+    progress: watch::Sender<Progress>,
+    stop: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let Part { problem, tally, double_check, index, of, file } = part;
+    if index >= of {
+        let message = format!("--index is {index}, but must be less than --of, which is {of}");
+        return Err(Reason::InvalidOption.because(message));
+    }
+    let query = CountQuery::new(&countable(&problem)?, tally).with(CacheMode::Use, double_check);
+    let (solver, pool) = (options.solver()?, Pool::new(options.threads));
+    let plan = Arc::new(Plan::new(&query.matrix, tally));
+    let header = Header::new(&query, plan.units(), index, of);
+    let units = header.own_units();
+    let (journal, records) = Journal::open(file, header)?;
+    let journal = Arc::new(journal);
+
+    let mut run = Run::resume(Routes::new(solver, plan, double_check), units, records);
+    let save = |records: Vec<_>, _| {
+        let journal = journal.clone();
+        async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
+    };
+    let share = pool.share(Client::Local);
+    let outcome = run.complete(&share, options.checkpoint_interval, save, &progress, stop).await;
+    save(std::mem::take(&mut run.unsaved), run.progress()).await?;
+    outcome.map_err(|error| match error.reason {
+        Reason::ShuttingDown => error.reason.because("stopped; the same command goes on from here"),
+        _ => error,
+    })
+}

@@ -1,0 +1,21 @@
+//! How far a count has come.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub done: u32,
+    /// 0 until the count is planned.
+    pub total: u32,
+    /// 0 while unknown.
+    pub units_per_second: f64,
+}
+
+impl Progress {
+    pub fn time_left(&self) -> Option<Duration> {
+        match self.total.saturating_sub(self.done) {
+            0 => (self.total > 0).then_some(Duration::ZERO),
+            left => Duration::try_from_secs_f64(f64::from(left) / self.units_per_second).ok(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Turns a unit's number into its record: by one route, or by two that must agree.
+
+use std::sync::Arc;
+
+use crate::engine::provenance::witness;
+use crate::engine::sweep::{Leash, load_of};
+use crate::engine::{Error, Reason};
+use crate::pool::Load;
+use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped};
+use crate::store::{UnitRecord, Witness};
+
+/// How often the routes may disagree on a unit before the count fails.
+const ROUNDS: usize = 3;
+/// About how many units of a double-checked count also get a spot check.
+const SPOT_CHECKS: u32 = 256;
+
+/// One way to compute units.
+pub(super) type Route = Box<dyn Fn(u32, &dyn Pace) -> Result<i128, Stopped> + Send + Sync>;
+
+pub struct Routes {
+    plan: Arc<Plan>,
+    pub(super) routes: Vec<Route>,
+    /// Who is behind each route.
+    witnesses: Arc<[Witness]>,
+    spot_checker: Option<Solver>,
+}
+
+impl Routes {
+    pub fn new(solver: Solver, plan: Arc<Plan>, double_check: bool) -> Self {
+        let mut solvers = vec![solver];
+        solvers.extend(double_check.then(|| solver.second_opinion()));
+        let route = |&solver: &Solver| -> Route {
+            let plan = plan.clone();
+            Box::new(move |unit, pace| solver.run(&plan, unit, pace))
+        };
+        Self {
+            routes: solvers.iter().map(route).collect(),
+            witnesses: solvers.iter().map(witness).collect(),
+            spot_checker: double_check.then_some(solver),
+            plan,
+        }
+    }
+
+    pub(super) fn load(&self) -> Load {
+        load_of(&self.plan)
+    }
+
+    /// The inner error is a disagreement that running again did not settle.
+    pub(super) fn run(
+        &self,
+        unit: u32,
+        leash: &Leash,
+    ) -> Result<Result<UnitRecord, Error>, Stopped> {
+        let began = leash.turn.time_run();
+        let mut seen = Vec::new();
+        for _ in 0..ROUNDS {
+            let values = self.routes.iter().map(|route| route(unit, leash));
+            let values = values.collect::<Result<Vec<_>, _>>()?;
+            let value = values[0];
+            if values.iter().any(|&other| other != value) {
+                tracing::error!(unit, ?values, by = ?self.witnesses, "two runs of a unit disagree");
+                seen.extend(values);
+                continue;
+            }
+            let spot_check = self.spot_check(unit, leash)?;
+            if let Some(SpotCheck { piece, solver, backtracking }) = &spot_check
+                && solver != backtracking
+            {
+                let by = &self.witnesses[0];
+                tracing::error!(unit, ?piece, solver, backtracking, ?by, "a spot check failed");
+                continue;
+            }
+            seen.retain(|&other| other != value);
+            return Ok(Ok(UnitRecord {
+                unit,
+                value,
+                witnesses: self.witnesses.clone(),
+                cpu_microseconds: (leash.turn.time_run() - began).as_micros() as i64,
+                spot_checked: spot_check.is_some(),
+                rejected: seen.into(),
+            }));
+        }
+        Ok(Err(Reason::CheckFailed.because(format!(
+            "unit {unit} failed its double check {ROUNDS} times; the log has the values. \
+             Suspect this machine's hardware, or try another --kernel"
+        ))))
+    }
+
+    fn spot_check(&self, unit: u32, pace: &dyn Pace) -> Result<Option<SpotCheck>, Stopped> {
+        let is_chosen = unit.is_multiple_of(self.plan.units().div_ceil(SPOT_CHECKS));
+        let checker = self.spot_checker.filter(|_| is_chosen);
+        checker.map(|solver| solver.spot_check(&self.plan, unit, 0, pace)).transpose()
+    }
+}
