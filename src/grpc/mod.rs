@@ -14,4 +14,7 @@ pub use server::Server;
 /// The generated messages, clients and servers.
 pub mod proto {
     tonic::include_proto!("nqueens.v1");
+
+    /// The encoded `FileDescriptorSet` of the protos.
+    pub const DESCRIPTOR: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
 }

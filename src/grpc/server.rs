@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::{Stream, StreamExt, stream};
+use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
+use tonic::transport::server::{Connected, TcpIncoming};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
@@ -16,7 +18,6 @@ use super::proto::job_service_server::{self, JobServiceServer};
 use super::proto::n_queens_service_server::{self, NQueensServiceServer};
 use crate::engine::{Engine, Error, Options};
 
-const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
 /// Holds a million placed queens.
 const MAX_REQUEST_BYTES: usize = 16 << 20;
 const MAX_STREAMS_PER_CONNECTION: u32 = 1024;
@@ -47,10 +48,26 @@ impl Server {
         listener: TcpListener,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), tonic::transport::Error> {
+        self.serve(TcpIncoming::from(listener).with_nodelay(Some(true)), shutdown).await
+    }
+
+    /// Like `run`, for the one client at the other end of `connection`. No port is opened.
+    pub async fn run_in_process(
+        self,
+        connection: DuplexStream,
+        shutdown: impl Future<Output = ()>,
+    ) -> Result<(), tonic::transport::Error> {
+        self.serve(stream::iter([Ok(connection)]).chain(stream::pending()), shutdown).await
+    }
+
+    async fn serve<Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static>(
+        self,
+        incoming: impl Stream<Item = std::io::Result<Io>>,
+        shutdown: impl Future<Output = ()>,
+    ) -> Result<(), tonic::transport::Error> {
         let (health, routes) = self.routes();
         report(&health, ServingStatus::Serving).await;
         let draining = CancellationToken::new();
-        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
         let serving = tonic::transport::Server::builder()
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
             .http2_keepalive_interval(Some(KEEPALIVE))
@@ -79,7 +96,7 @@ impl Server {
         // With the descriptors of google.rpc, grpcurl can show an error's details.
         let reflection = || {
             tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(DESCRIPTORS)
+                .register_encoded_file_descriptor_set(super::proto::DESCRIPTOR)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
