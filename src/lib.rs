@@ -1,9 +1,12 @@
 //! Counts and streams solutions of the n-queens problem over gRPC.
 
 mod board;
+mod cli;
 mod engine;
 mod grpc;
 mod notation;
 mod pool;
 mod solver;
 mod store;
+
+pub use cli::run;

@@ -1,0 +1,150 @@
+//! `nqueens cache`.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use futures::TryStreamExt;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::transport::Channel;
+
+use super::connection::Target;
+use super::failure::Failure;
+use super::json;
+use super::output::{self, Destination, human_seconds};
+use super::problems::Input;
+use super::progress::while_waiting;
+use crate::grpc::proto::cache_service_client::CacheServiceClient;
+use crate::grpc::proto::{
+    CheckCacheRequest, ExportCacheRequest, GetCacheStatsRequest, ImportCacheRequest,
+    ImportCacheResponse,
+};
+use crate::notation::{self, printable};
+
+const CHUNK_BYTES: u64 = 1 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nqueens cache export --out results.jsonl
+  nqueens cache import results.jsonl --server http://127.0.0.1:50051")]
+pub struct Cache {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Say what the cache holds
+    Stats {
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Verify the file and every row's checksum; exit with 1 if there is a fault
+    Check {
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write the results as JSON Lines; safe while a server uses the cache
+    Export(Destination),
+    /// Add the results of an export, all or none
+    Import {
+        /// The export, or - for standard input
+        #[arg(default_value = "-")]
+        file: PathBuf,
+    },
+}
+
+type Client = CacheServiceClient<Channel>;
+
+impl Cache {
+    pub async fn run(self) -> Result<(), Failure> {
+        if let Action::Export(destination) = &self.action {
+            destination.check()?;
+        }
+        let act = async |channel| {
+            let mut client = Client::new(channel);
+            match &self.action {
+                Action::Stats { json } => stats(client, *json).await,
+                Action::Check { json } => check(client, *json).await,
+                Action::Export(destination) => {
+                    let chunks = client.export_cache(ExportCacheRequest {}).await?.into_inner();
+                    destination.save(chunks.map_ok(|chunk| chunk.data)).await
+                }
+                Action::Import { file } => import(client, file).await,
+            }
+        };
+        self.target.call(act).await
+    }
+}
+
+async fn stats(mut client: Client, as_json: bool) -> Result<(), Failure> {
+    let stats = client.get_cache_stats(GetCacheStatsRequest {}).await?.into_inner();
+    if as_json {
+        return json::print("GetCacheStatsResponse", &stats);
+    }
+    let mut rows = vec![
+        ("file", stats.path),
+        ("size", format!("{} of {}", ByteSize(stats.size_bytes), ByteSize(stats.max_size_bytes))),
+        ("counts", stats.counts.to_string()),
+        ("board lists", stats.board_lists.to_string()),
+        ("finds", stats.finds.to_string()),
+        ("imported", stats.imported.to_string()),
+        ("conflicts", stats.conflicts.to_string()),
+        ("checkpoints", stats.checkpoints.to_string()),
+        ("jobs", stats.jobs.to_string()),
+        ("CPU time stored", human_seconds(stats.cpu_seconds)),
+    ];
+    // A server that this command started has seen no lookups.
+    if stats.hits + stats.misses > 0 {
+        rows.push(("since start", format!("{} hits, {} misses", stats.hits, stats.misses)));
+    }
+    output::print_table(&rows)
+}
+
+async fn check(mut client: Client, as_json: bool) -> Result<(), Failure> {
+    let report = while_waiting("checking", client.check_cache(CheckCacheRequest {})).await?;
+    let report = report.into_inner();
+    if as_json {
+        json::print("CheckCacheResponse", &report)?;
+    } else {
+        report.faults.iter().try_for_each(|fault| output::print(printable(fault)))?;
+        output::print(format!(
+            "{} rows checked, {} faults",
+            report.rows_checked, report.fault_count
+        ))?;
+    }
+    if report.fault_count == 0 { Ok(()) } else { Err(Failure::REPORTED_FAILURE) }
+}
+
+async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {
+    let Input { name, bytes } = Input::open(file).map_err(Failure::BadInput)?;
+    let (sender, chunks) = mpsc::channel(2);
+    // Windows shells turn an export into UTF-16 when they redirect it.
+    let reading = tokio::task::spawn_blocking(move || -> Result<(), notation::ParseError> {
+        Ok(send_chunks(notation::decode(bytes)?.bytes, &sender)?)
+    });
+    let importing = while_waiting("importing", client.import_cache(ReceiverStream::new(chunks)));
+    // A failed read ends the stream early, and the server takes nothing from a cut export.
+    let read =
+        async { reading.await.map_err(Failure::other)?.map_err(|e| Failure::BadInput(e.cause)) };
+    let outcome = tokio::try_join!(biased; read, async { Ok(importing.await?.into_inner()) });
+    let ((), ImportCacheResponse { imported, already_present }) =
+        outcome.map_err(|failure| failure.map(|cause| format!("{name}: {cause}")))?;
+    output::print(format!("{imported} imported, {already_present} already present"))
+}
+
+fn send_chunks(mut bytes: impl Read, sender: &mpsc::Sender<ImportCacheRequest>) -> io::Result<()> {
+    loop {
+        let mut data = Vec::new();
+        let length = bytes.by_ref().take(CHUNK_BYTES).read_to_end(&mut data)?;
+        if length == 0 || sender.blocking_send(ImportCacheRequest { data: data.into() }).is_err() {
+            return Ok(());
+        }
+    }
+}

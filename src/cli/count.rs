@@ -1,0 +1,101 @@
+//! `nqueens count`.
+
+use tonic::transport::Channel;
+
+use super::connection::Target;
+use super::failure::{Failure, malformed};
+use super::problems::{ManyProblems, Posed};
+use super::progress::Meter;
+use super::{json, output};
+use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::grpc::proto::watch_count_response::Update;
+use crate::grpc::proto::{CacheMode, CountRequest, CountResponse, WatchCountRequest};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+One problem prints the bare count. Several print a line each: the size or file, a tab and the count.
+
+Examples:
+  nqueens count 16
+  nqueens count 8 --queen b4 --block c5
+  nqueens count puzzles/*.txt --json")]
+pub struct Count {
+    #[command(flatten)]
+    problems: ManyProblems,
+    #[command(flatten)]
+    kind: CountKind,
+    #[command(flatten)]
+    cache_use: CacheUse,
+    /// Print a JSON object for each problem, with how its count was obtained
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// What is counted, and how carefully.
+#[derive(clap::Args)]
+pub struct CountKind {
+    /// Count solutions that are rotations or reflections of each other as one
+    #[arg(long)]
+    pub unique: bool,
+    /// Compute everything twice by different routes, and small pieces by plain backtracking
+    #[arg(long)]
+    pub double_check: bool,
+}
+
+#[derive(clap::Args)]
+pub struct CacheUse {
+    /// Compute again what the cache has, and fail if the two disagree
+    #[arg(long)]
+    recompute: bool,
+    /// Compute nothing, and fail where the cache has no answer
+    #[arg(long, conflicts_with = "recompute")]
+    cached_only: bool,
+}
+
+impl CacheUse {
+    pub fn mode(&self) -> CacheMode {
+        match (self.recompute, self.cached_only) {
+            (true, _) => CacheMode::Recompute,
+            (_, true) => CacheMode::Only,
+            _ => CacheMode::Unspecified,
+        }
+    }
+}
+
+impl Count {
+    pub async fn run(self) -> Result<(), Failure> {
+        let problems = self.problems.read();
+        let answer = async |channel: &Channel, posed: &Posed| {
+            let response = self.count(channel.clone(), posed).await?;
+            match self.json {
+                true => json::print_answer(posed, "CountResponse", &response),
+                false => output::print(posed.labelled(&response.count)),
+            }
+        };
+        self.target.call(async |c| problems.answer_each(async |p| answer(&c, p).await).await).await
+    }
+
+    async fn count(&self, channel: Channel, posed: &Posed) -> Result<CountResponse, Failure> {
+        let request = Some(CountRequest {
+            n: posed.n(),
+            constraints: posed.constraints(),
+            unique: self.kind.unique,
+            cache_mode: self.cache_use.mode().into(),
+            double_check: self.kind.double_check,
+        });
+        let mut client = NQueensServiceClient::new(channel);
+        let mut updates = client.watch_count(WatchCountRequest { request }).await?.into_inner();
+        let mut meter = Meter::new();
+        let mut answer = None;
+        while let Some(message) = updates.message().await? {
+            match message.update {
+                Some(Update::Progress(progress)) => meter.update(&progress),
+                Some(Update::Response(response)) => answer = Some(response),
+                None => {}
+            }
+        }
+        answer.ok_or_else(|| malformed("it ends without a count"))
+    }
+}

@@ -1,0 +1,89 @@
+//! `nqueens estimate`.
+
+use std::time::Duration;
+
+use tonic::transport::Channel;
+
+use super::connection::Target;
+use super::failure::{Failure, malformed};
+use super::output::{self, human_seconds};
+use super::problems::{ManyProblems, Posed};
+use super::progress::while_waiting;
+use super::{json, options};
+use crate::grpc::proto::estimate_request::Effort;
+use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::grpc::proto::{EstimateRequest, EstimateResponse, Interval};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It counts a random sample of the problem's shards and scales up. The figures are estimates with 95%
+confidence intervals, and are never stored as counts.
+
+Examples:
+  nqueens estimate 20
+  nqueens estimate 24 --time-budget 30s --json")]
+pub struct Estimate {
+    #[command(flatten)]
+    problems: ManyProblems,
+    /// Measure K shards [default: the server's choice]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(2..))]
+    sample_size: Option<u64>,
+    /// Measure as many shards as fit in this time, and at least two
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    #[arg(conflicts_with = "sample_size")]
+    time_budget: Option<Duration>,
+    /// Chooses the sample
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Print a JSON object for each problem
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Estimate {
+    pub async fn run(self) -> Result<(), Failure> {
+        let problems = self.problems.read();
+        let estimate =
+            async |channel| problems.answer_each(async |p| self.estimate(&channel, p).await).await;
+        self.target.call(estimate).await
+    }
+
+    async fn estimate(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
+        let budget = self.time_budget.map(TryInto::try_into).transpose();
+        let budget =
+            budget.map_err(|_| Failure::BadInput("--time-budget is too long".to_owned()))?;
+        let request = EstimateRequest {
+            n: posed.n(),
+            constraints: posed.constraints(),
+            seed: self.seed,
+            effort: self.sample_size.map(Effort::SampleSize).or(budget.map(Effort::TimeBudget)),
+        };
+        let mut client = NQueensServiceClient::new(channel.clone());
+        let response = while_waiting("measuring", client.estimate(request)).await?.into_inner();
+        if self.json {
+            return json::print_answer(posed, "EstimateResponse", &response);
+        }
+        let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel } = response;
+        let (count, time) =
+            count.zip(cpu_seconds).ok_or_else(|| malformed("it has no interval"))?;
+        let mut rows = Vec::from_iter(posed.label.clone().map(|label| ("problem", label)));
+        rows.extend([
+            ("estimated count", describe(count, rounded)),
+            ("estimated CPU time", describe(time, human_seconds)),
+            ("sample", format!("{sample_size} of {shards} shards, timed on the {kernel} kernel")),
+        ]);
+        output::print_table(&rows)
+    }
+}
+
+fn describe(interval: Interval, show: fn(f64) -> String) -> String {
+    let [value, low, high] = [interval.value, interval.low, interval.high].map(show);
+    format!("{value} (95% interval: {low} to {high})")
+}
+
+/// Few digits, so that an estimate is not mistaken for a count.
+fn rounded(count: f64) -> String {
+    if count < 1e4 { format!("{count:.0}") } else { format!("{count:.3e}") }
+}

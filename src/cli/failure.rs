@@ -1,0 +1,103 @@
+//! How a command fails: what it says, and its exit status.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io;
+
+use tonic::{Code, Status};
+
+use super::output::note;
+use crate::engine;
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The user's input is at fault.
+    BadInput(String),
+    /// One question has no answer, though others may.
+    Unanswered(String),
+    /// Nothing more can be done.
+    Fatal(String),
+    /// All has been said, and this exit status remains.
+    Reported(u8),
+}
+
+impl Failure {
+    pub const REPORTED_BAD_INPUT: Self = Self::Reported(BAD_INPUT);
+    pub const REPORTED_FAILURE: Self = Self::Reported(FAILED);
+
+    pub fn other(cause: impl Display) -> Self {
+        Self::Fatal(cause.to_string())
+    }
+
+    /// Rewrites the message.
+    pub fn map(self, rewrite: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::BadInput(message) => Self::BadInput(rewrite(message)),
+            Self::Unanswered(message) => Self::Unanswered(rewrite(message)),
+            Self::Fatal(message) => Self::Fatal(rewrite(message)),
+            Self::Reported(_) => self,
+        }
+    }
+
+    /// Prints the message, and returns the exit status.
+    pub fn report(self) -> u8 {
+        let (message, status) = match self {
+            Self::BadInput(message) => (message, BAD_INPUT),
+            Self::Unanswered(message) | Self::Fatal(message) => (message, FAILED),
+            Self::Reported(status) => return status,
+        };
+        note(format_args!("error: {message}"));
+        status
+    }
+}
+
+/// The innermost cause of `error`, which says more than the layers around it do.
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        let message = status.message().to_owned();
+        // A status that the server sent has no source.
+        if let Some(cause) = status.source() {
+            return Self::Fatal(format!(
+                "lost the connection to the server: {}",
+                root_cause(cause)
+            ));
+        }
+        match status.code() {
+            Code::InvalidArgument | Code::OutOfRange => Self::BadInput(message),
+            Code::Unimplemented => Self::other(
+                "the server does not know this call; is it nqueens, and as new as this?",
+            ),
+            _ if message.is_empty() => Self::other(status.code().description()),
+            Code::Unavailable => Self::Fatal(message),
+            _ => Self::Unanswered(message),
+        }
+    }
+}
+
+impl From<engine::Error> for Failure {
+    fn from(error: engine::Error) -> Self {
+        if error.is_bad_input() { Self::BadInput(error.to_string()) } else { Self::other(error) }
+    }
+}
+
+/// For errors of standard output. A reader that has had enough, as `head` does, is no failure.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::Reported(0),
+            _ => Self::Fatal(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+/// For a reply that lacks what the API promises.
+pub fn malformed(what: &str) -> Failure {
+    Failure::Fatal(format!("the server's reply is malformed: {what}"))
+}

@@ -1,0 +1,223 @@
+//! `nqueens job`.
+
+use futures::TryStreamExt;
+use tonic::transport::Channel;
+
+use super::connection::{self, DEFAULT_ADDRESS};
+use super::count::CountKind;
+use super::failure::{Failure, malformed};
+use super::output::{self, Destination, human_seconds};
+use super::problems::OneProblem;
+use super::{json, progress};
+use crate::grpc::proto::job_service_client::JobServiceClient;
+use crate::grpc::proto::{
+    self, CancelJobRequest, CreateJobRequest, DeleteJobRequest, ExportJobRequest, GetJobRequest,
+    JobState, ListJobsRequest, Provenance, WatchJobRequest,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+These commands call a running `nqueens serve`. Its jobs go on when it restarts.
+
+Example:
+  nqueens job watch \"$(nqueens job start 21 --double-check)\"")]
+pub struct Job {
+    #[command(subcommand)]
+    action: Action,
+    /// The server that runs the jobs
+    #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
+    #[arg(default_value = DEFAULT_ADDRESS)]
+    server: String,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start a count and print the job's id; the same count gives the same job
+    Start {
+        #[command(flatten)]
+        problem: OneProblem,
+        #[command(flatten)]
+        kind: CountKind,
+    },
+    /// List the jobs, oldest first
+    List {
+        /// Print a JSON object for each job
+        #[arg(long)]
+        json: bool,
+    },
+    /// Describe a job
+    Show {
+        #[command(flatten)]
+        job: Id,
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a job's progress until it ends, and print its count
+    Watch {
+        #[command(flatten)]
+        job: Id,
+        /// Print the job as a JSON object whenever it changes, and no bare count
+        #[arg(long)]
+        json: bool,
+    },
+    /// Stop a job; starting it again goes on from its checkpoint
+    Cancel(Id),
+    /// Remove a job and its unit records; its count stays in the cache
+    Delete(Id),
+    /// Write the record of each finished unit, as a part file that `merge` reads
+    Export {
+        #[command(flatten)]
+        job: Id,
+        #[command(flatten)]
+        destination: Destination,
+    },
+}
+
+#[derive(clap::Args)]
+struct Id {
+    /// The id that `job start` printed
+    id: String,
+}
+
+type Client = JobServiceClient<Channel>;
+
+impl Job {
+    pub async fn run(self) -> Result<(), Failure> {
+        let server = if self.server.is_empty() { DEFAULT_ADDRESS } else { &self.server };
+        let client = async || connection::connect(server).await.map(Client::new);
+        match self.action {
+            Action::Start { problem, kind: CountKind { unique, double_check } } => {
+                let posed = problem.read()?;
+                let (n, constraints) = (posed.n(), posed.constraints());
+                let request = CreateJobRequest { n, constraints, unique, double_check };
+                output::print(
+                    present(client().await?.create_job(request).await?.into_inner().job)?.id,
+                )
+            }
+            Action::List { json } => list(client().await?, json).await,
+            Action::Show { job: Id { id }, json } => {
+                let response = client().await?.get_job(GetJobRequest { id }).await?;
+                let job = present(response.into_inner().job)?;
+                if json { json::print("Job", &job) } else { show(&job) }
+            }
+            Action::Watch { job: Id { id }, json } => watch(client().await?, id, json).await,
+            Action::Cancel(Id { id }) => {
+                let response = client().await?.cancel_job(CancelJobRequest { id }).await?;
+                output::print(state(&present(response.into_inner().job)?))
+            }
+            Action::Delete(Id { id }) => {
+                client().await?.delete_job(DeleteJobRequest { id }).await?;
+                Ok(())
+            }
+            Action::Export { job: Id { id }, destination } => {
+                destination.check()?;
+                let request = ExportJobRequest { id, as_part_file: true };
+                let chunks = client().await?.export_job(request).await?.into_inner();
+                destination.save(chunks.map_ok(|chunk| chunk.data)).await
+            }
+        }
+    }
+}
+
+fn present(job: Option<proto::Job>) -> Result<proto::Job, Failure> {
+    job.ok_or_else(|| malformed("it has no job"))
+}
+
+async fn list(mut client: Client, as_json: bool) -> Result<(), Failure> {
+    let mut request = ListJobsRequest::default();
+    loop {
+        let page = client.list_jobs(request).await?.into_inner();
+        for job in &page.jobs {
+            if as_json {
+                json::print("Job", job)?;
+                continue;
+            }
+            let done = progress::percentage(&job.progress.unwrap_or_default());
+            let line =
+                format!("{}  {:9}  {done:>6}  {}  {}", job.id, state(job), problem(job), job.count);
+            output::print(line.trim_end())?;
+        }
+        if page.next_page_token.is_empty() {
+            return Ok(());
+        }
+        request = ListJobsRequest { page_size: 0, page_token: page.next_page_token };
+    }
+}
+
+async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Failure> {
+    let mut updates = client.watch_job(WatchJobRequest { id }).await?.into_inner();
+    let mut meter = progress::Meter::new();
+    let mut last = None;
+    let reassure = |status| match Failure::from(status) {
+        Failure::Fatal(cause) => {
+            Failure::Fatal(format!("{cause}; the job goes on when the server is back"))
+        }
+        other => other,
+    };
+    while let Some(update) = updates.message().await.map_err(reassure)? {
+        let job = last.insert(present(update.job)?);
+        match as_json {
+            true => json::print("Job", job)?,
+            false => meter.update(&job.progress.unwrap_or_default()),
+        }
+    }
+    drop(meter);
+    let job = present(last)?;
+    match (job.state(), &job.error) {
+        (JobState::Done, _) if as_json => Ok(()),
+        (JobState::Done, _) => output::print(job.count),
+        (_, Some(error)) => Err(Failure::Fatal(format!("the job failed: {}", error.message))),
+        _ => Err(Failure::Fatal(format!("the job is {}, and has no count", state(&job)))),
+    }
+}
+
+fn show(job: &proto::Job) -> Result<(), Failure> {
+    let provenance = job.provenance.as_ref();
+    let rows = [
+        ("id", Some(job.id.clone())),
+        ("problem", Some(problem(job))),
+        ("state", Some(state(job))),
+        ("created", job.created_at.map(|time| time.to_string())),
+        ("progress", job.progress.as_ref().map(progress::describe)),
+        ("plan version", Some(job.plan_version.to_string())),
+        ("count", Some(job.count.clone()).filter(|count| !count.is_empty())),
+        ("computed by", provenance.map(origin)),
+        ("CPU time", provenance.map(|provenance| human_seconds(provenance.cpu_seconds))),
+        ("checks", provenance.map(checks)),
+        ("error", job.error.as_ref().map(|error| error.message.clone())),
+    ];
+    output::print_table(&Vec::from_iter(rows.into_iter().filter_map(|(name, v)| Some((name, v?)))))
+}
+
+fn state(job: &proto::Job) -> String {
+    job.state().as_str_name().trim_start_matches("JOB_STATE_").to_lowercase()
+}
+
+fn problem(job: &proto::Job) -> String {
+    let mut parts = vec![format!("n = {}", job.n)];
+    if let Some(proto::Constraints { queens, blocked, excluded_diagonals }) = &job.constraints {
+        let lists = [
+            (queens.len(), "placed"),
+            (blocked.len(), "blocked"),
+            (excluded_diagonals.len(), "diagonals excluded"),
+        ];
+        parts.extend(lists.iter().filter(|list| list.0 > 0).map(|(k, what)| format!("{k} {what}")));
+    }
+    parts.extend(job.unique.then(|| "unique".to_owned()));
+    parts.extend(job.double_check.then(|| "double check".to_owned()));
+    parts.join(", ")
+}
+
+fn origin(Provenance { method, kernel, program_version, .. }: &Provenance) -> String {
+    format!("{method} on {kernel}, version {program_version}")
+}
+
+fn checks(provenance: &Provenance) -> String {
+    let Provenance { double_checked, spot_checks, disagreements, confirmations, .. } = provenance;
+    let runs = if *double_checked { "twice" } else { "once" };
+    format!(
+        "each unit computed {runs}, {spot_checks} spot checks, \
+         {disagreements} disagreements, {confirmations} later recounts agree"
+    )
+}

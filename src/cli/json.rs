@@ -1,0 +1,44 @@
+//! Messages as JSON, under the field names of the proto files.
+
+use std::sync::LazyLock;
+
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use serde_json::{Map, Value};
+
+use super::failure::{Failure, malformed};
+use super::output;
+use super::problems::Posed;
+use crate::grpc::proto;
+
+static DESCRIPTORS: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(proto::DESCRIPTOR).expect("build.rs made these"));
+
+/// Prints `message` on one line. `name` is its type in the proto files.
+pub fn print(name: &str, message: &impl Message) -> Result<(), Failure> {
+    output::print(Value::Object(fields(name, message)?))
+}
+
+/// Like `print`, after the `source` and `n` of the problem that `message` answers.
+pub fn print_answer(posed: &Posed, name: &str, message: &impl Message) -> Result<(), Failure> {
+    let mut line = Map::new();
+    line.extend(posed.source.as_deref().map(|source| ("source".to_owned(), source.into())));
+    line.insert("n".to_owned(), posed.problem.n().into());
+    line.extend(fields(name, message)?);
+    output::print(Value::Object(line))
+}
+
+fn fields(name: &str, message: &impl Message) -> Result<Map<String, Value>, Failure> {
+    let descriptor = DESCRIPTORS.get_message_by_name(&format!("nqueens.v1.{name}"));
+    let mut dynamic = DynamicMessage::new(descriptor.expect("callers name a message of the API"));
+    dynamic.transcode_from(message).expect("callers name the type of their message");
+    // Counts are strings already, and no other number comes near a double's 2^53.
+    let options = SerializeOptions::new()
+        .use_proto_field_name(true)
+        .skip_default_fields(false)
+        .stringify_64_bit_integers(false);
+    match dynamic.serialize_with_options(serde_json::value::Serializer, &options) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        _ => Err(malformed("it has no form in JSON")),
+    }
+}

@@ -1,0 +1,122 @@
+//! The command line: a gRPC client like any other, plus `serve`. docs/cli.md is its manual.
+
+mod batch;
+mod boards;
+mod cache;
+mod connection;
+mod count;
+mod estimate;
+mod failure;
+mod find;
+mod heatmap;
+mod job;
+mod json;
+mod options;
+mod output;
+mod part;
+mod problems;
+mod progress;
+mod serve;
+mod signals;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 8                       92
+  nqueens count 4..12 --unique          a count for each size, up to symmetry
+  nqueens solve 8 --queen b4,d5         the boards that complete a position
+  nqueens find puzzle.txt               one solution of a problem in a file
+  nqueens batch problems.csv > out.csv  a count for each row
+  nqueens serve                         the same over gRPC
+
+Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 1 for any other failure.";
+
+/// Counts, lists and finds solutions of the n-queens problem, here or on a server
+#[derive(Parser)]
+#[command(name = "nqueens", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Count the solutions exactly
+    Count(count::Count),
+    /// List the solutions, in lexicographic order
+    Solve(boards::Solve),
+    /// Find one solution, for n up to 1,000,000
+    Find(find::Find),
+    /// Draw solutions uniformly at random
+    Sample(boards::Sample),
+    /// Show how many solutions have a queen on each square
+    Heatmap(heatmap::Heatmap),
+    /// Estimate a count and the time it would take, from a sample
+    Estimate(estimate::Estimate),
+    /// Count every row of a CSV or JSON Lines file
+    Batch(batch::Batch),
+    /// Run the gRPC server
+    Serve(serve::Serve),
+    /// Manage long counts that a server runs and resumes by itself
+    Job(job::Job),
+    /// Inspect the cache, or carry it to another machine
+    Cache(cache::Cache),
+    /// Compute one part of a count into a file, with no server
+    Part(part::Part),
+    /// Add up the files of all parts, and store the count in the cache
+    Merge(part::Merge),
+}
+
+impl Command {
+    async fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Count(command) => command.run().await,
+            Self::Solve(command) => command.run().await,
+            Self::Find(command) => command.run().await,
+            Self::Sample(command) => command.run().await,
+            Self::Heatmap(command) => command.run().await,
+            Self::Estimate(command) => command.run().await,
+            Self::Batch(command) => command.run().await,
+            Self::Serve(command) => command.run().await,
+            Self::Job(command) => command.run().await,
+            Self::Cache(command) => command.run().await,
+            Self::Part(command) => command.run().await,
+            Self::Merge(command) => command.run().await,
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name, and returns its exit status.
+pub fn run() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    options::warn_of_unused(&matches);
+    let is_server = matches!(command, Command::Serve(_));
+    start_logging(if is_server { LevelFilter::INFO } else { LevelFilter::WARN });
+    let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
+        let outcome = runtime.block_on(command.run());
+        // All that matters is saved by now, and a blocked read must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
+}
+
+fn start_logging(default: LevelFilter) {
+    let filter = EnvFilter::builder().with_default_directive(default.into());
+    tracing_subscriber::fmt()
+        .with_env_filter(filter.with_env_var("NQUEENS_LOG").from_env_lossy())
+        .with_writer(io::stderr)
+        .with_ansi(output::wants_colour(io::stderr().is_terminal()))
+        // Its complaint about a closed standard error would be a panic.
+        .log_internal_errors(false)
+        .init();
+}

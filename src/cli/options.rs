@@ -1,0 +1,112 @@
+//! The options of a server, whether it is `serve` or runs inside another command.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, CommandFactory};
+
+use super::failure::Failure;
+use super::output::note;
+use crate::engine::Options;
+use crate::solver::Kernel;
+
+const HEADING: &str = "Server options";
+
+/// How to compute.
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct SolverOptions {
+    /// Compute threads [default: one for each core]
+    #[arg(long, global = true, env = "NQUEENS_THREADS", value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The instructions to compute with [default: the best that this CPU has]
+    #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "avx512|avx2|portable")]
+    kernel: Option<Kernel>,
+    /// Memory for the solver, over all threads; answers do not depend on it
+    #[arg(long, global = true, env = "NQUEENS_MEMORY", value_name = "SIZE", value_parser = size)]
+    #[arg(default_value = ByteSize(Options::DEFAULT_MEMORY).to_string())]
+    memory: u64,
+    /// How often a long count saves its finished units
+    #[arg(long, global = true, env = "NQUEENS_CHECKPOINT_INTERVAL", value_name = "TIME")]
+    #[arg(value_parser = duration, default_value = shown(Options::DEFAULT_CHECKPOINT_INTERVAL))]
+    checkpoint_interval: Duration,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
+pub struct ServerOptions {
+    /// The SQLite file of results [default: nqueens/cache.db in your cache folder]
+    #[arg(long, global = true, env = "NQUEENS_CACHE", value_name = "FILE")]
+    cache: Option<PathBuf>,
+    /// Past this size, the results that are cheapest to compute again are evicted
+    #[arg(long, global = true, env = "NQUEENS_MAX_CACHE_SIZE", value_name = "SIZE")]
+    #[arg(value_parser = size, default_value = ByteSize(Options::DEFAULT_MAX_CACHE_SIZE).to_string())]
+    max_cache_size: u64,
+    #[command(flatten)]
+    solver: SolverOptions,
+    /// The largest empty board that is counted without a job
+    #[arg(long, global = true, env = "NQUEENS_MAX_DIRECT_N", value_name = "N")]
+    #[arg(default_value_t = Options::DEFAULT_MAX_DIRECT_N)]
+    max_direct_n: u32,
+    /// The longest that a call may compute without a job
+    #[arg(long, global = true, env = "NQUEENS_MAX_CALL_TIME", value_name = "TIME")]
+    #[arg(value_parser = duration, default_value = shown(Options::DEFAULT_MAX_CALL_TIME))]
+    max_call_time: Duration,
+}
+
+impl SolverOptions {
+    pub fn applied_to(&self, options: Options) -> Options {
+        let Self { threads, kernel, memory, checkpoint_interval } = *self;
+        let threads = threads.unwrap_or(options.threads);
+        Options { threads, kernel, memory, checkpoint_interval, ..options }
+    }
+}
+
+impl ServerOptions {
+    pub fn resolve(&self) -> Result<Options, Failure> {
+        let default = || Some(directories::BaseDirs::new()?.cache_dir().join("nqueens/cache.db"));
+        let cache = self.cache.clone().or_else(default).ok_or_else(|| {
+            Failure::other("there is no home folder to keep the cache in; give --cache FILE")
+        })?;
+        let Self { max_cache_size, max_direct_n, max_call_time, .. } = *self;
+        let options = self.solver.applied_to(Options::new(cache));
+        Ok(Options { max_cache_size, max_direct_n, max_call_time, ..options })
+    }
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let size = text.parse::<ByteSize>().map_err(|_| "expected a size such as 512MiB or 2GiB")?;
+    Ok(size.as_u64())
+}
+
+/// Reads a time above zero. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = || Duration::try_from_secs_f64(text.parse().ok()?).ok();
+    match seconds().or_else(|| humantime::parse_duration(text).ok()) {
+        Some(Duration::ZERO) => Err("the time must be more than zero".to_owned()),
+        Some(duration) => Ok(duration),
+        None => Err("expected a time such as 500ms, 30s or 2h".to_owned()),
+    }
+}
+
+fn shown(duration: Duration) -> String {
+    humantime::format_duration(duration).to_string()
+}
+
+/// Says so if the user typed a server option for a command that calls another server.
+pub fn warn_of_unused(matches: &ArgMatches) {
+    let Some((name, matches)) = matches.subcommand() else { return };
+    let Ok(Some(server)) = matches.try_get_one::<String>("server") else { return };
+    let cli = super::Cli::command();
+    let arguments = cli.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
+    for argument in arguments.filter(|argument| argument.get_help_heading() == Some(HEADING)) {
+        let source = matches.value_source(argument.get_id().as_str());
+        if source == Some(ValueSource::CommandLine) && !server.is_empty() {
+            let flag = argument.get_long().unwrap_or_default();
+            note(format!("warning: --{flag} has no effect, since the server at {server} answers"));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `nqueens part` and `nqueens merge`, which spread a count over machines that share only files.
+
+use std::path::PathBuf;
+
+use tokio::sync::watch;
+
+use super::count::CountKind;
+use super::failure::Failure;
+use super::options::{ServerOptions, SolverOptions};
+use super::problems::OneProblem;
+use super::progress::Meter;
+use super::{output, signals};
+use crate::engine::{self, Engine, Options};
+use crate::solver::Tally;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Run it once for each index from 0 to K - 1, anywhere and in any order, with the same problem and
+--unique. Run again, it goes on from its file. It does not open the cache.
+
+Example:
+  for i in 0 1 2; do nqueens part 17 --index $i --of 3 --out q17.$i.part; done
+  nqueens merge q17.*.part")]
+pub struct Part {
+    #[command(flatten)]
+    problem: OneProblem,
+    /// Which part to compute, from 0 to K - 1
+    #[arg(long, value_name = "I")]
+    index: u32,
+    /// How many parts there are
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    of: u32,
+    /// The part's file, which is also its checkpoint
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    kind: CountKind,
+    #[command(flatten)]
+    solver: SolverOptions,
+    /// Has no effect, and lets a script give the same options to `part` and `merge`
+    #[arg(long = "cache", hide = true)]
+    _cache: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It prints the count, or names every part that is missing, unfinished, damaged or of another count.
+A part that is given twice counts once.")]
+pub struct Merge {
+    /// The files that `part` or `job export` wrote
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    options: ServerOptions,
+}
+
+impl Part {
+    pub async fn run(self) -> Result<(), Failure> {
+        let (index, of) = (self.index, self.of);
+        if index >= of {
+            let last = of - 1;
+            return Err(Failure::BadInput(format!(
+                "--index is {index}, but must be from 0 to {last}"
+            )));
+        }
+        let part = engine::Part {
+            problem: self.problem.read()?.problem,
+            tally: if self.kind.unique { Tally::Unique } else { Tally::All },
+            double_check: self.kind.double_check,
+            index,
+            of,
+            file: self.out.clone(),
+        };
+        // A part opens no cache, so it needs no path for one.
+        let options = self.solver.applied_to(Options::new(PathBuf::new()));
+        let (sender, mut updates) = watch::channel(engine::Progress::default());
+        let mut meter = Meter::new();
+        let show_progress = async {
+            while updates.changed().await.is_ok() {
+                let progress = *updates.borrow_and_update();
+                meter.update(&progress.into());
+            }
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = engine::run_part(&options, part, sender, signals::stop_request()?) => outcome,
+            never = show_progress => never,
+        };
+        drop(meter);
+        let file = self.out.display();
+        if outcome.as_ref().is_err_and(|error| error.reason == engine::Reason::ShuttingDown) {
+            return Err(Failure::Fatal(format!(
+                "interrupted; the same command goes on from {file}"
+            )));
+        }
+        outcome?;
+        output::note(format!("part {index} of {of} is complete in {file}"));
+        Ok(())
+    }
+}
+
+impl Merge {
+    pub async fn run(self) -> Result<(), Failure> {
+        let engine = Engine::open(&self.options.resolve()?)?;
+        let merged = engine.merge(&self.files).await;
+        engine.close().await;
+        output::print(merged?.count)
+    }
+}

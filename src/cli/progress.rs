@@ -1,0 +1,77 @@
+//! Shows how far a count has come: a bar on a terminal, and a line a minute in a log.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+use super::output::note;
+use crate::grpc::proto::Progress;
+
+const LOG_INTERVAL: Duration = Duration::from_secs(60);
+
+/// Shows nothing until the first update, and clears its bar when it is dropped.
+pub struct Meter {
+    bar: Option<ProgressBar>,
+    last_logged: Instant,
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        Self { bar: None, last_logged: Instant::now() }
+    }
+
+    pub fn update(&mut self, progress: &Progress) {
+        if progress.units_total == 0 {
+            return;
+        }
+        if io::stderr().is_terminal() {
+            let bar = self.bar.get_or_insert_with(|| {
+                ProgressBar::new(progress.units_total).with_style(style("{wide_bar} {msg}"))
+            });
+            bar.set_position(progress.units_done);
+            bar.set_message(describe(progress));
+        } else if self.last_logged.elapsed() >= LOG_INTERVAL {
+            self.last_logged = Instant::now();
+            note(describe(progress));
+        }
+    }
+}
+
+/// The share that is done. It is rounded down, so that 100% means all.
+pub fn percentage(progress: &Progress) -> String {
+    let tenths = progress.units_done.saturating_mul(1000) / progress.units_total.max(1);
+    format!("{}.{}%", tenths / 10, tenths % 10)
+}
+
+pub fn describe(progress: &Progress) -> String {
+    let Progress { units_done, units_total, units_per_second, time_left } = *progress;
+    let mut text = format!("{}, {units_done} of {units_total} units", percentage(progress));
+    if let Some(Ok(left)) = time_left.filter(|_| units_done < units_total).map(Duration::try_from) {
+        text += &format!(", {units_per_second:.2} a second, {} left", HumanDuration(left));
+    }
+    text
+}
+
+/// A line that shows activity on a terminal until it is dropped.
+pub fn spinner(template: &str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_style(style(template));
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
+}
+
+/// Awaits `work`, with a spinner if it takes more than a moment.
+pub async fn while_waiting<T>(activity: &str, work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    if let Ok(outcome) = tokio::time::timeout(Duration::from_millis(500), &mut work).await {
+        return outcome;
+    }
+    let _spinner = spinner(&format!("{{spinner}} {activity}, {{elapsed}}"));
+    work.await
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("templates are the program's own")
+}
