@@ -6,6 +6,9 @@ mod matrix;
 mod problem;
 mod symmetry;
 
+#[cfg(test)]
+mod tests;
+
 pub use matrix::{Matrix, lines};
 pub use problem::{Constraints, Diagonal, Problem, ProblemError};
 pub use symmetry::Symmetry;

@@ -34,7 +34,7 @@ pub fn of_join(residue: &Residue) -> f64 {
     let root = (a * b).sqrt();
     let eighth = root.sqrt().sqrt();
     let per_shard =
-        12.0 * (1u64 << top) as f64 + 0.6 * (a + b) + 0.1 * root * eighth * eighth.sqrt();
+        12.0 * (1u64 << top) as f64 + 1.5 * (a + b) + 0.3 * root * eighth * eighth.sqrt();
     (20_000.0 + shards * per_shard) * 1e-9
 }
 

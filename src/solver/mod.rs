@@ -1,5 +1,6 @@
 //! Pure, synchronous maths: plans a problem as numbered units, and runs one unit.
 
+mod bench;
 mod clock;
 mod cost;
 mod estimate;
@@ -22,6 +23,7 @@ pub mod oracle;
 #[cfg(test)]
 mod tests;
 
+pub use bench::{Timing, Workload};
 pub use estimate::{Estimate, Interval, Measurement, Survey};
 pub use find::Finder;
 pub use kernel::Kernel;

@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 
+use super::kernel::portable::Portable;
 use super::kernel::{Kernel, Vectors, dispatch};
 use super::random::Random;
 use super::residue::Residue;
@@ -107,31 +108,37 @@ impl Search {
 
     /// Writes `node` less what `queen` attacks to `next`, and returns the line to branch on there.
     #[inline(always)]
-    fn narrow(
+    fn narrow<K: Vectors>(
         &self,
+        kernel: K,
         node: &[Lines],
         attacks: &[Lines],
         free: [u64; 2],
         next: &mut [Lines],
     ) -> usize {
-        let mut best = [u32::MAX; LANES];
-        for (at, (((node, attacks), preference), next)) in
-            node.iter().zip(attacks).zip(&self.preference).zip(next).enumerate()
-        {
-            let free = if at < self.width {
-                free[0] >> (LANES * at)
-            } else {
-                free[1] >> (LANES * (at - self.width))
-            };
-            for lane in 0..LANES {
-                let open = node.0[lane] & !attacks.0[lane];
-                next.0[lane] = open;
-                let key = open.count_ones() << 16 | preference.0[lane] as u32;
-                best[lane] =
-                    best[lane].min(if free as u32 & 1 << lane == 0 { u32::MAX } else { key });
+        let width = self.width;
+        let (node, attacks, next) =
+            (&node[..2 * width], &attacks[..2 * width], &mut next[..2 * width]);
+        let preference = &self.preference[..2 * width];
+        let mut best = [kernel.splat(u64::from(u32::MAX)); 2];
+        for group in 0..width {
+            for (axis, best) in best.iter_mut().enumerate() {
+                let at = axis * width + group;
+                for lane in (0..LANES).step_by(K::lanes::<u64>()) {
+                    let open = kernel.without(
+                        kernel.load(&node[at].0[lane..]),
+                        kernel.load(&attacks[at].0[lane..]),
+                    );
+                    kernel.store(open, &mut next[at].0[lane..]);
+                    let free = (free[axis] >> (LANES * group + lane)) as u32;
+                    *best = kernel.min_keys(
+                        *best,
+                        kernel.size_keys(open, kernel.load(&preference[at].0[lane..]), free),
+                    );
+                }
             }
         }
-        best.into_iter().fold(u32::MAX, u32::min) as usize % 128
+        kernel.least_key(kernel.min_keys(best[0], best[1])) as usize % 128
     }
 
     #[inline(always)]
@@ -140,8 +147,9 @@ impl Search {
     }
 
     #[inline(always)]
-    fn place_one(
+    fn place_one<K: Vectors>(
         &self,
+        kernel: K,
         node: &[Lines],
         [rows, columns]: [u64; 2],
         queen: Square,
@@ -149,20 +157,21 @@ impl Search {
     ) -> Frame {
         let at = self.attacks_at[queen.row as usize * self.size + queen.column as usize] as usize;
         let free = [rows & !(1 << queen.row), columns & !(1 << queen.column)];
-        let line = self.narrow(node, &self.attacks[at..], free, next);
+        let line = self.narrow(kernel, node, &self.attacks[at..], free, next);
         Frame { free, line, untried: if free[0] == 0 { 0 } else { self.open(next, line) } }
     }
 
     /// Places `queen` and its images under the turn. None if they attack each other.
     #[inline(always)]
-    fn place(
+    fn place<K: Vectors>(
         &self,
+        kernel: K,
         node: &[Lines],
         free: [u64; 2],
         queen: Square,
         next: &mut [Lines],
     ) -> Option<Frame> {
-        let mut frame = self.place_one(node, free, queen, next);
+        let mut frame = self.place_one(kernel, node, free, queen, next);
         if self.turn == Symmetry::IDENTITY {
             return Some(frame);
         }
@@ -174,7 +183,7 @@ impl Search {
             }
             let mut before = [Lines::default(); 128 / LANES];
             before[..next.len()].copy_from_slice(next);
-            frame = self.place_one(&before, frame.free, image, next);
+            frame = self.place_one(kernel, &before, frame.free, image, next);
             image = self.turn.square(self.size as u32, image);
         }
         Some(frame)
@@ -185,21 +194,22 @@ impl Search {
         let mut nodes = vec![Lines::default(); (self.size + 2) * self.root.len()];
         let all = u64::MAX.checked_shr(64 - self.size as u32).unwrap_or(0);
         let (root, no_attacks) = nodes.split_at_mut(self.root.len());
-        let line = self.narrow(&self.root, no_attacks, [all; 2], root);
+        let line = self.narrow(Portable, &self.root, no_attacks, [all; 2], root);
         let untried = if all == 0 { 0 } else { self.open(root, line) };
         (nodes, Frame { free: [all; 2], line, untried })
     }
 
     #[inline(always)]
-    fn step(
+    fn step<K: Vectors>(
         &self,
+        kernel: K,
         nodes: &mut [Lines],
         depth: usize,
         free: [u64; 2],
         queen: Square,
     ) -> Option<Frame> {
         let (node, next) = nodes[depth * self.root.len()..].split_at_mut(self.root.len());
-        self.place(node, free, queen, &mut next[..self.root.len()])
+        self.place(kernel, node, free, queen, &mut next[..self.root.len()])
     }
 
     /// Visits, in a fixed order, the solutions below `from`, and the nodes at `max_depth` that may
@@ -214,13 +224,14 @@ impl Search {
     ) -> Result<ControlFlow<()>, Stopped> {
         dispatch!(kernel, |kernel| kernel.vectorize(
             #[inline(always)]
-            || self.walk_inlined(from, max_depth, pace, visit)
+            || self.walk_inlined(kernel, from, max_depth, pace, visit)
         ))
     }
 
     #[inline(always)]
-    fn walk_inlined(
+    fn walk_inlined<K: Vectors>(
         &self,
+        kernel: K,
         from: &[Square],
         max_depth: usize,
         pace: &dyn Pace,
@@ -229,8 +240,9 @@ impl Search {
         let (mut nodes, mut frame) = self.start();
         let mut path = [Square::new(0, 0); 64];
         for (depth, &queen) in from.iter().enumerate() {
-            frame =
-                self.step(&mut nodes, depth, frame.free, queen).expect("a path that was walked");
+            frame = self
+                .step(kernel, &mut nodes, depth, frame.free, queen)
+                .expect("a path that was walked");
             path[depth] = queen;
         }
         if frame.free[0] == 0 {
@@ -254,7 +266,7 @@ impl Search {
             if steps % TICK_EVERY == 0 {
                 pace.tick()?;
             }
-            let Some(child) = self.step(&mut nodes, depth, frame.free, path[depth]) else {
+            let Some(child) = self.step(kernel, &mut nodes, depth, frame.free, path[depth]) else {
                 continue;
             };
             if child.free[0] == 0 || (depth + 1 == max_depth && child.untried != 0) {
@@ -346,7 +358,9 @@ impl Search {
                 breadth *= lines(frame.untried).count() as f64;
                 sum += breadth;
                 let queen = crossing(frame.line, across as u32);
-                let Some(child) = self.step(&mut nodes, depth, frame.free, queen) else { break };
+                let Some(child) = self.step(Portable, &mut nodes, depth, frame.free, queen) else {
+                    break;
+                };
                 frame = child;
             }
         }

@@ -6,7 +6,7 @@ use super::Solver;
 use super::kernel::Kernel;
 use super::plan::{Plan, Tally};
 use super::planner::Choice;
-use super::stream::list_below;
+use super::stream::list_by_rows;
 use crate::board::{Matrix, Square};
 
 impl Kernel {
@@ -39,7 +39,7 @@ fn answers(kernel: Kernel) -> impl PartialEq {
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
     let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
         .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
-    (counts, list_below(kernel, &Matrix::full(9)))
+    (counts, list_by_rows(kernel, &Matrix::full(9)))
 }
 
 #[cfg(test)]

@@ -7,8 +7,10 @@ use super::residue::{Residue, settle};
 use super::{Pace, Solver, Stopped};
 use crate::board::{Matrix, Square, lines};
 
-/// Pieces this small take well under a millisecond, and about half of them have a solution.
-const FREE_ROWS: usize = 12;
+/// Plain backtracking takes about a millisecond on pieces this small.
+const FREE_ROWS: usize = 14;
+/// Many pieces have no solution, which shows little. Try this many for one that has.
+const TRIES: usize = 16;
 
 pub struct SpotCheck {
     pub piece: Matrix,
@@ -17,6 +19,7 @@ pub struct SpotCheck {
 }
 
 impl Solver {
+    /// Counts seeded pieces of `unit` both ways, until a count is not 0.
     pub fn spot_check(
         &self,
         plan: &Plan,
@@ -24,26 +27,19 @@ impl Solver {
         seed: u64,
         pace: &dyn Pace,
     ) -> Result<SpotCheck, Stopped> {
+        let mut check = SpotCheck { piece: Matrix::full(2), solver: 0, backtracking: 0 };
+        let Some((term, unit_in_term)) = plan.unit(unit) else { return Ok(check) };
+        let choice = if plan.method() == "join" { Choice::Join } else { Choice::Cheapest };
         let mut random = Random::new(seed, unit.into());
-        let mut piece = match plan.unit(unit) {
-            Some((term, unit)) => term.random_piece(unit, &mut random),
-            None => Matrix::full(0),
-        };
-        while let Some(settled) = settle(&piece) {
-            let residue = Residue::of(&settled);
-            piece = settled;
-            if residue.size() <= FREE_ROWS {
+        for _ in 0..TRIES {
+            let piece = shrink(term.random_piece(unit_in_term, &mut random), &mut random);
+            let solver = self.count(&Plan::by(choice, &piece, Tally::All), pace)?;
+            check = SpotCheck { solver, backtracking: backtrack(&piece, 0, pace)?, piece };
+            if check.solver != 0 || check.backtracking != 0 {
                 break;
             }
-            // Central queens go first: they leave the corners, where solutions are likeliest.
-            let row = residue.rows[residue.size() / 2 - random.below(2)];
-            let column =
-                random.line(piece.rows()[row as usize]).expect("a free row has open squares");
-            piece.place(Square::new(row, column as u32));
         }
-        let choice = if plan.method() == "join" { Choice::Join } else { Choice::Cheapest };
-        let solver = self.count(&Plan::by(choice, &piece, Tally::All), pace)?;
-        Ok(SpotCheck { solver, backtracking: backtrack(&piece, 0), piece })
+        Ok(check)
     }
 
     /// Runs every unit on this thread. An impossible sum gives a count that no board has.
@@ -54,11 +50,28 @@ impl Solver {
     }
 }
 
-fn backtrack(matrix: &Matrix, row: usize) -> u128 {
-    let Some(&open) = matrix.rows().get(row) else { return 1 };
-    if matrix.rows().contains(&0) {
-        return 0;
+/// Places random queens until few rows are free. They go to the central rows, so that both
+/// halves keep some.
+fn shrink(mut piece: Matrix, random: &mut Random) -> Matrix {
+    while let Some(settled) = settle(&piece) {
+        let free = Residue::of(&settled).rows;
+        piece = settled;
+        if free.len() <= FREE_ROWS {
+            break;
+        }
+        let row = free[free.len() / 2 - random.below(2)];
+        let column = random.line(piece.rows()[row as usize]).expect("a free row has open squares");
+        piece.place(Square::new(row, column as u32));
     }
+    piece
+}
+
+fn backtrack(matrix: &Matrix, row: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
+    let Some(&open) = matrix.rows().get(row) else { return Ok(1) };
+    if matrix.rows().contains(&0) {
+        return Ok(0);
+    }
+    pace.tick()?;
     let with_queen = |column: usize| matrix.with_queen(Square::new(row as u32, column as u32));
-    lines(open).map(|column| backtrack(&with_queen(column), row + 1)).sum()
+    lines(open).map(|column| backtrack(&with_queen(column), row + 1, pace)).sum()
 }

@@ -41,7 +41,7 @@ impl Finder {
         let lines = OpenLines::new(&problem).filter(|lines| !lines.has_closed_line(&problem));
         let mut finder = Self { problem, seed, lines, tries: 0, swaps_per_try: 0, complete: None };
         let Some(lines) = &finder.lines else { return finder };
-        (finder.tries, finder.swaps_per_try) = (TRIES, 200_000 + lines.rows.len());
+        (finder.tries, finder.swaps_per_try) = (TRIES, 20_000 + 4 * lines.rows.len());
         if let Some(residue) = lines.residue(&finder.problem) {
             let mut search = Search::new(&residue);
             search.shuffle(&mut Random::new(seed, TRIES.into()));

@@ -37,7 +37,7 @@ impl<'a> Repair<'a> {
         pace: &'a dyn Pace,
     ) -> Result<Option<Vec<u32>>, Stopped> {
         let (blocked, columns) = (&problem.constraints().blocked, lines.columns.clone());
-        let load = lines.closed.iter().map(|&closed| closed.into()).collect();
+        let load = vec![0; lines.closed.len()];
         let mut repair = Self { lines, blocked, columns, load, random, pace };
         let suspects = repair.start()?;
         Ok(repair.mend(suspects, swaps)?.then_some(repair.columns))
@@ -71,10 +71,14 @@ impl<'a> Repair<'a> {
     /// Gives each row a safe column if it finds one soon. Returns the rows that did not.
     fn start(&mut self) -> Result<Vec<usize>, Stopped> {
         self.random.shuffle(&mut self.columns);
-        // A bit for each diagonal stays in cache where `load` does not.
-        let mut held = vec![0u64; self.load.len().div_ceil(64)];
-        (0..self.load.len())
-            .for_each(|at| held[at / 64] |= u64::from(self.lines.closed[at]) << (at % 64));
+        // On a large board a bit for each diagonal stays in cache, and `load` does not. So the first
+        // hold on a diagonal goes here, and only the rare further ones go there.
+        let bits = |closed: &[u8]| {
+            closed.iter().rev().fold(0, |bits, &closed| bits << 1 | u64::from(closed))
+        };
+        let mut held: Vec<u64> = self.lines.closed.chunks(64).map(bits).collect();
+        let is_held =
+            |held: &[u64], diagonal: usize| held[diagonal / 64] >> (diagonal % 64) & 1 == 1;
         let mut suspects = Vec::new();
         for row in 0..self.columns.len() {
             if row % TICK_EVERY == 0 {
@@ -84,16 +88,19 @@ impl<'a> Repair<'a> {
                 let other = row + self.random.below(WINDOW.min(self.columns.len() - row));
                 self.columns.swap(row, other);
                 let square = self.square(row, self.columns[row]);
-                let is_held = |diagonal: usize| held[diagonal / 64] >> (diagonal % 64) & 1 == 1;
                 let [sum, difference] = self.lines.diagonals(square);
-                !(is_held(sum) | is_held(difference) || self.is_blocked(square))
+                !(is_held(&held, sum) | is_held(&held, difference) || self.is_blocked(square))
             });
-            let diagonals = self.lines.diagonals(self.square(row, self.columns[row]));
-            diagonals.iter().for_each(|diagonal| held[diagonal / 64] |= 1 << (diagonal % 64));
+            for diagonal in self.lines.diagonals(self.square(row, self.columns[row])) {
+                if is_held(&held, diagonal) {
+                    self.load[diagonal] += 1;
+                }
+                held[diagonal / 64] |= 1 << (diagonal % 64);
+            }
             suspects.extend((!is_safe).then_some(row));
         }
-        for row in 0..self.columns.len() {
-            self.shift_load(self.square(row, self.columns[row]), 1);
+        for (diagonal, load) in self.load.iter_mut().enumerate() {
+            *load += u32::from(is_held(&held, diagonal));
         }
         Ok(suspects)
     }

@@ -188,6 +188,9 @@ impl<K: Vectors> Counter<'_, K> {
         self.clock.enter(Phase::Halves);
         for (half, list) in room.lists.iter_mut().enumerate() {
             if self.list_half(listed, pairing, half, filters[half], list)? {
+                if list.len() == 0 {
+                    return Ok(Some(0));
+                }
                 continue;
             }
             let Some(bit) = uncut.checked_ilog2().map(|top| 1 << top) else { return Ok(None) };

@@ -12,6 +12,7 @@
 //! the kernel's leaf, which tests all their pairs.
 
 use super::sieve::{Filter, copy_matching, extract, union};
+use crate::board::lines;
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::{CHUNK, LEAF_BITS, SLACK, Squeeze, Tables, Vectors, Word};
 use crate::solver::{Pace, Stopped};
@@ -20,6 +21,8 @@ use crate::solver::{Pace, Stopped};
 const STRIDE: usize = 1 << 17;
 /// Shorter lists are joined in well under a millisecond, and never tick.
 const TICKING_LEN: usize = 1 << 13;
+/// With no more pairs than this, a cut saves less than it costs.
+const LEAF_PAIRS: usize = 600_000;
 /// Fewer pairs than this are not worth a leaf's preparation.
 const FEW_PAIRS: usize = 256;
 
@@ -98,7 +101,7 @@ impl<K: Vectors> Join<'_, K> {
             if all_pairs <= FEW_PAIRS {
                 return Ok(pairs + count_one_by_one(short, long, T::truncate(live)));
             }
-            if all_pairs <= K::LEAF_PAIRS {
+            if all_pairs <= LEAF_PAIRS {
                 live &= union(short) & union(long);
             }
             if live == 0 {
@@ -120,19 +123,17 @@ impl<K: Vectors> Join<'_, K> {
         }
     }
 
-    /// The live bit that collides most often in a sample of the lists.
+    /// The live bit that collides most often in a sample of the lists. The short list weighs twice,
+    /// because its signatures without the bit have to be copied.
     #[inline(always)]
     fn best_cut<T: Word>(&self, short: &[T], long: &[T], live: u64) -> u64 {
         let size = (long.len() / 32).clamp(32, 255);
         let in_short = self.kernel.count_bits(sample(short, size));
         let in_long = self.kernel.count_bits(sample(long, size));
-        let mut best = 0;
-        for bit in 0..8 * size_of::<T>() {
-            let collisions = u32::from(in_short[bit]) * u32::from(in_long[bit]);
-            let half = if bit < 32 { live as u32 } else { (live >> 32) as u32 };
-            let score = (collisions + 1) << 6 | bit as u32;
-            best = best.max(if half & 1 << (bit % 32) == 0 { 0 } else { score });
-        }
+        let score = |bit: usize| {
+            (u32::from(in_short[bit]).pow(2) * u32::from(in_long[bit])) << 6 | bit as u32
+        };
+        let best = lines(live).map(score).fold(0, u32::max);
         1 << (best % 64)
     }
 
@@ -229,7 +230,7 @@ impl Stage for u32 {
         live: u64,
         _: &mut [u32],
     ) -> Result<Option<u64>, Stopped> {
-        if short.len() * long.len() > K::LEAF_PAIRS || live.count_ones() > LEAF_BITS {
+        if short.len() * long.len() > LEAF_PAIRS || live.count_ones() > LEAF_BITS {
             return Ok(None);
         }
         join.clock.enter(Phase::Leaves);

@@ -120,11 +120,13 @@ impl Layout {
 }
 
 /// Orders sets of a side's `len` lines. It ignores a middle line, and a set ties with its complement,
-/// so that no symmetry changes it.
+/// so that no symmetry changes it. Any such order is correct. Lopsided sets go last because that
+/// measures a few percent faster.
 fn rank(set: u32, len: usize, size: usize) -> u32 {
     let width = len.min(size / 2);
     let set = set >> (len - width);
-    set.min(!set & ((1 << width) - 1))
+    let lean: i32 = lines(set.into()).map(|line| 2 * line as i32 + 1 - width as i32).sum();
+    lean.unsigned_abs() << MAX_SIDE | set.min(!set & ((1 << width) - 1))
 }
 
 fn ranked_patterns(height: usize, size: usize) -> Vec<Vec<Pattern>> {

@@ -19,6 +19,19 @@ impl Filter {
     }
 }
 
+/// Vectors to load before the first of them is stored. Each store's address waits on the one before,
+/// and would hold up the loads behind it.
+const GROUP: usize = 8;
+
+#[inline(always)]
+fn load_group<K: Vectors, T: Word>(kernel: K, group: &[T]) -> [K::Vector; GROUP] {
+    let mut vectors = [kernel.splat(T::default()); GROUP];
+    for (at, vector) in vectors.iter_mut().enumerate() {
+        *vector = kernel.load(&group[at * K::lanes::<T>()..]);
+    }
+    vectors
+}
+
 /// Writes the signatures of `from` that pass `filter`, with `added` set, to `to[filled..]`, which
 /// has room for all of them and `SLACK`. Returns how far `to` is filled then.
 #[inline(always)]
@@ -32,8 +45,19 @@ pub fn copy_matching<K: Vectors, T: Word>(
 ) -> usize {
     let [mask, value] = [filter.mask, filter.value].map(T::truncate);
     let (mask, value, added) = (kernel.splat(mask), kernel.splat(value), kernel.splat(added));
-    let vectors = from.chunks_exact(K::lanes::<T>());
+    let groups = from.chunks_exact(GROUP * K::lanes::<T>());
+    let vectors = groups.remainder().chunks_exact(K::lanes::<T>());
     let rest = vectors.remainder();
+    for group in groups {
+        let to = &mut to[filled..][..group.len()];
+        let mut more = 0;
+        for signatures in load_group(kernel, group) {
+            let passing = kernel.equal::<T>(kernel.and(signatures, mask), value);
+            kernel.store_packed(kernel.or(signatures, added), passing, to, more);
+            more += passing.count_ones() as usize;
+        }
+        filled += more;
+    }
     for vector in vectors {
         let signatures = kernel.load(vector);
         let passing = kernel.equal::<T>(kernel.and(signatures, mask), value);
@@ -62,6 +86,22 @@ pub fn extract<K: Vectors, T: Word>(
     let (bit, lanes) = (kernel.splat(T::truncate(bit)), K::lanes::<T>());
     let whole = list.len() / lanes * lanes;
     let (mut at, mut held) = (0, 0);
+    while at + GROUP * lanes <= whole {
+        let group = load_group(kernel, &list[at..][..GROUP * lanes]);
+        let (lacking, holding) =
+            (&mut list[at - held..][..GROUP * lanes], &mut holding[held..][..GROUP * lanes]);
+        let (mut more, mut less) = (0, 0);
+        for signatures in group {
+            let holds = kernel.equal::<T>(kernel.and(signatures, bit), bit);
+            let lacks = holds ^ K::first_lanes(lanes);
+            kernel.store_packed(signatures, holds, holding, more);
+            kernel.store_packed(signatures, lacks, lacking, less);
+            more += holds.count_ones() as usize;
+            less += lacks.count_ones() as usize;
+        }
+        held += more;
+        at += GROUP * lanes;
+    }
     while at < whole {
         let signatures = kernel.load(&list[at..]);
         let holds = kernel.equal::<T>(kernel.and(signatures, bit), bit);

@@ -21,6 +21,19 @@ impl Avx2 {
         supported.then_some(Self(()))
     }
 
+    /// The number of bits in each byte.
+    #[inline(always)]
+    fn ones_by_byte(self, vector: __m256i) -> __m256i {
+        // SAFETY: the CPU.
+        unsafe {
+            let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+            let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
+            let low = _mm256_shuffle_epi8(ones, self.and(vector, nibble));
+            let high = _mm256_shuffle_epi8(ones, self.and(_mm256_srli_epi16::<4>(vector), nibble));
+            _mm256_add_epi8(low, high)
+        }
+    }
+
     /// All ones in the first `count` lanes.
     #[inline(always)]
     fn part<T: Word>(self, count: usize) -> __m256i {
@@ -57,10 +70,18 @@ impl<const MASKS: usize> Packings<MASKS> {
 static PACK_WIDE: Packings<16> = Packings::new();
 static PACK_NARROW: Packings<256> = Packings::new();
 
+/// For each mask of 64-bit lanes, `u32::MAX` in the lanes outside it.
+static OUTSIDE: [[u64; 4]; 16] = {
+    let (mut table, mut at) = ([[0; 4]; 16], 0);
+    while at < 64 {
+        table[at / 4][at % 4] = if (at / 4) & (1 << (at % 4)) == 0 { u32::MAX as u64 } else { 0 };
+        at += 1;
+    }
+    table
+};
+
 impl Vectors for Avx2 {
     type Vector = __m256i;
-
-    const LEAF_PAIRS: usize = 1_000_000;
 
     #[inline(always)]
     fn lanes<T: Word>() -> usize {
@@ -163,6 +184,32 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
+    fn size_keys(self, sets: __m256i, ties: __m256i, mask: u32) -> __m256i {
+        // SAFETY: the CPU.
+        unsafe {
+            let sizes = _mm256_sad_epu8(self.ones_by_byte(sets), _mm256_setzero_si256());
+            let outside = self.load(&OUTSIDE[mask as usize % 16]);
+            self.or(self.or(_mm256_slli_epi64::<16>(sizes), ties), outside)
+        }
+    }
+
+    #[inline(always)]
+    fn min_keys(self, a: __m256i, b: __m256i) -> __m256i {
+        // SAFETY: the CPU.
+        unsafe { _mm256_min_epu32(a, b) }
+    }
+
+    #[inline(always)]
+    fn least_key(self, keys: __m256i) -> u32 {
+        // SAFETY: the CPU.
+        unsafe {
+            let pair =
+                _mm_min_epu32(_mm256_castsi256_si128(keys), _mm256_extracti128_si256::<1>(keys));
+            _mm_cvtsi128_si32(_mm_min_epu32(pair, _mm_unpackhi_epi64(pair, pair))) as u32
+        }
+    }
+
+    #[inline(always)]
     fn count_bits<T: Word>(self, words: impl Iterator<Item = T>) -> [u8; 64] {
         const EACH_BYTE: i64 = 0x0101_0101_0101_0101;
         // SAFETY: the CPU, and any two vectors are 64 valid bytes.
@@ -228,13 +275,8 @@ impl Slices for Avx2 {
     fn tally(self, tally: Set, set: Set) -> Set {
         // SAFETY: the CPU, and a set and a vector are both 32 plain bytes.
         unsafe {
-            let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-            let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
-            let set = transmute::<Set, __m256i>(set);
-            let low = _mm256_shuffle_epi8(ones, self.and(set, nibble));
-            let high = _mm256_shuffle_epi8(ones, self.and(_mm256_srli_epi16::<4>(set), nibble));
-            let tally = transmute::<Set, __m256i>(tally);
-            transmute::<__m256i, Set>(_mm256_add_epi8(tally, _mm256_add_epi8(low, high)))
+            let ones = self.ones_by_byte(transmute::<Set, __m256i>(set));
+            transmute::<__m256i, Set>(_mm256_add_epi8(transmute::<Set, __m256i>(tally), ones))
         }
     }
 }

@@ -36,8 +36,6 @@ impl Avx512 {
 impl Vectors for Avx512 {
     type Vector = __m512i;
 
-    const LEAF_PAIRS: usize = 250_000;
-
     #[inline(always)]
     fn lanes<T: Word>() -> usize {
         64 / size_of::<T>()
@@ -142,6 +140,31 @@ impl Vectors for Avx512 {
                 _mm512_mask_compress_epi32(vector, mask as u16, vector)
             }
         }
+    }
+
+    #[inline(always)]
+    fn size_keys(self, sets: __m512i, ties: __m512i, mask: u32) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe {
+            _mm512_mask_or_epi64(
+                self.splat(u64::from(u32::MAX)),
+                mask as u8,
+                _mm512_slli_epi64::<16>(_mm512_popcnt_epi64(sets)),
+                ties,
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn min_keys(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: the CPU.
+        unsafe { _mm512_min_epu32(a, b) }
+    }
+
+    #[inline(always)]
+    fn least_key(self, keys: __m512i) -> u32 {
+        // SAFETY: the CPU.
+        unsafe { _mm512_reduce_min_epu64(keys) as u32 }
     }
 
     #[inline(always)]

@@ -11,8 +11,6 @@ const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 impl Vectors for Portable {
     type Vector = u64;
 
-    const LEAF_PAIRS: usize = 1_000_000;
-
     #[inline(always)]
     fn lanes<T: Word>() -> usize {
         1
@@ -79,6 +77,21 @@ impl Vectors for Portable {
     #[inline(always)]
     fn pack<T: Word>(self, vector: u64, _: u32) -> u64 {
         vector
+    }
+
+    #[inline(always)]
+    fn size_keys(self, sets: u64, ties: u64, mask: u32) -> u64 {
+        if mask & 1 == 0 { u32::MAX.into() } else { u64::from(sets.count_ones()) << 16 | ties }
+    }
+
+    #[inline(always)]
+    fn min_keys(self, a: u64, b: u64) -> u64 {
+        a.min(b)
+    }
+
+    #[inline(always)]
+    fn least_key(self, keys: u64) -> u32 {
+        keys as u32
     }
 
     #[inline(always)]

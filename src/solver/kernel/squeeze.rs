@@ -10,8 +10,8 @@ pub const CHUNK: usize = 32;
 pub struct Squeeze {
     /// The live bits that stay where they are.
     kept: u32,
-    /// Source and target of each move. A wide source counts from bit 32.
-    moves: [(u8, u8); 32],
+    /// Source and target bit of each move. A wide source counts from bit 32.
+    moves: [(u32, u32); 32],
     move_count: usize,
     /// The live bits afterwards.
     pub live: u32,
@@ -26,7 +26,7 @@ impl Squeeze {
         let mut squeeze = Self { kept, moves: [(0, 0); 32], move_count: 0, live: kept };
         for source in crate::board::lines(live & !low) {
             let target = squeeze.live.trailing_ones();
-            squeeze.moves[squeeze.move_count] = (source as u8 % 32, target as u8);
+            squeeze.moves[squeeze.move_count] = (1 << (source % 32), 1 << target);
             squeeze.move_count += 1;
             squeeze.live |= 1 << target;
         }
@@ -47,9 +47,11 @@ impl Squeeze {
             squeezed[at] = word as u32 & self.kept;
             sources[at] = (if T::WIDE { word >> 32 } else { word }) as u32;
         }
-        for &(source, target) in &self.moves[..self.move_count] {
+        for at in 0..self.move_count {
+            // Left to itself, LLVM vectorises across the moves, which is ten times as slow.
+            let (source, target) = self.moves[std::hint::black_box(at) % 32];
             for at in 0..CHUNK {
-                squeezed[at] |= (sources[at] >> (source % 32) & 1) << (target % 32);
+                squeezed[at] |= if sources[at] & source == 0 { 0 } else { target };
             }
         }
         squeezed

@@ -50,9 +50,6 @@ pub const LEAF_BITS: u32 = 30;
 pub trait Vectors: Copy {
     type Vector: Copy;
 
-    /// The join stops cutting when its lists have no more pairs than this.
-    const LEAF_PAIRS: usize;
-
     fn lanes<T: Word>() -> usize;
 
     /// Compiles `work`, and what is inlined into it, for this instruction set.
@@ -79,6 +76,13 @@ pub trait Vectors: Copy {
     fn equal<T: Word>(self, a: Self::Vector, b: Self::Vector) -> u32;
     /// Moves the lanes in `mask` to the front, in order. The rest are unspecified.
     fn pack<T: Word>(self, vector: Self::Vector, mask: u32) -> Self::Vector;
+
+    /// Sort keys for 64-bit lanes: the number of bits in `sets`, above the 16 bits of `ties`. Lanes
+    /// outside `mask` get `u32::MAX`.
+    fn size_keys(self, sets: Self::Vector, ties: Self::Vector, mask: u32) -> Self::Vector;
+    /// The lesser of each pair of keys.
+    fn min_keys(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn least_key(self, keys: Self::Vector) -> u32;
 
     /// For each bit, how many of the at most 255 `words` hold it.
     fn count_bits<T: Word>(self, words: impl Iterator<Item = T>) -> [u8; 64];

@@ -117,6 +117,11 @@ impl Cursor {
         Self { first: None, ..Self::at(matrix, tally, board) }
     }
 
+    #[cfg(test)]
+    pub fn ask_for_rows(&self, rows: usize) {
+        self.first.iter().for_each(|piece| piece.stream.rows.store(rows, Relaxed));
+    }
+
     fn advance(&mut self) -> Option<Piece> {
         loop {
             let (piece, columns) = self.pending.last_mut()?;

@@ -71,7 +71,7 @@ impl Solver {
 }
 
 /// All the solutions of a small board, by rows.
-pub(super) fn list_below(kernel: Kernel, matrix: &Matrix) -> Option<Vec<u8>> {
+pub(super) fn list_by_rows(kernel: Kernel, matrix: &Matrix) -> Option<Vec<u8>> {
     dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, &())).ok()
 }
 

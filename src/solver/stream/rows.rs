@@ -83,7 +83,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
             packed: Vec::new(),
         };
         let start = Placement { free: u32::MAX >> (32 - open.len()), rightward: 0, leftward: 0 };
-        rows.walk(0, start, &mut [0; MAX_N])?;
+        rows.walk(0, start, &mut [0; _])?;
         Ok(rows.packed)
     }
 
@@ -95,7 +95,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
         &mut self,
         row: usize,
         placement: Placement,
-        board: &mut [u8; MAX_N],
+        board: &mut [u8; MAX_N + KEYED_ROWS],
     ) -> Result<(), Halt> {
         let Placement { free, rightward, leftward } = placement;
         if row == self.first_keyed_row() {
@@ -151,35 +151,33 @@ impl<'a, K: Vectors> Rows<'a, K> {
     /// free, and its digit is that column's place among the columns free at the root.
     #[inline(always)]
     fn add_keys(&mut self, len: usize) {
-        let start = self.keys.len();
-        self.keys.resize(start + len, 0);
+        let (last, above) = self.blocks.split_last().expect("a block for the root");
         let root = self.blocks[0].free[0];
-        let mut places: [u32; ROOM] = std::array::from_fn(|at| at as u32);
-        for (digit, pair) in self.blocks.windows(2).rev().enumerate() {
-            let (above, block) = (&pair[0], &pair[1]);
-            for (key, place) in self.keys[start..].iter_mut().zip(&mut places) {
-                let parent = block.parent[*place as usize];
-                let queen = above.free[parent as usize] ^ block.free[*place as usize];
-                *key |= u64::from((root & (queen - 1)).count_ones()) << (4 * digit);
-                *place = parent;
+        for &parent in &last.parent[..len] {
+            let (mut parent, mut free, mut key) = (parent as usize, 0, 0u64);
+            for block in above.iter().rev() {
+                let queen = block.free[parent] ^ free;
+                key = key >> 4 | u64::from((root & (queen - 1)).count_ones()) << 60;
+                (free, parent) = (free | queen, block.parent[parent] as usize);
             }
+            self.keys.push(key);
         }
     }
 
-    fn unpack_keys(&mut self, free: u32, board: &mut [u8; MAX_N]) {
+    fn unpack_keys(&mut self, free: u32, board: &mut [u8; MAX_N + KEYED_ROWS]) {
         let (n, first) = (self.open.len(), self.first_keyed_row());
         let mut columns = [0; KEYED_ROWS];
         columns.iter_mut().zip(lines(free.into())).for_each(|(slot, column)| *slot = column as u8);
         self.keys.sort_unstable();
         let start = self.packed.len();
         self.packed.resize(start + n * self.keys.len(), 0);
-        for (packed, mut key) in self.packed[start..].chunks_exact_mut(n).zip(self.keys.drain(..)) {
-            let (above, keyed) = packed.split_at_mut(first);
-            above.iter_mut().zip(&*board).for_each(|(slot, &column)| *slot = column);
-            for slot in keyed.iter_mut().rev() {
-                *slot = columns[key as usize % KEYED_ROWS];
-                key >>= 4;
+        for (packed, key) in self.packed[start..].chunks_exact_mut(n).zip(self.keys.drain(..)) {
+            for (slot, digits) in
+                board[first..][..KEYED_ROWS].as_chunks_mut().0.iter_mut().zip(key.to_be_bytes())
+            {
+                *slot = [columns[usize::from(digits >> 4)], columns[usize::from(digits & 15)]];
             }
+            packed.copy_from_slice(&board[..n]);
         }
     }
 }
