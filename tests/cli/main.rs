@@ -1,0 +1,11 @@
+//! Runs the real binary as its users do, and outside programs against its server.
+
+mod batch;
+mod boards;
+mod cache;
+mod clients;
+mod count;
+mod estimate;
+mod files;
+mod long_counts;
+mod sandbox;
