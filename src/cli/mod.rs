@@ -1,6 +1,7 @@
 //! The command line: a gRPC client like any other, plus `serve`. docs/cli.md is its manual.
 
 mod batch;
+mod bench;
 mod boards;
 mod cache;
 mod connection;
@@ -73,6 +74,8 @@ enum Command {
     Part(part::Part),
     /// Add up the files of all parts, and store the count in the cache
     Merge(part::Merge),
+    /// Time the solver on a fixed workload
+    Bench(bench::Bench),
 }
 
 impl Command {
@@ -90,6 +93,7 @@ impl Command {
             Self::Cache(command) => command.run().await,
             Self::Part(command) => command.run().await,
             Self::Merge(command) => command.run().await,
+            Self::Bench(command) => command.run(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! Dropping the future of any method stops the work that only it was waiting for. A method that
 //! streams sends into a bounded channel, and computes no further than the channel has room for.
 
+mod bench;
 mod cache;
 mod count;
 mod error;
@@ -27,6 +28,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use self::bench::bench;
 pub use self::count::{BatchItem, CountQuery, Counted};
 pub use self::error::{Error, Reason};
 pub use self::estimate::Effort;
@@ -41,7 +43,7 @@ pub use self::units::Progress;
 pub use crate::pool::Client;
 use crate::pool::Pool;
 use crate::solver::Solver;
-pub use crate::solver::{Interval, Tally};
+pub use crate::solver::{Interval, Tally, Timing};
 use crate::store::{Entry, Key, Store};
 pub use crate::store::{Job, JobState, Provenance, UnitRecord};
 

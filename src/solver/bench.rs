@@ -10,11 +10,12 @@ use crate::board::Matrix;
 /// Some evenly spaced units of an empty board.
 #[derive(Clone, Copy)]
 pub struct Workload {
-    pub n: usize,
+    n: usize,
     max_units: u32,
 }
 
 pub struct Timing {
+    pub n: usize,
     /// The value of each unit that ran, in order.
     pub values: Vec<i128>,
     pub plan_units: u32,
@@ -32,7 +33,7 @@ impl Workload {
         Self { n: 19, max_units: 32 },
         Self { n: 20, max_units: 8 },
         Self { n: 22, max_units: 16 },
-        Self { n: 24, max_units: 4 },
+        Self { n: 24, max_units: 2 },
     ];
 
     pub fn run(self, solver: &Solver, threads: usize) -> Timing {
@@ -62,6 +63,7 @@ impl Workload {
         let mut values = values.concat();
         values.sort_unstable();
         Timing {
+            n: self.n,
             values: values.into_iter().map(|(_, value)| value).collect(),
             plan_units: plan.units(),
             elapsed,

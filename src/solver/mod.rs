@@ -24,7 +24,7 @@ pub mod oracle;
 mod tests;
 
 pub use bench::{Timing, Workload};
-pub use estimate::{Estimate, Interval, Measurement, Survey};
+pub use estimate::{Estimate, Interval, Survey};
 pub use find::Finder;
 pub use kernel::Kernel;
 pub use plan::{PLAN_VERSION, Plan, Tally};

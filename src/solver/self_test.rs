@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::Solver;
 use super::kernel::Kernel;
-use super::plan::{Plan, Tally};
+use super::plan::Plan;
 use super::planner::Choice;
 use super::stream::list_by_rows;
 use crate::board::{Matrix, Square};

@@ -1,30 +1,22 @@
-//! Backtracking that always branches on the row or column with the fewest open squares.
+//! The search's nodes, and the step from one to the next.
 //!
 //! A node holds the open squares twice, by row and by column. Placing a queen is one pass over that
 //! array with the queen's row of a table, and the same pass finds the next line to branch on.
 
-use std::ops::ControlFlow;
+use crate::board::{Square, Symmetry};
+use crate::solver::kernel::Vectors;
+use crate::solver::kernel::portable::Portable;
+use crate::solver::residue::Residue;
 
-use super::kernel::portable::Portable;
-use super::kernel::{Kernel, Vectors, dispatch};
-use super::random::Random;
-use super::residue::Residue;
-use super::{Pace, Stopped};
-use crate::board::{Square, Symmetry, lines};
-
-const TICK_EVERY: u32 = 1 << 11;
 const LANES: usize = 8;
 
 /// The open squares of eight rows, or of eight columns.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Lines([u64; LANES]);
+pub struct Lines([u64; LANES]);
 
-/// The queens chosen on the way to a node, as squares of the residue.
-pub type Path = Vec<Square>;
-
-pub struct Search {
-    size: usize,
+pub struct Tree {
+    pub size: usize,
     /// `Lines` to an axis. A node has the rows and then the columns.
     width: usize,
     root: Vec<Lines>,
@@ -36,26 +28,19 @@ pub struct Search {
     preference: Vec<Lines>,
     /// Only the solutions that this rotation maps to themselves.
     turn: Symmetry,
-    /// By depth, where in a line to start trying.
-    first_choices: [u32; 65],
 }
 
 /// A node whose children are being tried.
 #[derive(Clone, Copy, Default)]
-struct Frame {
+pub struct Frame {
     /// The rows and the columns without a queen.
-    free: [u64; 2],
-    line: usize,
-    untried: u64,
+    pub free: [u64; 2],
+    pub line: usize,
+    pub untried: u64,
 }
 
-impl Search {
-    pub fn new(residue: &Residue) -> Self {
-        Self::turning(residue, Symmetry::IDENTITY)
-    }
-
-    /// Finds only the solutions that `turn` fixes. It maps the residue onto itself.
-    pub fn turning(residue: &Residue, turn: Symmetry) -> Self {
+impl Tree {
+    pub fn new(residue: &Residue, turn: Symmetry) -> Self {
         let size = residue.size();
         let width = size.div_ceil(LANES).max(1);
         let add = |node: &mut [Lines], Square { row, column }: Square| {
@@ -98,12 +83,7 @@ impl Search {
                 }))
             })
             .collect();
-        Self { size, width, root, attacks, attacks_at, preference, turn, first_choices: [0; _] }
-    }
-
-    /// Tries the squares of each line in an order of `random`'s choosing.
-    pub fn shuffle(&mut self, random: &mut Random) {
-        self.first_choices.fill_with(|| random.below(self.size.max(1)) as u32);
+        Self { size, width, root, attacks, attacks_at, preference, turn }
     }
 
     /// Writes `node` less what `queen` attacks to `next`, and returns the line to branch on there.
@@ -190,7 +170,7 @@ impl Search {
     }
 
     /// Room for a node at every depth, with the root first, and the root's frame.
-    fn start(&self) -> (Vec<Lines>, Frame) {
+    pub fn start(&self) -> (Vec<Lines>, Frame) {
         let mut nodes = vec![Lines::default(); (self.size + 2) * self.root.len()];
         let all = u64::MAX.checked_shr(64 - self.size as u32).unwrap_or(0);
         let (root, no_attacks) = nodes.split_at_mut(self.root.len());
@@ -199,8 +179,9 @@ impl Search {
         (nodes, Frame { free: [all; 2], line, untried })
     }
 
+    /// Places `queen` in the node at `depth`, which gives the node below it.
     #[inline(always)]
-    fn step<K: Vectors>(
+    pub fn step<K: Vectors>(
         &self,
         kernel: K,
         nodes: &mut [Lines],
@@ -211,166 +192,4 @@ impl Search {
         let (node, next) = nodes[depth * self.root.len()..].split_at_mut(self.root.len());
         self.place(kernel, node, free, queen, &mut next[..self.root.len()])
     }
-
-    /// Visits, in a fixed order, the solutions below `from`, and the nodes at `max_depth` that may
-    /// still have one. Returns whether `visit` broke off.
-    fn walk(
-        &self,
-        kernel: Kernel,
-        from: &[Square],
-        max_depth: usize,
-        pace: &dyn Pace,
-        visit: &mut dyn FnMut(&[Square]) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>, Stopped> {
-        dispatch!(kernel, |kernel| kernel.vectorize(
-            #[inline(always)]
-            || self.walk_inlined(kernel, from, max_depth, pace, visit)
-        ))
-    }
-
-    #[inline(always)]
-    fn walk_inlined<K: Vectors>(
-        &self,
-        kernel: K,
-        from: &[Square],
-        max_depth: usize,
-        pace: &dyn Pace,
-        visit: &mut dyn FnMut(&[Square]) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>, Stopped> {
-        let (mut nodes, mut frame) = self.start();
-        let mut path = [Square::new(0, 0); 64];
-        for (depth, &queen) in from.iter().enumerate() {
-            frame = self
-                .step(kernel, &mut nodes, depth, frame.free, queen)
-                .expect("a path that was walked");
-            path[depth] = queen;
-        }
-        if frame.free[0] == 0 {
-            return Ok(visit(from));
-        }
-        let (mut depth, mut steps) = (from.len(), 0u32);
-        let mut frames = [Frame::default(); 64];
-        loop {
-            while frame.untried == 0 {
-                if depth == from.len() {
-                    return Ok(ControlFlow::Continue(()));
-                }
-                depth -= 1;
-                frame = frames[depth];
-            }
-            let first = self.first_choices[depth];
-            let across = (frame.untried.rotate_right(first).trailing_zeros() + first) % 64;
-            frame.untried ^= 1 << across;
-            path[depth] = crossing(frame.line, across);
-            steps = steps.wrapping_add(1);
-            if steps % TICK_EVERY == 0 {
-                pace.tick()?;
-            }
-            let Some(child) = self.step(kernel, &mut nodes, depth, frame.free, path[depth]) else {
-                continue;
-            };
-            if child.free[0] == 0 || (depth + 1 == max_depth && child.untried != 0) {
-                if visit(&path[..=depth]).is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
-            } else if child.untried != 0 {
-                frames[depth] = frame;
-                (depth, frame) = (depth + 1, child);
-            }
-        }
-    }
-
-    /// Visits the solutions below `from` in a fixed order. Returns whether `visit` broke off.
-    pub fn solutions(
-        &self,
-        kernel: Kernel,
-        from: &[Square],
-        pace: &dyn Pace,
-        mut visit: impl FnMut(&[Square]) -> ControlFlow<()>,
-    ) -> Result<bool, Stopped> {
-        Ok(self.walk(kernel, from, usize::MAX, pace, &mut visit)?.is_break())
-    }
-
-    /// The solution below `from` that follows `skip` others.
-    pub fn nth(
-        &self,
-        kernel: Kernel,
-        from: &[Square],
-        mut skip: u128,
-        pace: &dyn Pace,
-    ) -> Result<Option<Path>, Stopped> {
-        let mut found = None;
-        self.solutions(kernel, from, pace, |queens| {
-            if skip > 0 {
-                skip -= 1;
-                return ControlFlow::Continue(());
-            }
-            found = Some(queens.to_vec());
-            ControlFlow::Break(())
-        })?;
-        Ok(found)
-    }
-
-    pub fn count(&self, kernel: Kernel, from: &[Square], pace: &dyn Pace) -> Result<u128, Stopped> {
-        let mut count = 0;
-        self.solutions(kernel, from, pace, |_| {
-            count += 1;
-            ControlFlow::Continue(())
-        })?;
-        Ok(count)
-    }
-
-    /// Shares the solutions out among about `target` subtrees or more, in the order of the search.
-    pub fn subtrees(&self, target: usize) -> Vec<Path> {
-        let mut paths = vec![Path::new()];
-        for depth in 1..=self.size {
-            if paths.is_empty() || paths.len() >= target {
-                break;
-            }
-            let mut deeper = Vec::new();
-            let mut collect = |path: &[Square]| {
-                deeper.push(path.to_vec());
-                if deeper.len() > 4 * target.max(64) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            };
-            let mut walk =
-                |path: &Path| self.walk(Kernel::Portable, path, depth, &(), &mut collect);
-            if paths.iter().any(|path| walk(path) != Ok(ControlFlow::Continue(()))) {
-                break;
-            }
-            paths = deeper;
-        }
-        paths
-    }
-
-    /// Knuth's estimate of the nodes in the tree, from random descents.
-    pub fn estimate_nodes(&self, descents: usize) -> f64 {
-        let mut random = Random::new(0, 0);
-        let (mut nodes, root) = self.start();
-        let mut sum = 0.0;
-        for _ in 0..descents {
-            let (mut frame, mut breadth) = (root, 1.0);
-            for depth in 0.. {
-                let Some(across) = random.line(frame.untried) else { break };
-                breadth *= lines(frame.untried).count() as f64;
-                sum += breadth;
-                let queen = crossing(frame.line, across as u32);
-                let Some(child) = self.step(Portable, &mut nodes, depth, frame.free, queen) else {
-                    break;
-                };
-                frame = child;
-            }
-        }
-        sum / descents as f64
-    }
-}
-
-/// The square where `line`, a row below 64 and else a column, meets the line `across` it.
-#[inline(always)]
-fn crossing(line: usize, across: u32) -> Square {
-    let line = line as u32;
-    if line < 64 { Square::new(line, across) } else { Square::new(across, line - 64) }
 }

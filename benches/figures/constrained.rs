@@ -1,0 +1,104 @@
+//! The cost of constraints, offsets and finds.
+
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use crate::Setup;
+use crate::program::{Server, output, square};
+use crate::proto::{Constraints, FindRequest, Outcome, Square, StreamSolutionsRequest};
+use crate::report::{cost, figure, medians, speed, timed};
+
+pub async fn counts_and_offsets(setup: &Setup) {
+    let [empty, blocked, offset] = medians(setup.rounds, async || {
+        let server = setup.serve("--threads 1").await;
+        let request = StreamSolutionsRequest {
+            n: Some(18),
+            offset: 600_000_000,
+            limit: Some(1),
+            ..Default::default()
+        };
+        let first = async {
+            server.client().stream_solutions(request).await.unwrap().into_inner().message().await
+        };
+        let (offset, batch) = timed(first).await;
+        assert_eq!(batch.unwrap().unwrap().boards.len(), 1);
+        let blocked = Constraints { blocked: vec![square(5, 8)], ..Default::default() };
+        [server.recount(18, None).await.0, server.recount(18, Some(blocked)).await.0, offset]
+    })
+    .await;
+    cost("n = 18 with one blocked square", blocked, "the empty board", empty);
+    cost("board 600,000,000 of n = 18", offset, "a count", empty);
+}
+
+async fn find(server: &Server, n: i32, queens: Vec<Square>) -> (f64, Vec<i32>) {
+    let request = FindRequest {
+        n: Some(n),
+        constraints: Some(Constraints { queens, ..Default::default() }),
+        seed: 0,
+    };
+    let (seconds, response) = timed(server.client().find(request)).await;
+    let response = response.unwrap().into_inner();
+    assert_eq!((response.outcome(), response.cached), (Outcome::Found, false));
+    (seconds, response.board.unwrap().columns)
+}
+
+/// Random queens that do not attack each other, chosen with no solution in mind.
+fn random_queens(n: i32, count: usize) -> Vec<Square> {
+    let mut random = crate::pipelines::random_below(1);
+    let mut queens: Vec<(i32, i32)> = Vec::new();
+    while queens.len() < count {
+        let (row, column) = (random(n), random(n));
+        let is_safe =
+            |&(r, c): &(i32, i32)| r != row && c != column && r.abs_diff(row) != c.abs_diff(column);
+        if queens.iter().all(is_safe) {
+            queens.push((row, column));
+        }
+    }
+    queens.into_iter().map(|(row, column)| square(row, column)).collect()
+}
+
+pub async fn large_finds(setup: &Setup) {
+    let [small, large, half, nearly] = medians(3 * setup.rounds, async || {
+        let server = setup.serve("--threads 1").await;
+        let solution = (0..).zip(find(&server, 2500, Vec::new()).await.1);
+        let given =
+            solution.filter(|(row, _)| row % 167 != 0).map(|(row, column)| square(row, column));
+        [
+            find(&server, 100_000, Vec::new()).await.0,
+            find(&server, 1_000_000, Vec::new()).await.0,
+            find(&server, 1000, random_queens(1000, 500)).await.0,
+            find(&server, 2500, given.collect()).await.0,
+        ]
+    })
+    .await;
+    cost("n = 1,000,000", large, "n = 100,000", small);
+    figure("n = 1,000 with 500 random queens", format!("{half:.4} s"));
+    figure("n = 2,500 with 15 free rows", format!("{nearly:.4} s"));
+}
+
+pub async fn against_fewest(setup: &Setup) {
+    let Some(folder) = &setup.blocked else { return figure("not run", "give --blocked") };
+    let files: Vec<PathBuf> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let find = async |threads: usize| {
+        let cache = TempDir::new().unwrap();
+        let mut command = setup.nqueens(&format!("find --json --threads {threads} --cache"));
+        timed(async { output(command.arg(cache.path().join("cache.db")).args(&files)) }).await
+    };
+    let [one, two, theirs] = medians(setup.rounds, async || {
+        let ((one, answers), (two, _)) = (find(1).await, find(2).await);
+        let Some(mut fewest) = setup.yardstick("fewest") else { return [one, two, f64::NAN] };
+        let (theirs, verdicts) = timed(async { output(fewest.args(&files)) }).await;
+        assert!(
+            answers
+                .lines()
+                .map(|line| line.contains("FOUND"))
+                .eq(verdicts.lines().map(|line| line.ends_with("true")))
+        );
+        [one, two, theirs]
+    })
+    .await;
+    speed(format!("{} files on one thread", files.len()), one, "fewest", theirs);
+    speed("one file at a time on two threads", two, "one thread", one);
+}

@@ -1,0 +1,132 @@
+//! The speed of counting empty boards, and the quality of estimates.
+
+use serde_json::Value;
+
+use crate::Setup;
+use crate::program::{Server, output};
+use crate::proto::estimate_request::Effort;
+use crate::proto::{EstimateRequest, EstimateResponse};
+use crate::report::{figure, medians, speed};
+
+/// OEIS A000170, from n = 17.
+const TOTALS: [u64; 11] = [
+    95815104,
+    666090624,
+    4968057848,
+    39029188884,
+    314666222712,
+    2691008701644,
+    24233937684440,
+    227514171973736,
+    2207893435808352,
+    22317699616364044,
+    234907967154122528,
+];
+
+pub fn published(n: i32) -> u64 {
+    TOTALS[n as usize - 17]
+}
+
+async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> EstimateResponse {
+    let request = EstimateRequest {
+        n: Some(n),
+        constraints: None,
+        seed,
+        effort: shards.map(Effort::SampleSize),
+    };
+    server.client().estimate(request).await.unwrap().into_inner()
+}
+
+pub async fn against_halves(setup: &Setup) {
+    let server = setup.serve("--threads 1").await;
+    let mut product = 1.0;
+    for &n in &setup.sizes {
+        let mut seed = 0;
+        let [ours, theirs] = medians(setup.rounds, async || {
+            if n < 22 {
+                let (seconds, response) = server.recount(n, None).await;
+                assert_eq!(response.count, published(n).to_string());
+                return [seconds, setup.yardstick_seconds("halves", &[n])];
+            }
+            // Our shards differ more in cost, so they need the larger sample.
+            let (shards, every) = if n < 24 { (1000, 500) } else { (100, 20_000) };
+            seed += 1;
+            let ours = estimate(&server, n, seed, Some(shards)).await.cpu_seconds.unwrap().value;
+            [ours, setup.yardstick_seconds("halves", &[n, every + seed as i32])]
+        })
+        .await;
+        product *= speed(format!("n = {n}"), ours, "halves", theirs);
+    }
+    if setup.yardsticks.is_some() {
+        figure("geometric mean", format!("{:.2}", product.powf(1.0 / setup.sizes.len() as f64)));
+    }
+}
+
+pub async fn two_threads(setup: &Setup) {
+    let servers = [setup.serve("--threads 1").await, setup.serve("--threads 2").await];
+    let halves = || setup.yardstick_seconds("halves", &[18]);
+    let [one, two, alone, paired] = medians(3 * setup.rounds, async || {
+        let [one, two] =
+            [servers[0].recount(18, None).await.0, servers[1].recount(18, None).await.0];
+        let alone = halves();
+        let paired = std::thread::scope(|scope| {
+            [scope.spawn(halves), scope.spawn(halves)].map(|copy| copy.join().unwrap())
+        });
+        [one, two, alone, (paired[0] + paired[1]) / 2.0]
+    })
+    .await;
+    figure("gain of two threads at n = 18", format!("{:.2}", one / two));
+    if setup.yardsticks.is_some() {
+        figure("gain of two copies of halves", format!("{:.2}", 2.0 * alone / paired));
+    }
+}
+
+pub fn phases(setup: &Setup) {
+    let report: Value =
+        serde_json::from_str(&output(&mut setup.nqueens("bench --threads 1 --json"))).unwrap();
+    for name in ["cpu", "kernel", "signature"] {
+        figure(name, report[name].as_str().unwrap());
+    }
+    for board in report["boards"].as_array().unwrap() {
+        let phases = board["phase_seconds"].as_object().unwrap();
+        let share = |seconds: &Value| {
+            100.0 * seconds.as_f64().unwrap() / board["seconds"].as_f64().unwrap()
+        };
+        let shares: Vec<_> =
+            phases.iter().map(|(name, seconds)| format!("{name} {:.0}%", share(seconds))).collect();
+        figure(format!("n = {}", board["n"]), shares.join(", "));
+    }
+}
+
+pub async fn growth(setup: &Setup) {
+    let server = setup.serve("--threads 1 --memory 12GiB").await;
+    for (n, shards) in
+        [(21, 2000), (22, 1000), (23, 400), (24, 150), (25, 100), (26, 40), (27, 24), (28, 12)]
+    {
+        let EstimateResponse { cpu_seconds, shards: all, .. } =
+            estimate(&server, n, 0, Some(shards)).await;
+        let time = cpu_seconds.unwrap();
+        figure(
+            format!("n = {n}, by {shards} of {all} shards"),
+            format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
+        );
+    }
+}
+
+pub async fn intervals(setup: &Setup) {
+    let server = setup.serve("").await;
+    for n in [17, 18] {
+        let mut held = 0;
+        for seed in 0..100 {
+            let count = estimate(&server, n, seed, Some(500)).await.count.unwrap();
+            held += u32::from((count.low..=count.high).contains(&(published(n) as f64)));
+        }
+        figure(format!("intervals that hold the count at n = {n}"), format!("{held} of 100"));
+    }
+    let response = estimate(&server, 24, 0, None).await;
+    let error = 100.0 * (response.count.unwrap().value / published(24) as f64 - 1.0);
+    figure(
+        "error of the default estimate at n = 24",
+        format!("{error:+.2}% from {} shards", response.sample_size),
+    );
+}

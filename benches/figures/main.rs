@@ -1,0 +1,89 @@
+//! Reproduces every figure of docs/performance.md against the release binary, on Linux.
+
+mod constrained;
+mod counting;
+mod long_counts;
+mod pipelines;
+mod program;
+mod report;
+mod serving;
+
+#[allow(clippy::all, missing_docs)]
+mod proto {
+    tonic::include_proto!("nqueens.v1");
+}
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+/// Runs the two sides of each figure in turn, and prints their medians and the ratio.
+#[derive(Parser)]
+pub struct Setup {
+    /// The folder of the built yardsticks: halves, plain and fewest
+    yardsticks: Option<PathBuf>,
+    /// The folder of CSPLib's 400 blocked-queens files
+    #[arg(long, value_name = "FOLDER")]
+    blocked: Option<PathBuf>,
+    /// The sections to run [default: all]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Section>,
+    /// The sizes of the count section. From 22 on they go by sample
+    #[arg(long, value_delimiter = ',', default_value = "17,18,19,20,22,24")]
+    sizes: Vec<i32>,
+    /// Give the one that `halves` was built for
+    #[arg(long)]
+    kernel: Option<String>,
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+    /// Cargo passes it
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Section {
+    Count,
+    Threads,
+    Phases,
+    Growth,
+    Intervals,
+    Streams,
+    Cache,
+    Memory,
+    Constraints,
+    Find,
+    Blocked,
+    Batch,
+    Samples,
+    Checkpoints,
+    Parts,
+    Records,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let setup = Setup::parse();
+    let is_wanted = |section: &&Section| setup.only.is_empty() || setup.only.contains(section);
+    for section in Section::value_variants().iter().filter(is_wanted) {
+        println!("\n{section:?}");
+        match section {
+            Section::Count => counting::against_halves(&setup).await,
+            Section::Threads => counting::two_threads(&setup).await,
+            Section::Phases => counting::phases(&setup),
+            Section::Growth => counting::growth(&setup).await,
+            Section::Intervals => counting::intervals(&setup).await,
+            Section::Streams => serving::streams(&setup).await,
+            Section::Cache => serving::cached_counts(&setup).await,
+            Section::Memory => serving::memory(&setup).await,
+            Section::Constraints => constrained::counts_and_offsets(&setup).await,
+            Section::Find => constrained::large_finds(&setup).await,
+            Section::Blocked => constrained::against_fewest(&setup).await,
+            Section::Batch => pipelines::batches(&setup).await,
+            Section::Samples => pipelines::samples(&setup).await,
+            Section::Checkpoints => long_counts::checkpoints(&setup).await,
+            Section::Parts => long_counts::parts(&setup),
+            Section::Records => long_counts::records(&setup).await,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The speed of batches, samples and heat maps.
+
+use std::collections::HashSet;
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use tempfile::TempDir;
+
+use crate::Setup;
+use crate::program::{Server, square};
+use crate::proto::batch_count_response::Result as Answer;
+use crate::proto::{
+    BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, SampleRequest,
+};
+use crate::report::{cost, figure, mebibytes, medians, timed};
+use crate::serving::rate;
+
+pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    move |bound| (random.next_u64() % bound as u64) as i32
+}
+
+/// Distinct boards of n = 8 to 12 with six to twelve blocked squares, half of them with a queen.
+fn problems(count: usize) -> Vec<CountRequest> {
+    let mut random = random_below(7);
+    let (mut seen, mut problems) = (HashSet::new(), Vec::new());
+    while problems.len() < count {
+        let (n, queens, blocks) = (8 + random(5), random(2), 6 + random(7));
+        let mut squares =
+            |count| (0..count).map(|_| square(random(n), random(n))).collect::<Vec<_>>();
+        let (queens, blocked) = (squares(queens), squares(blocks));
+        if !queens.iter().any(|queen| blocked.contains(queen))
+            && seen.insert((n, queens.clone(), blocked.clone()))
+        {
+            let constraints = Some(Constraints { queens, blocked, ..Default::default() });
+            problems.push(CountRequest { n: Some(n), constraints, ..Default::default() });
+        }
+    }
+    problems
+}
+
+/// The seconds that a batch takes, its hits, and the solver's seconds for its misses.
+async fn send(server: &Server, problems: &[CountRequest]) -> (f64, usize, f64) {
+    let item = |(id, request): (usize, &CountRequest)| BatchCountRequest {
+        id: id.to_string(),
+        request: Some(request.clone()),
+    };
+    let items: Vec<_> = problems.iter().enumerate().map(item).collect();
+    let (mut hits, mut misses, mut solver_seconds) = (0, 0, 0.0);
+    let receive = async {
+        let mut answers =
+            server.client().batch_count(tokio_stream::iter(items)).await.unwrap().into_inner();
+        while let Some(answer) = answers.message().await.unwrap() {
+            match answer.result {
+                Some(Answer::Response(response)) if response.cached => hits += 1,
+                Some(Answer::Response(response)) => {
+                    misses += 1;
+                    solver_seconds += response.provenance.unwrap().cpu_seconds;
+                }
+                other => panic!("{other:?}"),
+            }
+        }
+    };
+    let seconds = timed(receive).await.0;
+    assert_eq!(hits + misses, problems.len());
+    (seconds, hits, solver_seconds)
+}
+
+pub async fn batches(setup: &Setup) {
+    let problems = problems(100_000);
+    let [small, small_memory, first, outside, memory, second, single_rate] =
+        medians(setup.rounds, async || {
+            let server = setup.serve("").await;
+            let (small, small_memory) =
+                (send(&server, &problems[..10_000]).await.0, server.peak_memory());
+
+            let folder = TempDir::new().unwrap();
+            let cache = folder.path().join("cache.db");
+            let server = setup.serve_from(Some(&cache), "").await;
+            let (first, _, solver_seconds) = send(&server, &problems).await;
+            let cores = std::thread::available_parallelism().unwrap().get() as f64;
+            let (outside, memory) = (
+                1.0 - solver_seconds / server.cpu_seconds().max(first * cores),
+                server.peak_memory(),
+            );
+            drop(server);
+
+            let server = setup.serve_from(Some(&cache), "").await;
+            let (second, hits, _) = send(&server, &problems).await;
+            assert_eq!(hits, problems.len());
+            let single_rate =
+                rate(1, async || drop(server.client().count(problems[0].clone()).await.unwrap()))
+                    .await;
+            [small, small_memory as f64, first, outside, memory as f64, second, single_rate]
+        })
+        .await;
+    cost("100,000 new problems", first, "10,000", small);
+    figure("share of the cores' time outside the solver", format!("{:.0}%", 100.0 * outside));
+    figure(
+        "peak memory",
+        format!("{}; {} for 10,000", mebibytes(memory as u64), mebibytes(small_memory as u64)),
+    );
+    let hit_rate = problems.len() as f64 / second;
+    figure(
+        "the same after a restart",
+        format!(
+            "{hit_rate:.0}/s; {:.1} times single calls ({single_rate:.0}/s)",
+            hit_rate / single_rate
+        ),
+    );
+}
+
+pub async fn samples(setup: &Setup) {
+    let [samples, heat_map, count] = medians(3 * setup.rounds, async || {
+        let server = setup.serve("--threads 1").await;
+        let sample = async {
+            let request = SampleRequest { n: Some(16), size: 1000, ..Default::default() };
+            let mut batches = server.client().sample(request).await.unwrap().into_inner();
+            while batches.message().await.unwrap().is_some() {}
+        };
+        let samples = timed(sample).await.0;
+        let server = setup.serve("--threads 1").await;
+        let (heat_map, response) = timed(
+            server
+                .client()
+                .count_by_square(CountBySquareRequest { n: Some(16), constraints: None }),
+        )
+        .await;
+        assert_eq!(response.unwrap().into_inner().counts.len(), 256);
+        [samples, heat_map, server.recount(16, None).await.0]
+    })
+    .await;
+    cost("1,000 samples of n = 16", samples, "a count", count);
+    cost("the heat map of n = 16", heat_map, "a count", count);
+}
