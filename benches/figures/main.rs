@@ -19,7 +19,7 @@ use clap::{Parser, ValueEnum};
 
 /// Runs the two sides of each figure in turn, and prints their medians and the ratio.
 #[derive(Parser)]
-pub struct Setup {
+struct Setup {
     /// The folder of the built yardsticks: halves, plain and fewest
     yardsticks: Option<PathBuf>,
     /// The folder of CSPLib's 400 blocked-queens files
