@@ -57,6 +57,22 @@ impl Engine {
         answers.pop().expect("there is an answer for each count")
     }
 
+    /// Like `record_count`, for a sum of records that outlive it, as those of jobs and parts do.
+    /// Summing the same records again is no further count, so it confirms and settles nothing.
+    pub(super) async fn record_sum(&self, key: Key, count: Entry) -> Result<Counted, Error> {
+        // No two computations take the same time to the microsecond.
+        let is_repeat = |stored: &Entry| {
+            stored.count == count.count
+                && stored.provenance.cpu_microseconds == count.provenance.cpu_microseconds
+        };
+        match self.look_up(&key) {
+            Some(stored) if is_repeat(&stored) || stored.rival == Some(count.count) => {
+                Counted::of(stored, true)
+            }
+            _ => self.record_count(key, count, None).await,
+        }
+    }
+
     /// A cache that cannot be written costs the callers nothing.
     async fn record_counts(
         &self,

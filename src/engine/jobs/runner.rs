@@ -109,7 +109,7 @@ impl Engine {
         save(std::mem::take(&mut run.unsaved), run.progress()).await?;
         outcome?;
         let count = self.total(&run, &plan, &ledger).await?;
-        self.record_count(query.key, count, None).await
+        self.record_sum(query.key, count).await
     }
 
     async fn advance_job(

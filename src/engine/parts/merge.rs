@@ -20,15 +20,7 @@ impl Engine {
     pub async fn merge(self: &Arc<Self>, files: &[PathBuf]) -> Result<Counted, Error> {
         let files = files.to_vec();
         let (key, count) = self.blocking(move |_| sum(&files)).await??;
-        // Merging the same files again is no further count, so it must not confirm or settle one.
-        let stored = self.look_up(&key).filter(|stored| {
-            stored.provenance.cpu_microseconds == count.provenance.cpu_microseconds
-                && stored.count == count.count
-        });
-        match stored {
-            Some(stored) => Counted::of(stored, true),
-            None => self.record_count(key, count, None).await,
-        }
+        self.record_sum(key, count).await
     }
 }
 

@@ -1,0 +1,168 @@
+//! Part files, through `nqueens part` and `nqueens merge`.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::calls::*;
+use crate::problems::*;
+use crate::seals;
+use crate::support::{Home, poll_until};
+
+impl Home {
+    /// Writes the files "p0", "p1" and so on, and gives their names.
+    async fn parts(&self, problem: &str, of: u32) -> String {
+        for index in 0..of {
+            self.succeed(&format!("part {problem} --index {index} --of {of} --out p{index}")).await;
+        }
+        Vec::from_iter((0..of).map(|index| format!("p{index}"))).join(" ")
+    }
+
+    async fn succeed(&self, arguments: &str) -> String {
+        let output = self.run(arguments).await;
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
+    async fn refusal(&self, arguments: &str) -> String {
+        let output = self.run(arguments).await;
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &[][..]), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn parts_merge_to_the_published_count_with_repeats_counted_once() {
+    let home = Home::new();
+    let files = home.parts("15", 7).await;
+    assert!(!home.cache().exists());
+    assert_eq!(home.succeed(&format!("merge p3 {files} p3")).await, total(15));
+    assert_eq!(home.succeed(&format!("merge {files}")).await, total(15));
+    let stored = home.serve("").await.count(empty(15)).await;
+    assert_eq!((stored.cached, stored.provenance.unwrap().confirmations), (true, 0));
+}
+
+#[tokio::test]
+#[ignore = "takes a minute or more"]
+async fn seven_parts_of_19_merge_to_the_published_count() {
+    let home = Home::new();
+    assert_eq!(home.succeed(&format!("merge {}", home.parts("19", 7).await)).await, total(19));
+}
+
+#[tokio::test]
+async fn parts_may_be_unique_constrained_double_checked_or_without_units() {
+    for (problem, count) in
+        [("13 --unique", "9233"), ("12 --queen a1 --double-check", "500"), ("0", "1"), ("3", "0")]
+    {
+        let home = Home::new();
+        assert_eq!(home.succeed(&format!("merge {}", home.parts(problem, 3).await)).await, count);
+    }
+}
+
+#[tokio::test]
+async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
+    let home = Home::new();
+    home.parts("15", 7).await;
+    home.succeed("part 14 --index 4 --of 7 --out other_size").await;
+    home.succeed("part 15 --index 4 --of 8 --out other_split").await;
+    let (cut, damaged) = (home.read("p1"), home.read("p2"));
+    home.write("p1", &cut[..cut.len() - 20]);
+    home.write("p2", damaged.replacen("\"value\":\"", "\"value\":\"1", 1));
+    let mut forged = seals::values(&home.read("p3"));
+    forged[1]["value"] = json!("-1");
+    home.write("forged", seals::part(&forged));
+    home.write("notes", "to do\n");
+
+    let message =
+        home.refusal("merge other_size p0 p1 p2 p3 forged other_split notes absent p6").await;
+    for fault in [
+        "part 1 of 7 (p1) is unfinished",
+        "p2 is damaged: line 2 fails its checksum",
+        "part 3 of 7 (p3, forged) has copies that disagree on unit 3",
+        "part 4 of 7 is missing",
+        "part 5 of 7 is missing",
+        "other_size is foreign",
+        "other_split is foreign",
+        "notes is damaged or foreign",
+        "absent is missing",
+    ] {
+        assert!(message.contains(fault), "{fault}: {message}");
+    }
+    assert!(!home.serve("").await.is_cached(empty(15)).await);
+}
+
+#[tokio::test]
+async fn no_flipped_byte_reaches_a_total() {
+    let home = Home::new();
+    home.parts("6", 1).await;
+    let sound = home.read("p0").into_bytes();
+    for at in (0..sound.len()).rev().step_by(7) {
+        let mut flipped = sound.clone();
+        flipped[at] ^= 1;
+        home.write("p0", flipped);
+        assert!(home.refusal("merge p0").await.contains("p0"));
+    }
+}
+
+#[tokio::test]
+async fn a_part_computes_only_what_its_file_lacks_or_has_damaged() {
+    let home = Home::new();
+    home.succeed("part 15 --index 0 --of 1 --out p0").await;
+    let whole = home.read("p0").replacen("\"value\":\"", "\"value\":\"1", 1);
+    let kept = &whole[..whole.len() / 2];
+    home.write("p0", kept);
+    home.succeed("part 15 --index 0 --of 1 --out p0 --threads 1").await;
+    let resumed = home.read("p0");
+    let mut sound_lines = kept.split_inclusive('\n').skip(2).filter(|line| line.ends_with('\n'));
+    assert!(sound_lines.all(|line| resumed.contains(line)));
+    assert_eq!(resumed.lines().count(), whole.lines().count());
+    assert_eq!(home.succeed("merge p0").await, total(15));
+}
+
+#[tokio::test]
+async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
+    let (home, part) = (Home::new(), "part 18 --index 0 --of 1 --out p0");
+    let slowly = format!("{part} --threads 1 --kernel portable --checkpoint-interval 20ms");
+    let mut process = home.command(&slowly).spawn().unwrap();
+    let has_records = async || home.path("p0").exists() && home.read("p0").lines().count() > 2;
+    poll_until("a checkpoint", has_records).await;
+    assert!(String::from_utf8(home.run(part).await.stderr).unwrap().contains("another process"));
+    process.kill().await.unwrap();
+    assert!(home.refusal("merge p0").await.contains("unfinished"));
+
+    let saved = home.read("p0").lines().nth(1).unwrap().to_owned();
+    home.succeed(part).await;
+    assert!(home.read("p0").contains(&saved));
+    assert_eq!(home.succeed("merge p0").await, total(18));
+}
+
+#[tokio::test]
+async fn a_file_that_is_not_this_part_is_left_untouched() {
+    let home = Home::new();
+    home.parts("8", 2).await;
+    home.write("notes", "to do\n");
+    for (file, why) in [("p1", "it holds part 1 of 2"), ("notes", "not an nqueens-part header")] {
+        let before = home.read(file);
+        assert!(home.refusal(&format!("part 8 --index 0 --of 2 --out {file}")).await.contains(why));
+        assert_eq!(home.read(file), before);
+    }
+}
+
+#[tokio::test]
+async fn parts_with_another_plan_version_are_never_summed() {
+    let home = Home::new();
+    home.parts("8", 1).await;
+    let mut lines = seals::values(&home.read("p0"));
+    assert_eq!(seals::part(&lines), home.read("p0"));
+    lines[0]["plan_version"] = json!(99);
+    home.write("p0", seals::part(&lines));
+    assert!(home.refusal("merge p0").await.contains("plan version 99"));
+}

@@ -1,0 +1,120 @@
+//! Sample and CountBySquare.
+
+use crate::calls::*;
+use crate::problems::*;
+use crate::support::proto::*;
+use crate::support::{Server, serve};
+
+/// The boards, and whether they came from the cache.
+async fn sample(
+    server: &Server,
+    n: i32,
+    constraints: Option<Constraints>,
+    size: u64,
+    seed: u64,
+) -> (Vec<Vec<u8>>, bool) {
+    let request = SampleRequest { n: Some(n), constraints, size, seed, encoding: 0 };
+    let (batches, mut boards) =
+        (all(server.queens().sample(request).await).await.unwrap(), Vec::new());
+    for batch in &batches {
+        assert_eq!(
+            (batch.first_index, batch.board_count),
+            (boards.len() as u64, batch.boards.len() as u64)
+        );
+        let bytes = |board: &Board| board.columns.iter().map(|&column| column as u8).collect();
+        boards.extend(batch.boards.iter().map(bytes));
+    }
+    (boards, batches[0].cached)
+}
+
+async fn heat_map(
+    server: &Server,
+    n: i32,
+    constraints: Option<Constraints>,
+) -> (Vec<u64>, CountBySquareResponse) {
+    let request = CountBySquareRequest { n: Some(n), constraints };
+    let response = server.queens().count_by_square(request).await.unwrap().into_inner();
+    (response.counts.iter().map(|count| count.parse().unwrap()).collect(), response)
+}
+
+#[tokio::test]
+async fn samples_of_the_92_boards_pass_a_chi_squared_test() {
+    let (boards, _) = sample(&serve("").await, 8, None, 9200, 1).await;
+    let (all, mut seen) = (solutions(8, &None, false), [0.0f64; 92]);
+    boards.iter().for_each(|board| seen[all.binary_search(board).unwrap()] += 1.0);
+    let chi_squared: f64 = seen.iter().map(|seen| (seen - 100.0).powi(2) / 100.0).sum();
+    // The 0.1% and 99.9% points, for 91 degrees of freedom.
+    assert!((54.9..138.4).contains(&chi_squared), "{chi_squared}");
+}
+
+#[tokio::test]
+async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
+    let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
+    let constraints = blocked(&[(0, 1), (4, 4)]);
+    let (boards, _) = sample(&one, 13, constraints.clone(), 100, 5).await;
+    assert_eq!(sample(&other, 13, constraints.clone(), 40, 5).await.0, boards[..40]);
+    assert_ne!(sample(&other, 13, constraints.clone(), 40, 6).await.0, boards[..40]);
+    let problem = problem(13, &constraints);
+    assert!(
+        boards
+            .iter()
+            .all(|it| problem.is_solved_by(&Vec::from_iter(it.iter().map(|&it| it.into()))))
+    );
+}
+
+#[tokio::test]
+async fn a_sample_stores_its_count_and_serves_smaller_samples() {
+    let server = serve("").await;
+    let (boards, cached) = sample(&server, 10, None, 50, 1).await;
+    assert!(!cached && server.is_cached(empty(10)).await);
+    assert_eq!(sample(&server, 10, None, 20, 1).await, (boards[..20].to_vec(), true));
+    assert_eq!(sample(&server, 10, None, 0, 1).await.0, boards[..1]);
+    let (more, cached) = sample(&server, 10, None, 60, 1).await;
+    assert_eq!((&more[..50], more.len(), cached), (&boards[..], 60, false));
+    for cached in [false, true] {
+        assert_eq!(sample(&server, 3, None, 5, 0).await, (vec![], cached));
+        assert_eq!(sample(&server, 0, None, 2, 0).await, (vec![vec![]; 2], cached));
+    }
+}
+
+#[tokio::test]
+async fn a_heat_map_sums_to_the_count_along_every_line_and_has_the_published_first_row() {
+    let server = serve("").await;
+    let (counts, response) = heat_map(&server, 12, None).await;
+    assert_eq!(
+        (&counts[..12], response.count, response.cached),
+        (&FIRST_ROW_OF_12[..], total(12), false)
+    );
+    for line in 0..12 {
+        assert_eq!(counts[line * 12..][..12].iter().sum::<u64>(), TOTALS[12]);
+        assert_eq!(counts[line..].iter().step_by(12).sum::<u64>(), TOTALS[12]);
+    }
+    // One count for each of the 21 classes of squares, and one for the whole.
+    assert_eq!(server.stats().await.computations, 22);
+    assert!(heat_map(&server, 12, None).await.1.cached);
+}
+
+#[tokio::test]
+async fn heat_maps_of_small_and_constrained_boards_equal_the_oracles() {
+    let (server, mut dice) = (serve("").await, Dice(9));
+    for (n, constraints) in
+        (0..4).map(|n| (n, None)).chain((0..10).map(|_| (8, dice.constraints(8))))
+    {
+        let mut expected = vec![0; (n * n) as usize];
+        for board in solutions(n, &constraints, false) {
+            (0..)
+                .zip(board)
+                .for_each(|(row, column)| expected[(row * n) as usize + column as usize] += 1);
+        }
+        assert_eq!(heat_map(&server, n, constraints).await.0, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_heat_map_that_contradicts_the_cached_count_is_not_sent() {
+    let server = serve("").await;
+    server.plant(8, 93, 0).await;
+    let request = CountBySquareRequest { n: Some(8), constraints: None };
+    let outcome = server.queens().count_by_square(request).await;
+    assert_eq!(failure(outcome), (tonic::Code::DataLoss, "CHECK_FAILED".into()));
+}
