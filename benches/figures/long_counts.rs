@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::Setup;
 use crate::counting::published;
-use crate::program::output;
+use crate::program::{output, outside_solver};
 use crate::proto::estimate_request::Effort;
 use crate::proto::job_service_client::JobServiceClient;
 use crate::proto::{CreateJobRequest, EstimateRequest, WatchJobRequest};
@@ -16,17 +16,14 @@ use crate::report::{cost, figure, mebibytes, medians, timed};
 pub async fn checkpoints(setup: &Setup) {
     let (saving, unsaved) = (setup.serve("").await, setup.serve("--checkpoint-interval 1h").await);
     let [with, without, outside] = medians(setup.rounds, async || {
-        let before = saving.cpu_seconds();
+        let before = saving.solver_seconds();
         let (with, _) = saving.recount(20, None).await;
-        let idle = 1.0
-            - (saving.cpu_seconds() - before)
-                / with
-                / std::thread::available_parallelism().unwrap().get() as f64;
-        [with, unsaved.recount(20, None).await.0, idle]
+        let outside = outside_solver(saving.solver_seconds() - before, with);
+        [with, unsaved.recount(20, None).await.0, outside]
     })
     .await;
     cost("n = 20 with checkpoints", with, "without", without);
-    figure("share of that time that the cores were idle", format!("{:.1}%", 100.0 * outside));
+    figure("share of the cores' time outside the solver", format!("{:.1}%", 100.0 * outside));
 }
 
 pub fn parts(setup: &Setup) {

@@ -7,7 +7,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use tempfile::TempDir;
 
 use crate::Setup;
-use crate::program::{Server, square};
+use crate::program::{Server, outside_solver, square};
 use crate::proto::batch_count_response::Result as Answer;
 use crate::proto::{
     BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, SampleRequest,
@@ -78,11 +78,9 @@ pub async fn batches(setup: &Setup) {
             let cache = folder.path().join("cache.db");
             let server = setup.serve_from(Some(&cache), "").await;
             let (first, _, solver_seconds) = send(&server, &problems).await;
-            let cores = std::thread::available_parallelism().unwrap().get() as f64;
-            let (outside, memory) = (
-                1.0 - solver_seconds / server.cpu_seconds().max(first * cores),
-                server.peak_memory(),
-            );
+            // Provenance counts time that a thread was preempted, and the threads' time counts the pool's work.
+            let outside = outside_solver(solver_seconds.min(server.solver_seconds()), first);
+            let memory = server.peak_memory();
             drop(server);
 
             let server = setup.serve_from(Some(&cache), "").await;

@@ -88,14 +88,21 @@ impl Server {
         line.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
     }
 
-    /// The CPU time of the process's threads, in seconds.
-    pub fn cpu_seconds(&self) -> f64 {
+    /// The CPU time of the solver's threads, in seconds.
+    pub fn solver_seconds(&self) -> f64 {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap();
-        let stats = threads.filter_map(|thread| {
-            std::fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()
-        });
-        stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+        let seconds = |thread: &Path| {
+            let read = |name| std::fs::read_to_string(thread.join(name)).ok();
+            let nanoseconds: f64 = read("schedstat")?.split(' ').next()?.parse().ok()?;
+            (read("comm")?.trim() == "solver").then_some(nanoseconds / 1e9)
+        };
+        threads.filter_map(|thread| seconds(&thread.ok()?.path())).sum()
     }
+}
+
+/// The share of all cores' time in `elapsed` that was not `solver_seconds`.
+pub fn outside_solver(solver_seconds: f64, elapsed: f64) -> f64 {
+    1.0 - solver_seconds / elapsed / std::thread::available_parallelism().unwrap().get() as f64
 }
 
 impl Drop for Server {

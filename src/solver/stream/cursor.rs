@@ -81,6 +81,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    #[cfg(test)]
     pub fn new(matrix: &Matrix, tally: Tally) -> Self {
         Self::at(matrix, tally, &[])
     }

@@ -14,6 +14,8 @@ const KEYED_ROWS: usize = 16;
 const BLOCK: usize = 512;
 /// A vector of parents may add this many children to a block that is nearly full.
 const ROOM: usize = BLOCK + (KEYED_ROWS + 1) * SLACK;
+/// With no more rows left than this, checking them all costs less than the dead ends do.
+const CHECKED_ROWS: usize = 5;
 const BLOCKS_PER_TICK: u32 = 32;
 
 /// The free columns, and the columns that diagonals attack in the next row.
@@ -95,7 +97,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
         &mut self,
         row: usize,
         placement: Placement,
-        board: &mut [u8; MAX_N + KEYED_ROWS],
+        board: &mut [u8; MAX_N],
     ) -> Result<(), Halt> {
         let Placement { free, rightward, leftward } = placement;
         if row == self.first_keyed_row() {
@@ -129,7 +131,6 @@ impl<'a, K: Vectors> Rows<'a, K> {
         // Lanes past the end have no free column, and so no children.
         self.blocks[depth].free[len..len + SLACK].fill(0);
         let row = self.first_keyed_row() + depth;
-        let (open, next_open) = (self.open[row], self.open.get(row + 1).copied());
         let mut done = 0;
         while done < len {
             let (kernel, [from, to]) = (
@@ -138,7 +139,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
             );
             let filled = kernel.vectorize(
                 #[inline(always)]
-                || expand(kernel, from, &mut done, len, open, next_open, to),
+                || expand(kernel, from, &mut done, len, &self.open[row..], to),
             );
             if filled > 0 {
                 self.descend(depth + 1, filled)?;
@@ -153,51 +154,54 @@ impl<'a, K: Vectors> Rows<'a, K> {
     fn add_keys(&mut self, len: usize) {
         let (last, above) = self.blocks.split_last().expect("a block for the root");
         let root = self.blocks[0].free[0];
-        for &parent in &last.parent[..len] {
-            let (mut parent, mut free, mut key) = (parent as usize, 0, 0u64);
-            for block in above.iter().rev() {
-                let queen = block.free[parent] ^ free;
-                key = key >> 4 | u64::from((root & (queen - 1)).count_ones()) << 60;
-                (free, parent) = (free | queen, block.parent[parent] as usize);
+        // Several solutions at a time, because each one is a chain of dependent loads.
+        for parents in last.parent[..len].chunks(4) {
+            let mut places: [u32; 4] = std::array::from_fn(|at| parents[at.min(parents.len() - 1)]);
+            let (mut free, mut keys) = ([0; 4], [0u64; 4]);
+            for (depth, block) in above.iter().enumerate().rev() {
+                for at in 0..4 {
+                    let queen = block.free[places[at] as usize] ^ free[at];
+                    keys[at] |= u64::from((root & (queen - 1)).count_ones()) << (60 - 4 * depth);
+                    (free[at], places[at]) = (free[at] | queen, block.parent[places[at] as usize]);
+                }
             }
-            self.keys.push(key);
+            self.keys.extend(keys.into_iter().take(parents.len()));
         }
     }
 
-    fn unpack_keys(&mut self, free: u32, board: &mut [u8; MAX_N + KEYED_ROWS]) {
+    fn unpack_keys(&mut self, free: u32, board: &[u8; MAX_N]) {
         let (n, first) = (self.open.len(), self.first_keyed_row());
         let mut columns = [0; KEYED_ROWS];
         columns.iter_mut().zip(lines(free.into())).for_each(|(slot, column)| *slot = column as u8);
         self.keys.sort_unstable();
-        let start = self.packed.len();
-        self.packed.resize(start + n * self.keys.len(), 0);
-        for (packed, key) in self.packed[start..].chunks_exact_mut(n).zip(self.keys.drain(..)) {
-            for (slot, digits) in
-                board[first..][..KEYED_ROWS].as_chunks_mut().0.iter_mut().zip(key.to_be_bytes())
-            {
-                *slot = [columns[usize::from(digits >> 4)], columns[usize::from(digits & 15)]];
+        let mut at = self.packed.len();
+        // Copies of a fixed length are the fastest. Each overshoots, and the next one mends that.
+        self.packed.resize(at + n * self.keys.len() + MAX_N + KEYED_ROWS, 0);
+        for key in self.keys.drain(..) {
+            self.packed[at..][..MAX_N].copy_from_slice(board);
+            let pairs = self.packed[at + first..][..KEYED_ROWS].as_chunks_mut().0;
+            for (pair, digits) in pairs.iter_mut().zip(key.to_be_bytes()) {
+                *pair = [columns[usize::from(digits >> 4)], columns[usize::from(digits & 15)]];
             }
-            packed.copy_from_slice(&board[..n]);
+            at += n;
         }
+        self.packed.truncate(at);
     }
 }
 
-/// Puts a queen on each `open` square of the placements from `done` on, until `to` holds a block.
-/// Keeps only the children that have a square in the next row. Returns how many there are.
+/// Puts a queen on each open square in the first of `rows`, for the placements from `done` on, until
+/// `to` holds a block of viable children. Returns how many there are.
 #[inline(always)]
 fn expand<K: Vectors>(
     kernel: K,
     from: &Block,
     done: &mut usize,
     len: usize,
-    open: u32,
-    next_open: Option<u32>,
+    rows: &[u32],
     to: &mut Block,
 ) -> usize {
     const LANE_NUMBERS: [u32; SLACK] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-    let (open, minus_one) = (kernel.splat(open), kernel.splat(u32::MAX));
-    let is_last = if next_open.is_none() { u32::MAX } else { 0 };
-    let next_open = kernel.splat(next_open.unwrap_or(0));
+    let (open, minus_one) = (kernel.splat(rows[0]), kernel.splat(u32::MAX));
     let (mut at, mut filled) = (*done, 0);
     while at < len && filled < BLOCK {
         let free = kernel.load(&from.free[at..]);
@@ -214,8 +218,7 @@ fn expand<K: Vectors>(
             let (free, rightward) = (kernel.without(free, queen), kernel.or(rightward, queen));
             let (rightward, leftward) =
                 (kernel.add(rightward, rightward), kernel.halve(kernel.or(leftward, queen)));
-            let next = kernel.without(kernel.and(free, next_open), kernel.or(rightward, leftward));
-            let kept = lanes & (kernel.nonzero::<u32>(next) | is_last);
+            let kept = lanes & viable(kernel, [free, rightward, leftward], &rows[1..]);
             kernel.store_packed(free, kept, &mut to.free, filled);
             kernel.store_packed(rightward, kept, &mut to.rightward, filled);
             kernel.store_packed(leftward, kept, &mut to.leftward, filled);
@@ -227,4 +230,26 @@ fn expand<K: Vectors>(
     }
     *done = at;
     filled
+}
+
+/// The lanes whose next row has an open square. With few `rows` left, where most placements are dead
+/// ends, every row and every free column must have one.
+#[inline(always)]
+fn viable<K: Vectors>(
+    kernel: K,
+    [free, mut rightward, mut leftward]: [K::Vector; 3],
+    rows: &[u32],
+) -> u32 {
+    let (mut lanes, mut unreached) = (u32::MAX, free);
+    for &open in rows {
+        let open =
+            kernel.without(kernel.and(free, kernel.splat(open)), kernel.or(rightward, leftward));
+        lanes &= kernel.nonzero::<u32>(open);
+        if rows.len() > CHECKED_ROWS {
+            return lanes;
+        }
+        unreached = kernel.without(unreached, open);
+        (rightward, leftward) = (kernel.add(rightward, rightward), kernel.halve(leftward));
+    }
+    lanes & !kernel.nonzero::<u32>(unreached)
 }
