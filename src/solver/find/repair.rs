@@ -133,7 +133,7 @@ impl<'a> Repair<'a> {
                 return Ok(false);
             }
             swaps -= 1;
-            if swaps % (TICK_EVERY / PARTNERS) == 0 {
+            if swaps.is_multiple_of(TICK_EVERY / PARTNERS) {
                 self.pace.tick()?;
             }
             let mut best = (i64::MAX, row);

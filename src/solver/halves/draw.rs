@@ -33,7 +33,11 @@ impl Half<'_> {
     fn list(&mut self, placed: usize, used: u64, so_far: Placement) -> Result<(), Stopped> {
         let Some(&row) = self.rows.get(placed) else {
             self.placements.push(so_far);
-            return if self.placements.len() % TICK_EVERY == 0 { self.pace.tick() } else { Ok(()) };
+            return if self.placements.len().is_multiple_of(TICK_EVERY) {
+                self.pace.tick()
+            } else {
+                Ok(())
+            };
         };
         for column in lines(self.matrix.rows()[row] & !used) {
             let diagonals = [1 << (row + column), 1 << (63 + row - column)];

@@ -93,8 +93,11 @@ impl Quarter {
         table.bounds.resize(1 << self.height, [0; 2]);
         earlier.bounds.resize(1 << self.height, [0; 2]);
         // Start where the swaps will end with the longest list in `table`'s own room.
-        let (mut from, mut to) =
-            if columns.count_ones() % 2 == 0 { (table, earlier) } else { (earlier, table) };
+        let (mut from, mut to) = if columns.count_ones().is_multiple_of(2) {
+            (table, earlier)
+        } else {
+            (earlier, table)
+        };
         from.list.clear();
         from.list.extend(kernel, &[0], Filter::default(), 0);
         from.bounds[0] = [0, 1];

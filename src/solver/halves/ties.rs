@@ -40,7 +40,7 @@ impl Pairing {
     #[inline(always)]
     pub fn marks(&self, half: usize, rank: u32) -> u64 {
         self.ties.map_or(0, |[x, y]| {
-            u64::from(rank == x) * TIE_BITS[half] | u64::from(rank <= y) * TIE_BITS[1 - half]
+            (u64::from(rank == x) * TIE_BITS[half]) | (u64::from(rank <= y) * TIE_BITS[1 - half])
         })
     }
 }

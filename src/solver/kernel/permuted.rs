@@ -103,10 +103,9 @@ impl Gather {
             let mut windows = [_mm512_setzero_si512(); WINDOWS];
             for (at, window) in windows.iter_mut().enumerate() {
                 // Window `at` starts at live bit 6 × at, so no earlier byte has a part in it.
-                for byte in 6 * at / 8..4 {
+                for (byte, &plane) in planes.iter().enumerate().skip(6 * at / 8) {
                     let matrix = _mm512_set1_epi64(self.by_byte[byte][at]);
-                    *window =
-                        cpu.or(*window, _mm512_gf2p8affine_epi64_epi8::<0>(planes[byte], matrix));
+                    *window = cpu.or(*window, _mm512_gf2p8affine_epi64_epi8::<0>(plane, matrix));
                 }
             }
             windows
@@ -119,7 +118,7 @@ impl Gather {
 fn table(cpu: Avx512, patterns: u64) -> __m512i {
     /// The set of the eight 3-bit values that share a bit with `bits`.
     const fn colliding(bits: u8) -> u8 {
-        (bits & 1) * 0xaa | (bits >> 1 & 1) * 0xcc | (bits >> 2 & 1) * 0xf0
+        ((bits & 1) * 0xaa) | ((bits >> 1 & 1) * 0xcc) | ((bits >> 2 & 1) * 0xf0)
     }
     // Each eighth of the table has its own high three bits. Look up the values there that collide
     // with each pattern, and transpose that 8 × 8 matrix of bits.

@@ -117,7 +117,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
     /// Finishes the first `len` placements of the block at `depth`.
     fn descend(&mut self, depth: usize, len: usize) -> Result<(), Halt> {
         self.blocks_done += 1;
-        if self.blocks_done % BLOCKS_PER_TICK == 0 {
+        if self.blocks_done.is_multiple_of(BLOCKS_PER_TICK) {
             self.pace.tick().map_err(|Stopped| Halt::Stopped)?;
         }
         if depth + 1 == self.blocks.len() {
