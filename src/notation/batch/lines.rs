@@ -34,12 +34,20 @@ pub struct Lines {
     count: usize,
     /// Looking ahead for the LF of a CRLF would stall on a pipe, so it is skipped when it comes.
     follows_carriage_return: bool,
+    /// A line that is too long is reported before its end is sought, since it may have none.
+    is_within_long_line: bool,
 }
 
 impl Lines {
     pub fn new(input: Box<dyn Read + Send>) -> Self {
         let input = BufReader::with_capacity(1 << 16, input);
-        Self { input, returned: VecDeque::new(), count: 0, follows_carriage_return: false }
+        Self {
+            input,
+            returned: VecDeque::new(),
+            count: 0,
+            follows_carriage_return: false,
+            is_within_long_line: false,
+        }
     }
 
     /// Makes `lines` the next to be read.
@@ -51,12 +59,21 @@ impl Lines {
         if let Some(line) = self.returned.pop_front() {
             return Ok(Some(line));
         }
+        while self.is_within_long_line {
+            self.read()?;
+        }
+        self.count += 1;
+        self.read()
+    }
+
+    /// Reads to the end of the line, or as far as a line may go.
+    fn read(&mut self) -> io::Result<Option<Line>> {
+        self.is_within_long_line = false;
         if std::mem::take(&mut self.follows_carriage_return)
             && self.input.fill_buf()?.starts_with(b"\n")
         {
             self.input.consume(1);
         }
-        self.count += 1;
         let mut line = Line { number: self.count, bytes: Vec::new(), is_cut_short: false };
         loop {
             let buffer = self.input.fill_buf()?;
@@ -70,7 +87,8 @@ impl Lines {
             line.is_cut_short |= length > room;
             self.follows_carriage_return = buffer.get(length) == Some(&b'\r');
             self.input.consume(length + usize::from(end.is_some()));
-            if end.is_some() {
+            if end.is_some() || line.is_cut_short {
+                self.is_within_long_line = end.is_none();
                 return Ok(Some(line));
             }
         }

@@ -116,6 +116,12 @@ fn a_file_that_is_no_batch_is_refused() {
 }
 
 #[test]
+fn a_first_line_without_an_end_is_refused() {
+    let error = Reader::new(std::io::repeat(b'n')).err().unwrap();
+    assert_eq!(error.to_string(), "line 1: a line may be at most 1 MiB");
+}
+
+#[test]
 fn the_users_fields_come_back_unchanged() {
     assert_written_back(
         "\u{feff}Note;N\n\"a;\"\"b\"\"\nc\";8.0\n007;x\nshifted;1;2\n",

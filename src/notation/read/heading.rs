@@ -1,6 +1,6 @@
 //! The lines above a board: titles, which are skipped, and a size, which must be right.
 
-use super::Line;
+use super::{Line, squares};
 use crate::notation::ParseError;
 
 /// The numbers of a line that states a size, as `8`, `8 8`, `8x8`, `n = 8` and `Size: 8` do.
@@ -14,9 +14,13 @@ pub fn stated_size(text: &str) -> Option<[i64; 2]> {
     numbers.next().is_none().then_some([rows, columns])
 }
 
-/// Checks every size in `heading` against the `n` of the board below.
+/// Checks every size in `heading` against the `n` of the board below, and that no constraint would
+/// be skipped as a title.
 pub fn check<'a>(heading: impl Iterator<Item = Line<'a>>, n: u32) -> Result<(), ParseError> {
     for line in heading {
+        if squares::is_labelled_list(line.text) {
+            return Err(ParseError::at(line.number, "chess squares cannot be mixed with a board"));
+        }
         if let Some([rows, columns]) = stated_size(line.text)
             && [rows, columns] != [i64::from(n); 2]
         {

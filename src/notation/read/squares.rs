@@ -1,7 +1,6 @@
 //! A size and then chess squares, which are queens unless a `blocked:` label stands before them.
 
 use super::{Line, heading};
-use crate::notation::chess::words;
 use crate::notation::draft::Mark;
 use crate::notation::error::OnLine;
 use crate::notation::{ChessSquare, Draft, ParseError};
@@ -15,9 +14,16 @@ fn labelled(text: &str) -> Option<(Mark, &str)> {
     }
 }
 
+pub fn is_labelled_list(text: &str) -> bool {
+    labelled(text).is_some_and(|(_, names)| starts_with_square(names))
+}
+
+fn starts_with_square(text: &str) -> bool {
+    ChessSquare::list(text).next().is_some_and(|name| name.is_ok())
+}
+
 pub fn is_list(text: &str) -> bool {
-    labelled(text).is_some()
-        || words(text).next().is_some_and(|word| word.parse::<ChessSquare>().is_ok())
+    labelled(text).is_some() || starts_with_square(text)
 }
 
 pub(super) fn read<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Draft, ParseError> {

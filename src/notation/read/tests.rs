@@ -141,6 +141,7 @@ fn what_is_broken_or_ambiguous_is_refused_with_its_line_and_cause() {
         ("4/4/1K2/4", 1, "'K' is not a queen"),
         ("4/4/1Q3/4", 1, "rank 2, '1Q3', has 5 squares"),
         ("4/4/4/4\n4/Q3/4/4", 2, "one position"),
+        ("blocked: a1\n2/2", 1, "cannot be mixed with a board"),
         ("b4 d5", 1, "need the board's size"),
         ("8\nb4\ni9", 3, "i9 is off the 8 × 8 board"),
         ("letting n = 4\nletting blocks = [[1,1],\n[0,2]]", 3, "(0, 2) is off the 4 × 4 board"),

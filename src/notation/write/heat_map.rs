@@ -15,29 +15,27 @@ const UNUSED: [u8; 3] = [228, 230, 234];
 pub struct HeatMap {
     n: usize,
     counts: Vec<u128>,
-    /// The least count above 0, and the greatest.
+    solutions: u128,
+    /// The ends of the colour scale. It leaves out the squares that no solution uses and those that
+    /// all do, since one placed queen would make the rest look alike.
     range: [u128; 2],
 }
 
 impl HeatMap {
     /// None unless `counts` has n × n entries, row by row.
     pub fn new(n: usize, counts: Vec<u128>) -> Option<Self> {
-        let used = counts.iter().copied().filter(|&count| count > 0);
+        let solutions = solutions(n, &counts);
+        let used = counts.iter().copied().filter(|&count| count > 0 && count < solutions);
         let range = [used.clone().min(), used.max()].map(Option::unwrap_or_default);
-        (counts.len() == n * n).then_some(Self { n, counts, range })
+        (counts.len() == n * n).then_some(Self { n, counts, solutions, range })
     }
 
     fn rows(&self) -> impl Iterator<Item = &[u128]> {
         self.counts.chunks(self.n.max(1))
     }
 
-    /// Each solution has one queen in the first row.
-    fn solutions(&self) -> u128 {
-        self.rows().next().map_or(1, |row| row.iter().sum())
-    }
-
     fn digits(&self) -> usize {
-        self.range[1].to_string().len()
+        self.counts.iter().max().map_or(1, |most| most.to_string().len())
     }
 
     /// The background of a square, and a colour of text that can be read on it.
@@ -46,8 +44,11 @@ impl HeatMap {
             return [UNUSED, [96; 3]];
         }
         let [least, most] = self.range;
-        let share =
-            if least == most { 0.5 } else { (count - least) as f64 / (most - least) as f64 };
+        let share = match count {
+            _ if count > most => 1.0,
+            _ if least == most => 0.5,
+            _ => (count - least) as f64 / (most - least) as f64,
+        };
         let position = share * (RAMP.len() - 1) as f64;
         let step = (position as usize).min(RAMP.len() - 2);
         let background = [0, 1, 2].map(|channel| {
@@ -82,14 +83,14 @@ impl HeatMap {
         }
         let letters = (0..self.n as u32).map(|at| format!("{:>width$}", column_letters(at)));
         writeln!(out, "    {}", letters.collect::<Vec<_>>().join("  "))?;
-        writeln!(out, "solutions: {}", self.solutions())
+        writeln!(out, "solutions: {}", self.solutions)
     }
 
     pub fn write_svg(&self, out: &mut impl Write) -> io::Result<()> {
         let hex = |[r, g, b]: [u8; 3]| format!("#{r:02x}{g:02x}{b:02x}");
         let side = svg::SIDE.max(self.digits() as u64 * 9 + 8);
         let board = self.n as u64 * side;
-        let (n, solutions) = (self.n, self.solutions());
+        let (n, solutions) = (self.n, self.solutions);
         let title = format!("Queens on each square: n = {n}, solutions: {solutions}");
         let width = board.max(title.len() as u64 * 7) + 2 * MARGIN;
         svg::open(out, [width, board + 3 * MARGIN], &title)?;
@@ -108,4 +109,9 @@ impl HeatMap {
         svg::labels(out, n as u32, side)?;
         writeln!(out, "</g>\n</svg>")
     }
+}
+
+/// Each solution has one queen in the first row. With no rows there is one solution.
+fn solutions(n: usize, counts: &[u128]) -> u128 {
+    if n == 0 { 1 } else { counts.iter().take(n).fold(0, |sum, &count| sum.saturating_add(count)) }
 }
