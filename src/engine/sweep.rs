@@ -59,6 +59,9 @@ impl End {
 
 type Item<T> = dyn Fn(u64, &Leash) -> Result<T, Stopped> + Send + Sync;
 
+/// One task's numbered results, and the time that they took.
+type Harvest<T> = (Vec<(u64, T)>, Duration);
+
 struct Shared<T> {
     next: AtomicU64,
     end: End,
@@ -70,7 +73,7 @@ pub struct Sweep<T> {
     share: Share,
     load: Load,
     shared: Arc<Shared<T>>,
-    tasks: FuturesUnordered<Task<(Vec<(u64, T)>, Duration)>>,
+    tasks: FuturesUnordered<Task<Harvest<T>>>,
     cpu: Duration,
 }
 

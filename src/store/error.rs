@@ -23,6 +23,8 @@ pub enum Fault {
     Newer(usize),
     #[error("is corrupt ({0}). Move it away or delete it, and a new one will be made")]
     Corrupt(String),
+    #[error("cannot be written: {0}")]
+    Unwritable(String),
     #[error("cannot be used: {0}")]
     Unusable(String),
 }
@@ -39,6 +41,12 @@ impl From<rusqlite::Error> for Fault {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::Corrupt(error.to_string())
             }
+            Some(
+                ErrorCode::ReadOnly
+                | ErrorCode::DiskFull
+                | ErrorCode::CannotOpen
+                | ErrorCode::SystemIoFailure,
+            ) => Self::Unwritable(error.to_string()),
             _ => Self::Unusable(error.to_string()),
         }
     }
@@ -46,6 +54,12 @@ impl From<rusqlite::Error> for Fault {
 
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
-        Self::Unusable(error.to_string())
+        use std::io::ErrorKind::*;
+        match error.kind() {
+            PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded => {
+                Self::Unwritable(error.to_string())
+            }
+            _ => Self::Unusable(error.to_string()),
+        }
     }
 }

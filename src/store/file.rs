@@ -47,11 +47,45 @@ pub fn open(path: &Path) -> Result<Connection, Fault> {
     Ok(connection)
 }
 
-/// A further connection to a file that `open` has accepted.
-pub fn open_reader(path: &Path) -> Result<Connection, Fault> {
-    let connection = connect(path, OpenFlags::empty())?;
-    connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
-    Ok(connection)
+/// How to read a cache.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// `open` has accepted the file.
+    Shared,
+    /// The file is sound, but its log cannot be made, as in a read-only folder.
+    Frozen,
+    /// There is no file that can be read, so the cache is empty.
+    Absent,
+}
+
+impl Access {
+    /// The best that can be done with a cache that `open` found unwritable.
+    pub fn without_writing(path: &Path) -> Result<Self, Fault> {
+        match Self::Frozen.reader(path).map_or(Ok(0), |connection| version(&connection)) {
+            Ok(current) if current == MIGRATIONS.len() => Ok(Self::Frozen),
+            Ok(_) | Err(Fault::Unwritable(_)) => Ok(Self::Absent),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    pub fn reader(self, path: &Path) -> Result<Connection, Fault> {
+        let connection = match self {
+            Self::Shared => connect(path, OpenFlags::empty())?,
+            Self::Frozen => {
+                let escaped = path.as_os_str().as_encoded_bytes().iter();
+                let escaped: String = escaped.map(|byte| format!("%{byte:02x}")).collect();
+                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+                Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?
+            }
+            Self::Absent => {
+                let mut connection = Connection::open_in_memory()?;
+                migrate(&mut connection)?;
+                connection
+            }
+        };
+        connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
+        Ok(connection)
+    }
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {

@@ -27,6 +27,7 @@ pub use checksum::{Checksum, checksum, digest};
 pub use entry::{Entry, Key, Kind, Provenance};
 pub use error::Error;
 use error::Fault;
+use file::Access;
 pub use job::{Job, JobState};
 pub use jobs::{JobRow, Lease};
 pub use record::{UnitRecord, Witness};
@@ -38,21 +39,32 @@ const MAX_IDLE_READERS: usize = 8;
 
 pub struct Store {
     path: PathBuf,
+    access: Access,
     idle_readers: Mutex<Vec<Connection>>,
     uses: Arc<Uses>,
     writer: Writer,
 }
 
 impl Store {
-    /// Opens the cache at `path`, or creates it and its folder.
+    /// Opens the cache at `path`, or creates it and its folder. One that cannot be written still
+    /// serves what it holds.
     pub fn open(path: &Path, max_size: u64) -> Result<Self, Error> {
         let open = || {
             // SQLite gives a meaning to some relative names, such as ":memory:".
             let path = std::path::absolute(path)?;
             let uses = Arc::new(Uses::default());
-            let writer = Writer::start(file::open(&path)?, uses.clone(), max_size)?;
-            let idle_readers = Mutex::new(vec![file::open_reader(&path)?]);
-            Ok(Self { path, idle_readers, uses, writer })
+            let (access, connection, refusal) = match file::open(&path) {
+                Ok(connection) => (Access::Shared, connection, None),
+                Err(fault @ Fault::Unwritable(_)) => {
+                    let access = Access::without_writing(&path)?;
+                    tracing::warn!("{}; nothing will be stored", fault.clone().at(&path));
+                    (access, access.reader(&path)?, Some(fault))
+                }
+                Err(fault) => return Err(fault),
+            };
+            let writer = Writer::start(connection, refusal, uses.clone(), max_size)?;
+            let idle_readers = Mutex::new(vec![access.reader(&path)?]);
+            Ok(Self { path, access, idle_readers, uses, writer })
         };
         open().map_err(|fault: Fault| fault.at(path))
     }
@@ -74,7 +86,7 @@ impl Store {
     fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
         let read = || {
             let idle = self.idle_readers().pop();
-            let connection = idle.map_or_else(|| file::open_reader(&self.path), Ok)?;
+            let connection = idle.map_or_else(|| self.access.reader(&self.path), Ok)?;
             let outcome = query(&connection);
             let mut idle = self.idle_readers();
             if idle.len() < MAX_IDLE_READERS {

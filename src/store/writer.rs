@@ -12,11 +12,6 @@ use super::error::Fault;
 use super::eviction::Evictor;
 use super::results::Uses;
 
-/// After a commit of this many rows, more are surely on their way.
-const BULK_ROWS: u64 = 32;
-/// How long to let them gather. A commit rewrites an index page for each row, so few large
-/// commits cost far less than many small ones.
-const BULK_PAUSE: Duration = Duration::from_millis(20);
 /// How often uses are saved when nothing else is written.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
 
@@ -52,9 +47,15 @@ enum Message {
 pub struct Writer(Sender<Message>);
 
 impl Writer {
-    pub fn start(connection: Connection, uses: Arc<Uses>, max_size: u64) -> Result<Self, Fault> {
+    /// With a `refusal`, every write fails with it.
+    pub fn start(
+        connection: Connection,
+        refusal: Option<Fault>,
+        uses: Arc<Uses>,
+        max_size: u64,
+    ) -> Result<Self, Fault> {
         let (sender, messages) = mpsc::channel();
-        let session = Session { connection, uses, evictor: Evictor::new(max_size), corrupt: None };
+        let session = Session { connection, uses, evictor: Evictor::new(max_size), refusal };
         thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
         Ok(Self(sender))
     }
@@ -83,8 +84,8 @@ struct Session {
     connection: Connection,
     uses: Arc<Uses>,
     evictor: Evictor,
-    /// Once the file proves corrupt, nothing more is written to it.
-    corrupt: Option<Fault>,
+    /// Why nothing is written any more: the file cannot be, or has proved corrupt.
+    refusal: Option<Fault>,
 }
 
 impl Session {
@@ -106,12 +107,8 @@ impl Session {
                     Message::Close(reply) => closers.push(reply),
                 }
             }
-            let (is_idle, rows_before) = (writes.is_empty(), self.connection.total_changes());
-            if !is_idle || !self.uses.is_empty() {
+            if !writes.is_empty() || !self.uses.is_empty() {
                 self.commit(writes);
-            }
-            if !is_idle && self.connection.total_changes() - rows_before >= BULK_ROWS {
-                thread::sleep(BULK_PAUSE);
             }
         }
         // The file is closed before anyone hears so.
@@ -119,16 +116,16 @@ impl Session {
     }
 
     fn commit(&mut self, mut writes: Vec<Box<dyn Write>>) {
-        let commit = self.corrupt.clone().map_or_else(|| self.transact(&mut writes), Err);
+        let uses = self.uses.take();
+        let commit = self.refusal.clone().map_or_else(|| self.transact(uses, &mut writes), Err);
         if let Err(fault @ Fault::Corrupt(_)) = &commit {
-            self.corrupt = Some(fault.clone());
+            self.refusal = Some(fault.clone());
         }
         writes.into_iter().for_each(|write| write.report(commit.clone()));
     }
 
     /// A write that fails fails its whole group: the causes, such as a full disk, are common to all.
-    fn transact(&mut self, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
-        let uses = self.uses.take();
+    fn transact(&mut self, uses: Uses, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
         let transaction =
             self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         uses.save(&transaction)?;

@@ -84,6 +84,42 @@ async fn a_failed_write_is_logged_and_the_caller_still_gets_the_answer() {
     assert!(server.is_cached(empty(8)).await);
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_read_only_cache_serves_what_it_holds_and_new_answers_too() {
+    let server = serve("").await;
+    server.count(empty(8)).await;
+    let home = server.stop().await;
+    // Permissions do not bind root, but SQLite never writes a file with an unknown write version.
+    let mut file = fs::read(home.cache()).unwrap();
+    file[18] = 3;
+    fs::write(home.cache(), &file).unwrap();
+
+    let server = home.serve("").await;
+    assert!(server.is_cached(empty(8)).await);
+    assert_eq!(server.count(empty(9)).await.count, total(9));
+    assert!(server.logged("a result was not stored").await.contains("cannot be written"));
+    assert!(fs::read(home.cache()).unwrap() == file);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_disk_that_is_full_from_the_start_costs_no_answer() {
+    let (blank, used) = (Home::new(), Home::new());
+    used.run("count 8").await;
+    for (home, cached) in [(blank, false), (used, true)] {
+        let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" count 8..9 --json --cache "$1""#;
+        let mut shell = tokio::process::Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_nqueens")]).arg(home.cache()).env_clear();
+        let output = shell.output().await.unwrap();
+        let answers = crate::seals::values(str::from_utf8(&output.stdout).unwrap());
+        assert_eq!(answers.len(), 2, "{output:?}");
+        assert!(answers[0]["count"] == "92" && answers[1]["count"] == "352");
+        assert_eq!(answers[0]["cached"] == true, cached);
+        assert!(String::from_utf8_lossy(&output.stderr).contains("cache.db cannot be written"));
+    }
+}
+
 #[tokio::test]
 async fn several_processes_create_and_write_one_cache_at_once() {
     let home = Home::new();

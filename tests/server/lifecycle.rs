@@ -10,7 +10,7 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
-use crate::support::{eventually, serve};
+use crate::support::{eventually, poll_until, serve};
 
 /// A count that outlasts any test.
 fn endless() -> CountRequest {
@@ -62,6 +62,24 @@ async fn a_deadline_ends_a_stream_and_its_work() {
     let outcome = all(server.queens().watch_count(request).await).await;
     assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
     server.falls_idle().await;
+}
+
+#[tokio::test]
+async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
+    let server = serve("--max-call-time 1day").await;
+    poll_until("a checkpoint", async || {
+        let mut request = Request::new(empty(21));
+        request.set_timeout(Duration::from_millis(500));
+        // tonic's client has a timer of its own, which says CANCELLED.
+        let code = server.queens().count(request).await.unwrap_err().code();
+        assert!([Code::DeadlineExceeded, Code::Cancelled].contains(&code));
+        server.stats().await.checkpoints > 0
+    })
+    .await;
+    server.logged("stopped a count").await;
+    let server = server.kill().await.serve("--max-call-time 1day").await;
+    let _again = server.count_in_progress(empty(21)).await;
+    assert!(logged_number(&server.logged("counting").await, "resumed") > 0);
 }
 
 #[tokio::test]

@@ -96,6 +96,7 @@ async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
     ] {
         assert!(message.contains(fault), "{fault}: {message}");
     }
+    assert!(!message.contains("(p2) is unfinished"), "{message}");
     assert!(!home.serve("").await.is_cached(empty(15)).await);
 }
 

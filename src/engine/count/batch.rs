@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use futures::stream::FuturesUnordered;
 use futures::{Stream, StreamExt};
@@ -17,11 +18,14 @@ use crate::pool::{Load, Share, Turn};
 use crate::store::{Entry, Key};
 
 /// Items are not read while this many wait for their answers.
-const WINDOW: usize = 16_384;
+const WINDOW: usize = 8192;
 /// How many items are looked up in one snapshot.
 const LOOKUP_GROUP: usize = 512;
 /// How many misses one task attempts.
 const ATTEMPT_GROUP: usize = 32;
+/// How long counts wait for company while more are being computed. A commit rewrites an index page
+/// for each row, so few large commits cost far less than many small ones.
+const GATHERING: Duration = Duration::from_millis(100);
 /// How many counts that are not tiny run at once.
 const SLOW_LANES: usize = 16;
 
@@ -83,7 +87,8 @@ impl Engine {
         let share = self.pool.share(client);
         let mut waiting = Waiting::default();
         let (mut attempts, mut slow_lanes) = (FuturesUnordered::new(), FuturesUnordered::new());
-        let mut slow_queue = VecDeque::new();
+        let (mut unsaved, mut saving) = (Vec::new(), FuturesUnordered::new());
+        let (mut slow_queue, mut last_save) = (VecDeque::new(), Instant::now());
         loop {
             let ready = tokio::select! {
                 Some(items) = items.next(), if waiting.len < WINDOW => {
@@ -94,13 +99,24 @@ impl Engine {
                     attempts.extend(groups.map(|group| self.attempt_all(&share, group)));
                     ready
                 }
-                Some((answers, slow)) = attempts.next() => {
-                    slow_queue.extend(slow);
-                    waiting.answer(answers)
+                Some(attempted) = attempts.next() => {
+                    for (query, count) in attempted {
+                        match count {
+                            Some(count) => unsaved.push((query, count)),
+                            None => slow_queue.push_back(query),
+                        }
+                    }
+                    Vec::new()
                 }
+                Some(answers) = saving.next() => waiting.answer(answers),
                 Some(answer) = slow_lanes.next() => waiting.answer([answer]),
                 else => return Ok(()),
             };
+            let is_due = attempts.is_empty() || last_save.elapsed() >= GATHERING;
+            if is_due && saving.is_empty() && !unsaved.is_empty() {
+                saving.push(self.record_all(std::mem::take(&mut unsaved)));
+                last_save = Instant::now();
+            }
             while slow_lanes.len() < SLOW_LANES
                 && let Some(query) = slow_queue.pop_front()
             {
@@ -134,12 +150,12 @@ impl Engine {
         (ready, misses)
     }
 
-    /// The answers to the tiny ones among `queries`, and the others.
+    /// Each query, with its count if it is tiny.
     async fn attempt_all(
         &self,
         share: &Share,
         queries: Vec<CountQuery>,
-    ) -> (Vec<Answer>, Vec<CountQuery>) {
+    ) -> Vec<(CountQuery, Option<Entry>)> {
         let (queries, solver) = (Arc::new(queries), self.solver);
         let in_task = queries.clone();
         let task = move |turn: &Turn| -> Vec<Option<Entry>> {
@@ -151,21 +167,15 @@ impl Engine {
         };
         // After a panic each query goes its own way, so that only the culprit fails.
         let mut counts = share.spawn(Load::Light, task).await.unwrap_or_default().into_iter();
-        let (mut tiny, mut entries, mut slow) = (Vec::new(), Vec::new(), Vec::new());
-        for query in Arc::unwrap_or_clone(queries) {
-            match counts.next().flatten() {
-                Some(count) => {
-                    entries.push((query.key.clone(), count));
-                    tiny.push(query);
-                }
-                None => slow.push(query),
-            }
-        }
-        if entries.is_empty() {
-            return (Vec::new(), slow);
-        }
-        self.computations.fetch_add(entries.len() as u64, Relaxed);
-        (tiny.into_iter().zip(self.record_counts(entries, None).await).collect(), slow)
+        let queries = Arc::unwrap_or_clone(queries).into_iter();
+        queries.map(|query| (query, counts.next().flatten())).collect()
+    }
+
+    async fn record_all(&self, counts: Vec<(CountQuery, Entry)>) -> Vec<Answer> {
+        self.computations.fetch_add(counts.len() as u64, Relaxed);
+        let keyed = |(query, count): (CountQuery, _)| ((query.key.clone(), count), query);
+        let (counts, queries): (_, Vec<_>) = counts.into_iter().map(keyed).unzip();
+        queries.into_iter().zip(self.record_counts(counts, None).await).collect()
     }
 
     async fn count_slowly(self: &Arc<Self>, client: Client, query: CountQuery) -> Answer {

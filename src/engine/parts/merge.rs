@@ -51,10 +51,11 @@ fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
         let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
         let name = format!("part {index} of {} ({})", model.of, names.join(", "));
         let expected = copies[0].1.header.own_units().len();
+        let is_damaged = copies.iter().any(|(_, copy)| copy.damage.is_some());
         let mut records = copies.into_iter().flat_map(|(_, copy)| copy.records).collect();
         if let Some(unit) = keep_distinct(&mut records).first() {
             faults.push(format!("{name} has copies that disagree on unit {unit}"));
-        } else if records.len() < expected {
+        } else if records.len() < expected && !is_damaged {
             faults.push(format!(
                 "{name} is unfinished: it has {} of {expected} units",
                 records.len()
@@ -71,7 +72,12 @@ fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<(&'a Path, Conte
     let contents = part::read(BufReader::new(file.ok()?))
         .map_err(|fault| faults.push(format!("{name} is damaged or foreign: {fault}")))
         .ok()?;
-    faults.extend(contents.damage.iter().map(|fault| format!("{name} is damaged: {fault}")));
+    faults.extend(
+        contents
+            .damage
+            .iter()
+            .map(|fault| format!("{name} is damaged: {fault}; run its part again")),
+    );
     Some((path, contents))
 }
 
