@@ -1,11 +1,13 @@
 //! Estimates a count and its CPU time from a seeded random sample of shards, without replacement.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Phase};
 use super::plan::Plan;
 use super::random::Random;
+use super::statistics::{self, Interval};
 use super::term::Method;
 use super::{Pace, Solver, Stopped};
 
@@ -13,20 +15,15 @@ use super::{Pace, Solver, Stopped};
 pub struct Survey {
     plan: Plan,
     keys: [u64; 8],
+    mean_prospect: OnceLock<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Measurement {
+    /// How far the shard's prospect is above the mean.
+    prospect: f64,
     value: f64,
     seconds: f64,
-}
-
-/// A value with its 95% confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +34,12 @@ pub struct Estimate {
 }
 
 impl Survey {
-    /// Enough shards to put the count of an empty board within about 4%.
+    /// Enough shards to put the count of an empty board within about 3%.
     pub const DEFAULT_SIZE: u64 = 2000;
 
     pub fn new(plan: Plan, seed: u64) -> Self {
         let mut random = Random::new(seed, 0);
-        Self { plan, keys: std::array::from_fn(|_| random.word()) }
+        Self { plan, keys: std::array::from_fn(|_| random.word()), mean_prospect: OnceLock::new() }
     }
 
     pub fn shards(&self) -> u64 {
@@ -65,44 +62,33 @@ impl Survey {
         cycle.find(|&shard| shard < self.shards()).expect("the cycle returns to its start")
     }
 
+    /// The mean prospect of all shards, or of so many that the error is of no account.
+    fn mean_prospect(&self) -> f64 {
+        *self.mean_prospect.get_or_init(|| {
+            let (shards, mut random) = (self.shards(), Random::new(0, 0));
+            let strata = shards.min(100_000);
+            let prospect = |stratum| {
+                let (start, end) = (stratum * shards / strata, (stratum + 1) * shards / strata);
+                let (term, shard) =
+                    self.plan.shard(start + random.below((end - start) as usize) as u64);
+                term.prospect(shard) * (end - start) as f64
+            };
+            (0..strata).map(prospect).sum::<f64>() / shards as f64
+        })
+    }
+
     /// `sample` holds the measurements from index 0 on.
     pub fn estimate(&self, sample: &[Measurement]) -> Estimate {
         let total = |of: fn(&Measurement) -> f64| {
-            total(&sample.iter().map(of).collect::<Vec<_>>(), self.shards())
+            let points: Vec<_> =
+                sample.iter().map(|measured| (measured.prospect, of(measured))).collect();
+            statistics::total(&points, self.shards())
         };
         Estimate {
             count: total(|measurement| measurement.value),
             cpu_seconds: total(|measurement| measurement.seconds),
             sample_size: sample.len() as u64,
         }
-    }
-}
-
-/// The sum over `population` values, from a simple random sample of them.
-fn total(sample: &[f64], population: u64) -> Interval {
-    let (size, population) = (sample.len() as f64, population as f64);
-    let sum = sample.iter().sum::<f64>() + 0.0;
-    if size >= population {
-        return Interval { value: sum, low: sum, high: sum };
-    }
-    let mean = sum / size;
-    let variance = sample.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (size - 1.0);
-    let error = population * (variance / size * (1.0 - size / population)).sqrt();
-    let (value, margin) = (mean * population, student_quantile(sample.len() - 1) * error);
-    Interval {
-        value: value.max(0.0),
-        low: (value - margin).max(0.0),
-        high: (value + margin).max(0.0),
-    }
-}
-
-/// The 97.5% point of Student's t distribution, by Fisher's expansion where that is good to 1%.
-fn student_quantile(freedom: usize) -> f64 {
-    let inverse = 1.0 / freedom as f64;
-    match freedom {
-        ..=1 => 12.706,
-        2 => 4.303,
-        _ => 1.96 + inverse * (2.372 + inverse * (2.823 + inverse * 2.556)),
     }
 }
 
@@ -144,6 +130,6 @@ impl Solver {
                 * (1.0 - 1.0 / halves.shards().sharing());
         }
         let value = term.weight as f64 * count as f64 / survey.plan.divisor() as f64;
-        Ok(Measurement { value, seconds })
+        Ok(Measurement { prospect: term.prospect(shard) - survey.mean_prospect(), value, seconds })
     }
 }

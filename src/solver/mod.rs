@@ -15,6 +15,7 @@ mod sample;
 mod search;
 mod self_test;
 mod spot_check;
+mod statistics;
 mod stream;
 mod term;
 
@@ -24,12 +25,13 @@ pub mod oracle;
 mod tests;
 
 pub use bench::{Timing, Workload};
-pub use estimate::{Estimate, Interval, Survey};
+pub use estimate::{Estimate, Survey};
 pub use find::Finder;
 pub use kernel::Kernel;
 pub use plan::{PLAN_VERSION, Plan, Tally};
 pub use sample::{Sampler, Urn};
 pub use spot_check::SpotCheck;
+pub use statistics::Interval;
 pub use stream::{Boards, Cursor, Listed, Piece};
 
 /// The solver's line to its caller while a unit runs.

@@ -91,6 +91,16 @@ impl Term {
         }
     }
 
+    /// A cheap figure that goes with the weighted count of a shard.
+    pub fn prospect(&self, shard: u64) -> f64 {
+        match &self.method {
+            Method::Join(halves) => {
+                self.weight as f64 * halves.prospect(halves.shards().get(shard))
+            }
+            Method::Search(_) => 0.0,
+        }
+    }
+
     /// The board whose solutions are those of a random shard of `unit`.
     pub fn random_piece(&self, unit: usize, random: &mut Random) -> Matrix {
         match &self.method {

@@ -157,8 +157,7 @@ impl<K: Vectors> Counter<'_, K> {
     /// The shard's count, or None if no cut on diagonals makes its halves fit.
     fn join_all(&self, listed: &Listed, room: &mut JoinRoom) -> Result<Option<u128>, Stopped> {
         let pairings = if self.transposes {
-            let rank = |side| self.layout.column_rank(side, listed.columns[TOP][side]);
-            Pairing::up_to_transposition([LEFT, RIGHT].map(rank))
+            Pairing::up_to_transposition(self.layout.column_ranks(listed.columns))
         } else {
             Pairing::all()
         };
@@ -220,11 +219,7 @@ impl<K: Vectors> Counter<'_, K> {
         filter: Filter,
         list: &mut List,
     ) -> Result<bool, Stopped> {
-        let patterns =
-            &self.layout.patterns[half][listed.columns[half][LEFT].count_ones() as usize];
-        let ranks = &pairing.ranks[half];
-        let start = patterns.partition_point(|pattern| pattern.rank < *ranks.start());
-        let end = patterns.partition_point(|pattern| pattern.rank <= *ranks.end());
+        let patterns = self.layout.patterns(half, listed.columns, &pairing.ranks[half]);
         let all_rows = (1 << self.layout.rows[half].len()) - 1;
         let [left, right] = listed.tables.map(|tables| &tables[half]);
         list.clear();
@@ -232,7 +227,7 @@ impl<K: Vectors> Counter<'_, K> {
             #[inline(always)]
             || {
                 let mut untimed = 0;
-                for pattern in &patterns[start..end] {
+                for pattern in patterns {
                     let (left, right) =
                         (left.on_rows(pattern.rows), right.on_rows(all_rows ^ pattern.rows));
                     let (few, many) =

@@ -10,6 +10,8 @@
 //!          .  .  . | .  .  .  1
 //! ```
 
+use std::ops::RangeInclusive;
+
 use super::quarter::{MAX_SIDE, Quarter, subsets};
 use crate::board::{Square, lines};
 use crate::solver::residue::Residue;
@@ -40,7 +42,7 @@ pub struct Layout {
     pub columns: [Vec<usize>; 2],
     pub quarters: ByQuarter<Quarter>,
     /// By half and number of rows, in order of rank.
-    pub patterns: [Vec<Vec<Pattern>>; 2],
+    patterns: [Vec<Vec<Pattern>>; 2],
     /// The signature bits of diagonals. A higher one tends to collide more often.
     pub diagonal_bits: u64,
 }
@@ -107,8 +109,21 @@ impl Layout {
         self.quarters[half][side].usable_columns()
     }
 
-    pub fn column_rank(&self, side: usize, set: u32) -> u32 {
-        rank(set, self.columns[side].len(), self.residue.size())
+    pub fn column_ranks(&self, columns: ByQuarter<u32>) -> [u32; 2] {
+        [LEFT, RIGHT]
+            .map(|side| rank(columns[TOP][side], self.columns[side].len(), self.residue.size()))
+    }
+
+    /// The row patterns of `half` that go with a shard's `columns` and have one of `ranks`.
+    pub fn patterns(
+        &self,
+        half: usize,
+        columns: ByQuarter<u32>,
+        ranks: &RangeInclusive<u32>,
+    ) -> &[Pattern] {
+        let patterns = &self.patterns[half][columns[half][LEFT].count_ones() as usize];
+        let start = patterns.partition_point(|pattern| pattern.rank < *ranks.start());
+        &patterns[start..patterns.partition_point(|pattern| pattern.rank <= *ranks.end())]
     }
 
     /// The residue's columns that stand for `sets`, one set to a side.

@@ -111,6 +111,18 @@ impl Halves {
         Ok(weighted)
     }
 
+    /// A cheap figure that goes with the shard's count: its weight, times the share of its pairs
+    /// that the transposition leaves.
+    pub fn prospect(&self, shard: Shard) -> f64 {
+        let columns = shard.columns(&self.layout);
+        let [left, right] = self.layout.column_ranks(columns);
+        let least = if self.transposes { left.min(right) } else { 0 };
+        let patterns =
+            |half, least| self.layout.patterns(half, columns, &(least..=u32::MAX)).len() as f64;
+        let share = |half| patterns(half, least) / patterns(half, 0);
+        self.shards.weight(shard, &self.layout) as f64 * share(TOP) * share(BOTTOM)
+    }
+
     /// The board whose solutions are the shard's own.
     pub fn matrix_of(&self, shard: Shard) -> Matrix {
         let Layout { residue, rows, .. } = &self.layout;
