@@ -38,11 +38,12 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
 }
 
 pub async fn against_halves(setup: &Setup) {
-    let server = setup.serve("--threads 1").await;
     let mut product = 1.0;
     for &n in &setup.sizes {
         let mut seed = 0;
         let [ours, theirs] = medians(setup.rounds, async || {
+            // A connection would not outlive the yardstick's turn, in which nothing answers its pings.
+            let server = setup.serve("--threads 1").await;
             if n < 22 {
                 let (seconds, response) = server.recount(n, None).await;
                 assert_eq!(response.count, published(n).to_string());
@@ -101,7 +102,7 @@ pub fn phases(setup: &Setup) {
 pub async fn growth(setup: &Setup) {
     let server = setup.serve("--threads 1 --memory 12GiB").await;
     for (n, shards) in
-        [(21, 2000), (22, 1000), (23, 400), (24, 150), (25, 100), (26, 40), (27, 24), (28, 12)]
+        XX
     {
         let EstimateResponse { cpu_seconds, shards: all, .. } =
             estimate(&server, n, 0, Some(shards)).await;
