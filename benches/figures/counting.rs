@@ -100,9 +100,8 @@ pub fn phases(setup: &Setup) {
 }
 
 pub async fn growth(setup: &Setup) {
-    let server = setup.serve("--threads 1 --memory 12GiB").await;
-    for (n, shards) in
-        XX
+    let server = setup.serve("--threads 1").await;
+    for (n, shards) in [(21, 1000), (22, 600), (23, 400), (24, 150), (25, 100), (26, 30), (27, 30)]
     {
         let EstimateResponse { cpu_seconds, shards: all, .. } =
             estimate(&server, n, 0, Some(shards)).await;

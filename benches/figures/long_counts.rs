@@ -61,10 +61,10 @@ pub async fn records(setup: &Setup) {
     let folder = TempDir::new().unwrap();
     let server = setup.serve_from(Some(&folder.path().join("cache.db")), "--memory 2GiB").await;
     let sample =
-        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(12)), ..Default::default() };
+        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(10)), ..Default::default() };
     let time = server.client().estimate(sample).await.unwrap().into_inner().cpu_seconds.unwrap();
     figure(
-        "n = 28 in 2 GiB, by 12 shards",
+        "n = 28 in 2 GiB, by 10 shards",
         format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
     );
 
