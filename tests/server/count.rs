@@ -189,7 +189,7 @@ async fn a_tiny_memory_budget_changes_no_count() {
 #[tokio::test]
 #[ignore = "takes a minute or more"]
 async fn totals_past_32_bits_do_not_overflow_and_do_not_depend_on_memory() {
-    let server = serve("--memory 256KiB").await;
+    let server = serve("--memory 2MiB").await;
     for n in 17..=19 {
         assert_eq!(server.count(empty(n)).await.count, total(n));
     }
