@@ -1,5 +1,8 @@
 //! The speed of counting empty boards, and the quality of estimates.
 
+use std::hint::black_box;
+use std::time::Instant;
+
 use serde_json::Value;
 
 use crate::Setup;
@@ -82,7 +85,17 @@ pub async fn two_threads(setup: &Setup) {
     }
 }
 
+/// The clock rate, from a chain of multiplications, which take three cycles each on current CPUs.
+fn hertz() -> f64 {
+    const STEPS: u32 = 200_000_000;
+    let start = Instant::now();
+    black_box((0..STEPS).fold(black_box(3u64), |number, _| number.wrapping_mul(number)));
+    3.0 * f64::from(STEPS) / start.elapsed().as_secs_f64()
+}
+
 pub fn phases(setup: &Setup) {
+    let hertz = hertz();
+    figure("clock", format!("{:.2} GHz", hertz / 1e9));
     let report: Value =
         serde_json::from_str(&output(&mut setup.nqueens("bench --threads 1 --json"))).unwrap();
     for name in ["cpu", "kernel", "signature"] {
@@ -96,6 +109,12 @@ pub fn phases(setup: &Setup) {
         let shares: Vec<_> =
             phases.iter().map(|(name, seconds)| format!("{name} {:.0}%", share(seconds))).collect();
         figure(format!("n = {}", board["n"]), shares.join(", "));
+        let cycles = |phase: &str, items: &str, per: f64| {
+            phases[phase].as_f64().unwrap() * hertz * per / board[items].as_f64().unwrap()
+        };
+        let (cuts, leaves) =
+            (cycles("cuts", "cut_bytes", 64.0), cycles("leaves", "leaf_pairs", 512.0));
+        figure("", format!("{cuts:.1} cycles to cut 64 bytes, {leaves:.1} to test 512 pairs"));
     }
 }
 

@@ -43,6 +43,8 @@ struct Board {
     units: u32,
     seconds: f64,
     phase_seconds: Map<String, Value>,
+    cut_bytes: u64,
+    leaf_pairs: u64,
 }
 
 impl Bench {
@@ -73,6 +75,8 @@ impl Board {
         let phases = timing.phases.iter();
         Self {
             n: timing.n,
+            cut_bytes: timing.cut_bytes,
+            leaf_pairs: timing.leaf_pairs,
             units_run: timing.values.len(),
             units: timing.plan_units,
             seconds: timing.elapsed.as_secs_f64(),
@@ -95,7 +99,7 @@ impl Report {
         let names = self.boards.iter().take(1).flat_map(|board| board.phase_seconds.keys());
         let names: String = names.map(|name| format!("{name:>10}")).collect();
         output::print(format!("\n n {:>14} {:>9}{names}", "units", "seconds"))?;
-        for Board { n, units_run, units, seconds, phase_seconds } in self.boards {
+        for Board { n, units_run, units, seconds, phase_seconds, .. } in self.boards {
             let phases = phase_seconds.values().filter_map(Value::as_f64);
             let phases: String = phases.map(|seconds| format!("{seconds:10.3}")).collect();
             output::print(format!(

@@ -22,6 +22,8 @@ pub struct Timing {
     pub elapsed: Duration,
     /// The name of each phase, and the time of all threads in it.
     pub phases: [(&'static str, Duration); 4],
+    pub cut_bytes: u64,
+    pub leaf_pairs: u64,
 }
 
 impl Workload {
@@ -67,6 +69,8 @@ impl Workload {
             values: values.into_iter().map(|(_, value)| value).collect(),
             plan_units: plan.units(),
             elapsed,
+            cut_bytes: clocks.iter().map(|clock| clock.cut_bytes.get()).sum(),
+            leaf_pairs: clocks.iter().map(|clock| clock.leaf_pairs.get()).sum(),
             phases: Phase::ALL
                 .map(|phase| (phase.name(), clocks.iter().map(|clock| clock.spent(phase)).sum())),
         }

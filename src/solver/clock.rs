@@ -28,6 +28,10 @@ pub struct Clock {
     phases: usize,
     current: Cell<Option<(Phase, Instant)>>,
     spent: [Cell<Duration>; 4],
+    /// The bytes of signatures that cuts have read.
+    pub cut_bytes: Cell<u64>,
+    /// The pairs that leaves have tested.
+    pub leaf_pairs: Cell<u64>,
 }
 
 impl Clock {

@@ -1,6 +1,7 @@
 //! Runs the real binary as its users do, and outside programs against its server.
 
 mod batch;
+mod bench;
 mod boards;
 mod cache;
 mod clients;

@@ -113,6 +113,9 @@ impl<K: Vectors> Join<'_, K> {
 
             let bit = self.best_cut(short, long, live);
             live &= !bit;
+            self.clock
+                .cut_bytes
+                .update(|sum| sum + (size_of_val(short) + size_of_val(long)) as u64);
             let held = self.extract(long, bit, room)?;
             let (holding, rest) = room.split_at_mut(held);
             let lacked = self.copy_lacking(short, bit, rest)?;
@@ -233,6 +236,7 @@ impl Stage for u32 {
         if short.len() * long.len() > LEAF_PAIRS || live.count_ones() > LEAF_BITS {
             return Ok(None);
         }
+        join.clock.leaf_pairs.update(|sum| sum + (short.len() * long.len()) as u64);
         join.clock.enter(Phase::Leaves);
         let pairs = join.kernel.count_disjoint(short, long, live as u32, join.tables);
         join.clock.enter(Phase::Cuts);
