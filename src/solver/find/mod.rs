@@ -47,7 +47,7 @@ impl Finder {
             search.shuffle(&mut Random::new(seed, TRIES.into()));
             let seconds = cost::of_search(&search, &residue);
             // The try may take about a hundredth of the search's time.
-            finder.swaps_per_try = finder.swaps_per_try.min((seconds * 5e3) as usize);
+            finder.swaps_per_try = finder.swaps_per_try.min((seconds * 500.0) as usize);
             finder.tries = (seconds > BRIEF_SEARCH).into();
             let paths = search.subtrees(cost::subtrees_for(seconds).min(1024));
             finder.complete = Some(Complete { residue, search, paths });

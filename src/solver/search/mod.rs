@@ -64,11 +64,12 @@ impl Search {
         visit: &mut dyn FnMut(&[Square]) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>, Stopped> {
         let (mut nodes, mut frame) = self.tree.start();
+        let mut preference = self.tree.preference.clone();
         let mut path = [Square::new(0, 0); 64];
         for (depth, &queen) in from.iter().enumerate() {
             frame = self
                 .tree
-                .step(kernel, &mut nodes, depth, frame.free, queen)
+                .step(kernel, &preference, &mut nodes, depth, frame.free, queen)
                 .expect("a path that was walked");
             path[depth] = queen;
         }
@@ -93,7 +94,8 @@ impl Search {
             if steps % TICK_EVERY == 0 {
                 pace.tick()?;
             }
-            let Some(child) = self.tree.step(kernel, &mut nodes, depth, frame.free, path[depth])
+            let Some(child) =
+                self.tree.step(kernel, &preference, &mut nodes, depth, frame.free, path[depth])
             else {
                 continue;
             };
@@ -104,6 +106,8 @@ impl Search {
             } else if child.untried != 0 {
                 frames[depth] = frame;
                 (depth, frame) = (depth + 1, child);
+            } else {
+                self.tree.blame(&mut preference, child.line);
             }
         }
     }
@@ -186,8 +190,14 @@ impl Search {
                 breadth *= lines(frame.untried).count() as f64;
                 sum += breadth;
                 let queen = crossing(frame.line, across as u32);
-                let Some(child) = self.tree.step(Portable, &mut nodes, depth, frame.free, queen)
-                else {
+                let Some(child) = self.tree.step(
+                    Portable,
+                    &self.tree.preference,
+                    &mut nodes,
+                    depth,
+                    frame.free,
+                    queen,
+                ) else {
                     break;
                 };
                 frame = child;

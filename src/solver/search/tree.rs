@@ -9,6 +9,8 @@ use crate::solver::kernel::portable::Portable;
 use crate::solver::residue::Residue;
 
 const LANES: usize = 8;
+/// How far one dead end moves a line ahead in the preference.
+const BLAME: u64 = 4 << 7;
 
 /// The open squares of eight rows, or of eight columns.
 #[derive(Clone, Copy, Default)]
@@ -24,8 +26,8 @@ pub struct Tree {
     attacks: Vec<Lines>,
     /// By row and column, where a square's attacks start.
     attacks_at: Vec<u32>,
-    /// Breaks ties between lines, and names them in its low byte.
-    preference: Vec<Lines>,
+    /// Breaks ties between lines at the start of a walk: nine bits of rank above seven that name the line.
+    pub preference: Vec<Lines>,
     /// Only the solutions that this rotation maps to themselves.
     turn: Symmetry,
 }
@@ -75,7 +77,8 @@ impl Tree {
         }
 
         // A central queen has the longest diagonals, and so closes the most squares.
-        let prefer = |line: usize| ((2 * (line % 64) + 1).abs_diff(size) << 8 | line) as u64;
+        let prefer =
+            |line: usize| ((384 + (2 * (line % 64) + 1).abs_diff(size)) << 7 | line) as u64;
         let preference = (0..2 * width)
             .map(|at| {
                 Lines(std::array::from_fn(|lane| {
@@ -91,6 +94,7 @@ impl Tree {
     fn narrow<K: Vectors>(
         &self,
         kernel: K,
+        preference: &[Lines],
         node: &[Lines],
         attacks: &[Lines],
         free: [u64; 2],
@@ -99,7 +103,7 @@ impl Tree {
         let width = self.width;
         let (node, attacks, next) =
             (&node[..2 * width], &attacks[..2 * width], &mut next[..2 * width]);
-        let preference = &self.preference[..2 * width];
+        let preference = &preference[..2 * width];
         let mut best = [kernel.splat(u64::from(u32::MAX)); 2];
         for group in 0..width {
             for (axis, best) in best.iter_mut().enumerate() {
@@ -130,6 +134,7 @@ impl Tree {
     fn place_one<K: Vectors>(
         &self,
         kernel: K,
+        preference: &[Lines],
         node: &[Lines],
         [rows, columns]: [u64; 2],
         queen: Square,
@@ -137,7 +142,7 @@ impl Tree {
     ) -> Frame {
         let at = self.attacks_at[queen.row as usize * self.size + queen.column as usize] as usize;
         let free = [rows & !(1 << queen.row), columns & !(1 << queen.column)];
-        let line = self.narrow(kernel, node, &self.attacks[at..], free, next);
+        let line = self.narrow(kernel, preference, node, &self.attacks[at..], free, next);
         Frame { free, line, untried: if free[0] == 0 { 0 } else { self.open(next, line) } }
     }
 
@@ -146,12 +151,13 @@ impl Tree {
     fn place<K: Vectors>(
         &self,
         kernel: K,
+        preference: &[Lines],
         node: &[Lines],
         free: [u64; 2],
         queen: Square,
         next: &mut [Lines],
     ) -> Option<Frame> {
-        let mut frame = self.place_one(kernel, node, free, queen, next);
+        let mut frame = self.place_one(kernel, preference, node, free, queen, next);
         if self.turn == Symmetry::IDENTITY {
             return Some(frame);
         }
@@ -163,10 +169,24 @@ impl Tree {
             }
             let mut before = [Lines::default(); 128 / LANES];
             before[..next.len()].copy_from_slice(next);
-            frame = self.place_one(kernel, &before, frame.free, image, next);
+            frame = self.place_one(kernel, preference, &before, frame.free, image, next);
             image = self.turn.square(self.size as u32, image);
         }
         Some(frame)
+    }
+
+    /// Moves `line`, which has just run out of squares, ahead in `preference`.
+    #[inline(always)]
+    pub fn blame(&self, preference: &mut [Lines], line: usize) {
+        let key = &mut preference[line / 64 * self.width + line % 64 / LANES].0[line % LANES];
+        if *key >= BLAME {
+            *key -= BLAME;
+            return;
+        }
+        // Old failures fade.
+        for key in preference.iter_mut().flat_map(|lines| &mut lines.0) {
+            *key = ((256 + (*key >> 8)) << 7) | (*key % 128);
+        }
     }
 
     /// Room for a node at every depth, with the root first, and the root's frame.
@@ -174,7 +194,7 @@ impl Tree {
         let mut nodes = vec![Lines::default(); (self.size + 2) * self.root.len()];
         let all = u64::MAX.checked_shr(64 - self.size as u32).unwrap_or(0);
         let (root, no_attacks) = nodes.split_at_mut(self.root.len());
-        let line = self.narrow(Portable, &self.root, no_attacks, [all; 2], root);
+        let line = self.narrow(Portable, &self.preference, &self.root, no_attacks, [all; 2], root);
         let untried = if all == 0 { 0 } else { self.open(root, line) };
         (nodes, Frame { free: [all; 2], line, untried })
     }
@@ -184,12 +204,13 @@ impl Tree {
     pub fn step<K: Vectors>(
         &self,
         kernel: K,
+        preference: &[Lines],
         nodes: &mut [Lines],
         depth: usize,
         free: [u64; 2],
         queen: Square,
     ) -> Option<Frame> {
         let (node, next) = nodes[depth * self.root.len()..].split_at_mut(self.root.len());
-        self.place(kernel, node, free, queen, &mut next[..self.root.len()])
+        self.place(kernel, preference, node, free, queen, &mut next[..self.root.len()])
     }
 }
