@@ -86,7 +86,7 @@ async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
     for fault in [
         "part 1 of 7 (p1) is unfinished",
         "p2 is damaged: line 2 fails its checksum",
-        "part 3 of 7 (p3, forged) has copies that disagree on unit 3",
+        &format!("part 3 of 7 (p3, forged) has copies that disagree on unit {}", forged[1]["unit"]),
         "part 4 of 7 is missing",
         "part 5 of 7 is missing",
         "other_size is foreign",
