@@ -33,7 +33,7 @@ impl Workload {
         Self { n: 17, max_units: u32::MAX },
         Self { n: 18, max_units: u32::MAX },
         Self { n: 19, max_units: 32 },
-        Self { n: 20, max_units: 8 },
+        Self { n: 20, max_units: 32 },
         Self { n: 22, max_units: 16 },
         Self { n: 24, max_units: 2 },
     ];

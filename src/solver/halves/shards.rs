@@ -68,8 +68,12 @@ pub struct Shards {
 
 impl Shards {
     pub fn new(layout: &Layout, symmetries: Vec<Symmetry>) -> Self {
-        // Small boards need wide tiles to pay for the tables, and large ones short units.
-        let tile_side = if layout.residue.size() <= 21 { 16 } else { 4 };
+        // Small boards need wide tiles to pay for the tables, and large ones many short units.
+        let tile_side = match layout.residue.size() {
+            ..=19 => 16,
+            20..=21 => 8,
+            _ => 4,
+        };
         let (right_sets, rows, bands) = (Vec::new(), Vec::new(), Vec::new());
         let mut shards =
             Self { symmetries, right_sets, rows, count: 0, tile_side, bands, tile_count: 0 };
