@@ -26,24 +26,25 @@ pub async fn checkpoints(setup: &Setup) {
     figure("share of the cores' time outside the solver", format!("{:.1}%", 100.0 * outside));
 }
 
-pub fn parts(setup: &Setup) {
+pub async fn parts(setup: &Setup) {
     const PARTS: usize = 16;
-    let folder = TempDir::new().unwrap();
-    let files: Vec<_> =
-        (0..PARTS).map(|index| folder.path().join(format!("{index}.part"))).collect();
-    let time = |(index, file)| {
-        let start = Instant::now();
-        output(
-            setup
-                .nqueens(&format!("part 20 --threads 1 --index {index} --of {PARTS} --out"))
-                .arg(file),
-        );
-        start.elapsed().as_secs_f64()
-    };
-    let times: Vec<f64> = files.iter().enumerate().map(time).collect();
-    let total =
-        output(setup.nqueens("merge --cache").arg(folder.path().join("cache.db")).args(&files));
-    assert_eq!(total.trim(), published(20).to_string());
+    let times = medians(setup.rounds, async || {
+        let folder = TempDir::new().unwrap();
+        let files: [_; PARTS] =
+            std::array::from_fn(|index| folder.path().join(format!("{index}.part")));
+        let times: [f64; PARTS] = std::array::from_fn(|index| {
+            let mut part =
+                setup.nqueens(&format!("part 20 --threads 1 --index {index} --of {PARTS} --out"));
+            let start = Instant::now();
+            output(part.arg(&files[index]));
+            start.elapsed().as_secs_f64()
+        });
+        let total =
+            output(setup.nqueens("merge --cache").arg(folder.path().join("cache.db")).args(&files));
+        assert_eq!(total.trim(), published(20).to_string());
+        times
+    })
+    .await;
     let slowest = times.iter().copied().fold(0.0, f64::max);
     cost(
         "the slowest of 16 parts of n = 20",

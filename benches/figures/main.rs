@@ -82,7 +82,7 @@ async fn main() {
             Section::Batch => pipelines::batches(&setup).await,
             Section::Samples => pipelines::samples(&setup).await,
             Section::Checkpoints => long_counts::checkpoints(&setup).await,
-            Section::Parts => long_counts::parts(&setup),
+            Section::Parts => long_counts::parts(&setup).await,
             Section::Records => long_counts::records(&setup).await,
         }
     }
