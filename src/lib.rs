@@ -2,7 +2,6 @@
 
 mod board;
 mod cli;
-mod cluster;
 mod engine;
 mod grpc;
 mod notation;

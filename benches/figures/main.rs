@@ -1,6 +1,5 @@
 //! Reproduces every figure of docs/performance.md against the release binary, on Linux.
 
-mod cluster;
 mod constrained;
 mod counting;
 mod long_counts;
@@ -60,8 +59,6 @@ enum Section {
     Checkpoints,
     Parts,
     Records,
-    Workers,
-    Coordinator,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -87,8 +84,6 @@ async fn main() {
             Section::Checkpoints => long_counts::checkpoints(&setup).await,
             Section::Parts => long_counts::parts(&setup).await,
             Section::Records => long_counts::records(&setup).await,
-            Section::Workers => cluster::two_workers(&setup).await,
-            Section::Coordinator => cluster::coordinator(&setup).await,
         }
     }
 }
