@@ -16,5 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out_dir.join("nqueens_descriptor.bin"), descriptors.encode_to_vec())?;
     // `Bytes` lets packed boards pass through without a copy.
     tonic_prost_build::configure().bytes(".").compile_fds(descriptors)?;
+    // The broker's messages are no part of the gRPC API, so reflection does not list them.
+    let cluster = protox::compile(["nqueens/cluster/v1/cluster.proto"], ["proto"])?;
+    tonic_prost_build::configure().compile_fds(cluster)?;
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod board;
 mod cli;
+mod cluster;
 mod engine;
 mod grpc;
 mod notation;

@@ -1,5 +1,6 @@
 //! Reproduces every figure of docs/performance.md against the release binary, on Linux.
 
+mod cluster;
 mod constrained;
 mod counting;
 mod long_counts;
@@ -59,6 +60,8 @@ enum Section {
     Checkpoints,
     Parts,
     Records,
+    Workers,
+    Coordinator,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -84,6 +87,8 @@ async fn main() {
             Section::Checkpoints => long_counts::checkpoints(&setup).await,
             Section::Parts => long_counts::parts(&setup).await,
             Section::Records => long_counts::records(&setup).await,
+            Section::Workers => cluster::two_workers(&setup).await,
+            Section::Coordinator => cluster::coordinator(&setup).await,
         }
     }
 }

@@ -49,7 +49,7 @@ struct Board {
 
 impl Bench {
     pub fn run(self) -> Result<(), Failure> {
-        let options = self.solver.applied_to(Options::new(Default::default()));
+        let options = self.solver.applied_to(Options::new(Default::default()))?;
         let (kernel, timings) = engine::bench(&options)?;
         let mut signature = Sha256::new();
         for value in timings.iter().flat_map(|timing| &timing.values) {

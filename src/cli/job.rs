@@ -1,5 +1,7 @@
 //! `nqueens job`.
 
+use std::time::SystemTime;
+
 use futures::TryStreamExt;
 use tonic::transport::Channel;
 
@@ -156,7 +158,12 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
         other => other,
     };
     while let Some(update) = updates.message().await.map_err(reassure)? {
+        let awaited = last.take().map(|job: proto::Job| job.waiting_for).unwrap_or_default();
         let job = last.insert(present(update.job)?);
+        if !as_json && !job.waiting_for.is_empty() && job.waiting_for != awaited {
+            meter = progress::Meter::new();
+            output::note(format_args!("waiting for {}", job.waiting_for));
+        }
         match as_json {
             true => json::print("Job", job)?,
             false => meter.update(&job.progress.unwrap_or_default()),
@@ -178,6 +185,7 @@ fn show(job: &proto::Job) -> Result<(), Failure> {
         ("id", Some(job.id.clone())),
         ("problem", Some(problem(job))),
         ("state", Some(state(job))),
+        ("waiting for", Some(job.waiting_for.clone()).filter(|what| !what.is_empty())),
         ("created", job.created_at.map(|time| time.to_string())),
         ("progress", job.progress.as_ref().map(progress::describe)),
         ("plan version", Some(job.plan_version.to_string())),
@@ -187,7 +195,21 @@ fn show(job: &proto::Job) -> Result<(), Failure> {
         ("checks", provenance.map(checks)),
         ("error", job.error.as_ref().map(|error| error.message.clone())),
     ];
-    output::print_table(&Vec::from_iter(rows.into_iter().filter_map(|(name, v)| Some((name, v?)))))
+    let rows = rows.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    let workers = job.workers.iter().map(|it| ("worker", worker(it)));
+    output::print_table(&Vec::from_iter(rows.chain(workers)))
+}
+
+fn worker(worker: &proto::Worker) -> String {
+    let proto::Worker { name, kernel, threads, units_run, units_per_second, .. } = worker;
+    let contact = worker.last_contact.and_then(|time| SystemTime::try_from(time).ok());
+    let silence = contact.and_then(|time| time.elapsed().ok()).unwrap_or_default();
+    let work = match &*worker.refusal {
+        "" => format!("{units_run} units, {units_per_second:.3} a second"),
+        reason => format!("refuses, since {reason}"),
+    };
+    let silence = human_seconds(silence.as_secs_f64());
+    format!("{name}: {kernel} x {threads}, {work}, last contact {silence} ago")
 }
 
 fn state(job: &proto::Job) -> String {

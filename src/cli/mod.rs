@@ -1,4 +1,5 @@
-//! The command line: a gRPC client like any other, plus `serve`. docs/cli.md is its manual.
+//! The command line: a gRPC client like any other, plus `serve` and `worker`.
+//! docs/cli.md is its manual.
 
 mod batch;
 mod bench;
@@ -12,6 +13,7 @@ mod find;
 mod heatmap;
 mod job;
 mod json;
+mod nats;
 mod options;
 mod output;
 mod part;
@@ -19,6 +21,7 @@ mod problems;
 mod progress;
 mod serve;
 mod signals;
+mod worker;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -66,6 +69,8 @@ enum Command {
     Batch(batch::Batch),
     /// Run the gRPC server
     Serve(serve::Serve),
+    /// Compute for the jobs of servers that share a NATS broker
+    Worker(worker::Worker),
     /// Manage long counts that a server runs and resumes by itself
     Job(job::Job),
     /// Inspect the cache, or carry it to another machine
@@ -89,6 +94,7 @@ impl Command {
             Self::Estimate(command) => command.run().await,
             Self::Batch(command) => command.run().await,
             Self::Serve(command) => command.run().await,
+            Self::Worker(command) => command.run().await,
             Self::Job(command) => command.run().await,
             Self::Cache(command) => command.run().await,
             Self::Part(command) => command.run().await,
@@ -103,7 +109,7 @@ pub fn run() -> ExitCode {
     let matches = Cli::command().get_matches();
     let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     options::warn_of_unused(&matches);
-    let is_server = matches!(command, Command::Serve(_));
+    let is_server = matches!(command, Command::Serve(_) | Command::Worker(_));
     start_logging(if is_server { LevelFilter::INFO } else { LevelFilter::WARN });
     let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
@@ -116,8 +122,11 @@ pub fn run() -> ExitCode {
 
 fn start_logging(default: LevelFilter) {
     let filter = EnvFilter::builder().with_default_directive(default.into());
+    let filter = filter.with_env_var("NQUEENS_LOG").from_env_lossy();
+    // The NATS client repeats itself at every try, and at low levels it logs what it sends.
+    let filter = filter.add_directive("async_nats=off".parse().expect("it is a directive"));
     tracing_subscriber::fmt()
-        .with_env_filter(filter.with_env_var("NQUEENS_LOG").from_env_lossy())
+        .with_env_filter(filter)
         .with_writer(io::stderr)
         .with_ansi(output::wants_colour(io::stderr().is_terminal()))
         // Its complaint about a closed standard error would be a panic.

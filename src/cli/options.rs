@@ -10,6 +10,7 @@ use clap::{ArgMatches, Args, CommandFactory};
 
 use super::failure::Failure;
 use super::output::note;
+use crate::cluster::Settings;
 use crate::engine::Options;
 use crate::solver::Kernel;
 
@@ -21,7 +22,7 @@ const HEADING: &str = "Server options";
 pub struct SolverOptions {
     /// Compute threads [default: one for each core]
     #[arg(long, global = true, env = "NQUEENS_THREADS", value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    threads: Option<usize>,
     /// The instructions to compute with [default: the best that this CPU has]
     #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "avx512|avx2|portable")]
     kernel: Option<Kernel>,
@@ -58,21 +59,34 @@ pub struct ServerOptions {
 }
 
 impl SolverOptions {
-    pub fn applied_to(&self, options: Options) -> Options {
+    pub fn applied_to(&self, options: Options) -> Result<Options, Failure> {
         let Self { threads, kernel, memory, checkpoint_interval } = *self;
-        let threads = threads.unwrap_or(options.threads);
-        Options { threads, kernel, memory, checkpoint_interval, ..options }
+        let (threads, computes_jobs) = match threads.map(NonZeroUsize::new) {
+            None => (options.threads, true),
+            Some(Some(threads)) => (threads, true),
+            // Direct calls still need one.
+            Some(None) if options.broker.is_some() => (NonZeroUsize::MIN, false),
+            Some(None) => {
+                let message = "--threads is 0, but must be at least 1 unless `serve` has --nats";
+                return Err(Failure::BadInput(message.to_owned()));
+            }
+        };
+        Ok(Options { threads, computes_jobs, kernel, memory, checkpoint_interval, ..options })
     }
 }
 
 impl ServerOptions {
     pub fn resolve(&self) -> Result<Options, Failure> {
+        self.resolve_with(None)
+    }
+
+    pub fn resolve_with(&self, broker: Option<Settings>) -> Result<Options, Failure> {
         let default = || Some(directories::BaseDirs::new()?.cache_dir().join("nqueens/cache.db"));
         let cache = self.cache.clone().or_else(default).ok_or_else(|| {
             Failure::other("there is no home folder to keep the cache in; give --cache FILE")
         })?;
         let Self { max_cache_size, max_direct_n, max_call_time, .. } = *self;
-        let options = self.solver.applied_to(Options::new(cache));
+        let options = self.solver.applied_to(Options { broker, ..Options::new(cache) })?;
         Ok(Options { max_cache_size, max_direct_n, max_call_time, ..options })
     }
 }
@@ -92,7 +106,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn shown(duration: Duration) -> String {
+pub fn shown(duration: Duration) -> String {
     humantime::format_duration(duration).to_string()
 }
 

@@ -72,7 +72,7 @@ impl Part {
             file: self.out.clone(),
         };
         // A part opens no cache, so it needs no path for one.
-        let options = self.solver.applied_to(Options::new(PathBuf::new()));
+        let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
         let (sender, mut updates) = watch::channel(engine::Progress::default());
         let mut meter = Meter::new();
         let show_progress = async {

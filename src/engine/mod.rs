@@ -11,6 +11,7 @@ mod error;
 mod estimate;
 mod files;
 mod find;
+mod fleet;
 mod heat_map;
 mod jobs;
 mod limits;
@@ -21,6 +22,7 @@ mod sample;
 mod stream;
 mod sweep;
 mod units;
+mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -40,12 +42,14 @@ pub use self::parts::{Part, run_part};
 pub use self::sample::SampleQuery;
 pub use self::stream::{Batch, StreamQuery};
 pub use self::units::Progress;
+pub use self::worker::run_worker;
+use crate::cluster::Broker;
 pub use crate::pool::Client;
 use crate::pool::Pool;
 use crate::solver::Solver;
 pub use crate::solver::{Interval, Tally, Timing};
 use crate::store::{Entry, Key, Store};
-pub use crate::store::{Job, JobState, Provenance, UnitRecord};
+pub use crate::store::{Job, JobState, JobWorker, Provenance, UnitRecord};
 
 /// The most bytes of boards that are stored for one question.
 const MAX_STORED_BOARD_BYTES: usize = 4 << 20;
@@ -64,6 +68,7 @@ pub struct Engine {
     solver: Solver,
     pool: Pool,
     store: Store,
+    broker: Option<Broker>,
     flights: count::Flights,
     job_signals: jobs::Signals,
     /// Work that outlives its callers for long enough to save a checkpoint.
@@ -81,6 +86,7 @@ impl Engine {
             options: options.clone(),
             solver: options.solver()?,
             pool: Pool::new(options.threads),
+            broker: options.broker.as_ref().map(worker::connect).transpose()?,
             store: Store::open(&options.cache, options.max_cache_size)?,
             flights: Default::default(),
             job_signals: Default::default(),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Error, Reason};
+use crate::cluster::Settings;
 use crate::solver::{Kernel, Solver};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,12 @@ pub struct Options {
     pub max_cache_size: u64,
     pub checkpoint_interval: Duration,
     pub run_jobs: bool,
+    /// With a broker, jobs are shared with its workers.
+    pub broker: Option<Settings>,
+    /// How long a worker may be silent before its tasks go to another.
+    pub ack_wait: Duration,
+    /// False leaves jobs to the workers, and the threads to direct calls.
+    pub computes_jobs: bool,
 }
 
 impl Options {
@@ -31,6 +38,7 @@ impl Options {
     pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
     pub const DEFAULT_MAX_CACHE_SIZE: u64 = 1 << 30;
     pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+    pub const DEFAULT_ACK_WAIT: Duration = Duration::from_secs(30);
 
     pub fn new(cache: PathBuf) -> Self {
         Self {
@@ -43,6 +51,9 @@ impl Options {
             max_cache_size: Self::DEFAULT_MAX_CACHE_SIZE,
             checkpoint_interval: Self::DEFAULT_CHECKPOINT_INTERVAL,
             run_jobs: false,
+            broker: None,
+            ack_wait: Self::DEFAULT_ACK_WAIT,
+            computes_jobs: true,
         }
     }
 

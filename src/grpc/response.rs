@@ -5,7 +5,8 @@ use bytes::Bytes;
 use super::proto::{self, Encoding, batch_count_response, diagonal::Line};
 use crate::board::{Constraints, Diagonal, Square};
 use crate::engine::{
-    Batch, BatchItem, Counted, Interval, Job, JobState, Progress, Provenance, Reason, UnitRecord,
+    Batch, BatchItem, Counted, Interval, Job, JobState, JobWorker, Progress, Provenance, Reason,
+    UnitRecord,
 };
 
 const BATCH_BYTES: usize = 1 << 20;
@@ -124,8 +125,10 @@ impl From<&Constraints> for proto::Constraints {
 
 impl From<Job> for proto::Job {
     fn from(job: Job) -> Self {
+        let is_running = job.state == JobState::Running;
+        let waiting_for = if is_running { job.crew.waiting_for } else { String::new() };
         let units_per_second =
-            if job.state == JobState::Running { job.units_per_second } else { 0.0 };
+            if is_running && waiting_for.is_empty() { job.units_per_second } else { 0.0 };
         let progress = Progress { done: job.units_done, total: job.units_total, units_per_second };
         let constraints =
             Some(job.problem.constraints()).filter(|it| **it != Constraints::default());
@@ -138,6 +141,8 @@ impl From<Job> for proto::Job {
             progress: Some(progress.into()),
             created_at: timestamp(job.created_at_unix_ms),
             plan_version: job.plan_version,
+            workers: job.crew.workers.into_iter().map(Into::into).collect(),
+            waiting_for,
             ..Self::default()
         };
         let state = match job.state {
@@ -156,6 +161,21 @@ impl From<Job> for proto::Job {
         };
         message.set_state(state);
         message
+    }
+}
+
+impl From<JobWorker> for proto::Worker {
+    fn from(worker: JobWorker) -> Self {
+        Self {
+            name: worker.name,
+            kernel: worker.kernel,
+            program_version: worker.program_version,
+            threads: worker.threads,
+            units_run: worker.units_run,
+            units_per_second: worker.units_per_second,
+            last_contact: timestamp(worker.last_contact_unix_ms),
+            refusal: worker.refusal,
+        }
     }
 }
 

@@ -22,6 +22,35 @@ pub struct Job {
     pub units_done: u32,
     pub units_per_second: f64,
     pub state: JobState,
+    #[serde(default, skip_serializing_if = "Crew::is_empty")]
+    pub crew: Crew,
+}
+
+/// Who works on a job that is spread over a cluster.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Crew {
+    pub workers: Vec<JobWorker>,
+    /// Why nobody can compute the job at present, or empty.
+    pub waiting_for: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobWorker {
+    pub name: String,
+    pub kernel: String,
+    pub program_version: String,
+    pub threads: u32,
+    pub units_run: u64,
+    pub units_per_second: f64,
+    pub last_contact_unix_ms: i64,
+    /// Why it will not work on the job, or empty.
+    pub refusal: String,
+}
+
+impl Crew {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

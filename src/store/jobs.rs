@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::checksum::{Checksum, checksum};
-use super::{Error, Job, JobState, Store, UnitRecord, checkpoints};
+use super::{Crew, Error, Job, JobState, Store, UnitRecord, checkpoints};
 
 /// A server's right to run a job, until a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,6 +124,17 @@ impl Store {
             checkpoints::append(connection, &job.ledger(), records)?;
             let units_done = units_done.max(job.units_done);
             put(connection, &Job { units_done, units_per_second, ..job }, lease.as_ref())
+        })
+        .await
+    }
+
+    /// Replaces the crew of a job that still exists.
+    pub async fn set_crew(&self, id: String, crew: Crew) -> Result<(), Error> {
+        self.write(move |connection| match get(connection, &id)? {
+            Some(JobRow { job: Some(job), lease, .. }) => {
+                put(connection, &Job { crew, ..job }, lease.as_ref())
+            }
+            _ => Ok(()),
         })
         .await
     }

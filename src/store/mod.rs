@@ -28,7 +28,7 @@ pub use entry::{Entry, Key, Kind, Provenance};
 pub use error::Error;
 use error::Fault;
 use file::Access;
-pub use job::{Job, JobState};
+pub use job::{Crew, Job, JobState, JobWorker};
 pub use jobs::{JobRow, Lease};
 pub use record::{UnitRecord, Witness};
 pub use results::Imported;

@@ -2,6 +2,7 @@
 
 mod lease;
 mod runner;
+mod spread;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -87,6 +88,7 @@ impl Engine {
             units_done: 0,
             units_per_second: 0.0,
             state: JobState::Queued,
+            crew: Default::default(),
         };
         let job = self.store.create_job(job).await?;
         self.job_signals.created.notify_one();

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::{POLL_PERIOD, lease, query_of};
+use crate::engine::fleet::Fleet;
 use crate::engine::units::plan_id;
 use crate::engine::{Client, Counted, Engine, Error, Progress, Reason};
 use crate::pool::{Load, Turn};
 use crate::solver::{PLAN_VERSION, Plan};
-use crate::store::{Job, JobState, UnitRecord};
+use crate::store::{Crew, Job, JobState, UnitRecord};
 
 /// Later jobs wait in the queue.
 const MAX_RUNNING: usize = 8;
@@ -104,10 +104,19 @@ impl Engine {
         let stop = async {
             self.stopping.run_until_cancelled(self.hold_lease(&job.id)).await;
         };
-        let (interval, unwatched) = (self.options.checkpoint_interval, watch::Sender::default());
-        let outcome = run.complete(&share, interval, save, &unwatched, stop).await;
-        save(std::mem::take(&mut run.unsaved), run.progress()).await?;
-        outcome?;
+        if !job.crew.waiting_for.is_empty() {
+            // The server that said so has died.
+            self.store_crew(&job.id, Crew { waiting_for: String::new(), ..job.crew.clone() }).await;
+        }
+        if let Some(broker) = &self.broker {
+            let fleet = Fleet::muster(self, broker, job, &query, &plan, &run.past);
+            self.complete_with_fleet(&job.id, &mut run, fleet, save, stop).await?;
+        } else {
+            let (interval, unwatched) = (self.options.checkpoint_interval, Default::default());
+            let outcome = run.complete(&share, interval, save, &unwatched, stop).await;
+            save(std::mem::take(&mut run.unsaved), run.progress()).await?;
+            outcome?;
+        }
         let count = self.total(&run, &plan, &ledger).await?;
         self.record_sum(query.key, count).await
     }

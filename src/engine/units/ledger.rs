@@ -1,5 +1,6 @@
 //! Sums the records of units, each exactly once.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -9,12 +10,14 @@ use crate::solver::Plan;
 use crate::store::{Entry, Provenance, UnitRecord};
 
 /// Sorts `records` and leaves one for each unit, the best attested. A unit whose records disagree
-/// is left out, and returned.
+/// is left out, and returned, unless one of them has rejected the others' values.
 pub fn keep_distinct(records: &mut Vec<UnitRecord>) -> Vec<u32> {
-    records.sort_unstable_by_key(|it| (it.unit, std::cmp::Reverse(it.witnesses.len())));
+    records.sort_unstable_by_key(|it| (it.unit, Reverse((it.rejected.len(), it.witnesses.len()))));
     let mut disputed = Vec::new();
     records.dedup_by(|repeat, kept| {
-        if repeat.unit == kept.unit && repeat.value != kept.value {
+        let is_overruled =
+            kept.rejected.contains(&repeat.value) && !repeat.rejected.contains(&kept.value);
+        if repeat.unit == kept.unit && repeat.value != kept.value && !is_overruled {
             disputed.push(kept.unit);
         }
         repeat.unit == kept.unit
@@ -40,6 +43,19 @@ pub struct Ledger {
 impl Ledger {
     pub fn add(&mut self, record: &UnitRecord) {
         self.units += 1;
+        self.double_checked += u32::from(record.witnesses.len() > 1);
+        self.spot_checks += u32::from(record.spot_checked);
+        self.absorb(record);
+    }
+
+    /// Puts `record` in the place of an earlier one of its unit, whose value it `replaces`.
+    pub fn correct(&mut self, record: &UnitRecord, replaces: i128) {
+        let (sum, overflowed) = self.sum.overflowing_sub(replaces);
+        (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
+        self.absorb(record);
+    }
+
+    fn absorb(&mut self, record: &UnitRecord) {
         let (sum, overflowed) = self.sum.overflowing_add(record.value);
         (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
         self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
@@ -48,8 +64,6 @@ impl Ledger {
                 self.kernels.insert(witness.kernel.clone());
             }
         }
-        self.double_checked += u32::from(record.witnesses.len() > 1);
-        self.spot_checks += u32::from(record.spot_checked);
         self.disagreements += u32::from(!record.rejected.is_empty());
     }
 

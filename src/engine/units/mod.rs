@@ -1,9 +1,10 @@
 //! A count is a sum over numbered units. Direct calls, jobs and parts all run theirs here, and
-//! differ only in which units they take and where they keep the records.
+//! differ only in which units they take, who computes them and where they keep the records.
 
 mod ledger;
 mod progress;
 mod routes;
+mod source;
 #[cfg(test)]
 mod tests;
 
@@ -11,14 +12,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::stream::FuturesUnordered;
-use futures::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryFutureExt, TryStreamExt};
 use tokio::sync::watch;
 
 pub use self::ledger::{Ledger, keep_distinct};
 pub use self::progress::Progress;
-pub use self::routes::Routes;
+pub use self::routes::{ROUNDS, Route, Routes};
+use self::source::Threads;
+pub use self::source::{Finding, Source};
 use super::Error;
-use super::sweep::Sweep;
 use crate::pool::Share;
 use crate::solver::{PLAN_VERSION, Plan};
 use crate::store::{self, Key, UnitRecord};
@@ -36,12 +38,21 @@ pub fn plan_id(key: &Key, plan: &Plan, double_check: bool) -> Vec<u8> {
     store::digest(&fields)[..16].to_vec()
 }
 
+/// The values that earlier sittings left, by unit.
+#[derive(Default)]
+pub struct Past {
+    pub settled: Vec<(u32, i128)>,
+    /// Those of the units whose records disagree.
+    pub disputed: Vec<(u32, i128)>,
+}
+
 /// One sitting of a count: from the records that exist until the end, or until it is stopped.
 pub struct Run {
     /// Every finished unit, saved or not.
     pub ledger: Ledger,
     /// Finished units that have not been handed to `save`.
     pub unsaved: Vec<UnitRecord>,
+    pub past: Past,
     routes: Arc<Routes>,
     pending: Arc<[u32]>,
     done_before: u32,
@@ -55,13 +66,19 @@ impl Run {
         units: impl Iterator<Item = u32>,
         mut records: Vec<UnitRecord>,
     ) -> Self {
-        for unit in keep_distinct(&mut records) {
+        let claim = |record: &UnitRecord| (record.unit, record.value);
+        let mut disputed = Vec::from_iter(records.iter().map(claim));
+        let disputed_units = keep_distinct(&mut records);
+        disputed.retain(|(unit, _)| disputed_units.binary_search(unit).is_ok());
+        disputed.shrink_to_fit();
+        for unit in disputed_units {
             tracing::error!(unit, "the records of a unit disagree, so it will be computed again");
         }
         let is_pending = |unit: &u32| records.binary_search_by_key(unit, |it| it.unit).is_err();
         Self {
             ledger: records.iter().collect(),
             unsaved: Vec::new(),
+            past: Past { settled: records.iter().map(claim).collect(), disputed },
             routes: Arc::new(routes),
             pending: units.filter(is_pending).collect(),
             done_before: records.len() as u32,
@@ -88,27 +105,35 @@ impl Run {
         progress: &watch::Sender<Progress>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let (routes, pending) = (self.routes.clone(), self.pending.clone());
-        let (load, range) = (routes.load(), 0..pending.len() as u64);
-        let mut sweep = Sweep::new(share, load, range, move |index, leash| {
-            routes.run(pending[index as usize], leash)
-        });
+        let mut threads = Threads::new(share, self.routes.clone(), self.pending.clone());
+        self.complete_from(&mut threads, interval, save, progress, stop).await
+    }
+
+    /// Like `complete`, with `source` to compute the pending units.
+    pub async fn complete_from<Saved: Future<Output = Result<(), Error>>>(
+        &mut self,
+        source: &mut impl Source,
+        interval: Duration,
+        save: impl Fn(Vec<UnitRecord>, Progress) -> Saved,
+        progress: &watch::Sender<Progress>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), Error> {
+        // The source has read them if it needs them.
+        self.past.settled = Vec::new();
         let mut saving = FuturesUnordered::new();
         let work = async {
             let mut due = std::pin::pin!(tokio::time::sleep(interval));
             loop {
                 progress.send_replace(self.progress());
                 tokio::select! {
-                    results = sweep.next() => {
-                        let Some(results) = results? else { return Ok(()) };
-                        for (_, record) in results {
-                            let record = record?;
-                            self.ledger.add(&record);
-                            self.unsaved.push(record);
-                        }
+                    findings = source.next() => {
+                        let Some(findings) = findings? else { return Ok(()) };
+                        findings.into_iter().for_each(|finding| self.enter(finding));
                     }
                     () = &mut due, if saving.is_empty() && !self.unsaved.is_empty() => {
-                        saving.push(save(std::mem::take(&mut self.unsaved), self.progress()));
+                        let saved = save(std::mem::take(&mut self.unsaved), self.progress());
+                        let once_saved = source.once_saved();
+                        saving.push(saved.map_ok(|()| once_saved()));
                         due.set(tokio::time::sleep(interval));
                     }
                     Some(saved) = saving.next() => saved?,
@@ -119,8 +144,36 @@ impl Run {
             outcome = work => outcome,
             () = stop => Err(Error::shutting_down()),
         };
-        drop(sweep);
         saving.try_collect::<()>().await?;
         outcome
+    }
+
+    fn enter(&mut self, finding: Finding) {
+        let record = match finding {
+            Finding::New(record) => {
+                let record = self.past.overruled_by(record);
+                self.ledger.add(&record);
+                record
+            }
+            Finding::Rival(record) => record,
+            Finding::Correction { record, replaces } => {
+                let record = self.past.overruled_by(record);
+                self.ledger.correct(&record, replaces);
+                record
+            }
+        };
+        self.unsaved.push(record);
+    }
+}
+
+impl Past {
+    /// Names in `record` the stored values that it overrules, so that the dispute stays settled.
+    fn overruled_by(&self, mut record: UnitRecord) -> UnitRecord {
+        for &(unit, value) in &self.disputed {
+            if unit == record.unit && value != record.value && !record.rejected.contains(&value) {
+                record.rejected = [&record.rejected[..], &[value]].concat().into();
+            }
+        }
+        record
     }
 }

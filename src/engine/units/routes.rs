@@ -1,25 +1,38 @@
 //! Turns a unit's number into its record: by one route, or by two that must agree.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::engine::provenance::witness;
 use crate::engine::sweep::{Leash, load_of};
 use crate::engine::{Error, Reason};
-use crate::pool::Load;
+use crate::pool::{Load, Share, Turn};
 use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped};
 use crate::store::{UnitRecord, Witness};
 
 /// How often the routes may disagree on a unit before the count fails.
-const ROUNDS: usize = 3;
+pub const ROUNDS: usize = 3;
 /// About how many units of a double-checked count also get a spot check.
 const SPOT_CHECKS: u32 = 256;
 
-/// One way to compute units.
-pub(super) type Route = Box<dyn Fn(u32, &dyn Pace) -> Result<i128, Stopped> + Send + Sync>;
+/// The two ways in which a double check computes each unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    First,
+    Second,
+}
+
+impl Route {
+    pub fn second_if(is_second: bool) -> Self {
+        if is_second { Self::Second } else { Self::First }
+    }
+}
+
+pub(super) type Compute = Box<dyn Fn(u32, &dyn Pace) -> Result<i128, Stopped> + Send + Sync>;
 
 pub struct Routes {
     plan: Arc<Plan>,
-    pub(super) routes: Vec<Route>,
+    pub(super) routes: Vec<Compute>,
     /// Who is behind each route.
     witnesses: Arc<[Witness]>,
     spot_checker: Option<Solver>,
@@ -29,20 +42,46 @@ impl Routes {
     pub fn new(solver: Solver, plan: Arc<Plan>, double_check: bool) -> Self {
         let mut solvers = vec![solver];
         solvers.extend(double_check.then(|| solver.second_opinion()));
-        let route = |&solver: &Solver| -> Route {
+        Self::of(&solvers, plan, double_check.then_some(solver))
+    }
+
+    /// One route of `new`'s, for a double check that two machines share.
+    pub fn only(route: Route, solver: Solver, plan: Arc<Plan>, double_check: bool) -> Self {
+        match route {
+            Route::First => Self::of(&[solver], plan, double_check.then_some(solver)),
+            Route::Second => Self::of(&[solver.second_opinion()], plan, None),
+        }
+    }
+
+    fn of(solvers: &[Solver], plan: Arc<Plan>, spot_checker: Option<Solver>) -> Self {
+        let route = |&solver: &Solver| -> Compute {
             let plan = plan.clone();
             Box::new(move |unit, pace| solver.run(&plan, unit, pace))
         };
         Self {
             routes: solvers.iter().map(route).collect(),
             witnesses: solvers.iter().map(witness).collect(),
-            spot_checker: double_check.then_some(solver),
+            spot_checker,
             plan,
         }
     }
 
     pub(super) fn load(&self) -> Load {
         load_of(&self.plan)
+    }
+
+    /// Runs `units` one after the other, on one thread.
+    pub fn run_all(
+        self: &Arc<Self>,
+        share: &Share,
+        units: Range<u32>,
+    ) -> impl Future<Output = Result<Vec<UnitRecord>, Error>> + use<> {
+        let routes = self.clone();
+        let task = share.spawn(self.load(), move |turn: &Turn| {
+            let leash = Leash { turn, is_wanted: &|| true };
+            units.map(|unit| leash.tick().and_then(|()| routes.run(unit, &leash))?).collect()
+        });
+        async { task.await? }
     }
 
     /// The inner error is a disagreement that running again did not settle.

@@ -1,0 +1,162 @@
+//! The connection to the broker, which is tried again for as long as anybody holds it.
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::fmt::Display;
+use std::io;
+use std::time::Duration;
+
+use async_nats::{Client, ConnectError, ConnectErrorKind, Event, rustls};
+use tokio::sync::{mpsc, watch};
+
+use super::Settings;
+use super::queues::Queues;
+
+const RETRY_PERIOD: Duration = Duration::from_millis(500);
+/// A broker that vanishes without a word is noticed after three of these.
+const PING_PERIOD: Duration = Duration::from_secs(10);
+
+/// Why the broker is of no use at present.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Trouble {
+    cause: String,
+    /// The settings have never worked, and waiting is unlikely to help.
+    pub(super) is_rejection: bool,
+}
+
+impl Trouble {
+    pub(super) fn new(cause: impl Display) -> Self {
+        Self { cause: cause.to_string(), is_rejection: false }
+    }
+
+    /// For `map_err`: the broker failed to do `what`.
+    pub(super) fn to<E: Display>(what: &str) -> impl FnOnce(E) -> Self {
+        move |error| Self::new(format_args!("the broker failed to {what}: {error}"))
+    }
+}
+
+#[derive(Clone)]
+enum Link {
+    Untried,
+    Up(Client),
+    Down(Trouble),
+}
+
+#[derive(Clone)]
+pub struct Broker {
+    link: watch::Receiver<Link>,
+    pub(super) queues: Queues,
+}
+
+impl Broker {
+    /// Checks the settings, and connects in the background. Call it inside the runtime.
+    pub fn connect(settings: &Settings, plan_version: u32) -> Result<Self, String> {
+        settings.connect_options()?;
+        let queues = Queues::new(settings.namespace.clone(), plan_version);
+        let ((sender, link), settings) = (watch::channel(Link::Untried), settings.clone());
+        tokio::spawn(async move {
+            tokio::select! {
+                () = keep_connected(&settings, &sender) => {}
+                () = sender.closed() => {}
+            }
+        });
+        Ok(Self { link, queues })
+    }
+
+    /// The client, if it is connected now.
+    pub(super) fn client(&self) -> Option<Client> {
+        match &*self.link.borrow() {
+            Link::Up(client) => Some(client.clone()),
+            _ => None,
+        }
+    }
+
+    /// Runs `session` until it fails or the connection breaks. Without one, it fails at once.
+    pub(super) async fn session<Session: Future<Output = Result<Infallible, Trouble>>>(
+        &self,
+        session: impl FnOnce(Client) -> Session,
+    ) -> Trouble {
+        let mut link = self.link.clone();
+        let tried = link.wait_for(|link| !matches!(link, Link::Untried)).await.map(|it| it.clone());
+        if let Ok(Link::Up(client)) = tried {
+            tokio::select! {
+                Err(trouble) = session(client) => return trouble,
+                _ = link.changed() => {}
+            }
+        }
+        match &*link.borrow() {
+            Link::Down(trouble) => trouble.clone(),
+            _ => Trouble::new("the connection to the broker was interrupted"),
+        }
+    }
+
+    /// Waits until another session is worth a try.
+    pub(super) async fn pause(&self) {
+        let mut link = self.link.clone();
+        link.mark_unchanged();
+        let _ = tokio::time::timeout(RETRY_PERIOD, link.changed()).await;
+    }
+}
+
+async fn keep_connected(settings: &Settings, link: &watch::Sender<Link>) {
+    let address = &settings.address;
+    let go_down = |trouble: Trouble| {
+        if !matches!(&*link.borrow(), Link::Down(known) if *known == trouble) {
+            tracing::warn!("{trouble}");
+        }
+        link.send_replace(Link::Down(trouble));
+    };
+    let lost = |cause: &dyn Display| {
+        go_down(Trouble::new(format_args!("lost the broker at {address}: {cause}")));
+    };
+    loop {
+        match connect(settings).await {
+            Err(trouble) => go_down(trouble),
+            Ok((client, mut events)) => {
+                while let Some(event) = events.recv().await {
+                    let is_up = matches!(*link.borrow(), Link::Up(_));
+                    match event {
+                        Event::Connected => {
+                            tracing::info!(%address, "connected to the broker");
+                            link.send_replace(Link::Up(client.clone()));
+                        }
+                        Event::Disconnected => lost(&"the connection broke"),
+                        Event::ClientError(error) if !is_up => lost(&error),
+                        Event::Closed => break,
+                        other => tracing::warn!("from the broker: {other}"),
+                    }
+                }
+                lost(&"the connection closed");
+            }
+        }
+        tokio::time::sleep(RETRY_PERIOD).await;
+    }
+}
+
+/// The client reconnects by itself. The first connection is made here, where its error is seen.
+async fn connect(settings: &Settings) -> Result<(Client, mpsc::UnboundedReceiver<Event>), Trouble> {
+    let (sender, events) = mpsc::unbounded_channel();
+    let options = settings.connect_options().map_err(Trouble::new)?;
+    let options = options
+        .name("nqueens")
+        .ping_interval(PING_PERIOD)
+        .reconnect_delay_callback(|attempts| RETRY_PERIOD / 4 * (attempts.clamp(1, 17) as u32 - 1))
+        .event_callback(move |event| {
+            let _ = sender.send(event);
+            std::future::ready(())
+        });
+    let client = options.connect(&settings.address.0[..]).await.map_err(|error| Trouble {
+        cause: format!("cannot connect to the broker at {}: {error}", settings.address),
+        is_rejection: is_rejection(&error),
+    })?;
+    Ok((client, events))
+}
+
+fn is_rejection(error: &ConnectError) -> bool {
+    use ConnectErrorKind::{Authentication, AuthorizationViolation, Configuration, Tls};
+    // A failed handshake comes as an error of input and output.
+    let inner = error.source().and_then(|cause| cause.downcast_ref::<io::Error>()?.get_ref());
+    inner.is_some_and(|cause| cause.is::<rustls::Error>())
+        || matches!(error.kind(), Authentication | AuthorizationViolation | Configuration | Tls)
+}

@@ -1,0 +1,134 @@
+//! The messages on the broker, and the checks that each passes before anything else sees it.
+
+pub use self::generated::{Report, RollCall, Status, Task, UnitResult};
+
+mod generated {
+    tonic::include_proto!("nqueens.cluster.v1");
+}
+
+/// Keeps a report far below the broker's limit of 1 MiB.
+pub const MAX_TASK_UNITS: u32 = 4096;
+pub const MAX_NAME_BYTES: usize = 128;
+pub const MAX_REFUSAL_BYTES: usize = 256;
+/// A year. A million such times still add up within 64 bits, page by page.
+const MAX_UNIT_MICROSECONDS: u64 = 365 * 86_400 * 1_000_000;
+
+pub trait Checked: prost::Message + Default {
+    fn check(&self) -> Result<(), &'static str>;
+
+    /// None, and a line in the log, for a malformed message.
+    fn read(message: &async_nats::Message) -> Option<Self> {
+        let warn = |fault: &String| {
+            let subject = message.subject.as_str();
+            tracing::warn!(subject, "dropped a malformed message: {fault}");
+        };
+        Self::parse(&message.payload).inspect_err(warn).ok()
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let message = Self::decode(bytes).map_err(|error| error.to_string())?;
+        message.check()?;
+        Ok(message)
+    }
+}
+
+fn require(holds: bool, fault: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+/// A channel becomes part of subjects, where other characters have meanings.
+fn check_channel(channel: &str) -> Result<(), &'static str> {
+    let is_plain = channel.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    require(is_plain && (1..=64).contains(&channel.len()), "its channel is not a plain word")
+}
+
+fn check_range(first: u32, count: usize) -> Result<(), &'static str> {
+    let fits = count <= MAX_TASK_UNITS as usize && first.checked_add(count as u32).is_some();
+    require(fits, "its range of units is too large")
+}
+
+impl Checked for Task {
+    fn check(&self) -> Result<(), &'static str> {
+        check_channel(&self.channel)?;
+        require(self.unit_count > 0, "it has no units")?;
+        require(self.ack_wait_ms > 0, "it has no acknowledgement time")?;
+        check_range(self.first_unit, self.unit_count as usize)
+    }
+}
+
+impl Checked for Report {
+    fn check(&self) -> Result<(), &'static str> {
+        self.worker.as_ref().ok_or("it names no worker")?.check()?;
+        require(self.kernel.len() <= MAX_NAME_BYTES, "its kernel's name is too long")?;
+        let is_timely = |result: &UnitResult| result.cpu_microseconds <= MAX_UNIT_MICROSECONDS;
+        require(self.results.iter().all(is_timely), "a unit's time is impossible")?;
+        check_range(self.first_unit, self.results.len())
+    }
+}
+
+impl Checked for RollCall {
+    fn check(&self) -> Result<(), &'static str> {
+        check_channel(&self.channel)
+    }
+}
+
+impl Checked for Status {
+    fn check(&self) -> Result<(), &'static str> {
+        require(!self.name.is_empty(), "it names no worker")?;
+        let names = [&self.name, &self.kernel, &self.program_version];
+        require(names.iter().all(|name| name.len() <= MAX_NAME_BYTES), "a name is too long")?;
+        require(self.refusal.len() <= MAX_REFUSAL_BYTES, "its refusal is too long")
+    }
+}
+
+impl Task {
+    pub fn units(&self) -> std::ops::Range<u32> {
+        self.first_unit..self.first_unit + self.unit_count
+    }
+}
+
+impl Status {
+    pub fn version_refusal(of_job: u32, of_worker: u32) -> String {
+        format!("the job has plan version {of_job}, and the worker has {of_worker}")
+    }
+}
+
+impl UnitResult {
+    pub fn new(value: i128, cpu_microseconds: u64, spot_checked: bool) -> Self {
+        let (value_low, value_high) = (value as u64, (value >> 64) as i64);
+        Self { value_low, value_high, cpu_microseconds, spot_checked }
+    }
+
+    pub fn value(&self) -> i128 {
+        i128::from(self.value_high) << 64 | i128::from(self.value_low)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+
+    #[test]
+    fn negative_and_wide_values_survive_the_wire() {
+        for value in [0, -1, 1 << 64, -(1 << 100) + 7, i128::MAX, i128::MIN] {
+            let bytes = UnitResult::new(value, 0, false).encode_to_vec();
+            assert_eq!(UnitResult::decode(&*bytes).unwrap().value(), value);
+        }
+    }
+
+    #[test]
+    fn a_task_that_could_do_harm_is_malformed() {
+        let sound = Task { channel: "a1".into(), unit_count: 1, ack_wait_ms: 1, ..Task::default() };
+        assert!(Task::parse(&sound.encode_to_vec()).is_ok());
+        for task in [
+            Task { channel: "a.>".into(), ..sound.clone() },
+            Task { first_unit: u32::MAX, ..sound.clone() },
+            Task { unit_count: MAX_TASK_UNITS + 1, ..sound.clone() },
+            Task { ack_wait_ms: 0, ..sound },
+        ] {
+            assert!(Task::parse(&task.encode_to_vec()).is_err(), "{task:?}");
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Carries tasks to workers and their reports back, through NATS JetStream.
+//!
+//! ```text
+//! Dispatcher ──Task──────▶ work queue, shared by all ──▶ Worker
+//!            ◀─Report───── results, a subject per job ◀─
+//!            ──RollCall──▶ plain NATS, not stored ─────▶
+//!            ◀─Status─────                            ◀─
+//! ```
+//!
+//! Anything here may arrive twice or never. What has been done is for the caller's ledger to say.
+
+mod broker;
+mod dispatcher;
+mod messages;
+mod queues;
+mod settings;
+mod worker;
+
+pub use broker::{Broker, Trouble};
+pub use dispatcher::{Dispatcher, Event, Receipt, Sitting};
+pub use messages::{MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult};
+pub use settings::{Namespace, Settings};
+pub use worker::{Outcome, work};

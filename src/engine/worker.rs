@@ -1,0 +1,104 @@
+//! Runs the tasks of other servers' jobs. It opens no cache.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use super::provenance::{HOST, witness};
+use super::units::{Route, Routes, plan_id};
+use super::{CountQuery, Error, Options, Reason, check_countable};
+use crate::board::Matrix;
+use crate::cluster::{self, Broker, Outcome, Settings, Status, Task, UnitResult};
+use crate::pool::{Client, Load, Pool, Share};
+use crate::solver::{PLAN_VERSION, Plan, Solver, Tally};
+use crate::store::{Key, UnitRecord};
+
+/// Enough for every running job of a few servers.
+const PLANS_KEPT: usize = 32;
+
+struct Worker {
+    solver: Solver,
+    share: Share,
+    /// The newest is first.
+    plans: Mutex<VecDeque<(Key, Arc<Plan>)>>,
+}
+
+/// Works for the servers on a broker until `stop`. Without a name, it is "pid@host".
+pub async fn run_worker(
+    options: &Options,
+    broker: &Settings,
+    name: Option<String>,
+    stop: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let (solver, pool) = (options.solver()?, Pool::new(options.threads));
+    let name = name.unwrap_or_else(|| format!("{}@{}", std::process::id(), *HOST));
+    let status = status_of(name, &solver, options.threads.get());
+    let broker = connect(broker)?;
+    tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
+    let share = pool.share(Client::Local);
+    let worker = Arc::new(Worker { solver, share, plans: Mutex::default() });
+    let worked = cluster::work(broker, status, move |task| worker.clone().compute(task), stop);
+    worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
+}
+
+pub(super) fn connect(settings: &Settings) -> Result<Broker, Error> {
+    Broker::connect(settings, PLAN_VERSION).map_err(|fault| Reason::InvalidOption.because(fault))
+}
+
+pub(super) fn status_of(name: String, solver: &Solver, threads: usize) -> Status {
+    let witness = witness(solver);
+    Status {
+        name,
+        kernel: witness.kernel,
+        program_version: witness.program_version,
+        plan_version: PLAN_VERSION,
+        threads: threads as u32,
+        refusal: String::new(),
+    }
+}
+
+impl Worker {
+    async fn compute(self: Arc<Self>, task: Task) -> Outcome {
+        self.try_to_compute(task).await.unwrap_or_else(|error| Outcome::Refused(error.message))
+    }
+
+    async fn try_to_compute(&self, task: Task) -> Result<Outcome, Error> {
+        let is_countable = |it: &Matrix| check_countable(it.n() as i64, !it.is_full()).is_ok();
+        let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(is_countable) else {
+            return Ok(Outcome::Malformed("it has no board that can be counted"));
+        };
+        let query = CountQuery::new(&matrix, if task.unique { Tally::Unique } else { Tally::All });
+        let plan = self.plan(&query).await?;
+        if plan_id(&query.key, &plan, task.double_check) != task.plan {
+            return Ok(Outcome::Refused("the worker numbers the job's units differently".into()));
+        }
+        if task.units().end > plan.units() {
+            return Ok(Outcome::Malformed("its units are not the job's"));
+        }
+        let route = Route::second_if(task.second_route);
+        let routes = Arc::new(Routes::only(route, self.solver, plan, task.double_check));
+        let runs = routes.run_all(&self.share, task.units()).await?;
+        let result = |run: &UnitRecord| {
+            UnitResult::new(run.value, run.cpu_microseconds.cast_unsigned(), run.spot_checked)
+        };
+        let kernel = runs[0].witnesses[0].kernel.clone();
+        Ok(Outcome::Done { kernel, results: runs.iter().map(result).collect() })
+    }
+
+    async fn plan(&self, query: &CountQuery) -> Result<Arc<Plan>, Error> {
+        let plans = || self.plans.lock().expect("nothing panics under the lock");
+        let known = || plans().iter().find(|(key, _)| *key == query.key).map(|it| it.1.clone());
+        if let Some(plan) = known() {
+            return Ok(plan);
+        }
+        let (matrix, tally) = (query.matrix.clone(), query.tally);
+        let plan =
+            Arc::new(self.share.spawn(Load::Light, move |_| Plan::new(&matrix, tally)).await?);
+        // Another thread may have planned it meanwhile.
+        Ok(known().unwrap_or_else(|| {
+            let mut plans = plans();
+            plans.push_front((query.key.clone(), plan.clone()));
+            plans.truncate(PLANS_KEPT);
+            plan
+        }))
+    }
+}

@@ -1,0 +1,122 @@
+//! Brokers that want a token, a password, credentials or TLS.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use nkeys::KeyPair;
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use crate::broker::{Broker, total};
+use crate::support::Home;
+
+/// A server and a worker with `flags` finish a job. A worker with any of `wrong` exits.
+async fn assert_admits(broker: &Broker, flags: &str, wrong: &[&str]) {
+    let server = broker.serve(&broker.home, flags).await;
+    let _worker = broker.launch_worker("ada", flags);
+    assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
+    for flags in wrong {
+        let mut worker = broker.launch_worker("stranger", flags);
+        worker.logged("error: cannot connect to the broker").await;
+        assert_eq!(worker.exit().await.code(), Some(2), "{flags}");
+        assert_eq!(worker.times_logged("hunter"), 0, "a secret was logged");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_token() {
+    let broker = Broker::start_in(Home::new(), "--auth hunter2").await;
+    assert_admits(&broker, "--nats-token hunter2", &["", "--nats-token hunter3"]).await;
+
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(15, false).await;
+    server.watch(&id, |job| job.waiting_for.contains("authorization violation")).await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_password_in_the_url() {
+    let broker = Broker::start_in(Home::new(), "--user me --pass hunter@2").await;
+    let url = |password| format!("--nats nats://me:{password}@127.0.0.1:{}", broker.port);
+    broker.launch_worker("ada", &url("hunter%402")).logged("connected to the broker").await;
+    let mut stranger = broker.launch_worker("stranger", &url("hunter3"));
+    stranger.logged("error: cannot connect to the broker").await;
+    assert_eq!((stranger.exit().await.code(), stranger.times_logged("hunter")), (Some(2), 0));
+}
+
+fn jwt(issuer: &KeyPair, subject: &KeyPair, mut claims: Value) -> String {
+    claims["version"] = 2.into();
+    let (iss, sub) = (issuer.public_key(), subject.public_key());
+    let header = json!({"typ": "JWT", "alg": "ed25519-nkey"});
+    let body =
+        json!({"jti": "test", "iat": 1, "iss": iss, "sub": sub, "name": sub, "nats": claims});
+    let signed = [header, body].map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    format!("{signed}.{}", URL_SAFE_NO_PAD.encode(issuer.sign(signed.as_bytes()).unwrap()))
+}
+
+fn credentials(account: &KeyPair) -> String {
+    let user = KeyPair::new_user();
+    let jwt = jwt(account, &user, json!({"type": "user", "subs": -1, "data": -1, "payload": -1}));
+    let block = |name, text| format!("-----BEGIN {name}-----\n{text}\n------END {name}------\n\n");
+    block("NATS USER JWT", jwt) + &block("USER NKEY SEED", user.seed().unwrap())
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_credentials_file() {
+    let (home, operator) = (Home::new(), KeyPair::new_operator());
+    let (system, account) = (KeyPair::new_account(), KeyPair::new_account());
+    let limits = json!({
+        "subs": -1, "data": -1, "payload": -1, "conn": -1, "wildcards": true,
+        "disk_storage": -1, "streams": -1, "consumer": -1,
+    });
+    let configuration = json!({
+        "operator": jwt(&operator, &operator, json!({"type": "operator"})),
+        "system_account": system.public_key(),
+        "resolver": "MEMORY",
+        "resolver_preload": {
+            system.public_key(): jwt(&operator, &system, json!({"type": "account"})),
+            account.public_key():
+                jwt(&operator, &account, json!({"type": "account", "limits": limits})),
+        },
+    });
+    std::fs::write(home.path("nats.conf"), format!("{configuration:#}")).unwrap();
+    std::fs::write(home.path("user.creds"), credentials(&account)).unwrap();
+    std::fs::write(home.path("other.creds"), credentials(&KeyPair::new_account())).unwrap();
+    let broker = Broker::start_in(home, "--config nats.conf").await;
+    assert_admits(&broker, "--nats-creds user.creds", &["", "--nats-creds other.creds"]).await;
+}
+
+/// Writes NAME.pem and NAME.key.
+async fn certify(home: &Home, name: &str, extra: &str) {
+    let arguments = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN={name} \
+         -keyout {name}.key -out {name}.pem {extra}"
+    );
+    let mut openssl = Command::new("openssl");
+    let output = openssl.args(arguments.split_whitespace()).current_dir(home.path("")).output();
+    let output = output.await.unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server and openssl"]
+async fn tls_with_certificates_on_both_sides() {
+    let home = Home::new();
+    let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE \
+                -addext subjectAltName=IP:127.0.0.1";
+    for (name, extra) in [("ca", ""), ("other", ""), ("broker", leaf), ("user", leaf)] {
+        certify(&home, name, extra).await;
+    }
+    let flags = "--tlsverify --tlscert broker.pem --tlskey broker.key --tlscacert ca.pem";
+    let broker = Broker::start_in(home, flags).await;
+    let identity = "--nats-cert user.pem --nats-key user.key";
+    let wrong = format!("--nats-ca other.pem {identity}");
+    assert_admits(&broker, &format!("--nats-ca ca.pem {identity}"), &[&wrong]).await;
+    let nameless = broker.launch_worker("nameless", "--nats-ca ca.pem");
+    nameless.logged("cannot connect to the broker").await;
+
+    let plain = Broker::start_in(Home::new(), "").await;
+    let insisting = plain.launch_worker("ada", &format!("--nats tls://127.0.0.1:{}", plain.port));
+    insisting.logged("cannot connect to the broker").await;
+}

@@ -1,0 +1,155 @@
+//! Wrong, repeated, foreign and malformed messages never reach a count.
+
+use prost::Message;
+
+use crate::broker::{Broker, done, total};
+use crate::impostor::wire::{Report, RollCall, Status, Task, UnitResult};
+use crate::impostor::{Impostor, hear, report_on, status};
+use crate::support::{Home, Server, poll_until};
+
+/// A job that waits for workers, and one of its tasks in the hands of an impostor.
+async fn job_with_impostor(double_check: bool) -> (Broker, Server, String, Impostor, Task) {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(16, double_check).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let impostor = Impostor::join(&broker).await;
+    let (task, message) = impostor.take_task("mallory").await;
+    message.double_ack().await.unwrap();
+    (broker, server, id, impostor, task)
+}
+
+fn claim(task: &Task, value_low: u64) -> Report {
+    let results = vec![UnitResult { value_low, ..Default::default() }];
+    Report { results, ..report_on(task, "mallory") }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_second_run_of_a_double_check_goes_to_another_worker() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let _workers = (broker.worker("ada").await, broker.worker("bob").await);
+    let id = server.start_job(16, true).await;
+    let job = server.finished(&id).await;
+    assert_eq!(job.count, total(16));
+    let provenance = job.provenance.unwrap();
+    assert!(provenance.double_checked && provenance.spot_checks > 0);
+    for record in server.records(&id).await {
+        let mut workers = Vec::from_iter(record.witnesses.iter().map(|it| &it.worker));
+        workers.sort();
+        assert_eq!(workers, ["ada", "bob"]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_double_check_rejects_a_wrong_result_and_a_lone_worker_does_both_runs() {
+    let (broker, server, id, impostor, task) = job_with_impostor(true).await;
+    impostor.report(&task, &claim(&task, 7)).await;
+    let _worker = broker.worker("ada").await;
+    let job = server.finished(&id).await;
+    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    assert_eq!(server.records(&id).await[task.first_unit as usize].rejected_values, ["7"]);
+}
+
+/// The impostor's wrong value is summed, and only its own repeat gives it away.
+async fn a_contradicted_result_is_replaced(kills_server: bool) {
+    let (broker, mut server, id, impostor, task) = job_with_impostor(false).await;
+    impostor.report(&task, &claim(&task, 7)).await;
+    impostor.report(&task, &claim(&task, 7)).await;
+    assert_eq!(done(&server.watch(&id, |job| done(job) > 0).await), 1);
+    impostor.report(&task, &claim(&task, 9)).await;
+    server.logged("two runs of a unit disagree").await;
+    if kills_server {
+        let is_committed = async || impostor.messages_in("nqueens_results").await == 0;
+        poll_until("the reports are acknowledged", is_committed).await;
+        server = broker.serve(&server.kill().await, "").await;
+    }
+    let _worker = broker.worker("ada").await;
+    let job = server.finished(&id).await;
+    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    let mut record = server.records(&id).await.swap_remove(task.first_unit as usize);
+    record.rejected_values.sort();
+    assert_eq!((record.unit, record.witnesses.len()), (task.first_unit, 2));
+    assert_eq!(record.rejected_values, ["7", "9"]);
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_repeat_that_disagrees_is_settled_by_two_more_runs() {
+    a_contradicted_result_is_replaced(false).await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_disagreement_outlives_the_server() {
+    a_contradicted_result_is_replaced(true).await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn malformed_messages_are_logged_and_dropped() {
+    let (broker, server, id, impostor, task) = job_with_impostor(false).await;
+    let tasks = format!("nqueens.work.v1.{}", task.channel);
+    let noise = || b"\xff\xff\xff not protobuf".to_vec();
+    impostor.say(&format!("nqueens.results.{}", task.channel), noise()).await;
+    impostor.say("nqueens.status", noise()).await;
+    for report in [
+        Report { worker: None, ..claim(&task, 7) },
+        Report { plan: vec![1], ..claim(&task, 7) },
+        Report { first_unit: 1 << 30, ..claim(&task, 7) },
+    ] {
+        impostor.report(&task, &report).await;
+    }
+    impostor.say(&tasks, noise()).await;
+    impostor.say(&tasks, Task { matrix: vec![9], ..task.clone() }.encode_to_vec()).await;
+    impostor.say(&tasks, Task { first_unit: 1 << 30, ..task }.encode_to_vec()).await;
+
+    let worker = broker.worker("ada").await;
+    worker.logged_times("dropped a malformed message", 3).await;
+    impostor.say("nqueens.roll-call", noise()).await;
+    worker.logged_times("dropped a malformed message", 4).await;
+    for fault in ["failed to decode", "it names no worker", "its units are not the job's"] {
+        server.logged(&format!("dropped a malformed message: {fault}")).await;
+    }
+    let job = server.finished(&id).await;
+    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 0));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_refuses_another_plan_version_or_numbering_and_says_so() {
+    let (broker, _server, _, impostor, task) = job_with_impostor(false).await;
+    let worker = broker.worker("ada").await;
+    worker.logged("began a task").await;
+    let mut answers = impostor.listen("nqueens.status.future").await;
+    let call = RollCall { channel: "future".into(), plan_version: 2, ..Default::default() };
+    impostor.say("nqueens.roll-call", call.encode_to_vec()).await;
+    let refusal = "the job has plan version 2, and the worker has 1";
+    assert_eq!(hear::<Status>(&mut answers, |_| true).await.refusal, refusal);
+    worker.logged(refusal).await;
+
+    for (task, refusal) in [
+        (Task { channel: "a".into(), plan_version: 2, ..task.clone() }, refusal),
+        (Task { channel: "b".into(), plan: vec![0; 16], ..task }, "numbers the job's units"),
+    ] {
+        let mut reports = impostor.listen(&format!("nqueens.results.{}", task.channel)).await;
+        impostor.say(&format!("nqueens.work.v1.{}", task.channel), task.encode_to_vec()).await;
+        let report = hear::<Report>(&mut reports, |_| true).await;
+        assert!(report.results.is_empty() && report.worker.unwrap().refusal.contains(refusal));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_job_names_the_worker_that_refuses_it() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(16, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let foreign = Status { plan_version: 2, ..status("newer") };
+    Impostor::join(&broker).await.say("nqueens.status", foreign.encode_to_vec()).await;
+    server.watch(&id, |job| job.waiting_for.contains("newer refuses")).await;
+    assert!(server.show(&id).await.contains("refuses, since the job has plan version 1"));
+}

@@ -1,0 +1,139 @@
+//! A count over three workers is exact whatever dies.
+//!
+//! NQUEENS_TEST_N sets the size, from 17 to 19, and NQUEENS_TEST_SEED the moment and the victim.
+
+use std::time::Duration;
+
+use crate::broker::{Broker, done, total};
+use crate::process::Process;
+use crate::support::{Home, Server};
+
+const NAMES: [&str; 3] = ["ada", "bob", "cy"];
+
+/// A job that is under way.
+struct Scene {
+    broker: Broker,
+    server: Server,
+    workers: Vec<Process>,
+    victim: usize,
+    n: i32,
+    id: String,
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+impl Scene {
+    async fn begin(scenario: u64) -> Self {
+        let n = setting("NQUEENS_TEST_N", 18) as i32;
+        let dice = (setting("NQUEENS_TEST_SEED", 1) * 5 + scenario).wrapping_mul(0x9e37_79b9) >> 8;
+        let broker = Broker::start().await;
+        let server = broker.serve(&Home::new(), "").await;
+        let workers = futures::future::join_all(NAMES.map(|name| broker.worker(name))).await;
+        let (id, percent) = (server.start_job(n, false).await, 5 + dice % 25);
+        server
+            .watch(&id, |job| 100 * done(job) >= percent * job.progress.unwrap().units_total)
+            .await;
+        let victim = (dice / 25 % 3) as usize;
+        workers[victim].logged("began a task").await;
+        Self { broker, server, workers, victim, n, id }
+    }
+
+    /// Proves that a failure came in the middle of the job.
+    async fn assert_unfinished(&self) {
+        assert_eq!(self.server.watch(&self.id, |_| true).await.count, "");
+    }
+
+    async fn ends_exactly(&self) {
+        let job = self.server.finished(&self.id).await;
+        assert_eq!(job.count, total(self.n));
+        assert_eq!(job.provenance.unwrap().disagreements, 0);
+        let records = self.server.records(&self.id).await;
+        let units = job.progress.unwrap().units_total as u32;
+        assert!(records.iter().map(|record| record.unit).eq(0..units));
+        assert!(records.iter().all(|record| NAMES.contains(&&*record.witnesses[0].worker)));
+    }
+
+    async fn signal_workers(&self, signal: &str) {
+        futures::future::join_all(self.workers.iter().map(|worker| worker.signal(signal))).await;
+    }
+
+    async fn kill_broker(&mut self) {
+        self.broker.process.kill().await;
+        self.server.watch(&self.id, |job| job.waiting_for.starts_with("the broker")).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_is_killed() {
+    let mut scene = Scene::begin(0).await;
+    scene.workers[scene.victim].kill().await;
+    scene.assert_unfinished().await;
+    scene.ends_exactly().await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_is_frozen_past_the_acknowledgement_time_and_resumed() {
+    let scene = Scene::begin(1).await;
+    // The others would finish the job meanwhile, and leave nothing for the victim to repeat.
+    scene.signal_workers("STOP").await;
+    scene.server.watch(&scene.id, |job| job.waiting_for.starts_with("a worker")).await;
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    let (victim, other) = (&scene.workers[scene.victim], &scene.workers[(scene.victim + 1) % 3]);
+    let begun = other.times_logged("began a task");
+    other.signal("CONT").await;
+    other.logged_times("began a task", begun + 1).await;
+    victim.signal("CONT").await;
+    scene.signal_workers("CONT").await;
+    scene.ends_exactly().await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_broker_is_killed() {
+    let mut scene = Scene::begin(2).await;
+    scene.kill_broker().await;
+    scene.broker.revive().await;
+    scene.ends_exactly().await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_broker_comes_back_without_its_store() {
+    let mut scene = Scene::begin(3).await;
+    scene.kill_broker().await;
+    std::fs::remove_dir_all(scene.broker.home.path("store")).unwrap();
+    scene.broker.revive().await;
+    scene.server.logged("the broker has lost tasks").await;
+    scene.ends_exactly().await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_server_is_killed() {
+    let mut scene = Scene::begin(4).await;
+    let before = done(&scene.server.watch(&scene.id, |_| true).await);
+    let home = scene.server.kill().await;
+    scene.server = scene.broker.serve(&home, "").await;
+    let resumed = scene.server.logged("running a job").await;
+    let resumed: u64 = resumed.rsplit_once("resumed=").unwrap().1.parse().unwrap();
+    assert!(resumed >= before, "{resumed} of {before} units were kept");
+    scene.ends_exactly().await;
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_that_is_told_to_stop_says_so_and_exits_cleanly() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let (mut leaver, id) = (broker.worker("leaver").await, server.start_job(28, false).await);
+    let task = leaver.logged("began a task").await;
+    leaver.signal("TERM").await;
+    assert!(leaver.exit().await.success());
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let units = |line: &str| line.rsplit_once("units=").unwrap().1.to_owned();
+    assert_eq!(units(&broker.worker("heir").await.logged("began a task").await), units(&task));
+}

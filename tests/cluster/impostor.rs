@@ -1,0 +1,86 @@
+//! Speaks the cluster's protocol by hand, to say what no sound server or worker would.
+
+use async_nats::jetstream::consumer::PullConsumer;
+use async_nats::jetstream::{self, Context};
+use async_nats::{Client, Subscriber};
+use futures::StreamExt;
+use prost::Message;
+
+use self::wire::{Report, Status, Task};
+use crate::broker::Broker;
+use crate::support::eventually;
+
+pub mod wire {
+    tonic::include_proto!("nqueens.cluster.v1");
+}
+
+pub struct Impostor {
+    client: Client,
+    context: Context,
+}
+
+pub fn status(name: &str) -> Status {
+    Status { name: name.into(), plan_version: 1, threads: 1, ..Default::default() }
+}
+
+/// A report on `task` that has no results yet.
+pub fn report_on(task: &Task, name: &str) -> Report {
+    Report {
+        sitting: task.sitting,
+        task: task.number,
+        plan: task.plan.clone(),
+        first_unit: task.first_unit,
+        second_route: task.second_route,
+        worker: Some(status(name)),
+        ..Default::default()
+    }
+}
+
+impl Impostor {
+    pub async fn join(broker: &Broker) -> Self {
+        let client = async_nats::connect(broker.url()).await.unwrap();
+        Self { context: jetstream::new(client.clone()), client }
+    }
+
+    pub async fn say(&self, subject: &str, bytes: Vec<u8>) {
+        self.client.publish(subject.to_owned(), bytes.into()).await.unwrap();
+        self.client.flush().await.unwrap();
+    }
+
+    pub async fn listen(&self, subject: &str) -> Subscriber {
+        let subscriber = self.client.subscribe(subject.to_owned()).await.unwrap();
+        self.client.flush().await.unwrap();
+        subscriber
+    }
+
+    /// Offers a thread to a job that is waiting for workers, and holds the task that comes.
+    pub async fn take_task(&self, name: &str) -> (Task, jetstream::Message) {
+        self.say("nqueens.status", status(name).encode_to_vec()).await;
+        let queue = self.context.get_consumer_from_stream("workers", "nqueens_work_v1");
+        let queue: PullConsumer = queue.await.unwrap();
+        let request = queue.batch().max_messages(1).expires(std::time::Duration::from_secs(180));
+        let message = request.messages().await.unwrap().next().await.unwrap().unwrap();
+        (Task::decode(message.payload.clone()).unwrap(), message)
+    }
+
+    pub async fn report(&self, task: &Task, report: &Report) {
+        self.say(&format!("nqueens.results.{}", task.channel), report.encode_to_vec()).await;
+    }
+
+    pub async fn messages_in(&self, stream: &str) -> u64 {
+        self.context.get_stream(stream).await.unwrap().cached_info().state.messages
+    }
+}
+
+/// The next message that passes `test`.
+pub async fn hear<M: Message + Default>(from: &mut Subscriber, test: impl Fn(&M) -> bool) -> M {
+    let heard = async {
+        loop {
+            let message = M::decode(from.next().await.unwrap().payload);
+            if let Some(message) = message.ok().filter(&test) {
+                return message;
+            }
+        }
+    };
+    eventually("a message", heard).await
+}

@@ -1,0 +1,81 @@
+//! Jobs and servers that share one broker.
+
+use std::time::Duration;
+
+use crate::broker::{Broker, total};
+use crate::impostor::Impostor;
+use crate::support::proto::{CancelJobRequest, Constraints, CreateJobRequest, Square};
+use crate::support::{Home, poll_until};
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_huge_job_keeps_to_its_window_and_cancelling_it_stops_its_workers() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let (worker, impostor) = (broker.worker("ada").await, Impostor::join(&broker).await);
+    let queued = async || impostor.messages_in("nqueens_work_v1").await;
+    // The second round shows that a cancelled job can be started again.
+    for round in 1..=2 {
+        let begun = worker.times_logged("began a task");
+        let id = server.start_job(28, false).await;
+        worker.logged_times("began a task", begun + 1).await;
+        server.watch(&id, |job| !job.workers.is_empty()).await;
+        assert!((1..=2).contains(&queued().await));
+
+        server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
+        worker.logged_times("a job has ended", round).await;
+        poll_until("the queue is empty", async || queued().await == 0).await;
+        let is_idle = async || {
+            let before = worker.cpu_ticks();
+            tokio::time::sleep(Duration::from_millis(250)).await;
+            worker.cpu_ticks() == before
+        };
+        if cfg!(target_os = "linux") {
+            poll_until("the worker falls idle", is_idle).await;
+        }
+    }
+    assert_eq!(worker.times_logged("finished a task"), 0);
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn two_servers_share_workers_and_keep_their_jobs_apart() {
+    let broker = Broker::start().await;
+    let (left, right) =
+        (broker.serve(&Home::new(), "").await, broker.serve(&Home::new(), "").await);
+    let (shared, same) = (left.start_job(16, false).await, right.start_job(16, false).await);
+    assert_eq!(shared, same);
+    let queens = vec![Square { row: Some(0), column: Some(3) }];
+    let constraints = Some(Constraints { queens, ..Default::default() });
+    let placed = right.create(CreateJobRequest { n: Some(12), constraints, ..Default::default() });
+    let unique = left.create(CreateJobRequest { n: Some(15), unique: true, ..Default::default() });
+    let (placed, unique) = (placed.await, unique.await);
+
+    // Both have tasks in the queue when one of them cancels.
+    let impostor = Impostor::join(&broker).await;
+    let doomed = right.start_job(28, false).await;
+    left.watch(&shared, |job| job.waiting_for.starts_with("a worker")).await;
+    right.watch(&doomed, |job| job.waiting_for.starts_with("a worker")).await;
+    drop(impostor.take_task("idler").await);
+    right.jobs().cancel_job(CancelJobRequest { id: doomed }).await.unwrap();
+
+    let _workers = (broker.worker("ada").await, broker.worker("bob").await);
+    assert_eq!(left.finished(&shared).await.count, total(16));
+    assert_eq!(right.finished(&shared).await.count, total(16));
+    // OEIS A059963 and A002562.
+    assert_eq!(right.finished(&placed).await.count, "1359");
+    assert_eq!(left.finished(&unique).await.count, "285053");
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_serves_its_own_namespace_alone() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "--nats-namespace red").await;
+    let _stranger = broker.worker("stranger").await;
+    let id = server.start_job(15, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let _worker = broker.launch_worker("ada", "--nats-namespace red");
+    let job = server.finished(&id).await;
+    assert_eq!((&*job.count, job.workers.len()), (total(15), 1));
+}
