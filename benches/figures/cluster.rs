@@ -1,23 +1,22 @@
 //! What a cluster costs beside a local count, and how much one server can coordinate.
+//! `nats-server` must be on the PATH.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use async_nats::Client;
 use async_nats::jetstream::{self, consumer::PullConsumer};
 use futures::StreamExt;
 use prost::Message;
-use tempfile::TempDir;
 use tokio::task::JoinSet;
-use tonic::transport::Channel;
 
 use self::wire::{Report, RollCall, Status, Task, UnitResult};
 use crate::Setup;
-use crate::counting::published;
-use crate::proto::job_service_client::JobServiceClient;
-use crate::proto::{CancelJobRequest, CreateJobRequest, DeleteJobRequest, Job, WatchJobRequest};
 use crate::report::{figure, mebibytes, medians, timed};
+use crate::support::Process;
+use crate::support::broker::Broker;
+use crate::support::jobs::done;
+use crate::support::problems::total;
+use crate::support::proto::{CancelJobRequest, DeleteJobRequest};
 
 mod wire {
     tonic::include_proto!("nqueens.cluster.v1");
@@ -28,65 +27,19 @@ const SIMULATED_WORKERS: usize = 1000;
 const WORKERS_PER_CONNECTION: usize = 4;
 const LOAD_TIME: Duration = Duration::from_secs(20);
 
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
-    }
-}
-
-struct Broker {
-    _process: Running,
-    url: String,
-    _store: TempDir,
-}
-
-/// None if `nats-server` is not on the PATH.
-fn broker() -> Option<Broker> {
-    let store = TempDir::new().unwrap();
-    let mut command = Command::new("nats-server");
-    command.args(["--jetstream", "--addr", "127.0.0.1", "--port", "-1", "--store_dir"]);
-    let started = command.arg(store.path()).stderr(Stdio::piped()).spawn();
-    let mut process = started.inspect_err(|error| figure("needs nats-server", error)).ok()?;
-    let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
-    let url = log.find_map(|line| Some(line.split_once("client connections on ")?.1.to_owned()));
-    std::thread::spawn(move || log.count());
-    Some(Broker { _process: Running(process), url: format!("nats://{}", url?), _store: store })
-}
-
-async fn start(jobs: &mut JobServiceClient<Channel>, n: i32) -> String {
-    let created = jobs.create_job(CreateJobRequest { n: Some(n), ..Default::default() }).await;
-    created.unwrap().into_inner().job.unwrap().id
-}
-
-async fn watch(jobs: &mut JobServiceClient<Channel>, id: &str, test: impl Fn(&Job) -> bool) -> Job {
-    let mut updates = jobs.watch_job(WatchJobRequest { id: id.into() }).await.unwrap().into_inner();
-    loop {
-        let job = updates.message().await.unwrap().unwrap().job.unwrap();
-        if test(&job) || !job.count.is_empty() {
-            return job;
-        }
-    }
-}
-
 pub async fn two_workers(setup: &Setup) {
-    let Some(Broker { url, .. }) = &broker() else { return };
-    let local = setup.serve("--threads 2").await;
+    let broker = Broker::start().await;
+    let (local, url) = (setup.serve("--threads 2").await, broker.url());
     let coordinator = setup.serve(&format!("--threads 0 --nats {url}")).await;
-    let worker = || setup.nqueens(&format!("worker --threads 1 --nats {url}")).spawn().unwrap();
-    let _workers = [Running(worker()), Running(worker())];
-    let mut jobs = JobServiceClient::new(coordinator.channel.clone());
+    let worker = format!("worker --threads 1 --nats {url}");
+    let _workers =
+        [(); 2].map(|()| Process::start("worker", &mut setup.nqueens(&broker.home, &worker)));
     let [alone, spread] = medians(setup.rounds, async || {
         let (alone, _) = local.recount(20, None).await;
-        let (spread, job) = timed(async {
-            let id = start(&mut jobs, 20).await;
-            watch(&mut jobs, &id, |_| false).await
-        })
-        .await;
-        assert_eq!(job.count, published(20).to_string());
-        jobs.delete_job(DeleteJobRequest { id: job.id }).await.unwrap();
+        let count = async { coordinator.finished(&coordinator.start_job(20, false).await).await };
+        let (spread, job) = timed(count).await;
+        assert_eq!(job.count, total(20));
+        coordinator.jobs().delete_job(DeleteJobRequest { id: job.id }).await.unwrap();
         [alone, spread]
     })
     .await;
@@ -96,13 +49,11 @@ pub async fn two_workers(setup: &Setup) {
 }
 
 pub async fn coordinator(setup: &Setup) {
-    let Some(Broker { url, .. }) = &broker() else { return };
-    let folder = TempDir::new().unwrap();
-    let cache = folder.path().join("cache.db");
-    let server = setup.serve_from(Some(&cache), &format!("--threads 0 --nats {url}")).await;
-    let mut jobs = JobServiceClient::new(server.channel.clone());
-    let id = start(&mut jobs, 28).await;
-    watch(&mut jobs, &id, |job| job.waiting_for.starts_with("a worker")).await;
+    let broker = Broker::start().await;
+    let url = &broker.url();
+    let server = setup.serve(&format!("--threads 0 --nats {url}")).await;
+    let id = server.start_job(28, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
 
     let mut fleet = JoinSet::new();
     for first in (0..SIMULATED_WORKERS).step_by(WORKERS_PER_CONNECTION) {
@@ -111,12 +62,11 @@ pub async fn coordinator(setup: &Setup) {
             fleet.spawn(simulate(client.clone(), format!("12345@node-{index:04}.example.org")));
         }
     }
-    let done = |job: &Job| job.progress.unwrap().units_done;
-    let first = watch(&mut jobs, &id, |job| job.workers.len() == SIMULATED_WORKERS).await;
-    let first = watch(&mut jobs, &id, |job| done(job) > done(&first)).await;
+    let first = server.watch(&id, |job| job.workers.len() == SIMULATED_WORKERS).await;
+    let first = server.watch(&id, |job| done(job) > done(&first)).await;
     let began = Instant::now();
-    let due = watch(&mut jobs, &id, |_| began.elapsed() >= LOAD_TIME).await;
-    let last = watch(&mut jobs, &id, |job| done(job) > done(&due)).await;
+    let due = server.watch(&id, |_| began.elapsed() >= LOAD_TIME).await;
+    let last = server.watch(&id, |job| done(job) > done(&due)).await;
     let seconds = began.elapsed().as_secs_f64();
     let results = (done(&last) - done(&first)) as f64;
     figure("results committed, one to a message", format!("{:.0} a second", results / seconds));
@@ -124,11 +74,11 @@ pub async fn coordinator(setup: &Setup) {
 
     assert!(fleet.try_join_next().is_none(), "every simulated worker ran to the end");
     fleet.shutdown().await;
-    jobs.cancel_job(CancelJobRequest { id: id.clone() }).await.unwrap();
+    server.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await.unwrap();
     // One snapshot, since the server may still be saving.
     let sql = "SELECT page_count * page_size, description ->> 'units_done'
                FROM pragma_page_count, pragma_page_size, jobs";
-    let ledger = rusqlite::Connection::open(&cache).unwrap();
+    let ledger = server.home.sql();
     let (bytes, units): (f64, f64) =
         ledger.query_row(sql, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
     let total = last.progress.unwrap().units_total;

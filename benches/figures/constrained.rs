@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use tempfile::TempDir;
+use crate::support::Home;
 
 use crate::Setup;
-use crate::program::{Server, output, square};
-use crate::proto::{Constraints, FindRequest, Outcome, Square, StreamSolutionsRequest};
+use crate::program::{output, square};
 use crate::report::{cost, figure, medians, speed, timed};
+use crate::support::Server;
+use crate::support::proto::{Constraints, FindRequest, Outcome, Square, StreamSolutionsRequest};
 
 pub async fn counts_and_offsets(setup: &Setup) {
     let [empty, blocked, offset] = medians(setup.rounds, async || {
@@ -19,7 +20,7 @@ pub async fn counts_and_offsets(setup: &Setup) {
             ..Default::default()
         };
         let first = async {
-            server.client().stream_solutions(request).await.unwrap().into_inner().message().await
+            server.queens().stream_solutions(request).await.unwrap().into_inner().message().await
         };
         let (offset, batch) = timed(first).await;
         assert_eq!(batch.unwrap().unwrap().boards.len(), 1);
@@ -37,7 +38,7 @@ async fn find(server: &Server, n: i32, queens: Vec<Square>) -> (f64, Vec<i32>) {
         constraints: Some(Constraints { queens, ..Default::default() }),
         seed: 0,
     };
-    let (seconds, response) = timed(server.client().find(request)).await;
+    let (seconds, response) = timed(server.queens().find(request)).await;
     let response = response.unwrap().into_inner();
     assert_eq!((response.outcome(), response.cached), (Outcome::Found, false));
     (seconds, response.board.unwrap().columns)
@@ -79,12 +80,17 @@ pub async fn large_finds(setup: &Setup) {
 
 pub async fn against_fewest(setup: &Setup) {
     let Some(folder) = &setup.blocked else { return figure("not run", "give --blocked") };
-    let files: Vec<PathBuf> =
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let files: Vec<PathBuf> = folder
+        .canonicalize()
+        .unwrap()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     let find = async |threads: usize| {
-        let cache = TempDir::new().unwrap();
-        let mut command = setup.nqueens(&format!("find --json --threads {threads} --cache"));
-        timed(async { output(command.arg(cache.path().join("cache.db")).args(&files)) }).await
+        let home = Home::new();
+        let mut command = setup.nqueens(&home, &format!("find --json --threads {threads}"));
+        timed(async { output(command.args(&files)) }).await
     };
     let [one, two, theirs] = medians(setup.rounds, async || {
         let ((one, answers), (two, _)) = (find(1).await, find(2).await);

@@ -6,29 +6,12 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::Setup;
-use crate::program::{Server, output};
-use crate::proto::estimate_request::Effort;
-use crate::proto::{EstimateRequest, EstimateResponse};
+use crate::program::output;
 use crate::report::{figure, medians, speed};
-
-/// OEIS A000170, from n = 17.
-const TOTALS: [u64; 11] = [
-    95815104,
-    666090624,
-    4968057848,
-    39029188884,
-    314666222712,
-    2691008701644,
-    24233937684440,
-    227514171973736,
-    2207893435808352,
-    22317699616364044,
-    234907967154122528,
-];
-
-pub fn published(n: i32) -> u64 {
-    TOTALS[n as usize - 17]
-}
+use crate::support::problems::{TOTALS, total};
+use crate::support::proto::estimate_request::Effort;
+use crate::support::proto::{EstimateRequest, EstimateResponse};
+use crate::support::{Home, Server};
 
 async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> EstimateResponse {
     let request = EstimateRequest {
@@ -37,7 +20,7 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
         seed,
         effort: shards.map(Effort::SampleSize),
     };
-    server.client().estimate(request).await.unwrap().into_inner()
+    server.queens().estimate(request).await.unwrap().into_inner()
 }
 
 pub async fn against_halves(setup: &Setup) {
@@ -49,7 +32,7 @@ pub async fn against_halves(setup: &Setup) {
             let server = setup.serve("--threads 1").await;
             if n < 22 {
                 let (seconds, response) = server.recount(n, None).await;
-                assert_eq!(response.count, published(n).to_string());
+                assert_eq!(response.count, total(n));
                 return [seconds, setup.yardstick_seconds("halves", &[n])];
             }
             // Our shards differ more in cost, so they need the larger sample.
@@ -96,8 +79,10 @@ fn hertz() -> f64 {
 pub fn phases(setup: &Setup) {
     let hertz = hertz();
     figure("clock", format!("{:.2} GHz", hertz / 1e9));
+    let home = Home::new();
     let report: Value =
-        serde_json::from_str(&output(&mut setup.nqueens("bench --threads 1 --json"))).unwrap();
+        serde_json::from_str(&output(&mut setup.nqueens(&home, "bench --threads 1 --json")))
+            .unwrap();
     for name in ["cpu", "kernel", "signature"] {
         figure(name, report[name].as_str().unwrap());
     }
@@ -138,12 +123,12 @@ pub async fn intervals(setup: &Setup) {
         let mut held = 0;
         for seed in 0..100 {
             let count = estimate(&server, n, seed, Some(500)).await.count.unwrap();
-            held += u32::from((count.low..=count.high).contains(&(published(n) as f64)));
+            held += u32::from((count.low..=count.high).contains(&(TOTALS[n as usize] as f64)));
         }
         figure(format!("intervals that hold the count at n = {n}"), format!("{held} of 100"));
     }
     let response = estimate(&server, 24, 0, None).await;
-    let error = 100.0 * (response.count.unwrap().value / published(24) as f64 - 1.0);
+    let error = 100.0 * (response.count.unwrap().value / TOTALS[24] as f64 - 1.0);
     figure(
         "error of the default estimate at n = 24",
         format!("{error:+.2}% from {} shards", response.sample_size),

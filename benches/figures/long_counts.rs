@@ -1,17 +1,17 @@
 //! The cost of checkpoints, the balance of parts, and the start of a record attempt.
 
-use std::path::Path;
+use std::process::Stdio;
 use std::time::Instant;
 
-use tempfile::TempDir;
+use crate::support::Home;
 
 use crate::Setup;
-use crate::counting::published;
 use crate::program::{output, outside_solver};
-use crate::proto::estimate_request::Effort;
-use crate::proto::job_service_client::JobServiceClient;
-use crate::proto::{CreateJobRequest, EstimateRequest, WatchJobRequest};
 use crate::report::{cost, figure, mebibytes, medians, timed};
+use crate::support::jobs::job_for;
+use crate::support::problems::total;
+use crate::support::proto::EstimateRequest;
+use crate::support::proto::estimate_request::Effort;
 
 pub async fn checkpoints(setup: &Setup) {
     let (saving, unsaved) = (setup.serve("").await, setup.serve("--checkpoint-interval 1h").await);
@@ -29,19 +29,15 @@ pub async fn checkpoints(setup: &Setup) {
 pub async fn parts(setup: &Setup) {
     const PARTS: usize = 16;
     let times = medians(setup.rounds, async || {
-        let folder = TempDir::new().unwrap();
-        let files: [_; PARTS] =
-            std::array::from_fn(|index| folder.path().join(format!("{index}.part")));
+        let home = Home::new();
+        let files: [_; PARTS] = std::array::from_fn(|index| format!("{index}.part"));
         let times: [f64; PARTS] = std::array::from_fn(|index| {
-            let mut part =
-                setup.nqueens(&format!("part 20 --threads 1 --index {index} --of {PARTS} --out"));
+            let arguments = format!("part 20 --threads 1 --index {index} --of {PARTS} --out");
             let start = Instant::now();
-            output(part.arg(&files[index]));
+            output(setup.nqueens(&home, &arguments).arg(&files[index]));
             start.elapsed().as_secs_f64()
         });
-        let total =
-            output(setup.nqueens("merge --cache").arg(folder.path().join("cache.db")).args(&files));
-        assert_eq!(total.trim(), published(20).to_string());
+        assert_eq!(output(setup.nqueens(&home, "merge").args(&files)).trim(), total(20));
         times
     })
     .await;
@@ -54,43 +50,35 @@ pub async fn parts(setup: &Setup) {
     );
 }
 
-fn bytes_in(folder: &Path) -> u64 {
-    folder.read_dir().unwrap().map(|entry| entry.unwrap().metadata().unwrap().len()).sum()
+fn bytes_in(home: &Home) -> u64 {
+    home.path("").read_dir().unwrap().map(|entry| entry.unwrap().metadata().unwrap().len()).sum()
 }
 
 pub async fn records(setup: &Setup) {
-    let folder = TempDir::new().unwrap();
-    let server = setup.serve_from(Some(&folder.path().join("cache.db")), "--memory 2GiB").await;
+    let server = setup.serve("--memory 2GiB").await;
     let sample =
-        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(10)), ..Default::default() };
-    let time = server.client().estimate(sample).await.unwrap().into_inner().cpu_seconds.unwrap();
+        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(20)), ..Default::default() };
+    let time = server.queens().estimate(sample).await.unwrap().into_inner().cpu_seconds.unwrap();
     figure(
-        "n = 28 in 2 GiB, by 10 shards",
+        "n = 28 in 2 GiB, by 20 shards",
         format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
     );
+    figure("its peak memory", mebibytes(server.peak_memory()));
 
-    let (mut jobs, before) =
-        (JobServiceClient::new(server.channel.clone()), bytes_in(folder.path()));
-    let (seconds, created) =
-        timed(jobs.create_job(CreateJobRequest { n: Some(28), ..Default::default() })).await;
-    let id = created.unwrap().into_inner().job.unwrap().id;
-    figure(
-        "creating its job",
-        format!("{seconds:.3} s, and {} KiB of cache", (bytes_in(folder.path()) - before) >> 10),
-    );
-    let mut updates = jobs.watch_job(WatchJobRequest { id }).await.unwrap().into_inner();
-    let two_units = async {
-        loop {
-            let progress = updates.message().await.unwrap().unwrap().job.unwrap().progress.unwrap();
-            if progress.units_done >= 2 {
-                return progress;
-            }
-        }
+    let (home, before) = (server.home.clone(), bytes_in(&server.home));
+    let (seconds, job) = timed(server.create(job_for(28))).await;
+    let growth = (bytes_in(&home) - before) >> 10;
+    figure("creating its job", format!("{seconds:.3} s, and {growth} KiB of cache"));
+    server.kill().await;
+
+    // Part I of as many parts as there are units is unit I. Each gets one of two threads' memory.
+    let units = job.progress.unwrap().units_total;
+    let run = async |unit: u64| {
+        let arguments = format!("part 28 --index {unit} --of {units} --out {unit}.part");
+        let mut command = setup.nqueens(&home, &format!("{arguments} --threads 1 --memory 1GiB"));
+        let (seconds, status) = timed(command.stderr(Stdio::null()).status()).await;
+        assert!(status.unwrap().success());
+        figure(format!("unit {unit} of {units}, in 1 GiB"), format!("{seconds:.0} s"));
     };
-    let (seconds, progress) = timed(two_units).await;
-    figure(
-        format!("its first {} of {} units", progress.units_done, progress.units_total),
-        format!("{seconds:.1} s"),
-    );
-    figure("peak memory", mebibytes(server.peak_memory()));
+    tokio::join!(run(units / 3), run(2 * units / 3));
 }

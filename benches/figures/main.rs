@@ -9,14 +9,13 @@ mod program;
 mod report;
 mod serving;
 
-#[allow(clippy::all, missing_docs)]
-mod proto {
-    tonic::include_proto!("nqueens.v1");
-}
+#[path = "../../tests/support/mod.rs"]
+mod support;
 
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
+use support::board;
 
 /// Runs the two sides of each figure in turn, and prints their medians and the ratio.
 #[derive(Parser)]

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
-use tempfile::TempDir;
 
 use crate::Setup;
-use crate::program::{Server, outside_solver, square};
-use crate::proto::batch_count_response::Result as Answer;
-use crate::proto::{
-    BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, SampleRequest,
-};
+use crate::program::{outside_solver, square};
 use crate::report::{cost, figure, mebibytes, medians, timed};
 use crate::serving::rate;
+use crate::support::Server;
+use crate::support::proto::batch_count_response::Result as Answer;
+use crate::support::proto::{
+    BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, SampleRequest,
+};
 
 pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -49,7 +49,7 @@ async fn send(server: &Server, problems: &[CountRequest]) -> (f64, usize, f64) {
     let (mut hits, mut misses, mut solver_seconds) = (0, 0, 0.0);
     let receive = async {
         let mut answers =
-            server.client().batch_count(tokio_stream::iter(items)).await.unwrap().into_inner();
+            server.queens().batch_count(tokio_stream::iter(items)).await.unwrap().into_inner();
         while let Some(answer) = answers.message().await.unwrap() {
             match answer.result {
                 Some(Answer::Response(response)) if response.cached => hits += 1,
@@ -74,20 +74,17 @@ pub async fn batches(setup: &Setup) {
             let (small, small_memory) =
                 (send(&server, &problems[..10_000]).await.0, server.peak_memory());
 
-            let folder = TempDir::new().unwrap();
-            let cache = folder.path().join("cache.db");
-            let server = setup.serve_from(Some(&cache), "").await;
+            let server = setup.serve("").await;
             let (first, _, solver_seconds) = send(&server, &problems).await;
             // Provenance counts time that a thread was preempted, and the threads' time counts the pool's work.
             let outside = outside_solver(solver_seconds.min(server.solver_seconds()), first);
             let memory = server.peak_memory();
-            drop(server);
 
-            let server = setup.serve_from(Some(&cache), "").await;
+            let server = setup.serve_in(&server.kill().await, "").await;
             let (second, hits, _) = send(&server, &problems).await;
             assert_eq!(hits, problems.len());
             let single_rate =
-                rate(1, async || drop(server.client().count(problems[0].clone()).await.unwrap()))
+                rate(1, async || drop(server.queens().count(problems[0].clone()).await.unwrap()))
                     .await;
             [small, small_memory as f64, first, outside, memory as f64, second, single_rate]
         })
@@ -113,14 +110,14 @@ pub async fn samples(setup: &Setup) {
         let server = setup.serve("--threads 1").await;
         let sample = async {
             let request = SampleRequest { n: Some(16), size: 1000, ..Default::default() };
-            let mut batches = server.client().sample(request).await.unwrap().into_inner();
+            let mut batches = server.queens().sample(request).await.unwrap().into_inner();
             while batches.message().await.unwrap().is_some() {}
         };
         let samples = timed(sample).await.0;
         let server = setup.serve("--threads 1").await;
         let (heat_map, response) = timed(
             server
-                .client()
+                .queens()
                 .count_by_square(CountBySquareRequest { n: Some(16), constraints: None }),
         )
         .await;

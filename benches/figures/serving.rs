@@ -8,9 +8,11 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::Setup;
-use crate::program::Server;
-use crate::proto::{CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse};
 use crate::report::{figure, mebibytes, medians, speed, timed};
+use crate::support::Server;
+use crate::support::proto::{
+    CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse,
+};
 
 async fn open_stream(
     server: &Server,
@@ -19,7 +21,7 @@ async fn open_stream(
 ) -> Streaming<StreamSolutionsResponse> {
     let request =
         StreamSolutionsRequest { n: Some(n), encoding: encoding.into(), ..Default::default() };
-    server.client().stream_solutions(request).await.unwrap().into_inner()
+    server.queens().stream_solutions(request).await.unwrap().into_inner()
 }
 
 async fn receive_all(server: &Server, n: i32, encoding: Encoding) -> usize {
@@ -67,7 +69,7 @@ pub async fn cached_counts(setup: &Setup) {
     server.recount(12, None).await;
     let count = async || {
         let response =
-            server.client().count(CountRequest { n: Some(12), ..Default::default() }).await;
+            server.queens().count(CountRequest { n: Some(12), ..Default::default() }).await;
         assert!(response.unwrap().into_inner().cached);
     };
     let check = async || {

@@ -8,6 +8,7 @@ import grpc
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
+from connection import connect
 from nqueens.v1 import common_pb2, nqueens_pb2
 from nqueens.v1.nqueens_pb2_grpc import NQueensServiceStub
 
@@ -69,7 +70,7 @@ def explain(error: grpc.RpcError) -> str:
 
 
 def main(address: str = "127.0.0.1:50051") -> None:
-    with grpc.insecure_channel(address) as channel:
+    with connect(address) as channel:
         stub = NQueensServiceStub(channel)
         print("count:", count(stub, 12))
 

@@ -12,14 +12,13 @@ use futures::FutureExt;
 use indicatif::ProgressBar;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::transport::Channel;
 use tonic::{Code, Streaming};
 
-use super::connection::Target;
+use super::connection::{Channel, Target};
 use super::count::{CacheUse, CountKind};
 use super::failure::{Failure, malformed};
 use super::output::{human_seconds, note};
-use super::problems::{Input, constraints_message};
+use super::problems::Input;
 use super::progress;
 use crate::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -111,7 +110,7 @@ fn read_rows(
         let Ok(question) = question else { continue };
         let request = Some(CountRequest {
             n: Some(question.problem.n() as i32),
-            constraints: constraints_message(&question.problem),
+            constraints: Some(question.problem.constraints().into()),
             unique: question.unique || template.unique,
             ..*template
         });

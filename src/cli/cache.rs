@@ -7,9 +7,8 @@ use bytesize::ByteSize;
 use futures::TryStreamExt;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::transport::Channel;
 
-use super::connection::Target;
+use super::connection::{Channel, Target};
 use super::failure::Failure;
 use super::json;
 use super::output::{self, Destination, human_seconds};

@@ -1,15 +1,21 @@
 //! A channel to the server that answers: one elsewhere, or one started inside this process.
 
+use std::error::Error;
+use std::io;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use tokio_util::sync::CancellationToken;
-use tonic::transport::{Channel, Endpoint};
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{self, Endpoint};
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
+use super::credentials::{Authorization, Credentials};
 use super::failure::{Failure, root_cause};
 use super::options::ServerOptions;
-use super::signals;
-use crate::grpc::Server;
+use super::{output, signals};
+use crate::grpc::{Server, Settings};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 
@@ -17,6 +23,9 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 const WINDOW_BYTES: u32 = 4 << 20;
 /// Notices a server whose machine has vanished in the middle of a long call.
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+
+pub type Channel = InterceptedService<transport::Channel, Authorization>;
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -25,6 +34,8 @@ pub struct Target {
     server: Option<String>,
     #[command(flatten)]
     options: ServerOptions,
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 impl Target {
@@ -34,8 +45,12 @@ impl Target {
         work: impl AsyncFnOnce(Channel) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         match self.server.as_deref() {
-            None | Some("") => call_in_process(Server::open(&self.options.resolve()?)?, work).await,
-            Some(url) => work(connect(url).await?).await,
+            None | Some("") => {
+                // Its one client may wait for a pager or a pipe for as long as it likes.
+                let settings = Settings { idle_timeout: Duration::MAX, ..Settings::default() };
+                call_in_process(Server::open(&self.options.resolve()?, &settings)?, work).await
+            }
+            Some(url) => work(connect(url, &self.credentials).await?).await,
         }
     }
 }
@@ -44,21 +59,69 @@ fn tuned(endpoint: Endpoint) -> Endpoint {
     endpoint.initial_stream_window_size(WINDOW_BYTES).initial_connection_window_size(WINDOW_BYTES)
 }
 
-/// Connects to `host:port` or `http://host:port`.
-pub async fn connect(url: &str) -> Result<Channel, Failure> {
-    let address = url.strip_prefix("http://").unwrap_or(url);
-    let endpoint = Endpoint::from_shared(format!("http://{address}")).ok();
-    let endpoint = endpoint.filter(|_| !address.contains("://")).ok_or_else(|| {
-        Failure::BadInput(format!("--server is '{url}', but must be like http://{DEFAULT_ADDRESS}"))
+/// Connects to `https://host:port`, `http://host:port` or `host:port`.
+pub async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Failure> {
+    let endpoint = endpoint(url, credentials).map_err(Failure::BadInput)?;
+    let authorization = credentials.authorization().map_err(Failure::BadInput)?;
+    let is_plain = endpoint.uri().scheme_str() == Some("http");
+    if is_plain && authorization.has_token() && !is_loopback(&endpoint) {
+        output::note("warning: without https://, the token crosses the network in the clear");
+    }
+    let hint = match is_plain {
+        true => "if it serves TLS, write https://",
+        false => "check that it serves TLS, and check --ca and --client-cert",
+    };
+    let rebuff =
+        |cause| Failure::Fatal(format!("cannot talk to the server at {url}: {cause}; {hint}"));
+    let channel = endpoint.connect().await.map_err(|error| match root_cause(&error) {
+        cause if is_rebuff(&error) => rebuff(cause),
+        cause => Failure::Fatal(format!(
+            "no server answers at {url}: {cause}; `nqueens serve` starts one"
+        )),
+    })?;
+    // A server that dislikes the protocol or the certificate says so only at the first call.
+    let probe = HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await;
+    match probe.as_ref().err().and_then(Error::source) {
+        Some(cause) => Err(rebuff(root_cause(cause))),
+        None => Ok(Channel::new(channel, authorization)),
+    }
+}
+
+fn endpoint(url: &str, credentials: &Credentials) -> Result<Endpoint, String> {
+    let implied = if credentials.need_tls() { "https" } else { "http" };
+    let (scheme, address) = url.split_once("://").unwrap_or((implied, url));
+    let endpoint = Endpoint::from_shared(format!("{scheme}://{address}")).ok();
+    let endpoint = endpoint.filter(|_| ["http", "https"].contains(&scheme)).ok_or_else(|| {
+        format!(
+            "--server is '{url}', but must be like http://{DEFAULT_ADDRESS} or https://HOST:PORT"
+        )
     })?;
     let endpoint = tuned(endpoint)
-        .connect_timeout(Duration::from_secs(10))
+        .connect_timeout(CONNECT_TIME)
         .http2_keep_alive_interval(KEEP_ALIVE)
         .keep_alive_timeout(KEEP_ALIVE);
-    endpoint.connect().await.map_err(|error| {
-        let cause = root_cause(&error);
-        Failure::Fatal(format!("no server answers at {url}: {cause}; `nqueens serve` starts one"))
-    })
+    match scheme {
+        "https" => endpoint
+            .tls_config(credentials.tls()?.timeout(CONNECT_TIME))
+            .map_err(|error| format!("cannot use TLS: {}", root_cause(&error))),
+        _ if credentials.need_tls() => Err(format!(
+            "--ca and --client-cert are for TLS, so --server must be https://{address}"
+        )),
+        _ => Ok(endpoint),
+    }
+}
+
+fn is_loopback(endpoint: &Endpoint) -> bool {
+    let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+/// Whether a server is there, and the handshake with it failed.
+fn is_rebuff(error: &(dyn Error + 'static)) -> bool {
+    use io::ErrorKind::{ConnectionReset, InvalidData, UnexpectedEof};
+    let kind = error.downcast_ref().map(io::Error::kind);
+    matches!(kind, Some(InvalidData | UnexpectedEof | ConnectionReset))
+        || error.source().is_some_and(is_rebuff)
 }
 
 /// Talks to `server` through memory, so that no other user of the machine can reach it.
@@ -72,17 +135,18 @@ async fn call_in_process(
         let (stop, stopped) = (stop.clone(), stopped.clone());
         async move {
             let _stopped = stopped.drop_guard();
-            server.run_in_process(far, stop.cancelled_owned()).await
+            server.run_in_process(far, stop.cancelled_owned()).await;
         }
     });
     tokio::spawn(stop_on(signals::stop_request()?, stop.clone(), stopped));
     let mut near = Some(TokioIo::new(near));
     let connector = tower::service_fn(move |_| {
-        std::future::ready(near.take().ok_or(std::io::Error::other("the server has stopped")))
+        std::future::ready(near.take().ok_or(io::Error::other("the server has stopped")))
     });
     let connect_and_work = async {
         let endpoint = tuned(Endpoint::from_static("http://in-process"));
-        work(endpoint.connect_with_connector(connector).await.map_err(Failure::other)?).await
+        let channel = endpoint.connect_with_connector(connector).await.map_err(Failure::other)?;
+        work(Channel::new(channel, Authorization::default())).await
     };
     let outcome = tokio::select! {
         biased;
@@ -90,8 +154,8 @@ async fn call_in_process(
         outcome = connect_and_work => outcome,
     };
     stop.cancel();
-    let served = serving.await.map_err(Failure::other)?;
-    outcome.and(served.map_err(|error| Failure::Fatal(root_cause(&error))))
+    serving.await.map_err(Failure::other)?;
+    outcome
 }
 
 /// Turns `signal` into a clean stop, which saves the checkpoints of long counts.

@@ -1,8 +1,6 @@
 //! `nqueens count`.
 
-use tonic::transport::Channel;
-
-use super::connection::Target;
+use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
 use super::problems::{ManyProblems, Posed};
 use super::progress::Meter;

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use tonic::transport::Channel;
-
-use super::connection::Target;
+use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
 use super::output::{self, human_seconds};
 use super::problems::{ManyProblems, Posed};

@@ -44,12 +44,16 @@ impl Failure {
 
     /// Prints the message, and returns the exit status.
     pub fn report(self) -> u8 {
+        self.report_to(|message| note(format_args!("error: {message}")))
+    }
+
+    pub fn report_to(self, say: impl FnOnce(&str)) -> u8 {
         let (message, status) = match self {
             Self::BadInput(message) => (message, BAD_INPUT),
             Self::Unanswered(message) | Self::Fatal(message) => (message, FAILED),
             Self::Reported(status) => return status,
         };
-        note(format_args!("error: {message}"));
+        say(&message);
         status
     }
 }
@@ -75,7 +79,10 @@ impl From<Status> for Failure {
                 "the server does not know this call; is it nqueens, and as new as this?",
             ),
             _ if message.is_empty() => Self::other(status.code().description()),
-            Code::Unavailable => Self::Fatal(message),
+            Code::Unauthenticated => {
+                Self::Fatal(format!("{message}; see --token and --client-cert"))
+            }
+            Code::Unavailable | Code::PermissionDenied => Self::Fatal(message),
             _ => Self::Unanswered(message),
         }
     }

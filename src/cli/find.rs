@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use tonic::transport::Channel;
-
-use super::connection::Target;
+use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
 use super::problems::{ManyProblems, Posed};
 use super::progress::while_waiting;

@@ -3,10 +3,10 @@
 use std::time::SystemTime;
 
 use futures::TryStreamExt;
-use tonic::transport::Channel;
 
-use super::connection::{self, DEFAULT_ADDRESS};
+use super::connection::{self, Channel, DEFAULT_ADDRESS};
 use super::count::CountKind;
+use super::credentials::Credentials;
 use super::failure::{Failure, malformed};
 use super::output::{self, Destination, human_seconds};
 use super::problems::OneProblem;
@@ -30,6 +30,8 @@ pub struct Job {
     #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
     #[arg(default_value = DEFAULT_ADDRESS)]
     server: String,
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 #[derive(clap::Subcommand)]
@@ -87,7 +89,7 @@ type Client = JobServiceClient<Channel>;
 impl Job {
     pub async fn run(self) -> Result<(), Failure> {
         let server = if self.server.is_empty() { DEFAULT_ADDRESS } else { &self.server };
-        let client = async || connection::connect(server).await.map(Client::new);
+        let client = async || connection::connect(server, &self.credentials).await.map(Client::new);
         match self.action {
             Action::Start { problem, kind: CountKind { unique, double_check } } => {
                 let posed = problem.read()?;

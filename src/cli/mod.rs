@@ -7,12 +7,15 @@ mod boards;
 mod cache;
 mod connection;
 mod count;
+mod credentials;
 mod estimate;
+mod exposure;
 mod failure;
 mod find;
 mod heatmap;
 mod job;
 mod json;
+mod logging;
 mod nats;
 mod options;
 mod output;
@@ -23,14 +26,15 @@ mod serve;
 mod signals;
 mod worker;
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
+use clap_complete::Shell;
 
 use failure::Failure;
+
+/// Each may hold a connection to the cache, with its file descriptors and its memory.
+const MAX_BLOCKING_THREADS: usize = 64;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +53,10 @@ Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 1 for an
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How to write the log; NQUEENS_LOG sets its level, such as debug or warn
+    #[arg(long, global = true, env = "NQUEENS_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(default_value = "text", display_order = 900)]
+    log_format: logging::Format,
 }
 
 #[derive(Subcommand)]
@@ -81,6 +89,8 @@ enum Command {
     Merge(part::Merge),
     /// Time the solver on a fixed workload
     Bench(bench::Bench),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
 }
 
 impl Command {
@@ -100,36 +110,41 @@ impl Command {
             Self::Part(command) => command.run().await,
             Self::Merge(command) => command.run().await,
             Self::Bench(command) => command.run(),
+            Self::Completions { shell } => print_completions(shell),
         }
     }
 }
 
 /// Runs the command that the process's arguments name, and returns its exit status.
+///
+/// It is the whole program: it starts its own runtime and log, so call it once, from `main`.
 pub fn run() -> ExitCode {
     let matches = Cli::command().get_matches();
-    let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Cli { command, log_format } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     options::warn_of_unused(&matches);
     let is_server = matches!(command, Command::Serve(_) | Command::Worker(_));
-    start_logging(if is_server { LevelFilter::INFO } else { LevelFilter::WARN });
-    let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
+    logging::start(log_format, is_server);
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.enable_all().max_blocking_threads(MAX_BLOCKING_THREADS).build();
+    let outcome = runtime.map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
         // All that matters is saved by now, and a blocked read must not hold up the exit.
         runtime.shutdown_background();
         outcome
     });
-    outcome.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if is_server && log_format == logging::Format::Json => {
+            failure.report_to(|message| tracing::error!("{message}")).into()
+        }
+        Err(failure) => failure.report().into(),
+    }
 }
 
-fn start_logging(default: LevelFilter) {
-    let filter = EnvFilter::builder().with_default_directive(default.into());
-    let filter = filter.with_env_var("NQUEENS_LOG").from_env_lossy();
-    // The NATS client repeats itself at every try, and at low levels it logs what it sends.
-    let filter = filter.add_directive("async_nats=off".parse().expect("it is a directive"));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_ansi(output::wants_colour(io::stderr().is_terminal()))
-        // Its complaint about a closed standard error would be a panic.
-        .log_internal_errors(false)
-        .init();
+fn print_completions(shell: Shell) -> Result<(), Failure> {
+    // Written straight to a closed pipe, the script would be a panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut script);
+    output::print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -11,8 +11,7 @@ use clap::{ArgMatches, Args, CommandFactory};
 use super::failure::Failure;
 use super::output::note;
 use crate::cluster::Settings;
-use crate::engine::Options;
-use crate::solver::Kernel;
+use crate::engine::{Kernel, Options};
 
 const HEADING: &str = "Server options";
 
@@ -91,7 +90,11 @@ impl ServerOptions {
     }
 }
 
-fn size(text: &str) -> Result<u64, String> {
+pub fn at_least_one(text: &str) -> Result<usize, &'static str> {
+    text.parse().map(NonZeroUsize::get).map_err(|_| "expected a whole number from 1")
+}
+
+pub fn size(text: &str) -> Result<u64, String> {
     let size = text.parse::<ByteSize>().map_err(|_| "expected a size such as 512MiB or 2GiB")?;
     Ok(size.as_u64())
 }

@@ -10,8 +10,7 @@ use super::options::{ServerOptions, SolverOptions};
 use super::problems::OneProblem;
 use super::progress::Meter;
 use super::{output, signals};
-use crate::engine::{self, Engine, Options};
-use crate::solver::Tally;
+use crate::engine::{self, Engine, Options, Tally};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -57,12 +56,6 @@ pub struct Merge {
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
         let (index, of) = (self.index, self.of);
-        if index >= of {
-            let last = of - 1;
-            return Err(Failure::BadInput(format!(
-                "--index is {index}, but must be from 0 to {last}"
-            )));
-        }
         let part = engine::Part {
             problem: self.problem.read()?.problem,
             tally: if self.kind.unique { Tally::Unique } else { Tally::All },

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
 use super::output::note;
-use crate::board::{Diagonal, Problem, Square};
+use crate::board::{Problem, Square};
 use crate::grpc::proto;
 use crate::notation::{self, Amendments, ChessSquare, Draft, printable};
 
@@ -65,7 +65,7 @@ impl Posed {
     }
 
     pub fn constraints(&self) -> Option<proto::Constraints> {
-        constraints_message(&self.problem)
+        Some(self.problem.constraints().into())
     }
 
     /// `text`, after the label and a tab if there is one.
@@ -100,27 +100,6 @@ impl Posed {
         };
         note(format_args!("note: {}", self.about(contradiction)));
     }
-}
-
-pub fn constraints_message(problem: &Problem) -> Option<proto::Constraints> {
-    use proto::diagonal::Line;
-
-    let square = |square: &Square| proto::Square {
-        row: Some(square.row as i32),
-        column: Some(square.column as i32),
-    };
-    let diagonal = |diagonal: &Diagonal| proto::Diagonal {
-        line: Some(match *diagonal {
-            Diagonal::Sum(sum) => Line::Sum(sum as i32),
-            Diagonal::Difference(difference) => Line::Difference(difference as i32),
-        }),
-    };
-    let constraints = problem.constraints();
-    Some(proto::Constraints {
-        queens: constraints.queens.iter().map(square).collect(),
-        blocked: constraints.blocked.iter().map(square).collect(),
-        excluded_diagonals: constraints.excluded_diagonals.iter().map(diagonal).collect(),
-    })
 }
 
 impl OneProblem {

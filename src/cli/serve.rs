@@ -1,11 +1,14 @@
 //! `nqueens serve`.
 
+use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
 use std::time::Duration;
 
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, lookup_host};
 
 use super::connection::DEFAULT_ADDRESS;
-use super::failure::{Failure, root_cause};
+use super::exposure::{Access, Bounds};
+use super::failure::Failure;
 use super::nats::{self, NatsOptions};
 use super::options::{ServerOptions, duration, shown};
 use super::{output, signals};
@@ -15,7 +18,7 @@ use crate::grpc::Server;
 #[derive(clap::Args)]
 #[command(after_help = "\
 It prints \"listening on ADDRESS\" once it accepts calls, and stops cleanly on Ctrl-C or SIGTERM.
-NQUEENS_LOG sets the level of the logs, such as debug or warn.
+To listen beyond loopback it needs --tokens or --tls-client-ca.
 With --nats it shares its jobs with `nqueens worker`, and --threads 0 leaves them to the workers.
 
 Example:
@@ -24,8 +27,15 @@ pub struct Serve {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, env = "NQUEENS_LISTEN", value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
     listen: String,
+    /// Serve Prometheus metrics at /metrics on this address, such as 127.0.0.1:9464
+    #[arg(long, env = "NQUEENS_METRICS_LISTEN", value_name = "HOST:PORT")]
+    metrics_listen: Option<String>,
     #[command(flatten)]
     options: ServerOptions,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    bounds: Bounds,
     #[command(flatten)]
     nats: NatsOptions,
     /// How long a worker may be silent before its tasks go to another
@@ -37,25 +47,72 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
         let stop = signals::stop_request()?;
-        let listener = TcpListener::bind(&self.listen).await.map_err(|error| {
-            let message = format!("cannot listen on {}: {error}", self.listen);
-            match error.kind() {
-                std::io::ErrorKind::InvalidInput => {
-                    Failure::BadInput(format!("{message}; write it like {DEFAULT_ADDRESS}"))
-                }
-                _ => Failure::Fatal(message),
+        let settings = self.access.settings(&self.bounds)?;
+        allow_files_for(settings.max_connections);
+        let listener = bind(&self.listen, |address| self.access.check_address(address)).await?;
+        let metrics = match self.metrics_listen.as_deref() {
+            None | Some("") => None,
+            Some(text) => Some(bind(text, |it| self.access.check_metrics_address(it)).await?),
+        };
+        let options = Options {
+            run_jobs: true,
+            ack_wait: self.nats_ack_wait,
+            max_queued: self.bounds.max_queued,
+            max_jobs: self.bounds.max_jobs,
+            ..self.options.resolve_with(self.nats.resolve()?)?
+        };
+        let server = Server::open(&options, &settings)?;
+        let ports = [("listening", Some(&listener)), ("metrics", metrics.as_ref())];
+        for (what, listener) in ports.into_iter().filter_map(|(what, it)| Some((what, it?))) {
+            let address = listener.local_addr().map_err(Failure::other)?;
+            if output::print(format_args!("{what} on {address}")).is_err() {
+                tracing::warn!("{what} on {address}, though standard output is closed");
             }
-        })?;
-        let address = listener.local_addr().map_err(Failure::other)?;
-        let options = self.options.resolve_with(self.nats.resolve()?)?;
-        let ack_wait = self.nats_ack_wait;
-        let server = Server::open(&Options { run_jobs: true, ack_wait, ..options })?;
-        if output::print(format_args!("listening on {address}")).is_err() {
-            tracing::warn!(%address, "listening, though standard output is closed");
         }
-        server.run(listener, stop).await.map_err(|error| Failure::Fatal(root_cause(&error)))
+        server.run(listener, metrics, stop).await;
+        Ok(())
     }
 }
+
+/// Opens no port unless `check` accepts every address that `text` stands for.
+async fn bind(
+    text: &str,
+    check: impl Fn(SocketAddr) -> Result<(), Failure>,
+) -> Result<TcpListener, Failure> {
+    let failure = |error: io::Error| {
+        let message = format!("cannot listen on {text}: {error}");
+        match error.kind() {
+            ErrorKind::InvalidInput => {
+                Failure::BadInput(format!("{message}; write it like {DEFAULT_ADDRESS}"))
+            }
+            _ => Failure::Fatal(message),
+        }
+    };
+    let addresses = Vec::from_iter(lookup_host(text).await.map_err(failure)?);
+    addresses.iter().copied().try_for_each(check)?;
+    TcpListener::bind(&addresses[..]).await.map_err(failure)
+}
+
+/// Raises the limit on open files, which is often 1,024, so that connections leave the cache some.
+#[cfg(unix)]
+fn allow_files_for(connections: usize) {
+    use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+
+    const OTHER_FILES: u64 = 1024;
+    let (limit, needed) = (getrlimit(Nofile), (connections as u64).saturating_add(OTHER_FILES));
+    let allowed = needed.min(limit.maximum.unwrap_or(needed));
+    if limit.current.is_some_and(|current| current < needed)
+        && (setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err()
+            || allowed < needed)
+    {
+        tracing::warn!(
+            "--max-connections needs {needed} open files; raise `ulimit -n` or lower it"
+        );
+    }
+}
+
+#[cfg(not(unix))]
+fn allow_files_for(_connections: usize) {}
 
 fn ack_wait(text: &str) -> Result<Duration, String> {
     let is_sane = |time: &Duration| (1..=86_400).contains(&time.as_secs());

@@ -18,6 +18,8 @@ mod worker;
 
 pub use broker::{Broker, Trouble};
 pub use dispatcher::{Dispatcher, Event, Receipt, Sitting};
+#[cfg(any(fuzzing, test))]
+pub use messages::{Checked, RollCall};
 pub use messages::{MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult};
 pub use settings::{Namespace, Settings};
 pub use worker::{Outcome, work};

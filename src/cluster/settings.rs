@@ -1,13 +1,13 @@
 //! Where the broker is, and how to be let in.
 
 use std::fmt::{self, Debug, Display};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use async_nats::rustls::pki_types::pem::PemObject;
-use async_nats::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use async_nats::{ConnectOptions, ServerAddr};
 use percent_encoding::percent_decode_str;
+
+use crate::pem::{self, unusable};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -52,21 +52,16 @@ impl Settings {
             options = options.credentials(&text).map_err(unusable("credentials", path))?;
         }
         if let Some(path) = &self.ca {
-            CertificateDer::from_pem_file(path).map_err(unusable("certificate", path))?;
+            pem::certificates(path)?;
             options = options.add_root_certificates(path.clone());
         }
         if let Some((certificate, key)) = &self.identity {
-            CertificateDer::from_pem_file(certificate)
-                .map_err(unusable("certificate", certificate))?;
-            PrivateKeyDer::from_pem_file(key).map_err(unusable("key", key))?;
+            pem::certificates(certificate)?;
+            pem::key(key)?;
             options = options.add_client_certificate(certificate.clone(), key.clone());
         }
         Ok(options)
     }
-}
-
-fn unusable<E: Display>(what: &str, path: &Path) -> impl FnOnce(E) -> String {
-    move |error| format!("cannot use {} as a {what} file: {error}", path.display())
 }
 
 impl Debug for Settings {

@@ -4,14 +4,13 @@ use std::io::{self, BufReader, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
 use futures::{Stream, StreamExt};
 use tokio::sync::mpsc;
 
 use super::files::export::{self, refusal};
-use super::{Engine, Error, Reason};
+use super::{Client, Engine, Error, Reason};
 use crate::board::Matrix;
 use crate::store::{Audit, Contents, Imported};
 
@@ -35,14 +34,16 @@ impl Engine {
             contents: self.blocking(|engine| engine.store.contents()).await??,
             path: self.store.path().to_owned(),
             max_size: self.options.max_cache_size,
-            hits: self.hits.load(Relaxed),
-            misses: self.misses.load(Relaxed),
-            computations: self.computations.load(Relaxed),
+            hits: self.counters.hits.get(),
+            misses: self.counters.misses.get(),
+            computations: self.counters.computations.get(),
         })
     }
 
-    pub async fn check_cache(self: &Arc<Self>) -> Result<Audit, Error> {
-        Ok(self.blocking(|engine| engine.store.audit()).await??)
+    pub async fn check_cache(self: &Arc<Self>, client: Client) -> Result<Audit, Error> {
+        // A check cannot be stopped, so it keeps its place even if its caller leaves.
+        let place = self.queue.take(client)?;
+        Ok(self.blocking(|engine| (engine.store.audit(), place).0).await??)
     }
 
     /// Sends a snapshot of every undisputed result. It goes through a temporary file, because a

@@ -1,6 +1,7 @@
 //! Why a question got no answer.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,11 +28,16 @@ pub enum Reason {
     InvalidExport,
     InvalidPart,
     InvalidOption,
+    MessageTooLarge,
+    BadCredentials,
+    AdminOnly,
     NotCached,
     JobNotFound,
     TooLong,
     ImportConflict,
+    Overloaded,
     OutOfTime,
+    IdleTooLong,
     CacheConflict,
     CheckFailed,
     StorageFailed,
@@ -76,6 +82,15 @@ impl Error {
 
     pub fn shutting_down() -> Self {
         Reason::ShuttingDown.because("the server is shutting down; finished work is kept")
+    }
+
+    pub fn overloaded(cause: impl Display) -> Self {
+        Reason::Overloaded.because(format!("{cause}; try again shortly"))
+    }
+
+    pub fn idle_too_long(limit: Duration) -> Self {
+        let limit = humantime::format_duration(limit);
+        Reason::IdleTooLong.because(format!("the client sent nothing for {limit} (--idle-timeout)"))
     }
 
     pub(super) fn not_cached() -> Self {

@@ -37,6 +37,7 @@ impl Engine {
         seed: u64,
         effort: Effort,
     ) -> Result<Estimated, Error> {
+        let _place = self.queue.take(client)?;
         self.in_time(self.survey(client, matrix, seed, effort)).await
     }
 

@@ -42,6 +42,7 @@ impl Engine {
         if let Some(outcome) = self.noted(stored) {
             return Ok((outcome, true));
         }
+        let _place = self.queue.take(client)?;
         let (outcome, entry) =
             self.in_time(self.search(&self.pool.share(client), problem, seed)).await?;
         if let Some(entry) = entry {

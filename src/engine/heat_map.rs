@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Client, CountQuery, Engine, Error, Reason};
+use super::{CacheMode, Client, CountQuery, Engine, Error, Reason};
 use crate::board::{Matrix, Square};
 use crate::pool::{Load, Turn};
 use crate::solver::Tally;
@@ -26,16 +26,24 @@ impl Engine {
         client: Client,
         matrix: Matrix,
     ) -> Result<HeatMap, Error> {
-        self.in_time(self.count_squares(client, matrix)).await
+        // Without a place in the queue, the cache may still have it all.
+        let place = self.queue.take(client);
+        let cache_mode = if place.is_ok() { CacheMode::Use } else { CacheMode::Only };
+        match (self.in_time(self.count_squares(client, matrix, cache_mode)).await, place) {
+            (Err(miss), Err(overload)) if miss.reason == Reason::NotCached => Err(overload),
+            (map, _) => map,
+        }
     }
 
     async fn count_squares(
         self: &Arc<Self>,
         client: Client,
         matrix: Matrix,
+        cache_mode: CacheMode,
     ) -> Result<HeatMap, Error> {
         let n = matrix.n();
-        let whole = self.count(client, CountQuery::new(&matrix, Tally::All), None).await?;
+        let query = |matrix: &Matrix| CountQuery::new(matrix, Tally::All).with(cache_mode, false);
+        let whole = self.count_step(client, query(&matrix)).await?;
         let mut map = HeatMap { counts: vec![0; n * n], total: whole.count, cached: whole.cached };
         if map.total == 0 {
             return Ok(map);
@@ -43,7 +51,7 @@ impl Engine {
         let classes = move |_: &Turn| classes(&matrix);
         let classes = self.pool.share(client).spawn(Load::Light, classes).await?;
         let count = |(matrix, squares): (Matrix, Vec<Square>)| async move {
-            let counted = self.count(client, CountQuery::new(&matrix, Tally::All), None).await?;
+            let counted = self.count_step(client, query(&matrix)).await?;
             Ok::<_, Error>((squares, counted))
         };
         let mut counts = stream::iter(classes).map(count).buffer_unordered(AT_ONCE);

@@ -4,7 +4,9 @@
 //! Dropping the future of any method stops the work that only it was waiting for. A method that
 //! streams sends into a bounded channel, and computes no further than the channel has room for.
 
+mod activity;
 mod bench;
+mod bound;
 mod cache;
 mod count;
 mod error;
@@ -25,16 +27,20 @@ mod units;
 mod worker;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use self::activity::Counters;
+pub use self::activity::{Activity, JobCensus};
 pub use self::bench::bench;
+pub use self::bound::{Bound, Place};
 pub use self::count::{BatchItem, CountQuery, Counted};
 pub use self::error::{Error, Reason};
 pub use self::estimate::Effort;
 pub use self::find::Outcome;
+#[cfg(any(fuzzing, test))]
+pub use self::fleet::fuzzing::hear_anything;
 pub use self::jobs::JobExport;
 pub use self::limits::{check_countable, countable};
 pub use self::options::Options;
@@ -47,7 +53,7 @@ use crate::cluster::Broker;
 pub use crate::pool::Client;
 use crate::pool::Pool;
 use crate::solver::Solver;
-pub use crate::solver::{Interval, Tally, Timing};
+pub use crate::solver::{Interval, Kernel, Tally, Timing};
 use crate::store::{Entry, Key, Store};
 pub use crate::store::{Job, JobState, JobWorker, Provenance, UnitRecord};
 
@@ -69,14 +75,14 @@ pub struct Engine {
     pool: Pool,
     store: Store,
     broker: Option<Broker>,
+    /// A call holds a place here while it computes or waits to. Streams have a bound of their own.
+    queue: Bound,
     flights: count::Flights,
     job_signals: jobs::Signals,
     /// Work that outlives its callers for long enough to save a checkpoint.
     tasks: TaskTracker,
     stopping: CancellationToken,
-    hits: AtomicU64,
-    misses: AtomicU64,
-    computations: AtomicU64,
+    counters: Counters,
 }
 
 impl Engine {
@@ -88,13 +94,12 @@ impl Engine {
             pool: Pool::new(options.threads),
             broker: options.broker.as_ref().map(worker::connect).transpose()?,
             store: Store::open(&options.cache, options.max_cache_size)?,
+            queue: Bound::new(options.max_queued, "calls that compute or wait to (--max-queued)"),
             flights: Default::default(),
             job_signals: Default::default(),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
-            hits: 0.into(),
-            misses: 0.into(),
-            computations: 0.into(),
+            counters: Counters::default(),
         });
         let (cache, kernel) = (engine.store.path(), engine.solver.kernel());
         tracing::info!(?cache, %kernel, threads = options.threads, "ready");
@@ -133,7 +138,7 @@ impl Engine {
 
     /// Counts a request's lookup in the statistics.
     fn noted<T>(&self, lookup: Option<T>) -> Option<T> {
-        if lookup.is_some() { &self.hits } else { &self.misses }.fetch_add(1, Relaxed);
+        if lookup.is_some() { &self.counters.hits } else { &self.counters.misses }.add(1);
         lookup
     }
 

@@ -20,6 +20,10 @@ pub struct Options {
     /// The largest empty board that a direct call may compute.
     pub max_direct_n: u32,
     pub max_call_time: Duration,
+    /// How many direct calls may compute or wait to, streams aside.
+    pub max_queued: usize,
+    /// How many jobs may be queued or running.
+    pub max_jobs: usize,
     /// In bytes.
     pub max_cache_size: u64,
     pub checkpoint_interval: Duration,
@@ -36,6 +40,8 @@ impl Options {
     pub const DEFAULT_MEMORY: u64 = 2 << 30;
     pub const DEFAULT_MAX_DIRECT_N: u32 = 23;
     pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
+    pub const DEFAULT_MAX_QUEUED: usize = 1024;
+    pub const DEFAULT_MAX_JOBS: usize = 1000;
     pub const DEFAULT_MAX_CACHE_SIZE: u64 = 1 << 30;
     pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
     pub const DEFAULT_ACK_WAIT: Duration = Duration::from_secs(30);
@@ -48,6 +54,8 @@ impl Options {
             memory: Self::DEFAULT_MEMORY,
             max_direct_n: Self::DEFAULT_MAX_DIRECT_N,
             max_call_time: Self::DEFAULT_MAX_CALL_TIME,
+            max_queued: Self::DEFAULT_MAX_QUEUED,
+            max_jobs: Self::DEFAULT_MAX_JOBS,
             max_cache_size: Self::DEFAULT_MAX_CACHE_SIZE,
             checkpoint_interval: Self::DEFAULT_CHECKPOINT_INTERVAL,
             run_jobs: false,

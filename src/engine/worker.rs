@@ -15,7 +15,7 @@ use crate::store::{Key, UnitRecord};
 /// Enough for every running job of a few servers.
 const PLANS_KEPT: usize = 32;
 
-struct Worker {
+pub(super) struct Worker {
     solver: Solver,
     share: Share,
     /// The newest is first.
@@ -34,8 +34,7 @@ pub async fn run_worker(
     let status = status_of(name, &solver, options.threads.get());
     let broker = connect(broker)?;
     tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
-    let share = pool.share(Client::Local);
-    let worker = Arc::new(Worker { solver, share, plans: Mutex::default() });
+    let worker = Worker::new(solver, pool.share(Client::LOCAL));
     let worked = cluster::work(broker, status, move |task| worker.clone().compute(task), stop);
     worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
 }
@@ -57,7 +56,11 @@ pub(super) fn status_of(name: String, solver: &Solver, threads: usize) -> Status
 }
 
 impl Worker {
-    async fn compute(self: Arc<Self>, task: Task) -> Outcome {
+    pub fn new(solver: Solver, share: Share) -> Arc<Self> {
+        Arc::new(Self { solver, share, plans: Mutex::default() })
+    }
+
+    pub async fn compute(self: Arc<Self>, task: Task) -> Outcome {
         self.try_to_compute(task).await.unwrap_or_else(|error| Outcome::Refused(error.message))
     }
 

@@ -1,15 +1,16 @@
-//! The server's edge: protobuf to values, and errors to statuses.
+//! The server's edge. `transport` lets connections and calls in, and `services` turn protobuf to
+//! values and back.
 
-mod cache_service;
-mod call;
-mod job_service;
-mod nqueens_service;
-mod request;
-mod response;
+mod metrics;
 mod server;
+mod services;
+mod settings;
 mod status;
+mod transport;
 
 pub use server::Server;
+pub use settings::Settings;
+pub use transport::{Tls, TlsFiles, Tokens};
 
 /// The generated messages, clients and servers.
 pub mod proto {

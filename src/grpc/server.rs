@@ -1,127 +1,94 @@
-//! The whole server: the services on one port, and an orderly end.
+//! The whole server: its parts put together, and an orderly end.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, stream};
-use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
+use futures::future::OptionFuture;
+use tokio::io::DuplexStream;
 use tokio::net::TcpListener;
 use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
-use tonic::transport::server::{Connected, TcpIncoming};
 use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
 
-use super::proto::cache_service_server::{self, CacheServiceServer};
-use super::proto::job_service_server::{self, JobServiceServer};
-use super::proto::n_queens_service_server::{self, NQueensServiceServer};
+use super::Settings;
+use super::metrics::{self, Metrics};
+use super::services::{self, Health};
+use super::transport::{Connections, Gate};
 use crate::engine::{Engine, Error, Options};
-
-/// Holds a million placed queens.
-const MAX_REQUEST_BYTES: usize = 16 << 20;
-const MAX_STREAMS_PER_CONNECTION: u32 = 1024;
-/// A peer that vanishes without a word is noticed within twice this, and its work stops.
-const KEEPALIVE: Duration = Duration::from_secs(60);
-/// At shutdown, calls get this long to finish, and then clients this long to hear that they did not.
-const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Server {
     engine: Arc<Engine>,
-}
-
-/// Implements each of the services.
-#[derive(Clone)]
-pub(super) struct Service {
-    pub engine: Arc<Engine>,
+    health: Health,
+    gate: Arc<Gate>,
+    connections: Connections,
+    metrics: Arc<Metrics>,
+    drain_time: Duration,
 }
 
 impl Server {
     /// Opens the cache and starts the pool. Call it inside the runtime.
-    pub fn open(options: &Options) -> Result<Self, Error> {
-        Ok(Self { engine: Engine::open(options)? })
+    pub fn open(options: &Options, settings: &Settings) -> Result<Self, Error> {
+        let (engine, metrics) = (Engine::open(options)?, Arc::new(Metrics::new()));
+        let (health, routes) = services::routes(engine.clone(), metrics.clone(), settings);
+        let gate = Arc::new(Gate::new(routes, metrics.clone(), settings));
+        let connections = Connections::new(gate.clone(), settings);
+        Ok(Self { engine, health, gate, connections, metrics, drain_time: settings.drain_time })
     }
 
     /// Serves until `shutdown`, and returns soon after, with every checkpoint saved.
     pub async fn run(
         self,
         listener: TcpListener,
+        metrics_listener: Option<TcpListener>,
         shutdown: impl Future<Output = ()>,
-    ) -> Result<(), tonic::transport::Error> {
-        self.serve(TcpIncoming::from(listener).with_nodelay(Some(true)), shutdown).await
-    }
-
-    /// Like `run`, for the one client at the other end of `connection`. No port is opened.
-    pub async fn run_in_process(
-        self,
-        connection: DuplexStream,
-        shutdown: impl Future<Output = ()>,
-    ) -> Result<(), tonic::transport::Error> {
-        self.serve(stream::iter([Ok(connection)]).chain(stream::pending()), shutdown).await
-    }
-
-    async fn serve<Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static>(
-        self,
-        incoming: impl Stream<Item = std::io::Result<Io>>,
-        shutdown: impl Future<Output = ()>,
-    ) -> Result<(), tonic::transport::Error> {
-        let (health, routes) = self.routes();
-        report(&health, ServingStatus::Serving).await;
-        let draining = CancellationToken::new();
-        let serving = tonic::transport::Server::builder()
-            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE))
-            .serve_with_incoming_shutdown(routes, incoming, draining.cancelled());
-        let mut serving = std::pin::pin!(serving);
-        let outcome = tokio::select! {
-            outcome = &mut serving => Some(outcome),
-            () = shutdown => {
-                tracing::info!("shutting down");
-                report(&health, ServingStatus::NotServing).await;
-                draining.cancel();
-                timeout(GRACE, &mut serving).await.ok()
-            }
+    ) {
+        let scrapes = metrics_listener.map(|it| metrics::serve(it, || self.scrape()));
+        let listen = async {
+            tokio::join!(self.connections.accept_from(listener), OptionFuture::from(scrapes)).0
         };
-        self.engine.close().await;
-        match outcome {
-            Some(outcome) => outcome,
-            None => timeout(GRACE, serving).await.unwrap_or(Ok(())),
+        self.serve(listen, shutdown).await;
+    }
+
+    /// Like `run`, for the one client at the other end of `pipe`. No port is opened.
+    pub async fn run_in_process(self, pipe: DuplexStream, shutdown: impl Future<Output = ()>) {
+        let listen = async {
+            self.connections.add_local(pipe);
+            std::future::pending().await
+        };
+        self.serve(listen, shutdown).await;
+    }
+
+    /// It listens while it drains, so that health checks hear of it.
+    async fn serve(
+        &self,
+        listen: impl Future<Output = Infallible>,
+        shutdown: impl Future<Output = ()>,
+    ) {
+        self.health.report(ServingStatus::Serving).await;
+        let drain = async {
+            shutdown.await;
+            tracing::info!("shutting down");
+            let drained = self.gate.drain();
+            self.health.report(ServingStatus::NotServing).await;
+            let _ = timeout(self.drain_time, drained).await;
+            self.engine.close().await;
+        };
+        tokio::select! {
+            () = drain => {}
+            never = listen => match never {},
         }
+        self.connections.close().await;
     }
 
-    fn routes(&self) -> (HealthReporter, Routes) {
-        let service = Service { engine: self.engine.clone() };
-        let (reporter, health) = tonic_health::server::health_reporter();
-        // With the descriptors of google.rpc, grpcurl can show an error's details.
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(super::proto::DESCRIPTOR)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+    fn scrape(&self) -> impl Future<Output = String> + use<> {
+        let (engine, metrics) = (self.engine.clone(), self.metrics.clone());
+        let load = metrics::Load {
+            connections: self.connections.count(),
+            streams: self.gate.open_streams(),
         };
-        let valid = "the descriptors were compiled with the program";
-        let limit = MAX_REQUEST_BYTES;
-        let routes = Routes::new(health)
-            .add_service(reflection().build_v1().expect(valid))
-            .add_service(reflection().build_v1alpha().expect(valid))
-            .add_service(
-                NQueensServiceServer::new(service.clone()).max_decoding_message_size(limit),
-            )
-            .add_service(CacheServiceServer::new(service.clone()).max_decoding_message_size(limit))
-            .add_service(JobServiceServer::new(service).max_decoding_message_size(limit));
-        (reporter, routes.prepare())
-    }
-}
-
-async fn report(health: &HealthReporter, status: ServingStatus) {
-    let whole_server = "";
-    for name in [
-        whole_server,
-        n_queens_service_server::SERVICE_NAME,
-        cache_service_server::SERVICE_NAME,
-        job_service_server::SERVICE_NAME,
-    ] {
-        health.set_service_status(name, status).await;
+        async move {
+            let jobs = engine.job_census().await.inspect_err(|error| tracing::error!("{error}"));
+            metrics.render(load, engine.activity(), jobs.ok())
+        }
     }
 }

@@ -10,7 +10,7 @@ mod queue;
 mod tests;
 mod worker;
 
-use std::net::IpAddr;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
@@ -25,10 +25,17 @@ pub use worker::Turn;
 use worker::{Scheduler, Work};
 
 /// Who asks. Clients get equal time, however many requests each makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Client {
-    Local,
-    Address(IpAddr),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Client(u64);
+
+impl Client {
+    /// This process itself.
+    pub const LOCAL: Self = Self(0);
+
+    /// Callers with equal `marks` are one client.
+    pub fn known_by(marks: impl Hash) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(marks))
+    }
 }
 
 /// How much memory a task may need. No more heavy tasks are in progress than there are permits.

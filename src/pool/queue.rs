@@ -25,8 +25,18 @@ pub enum Waiting {
 /// Which new tasks could start now.
 #[derive(Clone, Copy)]
 pub struct Room {
-    pub thread: bool,
+    /// Threads that hold no task.
+    pub threads: usize,
     pub heavy: bool,
+}
+
+impl Room {
+    /// A client gets another thread only while it holds fewer than are free, so that its many long
+    /// tasks leave some for the next client.
+    fn left_for(self, requests: &Requests) -> Self {
+        let held = requests.values().map(|request| request.live - request.new.len()).sum();
+        Self { threads: self.threads.saturating_sub(held), ..self }
+    }
 }
 
 #[derive(Default)]
@@ -39,7 +49,7 @@ struct Request {
 
 impl Request {
     fn is_ready(&self, room: Room) -> bool {
-        let fits = |work: &Work| room.thread && (room.heavy || work.load == Load::Light);
+        let fits = |work: &Work| room.threads > 0 && (room.heavy || work.load == Load::Light);
         !self.parked.is_empty() || self.new.front().is_some_and(fits)
     }
 }
@@ -80,9 +90,13 @@ impl Queue {
     /// The next task of the neediest request of the neediest client. A request finishes the tasks
     /// that it has begun before it begins more, which bounds its threads and its memory.
     pub fn pop(&mut self, room: Room) -> Option<Waiting> {
-        let ready = |request: &Request| request.is_ready(room);
-        let client = self.clients.neediest(|requests| requests.values().any(ready));
-        let request = client.unwrap_or(&mut self.background).neediest(ready)?;
+        let client = self.clients.neediest(|requests| {
+            let room = room.left_for(requests);
+            requests.values().any(|request| request.is_ready(room))
+        });
+        let requests = client.unwrap_or(&mut self.background);
+        let room = room.left_for(requests);
+        let request = requests.neediest(|request| request.is_ready(room))?;
         let parked = request.parked.pop().map(Waiting::Parked);
         parked.or_else(|| request.new.pop_front().map(Waiting::New))
     }

@@ -1,4 +1,3 @@
-use std::net::Ipv4Addr;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
@@ -26,14 +25,33 @@ async fn endless(share: &Share, load: Load) -> (Task<()>, oneshot::Receiver<()>)
 #[tokio::test]
 async fn a_short_task_does_not_wait_for_the_end_of_a_long_one() {
     let pool = pool(1);
-    let _long = endless(&pool.share(Client::Local), Load::Heavy).await;
-    assert_eq!(pool.share(Client::Local).spawn(Load::Light, |_| 7).await, Ok(7));
+    let _long = endless(&pool.share(Client::LOCAL), Load::Heavy).await;
+    assert_eq!(pool.share(Client::LOCAL).spawn(Load::Light, |_| 7).await, Ok(7));
+}
+
+#[tokio::test]
+async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_another() {
+    let pool = pool(1);
+    let ((turns, mut has_run), greedy) = (tokio::sync::mpsc::unbounded_channel(), Client::LOCAL);
+    let long = |_| {
+        let turns = turns.clone();
+        pool.share(greedy).spawn(Load::Light, move |turn| {
+            while turn.proceed() && turn.time_run() < Duration::from_millis(5) {}
+            let _ = turns.send(());
+            while turn.proceed() {}
+        })
+    };
+    let _long = Vec::from_iter((0..500).map(long));
+    // By a task's third slice, the others have had their chance to begin.
+    has_run.recv().await;
+    let short = pool.share(Client::known_by("other")).spawn(Load::Light, |_| 7);
+    assert_eq!(tokio::time::timeout(Duration::from_secs(120), short).await, Ok(Ok(7)));
 }
 
 #[tokio::test]
 async fn dropping_a_task_stops_it() {
     let pool = pool(1);
-    let (task, has_ended) = endless(&pool.share(Client::Local), Load::Light).await;
+    let (task, has_ended) = endless(&pool.share(Client::LOCAL), Load::Light).await;
     drop(task);
     assert_eq!(has_ended.await, Ok(()));
 }
@@ -41,7 +59,7 @@ async fn dropping_a_task_stops_it() {
 #[tokio::test]
 async fn a_panic_fails_its_own_task_alone() {
     let pool = pool(1);
-    let share = pool.share(Client::Local);
+    let share = pool.share(Client::LOCAL);
     assert_eq!(share.spawn(Load::Heavy, |_| panic!("on purpose")).await, Err::<(), _>(Panicked));
     assert_eq!(share.spawn(Load::Heavy, |_| 7).await, Ok(7));
 }
@@ -52,7 +70,7 @@ async fn no_more_heavy_tasks_are_in_progress_than_threads() {
     let in_progress = Arc::new(AtomicUsize::new(0));
     let tasks = (0..8).map(|_| {
         let in_progress = in_progress.clone();
-        pool.share(Client::Local).spawn(Load::Heavy, move |turn| {
+        pool.share(Client::LOCAL).spawn(Load::Heavy, move |turn| {
             let with_this = in_progress.fetch_add(1, Ordering::SeqCst) + 1;
             while turn.proceed() && turn.time_run() < Duration::from_millis(10) {}
             in_progress.fetch_sub(1, Ordering::SeqCst);
@@ -75,7 +93,7 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
     let mut turns = vec![0; clients.len()];
     for _ in 0..1200 {
         let Some(Waiting::New(Work { account, .. })) =
-            queue.pop(Room { thread: true, heavy: true })
+            queue.pop(Room { threads: 100, heavy: true })
         else {
             panic!("there is always new work");
         };
@@ -88,12 +106,12 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
 
 #[test]
 fn time_is_shared_first_among_clients_and_then_among_their_requests() {
-    let (one, other) = (Some(Client::Local), Some(Client::Address(Ipv4Addr::LOCALHOST.into())));
+    let (one, other) = (Some(Client::LOCAL), Some(Client::known_by("other")));
     assert_eq!(turns_taken(&[one, one, one, other]), [200, 200, 200, 600]);
 }
 
 #[test]
 fn background_work_gets_only_the_time_that_no_client_wants() {
-    assert_eq!(turns_taken(&[None, Some(Client::Local)]), [0, 1200]);
+    assert_eq!(turns_taken(&[None, Some(Client::LOCAL)]), [0, 1200]);
     assert_eq!(turns_taken(&[None, None]), [600, 600]);
 }

@@ -13,7 +13,7 @@ use super::queue::{Account, Queue, Room, Waiting};
 /// How long a task runs before it offers its permit to others.
 const SLICE: Duration = Duration::from_millis(2);
 /// Threads beyond two for each permit. They hold the tasks that have given way.
-const SPARE_THREADS: usize = 64;
+const SPARE_THREADS: usize = 128;
 
 /// A task that has not begun.
 pub struct Work {
@@ -76,8 +76,8 @@ impl Scheduler {
     fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
         let mut orders = Vec::new();
         while state.free_permits > 0 {
-            let thread = !state.idle_threads.is_empty() || state.unspawned_threads > 0;
-            let room = Room { thread, heavy: state.free_heavy_slots > 0 };
+            let threads = state.idle_threads.len() + state.unspawned_threads;
+            let room = Room { threads, heavy: state.free_heavy_slots > 0 };
             let Some(next) = state.queue.pop(room) else { break };
             state.free_permits -= 1;
             orders.push(match next {

@@ -1,8 +1,8 @@
 //! Opens the file: makes sure that it is ours and sound, and brings its schema up to date.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
@@ -18,10 +18,34 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// Every command opens the cache, so only files this small have their structure checked first.
 const MAX_BYTES_CHECKED_AT_START: u64 = 8 << 20;
 
-/// The connection for writing. A file that is refused is left as it was.
-pub fn open(path: &Path) -> Result<Connection, Fault> {
+/// Tells a file from another that has taken its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Identity(u64, u64);
+
+impl Identity {
+    #[cfg(unix)]
+    pub fn of(path: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        path.metadata().ok().map(|it| Self(it.dev(), it.ino()))
+    }
+
+    /// Elsewhere an open file cannot lose its name.
+    #[cfg(not(unix))]
+    pub fn of(_: &Path) -> Option<Self> {
+        None
+    }
+
+    pub fn of_log(path: &Path) -> Option<Self> {
+        Self::of(&companion(path, "-wal"))
+    }
+}
+
+/// The connection for writing. A file that is refused is left as it was. `old_log` is that of the
+/// file that had this name before.
+pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
+        clear_old_log(folder, path, old_log)?;
     }
     let size = inspect_header(path)?;
     let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
@@ -86,6 +110,35 @@ impl Access {
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
         Ok(connection)
     }
+}
+
+/// A file that SQLite keeps beside the cache, or beside what the cache is a link to.
+fn companion(path: &Path, suffix: &str) -> PathBuf {
+    let target = fs::read_link(path).ok().and_then(|to| Some(path.parent()?.join(to)));
+    let mut name = target.unwrap_or_else(|| path.to_owned()).into_os_string();
+    name.push(suffix);
+    name.into()
+}
+
+/// A process may still be writing the log of a cache that was deleted or replaced, and SQLite would
+/// take it for that of the new file.
+fn clear_old_log(folder: &Path, path: &Path, old_log: Option<Identity>) -> io::Result<()> {
+    let is_old = || !path.exists() || old_log.is_some() && Identity::of_log(path) == old_log;
+    if !is_old() {
+        return Ok(());
+    }
+    // Without the lock, one process could remove the log that another has just begun.
+    let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+    if is_old() {
+        for suffix in ["-shm", "-wal"] {
+            // Most often there is none.
+            let _ = fs::remove_file(companion(path, suffix));
+        }
+        if !path.exists() {
+            File::options().append(true).create(true).open(path)?;
+        }
+    }
+    Ok(())
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {

@@ -49,17 +49,28 @@ impl Store {
         self.read(|connection| connection.prepare_cached(sql)?.query_map([], row_of)?.collect())
     }
 
-    /// Adds `job` unless it exists. One that was cancelled or has failed is queued again.
-    pub async fn create_job(&self, job: Job) -> Result<Job, Error> {
+    /// Shows `visit` every job that passes its checksum.
+    pub fn scan_jobs(&self, mut visit: impl FnMut(Job)) -> Result<(), Error> {
+        self.read(|connection| scan(connection, |row| row.job.into_iter().for_each(&mut visit)))
+    }
+
+    /// Adds `job` unless it exists. One that was cancelled or has failed is queued again. None if
+    /// `max_active` others are queued or running.
+    pub async fn create_job(&self, job: Job, max_active: usize) -> Result<Option<Job>, Error> {
         self.write(move |connection| {
             let mut job = get(connection, &job.id)?.and_then(|row| row.job).unwrap_or(job);
             if matches!(job.state, JobState::Running | JobState::Done { .. }) {
-                return Ok(job);
+                return Ok(Some(job));
+            }
+            let sql = "SELECT count(*) FROM jobs WHERE active AND id != ?";
+            let others: u32 = connection.query_row(sql, [&job.id], |row| row.get(0))?;
+            if others as usize >= max_active {
+                return Ok(None);
             }
             job.state = JobState::Queued;
             put(connection, &job, None)?;
             checkpoints::adopt(connection, &job.ledger())?;
-            Ok(job)
+            Ok(Some(job))
         })
         .await
     }

@@ -12,12 +12,14 @@ mod eviction;
 mod file;
 mod job;
 mod jobs;
+mod readers;
 mod record;
+mod rescue;
 mod results;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use rusqlite::Connection;
 
@@ -30,17 +32,16 @@ use error::Fault;
 use file::Access;
 pub use job::{Crew, Job, JobState, JobWorker};
 pub use jobs::{JobRow, Lease};
+use readers::Readers;
 pub use record::{UnitRecord, Witness};
+use rescue::Lookout;
 pub use results::Imported;
 use results::Uses;
 use writer::Writer;
 
-const MAX_IDLE_READERS: usize = 8;
-
 pub struct Store {
     path: PathBuf,
-    access: Access,
-    idle_readers: Mutex<Vec<Connection>>,
+    readers: Arc<Readers>,
     uses: Arc<Uses>,
     writer: Writer,
 }
@@ -53,7 +54,7 @@ impl Store {
             // SQLite gives a meaning to some relative names, such as ":memory:".
             let path = std::path::absolute(path)?;
             let uses = Arc::new(Uses::default());
-            let (access, connection, refusal) = match file::open(&path) {
+            let (access, connection, refusal) = match file::open(&path, None) {
                 Ok(connection) => (Access::Shared, connection, None),
                 Err(fault @ Fault::Unwritable(_)) => {
                     let access = Access::without_writing(&path)?;
@@ -62,9 +63,10 @@ impl Store {
                 }
                 Err(fault) => return Err(fault),
             };
-            let writer = Writer::start(connection, refusal, uses.clone(), max_size)?;
-            let idle_readers = Mutex::new(vec![access.reader(&path)?]);
-            Ok(Self { path, access, idle_readers, uses, writer })
+            let readers = Arc::new(Readers::open(&path, access)?);
+            let lookout = refusal.is_none().then(|| Lookout::new(&path, readers.clone()));
+            let writer = Writer::start(connection, refusal, lookout, uses.clone(), max_size)?;
+            Ok(Self { path, readers, uses, writer })
         };
         open().map_err(|fault: Fault| fault.at(path))
     }
@@ -73,28 +75,18 @@ impl Store {
         &self.path
     }
 
+    pub fn failed_writes(&self) -> u64 {
+        self.writer.failures()
+    }
+
     /// Finishes the queued writes. The last connection to close folds the log into the file.
     pub async fn close(&self) {
-        self.idle_readers().clear();
+        self.readers.close_idle();
         self.writer.close().await;
     }
 
-    fn idle_readers(&self) -> MutexGuard<'_, Vec<Connection>> {
-        self.idle_readers.lock().expect("nothing panics under the lock")
-    }
-
     fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
-        let read = || {
-            let idle = self.idle_readers().pop();
-            let connection = idle.map_or_else(|| self.access.reader(&self.path), Ok)?;
-            let outcome = query(&connection);
-            let mut idle = self.idle_readers();
-            if idle.len() < MAX_IDLE_READERS {
-                idle.push(connection);
-            }
-            Ok(outcome?)
-        };
-        read().map_err(|fault: Fault| fault.at(&self.path))
+        self.readers.read(query).map_err(|fault| fault.at(&self.path))
     }
 
     async fn write<T: Send + 'static>(

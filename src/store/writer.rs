@@ -1,6 +1,7 @@
 //! The one thread that writes. Whatever is queued goes into one transaction, with one sync.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
@@ -10,9 +11,10 @@ use tokio::sync::oneshot;
 
 use super::error::Fault;
 use super::eviction::Evictor;
+use super::rescue::Lookout;
 use super::results::Uses;
 
-/// How often uses are saved when nothing else is written.
+/// How often uses are saved, and the file is looked for, when nothing else is written.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
 
 /// A change, and someone who waits to hear that it is durable.
@@ -44,20 +46,31 @@ enum Message {
     Close(oneshot::Sender<()>),
 }
 
-pub struct Writer(Sender<Message>);
+pub struct Writer {
+    messages: Sender<Message>,
+    failures: Arc<AtomicU64>,
+}
 
 impl Writer {
     /// With a `refusal`, every write fails with it.
     pub fn start(
         connection: Connection,
         refusal: Option<Fault>,
+        lookout: Option<Lookout>,
         uses: Arc<Uses>,
         max_size: u64,
     ) -> Result<Self, Fault> {
         let (sender, messages) = mpsc::channel();
-        let session = Session { connection, uses, evictor: Evictor::new(max_size), refusal };
+        let (evictor, failures) = (Evictor::new(max_size), Arc::<AtomicU64>::default());
+        let session =
+            Session { connection, uses, evictor, refusal, lookout, failures: failures.clone() };
         thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
-        Ok(Self(sender))
+        Ok(Self { messages: sender, failures })
+    }
+
+    /// How many writes have failed.
+    pub fn failures(&self) -> u64 {
+        self.failures.load(Relaxed)
     }
 
     /// Queues `change` now. The future ends once it is on disk.
@@ -68,14 +81,14 @@ impl Writer {
     {
         let (reply, outcome) = oneshot::channel();
         let write = Box::new(Change { change: Some(change), outcome: None, reply });
-        let _ = self.0.send(Message::Write(write));
+        let _ = self.messages.send(Message::Write(write));
         async { outcome.await.unwrap_or_else(|_| Err(Fault::Unusable("it is closed".to_owned()))) }
     }
 
     /// Commits what is queued and closes the connection.
     pub async fn close(&self) {
         let (reply, closed) = oneshot::channel();
-        let _ = self.0.send(Message::Close(reply));
+        let _ = self.messages.send(Message::Close(reply));
         let _ = closed.await;
     }
 }
@@ -86,6 +99,8 @@ struct Session {
     evictor: Evictor,
     /// Why nothing is written any more: the file cannot be, or has proved corrupt.
     refusal: Option<Fault>,
+    lookout: Option<Lookout>,
+    failures: Arc<AtomicU64>,
 }
 
 impl Session {
@@ -107,6 +122,11 @@ impl Session {
                     Message::Close(reply) => closers.push(reply),
                 }
             }
+            if let Some(new) =
+                self.lookout.as_mut().and_then(|it| it.successor_of(&self.connection))
+            {
+                (self.connection, self.refusal) = (new, None);
+            }
             if !writes.is_empty() || !self.uses.is_empty() {
                 self.commit(writes);
             }
@@ -120,6 +140,9 @@ impl Session {
         let commit = self.refusal.clone().map_or_else(|| self.transact(uses, &mut writes), Err);
         if let Err(fault @ Fault::Corrupt(_)) = &commit {
             self.refusal = Some(fault.clone());
+        }
+        if commit.is_err() {
+            self.failures.fetch_add(writes.len() as u64, Relaxed);
         }
         writes.into_iter().for_each(|write| write.report(commit.clone()));
     }

@@ -8,5 +8,6 @@ mod clients;
 mod count;
 mod estimate;
 mod files;
+mod installation;
 mod long_counts;
 mod sandbox;

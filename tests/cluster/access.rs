@@ -4,10 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use nkeys::KeyPair;
 use serde_json::{Value, json};
-use tokio::process::Command;
 
-use crate::broker::{Broker, total};
 use crate::support::Home;
+use crate::support::broker::Broker;
+use crate::support::problems::total;
 
 /// A server and a worker with `flags` finish a job. A worker with any of `wrong` exits.
 async fn assert_admits(broker: &Broker, flags: &str, wrong: &[&str]) {
@@ -87,28 +87,12 @@ async fn a_credentials_file() {
     assert_admits(&broker, "--nats-creds user.creds", &["", "--nats-creds other.creds"]).await;
 }
 
-/// Writes NAME.pem and NAME.key.
-async fn certify(home: &Home, name: &str, extra: &str) {
-    let arguments = format!(
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN={name} \
-         -keyout {name}.key -out {name}.pem {extra}"
-    );
-    let mut openssl = Command::new("openssl");
-    let output = openssl.args(arguments.split_whitespace()).current_dir(home.path("")).output();
-    let output = output.await.unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
-
 #[tokio::test]
 #[ignore = "needs nats-server and openssl"]
 async fn tls_with_certificates_on_both_sides() {
     let home = Home::new();
-    let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE \
-                -addext subjectAltName=IP:127.0.0.1";
-    for (name, extra) in [("ca", ""), ("other", ""), ("broker", leaf), ("user", leaf)] {
-        certify(&home, name, extra).await;
-    }
-    let flags = "--tlsverify --tlscert broker.pem --tlskey broker.key --tlscacert ca.pem";
+    home.make_certificates().await;
+    let flags = "--tlsverify --tlscert server.pem --tlskey server.key --tlscacert ca.pem";
     let broker = Broker::start_in(home, flags).await;
     let identity = "--nats-cert user.pem --nats-key user.key";
     let wrong = format!("--nats-ca other.pem {identity}");

@@ -2,9 +2,11 @@
 
 use prost::Message;
 
-use crate::broker::{Broker, done, total};
 use crate::impostor::wire::{Report, RollCall, Status, Task, UnitResult};
 use crate::impostor::{Impostor, hear, report_on, status};
+use crate::support::broker::Broker;
+use crate::support::jobs::done;
+use crate::support::problems::total;
 use crate::support::{Home, Server, poll_until};
 
 /// A job that waits for workers, and one of its tasks in the hands of an impostor.
@@ -49,7 +51,7 @@ async fn a_double_check_rejects_a_wrong_result_and_a_lone_worker_does_both_runs(
     impostor.report(&task, &claim(&task, 7)).await;
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
-    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 1));
     assert_eq!(server.records(&id).await[task.first_unit as usize].rejected_values, ["7"]);
 }
 
@@ -68,7 +70,7 @@ async fn a_contradicted_result_is_replaced(kills_server: bool) {
     }
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
-    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 1));
     let mut record = server.records(&id).await.swap_remove(task.first_unit as usize);
     record.rejected_values.sort();
     assert_eq!((record.unit, record.witnesses.len()), (task.first_unit, 2));
@@ -114,7 +116,7 @@ async fn malformed_messages_are_logged_and_dropped() {
         server.logged(&format!("dropped a malformed message: {fault}")).await;
     }
     let job = server.finished(&id).await;
-    assert_eq!((&*job.count, job.provenance.unwrap().disagreements), (total(16), 0));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 0));
 }
 
 #[tokio::test]
@@ -152,4 +154,13 @@ async fn a_job_names_the_worker_that_refuses_it() {
     Impostor::join(&broker).await.say("nqueens.status", foreign.encode_to_vec()).await;
     server.watch(&id, |job| job.waiting_for.contains("newer refuses")).await;
     assert!(server.show(&id).await.contains("refuses, since the job has plan version 1"));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_double_check_ends_though_the_only_worker_has_the_servers_own_name() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "--threads 1").await;
+    let _namesake = broker.worker(gethostname::gethostname().to_str().unwrap()).await;
+    assert_eq!(server.finished(&server.start_job(16, true).await).await.count, total(16));
 }

@@ -4,8 +4,10 @@
 
 use std::time::Duration;
 
-use crate::broker::{Broker, done, total};
-use crate::process::Process;
+use crate::support::Process;
+use crate::support::broker::Broker;
+use crate::support::jobs::done;
+use crate::support::problems::total;
 use crate::support::{Home, Server};
 
 const NAMES: [&str; 3] = ["ada", "bob", "cy"];

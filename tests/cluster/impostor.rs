@@ -7,7 +7,7 @@ use futures::StreamExt;
 use prost::Message;
 
 use self::wire::{Report, Status, Task};
-use crate::broker::Broker;
+use crate::support::broker::Broker;
 use crate::support::eventually;
 
 pub mod wire {

@@ -1,9 +1,8 @@
 //! Jobs and servers that share one broker.
 
-use std::time::Duration;
-
-use crate::broker::{Broker, total};
 use crate::impostor::Impostor;
+use crate::support::broker::Broker;
+use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, Constraints, CreateJobRequest, Square};
 use crate::support::{Home, poll_until};
 
@@ -25,13 +24,8 @@ async fn a_huge_job_keeps_to_its_window_and_cancelling_it_stops_its_workers() {
         server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
         worker.logged_times("a job has ended", round).await;
         poll_until("the queue is empty", async || queued().await == 0).await;
-        let is_idle = async || {
-            let before = worker.cpu_ticks();
-            tokio::time::sleep(Duration::from_millis(250)).await;
-            worker.cpu_ticks() == before
-        };
         if cfg!(target_os = "linux") {
-            poll_until("the worker falls idle", is_idle).await;
+            worker.falls_idle().await;
         }
     }
     assert_eq!(worker.times_logged("finished a task"), 0);
@@ -49,7 +43,7 @@ async fn two_servers_share_workers_and_keep_their_jobs_apart() {
     let constraints = Some(Constraints { queens, ..Default::default() });
     let placed = right.create(CreateJobRequest { n: Some(12), constraints, ..Default::default() });
     let unique = left.create(CreateJobRequest { n: Some(15), unique: true, ..Default::default() });
-    let (placed, unique) = (placed.await, unique.await);
+    let (placed, unique) = (placed.await.id, unique.await.id);
 
     // Both have tasks in the queue when one of them cancels.
     let impostor = Impostor::join(&broker).await;
@@ -77,5 +71,20 @@ async fn a_worker_serves_its_own_namespace_alone() {
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
     let _worker = broker.launch_worker("ada", "--nats-namespace red");
     let job = server.finished(&id).await;
-    assert_eq!((&*job.count, job.workers.len()), (total(15), 1));
+    assert_eq!((job.count, job.workers.len()), (total(15), 1));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn metrics_count_the_workers_of_running_jobs_and_their_units() {
+    let broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "--metrics-listen 127.0.0.1:0").await;
+    let (mut ada, _bob) = (broker.worker("ada").await, broker.worker("bob").await);
+    let id = server.start_job(22, false).await;
+    poll_until("two workers", async || server.metric("workers").await == Some(2.0)).await;
+    poll_until("some units", async || server.metric("units_total").await > Some(0.0)).await;
+    ada.kill().await;
+    poll_until("one worker", async || server.metric("workers").await == Some(1.0)).await;
+    server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
+    assert_eq!(server.metric("workers").await, Some(0.0));
 }

@@ -2,8 +2,10 @@
 
 use async_nats::jetstream::AckKind;
 
-use crate::broker::{Broker, done, total};
 use crate::impostor::Impostor;
+use crate::support::broker::Broker;
+use crate::support::jobs::done;
+use crate::support::problems::total;
 use crate::support::proto::{CountRequest, JobState};
 use crate::support::{Home, Server, poll_until};
 
@@ -29,7 +31,7 @@ async fn a_job_waits_for_the_broker_and_then_for_a_worker() {
 
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
-    assert_eq!((&*job.count, &*job.waiting_for), (total(16), ""));
+    assert_eq!((&job.count, &*job.waiting_for), (&total(16), ""));
     let [ada] = &job.workers[..] else { panic!("{job:?}") };
     assert!(ada.units_run >= done(&job) && ada.units_per_second > 0.0);
     assert_eq!(ada.kernel, job.provenance.unwrap().kernel);

@@ -147,5 +147,5 @@ async fn a_client_that_reads_no_answers_is_made_to_stop_sending() {
     answers.message().await.unwrap();
     server.falls_idle().await;
     assert!(sent.load(Ordering::Relaxed) < 1_000_000);
-    assert!(server.peak_mebibytes() < 100);
+    assert!(server.peak_memory() < 100 << 20);
 }

@@ -1,53 +1,14 @@
 use std::time::Duration;
 
-use tonic::{Code, Status};
+use tonic::Code;
 
 use crate::calls::*;
 use crate::problems::*;
+use crate::support::jobs::{done, job_for};
 use crate::support::proto::*;
-use crate::support::{Home, Server, eventually, poll_until, serve};
+use crate::support::{Home, eventually, poll_until, serve};
 
 const OFTEN: &str = "--checkpoint-interval 20ms";
-
-fn job_for(n: i32) -> CreateJobRequest {
-    CreateJobRequest { n: Some(n), ..Default::default() }
-}
-
-fn done(job: &Job) -> u64 {
-    job.progress.unwrap().units_done
-}
-
-impl Server {
-    async fn create(&self, request: CreateJobRequest) -> Job {
-        self.jobs().create_job(request).await.unwrap().into_inner().job.unwrap()
-    }
-
-    async fn job(&self, id: &str) -> Result<Job, Status> {
-        Ok(self.jobs().get_job(GetJobRequest { id: id.into() }).await?.into_inner().job.unwrap())
-    }
-
-    /// Watches until the job passes `test`.
-    async fn watch(&self, id: &str, test: impl Fn(&Job) -> bool) -> Job {
-        let mut updates = self.jobs().watch_job(WatchJobRequest { id: id.into() }).await.unwrap();
-        loop {
-            let update = eventually("news of a job", updates.get_mut().message()).await;
-            let job = update.unwrap().expect("the job ended otherwise").job.unwrap();
-            if test(&job) {
-                return job;
-            }
-        }
-    }
-
-    async fn finished(&self, id: &str) -> Job {
-        self.watch(id, |job| job.state() == JobState::Done).await
-    }
-
-    async fn export_job(&self, id: &str, as_part_file: bool) -> Vec<ExportJobResponse> {
-        all(self.jobs().export_job(ExportJobRequest { id: id.into(), as_part_file }).await)
-            .await
-            .unwrap()
-    }
-}
 
 #[tokio::test]
 async fn a_job_runs_to_exactly_100_percent_and_puts_its_result_in_the_cache() {

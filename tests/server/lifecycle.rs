@@ -96,12 +96,12 @@ async fn the_servers_own_time_limit_ends_a_call() {
 #[tokio::test]
 async fn a_stalled_reader_holds_no_thread_and_does_not_grow_memory() {
     let server = serve("--threads 1").await;
-    let mut stalled = server.queens_on_new_connection().await;
+    let mut stalled = server.queens_on_new_connection();
     let mut batches = stalled.stream_solutions(packed(18)).await.unwrap().into_inner();
     batches.message().await.unwrap();
     server.falls_idle().await;
     // All the boards would take 11 GiB.
-    assert!(server.peak_mebibytes() < 100);
+    assert!(server.peak_memory() < 100 << 20);
     assert_eq!(server.count(empty(12)).await.count, total(12));
     assert!(batches.message().await.unwrap().is_some());
 }
@@ -112,7 +112,7 @@ async fn a_signal_ends_the_server_cleanly_despite_long_and_stalled_calls() {
     for signal in ["TERM", "INT"] {
         let server = serve("--max-call-time 1day").await;
         let mut long = server.count_in_progress(endless()).await;
-        let _stalled = server.queens_on_new_connection().await.stream_solutions(packed(18)).await;
+        let _stalled = server.queens_on_new_connection().stream_solutions(packed(18)).await;
         let mut health = HealthClient::new(server.channel.clone());
         let mut health = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
         assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
@@ -127,6 +127,28 @@ async fn a_signal_ends_the_server_cleanly_despite_long_and_stalled_calls() {
         assert_eq!(failure(Err::<(), _>(end)), (Code::Unavailable, "SHUTTING_DOWN".into()));
         assert!(server.exit().await.0.success());
     }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_draining_server_finishes_its_calls_refuses_new_ones_and_says_so_in_health() {
+    let server = serve("--drain-time 1h").await;
+    let mut batches = server.queens().stream_solutions(packed(15)).await.unwrap().into_inner();
+    server.signal("TERM").await;
+    poll_until("a new connection hears of it", async || {
+        let health =
+            HealthClient::new(server.new_channel()).check(HealthCheckRequest::default()).await;
+        health.unwrap().get_ref().status() == ServingStatus::NotServing
+    })
+    .await;
+    let refused = server.queens_on_new_connection().count(empty(8)).await;
+    assert_eq!(failure(refused), (Code::Unavailable, "SHUTTING_DOWN".into()));
+    let mut boards = 0;
+    while let Some(batch) = batches.message().await.unwrap() {
+        boards += batch.board_count;
+    }
+    assert_eq!(boards, TOTALS[15]);
+    assert!(server.exit().await.0.success());
 }
 
 #[tokio::test]

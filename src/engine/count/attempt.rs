@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::CountQuery;
+use crate::engine::activity::Counters;
 use crate::engine::provenance::computed_now;
 use crate::engine::sweep::Leash;
 use crate::pool::Turn;
@@ -19,7 +20,12 @@ pub enum Attempt {
     NotTiny(Plan),
 }
 
-pub fn attempt(solver: Solver, query: &CountQuery, turn: &Turn) -> Result<Attempt, Stopped> {
+pub fn attempt(
+    solver: Solver,
+    query: &CountQuery,
+    counters: &Counters,
+    turn: &Turn,
+) -> Result<Attempt, Stopped> {
     turn.tick()?;
     let began = turn.time_run();
     let plan = Plan::new(&query.matrix, query.tally);
@@ -29,7 +35,9 @@ pub fn attempt(solver: Solver, query: &CountQuery, turn: &Turn) -> Result<Attemp
     let leash = Leash { turn, is_wanted: &|| turn.time_run() - began < PATIENCE };
     let values = (0..plan.units()).map(|unit| solver.run(&plan, unit, &leash));
     let count = values.sum::<Result<i128, Stopped>>().ok().and_then(|sum| plan.total(sum));
+    let Some(count) = count else { return Ok(Attempt::NotTiny(plan)) };
+    counters.computations.add(1);
+    counters.units.add(plan.units().into());
     let provenance = computed_now(plan.method(), solver.kernel(), turn.time_run() - began);
-    Ok(count
-        .map_or(Attempt::NotTiny(plan), |count| Attempt::Done(Entry::of_count(count, provenance))))
+    Ok(Attempt::Done(Entry::of_count(count, provenance)))
 }

@@ -4,7 +4,6 @@
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use futures::stream::FuturesUnordered;
@@ -76,11 +75,13 @@ impl Waiting {
 }
 
 impl Engine {
-    /// Answers each item once its count is durable. Answers are sent in groups, in no order.
+    /// Answers each item once its count is durable. Answers are sent in groups, in no order. It
+    /// fails if all are answered and no item comes for `patience`.
     pub async fn count_batch(
         self: &Arc<Self>,
         client: Client,
         items: impl Stream<Item = BatchItem<CountQuery>> + Unpin,
+        patience: Duration,
         answers: &mpsc::Sender<Vec<BatchItem<Counted>>>,
     ) -> Result<(), Error> {
         let mut items = items.ready_chunks(LOOKUP_GROUP).fuse();
@@ -90,8 +91,12 @@ impl Engine {
         let (mut unsaved, mut saving) = (Vec::new(), FuturesUnordered::new());
         let (mut slow_queue, mut last_save) = (VecDeque::new(), Instant::now());
         loop {
+            let (is_done, patience_now) = (items.is_done(), (waiting.len == 0).then_some(patience));
+            let more = tokio::time::timeout(patience_now.unwrap_or(Duration::MAX), items.next());
             let ready = tokio::select! {
-                Some(items) = items.next(), if waiting.len < WINDOW => {
+                items = more, if !is_done && waiting.len < WINDOW => {
+                    let items = items.map_err(|_| Error::idle_too_long(patience))?;
+                    let Some(items) = items else { continue };
                     let (ready, misses) = self.blocking(|engine| engine.triage(items)).await?;
                     let is_first = |(id, query)| waiting.add(&query, id).then_some(query);
                     let misses: Vec<_> = misses.into_iter().filter_map(is_first).collect();
@@ -157,9 +162,9 @@ impl Engine {
         queries: Vec<CountQuery>,
     ) -> Vec<(CountQuery, Option<Entry>)> {
         let (queries, solver) = (Arc::new(queries), self.solver);
-        let in_task = queries.clone();
+        let (in_task, counters) = (queries.clone(), self.counters.clone());
         let task = move |turn: &Turn| -> Vec<Option<Entry>> {
-            let count = |query| match attempt(solver, query, turn) {
+            let count = |query| match attempt(solver, query, &counters, turn) {
                 Ok(Attempt::Done(count)) => Some(count),
                 _ => None,
             };
@@ -172,7 +177,6 @@ impl Engine {
     }
 
     async fn record_all(&self, counts: Vec<(CountQuery, Entry)>) -> Vec<Answer> {
-        self.computations.fetch_add(counts.len() as u64, Relaxed);
         let keyed = |(query, count): (CountQuery, _)| ((query.key.clone(), count), query);
         let (counts, queries): (_, Vec<_>) = counts.into_iter().map(keyed).unzip();
         queries.into_iter().zip(self.record_counts(counts, None).await).collect()

@@ -6,7 +6,6 @@ mod flights;
 mod query;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -36,8 +35,23 @@ impl Engine {
     ) -> Result<Counted, Error> {
         match self.answer_without_computing(&query, self.look_up(&query.key)) {
             Some(answer) => answer,
-            // The box keeps the future of a cache hit small.
-            None => Box::pin(self.in_time(self.join_flight(client, query, progress))).await,
+            None => {
+                let _place = self.queue.take(client)?;
+                // The box keeps the future of a cache hit small.
+                Box::pin(self.in_time(self.join_flight(client, query, progress))).await
+            }
+        }
+    }
+
+    /// A count that is a step of another call, which has been admitted and has its time limit.
+    pub(super) async fn count_step(
+        self: &Arc<Self>,
+        client: Client,
+        query: CountQuery,
+    ) -> Result<Counted, Error> {
+        match self.answer_without_computing(&query, self.look_up(&query.key)) {
+            Some(answer) => answer,
+            None => self.join_flight(client, query, None).await,
         }
     }
 
@@ -144,16 +158,14 @@ impl Engine {
             return answer;
         }
         let (share, solver, planned) = (self.pool.share(client), self.solver, query.clone());
-        let attempt = share.spawn(Load::Light, move |turn| attempt(solver, &planned, turn));
+        let counters = self.counters.clone();
+        let attempt =
+            share.spawn(Load::Light, move |turn| attempt(solver, &planned, &counters, turn));
         let attempt = pilot.stop.run_until_cancelled(attempt).await;
         match attempt.ok_or_else(Error::shutting_down)??? {
-            Attempt::Done(count) => {
-                self.computations.fetch_add(1, Relaxed);
-                self.record_count(query.key, count, None).await
-            }
+            Attempt::Done(count) => self.record_count(query.key, count, None).await,
             Attempt::NotTiny(plan) => {
                 self.admit(plan.rough_seconds())?;
-                self.computations.fetch_add(1, Relaxed);
                 self.count_with_checkpoints(&share, query, Arc::new(plan), pilot).await
             }
         }
@@ -194,14 +206,15 @@ impl Engine {
         plan: &Arc<Plan>,
         double_check: bool,
     ) -> Result<Run, Error> {
+        self.counters.computations.add(1);
         let (ledger, plan) = (ledger.clone(), plan.clone());
         self.blocking(move |engine| {
             let records = engine.store.load_checkpoint(&ledger).unwrap_or_else(|error| {
                 tracing::error!("{error}");
                 Vec::new()
             });
-            let units = 0..plan.units();
-            Run::resume(Routes::new(engine.solver, plan, double_check), units, records)
+            let (units, routes) = (0..plan.units(), Routes::new(engine.solver, plan, double_check));
+            Run::resume(routes, units, records, engine.counters.units.clone())
         })
         .await
     }

@@ -1,5 +1,8 @@
 //! A job's units, run by workers elsewhere and by this server's own threads.
 
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
+mod reports;
 mod roster;
 mod schedule;
 #[cfg(test)]
@@ -15,6 +18,7 @@ use futures::{FutureExt, StreamExt};
 use tokio::sync::watch;
 use tokio::time::{Interval, MissedTickBehavior};
 
+use self::reports::hear_report;
 use self::roster::Roster;
 use self::schedule::{Assignment, Hands, Schedule, Taker};
 use self::trials::Trials;
@@ -22,10 +26,10 @@ use super::provenance::HOST;
 use super::units::{Finding, Past, Route, Routes, Source};
 use super::worker::status_of;
 use super::{CountQuery, Engine, Error, Reason};
-use crate::cluster::{Broker, Dispatcher, Event, Receipt, Report, Sitting, Status, Task, Trouble};
+use crate::cluster::{Broker, Dispatcher, Event, Receipt, Sitting, Status, Task, Trouble};
 use crate::pool::Share;
 use crate::solver::{PLAN_VERSION, Plan};
-use crate::store::{self, Crew, Job, UnitRecord, Witness};
+use crate::store::{self, Crew, Job, UnitRecord};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How often the list of workers is stored.
@@ -182,7 +186,8 @@ impl Fleet {
                 numbers.into_iter().for_each(|number| self.schedule.close(number));
             }
             Event::Report(report, receipt) => {
-                let findings = self.hear_report(*report, now)?;
+                let Self { sitting, schedule, roster, .. } = self;
+                let findings = hear_report(*report, &sitting.template, schedule, roster, now)?;
                 match findings.is_empty() {
                     true => Receipt::acknowledge(vec![receipt]),
                     false => self.receipts.push(receipt),
@@ -191,33 +196,6 @@ impl Fleet {
             }
         }
         Ok(Vec::new())
-    }
-
-    fn hear_report(&mut self, report: Report, now: Instant) -> Result<Vec<Finding>, Error> {
-        let Report { first_unit, kernel, results, .. } = report;
-        let (status, done) = (report.worker.unwrap_or_default(), results.len());
-        let is_ours = report.plan == self.sitting.template.plan
-            && first_unit as usize + done <= self.schedule.trials.units() as usize;
-        let route = Route::second_if(report.second_route);
-        let task = (report.sitting == self.sitting.template.sitting).then_some(report.task);
-        if !is_ours {
-            task.into_iter().for_each(|number| self.schedule.close(number));
-            let worker = status.name;
-            tracing::warn!(worker, "dropped a malformed message: its units are not the job's");
-            return Ok(Vec::new());
-        }
-        self.roster.credit(&status, done, now);
-        let Status { name: worker, program_version, .. } = status;
-        let witnesses: Arc<[Witness]> = [Witness { worker, kernel, program_version }].into();
-        let runs = results.iter().zip(first_unit..).map(|(result, unit)| UnitRecord {
-            unit,
-            value: result.value(),
-            witnesses: witnesses.clone(),
-            cpu_microseconds: result.cpu_microseconds.cast_signed(),
-            spot_checked: result.spot_checked,
-            rejected: [].into(),
-        });
-        self.schedule.hear(task, route, runs)
     }
 
     fn hear_local(&mut self, (task, runs): LocalRuns, now: Instant) -> Result<Vec<Finding>, Error> {

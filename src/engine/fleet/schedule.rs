@@ -78,7 +78,9 @@ impl Hands<'_> {
     fn avoidable<'n>(&self, mut unfit: Vec<&'n str>) -> Vec<&'n str> {
         let is_local = |name| self.local_threads > 0 && name == self.local_name;
         unfit.retain(|&name| is_local(name) || self.roster.is_able(name));
-        let all = self.roster.able_workers() + usize::from(self.local_threads > 0);
+        // A worker with the server's own name cannot be told from it.
+        let is_another = self.local_threads > 0 && !self.roster.is_able(self.local_name);
+        let all = self.roster.able_workers() + usize::from(is_another);
         unfit.truncate((all + usize::from(self.expects_more)).saturating_sub(1));
         unfit
     }

@@ -90,7 +90,10 @@ impl Engine {
             state: JobState::Queued,
             crew: Default::default(),
         };
-        let job = self.store.create_job(job).await?;
+        let limit = self.options.max_jobs;
+        let job = self.store.create_job(job, limit).await?.ok_or_else(|| {
+            Error::overloaded(format!("{limit} jobs are queued or running already (--max-jobs)"))
+        })?;
         self.job_signals.created.notify_one();
         Ok(job)
     }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use tokio::task::JoinHandle;
@@ -89,7 +88,7 @@ impl Engine {
         let (share, planned) = (self.pool.background_share(), query.clone());
         // Planning is brief, and must not wait behind direct calls while the lease runs out.
         let plan = move |_: &Turn| Arc::new(Plan::new(&planned.matrix, planned.tally));
-        let plan = self.pool.share(Client::Local).spawn(Load::Light, plan).await?;
+        let plan = self.pool.share(Client::LOCAL).spawn(Load::Light, plan).await?;
         if plan_id(&query.key, &plan, job.double_check) != job.plan {
             let message = "this program numbers the job's units differently; create the job again";
             return Err(Reason::CheckFailed.because(message));
@@ -98,7 +97,6 @@ impl Engine {
         let mut run = self.resume(&ledger, &plan, job.double_check).await?;
         let (n, units, resumed) = (job.problem.n(), plan.units(), run.ledger.units());
         tracing::info!(job = job.id, n, units, resumed, "running a job");
-        self.computations.fetch_add(1, Relaxed);
 
         let save = |records, progress| self.advance_job(&job.id, records, progress);
         let stop = async {

@@ -36,7 +36,7 @@ pub async fn run_part(
 ) -> Result<(), Error> {
     let Part { problem, tally, double_check, index, of, file } = part;
     if index >= of {
-        let message = format!("--index is {index}, but must be less than --of, which is {of}");
+        let message = format!("--index is {index}, but must be from 0 to {}", of.saturating_sub(1));
         return Err(Reason::InvalidOption.because(message));
     }
     let query = CountQuery::new(&countable(&problem)?, tally).with(CacheMode::Use, double_check);
@@ -47,12 +47,13 @@ pub async fn run_part(
     let (journal, records) = Journal::open(file, header)?;
     let journal = Arc::new(journal);
 
-    let mut run = Run::resume(Routes::new(solver, plan, double_check), units, records);
+    let routes = Routes::new(solver, plan, double_check);
+    let mut run = Run::resume(routes, units, records, Default::default());
     let save = |records: Vec<_>, _| {
         let journal = journal.clone();
         async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
     };
-    let share = pool.share(Client::Local);
+    let share = pool.share(Client::LOCAL);
     let outcome = run.complete(&share, options.checkpoint_interval, save, &progress, stop).await;
     save(std::mem::take(&mut run.unsaved), run.progress()).await?;
     outcome.map_err(|error| match error.reason {

@@ -40,7 +40,7 @@ impl Engine {
             let count = match self.known_count(&query) {
                 Some(count) => Some(count),
                 None if row < matrix.n() && self.is_dear(client, &subtree, skip).await? => None,
-                None => Some(self.count(client, query, None).await?.count),
+                None => Some(self.count_step(client, query).await?.count),
             };
             if let Some(count) = count.filter(|&count| count <= skip.into()) {
                 skip -= count as u64;

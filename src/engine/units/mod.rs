@@ -21,6 +21,7 @@ pub use self::routes::{ROUNDS, Route, Routes};
 use self::source::Threads;
 pub use self::source::{Finding, Source};
 use super::Error;
+use super::activity::Counter;
 use crate::pool::Share;
 use crate::solver::{PLAN_VERSION, Plan};
 use crate::store::{self, Key, UnitRecord};
@@ -57,14 +58,17 @@ pub struct Run {
     pending: Arc<[u32]>,
     done_before: u32,
     began: Instant,
+    finished: Counter,
 }
 
 impl Run {
-    /// A run of those of `units` that `records` lack. `records` are of those units alone.
+    /// A run of those of `units` that `records` lack. `records` are of those units alone. Each
+    /// unit that it finishes is added to `finished`.
     pub fn resume(
         routes: Routes,
         units: impl Iterator<Item = u32>,
         mut records: Vec<UnitRecord>,
+        finished: Counter,
     ) -> Self {
         let claim = |record: &UnitRecord| (record.unit, record.value);
         let mut disputed = Vec::from_iter(records.iter().map(claim));
@@ -83,6 +87,7 @@ impl Run {
             pending: units.filter(is_pending).collect(),
             done_before: records.len() as u32,
             began: Instant::now(),
+            finished,
         }
     }
 
@@ -153,6 +158,7 @@ impl Run {
             Finding::New(record) => {
                 let record = self.past.overruled_by(record);
                 self.ledger.add(&record);
+                self.finished.add(1);
                 record
             }
             Finding::Rival(record) => record,

@@ -29,8 +29,8 @@ async fn count(
     records: Vec<UnitRecord>,
 ) -> Result<(Entry, Vec<UnitRecord>), Error> {
     let pool = Pool::new(2.try_into().unwrap());
-    let mut run = Run::resume(routes, 0..plan().units(), records);
-    let (share, never) = (pool.share(Client::Local), Duration::from_secs(3600));
+    let mut run = Run::resume(routes, 0..plan().units(), records, Counter::default());
+    let (share, never) = (pool.share(Client::LOCAL), Duration::from_secs(3600));
     run.complete(&share, never, |_, _| ready(Ok(())), &Default::default(), pending()).await?;
     Ok((run.ledger.total(&plan())?, run.unsaved))
 }

@@ -1,0 +1,105 @@
+//! What a command shows to a server elsewhere, and whom it trusts to be that server.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::transport::{Certificate, ClientTlsConfig, Identity};
+use tonic::{Request, Status};
+
+use crate::{notation, pem};
+
+const MAX_SECRET_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Credentials for --server")]
+pub struct Credentials {
+    /// The bearer token; the variable keeps it out of the list of processes
+    #[arg(long, global = true, env = "NQUEENS_TOKEN", value_name = "TOKEN")]
+    #[arg(hide_env_values = true, allow_hyphen_values = true)]
+    token: Option<String>,
+    /// A file that holds the token and nothing else; it overrides --token
+    #[arg(long, global = true, env = "NQUEENS_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Use TLS, and trust the authorities in this PEM file [default for https: the system's]
+    #[arg(long, global = true, env = "NQUEENS_CA", value_name = "FILE")]
+    ca: Option<PathBuf>,
+    /// A PEM certificate to show to the server
+    #[arg(long, global = true, env = "NQUEENS_CLIENT_CERT", value_name = "FILE")]
+    #[arg(requires = "client_key")]
+    client_cert: Option<PathBuf>,
+    /// The PEM key of --client-cert
+    #[arg(long, global = true, env = "NQUEENS_CLIENT_KEY", value_name = "FILE")]
+    #[arg(requires = "client_cert")]
+    client_key: Option<PathBuf>,
+}
+
+/// Puts the token, if there is one, on every call.
+#[derive(Clone, Default)]
+pub struct Authorization(Option<AsciiMetadataValue>);
+
+impl Credentials {
+    pub fn need_tls(&self) -> bool {
+        self.ca.is_some() || self.client_cert.is_some()
+    }
+
+    pub fn tls(&self) -> Result<ClientTlsConfig, String> {
+        // tonic passes over what it cannot parse, so the files are checked first.
+        let certificates = |path: &Path| pem::certificates(path).and_then(|_| pem::read(path));
+        let config = match &self.ca {
+            Some(ca) => {
+                ClientTlsConfig::new().ca_certificate(Certificate::from_pem(certificates(ca)?))
+            }
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        let Some((certificate, key)) = self.client_cert.as_ref().zip(self.client_key.as_ref())
+        else {
+            return Ok(config);
+        };
+        let key = pem::key(key).and_then(|_| pem::read(key))?;
+        Ok(config.identity(Identity::from_pem(certificates(certificate)?, key)))
+    }
+
+    pub fn authorization(&self) -> Result<Authorization, String> {
+        let token = match (&self.token_file, self.token.as_deref()) {
+            (Some(path), _) => read_secrets(path)?,
+            (None, None | Some("")) => return Ok(Authorization(None)),
+            (None, Some(token)) => token.to_owned(),
+        };
+        let token = token.trim();
+        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err("the token must be one word of ASCII, without its role".to_owned());
+        }
+        let mut header: AsciiMetadataValue =
+            format!("Bearer {token}").parse().expect("it is ASCII");
+        header.set_sensitive(true);
+        Ok(Authorization(Some(header)))
+    }
+}
+
+/// The text of a file of tokens, in whatever encoding an editor saved it.
+pub fn read_secrets(path: &Path) -> Result<String, String> {
+    let read = || -> Result<_, notation::ParseError> {
+        let mut bytes = Vec::new();
+        let decoded = notation::decode(std::fs::File::open(path)?)?;
+        decoded.bytes.take(MAX_SECRET_FILE_BYTES).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    read().map_err(|error| format!("cannot read {}: {}", path.display(), error.cause))
+}
+
+impl Authorization {
+    pub fn has_token(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+impl Interceptor for Authorization {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(header) = &self.0 {
+            request.metadata_mut().insert("authorization", header.clone());
+        }
+        Ok(request)
+    }
+}

@@ -1,0 +1,130 @@
+//! The options of `serve` that say who may call it, and how much they may hold.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use super::credentials::read_secrets;
+use super::failure::Failure;
+use super::options::{at_least_one, duration, shown, size};
+use crate::engine::Options;
+use crate::grpc::{Settings, Tls, TlsFiles, Tokens};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+pub struct Access {
+    /// Serve TLS with this PEM certificate, followed by its chain
+    #[arg(long, env = "NQUEENS_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of --tls-cert
+    #[arg(long, env = "NQUEENS_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Require of callers a certificate from an authority in this PEM file
+    #[arg(long, env = "NQUEENS_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+    /// Require of callers a token from this file, whose lines are `user TOKEN` or `admin TOKEN`
+    #[arg(long, env = "NQUEENS_TOKENS", value_name = "FILE")]
+    tokens: Option<PathBuf>,
+    /// Listen beyond loopback even if anyone there may call, delete jobs and import counts
+    #[arg(long, env = "NQUEENS_ALLOW_UNAUTHENTICATED")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    allow_unauthenticated: bool,
+    /// Serve metrics beyond loopback, where anyone may read them
+    #[arg(long, env = "NQUEENS_ALLOW_PUBLIC_METRICS")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    allow_public_metrics: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Bounds, of which one client gets at most half")]
+pub struct Bounds {
+    /// Open connections
+    #[arg(long, env = "NQUEENS_MAX_CONNECTIONS", value_name = "N", value_parser = at_least_one)]
+    #[arg(default_value_t = Settings::default().max_connections)]
+    max_connections: usize,
+    /// Open streams: of boards, batches, imports, exports and news of jobs
+    #[arg(long, env = "NQUEENS_MAX_STREAMS", value_name = "N", value_parser = at_least_one)]
+    #[arg(default_value_t = Settings::default().max_streams)]
+    max_streams: usize,
+    /// Other calls that compute or wait to; cache hits are not counted
+    #[arg(long, env = "NQUEENS_MAX_QUEUED", value_name = "N", value_parser = at_least_one)]
+    #[arg(default_value_t = Options::DEFAULT_MAX_QUEUED)]
+    pub max_queued: usize,
+    /// Jobs that are queued or running
+    #[arg(long, env = "NQUEENS_MAX_JOBS", value_name = "N", value_parser = at_least_one)]
+    #[arg(default_value_t = Options::DEFAULT_MAX_JOBS, help_heading = OTHER)]
+    pub max_jobs: usize,
+    /// The largest request message
+    #[arg(long, env = "NQUEENS_MAX_MESSAGE_SIZE", value_name = "SIZE", value_parser = size)]
+    #[arg(default_value = ByteSize(Settings::default().max_message_size as u64).to_string())]
+    #[arg(help_heading = OTHER)]
+    max_message_size: u64,
+    /// How long to wait for a client to call, send or read
+    #[arg(long, env = "NQUEENS_IDLE_TIMEOUT", value_name = "TIME", value_parser = duration)]
+    #[arg(default_value = shown(Settings::default().idle_timeout), help_heading = OTHER)]
+    idle_timeout: Duration,
+    /// How long calls get to finish at shutdown, while health says NOT_SERVING
+    #[arg(long, env = "NQUEENS_DRAIN_TIME", value_name = "TIME", value_parser = duration)]
+    #[arg(default_value = shown(Settings::default().drain_time), help_heading = OTHER)]
+    drain_time: Duration,
+}
+
+const OTHER: &str = "Other bounds";
+
+fn is_local(address: SocketAddr) -> bool {
+    address.ip().to_canonical().is_loopback()
+}
+
+impl Access {
+    /// Refuses to let strangers call unless the user has said so.
+    pub fn check_address(&self, address: SocketAddr) -> Result<(), Failure> {
+        let is_guarded = self.tokens.is_some() || self.tls_client_ca.is_some();
+        if is_local(address) {
+            return Ok(());
+        }
+        if !is_guarded && !self.allow_unauthenticated {
+            return Err(Failure::BadInput(format!(
+                "{address} is not loopback, so anyone who reaches it could call, delete jobs and \
+                 import counts. Give --tokens or --tls-client-ca, or else --allow-unauthenticated"
+            )));
+        }
+        if self.tokens.is_some() && self.tls_cert.is_none() {
+            tracing::warn!(%address, "without --tls-cert, tokens cross the network in the clear");
+        }
+        Ok(())
+    }
+
+    pub fn check_metrics_address(&self, address: SocketAddr) -> Result<(), Failure> {
+        if is_local(address) || self.allow_public_metrics || self.allow_unauthenticated {
+            return Ok(());
+        }
+        Err(Failure::BadInput(format!(
+            "{address} is not loopback, and metrics have no authentication. \
+             Give --allow-public-metrics if anyone who reaches it may read them"
+        )))
+    }
+
+    /// Reads the files that the options name.
+    pub fn settings(&self, bounds: &Bounds) -> Result<Settings, Failure> {
+        let client_ca = self.tls_client_ca.as_deref();
+        let tls = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
+        let tls = tls.map(|(certificate, key)| Tls::load(TlsFiles { certificate, key, client_ca }));
+        let tokens = self.tokens.as_deref().map(read_tokens);
+        let Bounds { max_connections, max_streams, idle_timeout, drain_time, .. } = *bounds;
+        Ok(Settings {
+            tls: tls.transpose().map_err(Failure::BadInput)?,
+            tokens: tokens.transpose().map_err(Failure::BadInput)?,
+            max_connections,
+            max_streams,
+            max_message_size: bounds.max_message_size.try_into().unwrap_or(usize::MAX),
+            idle_timeout,
+            drain_time,
+        })
+    }
+}
+
+fn read_tokens(path: &Path) -> Result<Tokens, String> {
+    read_secrets(path)?.parse().map_err(|fault| format!("{}: {fault}", path.display()))
+}

@@ -1,0 +1,120 @@
+//! What the server tells Prometheus. docs/serving.md lists the names, which are part of the API.
+
+mod endpoint;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::Registry;
+use tonic::Code;
+
+pub use self::endpoint::serve;
+use super::status::code_name;
+use crate::engine::{Activity, JobCensus};
+
+/// From a cache hit to the longest direct call.
+const LATENCY_BUCKETS: [f64; 16] = [
+    0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0,
+    600.0, 3600.0,
+];
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+pub struct Metrics {
+    calls: Family<Labels<2>, Counter>,
+    latencies: Family<Labels<1>, Histogram>,
+    boards: Counter,
+}
+
+/// What clients hold now.
+pub struct Load {
+    pub connections: usize,
+    pub streams: usize,
+}
+
+/// Counts its call when it is dropped.
+pub struct CallRecord {
+    metrics: Arc<Metrics>,
+    method: &'static str,
+    began: Instant,
+    pub code: Code,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        Self {
+            calls: Family::default(),
+            latencies: Family::new_with_constructor(|| Histogram::new(LATENCY_BUCKETS)),
+            boards: Counter::default(),
+        }
+    }
+
+    /// A call that never gets a status has lost its caller.
+    pub fn begin_call(self: &Arc<Self>, method: &'static str) -> CallRecord {
+        CallRecord { metrics: self.clone(), method, began: Instant::now(), code: Code::Cancelled }
+    }
+
+    pub fn add_boards(&self, count: usize) {
+        self.boards.inc_by(count as u64);
+    }
+
+    /// In the OpenMetrics text format. Jobs are left out if the cache cannot be read.
+    pub fn render(&self, load: Load, activity: Activity, jobs: Option<JobCensus>) -> String {
+        let mut registry = Registry::with_prefix("nqueens");
+        registry.register("calls", "Calls that have ended", self.calls.clone());
+        registry.register("call_duration_seconds", "How long calls took", self.latencies.clone());
+        let Activity { counters, queued_calls, failed_writes } = activity;
+        for (name, help, value) in [
+            ("cache_hits", "Lookups that the cache answered", counters.hits.get()),
+            ("cache_misses", "Lookups that the cache did not answer", counters.misses.get()),
+            ("cache_write_failures", "Writes that did not reach the cache", failed_writes),
+            ("computations", "Counts that were begun", counters.computations.get()),
+            ("units", "Units that were finished, here or by workers", counters.units.get()),
+            ("boards_streamed", "Boards that streams and samples sent", self.boards.get()),
+        ] {
+            registry.register(name, help, ConstCounter::new(value));
+        }
+        for (name, help, value) in [
+            ("queue_depth", "Calls that compute or wait to, streams aside", queued_calls),
+            ("streams", "Open streams", load.streams),
+            ("connections", "Open connections", load.connections),
+        ] {
+            registry.register(name, help, ConstGauge::new(value as i64));
+        }
+        if let Some(census) = jobs {
+            register_jobs(&mut registry, census);
+        }
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("a string takes any text");
+        text
+    }
+}
+
+fn register_jobs(registry: &mut Registry, census: JobCensus) {
+    let jobs = Family::<Labels<1>, Gauge>::default();
+    for (state, count) in [
+        ("queued", census.queued),
+        ("running", census.running),
+        ("done", census.done),
+        ("cancelled", census.cancelled),
+        ("failed", census.failed),
+    ] {
+        jobs.get_or_create(&[("state", state)]).set(count as i64);
+    }
+    registry.register("jobs", "Jobs in the cache", jobs);
+    let workers = ConstGauge::new(census.workers as i64);
+    registry.register("workers", "Workers that running jobs have heard from lately", workers);
+}
+
+impl Drop for CallRecord {
+    fn drop(&mut self) {
+        let (Metrics { calls, latencies, .. }, method) = (&*self.metrics, ("method", self.method));
+        calls.get_or_create(&[method, ("code", code_name(self.code))]).inc();
+        latencies.get_or_create(&[method]).observe(self.began.elapsed().as_secs_f64());
+    }
+}

@@ -1,0 +1,76 @@
+//! CacheService: statistics, checks, export and import.
+
+use futures::{StreamExt, TryStreamExt};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::Service;
+use super::call::{Call, Replies, Reply};
+use crate::engine::Reason;
+use crate::grpc::proto::cache_service_server::CacheService;
+use crate::grpc::proto::*;
+use crate::grpc::status::reason_of;
+
+#[tonic::async_trait]
+impl CacheService for Service {
+    async fn get_cache_stats(
+        &self,
+        _: Request<GetCacheStatsRequest>,
+    ) -> Reply<GetCacheStatsResponse> {
+        let stats = self.engine.cache_stats().await?;
+        Ok(Response::new(GetCacheStatsResponse {
+            path: stats.path.display().to_string(),
+            size_bytes: stats.contents.size_bytes,
+            max_size_bytes: stats.max_size,
+            counts: stats.contents.counts,
+            board_lists: stats.contents.board_lists,
+            finds: stats.contents.finds,
+            imported: stats.contents.imported,
+            conflicts: stats.contents.conflicts,
+            checkpoints: stats.contents.checkpoints,
+            jobs: stats.contents.jobs,
+            cpu_seconds: stats.contents.cpu_seconds,
+            hits: stats.hits,
+            misses: stats.misses,
+            computations: stats.computations,
+        }))
+    }
+
+    async fn check_cache(&self, request: Request<CheckCacheRequest>) -> Reply<CheckCacheResponse> {
+        let (call, _) = Call::of(request);
+        let audit = call.in_time(self.engine.check_cache(call.client)).await?;
+        Ok(Response::new(CheckCacheResponse {
+            rows_checked: audit.rows_checked,
+            fault_count: audit.fault_count,
+            faults: audit.faults,
+        }))
+    }
+
+    type ExportCacheStream = Replies<ExportCacheResponse>;
+
+    async fn export_cache(
+        &self,
+        request: Request<ExportCacheRequest>,
+    ) -> Reply<Self::ExportCacheStream> {
+        let (call, _) = Call::of(request);
+        let chunks =
+            call.stream(self, |engine, chunks| async move { engine.export_cache(&chunks).await });
+        Ok(Response::new(chunks.map_ok(|data| ExportCacheResponse { data }).boxed()))
+    }
+
+    async fn import_cache(
+        &self,
+        request: Request<Streaming<ImportCacheRequest>>,
+    ) -> Reply<ImportCacheResponse> {
+        let (call, messages) = Call::of(request);
+        let broken = |status: Status| match reason_of(&status) {
+            Some(reason) => reason.because(status.message()),
+            None => {
+                Reason::InvalidExport.because(format!("the upload broke off: {}", status.message()))
+            }
+        };
+        let chunks = messages.map_ok(|message| message.data).map_err(broken);
+        let imported = call.in_time(self.engine.import_cache(chunks)).await?;
+        let (already_present, imported) = (imported.already_present, imported.added);
+        Ok(Response::new(ImportCacheResponse { imported, already_present }))
+    }
+}

@@ -1,0 +1,198 @@
+//! The engine's values as responses.
+
+use bytes::Bytes;
+
+use crate::board::{Constraints, Diagonal, Square};
+use crate::engine::{
+    Batch, BatchItem, Counted, Interval, Job, JobState, JobWorker, Progress, Provenance, Reason,
+    UnitRecord,
+};
+use crate::grpc::proto::{self, Encoding, batch_count_response, diagonal::Line};
+
+const BATCH_BYTES: usize = 1 << 20;
+/// Until a `Board` is encoded it takes many times its size on the wire, so batches of them are
+/// kept smaller.
+const MAX_UNPACKED_BOARDS: usize = 16_384;
+
+/// How many boards of size `n` make a batch.
+pub fn batch_size(n: usize, encoding: Encoding) -> usize {
+    match encoding {
+        Encoding::Packed => BATCH_BYTES / n.max(1),
+        Encoding::Unspecified => (BATCH_BYTES / (n + 4)).min(MAX_UNPACKED_BOARDS),
+        Encoding::Text => (BATCH_BYTES / (n * (n + 3) + 5)).min(MAX_UNPACKED_BOARDS),
+    }
+}
+
+/// A batch's `boards` and `packed` fields.
+pub fn boards(batch: &Batch, n: usize, encoding: Encoding) -> (Vec<proto::Board>, Bytes) {
+    if encoding == Encoding::Packed {
+        return (Vec::new(), batch.packed.clone());
+    }
+    let row =
+        |&queen: &u8| (0..n as u8).map(|column| if column == queen { 'Q' } else { '.' }).collect();
+    let board = |index: usize| {
+        let columns = &batch.packed[index * n..][..n];
+        proto::Board {
+            columns: columns.iter().copied().map(i32::from).collect(),
+            rows: if encoding == Encoding::Text {
+                columns.iter().map(row).collect()
+            } else {
+                Vec::new()
+            },
+        }
+    };
+    ((0..batch.count).map(board).collect(), Bytes::new())
+}
+
+fn timestamp(unix_ms: i64) -> Option<prost_types::Timestamp> {
+    let (seconds, ms) = (unix_ms.div_euclid(1000), unix_ms.rem_euclid(1000) as i32);
+    Some(prost_types::Timestamp { seconds, nanos: ms * 1_000_000 })
+}
+
+fn seconds(microseconds: i64) -> f64 {
+    microseconds as f64 / 1e6
+}
+
+impl From<Provenance> for proto::Provenance {
+    fn from(source: Provenance) -> Self {
+        Self {
+            method: source.method,
+            kernel: source.kernel,
+            program_version: source.program_version,
+            computed_at: timestamp(source.computed_at_unix_ms),
+            cpu_seconds: seconds(source.cpu_microseconds),
+            confirmations: source.confirmations,
+            double_checked: source.double_checked,
+            spot_checks: source.spot_checks.into(),
+            disagreements: source.disagreements.into(),
+            imported: source.imported,
+        }
+    }
+}
+
+impl From<Counted> for proto::CountResponse {
+    fn from(Counted { count, cached, provenance }: Counted) -> Self {
+        Self { count: count.to_string(), cached, provenance: Some(provenance.into()) }
+    }
+}
+
+impl From<BatchItem<Counted>> for proto::BatchCountResponse {
+    fn from(BatchItem { id, content }: BatchItem<Counted>) -> Self {
+        let result = match content {
+            Ok(counted) => batch_count_response::Result::Response(counted.into()),
+            Err(error) => batch_count_response::Result::Error(error.into()),
+        };
+        Self { id, result: Some(result) }
+    }
+}
+
+impl From<Progress> for proto::Progress {
+    fn from(progress: Progress) -> Self {
+        Self {
+            units_done: progress.done.into(),
+            units_total: progress.total.into(),
+            units_per_second: progress.units_per_second,
+            time_left: progress.time_left().and_then(|left| left.try_into().ok()),
+        }
+    }
+}
+
+impl From<Interval> for proto::Interval {
+    fn from(Interval { value, low, high }: Interval) -> Self {
+        Self { value, low, high }
+    }
+}
+
+impl From<&Constraints> for proto::Constraints {
+    fn from(constraints: &Constraints) -> Self {
+        let square = |it: &Square| proto::Square {
+            row: Some(it.row as i32),
+            column: Some(it.column as i32),
+        };
+        let diagonal = |diagonal: &Diagonal| proto::Diagonal {
+            line: Some(match *diagonal {
+                Diagonal::Sum(sum) => Line::Sum(sum as i32),
+                Diagonal::Difference(difference) => Line::Difference(difference as i32),
+            }),
+        };
+        Self {
+            queens: constraints.queens.iter().map(square).collect(),
+            blocked: constraints.blocked.iter().map(square).collect(),
+            excluded_diagonals: constraints.excluded_diagonals.iter().map(diagonal).collect(),
+        }
+    }
+}
+
+impl From<Job> for proto::Job {
+    fn from(job: Job) -> Self {
+        let is_running = job.state == JobState::Running;
+        let waiting_for = if is_running { job.crew.waiting_for } else { String::new() };
+        let units_per_second =
+            if is_running && waiting_for.is_empty() { job.units_per_second } else { 0.0 };
+        let progress = Progress { done: job.units_done, total: job.units_total, units_per_second };
+        let constraints =
+            Some(job.problem.constraints()).filter(|it| **it != Constraints::default());
+        let mut message = Self {
+            id: job.id,
+            n: job.problem.n() as i32,
+            constraints: constraints.map(Into::into),
+            unique: job.unique,
+            double_check: job.double_check,
+            progress: Some(progress.into()),
+            created_at: timestamp(job.created_at_unix_ms),
+            plan_version: job.plan_version,
+            workers: job.crew.workers.into_iter().map(Into::into).collect(),
+            waiting_for,
+            ..Self::default()
+        };
+        let state = match job.state {
+            JobState::Queued => proto::JobState::Queued,
+            JobState::Running => proto::JobState::Running,
+            JobState::Cancelled => proto::JobState::Cancelled,
+            JobState::Done { count, provenance } => {
+                (message.count, message.provenance) = (count, Some(provenance.into()));
+                proto::JobState::Done
+            }
+            JobState::Failed { reason, message: cause } => {
+                let reason = Reason::named(&reason).unwrap_or(Reason::Internal);
+                message.error = Some(reason.because(cause).into());
+                proto::JobState::Failed
+            }
+        };
+        message.set_state(state);
+        message
+    }
+}
+
+impl From<JobWorker> for proto::Worker {
+    fn from(worker: JobWorker) -> Self {
+        Self {
+            name: worker.name,
+            kernel: worker.kernel,
+            program_version: worker.program_version,
+            threads: worker.threads,
+            units_run: worker.units_run,
+            units_per_second: worker.units_per_second,
+            last_contact: timestamp(worker.last_contact_unix_ms),
+            refusal: worker.refusal,
+        }
+    }
+}
+
+impl From<UnitRecord> for proto::UnitRecord {
+    fn from(record: UnitRecord) -> Self {
+        let witnesses = record.witnesses.iter().cloned().map(|witness| proto::Witness {
+            worker: witness.worker,
+            kernel: witness.kernel,
+            program_version: witness.program_version,
+        });
+        Self {
+            unit: record.unit,
+            value: record.value.to_string(),
+            witnesses: witnesses.collect(),
+            cpu_seconds: seconds(record.cpu_microseconds),
+            spot_checked: record.spot_checked,
+            rejected_values: record.rejected.iter().map(i128::to_string).collect(),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Whom a server lets in, and how much they may hold.
+
+use std::time::Duration;
+
+use super::{Tls, Tokens};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub tls: Option<Tls>,
+    /// Without them, everyone who may call is an admin.
+    pub tokens: Option<Tokens>,
+    pub max_connections: usize,
+    pub max_streams: usize,
+    /// Of a request, in bytes.
+    pub max_message_size: usize,
+    /// How long the server waits for a client to call, send or read.
+    pub idle_timeout: Duration,
+    /// How long calls get to finish at shutdown.
+    pub drain_time: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tls: None,
+            tokens: None,
+            max_connections: 1024,
+            max_streams: 256,
+            // Holds a million placed queens.
+            max_message_size: 16 << 20,
+            idle_timeout: Duration::from_secs(600),
+            drain_time: Duration::from_secs(1),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A response's body. It lives as long as its call, so it holds what the call holds.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use http::{HeaderMap, Response};
+use http_body::{Body, Frame};
+use tonic::{Code, Status};
+
+use super::gate::Pass;
+use super::peer::{Busy, Peer};
+use crate::grpc::metrics::CallRecord;
+
+pub struct Outbound {
+    body: tonic::body::Body,
+    record: CallRecord,
+    peer: Arc<Peer>,
+    /// A body is not polled while its client fails to read, and then the server is not busy.
+    busy: Option<Busy>,
+    _pass: Option<Arc<Pass>>,
+}
+
+impl Outbound {
+    pub fn wrap(
+        response: Response<tonic::body::Body>,
+        mut record: CallRecord,
+        peer: Arc<Peer>,
+        pass: Option<Arc<Pass>>,
+    ) -> Response<Self> {
+        // A call that fails at once has its status in its headers.
+        note_status(response.headers(), &mut record);
+        response.map(|body| Self { body, record, peer, busy: None, _pass: pass })
+    }
+}
+
+fn note_status(headers: &HeaderMap, record: &mut CallRecord) {
+    if let Some(code) = headers.get(Status::GRPC_STATUS) {
+        record.code = Code::from_bytes(code.as_bytes());
+    }
+}
+
+impl Body for Outbound {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let this = self.get_mut();
+        let busy = this.busy.take().unwrap_or_else(|| this.peer.busy());
+        let polled = Pin::new(&mut this.body).poll_frame(context);
+        if let Poll::Ready(Some(Ok(frame))) = &polled
+            && let Some(trailers) = frame.trailers_ref()
+        {
+            note_status(trailers, &mut this.record);
+        }
+        this.busy = polled.is_pending().then_some(busy);
+        polled
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+}

@@ -1,0 +1,69 @@
+//! The other end of a connection: who it is, and whether the server has anything to do for it.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use super::tokens::Bearer;
+use crate::engine::{Client, Error};
+
+pub struct Peer {
+    /// None for the command that runs this server inside itself.
+    pub address: Option<SocketAddr>,
+    /// Whether it has shown a trusted certificate.
+    pub is_certified: bool,
+    /// Why its calls are refused, if it came past the limit on connections.
+    pub surplus: Option<Error>,
+    work: Mutex<Work>,
+}
+
+struct Work {
+    in_progress: usize,
+    last_ended: Instant,
+}
+
+/// Held while a call waits for the server, and not while it waits for the client to read.
+pub struct Busy(Arc<Peer>);
+
+/// A client is a token at an address. With no token, all the programs of this machine would be one
+/// client, so on loopback each connection is its own.
+pub fn client_at(address: SocketAddr, bearer: Option<Bearer>) -> Client {
+    let host = address.ip().to_canonical();
+    let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
+    Client::known_by((host, port, bearer.map(|bearer| bearer.line)))
+}
+
+impl Peer {
+    pub fn new(address: Option<SocketAddr>, is_certified: bool, surplus: Option<Error>) -> Self {
+        let work = Mutex::new(Work { in_progress: 0, last_ended: Instant::now() });
+        Self { address, is_certified, surplus, work }
+    }
+
+    pub fn busy(self: &Arc<Self>) -> Busy {
+        self.work().in_progress += 1;
+        Busy(self.clone())
+    }
+
+    /// Ends once the server has had nothing to do for it for `time`.
+    pub async fn idle_for(&self, time: Duration) {
+        while let Some(left) = time.checked_sub(self.idle_time()) {
+            tokio::time::sleep(left).await;
+        }
+    }
+
+    fn idle_time(&self) -> Duration {
+        let work = self.work();
+        if work.in_progress > 0 { Duration::ZERO } else { work.last_ended.elapsed() }
+    }
+
+    fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().expect("nothing panics under the lock")
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        let mut work = self.0.work();
+        *work = Work { in_progress: work.in_progress - 1, last_ended: Instant::now() };
+    }
+}

@@ -1,0 +1,35 @@
+//! Reads certificates and keys, with errors that name the file.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+
+/// At least one.
+pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let all = CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>();
+    let some = |all: Vec<_>| if all.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(all) };
+    all.and_then(some).map_err(explain).map_err(unusable("certificate", path))
+}
+
+pub fn key(path: &Path) -> Result<PrivateKeyDer<'static>, String> {
+    PrivateKeyDer::from_pem_slice(&read(path)?).map_err(explain).map_err(unusable("key", path))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+}
+
+/// For `map_err`.
+pub fn unusable<E: Display>(what: &str, path: &Path) -> impl FnOnce(E) -> String {
+    move |error| format!("cannot use {} as a {what} file: {error}", path.display())
+}
+
+/// The library's own messages quote the file, which may be a key.
+fn explain(error: pem::Error) -> &'static str {
+    match error {
+        pem::Error::NoItemsFound => "it holds none in unencrypted PEM",
+        _ => "its PEM is damaged",
+    }
+}

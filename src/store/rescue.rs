@@ -1,0 +1,105 @@
+//! Notices that the cache's file has been deleted or replaced, and saves what it held.
+//!
+//! An open file outlives its name, so SQLite would go on writing to it, and all would be lost when
+//! the process ends.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, TransactionBehavior, params_from_iter};
+
+use super::error::Fault;
+use super::file::{self, Identity};
+use super::readers::Readers;
+
+/// The first column of each is a row number, which the copy gets afresh.
+const TABLES: [&str; 3] = ["jobs", "checkpoints", "results"];
+const RETRY_PERIOD: Duration = Duration::from_secs(10);
+
+pub struct Lookout {
+    path: PathBuf,
+    file: Option<Identity>,
+    log: Option<Identity>,
+    readers: Arc<Readers>,
+    last_failure: Option<Instant>,
+}
+
+impl Lookout {
+    /// Call it while the file is open.
+    pub fn new(path: &Path, readers: Arc<Readers>) -> Self {
+        let (file, log) = (Identity::of(path), Identity::of_log(path));
+        Self { path: path.to_owned(), file, log, readers, last_failure: None }
+    }
+
+    /// If the file of `old` has lost its name: a connection to the one that has it now, with the
+    /// rows of `old` added.
+    pub fn successor_of(&mut self, old: &Connection) -> Option<Connection> {
+        let is_resting = self.last_failure.is_some_and(|it| it.elapsed() < RETRY_PERIOD);
+        if is_resting || Identity::of(&self.path) == self.file {
+            return None;
+        }
+        let path = self.path.display().to_string();
+        match self.rescue(old) {
+            Ok((new, rows)) => {
+                tracing::warn!(
+                    rows,
+                    "the cache {path} was deleted or replaced while in use, and what it held has \
+                     been written there again. To empty a cache, stop its servers first"
+                );
+                *self = Self::new(&self.path, self.readers.clone());
+                self.readers.turn_to(self.file);
+                Some(new)
+            }
+            Err(fault) => {
+                tracing::error!(
+                    "the cache {path} was deleted or replaced while in use, and the new one \
+                     {fault}. Until that is mended, what it holds lasts only as long as this process"
+                );
+                self.last_failure = Some(Instant::now());
+                None
+            }
+        }
+    }
+
+    fn rescue(&self, old: &Connection) -> Result<(Connection, usize), Fault> {
+        // If the file was only moved, this makes it whole without its log.
+        let _ = old.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        old.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        let mut new = file::open(&self.path, self.log)?;
+        let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut rows = 0;
+        for table in TABLES {
+            match copy(table, old, &transaction, &mut rows).map_err(Fault::from) {
+                Err(fault @ Fault::Corrupt(_)) => {
+                    tracing::error!("not all {table} could be saved: the cache {fault}");
+                }
+                outcome => outcome?,
+            }
+        }
+        transaction.commit()?;
+        Ok((new, rows))
+    }
+}
+
+/// Where both have a row for one question or job, that of `to` stays.
+fn copy(
+    table: &str,
+    from: &Connection,
+    to: &Connection,
+    added: &mut usize,
+) -> rusqlite::Result<()> {
+    let mut select = from.prepare(&format!("SELECT * FROM {table}"))?;
+    let (columns, names) =
+        (select.column_count(), Vec::from_iter(select.column_names().skip(1)).join(", "));
+    let marks = vec!["?"; columns - 1].join(", ");
+    let mut insert =
+        to.prepare(&format!("INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})"))?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let values = (1..columns).map(|column| row.get_ref_unwrap(column));
+        *added += insert.execute(params_from_iter(values))?;
+    }
+    Ok(())
+}

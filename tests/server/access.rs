@@ -1,0 +1,169 @@
+//! Tokens, roles, TLS, and the refusal to listen for strangers.
+
+use std::fs;
+use std::process::Output;
+
+use futures::stream;
+use prost::Message;
+use tonic::{Code, Request, Status};
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::calls::*;
+use crate::support::{Home, Server};
+
+pub const USER: &str = "hunter2-of-a-user";
+pub const ADMIN: &str = "hunter2-of-an-admin";
+pub const WRONG: &str = "hunter2-of-nobody";
+
+pub fn home_with_tokens() -> Home {
+    let home = Home::new();
+    fs::write(home.path("tokens"), format!("# The team\nuser {USER}\nadmin {ADMIN}\n")).unwrap();
+    home
+}
+
+/// With tokens, TLS and client certificates. It needs openssl.
+pub async fn guarded_server() -> Server {
+    let home = home_with_tokens();
+    home.make_certificates().await;
+    let flags = "--tokens tokens --tls-cert server.pem --tls-key server.key --tls-client-ca ca.pem";
+    home.launch(home.command(&format!("serve {flags}")).env("NQUEENS_LOG", "trace")).await
+}
+
+#[track_caller]
+pub fn assert_says(output: Output, succeeds: bool, words: &str) {
+    let said = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
+    assert!(output.status.success() == succeeds && said.contains(words), "{words}: {output:?}");
+}
+
+/// The path of every method of the API.
+fn paths() -> Vec<String> {
+    let descriptors: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
+    let files = prost_types::FileDescriptorSet::decode(descriptors).unwrap().file;
+    let services = files.into_iter().flat_map(|file| file.service);
+    let paths = services.flat_map(|it| {
+        Vec::from_iter(it.method.iter().map(|m| format!("/nqueens.v1.{}/{}", it.name(), m.name())))
+    });
+    paths.collect()
+}
+
+/// Calls any method with an empty message.
+async fn call(server: &Server, path: &str, authorization: Option<String>) -> Result<(), Status> {
+    let mut request = Request::new(stream::iter([()]));
+    if let Some(value) = authorization {
+        request.metadata_mut().insert("authorization", value.parse().unwrap());
+    }
+    let mut client = tonic::client::Grpc::new(server.channel.clone());
+    client.ready().await.unwrap();
+    let codec = tonic_prost::ProstCodec::<(), ()>::default();
+    all(client.streaming(request, path.parse().unwrap(), codec).await).await.map(drop)
+}
+
+#[tokio::test]
+async fn every_method_needs_a_token_and_three_need_an_admins() {
+    let server = home_with_tokens().serve("--tokens tokens").await;
+    let (paths, mut for_admins) = (paths(), Vec::new());
+    assert!(paths.len() >= 19);
+    for path in &paths {
+        let wrong =
+            [format!("Bearer {WRONG}"), format!("Basic {ADMIN}"), "Bearer ".into(), ADMIN.into()];
+        for authorization in wrong.map(Some).into_iter().chain([None]) {
+            let refusal = failure(call(&server, path, authorization).await);
+            assert_eq!(refusal, (Code::Unauthenticated, "BAD_CREDENTIALS".into()), "{path}");
+        }
+        let code = async |token| {
+            let outcome = call(&server, path, Some(format!("bearer {token}"))).await;
+            outcome.err().map_or(Code::Ok, |status| status.code())
+        };
+        // An empty message is a bad request for most methods, which shows that it was read.
+        assert!([Code::Ok, Code::InvalidArgument].contains(&code(ADMIN).await), "{path}");
+        match code(USER).await {
+            Code::Ok | Code::InvalidArgument => {}
+            Code::PermissionDenied => for_admins.push(path.rsplit('/').next().unwrap()),
+            other => panic!("{path}: {other:?}"),
+        }
+    }
+    for_admins.sort_unstable();
+    assert_eq!(for_admins, ["CancelJob", "DeleteJob", "ImportCache"]);
+    HealthClient::new(server.channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
+}
+
+#[tokio::test]
+async fn listening_beyond_loopback_needs_authentication_or_a_flag() {
+    let home = home_with_tokens();
+    for (flags, remedy) in [
+        ("--listen 0.0.0.0:0", "--allow-unauthenticated"),
+        ("--listen [::]:0", "--allow-unauthenticated"),
+        (
+            "--listen 127.0.0.1:0 --tokens tokens --metrics-listen 0.0.0.0:0",
+            "--allow-public-metrics",
+        ),
+    ] {
+        let output = home.run(&format!("serve {flags}")).await;
+        assert_eq!(output.status.code(), Some(2));
+        assert_says(output, false, remedy);
+    }
+    assert!(!home.cache().exists());
+    // No machine has this address, so a server that may listen there fails at the next step.
+    for permission in ["--tokens tokens", "--allow-unauthenticated"] {
+        let output = home.run(&format!("serve --listen 192.0.2.1:0 {permission}")).await;
+        assert_says(output, false, "cannot listen on 192.0.2.1:0");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs openssl"]
+async fn a_file_that_cannot_serve_is_named_and_no_server_starts() {
+    let home = home_with_tokens();
+    home.make_certificates().await;
+    fs::write(home.path("empty"), "").unwrap();
+    for (flags, words) in [
+        ("--tokens absent", "cannot read absent"),
+        ("--tokens empty", "empty: it has no tokens"),
+        ("--tokens server.key", "server.key: line 1"),
+        ("--tls-cert server.key --tls-key server.key", "server.key as a certificate"),
+        ("--tls-cert server.pem --tls-key server.pem", "server.pem as a key"),
+        ("--tls-cert server.pem --tls-key user.key", "user.key is not a usable key for server.pem"),
+        (
+            "--tls-cert server.pem --tls-key server.key --tls-client-ca empty",
+            "empty as a certificate",
+        ),
+        ("--tls-client-ca ca.pem", "--tls-cert"),
+    ] {
+        let output = home.run(&format!("serve --listen 127.0.0.1:0 {flags}")).await;
+        assert_eq!(output.status.code(), Some(2), "{flags}");
+        assert_says(output, false, words);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs openssl"]
+async fn the_command_line_gets_in_with_the_right_credentials_alone_and_no_token_is_logged() {
+    let server = guarded_server().await;
+    let (home, address) = (&server.home, &server.address);
+    fs::write(home.path("mine"), format!("\u{feff}{ADMIN}\r\n")).unwrap();
+    let tls = format!("--server {address} --ca ca.pem");
+    let user = format!("{tls} --client-cert user.pem --client-key user.key");
+    let stranger = format!("{tls} --client-cert stranger.pem --client-key stranger.key");
+    for (command, succeeds, words) in [
+        (format!("count 8 {user} --token {USER}"), true, "92"),
+        (format!("cache export {user} --token {USER} --out all.jsonl"), true, ""),
+        (format!("cache import all.jsonl {user} --token-file mine"), true, "1 already present"),
+        (format!("job start 8 {user} --token {USER}"), true, ""),
+        (format!("job delete x {user} --token {USER}"), false, "needs an admin's token"),
+        (format!("cache import all.jsonl {user} --token {USER}"), false, "needs an admin's token"),
+        (format!("count 8 {user}"), false, "needs a token"),
+        (format!("count 8 {user} --token {WRONG}"), false, "not one of this server's"),
+        (format!("count 8 {tls} --token {USER}"), false, "needs a client certificate"),
+        (format!("count 8 {stranger} --token {USER}"), false, "check --ca and --client-cert"),
+        (format!("count 8 --server https://{address} --ca other.pem"), false, "UnknownIssuer"),
+        (format!("count 8 --server {address} --token {USER}"), false, "write https://"),
+        (format!("count 8 --server http://{address} --ca ca.pem"), false, "must be https://"),
+    ] {
+        let output = home.command(&command).env("NQUEENS_LOG", "trace").output().await.unwrap();
+        assert!(!String::from_utf8_lossy(&output.stderr).contains("hunter2"), "{command}");
+        assert_says(output, succeeds, words);
+    }
+    server.logged("a TLS handshake failed").await;
+    server.logged("the token is not one of this server's").await;
+    assert_eq!(server.times_logged("hunter2"), 0);
+}

@@ -1,0 +1,73 @@
+//! grpcurl and the Python examples against a server that has every guard.
+
+use crate::access::{ADMIN, USER, WRONG, assert_says, guarded_server};
+
+#[tokio::test]
+#[ignore = "needs grpcurl and openssl"]
+async fn grpcurl_gets_in_with_the_right_credentials_alone() {
+    let server = guarded_server().await;
+    let grpcurl = async |tls: &str, token: Option<&str>, request: &str, method: &str| {
+        let mut command = server.home.program("grpcurl", &format!("-connect-timeout 3 {tls}"));
+        if let Some(token) = token {
+            command.args(["-H", &format!("authorization: Bearer {token}")]);
+        }
+        command.args(["-d", request, &server.address, method]).output().await.unwrap()
+    };
+    let user = "-cacert ca.pem -cert user.pem -key user.key";
+    let (count, eight) = ("nqueens.v1.NQueensService/Count", r#"{"n":8}"#);
+    for (tls, token, words) in [
+        (user, None, "Unauthenticated"),
+        (user, Some(WRONG), "BAD_CREDENTIALS"),
+        ("-cacert ca.pem", Some(USER), "needs a client certificate"),
+        ("-cacert ca.pem -cert stranger.pem -key stranger.key", Some(USER), ""),
+        ("-cacert other.pem -cert user.pem -key user.key", Some(USER), "unknown authority"),
+        ("-plaintext", Some(USER), ""),
+    ] {
+        assert_says(grpcurl(tls, token, eight, count).await, false, words);
+    }
+    let health = "grpc.health.v1.Health/Check";
+    assert_says(grpcurl("-cacert ca.pem", None, "{}", health).await, true, "\"SERVING\"");
+    assert_says(grpcurl(user, Some(USER), eight, count).await, true, "\"92\"");
+    let stats = "nqueens.v1.CacheService/GetCacheStats";
+    assert_says(grpcurl(user, Some(USER), "{}", stats).await, true, "\"counts\": \"1\"");
+
+    let created = grpcurl(user, Some(USER), eight, "nqueens.v1.JobService/CreateJob").await;
+    let created: serde_json::Value = serde_json::from_slice(&created.stdout).unwrap();
+    let job = format!(r#"{{"id":{}}}"#, created["job"]["id"]);
+    let delete = "nqueens.v1.JobService/DeleteJob";
+    assert_says(grpcurl(user, Some(USER), &job, delete).await, false, "PermissionDenied");
+    assert_says(grpcurl(user, Some(ADMIN), &job, delete).await, true, "{}");
+}
+
+#[tokio::test]
+#[ignore = "needs Python with grpcio, and openssl"]
+async fn the_python_examples_get_in_with_the_right_credentials_alone() {
+    let server = guarded_server().await;
+    let python = async |script: &str, authority: &str, identity: &str, token: &str| {
+        let mut command = server.home.program("python3", "");
+        command.arg(format!("{}/examples/python/{script}", env!("CARGO_MANIFEST_DIR")));
+        command.env("NQUEENS_CA", authority).env("NQUEENS_TOKEN", token);
+        if !identity.is_empty() {
+            command.env("NQUEENS_CLIENT_CERT", format!("{identity}.pem"));
+            command.env("NQUEENS_CLIENT_KEY", format!("{identity}.key"));
+        }
+        command.arg(&server.address).output().await.unwrap()
+    };
+    for (authority, identity, token, words) in [
+        ("ca.pem", "user", "", "UNAUTHENTICATED"),
+        ("ca.pem", "user", WRONG, "UNAUTHENTICATED"),
+        ("ca.pem", "", USER, "needs a client certificate"),
+        ("ca.pem", "stranger", USER, "UNAVAILABLE"),
+        ("other.pem", "user", USER, "UNAVAILABLE"),
+        ("", "", "", "UNAVAILABLE"),
+    ] {
+        assert_says(python("client.py", authority, identity, token).await, false, words);
+    }
+    assert_says(python("client.py", "ca.pem", "user", USER).await, true, "boards: 365596");
+    assert_says(python("admin.py", "ca.pem", "user", USER).await, false, "PERMISSION_DENIED");
+    assert_says(
+        python("admin.py", "ca.pem", "user", ADMIN).await,
+        true,
+        "job: 2279184\njobs left: 0",
+    );
+}

@@ -1,0 +1,69 @@
+//! Metrics and logs.
+
+use serde_json::Value;
+
+use crate::calls::*;
+use crate::support::jobs::job_for;
+use crate::support::proto::*;
+use crate::support::{Home, poll_until, serve};
+
+#[tokio::test]
+async fn metrics_follow_calls_hits_work_and_jobs() {
+    let server = serve("--metrics-listen 127.0.0.1:0 --max-call-time 1day").await;
+    let reaches = async |name: &str, value: f64| {
+        poll_until(name, async || server.metric(name).await == Some(value)).await;
+    };
+    server.count(empty(8)).await;
+    server.count(empty(8)).await;
+    server.try_count(empty(-1)).await.unwrap_err();
+    reaches("cache_hits_total", 1.0).await;
+    reaches("cache_misses_total", 1.0).await;
+    reaches(r#"calls_total{method="Count",code="OK"}"#, 2.0).await;
+    reaches(r#"calls_total{method="Count",code="INVALID_ARGUMENT"}"#, 1.0).await;
+    reaches(r#"call_duration_seconds_count{method="Count"}"#, 3.0).await;
+
+    server.boards(packed(8)).await;
+    all(server.queens().sample(SampleRequest { n: Some(8), size: 8, ..Default::default() }).await)
+        .await
+        .unwrap();
+    reaches("boards_streamed_total", 100.0).await;
+
+    let units = server.metric("units_total").await.unwrap();
+    let job = server.finished(&server.create(job_for(16)).await.id).await;
+    reaches("units_total", units + job.progress.unwrap().units_total as f64).await;
+    server.create(job_for(23)).await;
+    reaches(r#"jobs{state="done"}"#, 1.0).await;
+    reaches(r#"jobs{state="running"}"#, 1.0).await;
+
+    let long = server.count_in_progress(empty(22)).await;
+    let stalled = server.queens_on_new_connection().stream_solutions(packed(18)).await;
+    for (gauge, value) in [("queue_depth", 1.0), ("streams", 1.0), ("connections", 2.0)] {
+        reaches(gauge, value).await;
+    }
+    drop((long, stalled));
+    for (gauge, value) in [("queue_depth", 0.0), ("streams", 0.0), ("connections", 1.0)] {
+        reaches(gauge, value).await;
+    }
+    reaches(r#"calls_total{method="WatchCount",code="CANCELLED"}"#, 1.0).await;
+}
+
+#[tokio::test]
+async fn a_callers_own_text_never_becomes_a_label() {
+    let server = serve("--metrics-listen 127.0.0.1:0").await;
+    announce(server.channel.clone(), "/made.Up/Name", 0).await.unwrap_err();
+    let name = r#"calls_total{method="unknown",code="UNIMPLEMENTED"}"#;
+    poll_until(name, async || server.metric(name).await == Some(1.0)).await;
+}
+
+#[tokio::test]
+async fn json_logs_are_one_object_a_line_even_for_a_failure_to_start() {
+    let server = serve("--log-format json").await;
+    server.count(empty(16)).await;
+    let line: Value = serde_json::from_str(&server.logged("computed a count").await).unwrap();
+    assert_eq!((&line["level"], &line["n"]), (&"INFO".into(), &16.into()));
+    assert!(line["timestamp"].is_string() && line["message"] == "computed a count");
+
+    let output = Home::new().run("serve --log-format json --tokens absent").await;
+    let line: Value = serde_json::from_slice(&output.stderr).unwrap();
+    assert!(line["level"] == "ERROR" && line["message"].as_str().unwrap().contains("absent"));
+}

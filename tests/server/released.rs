@@ -1,0 +1,115 @@
+//! What each release wrote, and promised, must keep working. `scripts/freeze` adds a release to
+//! tests/released, and nothing there is ever changed.
+
+use std::fs;
+use std::path::Path;
+
+use crate::calls::*;
+use crate::problems::*;
+use crate::support::jobs::{done, job_for};
+use crate::support::proto::*;
+use crate::support::{Home, Server};
+
+/// A copy of each release's files.
+fn releases() -> Vec<Home> {
+    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").read_dir().unwrap();
+    let copy = |folder: &Path| {
+        let home = Home::new();
+        for file in folder.read_dir().unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), home.path(file.file_name().to_str().unwrap())).unwrap();
+        }
+        home
+    };
+    let homes = Vec::from_iter(folders.map(|folder| copy(&folder.unwrap().path())));
+    assert!(!homes.is_empty());
+    homes
+}
+
+fn text(home: &Home, name: &str) -> String {
+    fs::read_to_string(home.path(name)).unwrap()
+}
+
+/// One result of each kind.
+async fn assert_has_the_results(server: &Server) {
+    let stored = async |request| server.count(in_mode(CacheMode::Only, request)).await.count;
+    assert_eq!(stored(empty(12)).await, total(12));
+    assert_eq!(stored(CountRequest { unique: true, ..empty(9) }).await, UNIQUE[9].to_string());
+    assert_eq!(stored(constrained(8, queens(&[(0, 0)]))).await, "4");
+    for unique in [false, true] {
+        let only =
+            StreamSolutionsRequest { unique, cache_mode: CacheMode::Only.into(), ..packed(6) };
+        assert_eq!(server.boards(only).await, solutions(6, &None, unique));
+    }
+    assert!(server.find(8, None, 7).await.cached && server.find(100, None, 7).await.cached);
+    let sample = SampleRequest { n: Some(8), size: 3, seed: 7, ..Default::default() };
+    assert!(all(server.queens().sample(sample).await).await.unwrap()[0].cached);
+    assert_eq!(server.check().await.fault_count, 0);
+}
+
+#[tokio::test]
+async fn a_cache_and_an_export_open_whole() {
+    for home in releases() {
+        assert_has_the_results(&home.serve("").await).await;
+        let server = home.serve("--cache new.db").await;
+        let export = text(&home, "export.jsonl");
+        let results = export.lines().count() as u64 - 2;
+        assert_eq!(server.import(&export).await.unwrap().imported, results);
+        assert_has_the_results(&server).await;
+    }
+}
+
+#[tokio::test]
+async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
+    for home in releases() {
+        let server = home.serve("").await;
+        assert_eq!(server.count(empty(18)).await.count, total(18));
+        assert!(logged_number(&server.logged("computed a count").await, "resumed") > 0);
+
+        let jobs =
+            server.jobs().list_jobs(ListJobsRequest::default()).await.unwrap().into_inner().jobs;
+        let [finished, stopped] = &jobs[..] else { panic!("{jobs:?}") };
+        assert_eq!((&finished.count, stopped.state()), (&total(14), JobState::Cancelled));
+        assert!(done(stopped) > 0);
+        let id = server.create(CreateJobRequest { unique: true, ..job_for(18) }).await.id;
+        assert_eq!(server.finished(&stopped.id).await.count, UNIQUE[18].to_string());
+        assert_eq!(id, stopped.id);
+        assert_eq!(logged_number(&server.logged("running a job").await, "resumed"), done(stopped));
+    }
+}
+
+#[tokio::test]
+async fn parts_resume_and_merge() {
+    for home in releases() {
+        let unfinished = text(&home, "1.part");
+        assert!(home.run("part 15 --index 1 --of 2 --out 1.part").await.status.success());
+        assert!(text(&home, "1.part").starts_with(&unfinished));
+        for (files, n) in [("0.part 1.part", 15), ("job.part", 14)] {
+            let merged = home.run(&format!("merge {files} --cache new.db")).await.stdout;
+            assert_eq!(String::from_utf8(merged).unwrap().trim(), total(n));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_resume_token_goes_on() {
+    for home in releases() {
+        let resume_token = text(&home, "resume-token").trim().to_owned();
+        let rest = StreamSolutionsRequest { resume_token, ..packed(8) };
+        assert_eq!(home.serve("").await.boards(rest).await, solutions(8, &None, false)[10..]);
+    }
+}
+
+#[tokio::test]
+async fn every_flag_and_variable_is_still_there() {
+    for home in releases() {
+        for line in text(&home, "flags").lines() {
+            let (command, names) = line.split_once(':').unwrap();
+            let help =
+                String::from_utf8(home.run(&format!("{command} --help")).await.stdout).unwrap();
+            let words = Vec::from_iter(help.split([' ', '\n', '=', ']', ',']));
+            for name in names.split_whitespace() {
+                assert!(words.contains(&name), "`nqueens {command}` has lost {name}");
+            }
+        }
+    }
+}

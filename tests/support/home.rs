@@ -1,0 +1,76 @@
+//! A temporary folder with a place for a cache, to run commands in.
+
+use std::path::PathBuf;
+use std::process::{Output, Stdio};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use super::eventually;
+
+#[derive(Clone)]
+pub struct Home(Arc<TempDir>);
+
+impl Home {
+    pub fn new() -> Self {
+        Self(Arc::new(TempDir::new().unwrap()))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.path("cache.db")
+    }
+
+    /// The cache, as another program would open it.
+    pub fn sql(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.cache()).unwrap()
+    }
+
+    /// The binary, with `arguments` split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        self.program(env!("CARGO_BIN_EXE_nqueens"), arguments)
+    }
+
+    /// Any program, deaf to the user's own settings.
+    pub fn program(&self, name: &str, arguments: &str) -> Command {
+        let mut command = Command::new(name);
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("NQUEENS_") {
+                command.env_remove(name);
+            }
+        }
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env("NQUEENS_CACHE", self.cache()).env("NQUEENS_THREADS", "2");
+        command.stdin(Stdio::null()).kill_on_drop(true);
+        command
+    }
+
+    pub async fn run(&self, arguments: &str) -> Output {
+        eventually(arguments, self.command(arguments).output()).await.unwrap()
+    }
+
+    /// Writes NAME.pem and NAME.key for `ca` and `other`, which are authorities, for `server` and
+    /// `user`, whom `ca` vouches for, and for `stranger`, whom `other` does. It needs openssl.
+    pub async fn make_certificates(&self) {
+        let issuers =
+            [("ca", ""), ("other", ""), ("server", "ca"), ("user", "ca"), ("stranger", "other")];
+        for (name, issuer) in issuers {
+            let mut arguments = format!(
+                "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 \
+                 -subj /CN={name} -keyout {name}.key -out {name}.pem"
+            );
+            if !issuer.is_empty() {
+                arguments += &format!(
+                    " -CA {issuer}.pem -CAkey {issuer}.key -addext basicConstraints=CA:FALSE \
+                     -addext subjectAltName=IP:127.0.0.1"
+                );
+            }
+            let output = self.program("openssl", &arguments).output().await.unwrap();
+            assert!(output.status.success(), "{output:?}");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! A server, a worker or a broker: its log, and what it uses of the machine.
+
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, ChildStdout, Command};
+use tokio::sync::watch;
+
+use super::{eventually, poll_until};
+
+/// Dropping it is `kill -9`.
+pub struct Process {
+    child: Child,
+    log: watch::Receiver<Vec<String>>,
+}
+
+impl Process {
+    pub fn start(name: &str, command: &mut Command) -> Self {
+        command.stdin(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut child = command.spawn().unwrap_or_else(|error| panic!("{name}: {error}"));
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let ((writer, log), name) = (watch::channel(Vec::new()), name.to_owned());
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = lines.next_line().await {
+                eprintln!("{name}: {line}");
+                writer.send_modify(|log| log.push(line));
+            }
+        });
+        Self { child, log }
+    }
+
+    /// Its standard output, if that was piped.
+    pub fn take_output(&mut self) -> ChildStdout {
+        self.child.stdout.take().unwrap()
+    }
+
+    /// The first line of the log that holds `text`, once there is one.
+    pub async fn logged(&self, text: &str) -> String {
+        self.logged_times(text, 1).await
+    }
+
+    /// The line in which `text` comes for that many times.
+    pub async fn logged_times(&self, text: &str, times: usize) -> String {
+        let find =
+            |log: &[String]| log.iter().filter(|line| line.contains(text)).nth(times - 1).cloned();
+        let mut log = self.log.clone();
+        let log = eventually(text, log.wait_for(|log| find(log).is_some())).await;
+        find(&log.unwrap_or_else(|_| panic!("it ended without saying {text:?}"))).unwrap()
+    }
+
+    pub fn times_logged(&self, text: &str) -> usize {
+        self.log.borrow().iter().filter(|line| line.contains(text)).count()
+    }
+
+    pub async fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.child.id().unwrap());
+        assert!(Command::new("sh").args(["-c", &script]).status().await.unwrap().success());
+    }
+
+    pub async fn kill(&mut self) {
+        self.child.kill().await.unwrap();
+    }
+
+    pub async fn exit(&mut self) -> ExitStatus {
+        eventually("the process exits", self.child.wait()).await.unwrap()
+    }
+}
+
+/// These read /proc, so they are for Linux.
+impl Process {
+    pub fn in_proc(&self, name: &str) -> PathBuf {
+        format!("/proc/{}/{name}", self.child.id().unwrap()).into()
+    }
+
+    /// In hundredths of a second.
+    pub fn cpu_ticks(&self) -> u64 {
+        let stat = std::fs::read_to_string(self.in_proc("stat")).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    /// Ends once it has gone a quarter of a second without using the CPU.
+    pub async fn falls_idle(&self) {
+        poll_until("the process falls idle", async || {
+            let before = self.cpu_ticks();
+            tokio::time::sleep(Duration::from_millis(250)).await;
+            self.cpu_ticks() == before
+        })
+        .await;
+    }
+
+    /// In bytes.
+    pub fn memory(&self) -> u64 {
+        self.size_in_status("VmRSS:")
+    }
+
+    /// The most memory that it has held, in bytes.
+    pub fn peak_memory(&self) -> u64 {
+        self.size_in_status("VmHWM:")
+    }
+
+    pub fn open_files(&self) -> u64 {
+        self.in_proc("fd").read_dir().unwrap().count() as u64
+    }
+
+    fn size_in_status(&self, field: &str) -> u64 {
+        let status = std::fs::read_to_string(self.in_proc("status")).unwrap();
+        let size = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+        size.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+    }
+}

@@ -1,0 +1,110 @@
+//! The real binary as a server, on port 0.
+
+use std::process::{ExitStatus, Stdio};
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Command;
+use tonic::transport::Channel;
+
+use super::proto::cache_service_client::CacheServiceClient;
+use super::proto::job_service_client::JobServiceClient;
+use super::proto::n_queens_service_client::NQueensServiceClient;
+use super::{Home, Process, eventually};
+
+/// Dropping it kills the process.
+pub struct Server {
+    process: Process,
+    pub home: Home,
+    pub address: String,
+    /// Empty without `--metrics-listen`.
+    pub metrics_address: String,
+    /// It connects at its first call.
+    pub channel: Channel,
+}
+
+/// A server with a new cache.
+pub async fn serve(flags: &str) -> Server {
+    Home::new().serve(flags).await
+}
+
+impl Home {
+    pub async fn serve(&self, flags: &str) -> Server {
+        self.launch(self.command(&format!("serve {flags}")).env("NQUEENS_LOG", "nqueens=debug"))
+            .await
+    }
+
+    /// Starts a command that becomes `nqueens serve`.
+    pub async fn launch(&self, command: &mut Command) -> Server {
+        command.env("NQUEENS_LISTEN", "127.0.0.1:0").stdout(Stdio::piped());
+        let has_metrics = command.as_std().get_args().any(|it| it == "--metrics-listen");
+        let mut process = Process::start("server", command);
+        let mut output = BufReader::new(process.take_output()).lines();
+        let mut announced = async |what| {
+            let line = eventually("the server starts", output.next_line()).await.unwrap().unwrap();
+            line.strip_prefix(what).unwrap().to_owned()
+        };
+        let address = announced("listening on ").await;
+        let metrics_address =
+            if has_metrics { announced("metrics on ").await } else { String::new() };
+        Server {
+            process,
+            home: self.clone(),
+            channel: channel_to(&address),
+            address,
+            metrics_address,
+        }
+    }
+}
+
+fn channel_to(address: &str) -> Channel {
+    Channel::from_shared(format!("http://{address}")).unwrap().connect_lazy()
+}
+
+impl std::ops::Deref for Server {
+    type Target = Process;
+
+    fn deref(&self) -> &Process {
+        &self.process
+    }
+}
+
+impl Server {
+    pub fn queens(&self) -> NQueensServiceClient<Channel> {
+        NQueensServiceClient::new(self.channel.clone())
+    }
+
+    /// It is another client, and shares no flow-control window with the others.
+    pub fn new_channel(&self) -> Channel {
+        channel_to(&self.address)
+    }
+
+    pub fn queens_on_new_connection(&self) -> NQueensServiceClient<Channel> {
+        NQueensServiceClient::new(self.new_channel())
+    }
+
+    pub fn cache(&self) -> CacheServiceClient<Channel> {
+        CacheServiceClient::new(self.channel.clone())
+    }
+
+    pub fn jobs(&self) -> JobServiceClient<Channel> {
+        JobServiceClient::new(self.channel.clone())
+    }
+
+    /// `kill -9`.
+    pub async fn kill(mut self) -> Home {
+        self.process.kill().await;
+        self.home
+    }
+
+    pub async fn exit(mut self) -> (ExitStatus, Home) {
+        (self.process.exit().await, self.home)
+    }
+
+    /// Ends the server cleanly.
+    pub async fn stop(self) -> Home {
+        self.signal("TERM").await;
+        let (status, home) = self.exit().await;
+        assert!(status.success());
+        home
+    }
+}
