@@ -34,18 +34,20 @@ pub async fn two_workers(setup: &Setup) {
     let worker = format!("worker --threads 1 --nats {url}");
     let _workers =
         [(); 2].map(|()| Process::start("worker", &mut setup.nqueens(&broker.home, &worker)));
-    let [alone, spread] = medians(setup.rounds, async || {
+    let [alone, spread, busy] = medians(setup.rounds, async || {
         let (alone, _) = local.recount(20, None).await;
         let count = async { coordinator.finished(&coordinator.start_job(20, false).await).await };
         let (spread, job) = timed(count).await;
         assert_eq!(job.count, total(20));
+        let busy = job.provenance.unwrap().cpu_seconds / (2.0 * spread);
         coordinator.jobs().delete_job(DeleteJobRequest { id: job.id }).await.unwrap();
-        [alone, spread]
+        [alone, spread, busy]
     })
     .await;
     figure("n = 20 on two local threads", format!("{alone:.3} s"));
     let share = 100.0 * alone / spread;
     figure("as a job on two workers of one thread", format!("{spread:.3} s; {share:.1}% as fast"));
+    figure("share of the workers' time that was summed", format!("{:.1}%", 100.0 * busy));
 }
 
 pub async fn coordinator(setup: &Setup) {

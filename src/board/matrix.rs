@@ -21,6 +21,8 @@ pub struct Matrix {
 
 impl Matrix {
     pub const MAX_N: usize = 64;
+    /// The largest board without constraints whose solutions are counted and listed.
+    pub const MAX_EMPTY_N: usize = 32;
 
     /// The board without constraints. `n` is at most `MAX_N`.
     pub fn full(n: usize) -> Self {

@@ -15,10 +15,10 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Streaming};
 
 use super::connection::{Channel, Target};
-use super::count::{CacheUse, CountKind};
-use super::failure::{Failure, malformed};
+use super::failure::{Failure, is_bad_input, malformed};
+use super::flags::{CacheUse, CountKind};
+use super::input::Input;
 use super::output::{human_seconds, note};
-use super::problems::Input;
 use super::progress;
 use crate::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -215,10 +215,10 @@ impl<'a> Tally<'a> {
             Ok(Answer { cached: true, .. }) => self.hits += 1,
             Ok(_) => self.misses += 1,
             Err(proto::Error { code, message, .. }) => {
-                use Code::{FailedPrecondition, InvalidArgument, OutOfRange};
                 self.errors += 1;
-                self.has_bad_row |=
-                    matches!(Code::from(*code), InvalidArgument | OutOfRange | FailedPrecondition);
+                // A row that is too long for a direct call would fail again, so it is bad too.
+                let code = Code::from(*code);
+                self.has_bad_row |= is_bad_input(code) || code == Code::FailedPrecondition;
                 if self.errors <= MAX_ERRORS_SHOWN {
                     let name = self.name;
                     self.spinner.suspend(|| note(format!("error: {name}: line {line}: {message}")));

@@ -7,8 +7,8 @@ use futures::{Stream, TryStreamExt};
 use tonic::Status;
 
 use super::connection::Target;
-use super::count::CacheUse;
 use super::failure::{Failure, malformed};
+use super::flags::CacheUse;
 use super::output::note;
 use super::problems::OneProblem;
 use super::progress::while_waiting;

@@ -9,10 +9,11 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::connection::{Channel, Target};
+use super::destination::Destination;
 use super::failure::Failure;
+use super::input::Input;
 use super::json;
-use super::output::{self, Destination, human_seconds};
-use super::problems::Input;
+use super::output::{self, human_seconds};
 use super::progress::while_waiting;
 use crate::grpc::proto::cache_service_client::CacheServiceClient;
 use crate::grpc::proto::{

@@ -2,12 +2,13 @@
 
 use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
+use super::flags::{CacheUse, CountKind};
 use super::problems::{ManyProblems, Posed};
 use super::progress::Meter;
 use super::{json, output};
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::watch_count_response::Update;
-use crate::grpc::proto::{CacheMode, CountRequest, CountResponse, WatchCountRequest};
+use crate::grpc::proto::{CountRequest, CountResponse, WatchCountRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,37 +30,6 @@ pub struct Count {
     json: bool,
     #[command(flatten)]
     target: Target,
-}
-
-/// What is counted, and how carefully.
-#[derive(clap::Args)]
-pub struct CountKind {
-    /// Count solutions that are rotations or reflections of each other as one
-    #[arg(long)]
-    pub unique: bool,
-    /// Compute everything twice by different routes, and small pieces by plain backtracking
-    #[arg(long)]
-    pub double_check: bool,
-}
-
-#[derive(clap::Args)]
-pub struct CacheUse {
-    /// Compute again what the cache has, and fail if the two disagree
-    #[arg(long)]
-    recompute: bool,
-    /// Compute nothing, and fail where the cache has no answer
-    #[arg(long, conflicts_with = "recompute")]
-    cached_only: bool,
-}
-
-impl CacheUse {
-    pub fn mode(&self) -> CacheMode {
-        match (self.recompute, self.cached_only) {
-            (true, _) => CacheMode::Recompute,
-            (_, true) => CacheMode::Only,
-            _ => CacheMode::Unspecified,
-        }
-    }
 }
 
 impl Count {

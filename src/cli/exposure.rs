@@ -40,7 +40,7 @@ pub struct Access {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bounds, of which one client gets at most half")]
 pub struct Bounds {
-    /// Open connections
+    /// Connections that have made a call; as many again may be new or only check health
     #[arg(long, env = "NQUEENS_MAX_CONNECTIONS", value_name = "N", value_parser = at_least_one)]
     #[arg(default_value_t = Settings::default().max_connections)]
     max_connections: usize,
@@ -54,7 +54,7 @@ pub struct Bounds {
     pub max_queued: usize,
     /// Jobs that are queued or running
     #[arg(long, env = "NQUEENS_MAX_JOBS", value_name = "N", value_parser = at_least_one)]
-    #[arg(default_value_t = Options::DEFAULT_MAX_JOBS, help_heading = OTHER)]
+    #[arg(default_value_t = Options::DEFAULT_MAX_JOBS)]
     pub max_jobs: usize,
     /// The largest request message
     #[arg(long, env = "NQUEENS_MAX_MESSAGE_SIZE", value_name = "SIZE", value_parser = size)]

@@ -7,7 +7,7 @@ use std::io;
 use tonic::{Code, Status};
 
 use super::output::note;
-use crate::engine;
+use crate::{engine, grpc};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -63,6 +63,10 @@ pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
+pub fn is_bad_input(code: Code) -> bool {
+    matches!(code, Code::InvalidArgument | Code::OutOfRange)
+}
+
 impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         let message = status.message().to_owned();
@@ -74,7 +78,7 @@ impl From<Status> for Failure {
             ));
         }
         match status.code() {
-            Code::InvalidArgument | Code::OutOfRange => Self::BadInput(message),
+            code if is_bad_input(code) => Self::BadInput(message),
             Code::Unimplemented => Self::other(
                 "the server does not know this call; is it nqueens, and as new as this?",
             ),
@@ -90,7 +94,11 @@ impl From<Status> for Failure {
 
 impl From<engine::Error> for Failure {
     fn from(error: engine::Error) -> Self {
-        if error.is_bad_input() { Self::BadInput(error.to_string()) } else { Self::other(error) }
+        if is_bad_input(grpc::code_of(error.reason)) {
+            Self::BadInput(error.to_string())
+        } else {
+            Self::other(error)
+        }
     }
 }
 

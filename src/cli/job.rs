@@ -5,10 +5,11 @@ use std::time::SystemTime;
 use futures::TryStreamExt;
 
 use super::connection::{self, Channel, DEFAULT_ADDRESS};
-use super::count::CountKind;
 use super::credentials::Credentials;
+use super::destination::Destination;
 use super::failure::{Failure, malformed};
-use super::output::{self, Destination, human_seconds};
+use super::flags::CountKind;
+use super::output::{self, human_seconds};
 use super::problems::OneProblem;
 use super::{json, progress};
 use crate::grpc::proto::job_service_client::JobServiceClient;

@@ -1,5 +1,5 @@
-//! The command line: a gRPC client like any other, plus `serve` and `worker`.
-//! docs/cli.md is its manual.
+//! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
+//! `merge` and `bench` call the engine directly. docs/cli.md is its manual.
 
 mod batch;
 mod bench;
@@ -8,11 +8,14 @@ mod cache;
 mod connection;
 mod count;
 mod credentials;
+mod destination;
 mod estimate;
 mod exposure;
 mod failure;
 mod find;
+mod flags;
 mod heatmap;
+mod input;
 mod job;
 mod json;
 mod logging;
@@ -122,7 +125,7 @@ pub fn run() -> ExitCode {
     let matches = Cli::command().get_matches();
     let Cli { command, log_format } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    options::warn_of_unused(&matches);
+    options::warn_of_unused(&Cli::command(), &matches);
     let is_server = matches!(command, Command::Serve(_) | Command::Worker(_));
     logging::start(log_format, is_server);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, CommandFactory};
+use clap::{ArgMatches, Args};
 
 use super::failure::Failure;
 use super::output::note;
@@ -114,10 +114,9 @@ pub fn shown(duration: Duration) -> String {
 }
 
 /// Says so if the user typed a server option for a command that calls another server.
-pub fn warn_of_unused(matches: &ArgMatches) {
+pub fn warn_of_unused(cli: &clap::Command, matches: &ArgMatches) {
     let Some((name, matches)) = matches.subcommand() else { return };
     let Ok(Some(server)) = matches.try_get_one::<String>("server") else { return };
-    let cli = super::Cli::command();
     let arguments = cli.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
     for argument in arguments.filter(|argument| argument.get_help_heading() == Some(HEADING)) {
         let source = matches.value_source(argument.get_id().as_str());

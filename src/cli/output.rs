@@ -1,14 +1,8 @@
-//! Where text goes: results to standard output or a file, and all else to standard error.
+//! Where text goes: results to standard output, and all else to standard error.
 
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
 use std::time::Duration;
-
-use bytes::Bytes;
-use futures::{Stream, TryStreamExt};
-use tonic::Status;
 
 use super::failure::Failure;
 use crate::notation::printable;
@@ -43,72 +37,5 @@ pub fn human_seconds(seconds: f64) -> String {
     match units.into_iter().find(|(unit, _)| seconds >= 2.0 * unit) {
         Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
         None => format!("{:.1?}", Duration::try_from_secs_f64(seconds).unwrap_or_default()),
-    }
-}
-
-/// Where an export goes.
-#[derive(clap::Args)]
-pub struct Destination {
-    /// Write to this file, which appears only once it is complete [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
-    out: Option<PathBuf>,
-}
-
-impl Destination {
-    /// Refuses to write over a cache. Call it before the cache is opened: closing any handle of a
-    /// file drops the process's locks on it.
-    pub fn check(&self) -> Result<(), Failure> {
-        let Some(path) = self.out.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-        let mut start = [0; 16];
-        let was_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        if was_read && &start == b"SQLite format 3\0" {
-            let path = path.display();
-            return Err(Failure::BadInput(format!("{path} is a database; choose another --out")));
-        }
-        Ok(())
-    }
-
-    pub async fn save(
-        &self,
-        chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
-    ) -> Result<(), Failure> {
-        let Some(path) = &self.out else { return copy(chunks, &mut io::stdout()).await };
-        save_file(chunks, path).await.map_err(|f| f.map(|m| format!("{}: {m}", path.display())))
-    }
-}
-
-async fn save_file(
-    chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
-    path: &Path,
-) -> Result<(), Failure> {
-    // A device, a named pipe or a link must be written through, not replaced.
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return copy(chunks, &mut File::create(path)?).await;
-    }
-    let mut name = path.as_os_str().to_owned();
-    name.push(format!(".{}.partial", std::process::id()));
-    let partial = RemovedOnDrop(name.into());
-    let mut file = File::create(&partial.0)?;
-    copy(chunks, &mut file).await?;
-    file.sync_all()?;
-    Ok(fs::rename(&partial.0, path)?)
-}
-
-async fn copy(
-    mut chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    while let Some(chunk) = chunks.try_next().await? {
-        out.write_all(&chunk)?;
-    }
-    Ok(out.flush()?)
-}
-
-struct RemovedOnDrop(PathBuf);
-
-impl Drop for RemovedOnDrop {
-    fn drop(&mut self) {
-        // After the rename there is nothing to remove.
-        let _ = fs::remove_file(&self.0);
     }
 }

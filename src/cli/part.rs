@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use tokio::sync::watch;
 
-use super::count::CountKind;
 use super::failure::Failure;
+use super::flags::CountKind;
 use super::options::{ServerOptions, SolverOptions};
 use super::problems::OneProblem;
 use super::progress::Meter;
@@ -58,7 +58,7 @@ impl Part {
         let (index, of) = (self.index, self.of);
         let part = engine::Part {
             problem: self.problem.read()?.problem,
-            tally: if self.kind.unique { Tally::Unique } else { Tally::All },
+            tally: Tally::unique_if(self.kind.unique),
             double_check: self.kind.double_check,
             index,
             of,

@@ -1,10 +1,9 @@
 //! The PROBLEM arguments: sizes, ranges, files or standard input, with the flags that amend them.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
+use super::input::Input;
 use super::output::note;
 use crate::board::{Problem, Square};
 use crate::grpc::proto;
@@ -217,25 +216,4 @@ fn drafts(argument: &Path) -> Result<(Option<String>, Vec<Draft>), String> {
     let Input { name, bytes } = Input::open(argument)?;
     let drafts = notation::read_problems(bytes).map_err(|error| format!("{name}: {error}"))?;
     Ok(((text != "-").then_some(text), drafts))
-}
-
-/// A file, or standard input for `-`.
-pub struct Input {
-    /// What to call it in a message.
-    pub name: String,
-    pub bytes: Box<dyn Read + Send>,
-}
-
-impl Input {
-    pub fn open(path: &Path) -> Result<Self, String> {
-        if path == Path::new("-") {
-            if io::stdin().is_terminal() {
-                note("Reading standard input. End it with Ctrl-D, or see --help.");
-            }
-            return Ok(Self { name: "standard input".to_owned(), bytes: Box::new(io::stdin()) });
-        }
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| format!("{name}: {error}"))?;
-        Ok(Self { name, bytes: Box::new(file) })
-    }
 }

@@ -98,8 +98,9 @@ async fn bind(
 fn allow_files_for(connections: usize) {
     use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
 
-    const OTHER_FILES: u64 = 1024;
-    let (limit, needed) = (getrlimit(Nofile), (connections as u64).saturating_add(OTHER_FILES));
+    const OTHER_FILES: u64 = 512;
+    let with_guests = (connections as u64).saturating_mul(2);
+    let (limit, needed) = (getrlimit(Nofile), with_guests.saturating_add(OTHER_FILES));
     let allowed = needed.min(limit.maximum.unwrap_or(needed));
     if limit.current.is_some_and(|current| current < needed)
         && (setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err()

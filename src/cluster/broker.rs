@@ -9,32 +9,12 @@ use std::time::Duration;
 use async_nats::{Client, ConnectError, ConnectErrorKind, Event, rustls};
 use tokio::sync::{mpsc, watch};
 
-use super::Settings;
 use super::queues::Queues;
+use super::{Settings, Trouble};
 
 const RETRY_PERIOD: Duration = Duration::from_millis(500);
 /// A broker that vanishes without a word is noticed after three of these.
 const PING_PERIOD: Duration = Duration::from_secs(10);
-
-/// Why the broker is of no use at present.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause}")]
-pub struct Trouble {
-    cause: String,
-    /// The settings have never worked, and waiting is unlikely to help.
-    pub(super) is_rejection: bool,
-}
-
-impl Trouble {
-    pub(super) fn new(cause: impl Display) -> Self {
-        Self { cause: cause.to_string(), is_rejection: false }
-    }
-
-    /// For `map_err`: the broker failed to do `what`.
-    pub(super) fn to<E: Display>(what: &str) -> impl FnOnce(E) -> Self {
-        move |error| Self::new(format_args!("the broker failed to {what}: {error}"))
-    }
-}
 
 #[derive(Clone)]
 enum Link {

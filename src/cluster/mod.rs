@@ -14,12 +14,14 @@ mod dispatcher;
 mod messages;
 mod queues;
 mod settings;
+mod trouble;
 mod worker;
 
-pub use broker::{Broker, Trouble};
+pub use broker::Broker;
 pub use dispatcher::{Dispatcher, Event, Receipt, Sitting};
 #[cfg(any(fuzzing, test))]
 pub use messages::{Checked, RollCall};
 pub use messages::{MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult};
 pub use settings::{Namespace, Settings};
+pub use trouble::Trouble;
 pub use worker::{Outcome, work};

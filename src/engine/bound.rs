@@ -38,18 +38,25 @@ impl Bound {
     }
 
     pub fn take_many(&self, client: Client, amount: usize) -> Result<Place, Error> {
-        let (Self { limit, what, .. }, mut holdings) = (self, self.lock());
-        let (free, held) = (limit - holdings.total, holdings.by_client.get(&client));
-        if amount > free {
-            return Err(Error::overloaded(format!("the server is at its limit of {limit} {what}")));
-        }
-        if held.is_some_and(|&held| held >= free) {
-            let cause = format!("this client has its whole share of the {limit} {what}");
-            return Err(Error::overloaded(cause));
-        }
+        let mut holdings = self.lock();
+        self.check(amount, holdings.by_client.get(&client).copied().unwrap_or(0), holdings.total)?;
         holdings.total += amount;
         *holdings.by_client.entry(client).or_default() += amount;
         Ok(Place { bound: self.clone(), client, amount })
+    }
+
+    /// Whether a client that has `held` of the `total` in use may have `amount` more.
+    pub fn check(&self, amount: usize, held: usize, total: usize) -> Result<(), Error> {
+        let Self { limit, what, .. } = self;
+        let free = limit.saturating_sub(total);
+        if amount > free {
+            return Err(Error::overloaded(format!("the server is at its limit of {limit} {what}")));
+        }
+        if held >= free {
+            let cause = format!("this client has its whole share of the {limit} {what}");
+            return Err(Error::overloaded(cause));
+        }
+        Ok(())
     }
 
     pub fn in_use(&self) -> usize {

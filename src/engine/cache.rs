@@ -10,7 +10,7 @@ use futures::{Stream, StreamExt};
 use tokio::sync::mpsc;
 
 use super::files::export::{self, refusal};
-use super::{Client, Engine, Error, Reason};
+use super::{Engine, Error, Reason};
 use crate::board::Matrix;
 use crate::store::{Audit, Contents, Imported};
 
@@ -31,7 +31,7 @@ pub struct CacheStats {
 impl Engine {
     pub async fn cache_stats(self: &Arc<Self>) -> Result<CacheStats, Error> {
         Ok(CacheStats {
-            contents: self.blocking(|engine| engine.store.contents()).await??,
+            contents: self.scan(|engine| engine.store.contents()).await??,
             path: self.store.path().to_owned(),
             max_size: self.options.max_cache_size,
             hits: self.counters.hits.get(),
@@ -40,16 +40,23 @@ impl Engine {
         })
     }
 
-    pub async fn check_cache(self: &Arc<Self>, client: Client) -> Result<Audit, Error> {
-        // A check cannot be stopped, so it keeps its place even if its caller leaves.
-        let place = self.queue.take(client)?;
-        Ok(self.blocking(|engine| (engine.store.audit(), place).0).await??)
+    pub async fn check_cache(self: &Arc<Self>) -> Result<Audit, Error> {
+        Ok(self.scan(|engine| engine.store.audit()).await??)
+    }
+
+    /// A read of the whole cache cannot be stopped, so it keeps its turn even if its caller leaves.
+    async fn scan<T: Send + 'static>(
+        self: &Arc<Self>,
+        read: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let turn = self.scans.clone().acquire_owned().await.expect("it is never closed");
+        self.blocking(|engine| (read(engine), turn).0).await
     }
 
     /// Sends a snapshot of every undisputed result. It goes through a temporary file, because a
     /// snapshot held open for a slow reader would make the cache's log grow.
     pub async fn export_cache(self: &Arc<Self>, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
-        let file = Arc::new(self.blocking(Self::write_export).await??);
+        let file = Arc::new(self.scan(Self::write_export).await??);
         loop {
             let file = file.clone();
             let chunk = self.blocking(move |_| read_chunk(&file)).await?.map_err(spool_failure)?;

@@ -66,20 +66,6 @@ impl Error {
         Self { field: Some(field.into()), ..self }
     }
 
-    /// Whether the fault is in what the user gave.
-    pub fn is_bad_input(&self) -> bool {
-        use Reason::*;
-        matches!(
-            self.reason,
-            MissingField
-                | InvalidField
-                | InvalidResumeToken
-                | InvalidExport
-                | InvalidPart
-                | InvalidOption
-        )
-    }
-
     pub fn shutting_down() -> Self {
         Reason::ShuttingDown.because("the server is shutting down; finished work is kept")
     }

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::sweep::{End, Sweep, load_of};
-use super::{Client, Engine, Error, Reason};
+use super::{Client, Engine, Error};
 use crate::board::Matrix;
 use crate::pool::{Load, Turn};
 use crate::solver::{Estimate, Kernel, Plan, Survey, Tally};
 
-/// Fewer measurements give no interval.
-const MIN_SAMPLE: u64 = 2;
 /// Bounds the memory of the measurements.
 const MAX_SAMPLE: u64 = 1_000_000;
 
@@ -21,6 +19,11 @@ pub enum Effort {
     Default,
     Shards(u64),
     Time(Duration),
+}
+
+impl Effort {
+    /// Fewer measurements give no interval.
+    pub const MIN_SHARDS: u64 = 2;
 }
 
 pub struct Estimated {
@@ -52,12 +55,8 @@ impl Engine {
         let most_time = self.options.max_call_time.mul_f64(0.9);
         let (size, budget) = match effort {
             Effort::Default => (Survey::DEFAULT_SIZE, most_time.min(Duration::from_secs(60))),
-            Effort::Shards(size) if size >= MIN_SAMPLE => (size, Duration::MAX),
+            Effort::Shards(size) => (size, Duration::MAX),
             Effort::Time(budget) => (MAX_SAMPLE, budget.min(most_time)),
-            Effort::Shards(size) => {
-                let message = format!("sample_size is {size}, but must be at least {MIN_SAMPLE}");
-                return Err(Reason::InvalidField.because(message).in_field("sample_size"));
-            }
         };
         let (began, share, solver) = (Instant::now(), self.pool.share(client), self.solver);
         let plan = move |_: &Turn| Plan::new(&matrix, Tally::All);
@@ -66,7 +65,7 @@ impl Engine {
         let survey = Arc::new(Survey::new(plan, seed));
         let shards = survey.shards();
         let size = size.min(shards).min(MAX_SAMPLE);
-        let least = if budget == Duration::MAX { size } else { size.min(MIN_SAMPLE) };
+        let least = if budget == Duration::MAX { size } else { size.min(Effort::MIN_SHARDS) };
         self.admit(seconds * least as f64 / shards.max(1) as f64)?;
 
         let (end, measured) = (End::at(size), survey.clone());

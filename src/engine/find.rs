@@ -10,9 +10,6 @@ use crate::pool::{Load, Share, Turn};
 use crate::solver::Finder;
 use crate::store::{self, Entry, Key, Kind};
 
-/// Begins a key that is a digest. No matrix begins with it.
-pub(super) const DIGEST_MARK: u8 = 0xff;
-
 pub enum Outcome {
     /// The column of each row's queen.
     Found(Vec<u32>),
@@ -109,5 +106,5 @@ fn fingerprint(problem: &Problem) -> Vec<u8> {
     });
     let diagonals: Vec<u8> = diagonals.flat_map(i64::to_le_bytes).collect();
     let fields = [&problem.n().to_le_bytes()[..], &bytes(queens), &bytes(blocked), &diagonals];
-    [&[DIGEST_MARK][..], &store::digest(&fields)].concat()
+    Key::problem_of_digest(&store::digest(&fields))
 }

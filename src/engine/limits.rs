@@ -3,16 +3,15 @@
 use super::{Engine, Error, Reason};
 use crate::board::{Constraints, Matrix, Problem};
 
-const MAX_EMPTY_N: usize = 32;
-
 /// Whether the solutions of a board of size `n` can be counted and listed.
 pub fn check_countable(n: i64, is_constrained: bool) -> Result<(), Error> {
-    let limit = if is_constrained { Matrix::MAX_N } else { MAX_EMPTY_N };
+    let limit = if is_constrained { Matrix::MAX_N } else { Matrix::MAX_EMPTY_N };
     if (0..=limit as i64).contains(&n) {
         return Ok(());
     }
     let message = format!(
-        "n is {n}, but must be from 0 to {MAX_EMPTY_N}, or to {} with constraints",
+        "n is {n}, but must be from 0 to {}, or to {} with constraints",
+        Matrix::MAX_EMPTY_N,
         Matrix::MAX_N
     );
     Err(Reason::InvalidField.because(message).in_field("n"))

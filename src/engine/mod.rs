@@ -20,6 +20,7 @@ mod limits;
 mod options;
 mod parts;
 mod provenance;
+mod recording;
 mod sample;
 mod stream;
 mod sweep;
@@ -28,6 +29,7 @@ mod worker;
 
 use std::sync::Arc;
 
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -77,6 +79,8 @@ pub struct Engine {
     broker: Option<Broker>,
     /// A call holds a place here while it computes or waits to. Streams have a bound of their own.
     queue: Bound,
+    /// Reads of the whole cache take turns, and leave the blocking threads to everything else.
+    scans: Arc<Semaphore>,
     flights: count::Flights,
     job_signals: jobs::Signals,
     /// Work that outlives its callers for long enough to save a checkpoint.
@@ -92,9 +96,10 @@ impl Engine {
             options: options.clone(),
             solver: options.solver()?,
             pool: Pool::new(options.threads),
-            broker: options.broker.as_ref().map(worker::connect).transpose()?,
+            broker: options.broker.as_ref().map(options::connect).transpose()?,
             store: Store::open(&options.cache, options.max_cache_size)?,
             queue: Bound::new(options.max_queued, "calls that compute or wait to (--max-queued)"),
+            scans: Arc::new(Semaphore::new(2)),
             flights: Default::default(),
             job_signals: Default::default(),
             tasks: TaskTracker::new(),

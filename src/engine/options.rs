@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Error, Reason};
-use crate::cluster::Settings;
-use crate::solver::{Kernel, Solver};
+use crate::cluster::{Broker, Settings};
+use crate::solver::{Kernel, PLAN_VERSION, Solver};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -77,4 +77,8 @@ impl Options {
         }
         Solver::new(self.kernel, per_thread).map_err(|error| Reason::InvalidOption.because(error))
     }
+}
+
+pub(super) fn connect(settings: &Settings) -> Result<Broker, Error> {
+    Broker::connect(settings, PLAN_VERSION).map_err(|fault| Reason::InvalidOption.because(fault))
 }

@@ -3,13 +3,19 @@
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use crate::solver::Solver;
+use crate::cluster::Status;
+use crate::solver::{PLAN_VERSION, Solver};
 use crate::store::{Provenance, Witness};
 
 const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub static HOST: LazyLock<String> =
     LazyLock::new(|| gethostname::gethostname().to_string_lossy().into_owned());
+
+/// As "pid@host".
+pub fn this_process() -> String {
+    format!("{}@{}", std::process::id(), *HOST)
+}
 
 pub fn now_unix_ms() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
@@ -32,5 +38,17 @@ pub fn witness(solver: &Solver) -> Witness {
         worker: HOST.clone(),
         kernel: solver.kernel().to_string(),
         program_version: PROGRAM_VERSION.to_owned(),
+    }
+}
+
+pub fn status_of(name: String, solver: &Solver, threads: usize) -> Status {
+    let witness = witness(solver);
+    Status {
+        name,
+        kernel: witness.kernel,
+        program_version: witness.program_version,
+        plan_version: PLAN_VERSION,
+        threads: threads as u32,
+        refusal: String::new(),
     }
 }

@@ -101,7 +101,9 @@ impl Engine {
         let weights = Sweep::new(share, load, 0..plan.units().into(), move |unit, pace| {
             solver.weigh(&weighed, unit as u32, pace)
         });
+        self.counters.computations.add(1);
         let (weights, cpu) = weights.collect().await?;
+        self.counters.units.add(weights.len() as u64);
         let sampler = Arc::into_inner(sampler).expect("the sweep has ended");
         let urn = sampler.into_urn(weights);
         let count = Entry::of_count(urn.total(), computed_now(method, solver.kernel(), cpu));

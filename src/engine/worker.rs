@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::provenance::{HOST, witness};
+use super::options::connect;
+use super::provenance::{status_of, this_process};
 use super::units::{Route, Routes, plan_id};
 use super::{CountQuery, Error, Options, Reason, check_countable};
 use crate::board::Matrix;
-use crate::cluster::{self, Broker, Outcome, Settings, Status, Task, UnitResult};
+use crate::cluster::{self, Outcome, Settings, Task, UnitResult};
 use crate::pool::{Client, Load, Pool, Share};
-use crate::solver::{PLAN_VERSION, Plan, Solver, Tally};
+use crate::solver::{Plan, Solver, Tally};
 use crate::store::{Key, UnitRecord};
 
 /// Enough for every running job of a few servers.
@@ -30,29 +31,13 @@ pub async fn run_worker(
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     let (solver, pool) = (options.solver()?, Pool::new(options.threads));
-    let name = name.unwrap_or_else(|| format!("{}@{}", std::process::id(), *HOST));
+    let name = name.unwrap_or_else(this_process);
     let status = status_of(name, &solver, options.threads.get());
     let broker = connect(broker)?;
     tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
     let worker = Worker::new(solver, pool.share(Client::LOCAL));
     let worked = cluster::work(broker, status, move |task| worker.clone().compute(task), stop);
     worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
-}
-
-pub(super) fn connect(settings: &Settings) -> Result<Broker, Error> {
-    Broker::connect(settings, PLAN_VERSION).map_err(|fault| Reason::InvalidOption.because(fault))
-}
-
-pub(super) fn status_of(name: String, solver: &Solver, threads: usize) -> Status {
-    let witness = witness(solver);
-    Status {
-        name,
-        kernel: witness.kernel,
-        program_version: witness.program_version,
-        plan_version: PLAN_VERSION,
-        threads: threads as u32,
-        refusal: String::new(),
-    }
 }
 
 impl Worker {
@@ -69,7 +54,7 @@ impl Worker {
         let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(is_countable) else {
             return Ok(Outcome::Malformed("it has no board that can be counted"));
         };
-        let query = CountQuery::new(&matrix, if task.unique { Tally::Unique } else { Tally::All });
+        let query = CountQuery::new(&matrix, Tally::unique_if(task.unique));
         let plan = self.plan(&query).await?;
         if plan_id(&query.key, &plan, task.double_check) != task.plan {
             return Ok(Outcome::Refused("the worker numbers the job's units differently".into()));

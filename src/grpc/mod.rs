@@ -1,6 +1,7 @@
 //! The server's edge. `transport` lets connections and calls in, and `services` turn protobuf to
 //! values and back.
 
+mod accept;
 mod metrics;
 mod server;
 mod services;
@@ -10,6 +11,7 @@ mod transport;
 
 pub use server::Server;
 pub use settings::Settings;
+pub use status::code_of;
 pub use transport::{Tls, TlsFiles, Tokens};
 
 /// The generated messages, clients and servers.

@@ -13,7 +13,7 @@ use crate::engine::{Error, Reason};
 const DOMAIN: &str = "nqueens";
 const RETRY_DELAY: Duration = Duration::from_secs(1);
 
-fn code(reason: Reason) -> Code {
+pub fn code_of(reason: Reason) -> Code {
     use Reason::*;
     match reason {
         MissingField | InvalidField | InvalidResumeToken | InvalidExport | InvalidPart
@@ -73,14 +73,19 @@ impl From<Error> for Status {
             // The retry policies that are built into gRPC clients read this instead.
             metadata.insert("grpc-retry-pushback-ms", (RETRY_DELAY.as_millis() as u64).into());
         }
-        Self::with_error_details_and_metadata(code(error.reason), error.message, details, metadata)
+        Self::with_error_details_and_metadata(
+            code_of(error.reason),
+            error.message,
+            details,
+            metadata,
+        )
     }
 }
 
 impl From<Error> for proto::Error {
     fn from(error: Error) -> Self {
         Self {
-            code: code(error.reason).into(),
+            code: code_of(error.reason).into(),
             reason: error.reason.name(),
             message: error.message,
         }

@@ -2,7 +2,7 @@
 //! its format, so that an error can speak in the user's own terms.
 
 use super::chess::ChessSquare;
-use crate::board::{Constraints, Diagonal, Problem, ProblemError, Square};
+use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
 /// More than fit in a request, so no problem that could be answered is refused.
 const MAX_CONSTRAINTS: usize = 3_000_000;
@@ -33,7 +33,8 @@ pub struct Amendments {
 impl Draft {
     pub(super) fn new(n: i64) -> Result<Self, String> {
         let empty = Problem::new(n, Constraints::default()).map_err(|_| {
-            format!("n is {n}, but must be from 0 to 32 (64 with constraints, 1000000 for find)")
+            let (empty, most, found) = (Matrix::MAX_EMPTY_N, Matrix::MAX_N, Problem::MAX_N);
+ format!("n is {n}, but must be from 0 to {empty} ({most} with constraints, {found} for find)")
         })?;
         Ok(Self { n: empty.n(), constraints: Constraints::default() })
     }

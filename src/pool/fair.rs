@@ -25,7 +25,7 @@ impl<K, V> Default for Fair<K, V> {
     }
 }
 
-impl<K: Ord, V: Default> Fair<K, V> {
+impl<K: Copy + Ord, V: Default> Fair<K, V> {
     /// The member `key`. A newcomer neither owes nor is owed.
     pub fn join(&mut self, key: K) -> &mut V {
         let newcomer = || Member { used: self.clock, value: V::default() };
@@ -50,9 +50,9 @@ impl<K: Ord, V: Default> Fair<K, V> {
     }
 
     /// The member that is owed most, among those that are `ready`.
-    pub fn neediest(&mut self, ready: impl Fn(&V) -> bool) -> Option<&mut V> {
-        let candidates = self.members.values_mut().filter(|member| ready(&member.value));
-        candidates.min_by_key(|member| member.used).map(|member| &mut member.value)
+    pub fn neediest(&mut self, ready: impl Fn(&V) -> bool) -> Option<(K, &mut V)> {
+        let candidates = self.members.iter_mut().filter(|(_, member)| ready(&member.value));
+        candidates.min_by_key(|(_, member)| member.used).map(|(&key, it)| (key, &mut it.value))
     }
 
     pub fn values(&self) -> impl Iterator<Item = &V> {

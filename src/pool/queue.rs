@@ -1,12 +1,31 @@
 //! The tasks that wait for a permit, and the choice of the next one.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::fair::Fair;
-use super::worker::{Order, Work};
-use super::{Client, Load};
+use super::{Client, Load, Turn};
+
+/// How long a task runs before it offers its permit to others.
+pub const SLICE: Duration = Duration::from_millis(2);
+
+/// A task that has not begun.
+pub struct Work {
+    pub account: Account,
+    pub load: Load,
+    pub abandoned: Arc<AtomicBool>,
+    pub run: Box<dyn FnOnce(&Turn) + Send>,
+}
+
+/// What a sleeping thread is woken for.
+pub enum Order {
+    Start(Work),
+    Resume,
+    Exit,
+}
 
 /// Whose time a task spends.
 #[derive(Clone, Copy)]
@@ -90,15 +109,19 @@ impl Queue {
     /// The next task of the neediest request of the neediest client. A request finishes the tasks
     /// that it has begun before it begins more, which bounds its threads and its memory.
     pub fn pop(&mut self, room: Room) -> Option<Waiting> {
+        // Background tasks may hold the heavy slots, and would never end while any client is busy.
+        // So a client that waits for a slot spends its turns on them.
+        let is_parked = |request: &Request| !request.parked.is_empty();
+        let hoped = Room { heavy: room.heavy || self.background.values().any(is_parked), ..room };
         let client = self.clients.neediest(|requests| {
-            let room = room.left_for(requests);
+            let room = hoped.left_for(requests);
             requests.values().any(|request| request.is_ready(room))
         });
-        let requests = client.unwrap_or(&mut self.background);
-        let room = room.left_for(requests);
-        let request = requests.neediest(|request| request.is_ready(room))?;
-        let parked = request.parked.pop().map(Waiting::Parked);
-        parked.or_else(|| request.new.pop_front().map(Waiting::New))
+        let Some((client, requests)) = client else { return take(&mut self.background, room) };
+        take(requests, room).or_else(|| {
+            self.clients.charge(&client, SLICE);
+            take(&mut self.background, Room { threads: 0, heavy: false })
+        })
     }
 
     fn requests(&mut self, account: Account) -> &mut Requests {
@@ -115,4 +138,11 @@ impl Queue {
         };
         requests.charge(&account.request, time)
     }
+}
+
+fn take(requests: &mut Requests, room: Room) -> Option<Waiting> {
+    let room = room.left_for(requests);
+    let (_, request) = requests.neediest(|request| request.is_ready(room))?;
+    let parked = request.parked.pop().map(Waiting::Parked);
+    parked.or_else(|| request.new.pop_front().map(Waiting::New))
 }

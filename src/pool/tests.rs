@@ -49,6 +49,17 @@ async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_anot
 }
 
 #[tokio::test]
+async fn a_busy_client_does_not_keep_another_waiting_for_the_slot_of_a_background_task() {
+    let pool = pool(1);
+    let (background, _) = endless(&pool.background_share(), Load::Heavy).await;
+    let _busy = endless(&pool.share(Client::LOCAL), Load::Light).await;
+    // It is parked by now, and ends at its next turn.
+    drop(background);
+    let heavy = pool.share(Client::known_by("other")).spawn(Load::Heavy, |_| 7);
+    assert_eq!(tokio::time::timeout(Duration::from_secs(120), heavy).await, Ok(Ok(7)));
+}
+
+#[tokio::test]
 async fn dropping_a_task_stops_it() {
     let pool = pool(1);
     let (task, has_ended) = endless(&pool.share(Client::LOCAL), Load::Light).await;

@@ -8,27 +8,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Load;
-use super::queue::{Account, Queue, Room, Waiting};
+use super::queue::{Account, Order, Queue, Room, SLICE, Waiting, Work};
 
-/// How long a task runs before it offers its permit to others.
-const SLICE: Duration = Duration::from_millis(2);
 /// Threads beyond two for each permit. They hold the tasks that have given way.
 const SPARE_THREADS: usize = 128;
-
-/// A task that has not begun.
-pub struct Work {
-    pub account: Account,
-    pub load: Load,
-    pub abandoned: Arc<AtomicBool>,
-    pub run: Box<dyn FnOnce(&Turn) + Send>,
-}
-
-/// What a sleeping thread is woken for.
-pub enum Order {
-    Start(Work),
-    Resume,
-    Exit,
-}
 
 pub struct Scheduler(Mutex<State>);
 

@@ -21,6 +21,12 @@ pub enum Tally {
     Unique,
 }
 
+impl Tally {
+    pub fn unique_if(is_unique: bool) -> Self {
+        if is_unique { Self::Unique } else { Self::All }
+    }
+}
+
 pub struct Plan {
     terms: Vec<Term>,
     divisor: u128,
@@ -118,6 +124,12 @@ impl Solver {
     /// The value of one unit. It is negative where the plan subtracts.
     pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
         self.run_timed(plan, unit, pace, &Clock::default())
+    }
+
+    /// Runs every unit on this thread. None if no correct units have their sum.
+    pub fn count(&self, plan: &Plan, pace: &dyn Pace) -> Result<Option<u128>, Stopped> {
+        let values = (0..plan.units()).map(|unit| self.run(plan, unit, pace));
+        Ok(plan.total(values.sum::<Result<_, _>>()?))
     }
 
     pub(super) fn run_timed(

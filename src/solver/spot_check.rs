@@ -34,19 +34,14 @@ impl Solver {
         for _ in 0..TRIES {
             let piece = shrink(term.random_piece(unit_in_term, &mut random), &mut random);
             let solver = self.count(&Plan::by(choice, &piece, Tally::All), pace)?;
+            // An impossible sum stands as a count that no board has.
+            let solver = solver.unwrap_or(u128::MAX);
             check = SpotCheck { solver, backtracking: backtrack(&piece, 0, pace)?, piece };
             if check.solver != 0 || check.backtracking != 0 {
                 break;
             }
         }
         Ok(check)
-    }
-
-    /// Runs every unit on this thread. An impossible sum gives a count that no board has.
-    pub(super) fn count(&self, plan: &Plan, pace: &dyn Pace) -> Result<u128, Stopped> {
-        let sum =
-            (0..plan.units()).map(|unit| self.run(plan, unit, pace)).sum::<Result<i128, _>>()?;
-        Ok(plan.total(sum).unwrap_or(u128::MAX))
     }
 }
 

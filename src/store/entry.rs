@@ -61,6 +61,20 @@ pub struct Key {
     pub seed: u64,
 }
 
+impl Key {
+    /// Begins a problem that is a digest. No matrix begins with it.
+    const DIGEST_MARK: u8 = 0xff;
+
+    pub fn problem_of_digest(digest: &[u8]) -> Vec<u8> {
+        [&[Self::DIGEST_MARK], digest].concat()
+    }
+
+    /// Empty if the problem is a matrix.
+    pub fn digest(&self) -> &[u8] {
+        self.problem.strip_prefix(&[Self::DIGEST_MARK]).unwrap_or_default()
+    }
+}
+
 /// How a result was obtained, and what checking it has had.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance {

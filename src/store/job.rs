@@ -17,6 +17,9 @@ pub struct Job {
     #[serde(with = "hex")]
     pub plan: Vec<u8>,
     pub created_at_unix_ms: i64,
+    /// Stands for the client that queued it, whose share of the server's jobs it takes.
+    #[serde(default)]
+    pub creator: u64,
     pub units_total: u32,
     /// Counts committed units alone, so that a crash never lowers it.
     pub units_done: u32,

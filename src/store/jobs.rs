@@ -45,8 +45,7 @@ impl Store {
     }
 
     pub fn active_jobs(&self) -> Result<Vec<JobRow>, Error> {
-        let sql = select!("WHERE active ORDER BY position");
-        self.read(|connection| connection.prepare_cached(sql)?.query_map([], row_of)?.collect())
+        self.read(active)
     }
 
     /// Shows `visit` every job that passes its checksum.
@@ -54,23 +53,28 @@ impl Store {
         self.read(|connection| scan(connection, |row| row.job.into_iter().for_each(&mut visit)))
     }
 
-    /// Adds `job` unless it exists. One that was cancelled or has failed is queued again. None if
-    /// `max_active` others are queued or running.
-    pub async fn create_job(&self, job: Job, max_active: usize) -> Result<Option<Job>, Error> {
+    /// Adds `job` unless it exists. One that was cancelled or has failed is queued again. Before
+    /// either, `admit` sees the creators of the active jobs, and may refuse.
+    pub async fn create_job<E: Send + 'static>(
+        &self,
+        new: Job,
+        admit: impl FnOnce(&[u64]) -> Result<(), E> + Send + 'static,
+    ) -> Result<Result<Job, E>, Error> {
         self.write(move |connection| {
-            let mut job = get(connection, &job.id)?.and_then(|row| row.job).unwrap_or(job);
-            if matches!(job.state, JobState::Running | JobState::Done { .. }) {
-                return Ok(Some(job));
+            let job = match get(connection, &new.id)?.and_then(|row| row.job) {
+                Some(job) if job.is_active() || matches!(job.state, JobState::Done { .. }) => {
+                    return Ok(Ok(job));
+                }
+                Some(job) => Job { state: JobState::Queued, creator: new.creator, ..job },
+                None => new,
+            };
+            let others = active(connection)?.into_iter().filter_map(|row| row.job);
+            if let Err(refusal) = admit(&Vec::from_iter(others.map(|job| job.creator))) {
+                return Ok(Err(refusal));
             }
-            let sql = "SELECT count(*) FROM jobs WHERE active AND id != ?";
-            let others: u32 = connection.query_row(sql, [&job.id], |row| row.get(0))?;
-            if others as usize >= max_active {
-                return Ok(None);
-            }
-            job.state = JobState::Queued;
             put(connection, &job, None)?;
             checkpoints::adopt(connection, &job.ledger())?;
-            Ok(Some(job))
+            Ok(Ok(job))
         })
         .await
     }
@@ -175,6 +179,11 @@ impl Store {
 pub(super) fn scan(connection: &Connection, mut visit: impl FnMut(JobRow)) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(select!(""))?;
     statement.query_map([], row_of)?.try_for_each(|row| row.map(&mut visit))
+}
+
+fn active(connection: &Connection) -> rusqlite::Result<Vec<JobRow>> {
+    let sql = select!("WHERE active ORDER BY position");
+    connection.prepare_cached(sql)?.query_map([], row_of)?.collect()
 }
 
 fn get(connection: &Connection, id: &str) -> rusqlite::Result<Option<JobRow>> {

@@ -16,6 +16,7 @@ mod readers;
 mod record;
 mod rescue;
 mod results;
+mod uses;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -36,7 +37,7 @@ use readers::Readers;
 pub use record::{UnitRecord, Witness};
 use rescue::Lookout;
 pub use results::Imported;
-use results::Uses;
+use uses::Uses;
 use writer::Writer;
 
 pub struct Store {

@@ -13,6 +13,7 @@ use rusqlite::{Connection, TransactionBehavior, params_from_iter};
 use super::error::Fault;
 use super::file::{self, Identity};
 use super::readers::Readers;
+use super::results;
 
 /// The first column of each is a row number, which the copy gets afresh.
 const TABLES: [&str; 3] = ["jobs", "checkpoints", "results"];
@@ -43,13 +44,13 @@ impl Lookout {
         let path = self.path.display().to_string();
         match self.rescue(old) {
             Ok((new, rows)) => {
+                *self = Self::new(&self.path, self.readers.clone());
+                self.readers.turn_to(self.file);
                 tracing::warn!(
                     rows,
                     "the cache {path} was deleted or replaced while in use, and what it held has \
                      been written there again. To empty a cache, stop its servers first"
                 );
-                *self = Self::new(&self.path, self.readers.clone());
-                self.readers.turn_to(self.file);
                 Some(new)
             }
             Err(fault) => {
@@ -70,10 +71,13 @@ impl Lookout {
         let mut new = file::open(&self.path, self.log)?;
         let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut rows = 0;
-        for table in TABLES {
-            match copy(table, old, &transaction, &mut rows).map_err(Fault::from) {
-                Err(fault @ Fault::Corrupt(_)) => {
-                    tracing::error!("not all {table} could be saved: the cache {fault}");
+        // After a failure SQLite may have ended the transaction, so nothing more is tried.
+        let disputes = std::iter::once_with(|| results::carry_disputes(old, &transaction));
+        let copies = TABLES.into_iter().map(|table| copy(table, old, &transaction, &mut rows));
+        for outcome in disputes.chain(copies) {
+            match outcome.map_err(Fault::from) {
+                Err(Fault::Corrupt(cause)) => {
+                    tracing::error!("not all of a corrupt cache could be saved: {cause}");
                 }
                 outcome => outcome?,
             }

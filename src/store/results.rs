@@ -1,8 +1,6 @@
 //! The `results` table: finished answers.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -115,6 +113,28 @@ fn record_count(connection: &Connection, key: &Key, count: Entry) -> rusqlite::R
     };
     put(connection, key, &entry)?;
     Ok(entry)
+}
+
+/// Puts in conflict each count of `to` that `from` contradicts, or has in conflict.
+pub(super) fn carry_disputes(from: &Connection, to: &Connection) -> rusqlite::Result<()> {
+    let carry = |key: Key, theirs: Entry| {
+        let Some((_, ours)) = get(to, &key)?.filter(|(_, ours)| ours.rival.is_none()) else {
+            return Ok(());
+        };
+        match [Some(theirs.count), theirs.rival].into_iter().flatten().find(|&it| it != ours.count)
+        {
+            Some(rival) => put(to, &key, &Entry { rival: Some(rival), ..ours }),
+            None => Ok(()),
+        }
+    };
+    let mut carried = Ok(());
+    scan(from, |_, row| {
+        if let Some((key, entry)) = row.filter(|(key, _)| key.kind.is_count()) {
+            carried = carry(key, entry);
+        }
+        if carried.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    carried
 }
 
 fn import<E>(
@@ -242,34 +262,4 @@ fn entry_of(row: &Row, key: &Key) -> Option<Entry> {
     let rival = text(2)?.map(str::parse).transpose().ok()?;
     let entry = Entry { count, rival, boards: row.get(14).ok()?, provenance };
     (entry.checksum(key) == row.get::<_, Checksum>(13).ok()?).then_some(entry)
-}
-
-/// Hits by row, kept in memory until the next commit so that a hit costs no write.
-#[derive(Default)]
-pub(super) struct Uses(Mutex<BTreeMap<i64, u32>>);
-
-impl Uses {
-    fn rows(&self) -> std::sync::MutexGuard<'_, BTreeMap<i64, u32>> {
-        self.0.lock().expect("nothing panics under the lock")
-    }
-
-    fn note(&self, id: i64) {
-        let mut rows = self.rows();
-        let uses = rows.entry(id).or_default();
-        *uses = uses.saturating_add(1);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows().is_empty()
-    }
-
-    pub fn take(&self) -> Self {
-        Self(Mutex::new(std::mem::take(&mut self.rows())))
-    }
-
-    pub fn save(self, connection: &Connection) -> rusqlite::Result<()> {
-        let sql = "UPDATE results SET uses = uses + ?2 WHERE id = ?1";
-        let mut statement = connection.prepare_cached(sql)?;
-        self.rows().iter().try_for_each(|row| statement.execute(row).map(drop))
-    }
 }

@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use super::error::Fault;
 use super::eviction::Evictor;
 use super::rescue::Lookout;
-use super::results::Uses;
+use super::uses::Uses;
 
 /// How often uses are saved, and the file is looked for, when nothing else is written.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);

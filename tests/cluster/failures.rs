@@ -83,6 +83,7 @@ async fn a_worker_is_frozen_past_the_acknowledgement_time_and_resumed() {
     // The others would finish the job meanwhile, and leave nothing for the victim to repeat.
     scene.signal_workers("STOP").await;
     scene.server.watch(&scene.id, |job| job.waiting_for.starts_with("a worker")).await;
+    // The server has waited the acknowledgement time, and the broker's own began a little later.
     tokio::time::sleep(Duration::from_secs(1)).await;
     let (victim, other) = (&scene.workers[scene.victim], &scene.workers[(scene.victim + 1) % 3]);
     let begun = other.times_logged("began a task");

@@ -1,9 +1,13 @@
 //! Overload: what is refused, what is still served, and that one client leaves room for another.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{StreamExt, stream};
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
@@ -12,6 +16,7 @@ use tonic_types::StatusExt;
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::jobs::job_for;
+use crate::support::proto::job_service_client::JobServiceClient;
 use crate::support::proto::n_queens_service_client::NQueensServiceClient;
 use crate::support::proto::*;
 use crate::support::{Home, eventually, poll_until, serve};
@@ -104,13 +109,52 @@ async fn a_connection_past_the_limit_gets_health_and_a_refusal() {
 }
 
 #[tokio::test]
-async fn jobs_past_their_limit_are_refused_until_one_ends() {
-    let server = serve("--max-jobs 1").await;
-    let id = server.create(job_for(23)).await.id;
-    assert_overloaded(server.jobs().create_job(job_for(8)).await, "--max-jobs");
-    assert_eq!(server.create(job_for(23)).await.id, id);
+async fn silent_connections_make_way_for_those_that_call() {
+    let server = serve("--max-connections 20").await;
+    server.count(empty(8)).await;
+    let mut silent = Vec::new();
+    for _ in 0..100 {
+        silent.push(TcpStream::connect(&server.address).await.unwrap());
+    }
+    server.queens_on_new_connection().count(empty(8)).await.unwrap();
+    for socket in &mut silent[..80] {
+        eventually("it is closed", socket.read_to_end(&mut Vec::new())).await.unwrap();
+    }
+    assert!(server.count(empty(8)).await.cached);
+}
+
+#[tokio::test]
+async fn one_clients_jobs_leave_room_in_the_queue_and_among_those_that_run() {
+    let server = serve("--max-jobs 40 --memory 64MiB").await;
+    let long =
+        |column| CreateJobRequest { constraints: blocked(&[(0, 1), (1, column)]), ..job_for(22) };
+    for column in 0..20 {
+        server.create(long(column)).await;
+    }
+    assert_overloaded(server.jobs().create_job(long(20)).await, "--max-jobs");
+    let id = server.create(long(0)).await.id;
+
+    let theirs = JobServiceClient::new(server.new_channel()).create_job(job_for(8)).await;
+    assert_eq!(server.finished(&theirs.unwrap().into_inner().job.unwrap().id).await.count, "92");
     server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
-    assert_eq!(server.finished(&server.create(job_for(8)).await.id).await.count, "92");
+    server.create(long(20)).await;
+}
+
+#[tokio::test]
+async fn a_batch_that_is_held_back_does_not_hold_up_its_connection() {
+    let server = serve("--max-call-time 1day").await;
+    server.count(empty(8)).await;
+    let item = BatchCountRequest { id: "x".repeat(100), request: Some(empty(23)) };
+    let sent = Arc::new(AtomicUsize::new(0));
+    let counter = sent.clone();
+    let items = stream::repeat(item).inspect(move |_| _ = counter.fetch_add(1, Relaxed));
+    let _batch = server.queens().batch_count(items).await.unwrap();
+    poll_until("the batch is held back", async || {
+        let before = sent.load(Relaxed);
+        let hit = eventually("a hit", server.count(empty(8))).await;
+        hit.cached && before > 10_000 && sent.load(Relaxed) == before
+    })
+    .await;
 }
 
 #[tokio::test]

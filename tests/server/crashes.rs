@@ -163,3 +163,15 @@ async fn two_servers_go_on_sharing_a_cache_that_was_deleted() {
         assert_eq!(server.check().await.fault_count, 0);
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_count_that_the_replacing_file_contradicts_is_in_conflict() {
+    let (server, other) = (serve("").await, serve("").await);
+    server.count(empty(8)).await;
+    other.plant(8, 93, 0).await;
+    fs::copy(other.stop().await.cache(), server.home.path("backup.db")).unwrap();
+    fs::rename(server.home.path("backup.db"), server.home.cache()).unwrap();
+    server.count(empty(9)).await;
+    assert_eq!(failure(server.try_count(empty(8)).await).1, "CACHE_CONFLICT");
+}

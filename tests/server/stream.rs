@@ -194,3 +194,11 @@ async fn a_board_too_large_to_count_streams_from_its_start_and_from_an_offset() 
     let last = server.boards(Request { offset: 30_000, limit: Some(1), ..packed(24) }).await;
     assert_eq!(last, boards[30_000..]);
 }
+
+#[tokio::test]
+async fn an_offset_into_a_false_count_is_an_error_and_no_panic() {
+    let server = serve("").await;
+    server.plant(0, 30_000, 1).await;
+    let batches = server.batches(StreamSolutionsRequest { offset: 20_000, ..packed(0) }).await;
+    assert_eq!(failure(batches), (Code::DataLoss, "CHECK_FAILED".into()));
+}

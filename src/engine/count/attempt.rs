@@ -33,9 +33,7 @@ pub fn attempt(
         return Ok(Attempt::NotTiny(plan));
     }
     let leash = Leash { turn, is_wanted: &|| turn.time_run() - began < PATIENCE };
-    let values = (0..plan.units()).map(|unit| solver.run(&plan, unit, &leash));
-    let count = values.sum::<Result<i128, Stopped>>().ok().and_then(|sum| plan.total(sum));
-    let Some(count) = count else { return Ok(Attempt::NotTiny(plan)) };
+    let Ok(Some(count)) = solver.count(&plan, &leash) else { return Ok(Attempt::NotTiny(plan)) };
     counters.computations.add(1);
     counters.units.add(plan.units().into());
     let provenance = computed_now(plan.method(), solver.kernel(), turn.time_run() - began);

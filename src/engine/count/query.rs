@@ -45,7 +45,7 @@ impl CountQuery {
 
 impl Counted {
     /// Fails for an entry that is in conflict.
-    pub(super) fn of(entry: Entry, cached: bool) -> Result<Self, Error> {
+    pub(in crate::engine) fn of(entry: Entry, cached: bool) -> Result<Self, Error> {
         let Entry { count, rival, provenance, .. } = entry;
         match rival {
             None => Ok(Self { count, cached, provenance }),

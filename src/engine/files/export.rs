@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::lines::{self, NO_SALT, Reader};
 use crate::board::Matrix;
-use crate::engine::find::DIGEST_MARK;
 use crate::engine::{Error, MAX_STORED_BOARD_BYTES, Reason};
 use crate::store::{Checksum, Entry, Key, Kind, Provenance};
 
@@ -55,7 +54,7 @@ impl Row {
         Self {
             kind: key.kind,
             n: matrix.as_ref().map(Matrix::n),
-            digest: if matrix.is_some() { Vec::new() } else { key.problem[1..].to_vec() },
+            digest: key.digest().to_vec(),
             matrix: matrix.map(Grid),
             seed: key.kind.is_seeded().then(|| key.seed.to_string()),
             count: entry.count.to_string(),
@@ -70,7 +69,7 @@ impl Row {
         let count: u128 = self.count.parse().ok()?;
         let seed = if kind.is_seeded() { self.seed?.parse().ok()? } else { 0 };
         let (problem, fits) = match (kind, matrix) {
-            (Kind::Find, None) => ([&[DIGEST_MARK], &digest[..]].concat(), digest.len() == 32),
+            (Kind::Find, None) => (Key::problem_of_digest(&digest), digest.len() == 32),
             (Kind::Find, Some(Grid(matrix))) => (matrix.to_bytes(), true),
             (_, Some(Grid(matrix))) if kind.is_count() => {
                 (matrix.canonical().to_bytes(), boards.is_empty())

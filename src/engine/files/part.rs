@@ -59,7 +59,7 @@ impl Header {
     }
 
     pub fn query(&self) -> CountQuery {
-        CountQuery::new(&self.matrix.0, if self.unique { Tally::Unique } else { Tally::All })
+        CountQuery::new(&self.matrix.0, Tally::unique_if(self.unique))
     }
 
     /// Neighbouring units cost about the same, so dealing them out in turn balances the parts.

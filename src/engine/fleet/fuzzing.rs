@@ -66,7 +66,7 @@ pub async fn hear_anything(mut bytes: &[u8]) {
 async fn work_on(message: &[u8]) {
     let Ok(mut task) = Task::parse(message) else { return };
     if let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(|matrix| matrix.n() <= 12) {
-        let query = CountQuery::new(&matrix, if task.unique { Tally::Unique } else { Tally::All });
+        let query = CountQuery::new(&matrix, Tally::unique_if(task.unique));
         task.plan = plan_id(&query.key, &Plan::new(&query.matrix, query.tally), task.double_check);
     }
     let worker = Worker::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(Client::LOCAL));

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::engine::units::{Finding, Past, ROUNDS, Route};
-use crate::engine::{Error, Reason};
+use crate::engine::Error;
+use crate::engine::units::{Finding, Past, ROUNDS, Route, failed_double_check};
 use crate::store::UnitRecord;
 
 pub struct Trials {
@@ -161,10 +161,7 @@ impl Trial {
         if self.failed_rounds < ROUNDS {
             return Ok(());
         }
-        Err(Reason::CheckFailed.because(format!(
-            "unit {unit} failed its double check {ROUNDS} times; the log has the values. \
-             Suspect the hardware of one of {by:?}"
-        )))
+        Err(failed_double_check(unit, &format!("the hardware of one of {by:?}")))
     }
 
     fn agreed_record(&self) -> Option<UnitRecord> {

@@ -3,23 +3,18 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::engine::provenance::{HOST, now_unix_ms};
+use crate::engine::provenance::{HOST, now_unix_ms, this_process};
 use crate::store::Lease;
 
 pub const RENEWAL_PERIOD: Duration = Duration::from_secs(2);
 const TERM: Duration = Duration::from_secs(10);
 
-/// This process, as "pid@host".
-pub fn holder() -> String {
-    format!("{}@{}", std::process::id(), *HOST)
-}
-
 pub fn fresh() -> Lease {
-    Lease { holder: holder(), ends_unix_ms: now_unix_ms() + TERM.as_millis() as i64 }
+    Lease { holder: this_process(), ends_unix_ms: now_unix_ms() + TERM.as_millis() as i64 }
 }
 
 pub fn is_ours(lease: Option<&Lease>) -> bool {
-    lease.is_some_and(|lease| lease.holder == holder())
+    lease.is_some_and(|lease| lease.holder == this_process())
 }
 
 /// Whether this process may take a job that has `lease`.

@@ -13,7 +13,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use super::files::part::Header;
 use super::provenance::now_unix_ms;
 use super::units::{keep_distinct, plan_id};
-use super::{CacheMode, Client, CountQuery, Engine, Error, Reason, countable};
+use super::{Bound, CacheMode, Client, CountQuery, Engine, Error, Reason, countable};
 use crate::board::Problem;
 use crate::pool::{Load, Turn};
 use crate::solver::{PLAN_VERSION, Plan, Tally};
@@ -44,8 +44,7 @@ pub enum JobExport {
 }
 
 fn query_of(problem: &Problem, unique: bool, double_check: bool) -> Result<CountQuery, Error> {
-    let tally = if unique { Tally::Unique } else { Tally::All };
-    let query = CountQuery::new(&countable(problem)?, tally);
+    let query = CountQuery::new(&countable(problem)?, Tally::unique_if(unique));
     Ok(query.with(CacheMode::Use, double_check))
 }
 
@@ -84,16 +83,19 @@ impl Engine {
             plan_version: PLAN_VERSION,
             plan,
             created_at_unix_ms: now_unix_ms(),
+            creator: client.number(),
             units_total,
             units_done: 0,
             units_per_second: 0.0,
             state: JobState::Queued,
             crew: Default::default(),
         };
-        let limit = self.options.max_jobs;
-        let job = self.store.create_job(job, limit).await?.ok_or_else(|| {
-            Error::overloaded(format!("{limit} jobs are queued or running already (--max-jobs)"))
-        })?;
+        let bound = Bound::new(self.options.max_jobs, "queued or running jobs (--max-jobs)");
+        let admit = move |creators: &[u64]| {
+            let own = creators.iter().filter(|&&creator| creator == client.number()).count();
+            bound.check(1, own, creators.len())
+        };
+        let job = self.store.create_job(job, admit).await??;
         self.job_signals.created.notify_one();
         Ok(job)
     }

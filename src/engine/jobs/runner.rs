@@ -8,22 +8,24 @@ use tokio::task::JoinHandle;
 
 use super::{POLL_PERIOD, lease, query_of};
 use crate::engine::fleet::Fleet;
+use crate::engine::provenance::this_process;
 use crate::engine::units::plan_id;
-use crate::engine::{Client, Counted, Engine, Error, Progress, Reason};
+use crate::engine::{Bound, Client, Counted, Engine, Error, Place, Progress, Reason};
 use crate::pool::{Load, Turn};
 use crate::solver::{PLAN_VERSION, Plan};
 use crate::store::{Crew, Job, JobState, UnitRecord};
 
-/// Later jobs wait in the queue.
-const MAX_RUNNING: usize = 8;
+/// Later jobs wait in the queue. One client's jobs get half of these.
+const MAX_RUNNING: usize = 16;
 
 impl Engine {
     pub(in crate::engine) async fn run_jobs(self: Arc<Self>) {
         let mut running = HashMap::<String, JoinHandle<()>>::new();
-        let mut last_failure = None;
+        let (places, mut last_failure) = (Bound::new(MAX_RUNNING, "running jobs"), None);
         while !self.stopping.is_cancelled() {
             running.retain(|_, task| !task.is_finished());
-            let failure = self.start_jobs(&mut running).await.err().map(|error| error.message);
+            let failure =
+                self.start_jobs(&mut running, &places).await.err().map(|error| error.message);
             if let Some(message) = failure.as_ref().filter(|_| failure != last_failure) {
                 tracing::error!("jobs cannot be started: {message}");
             }
@@ -36,6 +38,7 @@ impl Engine {
     async fn start_jobs(
         self: &Arc<Self>,
         running: &mut HashMap<String, JoinHandle<()>>,
+        places: &Bound,
     ) -> Result<(), Error> {
         if running.len() == MAX_RUNNING {
             return Ok(());
@@ -45,19 +48,19 @@ impl Engine {
             let Some(job) = row.job.filter(|job| job.plan_version == PLAN_VERSION) else {
                 continue;
             };
-            if running.len() < MAX_RUNNING
-                && !running.contains_key(&job.id)
+            if !running.contains_key(&job.id)
                 && lease::is_free(row.lease.as_ref())
+                && let Ok(place) = places.take(Client::known_by(job.creator))
                 && self.store.lease_job(row.id.clone(), lease::fresh(), lease::is_free).await?
             {
                 self.job_signals.changed.send_replace(());
-                running.insert(row.id, self.tasks.spawn(self.clone().run_job(job)));
+                running.insert(row.id, self.tasks.spawn(self.clone().run_job(job, place)));
             }
         }
         Ok(())
     }
 
-    async fn run_job(self: Arc<Self>, job: Job) {
+    async fn run_job(self: Arc<Self>, job: Job, _place: Place) {
         let id = &job.id;
         let state = match self.count_job(&job).await {
             Ok(Counted { count, provenance, .. }) => {
@@ -77,7 +80,7 @@ impl Engine {
                 JobState::Failed { reason: reason.name(), message }
             }
         };
-        if let Err(error) = self.store.release_job(id.clone(), lease::holder(), state).await {
+        if let Err(error) = self.store.release_job(id.clone(), this_process(), state).await {
             tracing::error!(job = id, "the end of a job was not stored: {error}");
         }
         self.job_signals.changed.send_replace(());
@@ -111,9 +114,8 @@ impl Engine {
             self.complete_with_fleet(&job.id, &mut run, fleet, save, stop).await?;
         } else {
             let (interval, unwatched) = (self.options.checkpoint_interval, Default::default());
-            let outcome = run.complete(&share, interval, save, &unwatched, stop).await;
-            save(std::mem::take(&mut run.unsaved), run.progress()).await?;
-            outcome?;
+            let threads = &mut run.on_threads(&share);
+            run.complete(threads, interval, save, &unwatched, stop).await?;
         }
         let count = self.total(&run, &plan, &ledger).await?;
         self.record_sum(query.key, count).await

@@ -10,7 +10,7 @@ use crate::engine::{Engine, Error, Progress, Reason};
 use crate::store::{Crew, JobRow, UnitRecord};
 
 impl Engine {
-    /// `Run::complete`, with `fleet` in place of the pool.
+    /// `Run::complete` from `fleet`, which is then disbanded.
     pub(super) async fn complete_with_fleet<Saved: Future<Output = Result<(), Error>>>(
         &self,
         id: &str,
@@ -22,12 +22,9 @@ impl Engine {
         let (interval, unwatched) = (self.options.checkpoint_interval, watch::Sender::default());
         let crew = fleet.crew();
         let outcome = tokio::select! {
-            outcome = run.complete_from(&mut fleet, interval, &save, &unwatched, stop) => outcome,
+            outcome = run.complete(&mut fleet, interval, save, &unwatched, stop) => outcome,
             never = self.follow_crew(id, crew) => match never {},
         };
-        // The broker forgets the job's reports when the job ends, so they are saved first.
-        let saved = save(std::mem::take(&mut run.unsaved), run.progress()).await;
-        let outcome = saved.and(outcome);
         let is_interrupted = outcome.as_ref().is_err_and(|error| {
             matches!(error.reason, Reason::ShuttingDown | Reason::StorageFailed)
         });

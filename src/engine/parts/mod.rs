@@ -53,11 +53,6 @@ pub async fn run_part(
         let journal = journal.clone();
         async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
     };
-    let share = pool.share(Client::LOCAL);
-    let outcome = run.complete(&share, options.checkpoint_interval, save, &progress, stop).await;
-    save(std::mem::take(&mut run.unsaved), run.progress()).await?;
-    outcome.map_err(|error| match error.reason {
-        Reason::ShuttingDown => error.reason.because("stopped; the same command goes on from here"),
-        _ => error,
-    })
+    let threads = &mut run.on_threads(&pool.share(Client::LOCAL));
+    run.complete(threads, options.checkpoint_interval, save, &progress, stop).await
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::board::{Matrix, Square, lines};
-use crate::engine::{CacheMode, Client, CountQuery, Engine, Error};
+use crate::engine::{CacheMode, Client, CountQuery, Engine, Error, Reason};
 use crate::pool::{Load, Turn};
 use crate::solver::{Plan, Tally};
 
@@ -46,7 +46,11 @@ impl Engine {
                 skip -= count as u64;
                 continue;
             }
-            let columns: Vec<_> = lines(subtree.rows()[row]).collect();
+            let Some(&open) = subtree.rows().get(row) else {
+                let message = "the cache gives a full board more than one solution; recount it";
+                return Err(Reason::CheckFailed.because(message));
+            };
+            let columns: Vec<_> = lines(open).collect();
             ahead.extend(columns.into_iter().rev().map(|column| {
                 let queen = Square::new(row as u32, column as u32);
                 ([&prefix[..], &[column as u8]].concat(), subtree.with_queen(queen))

@@ -17,7 +17,7 @@ use tokio::sync::watch;
 
 pub use self::ledger::{Ledger, keep_distinct};
 pub use self::progress::Progress;
-pub use self::routes::{ROUNDS, Route, Routes};
+pub use self::routes::{ROUNDS, Route, Routes, failed_double_check};
 use self::source::Threads;
 pub use self::source::{Finding, Source};
 use super::Error;
@@ -100,22 +100,27 @@ impl Run {
         }
     }
 
-    /// Runs the pending units, and every `interval` hands the new records to `save` while the work
-    /// goes on. However it ends, the records since the last `save` are left in `unsaved`.
+    /// The pending units, from this machine's threads.
+    pub fn on_threads(&self, share: &Share) -> impl Source + use<> {
+        Threads::new(share, self.routes.clone(), self.pending.clone())
+    }
+
+    /// Like `work`, and then saves the rest, however the work ended.
     pub async fn complete<Saved: Future<Output = Result<(), Error>>>(
         &mut self,
-        share: &Share,
+        source: &mut impl Source,
         interval: Duration,
         save: impl Fn(Vec<UnitRecord>, Progress) -> Saved,
         progress: &watch::Sender<Progress>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let mut threads = Threads::new(share, self.routes.clone(), self.pending.clone());
-        self.complete_from(&mut threads, interval, save, progress, stop).await
+        let outcome = self.work(source, interval, &save, progress, stop).await;
+        save(std::mem::take(&mut self.unsaved), self.progress()).await.and(outcome)
     }
 
-    /// Like `complete`, with `source` to compute the pending units.
-    pub async fn complete_from<Saved: Future<Output = Result<(), Error>>>(
+    /// Gets the pending units from `source`, and every `interval` hands the new records to `save`
+    /// while the work goes on. The records since the last `save` are left in `unsaved`.
+    pub async fn work<Saved: Future<Output = Result<(), Error>>>(
         &mut self,
         source: &mut impl Source,
         interval: Duration,

@@ -15,6 +15,13 @@ pub const ROUNDS: usize = 3;
 /// About how many units of a double-checked count also get a spot check.
 const SPOT_CHECKS: u32 = 256;
 
+pub fn failed_double_check(unit: u32, suspect: &str) -> Error {
+    Reason::CheckFailed.because(format!(
+        "unit {unit} failed its double check {ROUNDS} times; the log has the values. \
+         Suspect {suspect}"
+    ))
+}
+
 /// The two ways in which a double check computes each unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
@@ -119,10 +126,7 @@ impl Routes {
                 rejected: seen.into(),
             }));
         }
-        Ok(Err(Reason::CheckFailed.because(format!(
-            "unit {unit} failed its double check {ROUNDS} times; the log has the values. \
-             Suspect this machine's hardware, or try another --kernel"
-        ))))
+        Ok(Err(failed_double_check(unit, "this machine's hardware, or try another --kernel")))
     }
 
     fn spot_check(&self, unit: u32, pace: &dyn Pace) -> Result<Option<SpotCheck>, Stopped> {

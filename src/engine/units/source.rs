@@ -19,7 +19,7 @@ pub enum Finding {
 
 pub trait Source {
     /// Some more findings, or None once every unit is settled. Safe to cancel.
-    async fn next(&mut self) -> Result<Option<Vec<Finding>>, Error>;
+    fn next(&mut self) -> impl Future<Output = Result<Option<Vec<Finding>>, Error>> + Send;
 
     /// What to do once the findings so far are on disk.
     fn once_saved(&mut self) -> Box<dyn FnOnce() + Send> {

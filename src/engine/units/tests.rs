@@ -31,7 +31,14 @@ async fn count(
     let pool = Pool::new(2.try_into().unwrap());
     let mut run = Run::resume(routes, 0..plan().units(), records, Counter::default());
     let (share, never) = (pool.share(Client::LOCAL), Duration::from_secs(3600));
-    run.complete(&share, never, |_, _| ready(Ok(())), &Default::default(), pending()).await?;
+    run.work(
+        &mut run.on_threads(&share),
+        never,
+        |_, _| ready(Ok(())),
+        &Default::default(),
+        pending(),
+    )
+    .await?;
     Ok((run.ledger.total(&plan())?, run.unsaved))
 }
 

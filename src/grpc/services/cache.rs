@@ -37,7 +37,7 @@ impl CacheService for Service {
 
     async fn check_cache(&self, request: Request<CheckCacheRequest>) -> Reply<CheckCacheResponse> {
         let (call, _) = Call::of(request);
-        let audit = call.in_time(self.engine.check_cache(call.client)).await?;
+        let audit = call.in_time(self.engine.check_cache()).await?;
         Ok(Response::new(CheckCacheResponse {
             rows_checked: audit.rows_checked,
             fault_count: audit.fault_count,

@@ -7,7 +7,7 @@ use tonic::{Request, Response, Streaming};
 use super::Service;
 use super::call::{Call, Replies, Reply};
 use super::{request, response};
-use crate::engine::{self, Batch, SampleQuery, StreamQuery};
+use crate::engine::{self, Batch, SampleQuery, StreamQuery, Tally};
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
@@ -80,7 +80,7 @@ impl NQueensService for Service {
         let (client, n, encoding) = (call.client, matrix.n(), request::encoding(request.encoding)?);
         let query = StreamQuery {
             matrix,
-            tally: request::tally(request.unique),
+            tally: Tally::unique_if(request.unique),
             cache_mode: request::cache_mode(request.cache_mode)?,
             limit: request.limit,
             offset: request.offset,

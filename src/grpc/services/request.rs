@@ -1,4 +1,4 @@
-//! Requests as the engine's values. What passes here is valid, and nothing inside checks again.
+//! Requests as the engine's values, or as errors that name the field at fault.
 
 use std::time::Duration;
 
@@ -72,10 +72,6 @@ fn diagonals(diagonals: &[proto::Diagonal]) -> Result<Vec<Diagonal>, Error> {
     diagonals.iter().enumerate().map(diagonal).collect()
 }
 
-pub fn tally(unique: bool) -> Tally {
-    if unique { Tally::Unique } else { Tally::All }
-}
-
 fn known<T: TryFrom<i32>>(field: &str, value: i32) -> Result<T, Error> {
     value
         .try_into()
@@ -95,7 +91,8 @@ pub fn encoding(value: i32) -> Result<proto::Encoding, Error> {
 }
 
 pub fn count(request: proto::CountRequest) -> Result<CountQuery, Error> {
-    let query = CountQuery::new(&matrix(request.n, request.constraints)?, tally(request.unique));
+    let query =
+        CountQuery::new(&matrix(request.n, request.constraints)?, Tally::unique_if(request.unique));
     Ok(query.with(cache_mode(request.cache_mode)?, request.double_check))
 }
 
@@ -117,7 +114,13 @@ pub fn batch_item(item: proto::BatchCountRequest) -> BatchItem<CountQuery> {
 pub fn effort(effort: Option<estimate_request::Effort>) -> Result<Effort, Error> {
     match effort {
         None => Ok(Effort::Default),
-        Some(estimate_request::Effort::SampleSize(size)) => Ok(Effort::Shards(size)),
+        Some(estimate_request::Effort::SampleSize(size @ Effort::MIN_SHARDS..)) => {
+            Ok(Effort::Shards(size))
+        }
+        Some(estimate_request::Effort::SampleSize(size)) => Err(invalid(
+            "sample_size",
+            format!("is {size}, but must be at least {}", Effort::MIN_SHARDS),
+        )),
         Some(estimate_request::Effort::TimeBudget(budget)) => Duration::try_from(budget)
             .ok()
             .filter(|budget| !budget.is_zero())

@@ -1,4 +1,4 @@
-//! Accepts connections up to their limit, and closes those that are idle.
+//! Serves each connection, from its handshake until it is idle or must make way.
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
@@ -17,10 +17,11 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::peer::{Peer, client_at};
+use super::guests::{Guest, Guests};
+use super::peer::Peer;
 use super::{Gate, Tls};
-use crate::engine::{Bound, Error};
 use crate::grpc::Settings;
+use crate::grpc::accept::accept;
 
 const MAX_CALLS_PER_CONNECTION: u32 = 1024;
 /// A peer that vanishes without a word is noticed within twice this, and its work stops.
@@ -28,34 +29,20 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long a client gets to hear that its connection is closing.
 const GRACE: Duration = Duration::from_secs(1);
-/// This many connections past the limit are kept for a moment, to answer health checks and to say
-/// why other calls are refused.
-const MAX_SURPLUS: usize = 128;
-const SURPLUS_TIME: Duration = Duration::from_secs(2);
+/// There may be as many guests as other connections, and at least this many.
+const LEAST_GUESTS: usize = 16;
+/// A batch that is not being read fills its own window, and leaves the connection's to other calls.
+const CALL_WINDOW_BYTES: u32 = 256 << 10;
+const CONNECTION_WINDOW_BYTES: u32 = 8 << 20;
 
 #[derive(Clone)]
 pub struct Connections {
     gate: Arc<Gate>,
     tls: Option<Tls>,
     idle_timeout: Duration,
-    regular: Bound,
-    surplus: Bound,
+    guests: Guests,
     tasks: TaskTracker,
     closing: CancellationToken,
-}
-
-/// The next connection. A failure, such as a lack of file descriptors, is waited out.
-pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
-    loop {
-        match listener.accept().await {
-            Ok(accepted) => return accepted,
-            Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
-            Err(error) => {
-                tracing::error!("a connection could not be accepted: {error}");
-                sleep(Duration::from_millis(250)).await;
-            }
-        }
-    }
 }
 
 impl Connections {
@@ -64,32 +51,27 @@ impl Connections {
             gate,
             tls: settings.tls.clone(),
             idle_timeout: settings.idle_timeout,
-            regular: Bound::new(settings.max_connections, "connections (--max-connections)"),
-            surplus: Bound::new(MAX_SURPLUS, "surplus connections"),
+            guests: Guests::new(settings.max_connections.max(LEAST_GUESTS)),
             tasks: TaskTracker::new(),
             closing: CancellationToken::new(),
         }
     }
 
     pub fn count(&self) -> usize {
-        self.regular.in_use()
+        self.tasks.len()
     }
 
     pub async fn accept_from(&self, listener: TcpListener) -> Infallible {
         loop {
             let (socket, address) = accept(&listener).await;
-            let client = client_at(address, None);
-            let (place, surplus) = match self.regular.take(client) {
-                Ok(place) => (Ok(place), None),
-                Err(overload) => (self.surplus.take(client), Some(overload)),
-            };
-            let Ok(place) = place else { continue };
-            self.tasks.spawn(self.clone().greet(socket, address, surplus).map(|()| drop(place)));
+            let (guest, eviction) = self.guests.welcome();
+            let served = self.clone().greet(socket, address, guest);
+            self.tasks.spawn(eviction.run_until_cancelled_owned(served));
         }
     }
 
     pub fn add_local(&self, pipe: DuplexStream) {
-        self.tasks.spawn(self.clone().serve(pipe, Peer::new(None, false, None)));
+        self.tasks.spawn(self.clone().serve(pipe, Peer::local()));
     }
 
     /// Tells every client, and waits a moment for them to hear it.
@@ -99,16 +81,16 @@ impl Connections {
         let _ = timeout(GRACE, self.tasks.wait()).await;
     }
 
-    async fn greet(self, socket: TcpStream, address: SocketAddr, surplus: Option<Error>) {
+    async fn greet(self, socket: TcpStream, address: SocketAddr, guest: Guest) {
         // It fails only if the connection has gone, which the next step notices.
         let _ = socket.set_nodelay(true);
         let Some(tls) = &self.tls else {
-            return self.serve(socket, Peer::new(Some(address), false, surplus)).await;
+            return self.serve(socket, Peer::remote(address, false, guest)).await;
         };
-        let patience = if surplus.is_some() { SURPLUS_TIME } else { HANDSHAKE_TIME };
-        match timeout(patience, tls.accept(socket)).await.unwrap_or_else(|late| Err(late.into())) {
+        let handshake = timeout(HANDSHAKE_TIME, tls.accept(socket)).await;
+        match handshake.unwrap_or_else(|late| Err(late.into())) {
             Ok((stream, is_certified)) => {
-                self.serve(stream, Peer::new(Some(address), is_certified, surplus)).await;
+                self.serve(stream, Peer::remote(address, is_certified, guest)).await;
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 tracing::info!(peer = %address, "a TLS handshake failed: {error}");
@@ -126,6 +108,8 @@ impl Connections {
         let connection = http2::Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
             .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
+            .initial_stream_window_size(CALL_WINDOW_BYTES)
+            .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             // A command that is suspended, or stuck on a full pipe, has not vanished.
             .keep_alive_interval(peer.address.map(|_| KEEPALIVE))
             .keep_alive_timeout(KEEPALIVE)
@@ -134,7 +118,6 @@ impl Connections {
         tokio::select! {
             _ = &mut connection => return,
             () = self.closing.cancelled() => {}
-            () = sleep(SURPLUS_TIME), if peer.surplus.is_some() => {}
             () = peer.idle_for(self.idle_timeout) => {
                 tracing::debug!(peer = ?peer.address, "closing an idle connection");
             }
@@ -143,9 +126,7 @@ impl Connections {
         // A call that crossed the news on its way is still answered, however long it takes.
         let calls_are_over = async {
             sleep(GRACE).await;
-            if peer.surplus.is_none() {
-                peer.idle_for(GRACE).await;
-            }
+            peer.idle_for(GRACE).await;
         };
         tokio::select! {
             _ = connection => {}

@@ -7,7 +7,6 @@ use http::header::AUTHORIZATION;
 use http::{HeaderMap, Request, Response};
 use hyper::body::Incoming;
 use tokio_util::task::TaskTracker;
-use tokio_util::task::task_tracker::TaskTrackerToken;
 use tonic::Status;
 use tonic::service::Routes;
 use tower::ServiceExt;
@@ -16,42 +15,30 @@ use super::Tokens;
 use super::inbound::Inbound;
 use super::methods::Method;
 use super::outbound::Outbound;
-use super::peer::{Peer, client_at};
+use super::pass::{MessageRoom, Pass};
+use super::peer::Peer;
 use super::tokens::{Bearer, Role};
-use crate::engine::{Bound, Client, Error, Place, Reason};
+use crate::engine::{Bound, Error, Reason};
 use crate::grpc::Settings;
 use crate::grpc::metrics::Metrics;
 
 /// Of every kind and on all connections. Each may hold a small message.
 const MAX_CALLS: usize = 16_384;
-const SMALL_MESSAGE_BYTES: usize = 16 << 10;
-/// The larger messages of all open calls together may take this many times the largest.
-const LARGE_MESSAGES: usize = 16;
 
 pub struct Gate {
     routes: Routes,
     metrics: Arc<Metrics>,
     tokens: Option<Tokens>,
     wants_certificate: bool,
-    max_message_size: usize,
     idle_timeout: Duration,
+    connections: Bound,
     calls: Bound,
     /// Calls that need no credentials are bounded apart, so they cannot crowd out the others.
     open_calls: Bound,
     streams: Bound,
-    message_bytes: Bound,
+    messages: MessageRoom,
     /// Closed once the server drains.
     in_progress: TaskTracker,
-}
-
-/// What an admitted call holds until it ends.
-pub struct Pass {
-    gate: Arc<Gate>,
-    pub method: &'static Method,
-    client: Client,
-    largest_message: Mutex<Option<Place>>,
-    _places: (Place, Option<Place>),
-    _in_progress: Option<TaskTrackerToken>,
 }
 
 impl Gate {
@@ -61,15 +48,12 @@ impl Gate {
             metrics,
             tokens: settings.tokens.clone(),
             wants_certificate: settings.tls.as_ref().is_some_and(|tls| tls.wants_certificate),
-            max_message_size: settings.max_message_size,
             idle_timeout: settings.idle_timeout,
+            connections: Bound::new(settings.max_connections, "connections (--max-connections)"),
             calls: Bound::new(MAX_CALLS, "calls at once"),
             open_calls: Bound::new(MAX_CALLS, "calls to health and reflection"),
             streams: Bound::new(settings.max_streams, "open streams (--max-streams)"),
-            message_bytes: Bound::new(
-                settings.max_message_size.saturating_mul(LARGE_MESSAGES),
-                "bytes in large requests (16 times --max-message-size)",
-            ),
+            messages: MessageRoom::new(settings.max_message_size),
             in_progress: TaskTracker::new(),
         }
     }
@@ -105,7 +89,7 @@ impl Gate {
     }
 
     fn admit(
-        self: &Arc<Self>,
+        &self,
         method: &'static Method,
         peer: &Peer,
         headers: &HeaderMap,
@@ -116,7 +100,7 @@ impl Gate {
                 let peer = peer.address.map(tracing::field::display);
                 tracing::info!(peer, method = method.name, "refused a call: {error}");
             })?;
-            peer.surplus.clone().map_or(Ok(()), Err)?;
+            peer.settle(&self.connections, peer.client(bearer))?;
             in_progress = Some(self.in_progress.token());
             if self.in_progress.is_closed() {
                 return Err(Error::shutting_down());
@@ -125,11 +109,11 @@ impl Gate {
         if let Some(Bearer { line, .. }) = bearer.filter(|_| method.role == Some(Role::Admin)) {
             tracing::info!(token_on_line = line, method = method.name, "an admin calls");
         }
-        let client = peer.address.map_or(Client::LOCAL, |address| client_at(address, bearer));
+        let client = peer.client(bearer);
         let calls = if method.role.is_some() { &self.calls } else { &self.open_calls };
         let stream = method.is_stream.then(|| self.streams.take(client)).transpose()?;
         Ok(Pass {
-            gate: self.clone(),
+            room: self.messages.clone(),
             method,
             client,
             largest_message: Mutex::default(),
@@ -162,29 +146,5 @@ impl Gate {
             Some(bearer) if bearer.role >= needed => Ok(Some(bearer)),
             Some(_) => Err(Reason::AdminOnly.because("this call needs an admin's token")),
         }
-    }
-}
-
-impl Pass {
-    /// Called with a message's length, before its bytes are read.
-    pub fn make_room_for(&self, bytes: usize) -> Result<(), Error> {
-        let (limit, advice) = match self.method.role {
-            Some(_) => (self.gate.max_message_size, " (--max-message-size)"),
-            None => (SMALL_MESSAGE_BYTES, ""),
-        };
-        if bytes > limit {
-            let message = format!("the message has {bytes} bytes, but may have {limit}{advice}");
-            return Err(Reason::MessageTooLarge.because(message));
-        }
-        if bytes <= SMALL_MESSAGE_BYTES {
-            return Ok(());
-        }
-        // The call's buffer never shrinks, so it pays for its largest message until it ends.
-        let mut largest = self.largest_message.lock().expect("nothing panics under the lock");
-        if largest.as_ref().is_none_or(|place| place.amount() < bytes) {
-            *largest = None;
-            *largest = Some(self.gate.message_bytes.take_many(self.client, bytes)?);
-        }
-        Ok(())
     }
 }

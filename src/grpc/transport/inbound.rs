@@ -11,7 +11,7 @@ use hyper::body::Incoming;
 use tokio::time::{Sleep, sleep};
 use tonic::Status;
 
-use super::gate::Pass;
+use super::pass::Pass;
 use crate::engine::Error;
 
 /// Before each message: a flag, and its length in four big-endian bytes.

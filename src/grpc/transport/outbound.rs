@@ -9,7 +9,7 @@ use http::{HeaderMap, Response};
 use http_body::{Body, Frame};
 use tonic::{Code, Status};
 
-use super::gate::Pass;
+use super::pass::Pass;
 use super::peer::{Busy, Peer};
 use crate::grpc::metrics::CallRecord;
 

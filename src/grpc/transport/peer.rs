@@ -4,16 +4,17 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use super::guests::Guest;
 use super::tokens::Bearer;
-use crate::engine::{Client, Error};
+use crate::engine::{Bound, Client, Error, Place};
 
 pub struct Peer {
     /// None for the command that runs this server inside itself.
     pub address: Option<SocketAddr>,
     /// Whether it has shown a trusted certificate.
     pub is_certified: bool,
-    /// Why its calls are refused, if it came past the limit on connections.
-    pub surplus: Option<Error>,
+    /// A remote peer is a guest until its first admitted call, and then has a place.
+    standing: Mutex<(Option<Guest>, Option<Place>)>,
     work: Mutex<Work>,
 }
 
@@ -25,18 +26,36 @@ struct Work {
 /// Held while a call waits for the server, and not while it waits for the client to read.
 pub struct Busy(Arc<Peer>);
 
-/// A client is a token at an address. With no token, all the programs of this machine would be one
-/// client, so on loopback each connection is its own.
-pub fn client_at(address: SocketAddr, bearer: Option<Bearer>) -> Client {
-    let host = address.ip().to_canonical();
-    let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
-    Client::known_by((host, port, bearer.map(|bearer| bearer.line)))
-}
-
 impl Peer {
-    pub fn new(address: Option<SocketAddr>, is_certified: bool, surplus: Option<Error>) -> Self {
+    pub fn local() -> Self {
+        Self::new(None, false, None)
+    }
+
+    pub fn remote(address: SocketAddr, is_certified: bool, guest: Guest) -> Self {
+        Self::new(Some(address), is_certified, Some(guest))
+    }
+
+    fn new(address: Option<SocketAddr>, is_certified: bool, guest: Option<Guest>) -> Self {
         let work = Mutex::new(Work { in_progress: 0, last_ended: Instant::now() });
-        Self { address, is_certified, surplus, work }
+        Self { address, is_certified, standing: Mutex::new((guest, None)), work }
+    }
+
+    /// A client is a token at an address. With no token, all the programs of this machine would be
+    /// one client, so on loopback each connection is its own.
+    pub fn client(&self, bearer: Option<Bearer>) -> Client {
+        let Some(address) = self.address else { return Client::LOCAL };
+        let host = address.ip().to_canonical();
+        let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
+        Client::known_by((host, port, bearer.map(|bearer| bearer.line)))
+    }
+
+    /// Gives a guest a place among the `connections` of `client`.
+    pub fn settle(&self, connections: &Bound, client: Client) -> Result<(), Error> {
+        let mut standing = self.standing.lock().expect("nothing panics under the lock");
+        if standing.0.is_some() {
+            *standing = (None, Some(connections.take(client)?));
+        }
+        Ok(())
     }
 
     pub fn busy(self: &Arc<Self>) -> Busy {

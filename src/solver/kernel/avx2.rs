@@ -6,8 +6,9 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
+use super::sliced::Slices;
 use super::sliced::{self, Set, Tables};
-use super::vectors::{Slices, Vectors, Word};
+use super::vectors::{Vectors, Word};
 
 #[derive(Clone, Copy)]
 pub struct Avx2(());

@@ -1,7 +1,8 @@
 //! The kernel for every CPU: safe Rust, with one lane to a vector.
 
+use super::sliced::Slices;
 use super::sliced::{self, Set, Tables};
-use super::vectors::{Slices, Vectors, Word};
+use super::vectors::{Vectors, Word};
 
 #[derive(Clone, Copy)]
 pub struct Portable;

@@ -4,13 +4,21 @@
 //! that do not collide with that value. A query intersects one set from each window's table.
 
 use super::squeeze::{CHUNK, Squeeze};
-use super::vectors::{LEAF_BITS, Slices};
+use super::vectors::{LEAF_BITS, Vectors};
 
 const WINDOW_BITS: usize = 6;
 const MAX_WINDOWS: usize = LEAF_BITS as usize / WINDOW_BITS;
 const SET_SIZE: usize = 256;
 /// As many as keep the tables in the first-level cache.
 const MAX_SETS: usize = 3;
+
+/// What this leaf needs besides vectors.
+pub trait Slices: Vectors {
+    /// For each bit, the set of the 32 `words` that hold it.
+    fn transpose(self, words: &[u32; 32]) -> [u32; 32];
+    /// Adds the number of members in each byte of `set` to that byte of `tally`.
+    fn tally(self, tally: Set, set: Set) -> Set;
+}
 
 /// A bit for each of 256 patterns.
 #[derive(Clone, Copy, Default)]

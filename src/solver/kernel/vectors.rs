@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::sliced::{self, Tables};
+use super::sliced::Tables;
 
 /// The integer in a vector lane.
 pub trait Word:
@@ -107,12 +107,4 @@ pub trait Vectors: Copy {
     fn store_packed<T: Word>(self, vector: Self::Vector, mask: u32, to: &mut [T], at: usize) {
         self.store(self.pack::<T>(vector, mask), &mut to[at..]);
     }
-}
-
-/// What the bit-sliced leaf needs besides.
-pub trait Slices: Vectors {
-    /// For each bit, the set of the 32 `words` that hold it.
-    fn transpose(self, words: &[u32; 32]) -> [u32; 32];
-    /// Adds the number of members in each byte of `set` to that byte of `tally`.
-    fn tally(self, tally: sliced::Set, set: sliced::Set) -> sliced::Set;
 }

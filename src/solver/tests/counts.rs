@@ -19,7 +19,7 @@ fn empty_boards_give_the_published_totals_on_every_kernel() {
     for solver in solvers() {
         for (n, &total) in TOTALS.iter().enumerate().take(18) {
             let plan = Plan::new(&Matrix::full(n), Tally::All);
-            assert_eq!(solver.count(&plan, &()), Ok(total), "n = {n} on {}", solver.kernel());
+            assert_eq!(solver.count(&plan, &()), Ok(Some(total)), "n = {n} on {}", solver.kernel());
         }
     }
 }
@@ -31,7 +31,7 @@ fn empty_boards_give_the_published_numbers_of_classes() {
     for (n, classes) in classes.into_iter().enumerate() {
         assert_eq!(
             solvers()[0].count(&Plan::new(&Matrix::full(n), Tally::Unique), &()),
-            Ok(classes)
+            Ok(Some(classes))
         );
     }
 }
@@ -46,7 +46,7 @@ proptest! {
         for choice in [Choice::Cheapest, Choice::Join, Choice::Search] {
             let plan = Plan::by(choice, &matrix, tally);
             for solver in solvers() {
-                prop_assert_eq!(solver.count(&plan, &()), Ok(expected), "{:?} on {}", choice, solver.kernel());
+                prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)), "{:?} on {}", choice, solver.kernel());
             }
         }
     }
@@ -76,7 +76,7 @@ proptest! {
         let matrix = nearly_solved(n, free, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
         for (solver, choice) in solvers().into_iter().flat_map(|solver| [(solver, Choice::Join), (solver, Choice::Search)]) {
-            prop_assert_eq!(solver.count(&Plan::by(choice, &matrix, Tally::All), &()), Ok(expected));
+            prop_assert_eq!(solver.count(&Plan::by(choice, &matrix, Tally::All), &()), Ok(Some(expected)));
         }
     }
 }
@@ -99,9 +99,9 @@ fn the_widest_signatures_agree_with_the_search() {
         let [joined, searched] =
             [Choice::Join, Choice::Search].map(|choice| Plan::for_drawing(choice, &shard));
         assert_eq!(joined.method(), "join");
-        let expected = solvers()[0].count(&searched, &()).unwrap();
+        let expected = solvers()[0].count(&searched, &()).unwrap().unwrap();
         assert!(expected > 0);
-        assert_eq!(solvers()[0].count(&joined, &()), Ok(expected));
+        assert_eq!(solvers()[0].count(&joined, &()), Ok(Some(expected)));
     }
 }
 

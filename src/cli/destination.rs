@@ -1,0 +1,78 @@
+//! Saves a stream from the server, to standard output or whole to a file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use futures::{Stream, TryStreamExt};
+use tonic::Status;
+
+use super::failure::Failure;
+
+/// Where an export goes.
+#[derive(clap::Args)]
+pub struct Destination {
+    /// Write to this file, which appears only once it is complete [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Refuses to write over a cache. Call it before the cache is opened: closing any handle of a
+    /// file drops the process's locks on it.
+    pub fn check(&self) -> Result<(), Failure> {
+        let Some(path) = self.out.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
+        let mut start = [0; 16];
+        let was_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        if was_read && &start == b"SQLite format 3\0" {
+            let path = path.display();
+            return Err(Failure::BadInput(format!("{path} is a database; choose another --out")));
+        }
+        Ok(())
+    }
+
+    pub async fn save(
+        &self,
+        chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
+    ) -> Result<(), Failure> {
+        let Some(path) = &self.out else { return copy(chunks, &mut io::stdout()).await };
+        save_file(chunks, path).await.map_err(|f| f.map(|m| format!("{}: {m}", path.display())))
+    }
+}
+
+async fn save_file(
+    chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
+    path: &Path,
+) -> Result<(), Failure> {
+    // A device, a named pipe or a link must be written through, not replaced.
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return copy(chunks, &mut File::create(path)?).await;
+    }
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".{}.partial", std::process::id()));
+    let partial = RemovedOnDrop(name.into());
+    let mut file = File::create(&partial.0)?;
+    copy(chunks, &mut file).await?;
+    file.sync_all()?;
+    Ok(fs::rename(&partial.0, path)?)
+}
+
+async fn copy(
+    mut chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    while let Some(chunk) = chunks.try_next().await? {
+        out.write_all(&chunk)?;
+    }
+    Ok(out.flush()?)
+}
+
+struct RemovedOnDrop(PathBuf);
+
+impl Drop for RemovedOnDrop {
+    fn drop(&mut self) {
+        // After the rename there is nothing to remove.
+        let _ = fs::remove_file(&self.0);
+    }
+}

@@ -1,0 +1,34 @@
+//! The flags that several commands share, about what to count and how.
+
+use crate::grpc::proto::CacheMode;
+
+/// What is counted, and how carefully.
+#[derive(clap::Args)]
+pub struct CountKind {
+    /// Count solutions that are rotations or reflections of each other as one
+    #[arg(long)]
+    pub unique: bool,
+    /// Compute everything twice by different routes, and small pieces by plain backtracking
+    #[arg(long)]
+    pub double_check: bool,
+}
+
+#[derive(clap::Args)]
+pub struct CacheUse {
+    /// Compute again what the cache has, and fail if the two disagree
+    #[arg(long)]
+    recompute: bool,
+    /// Compute nothing, and fail where the cache has no answer
+    #[arg(long, conflicts_with = "recompute")]
+    cached_only: bool,
+}
+
+impl CacheUse {
+    pub fn mode(&self) -> CacheMode {
+        match (self.recompute, self.cached_only) {
+            (true, _) => CacheMode::Recompute,
+            (_, true) => CacheMode::Only,
+            _ => CacheMode::Unspecified,
+        }
+    }
+}

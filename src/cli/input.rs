@@ -1,0 +1,28 @@
+//! Opens what a command reads.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use super::output::note;
+
+/// A file, or standard input for `-`.
+pub struct Input {
+    /// What to call it in a message.
+    pub name: String,
+    pub bytes: Box<dyn Read + Send>,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> Result<Self, String> {
+        if path == Path::new("-") {
+            if io::stdin().is_terminal() {
+                note("Reading standard input. End it with Ctrl-D, or see --help.");
+            }
+            return Ok(Self { name: "standard input".to_owned(), bytes: Box::new(io::stdin()) });
+        }
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|error| format!("{name}: {error}"))?;
+        Ok(Self { name, bytes: Box::new(file) })
+    }
+}
