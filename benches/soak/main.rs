@@ -14,8 +14,10 @@ use clap::Parser;
 use futures::future::join_all;
 use support::calls::empty;
 use support::problems::total;
+use support::proto::n_queens_service_client::NQueensServiceClient;
 use support::proto::{CancelJobRequest, DeleteJobRequest};
 use support::{Home, Server, board};
+use tokio::runtime::Builder;
 use tokio::time::{sleep, timeout_at};
 
 use self::client::{Client, Tallies};
@@ -78,18 +80,25 @@ async fn main() -> ExitCode {
     ExitCode::from(u8::from(!faults.is_empty()))
 }
 
-/// The time of each call, least first.
+/// The time of each call, least first. They have a thread of their own, so that they do not wait
+/// for the other clients' oracle.
 async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
-    let (mut client, mut times) = (server.queens_on_new_connection(), Vec::new());
-    while Instant::now() < end {
-        let began = Instant::now();
-        let response = client.count(empty(12)).await.unwrap().into_inner();
-        times.push(began.elapsed());
-        assert_eq!((response.count, response.cached), (total(12), true));
-        sleep(Duration::from_millis(5)).await;
-    }
-    times.sort_unstable();
-    times
+    let url = format!("http://{}", server.address);
+    let calls = async move {
+        let (mut client, mut times) =
+            (NQueensServiceClient::connect(url).await.unwrap(), Vec::new());
+        while Instant::now() < end {
+            let began = Instant::now();
+            let response = client.count(empty(12)).await.unwrap().into_inner();
+            times.push(began.elapsed());
+            assert_eq!((response.count, response.cached), (total(12), true));
+            sleep(Duration::from_millis(5)).await;
+        }
+        times.sort_unstable();
+        times
+    };
+    let run = || Builder::new_current_thread().enable_all().build().unwrap().block_on(calls);
+    tokio::task::spawn_blocking(run).await.unwrap()
 }
 
 /// Keeps a job running until `end`, and says how many finished.
