@@ -68,7 +68,10 @@ impl Credentials {
             (None, Some(token)) => token.to_owned(),
         };
         let token = token.trim();
-        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        if token.is_empty() {
+            return Err("the token is empty".to_owned());
+        }
+        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err("the token must be one word of ASCII, without its role".to_owned());
         }
         let mut header: AsciiMetadataValue =

@@ -44,8 +44,16 @@ impl Server {
         eventually("news of a job", passed).await
     }
 
+    /// It waits for as long as the job makes progress.
     pub async fn finished(&self, id: &str) -> Job {
-        self.watch(id, |job| job.state() == JobState::Done).await
+        let (is_done, mut tenths) = (|job: &Job| job.state() == JobState::Done, 0);
+        let tenths_of = |job: &Job| 10 * done(job) / job.progress.unwrap().units_total;
+        loop {
+            match self.watch(id, |job| is_done(job) || tenths_of(job) > tenths).await {
+                job if is_done(&job) => return job,
+                job => tenths = tenths_of(&job),
+            }
+        }
     }
 
     pub async fn export_job(&self, id: &str, as_part_file: bool) -> Vec<ExportJobResponse> {
