@@ -1,4 +1,4 @@
-//! What the targets in fuzz/ run. Each takes any bytes, and panics only on a fault of the product.
+//! What the targets in .fuzz/ run. Each takes any bytes, and panics only on a fault of the product.
 //! It is compiled for the fuzzer and for tests, and is no part of the library.
 
 mod files;
@@ -46,7 +46,7 @@ fn every_target_takes_its_seeds() {
         ("request", request),
         ("resume_token", resume_token),
     ];
-    let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds");
+    let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(".fuzz/seeds");
     for (name, target) in targets {
         for file in seeds.join(name).read_dir().unwrap() {
             target(&std::fs::read(file.unwrap().path()).unwrap());
