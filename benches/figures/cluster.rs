@@ -39,7 +39,8 @@ pub async fn two_workers(setup: &Setup) {
         let count = async { coordinator.finished(&coordinator.start_job(20, false).await).await };
         let (spread, job) = timed(count).await;
         assert_eq!(job.count, total(20));
-        let busy = job.provenance.unwrap().cpu_seconds / (2.0 * spread);
+        let summed: f64 = coordinator.records(&job.id).await.iter().map(|it| it.cpu_seconds).sum();
+        let busy = summed / (2.0 * spread);
         coordinator.jobs().delete_job(DeleteJobRequest { id: job.id }).await.unwrap();
         [alone, spread, busy]
     })
@@ -47,7 +48,7 @@ pub async fn two_workers(setup: &Setup) {
     figure("n = 20 on two local threads", format!("{alone:.3} s"));
     let share = 100.0 * alone / spread;
     figure("as a job on two workers of one thread", format!("{spread:.3} s; {share:.1}% as fast"));
-    figure("share of the workers' time that was summed", format!("{:.1}%", 100.0 * busy));
+    figure("share of the workers' time spent on units", format!("{:.1}%", 100.0 * busy));
 }
 
 pub async fn coordinator(setup: &Setup) {

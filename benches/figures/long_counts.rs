@@ -1,9 +1,8 @@
 //! The cost of checkpoints, the balance of parts, and the start of a record attempt.
 
-use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::support::Home;
+use crate::support::{Home, Process, Server};
 
 use crate::Setup;
 use crate::program::{output, outside_solver};
@@ -13,13 +12,39 @@ use crate::support::problems::total;
 use crate::support::proto::EstimateRequest;
 use crate::support::proto::estimate_request::Effort;
 
+/// The time that each server takes to count n = 20. The machine's speed wanders by more than the
+/// cost in question, so they take short turns, and each is suspended during the other's.
+async fn count_in_turns(servers: &[Server; 2]) -> [f64; 2] {
+    const TURN: Duration = Duration::from_millis(250);
+    let mut counts = servers.each_ref().map(|server| Some(Box::pin(server.recount(20, None))));
+    let mut seconds = [0.0; 2];
+    while counts.iter().any(Option::is_some) {
+        for side in 0..2 {
+            let Some(count) = &mut counts[side] else { continue };
+            let turn = async {
+                servers[side].signal("CONT").await;
+                let counted = tokio::time::timeout(TURN, count).await;
+                servers[side].signal("STOP").await;
+                counted
+            };
+            let (time, counted) = timed(turn).await;
+            seconds[side] += time;
+            if let Ok((_, response)) = counted {
+                assert_eq!(response.count, total(20));
+                counts[side] = None;
+            }
+        }
+    }
+    seconds
+}
+
 pub async fn checkpoints(setup: &Setup) {
-    let (saving, unsaved) = (setup.serve("").await, setup.serve("--checkpoint-interval 1h").await);
+    let servers = [setup.serve("").await, setup.serve("--checkpoint-interval 1h").await];
     let [with, without, outside] = medians(setup.rounds, async || {
-        let before = saving.solver_seconds();
-        let (with, _) = saving.recount(20, None).await;
-        let outside = outside_solver(saving.solver_seconds() - before, with);
-        [with, unsaved.recount(20, None).await.0, outside]
+        let before = servers[0].solver_seconds();
+        let [with, without] = count_in_turns(&servers).await;
+        figure("one round", format!("{:.3}", with / without));
+        [with, without, outside_solver(servers[0].solver_seconds() - before, with)]
     })
     .await;
     cost("n = 20 with checkpoints", with, "without", without);
@@ -57,10 +82,10 @@ fn bytes_in(home: &Home) -> u64 {
 pub async fn records(setup: &Setup) {
     let server = setup.serve("--memory 2GiB").await;
     let sample =
-        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(20)), ..Default::default() };
+        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(10)), ..Default::default() };
     let time = server.queens().estimate(sample).await.unwrap().into_inner().cpu_seconds.unwrap();
     figure(
-        "n = 28 in 2 GiB, by 20 shards",
+        "n = 28 in 2 GiB, by 10 shards",
         format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
     );
     figure("its peak memory", mebibytes(server.peak_memory()));
@@ -71,14 +96,22 @@ pub async fn records(setup: &Setup) {
     figure("creating its job", format!("{seconds:.3} s, and {growth} KiB of cache"));
     server.kill().await;
 
-    // Part I of as many parts as there are units is unit I. Each gets one of two threads' memory.
-    let units = job.progress.unwrap().units_total;
-    let run = async |unit: u64| {
-        let arguments = format!("part 28 --index {unit} --of {units} --out {unit}.part");
-        let mut command = setup.nqueens(&home, &format!("{arguments} --threads 1 --memory 1GiB"));
-        let (seconds, status) = timed(command.stderr(Stdio::null()).status()).await;
-        assert!(status.unwrap().success());
-        figure(format!("unit {unit} of {units}, in 1 GiB"), format!("{seconds:.0} s"));
+    // Part I of as many parts as there are units is unit I. It gets one of two threads' memory.
+    let (units, unit) = job.progress.map(|it| (it.units_total, it.units_total / 2)).unwrap();
+    let arguments =
+        format!("part 28 --index {unit} --of {units} -o part --threads 1 --memory 1GiB");
+    let part = Process::start("part", &mut setup.nqueens(&home, &arguments));
+    let (mut ticks, mut peak) = (0, 0);
+    let follow = async {
+        loop {
+            (ticks, peak) = (part.cpu_ticks(), part.peak_memory().max(peak));
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
     };
-    tokio::join!(run(units / 3), run(2 * units / 3));
+    tokio::select! {
+        () = follow => {}
+        () = part.ends_its_log() => assert_eq!(part.times_logged("is complete"), 1),
+    }
+    let usage = format!("{} s of CPU, and {}", ticks / 100, mebibytes(peak));
+    figure(format!("unit {unit} of {units}, in 1 GiB"), usage);
 }

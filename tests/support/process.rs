@@ -50,6 +50,11 @@ impl Process {
         find(&log.unwrap_or_else(|_| panic!("it ended without saying {text:?}"))).unwrap()
     }
 
+    /// Waits, without limit, until it has said all that it will.
+    pub async fn ends_its_log(&self) {
+        let _ = self.log.clone().wait_for(|_| false).await;
+    }
+
     pub fn times_logged(&self, text: &str) -> usize {
         self.log.borrow().iter().filter(|line| line.contains(text)).count()
     }
@@ -104,9 +109,10 @@ impl Process {
         self.in_proc("fd").read_dir().unwrap().count() as u64
     }
 
+    /// 0 once it has ended.
     fn size_in_status(&self, field: &str) -> u64 {
         let status = std::fs::read_to_string(self.in_proc("status")).unwrap();
-        let size = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
-        size.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+        let size = status.lines().find_map(|line| line.strip_prefix(field));
+        size.map_or(0, |size| size.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10)
     }
 }
