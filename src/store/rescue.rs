@@ -38,7 +38,7 @@ impl Lookout {
     /// rows of `old` added.
     pub fn successor_of(&mut self, old: &Connection) -> Option<Connection> {
         let is_resting = self.last_failure.is_some_and(|it| it.elapsed() < RETRY_PERIOD);
-        if is_resting || Identity::of(&self.path) == self.file {
+        if is_resting || !self.has_lost_its_name() {
             return None;
         }
         let path = self.path.display().to_string();
@@ -61,6 +61,14 @@ impl Lookout {
                 self.last_failure = Some(Instant::now());
                 None
             }
+        }
+    }
+
+    /// A path that cannot be looked at for the moment proves nothing.
+    fn has_lost_its_name(&self) -> bool {
+        match Identity::of(&self.path) {
+            None => self.file.is_some() && matches!(self.path.try_exists(), Ok(false)),
+            other => other != self.file,
         }
     }
 
