@@ -101,6 +101,23 @@ async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
 }
 
 #[tokio::test]
+async fn units_are_dealt_as_documented_and_count_in_no_other_part() {
+    let home = Home::new();
+    let files = home.parts("15", 7).await;
+    let mut parts = Vec::from_iter(files.split(' ').map(|name| seals::values(&home.read(name))));
+    for (index, lines) in (0..).zip(&parts) {
+        for unit in lines[1..].iter().map(|line| line["unit"].as_u64().unwrap()) {
+            let golden = (unit as f64 * (5f64.sqrt() - 1.0) / 2.0).fract();
+            assert_eq!(index, if unit < 7 { unit } else { (golden * 7.0) as u64 }, "unit {unit}");
+        }
+    }
+    parts[0][1] = parts[1][1].clone();
+    home.write("p0", seals::part(&parts[0]));
+    let message = home.refusal(&format!("merge {files}")).await;
+    assert!(message.contains("p0 is damaged: line 2 is not a possible record"), "{message}");
+}
+
+#[tokio::test]
 async fn no_flipped_byte_reaches_a_total() {
     let home = Home::new();
     home.parts("6", 1).await;

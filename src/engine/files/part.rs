@@ -62,9 +62,16 @@ impl Header {
         CountQuery::new(&self.matrix.0, Tally::unique_if(self.unique))
     }
 
-    /// Neighbouring units cost about the same, so dealing them out in turn balances the parts.
-    pub fn own_units(&self) -> impl ExactSizeIterator<Item = u32> + use<> {
-        (self.index..self.units).step_by(self.of as usize)
+    pub fn own_units(&self) -> impl Iterator<Item = u32> + use<> {
+        let Self { units, index, of, .. } = *self;
+        (0..units).filter(move |&unit| owner(unit, of) == index)
+    }
+
+    /// How many units each part of this split has, by index. Parts past the end have none.
+    pub fn part_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.of.min(self.units) as usize];
+        (0..self.units).for_each(|unit| sizes[owner(unit, self.of) as usize] += 1);
+        sizes
     }
 
     /// Whether both are parts of one split of one count.
@@ -111,6 +118,17 @@ impl Header {
     }
 }
 
+/// The part that has `unit`. Costs rise and fall with the rows of the plan's grid, and dealing in
+/// turn can fall into step with them; multiples of the golden ratio keep step with no period. The
+/// first round does go in turn, so that with a part for each unit, part I is unit I.
+fn owner(unit: u32, of: u32) -> u32 {
+    const GOLDEN_FRACTION: u32 = 0x9e37_79b9;
+    if unit < of {
+        return unit;
+    }
+    ((u64::from(unit.wrapping_mul(GOLDEN_FRACTION)) * u64::from(of)) >> 32) as u32
+}
+
 /// What could be read of a part file.
 pub struct Contents {
     pub header: Header,
@@ -142,7 +160,7 @@ impl Contents {
         let (line, _): (Line, _) = lines.parse(salt)?;
         let impossible = || format!("line {} is not a possible record", lines.number);
         let Header { units, index, of, .. } = self.header;
-        if line.unit >= units || line.unit % of != index {
+        if line.unit >= units || owner(line.unit, of) != index {
             return Err(impossible());
         }
         // Most lines have the witnesses of the line before, and share them.

@@ -46,11 +46,11 @@ fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
     let mut copies = BTreeMap::<u32, Vec<_>>::new();
     parts.into_iter().for_each(|part| copies.entry(part.1.header.index).or_default().push(part));
     faults.extend(missing(copies.keys().copied(), model.of));
-    let mut ledger = Ledger::default();
+    let (sizes, mut ledger) = (model.part_sizes(), Ledger::default());
     for (index, copies) in copies {
         let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
         let name = format!("part {index} of {} ({})", model.of, names.join(", "));
-        let expected = copies[0].1.header.own_units().len();
+        let expected = sizes.get(index as usize).copied().unwrap_or(0);
         let is_damaged = copies.iter().any(|(_, copy)| copy.damage.is_some());
         let mut records = copies.into_iter().flat_map(|(_, copy)| copy.records).collect();
         if let Some(unit) = keep_distinct(&mut records).first() {

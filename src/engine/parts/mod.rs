@@ -16,7 +16,7 @@ use crate::board::Problem;
 use crate::pool::Pool;
 use crate::solver::{Plan, Tally};
 
-/// The units of a count whose number leaves `index` when divided by `of`.
+/// Share `index` of a count's units, when they are dealt into `of` shares.
 pub struct Part {
     pub problem: Problem,
     pub tally: Tally,
