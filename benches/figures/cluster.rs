@@ -17,11 +17,16 @@ use crate::support::broker::Broker;
 use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, DeleteJobRequest};
+use crate::support::sizes::NEWEST_VERSION;
 
 mod wire {
     tonic::include_proto!("nqueens.cluster.v1");
 }
 
+/// It takes long enough to hide the start of a job.
+const N: i32 = 22;
+/// It has more units than the simulated workers can report in `LOAD_TIME`.
+const SIMULATED_N: i32 = 32;
 const SIMULATED_WORKERS: usize = 1000;
 /// Keeps within the usual limit of 1,024 open files.
 const WORKERS_PER_CONNECTION: usize = 4;
@@ -35,17 +40,17 @@ pub async fn two_workers(setup: &Setup) {
     let _workers =
         [(); 2].map(|()| Process::start("worker", &mut setup.nqueens(&broker.home, &worker)));
     let [alone, spread, busy] = medians(setup.rounds, async || {
-        let (alone, _) = local.recount(20, None).await;
-        let count = async { coordinator.finished(&coordinator.start_job(20, false).await).await };
+        let (alone, _) = local.recount(N, None).await;
+        let count = async { coordinator.finished(&coordinator.start_job(N, false).await).await };
         let (spread, job) = timed(count).await;
-        assert_eq!(job.count, total(20));
+        assert_eq!(job.count, total(N));
         let summed: f64 = coordinator.records(&job.id).await.iter().map(|it| it.cpu_seconds).sum();
         let busy = summed / (2.0 * spread);
         coordinator.jobs().delete_job(DeleteJobRequest { id: job.id }).await.unwrap();
         [alone, spread, busy]
     })
     .await;
-    figure("n = 20 on two local threads", format!("{alone:.3} s"));
+    figure(format!("n = {N} on two local threads"), format!("{alone:.3} s"));
     let share = 100.0 * alone / spread;
     figure("as a job on two workers of one thread", format!("{spread:.3} s; {share:.1}% as fast"));
     figure("share of the workers' time spent on units", format!("{:.1}%", 100.0 * busy));
@@ -55,7 +60,7 @@ pub async fn coordinator(setup: &Setup) {
     let broker = Broker::start().await;
     let url = &broker.url();
     let server = setup.serve(&format!("--threads 0 --nats {url}")).await;
-    let id = server.start_job(28, false).await;
+    let id = server.start_job(SIMULATED_N, false).await;
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
 
     let mut fleet = JoinSet::new();
@@ -87,15 +92,16 @@ pub async fn coordinator(setup: &Setup) {
     let total = last.progress.unwrap().units_total;
     figure(format!("the cache, after {units} units"), format!("{:.0} bytes each", bytes / units));
     let whole = mebibytes((bytes / units * total as f64) as u64);
-    figure(format!("at that rate, all {total} units of n = 28"), whole);
+    figure(format!("at that rate, all {total} units of n = {SIMULATED_N}"), whole);
 }
 
 /// A worker of one thread that makes up its results, at once. It claims that each took minutes, so
-/// that a task holds one unit, as at n = 28.
+/// that a task holds one unit, as on the largest boards.
 async fn simulate(client: Client, name: String) {
     let (kernel, program_version) = ("avx512".to_owned(), env!("CARGO_PKG_VERSION").to_owned());
-    let refusal = String::new();
-    let status = Status { name, kernel, program_version, plan_version: 1, threads: 1, refusal };
+    let plan_version = NEWEST_VERSION;
+    let status =
+        Status { name, kernel, program_version, plan_version, threads: 1, ..Default::default() };
     let answer_roll_calls = async {
         let mut calls = client.subscribe("nqueens.roll-call").await.unwrap();
         while let Some(call) = calls.next().await {
@@ -106,7 +112,8 @@ async fn simulate(client: Client, name: String) {
     };
     let answer_tasks = async {
         let broker = jetstream::new(client.clone());
-        let queue = broker.get_consumer_from_stream("workers", "nqueens_work_v1");
+        let queue =
+            broker.get_consumer_from_stream("workers", format!("nqueens_work_v{plan_version}"));
         let queue: PullConsumer = queue.await?;
         loop {
             let request = queue.batch().max_messages(1).expires(Duration::from_secs(5));

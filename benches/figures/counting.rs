@@ -18,6 +18,7 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
         n: Some(n),
         constraints: None,
         seed,
+        plan_version: 0,
         effort: shards.map(Effort::SampleSize),
     };
     server.queens().estimate(request).await.unwrap().into_inner()

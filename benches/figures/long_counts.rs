@@ -12,11 +12,14 @@ use crate::support::problems::total;
 use crate::support::proto::EstimateRequest;
 use crate::support::proto::estimate_request::Effort;
 
-/// The time that each server takes to count n = 20. The machine's speed wanders by more than the
+/// It takes long enough for many checkpoints, and for parts to hide the start of a process.
+const N: i32 = 22;
+
+/// The time that each server takes to count `N`. The machine's speed wanders by more than the
 /// cost in question, so they take short turns, and each is suspended during the other's.
 async fn count_in_turns(servers: &[Server; 2]) -> [f64; 2] {
     const TURN: Duration = Duration::from_millis(250);
-    let mut counts = servers.each_ref().map(|server| Some(Box::pin(server.recount(20, None))));
+    let mut counts = servers.each_ref().map(|server| Some(Box::pin(server.recount(N, None))));
     let mut seconds = [0.0; 2];
     while counts.iter().any(Option::is_some) {
         for side in 0..2 {
@@ -30,7 +33,7 @@ async fn count_in_turns(servers: &[Server; 2]) -> [f64; 2] {
             let (time, counted) = timed(turn).await;
             seconds[side] += time;
             if let Ok((_, response)) = counted {
-                assert_eq!(response.count, total(20));
+                assert_eq!(response.count, total(N));
                 counts[side] = None;
             }
         }
@@ -47,7 +50,7 @@ pub async fn checkpoints(setup: &Setup) {
         [with, without, outside_solver(servers[0].solver_seconds() - before, with)]
     })
     .await;
-    cost("n = 20 with checkpoints", with, "without", without);
+    cost(format!("n = {N} with checkpoints"), with, "without", without);
     figure("share of the cores' time outside the solver", format!("{:.1}%", 100.0 * outside));
 }
 
@@ -57,18 +60,18 @@ pub async fn parts(setup: &Setup) {
         let home = Home::new();
         let files: [_; PARTS] = std::array::from_fn(|index| format!("{index}.part"));
         let times: [f64; PARTS] = std::array::from_fn(|index| {
-            let arguments = format!("part 20 --threads 1 --index {index} --of {PARTS} --out");
+            let arguments = format!("part {N} --threads 1 --index {index} --of {PARTS} --out");
             let start = Instant::now();
             output(setup.nqueens(&home, &arguments).arg(&files[index]));
             start.elapsed().as_secs_f64()
         });
-        assert_eq!(output(setup.nqueens(&home, "merge").args(&files)).trim(), total(20));
+        assert_eq!(output(setup.nqueens(&home, "merge").args(&files)).trim(), total(N));
         times
     })
     .await;
     let slowest = times.iter().copied().fold(0.0, f64::max);
     cost(
-        "the slowest of 16 parts of n = 20",
+        format!("the slowest of {PARTS} parts of n = {N}"),
         slowest,
         "the mean",
         times.iter().sum::<f64>() / PARTS as f64,
@@ -105,7 +108,7 @@ pub async fn records(setup: &Setup) {
     let follow = async {
         loop {
             (ticks, peak) = (part.cpu_ticks(), part.peak_memory().max(peak));
-            tokio::time::sleep(Duration::from_secs(1)).await;
+            tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
     tokio::select! {

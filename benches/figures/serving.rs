@@ -98,7 +98,7 @@ pub async fn cached_counts(setup: &Setup) {
         }
     };
     tokio::select! {
-        _ = server.recount(23, None) => unreachable!("n = 23 takes hours"),
+        _ = server.recount(23, None) => unreachable!("n = 23 takes minutes"),
         () = small => small_counts.sort_by(f64::total_cmp),
     }
     figure(

@@ -134,7 +134,7 @@ impl<'a> Client<'a> {
 
     /// Leaves a long count early. Its checkpoints add up, so now and then it does end.
     async fn cancel(&mut self) -> Result<(), Status> {
-        let (n, patience) = (16 + self.dice.below(3), self.up_to(Duration::from_millis(100)));
+        let (n, patience) = (18 + self.dice.below(3), self.up_to(Duration::from_millis(100)));
         let counted = self.expect(in_mode(CacheMode::Recompute, empty(n)), total(n));
         timeout(patience, counted).await.unwrap_or(Ok(()))
     }
@@ -149,7 +149,7 @@ impl<'a> Client<'a> {
         });
         let channel = Endpoint::from_static("http://soak").connect_with_connector_lazy(connector);
         let mut queens = NQueensServiceClient::new(channel);
-        let request = Some(empty(20));
+        let request = Some(in_mode(CacheMode::Recompute, empty(21)));
         let _count = queens.watch_count(WatchCountRequest { request }).await?;
         let mut reading = LongStream::open(&mut queens).await?;
         reading.check_a_batch(self.tallies).await?;

@@ -65,7 +65,7 @@ async fn main() -> ExitCode {
     );
 
     println!("{} clients for {:?}, and no wrong answer", setup.clients, setup.time);
-    for (what, count) in tallies.all().into_iter().chain([("jobs of n = 18 finished", jobs)]) {
+    for (what, count) in tallies.all().into_iter().chain([("jobs of n = 19 finished", jobs)]) {
         println!("  {what:28}{count:12}{:12.1} a second", count as f64 / setup.time.as_secs_f64());
     }
     for (when, times) in [("idle", idle), ("under load", loaded)] {
@@ -104,7 +104,7 @@ async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
 /// Keeps a job running until `end`, and says how many finished.
 async fn run_jobs(server: &Server, end: Instant) -> u64 {
     for finished in 0.. {
-        let id = server.start_job(18, finished % 2 == 1).await;
+        let id = server.start_job(19, finished % 2 == 1).await;
         // A job gets only the time that calls leave, so it may outlast any patience.
         let count = async {
             loop {
@@ -118,7 +118,7 @@ async fn run_jobs(server: &Server, end: Instant) -> u64 {
             server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
             return finished;
         };
-        assert_eq!(count, total(18));
+        assert_eq!(count, total(19));
         server.jobs().delete_job(DeleteJobRequest { id }).await.unwrap();
     }
     unreachable!("the jobs end with the time")

@@ -78,6 +78,7 @@ impl Batch {
         let template = CountRequest {
             unique: self.kind.unique,
             double_check: self.kind.double_check,
+            plan_version: self.kind.plan_version.unwrap_or_default(),
             cache_mode: self.cache_use.mode().into(),
             ..CountRequest::default()
         };

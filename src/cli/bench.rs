@@ -13,8 +13,9 @@ use crate::engine::{self, Options, Timing};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It counts n = 16 to 18 whole and some units of larger boards, and uses no cache. The signature of the
-results is the same on every machine, kernel and number of threads. Phases add up all threads.
+It counts small boards whole and some units of larger ones, by colours and by halves, and uses no cache.
+The signatures of the results are the same on every machine, kernel and number of threads. Phases add
+up all threads.
 
 Example:
   nqueens bench --threads 1 --kernel avx2")]
@@ -31,6 +32,13 @@ struct Report {
     cpu: String,
     kernel: String,
     threads: usize,
+    #[serde(flatten)]
+    halves: Method,
+    colours: Method,
+}
+
+#[derive(Serialize)]
+struct Method {
     boards: Vec<Board>,
     seconds: f64,
     signature: String,
@@ -43,30 +51,32 @@ struct Board {
     units: u32,
     seconds: f64,
     phase_seconds: Map<String, Value>,
-    cut_bytes: u64,
-    leaf_pairs: u64,
+    #[serde(flatten)]
+    steps: Map<String, Value>,
 }
 
 impl Bench {
     pub fn run(self) -> Result<(), Failure> {
         let options = self.solver.applied_to(Options::new(Default::default()))?;
-        let (kernel, timings) = engine::bench(&options)?;
-        let mut signature = Sha256::new();
-        for value in timings.iter().flat_map(|timing| &timing.values) {
-            signature.update(value.to_le_bytes());
-        }
+        let (kernel, [halves, colours]) = engine::bench(&options)?;
         let report = Report {
             cpu: cpu_name().unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
             kernel: kernel.to_string(),
             threads: options.threads.get(),
-            seconds: timings.iter().map(|timing| timing.elapsed.as_secs_f64()).sum(),
-            boards: timings.iter().map(Board::of).collect(),
-            signature: hex::encode(&signature.finalize()[..8]),
+            halves: Method::of(&halves),
+            colours: Method::of(&colours),
         };
         if self.json {
             return output::print(serde_json::to_string(&report).map_err(Failure::other)?);
         }
-        report.print()
+        let threads = report.threads.to_string();
+        output::print_table(&[
+            ("CPU", report.cpu),
+            ("kernel", report.kernel),
+            ("threads", threads),
+        ])?;
+        report.colours.print("Colours (plan version 2)")?;
+        report.halves.print("Halves (plan version 1)")
     }
 }
 
@@ -75,30 +85,42 @@ impl Board {
         let phases = timing.phases.iter();
         Self {
             n: timing.n,
-            cut_bytes: timing.cut_bytes,
-            leaf_pairs: timing.leaf_pairs,
             units_run: timing.values.len(),
             units: timing.plan_units,
             seconds: timing.elapsed.as_secs_f64(),
             phase_seconds: phases
-                .map(|&(name, time)| (name.to_owned(), time.as_secs_f64().into()))
+                .map(|(name, time)| (name.clone(), time.as_secs_f64().into()))
+                .collect(),
+            steps: timing
+                .steps
+                .iter()
+                .map(|&(name, steps)| (name.to_owned(), steps.into()))
                 .collect(),
         }
     }
 }
 
-impl Report {
-    fn print(self) -> Result<(), Failure> {
-        output::print_table(&[
-            ("CPU", self.cpu),
-            ("kernel", self.kernel),
-            ("threads", self.threads.to_string()),
-            ("seconds", format!("{:.3}", self.seconds)),
-            ("signature", self.signature),
-        ])?;
+impl Method {
+    fn of(timings: &[Timing]) -> Self {
+        let mut signature = Sha256::new();
+        for value in timings.iter().flat_map(|timing| &timing.values) {
+            signature.update(value.to_le_bytes());
+        }
+        Self {
+            boards: timings.iter().map(Board::of).collect(),
+            seconds: timings.iter().map(|timing| timing.elapsed.as_secs_f64()).sum(),
+            signature: hex::encode(&signature.finalize()[..8]),
+        }
+    }
+
+    fn print(self, name: &str) -> Result<(), Failure> {
+        output::print(format!(
+            "\n{name}: {:.3} seconds, signature {}",
+            self.seconds, self.signature
+        ))?;
         let names = self.boards.iter().take(1).flat_map(|board| board.phase_seconds.keys());
         let names: String = names.map(|name| format!("{name:>10}")).collect();
-        output::print(format!("\n n {:>14} {:>9}{names}", "units", "seconds"))?;
+        output::print(format!(" n {:>14} {:>9}{names}", "units", "seconds"))?;
         for Board { n, units_run, units, seconds, phase_seconds, .. } in self.boards {
             let phases = phase_seconds.values().filter_map(Value::as_f64);
             let phases: String = phases.map(|seconds| format!("{seconds:10.3}")).collect();

@@ -52,6 +52,7 @@ impl Count {
             unique: self.kind.unique,
             cache_mode: self.cache_use.mode().into(),
             double_check: self.kind.double_check,
+            plan_version: self.kind.plan_version.unwrap_or_default(),
         });
         let mut client = NQueensServiceClient::new(channel);
         let mut updates = client.watch_count(WatchCountRequest { request }).await?.into_inner();

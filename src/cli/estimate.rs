@@ -7,7 +7,7 @@ use super::failure::{Failure, malformed};
 use super::output::{self, human_seconds};
 use super::problems::{ManyProblems, Posed};
 use super::progress::while_waiting;
-use super::{json, options};
+use super::{flags, json, options};
 use crate::grpc::proto::estimate_request::Effort;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{EstimateRequest, EstimateResponse, Interval};
@@ -33,6 +33,9 @@ pub struct Estimate {
     /// Chooses the sample
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// Measure this version of the plan [default: the newest]
+    #[arg(long, value_name = "V", value_parser = flags::plan_version)]
+    plan_version: Option<u32>,
     /// Print a JSON object for each problem
     #[arg(long)]
     json: bool,
@@ -56,6 +59,7 @@ impl Estimate {
             n: posed.n(),
             constraints: posed.constraints(),
             seed: self.seed,
+            plan_version: self.plan_version.unwrap_or_default(),
             effort: self.sample_size.map(Effort::SampleSize).or(budget.map(Effort::TimeBudget)),
         };
         let mut client = NQueensServiceClient::new(channel.clone());

@@ -1,5 +1,7 @@
 //! The flags that several commands share, about what to count and how.
 
+use std::num::NonZeroU32;
+
 use crate::grpc::proto::CacheMode;
 
 /// What is counted, and how carefully.
@@ -11,6 +13,15 @@ pub struct CountKind {
     /// Compute everything twice by different routes, and small pieces by plain backtracking
     #[arg(long)]
     pub double_check: bool,
+    /// Count with this version of the plan. Version 1 gives a second count by another algorithm
+    /// [default: the newest, or that of the work being resumed]
+    #[arg(long, value_name = "V", value_parser = plan_version)]
+    pub plan_version: Option<u32>,
+}
+
+/// Which versions there are is for the server to say, since it may be newer than this program.
+pub fn plan_version(text: &str) -> Result<u32, &'static str> {
+    text.parse().map(NonZeroU32::get).map_err(|_| "expected a whole number from 1")
 }
 
 #[derive(clap::Args)]

@@ -92,10 +92,12 @@ impl Job {
         let server = if self.server.is_empty() { DEFAULT_ADDRESS } else { &self.server };
         let client = async || connection::connect(server, &self.credentials).await.map(Client::new);
         match self.action {
-            Action::Start { problem, kind: CountKind { unique, double_check } } => {
+            Action::Start { problem, kind: CountKind { unique, double_check, plan_version } } => {
                 let posed = problem.read()?;
                 let (n, constraints) = (posed.n(), posed.constraints());
-                let request = CreateJobRequest { n, constraints, unique, double_check };
+                let plan_version = plan_version.unwrap_or_default();
+                let request =
+                    CreateJobRequest { n, constraints, unique, double_check, plan_version };
                 output::print(
                     present(client().await?.create_job(request).await?.into_inner().job)?.id,
                 )
@@ -243,6 +245,6 @@ fn checks(provenance: &Provenance) -> String {
     let runs = if *double_checked { "twice" } else { "once" };
     format!(
         "each unit computed {runs}, {spot_checks} spot checks, \
-         {disagreements} disagreements, {confirmations} later recounts agree"
+         {disagreements} disagreements, {confirmations} other counts agree"
     )
 }

@@ -14,8 +14,8 @@ use crate::engine::{self, Engine, Options, Tally};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Run it once for each index from 0 to K - 1, anywhere and in any order, with the same problem and
---unique. Run again, it goes on from its file. It does not open the cache.
+Run it once for each index from 0 to K - 1, anywhere and in any order, with the same problem, --unique
+and plan version. Run again, it goes on from its file, in that file's version. It opens no cache.
 
 Example:
   for i in 0 1 2; do nqueens part 17 --index $i --of 3 --out q17.$i.part; done
@@ -60,6 +60,7 @@ impl Part {
             problem: self.problem.read()?.problem,
             tally: Tally::unique_if(self.kind.unique),
             double_check: self.kind.double_check,
+            plan_version: engine::requested_version(self.kind.plan_version.unwrap_or_default())?,
             index,
             of,
             file: self.out.clone(),

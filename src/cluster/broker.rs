@@ -31,9 +31,9 @@ pub struct Broker {
 
 impl Broker {
     /// Checks the settings, and connects in the background. Call it inside the runtime.
-    pub fn connect(settings: &Settings, plan_version: u32) -> Result<Self, String> {
+    pub fn connect(settings: &Settings) -> Result<Self, String> {
         settings.connect_options()?;
-        let queues = Queues::new(settings.namespace.clone(), plan_version);
+        let queues = Queues::new(settings.namespace.clone());
         let ((sender, link), settings) = (watch::channel(Link::Untried), settings.clone());
         tokio::spawn(async move {
             tokio::select! {

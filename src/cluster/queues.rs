@@ -8,7 +8,7 @@ use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
 
 use super::{Namespace, Trouble};
 
-/// The one consumer of the work queue.
+/// The one consumer of each work queue.
 const WORKERS: &str = "workers";
 /// Each idle worker has one request waiting.
 const MAX_IDLE_WORKERS: i64 = 1 << 17;
@@ -17,20 +17,19 @@ const UNLIMITED: i64 = -1;
 /// What a server that never came back has left is removed after this.
 const RETENTION: Duration = Duration::from_secs(7 * 86_400);
 
+/// Each plan version has its own work queue, so that no worker holds up tasks that it cannot run.
 #[derive(Clone)]
 pub struct Queues {
     namespace: Namespace,
-    /// Each has its own work queue, so that no worker holds up tasks that it cannot run.
-    plan_version: u32,
 }
 
 impl Queues {
-    pub fn new(namespace: Namespace, plan_version: u32) -> Self {
-        Self { namespace, plan_version }
+    pub fn new(namespace: Namespace) -> Self {
+        Self { namespace }
     }
 
-    pub fn tasks(&self, channel: &str) -> String {
-        format!("{}.work.v{}.{channel}", self.namespace, self.plan_version)
+    pub fn tasks(&self, plan_version: u32, channel: &str) -> String {
+        format!("{}.work.v{plan_version}.{channel}", self.namespace)
     }
 
     pub fn reports(&self, channel: &str) -> String {
@@ -51,8 +50,8 @@ impl Queues {
         format!("{}.status", self.namespace)
     }
 
-    fn work_stream(&self) -> String {
-        format!("{}_work_v{}", self.namespace, self.plan_version)
+    fn work_stream(&self, plan_version: u32) -> String {
+        format!("{}_work_v{plan_version}", self.namespace)
     }
 
     fn results_stream(&self) -> String {
@@ -63,9 +62,11 @@ impl Queues {
     pub async fn open_work(
         &self,
         broker: &Context,
+        plan_version: u32,
         ack_wait: Duration,
     ) -> Result<PullConsumer, Trouble> {
-        let stream = open(broker, self.work_stream(), self.tasks("*")).await?;
+        let stream =
+            open(broker, self.work_stream(plan_version), self.tasks(plan_version, "*")).await?;
         let workers = pull::Config {
             durable_name: Some(WORKERS.to_owned()),
             ack_wait,
@@ -77,8 +78,13 @@ impl Queues {
     }
 
     /// The workers' end of the work queue, once a server has created it.
-    pub async fn join_work(&self, broker: &Context) -> Result<PullConsumer, Trouble> {
-        let consumer = broker.get_consumer_from_stream(WORKERS, self.work_stream()).await;
+    pub async fn join_work(
+        &self,
+        broker: &Context,
+        plan_version: u32,
+    ) -> Result<PullConsumer, Trouble> {
+        let consumer =
+            broker.get_consumer_from_stream(WORKERS, self.work_stream(plan_version)).await;
         consumer.map_err(Trouble::to("find the work queue, which comes with the first job"))
     }
 
@@ -107,10 +113,11 @@ impl Queues {
     pub async fn purge_tasks(
         &self,
         broker: &Context,
+        plan_version: u32,
         channel: &str,
     ) -> Result<(), async_nats::Error> {
-        let stream = broker.get_stream_no_info(self.work_stream()).await?;
-        stream.purge().filter(self.tasks(channel)).await?;
+        let stream = broker.get_stream_no_info(self.work_stream(plan_version)).await?;
+        stream.purge().filter(self.tasks(plan_version, channel)).await?;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use super::sweep::{End, Sweep, load_of};
 use super::{Client, Engine, Error};
 use crate::board::Matrix;
 use crate::pool::{Load, Turn};
-use crate::solver::{Estimate, Kernel, Plan, Survey, Tally};
+use crate::solver::{Estimate, Kernel, Plan, PlanVersion, Survey, Tally};
 
 /// Bounds the memory of the measurements.
 const MAX_SAMPLE: u64 = 1_000_000;
@@ -37,17 +37,19 @@ impl Engine {
         &self,
         client: Client,
         matrix: Matrix,
+        version: PlanVersion,
         seed: u64,
         effort: Effort,
     ) -> Result<Estimated, Error> {
         let _place = self.queue.take(client)?;
-        self.in_time(self.survey(client, matrix, seed, effort)).await
+        self.in_time(self.survey(client, matrix, version, seed, effort)).await
     }
 
     async fn survey(
         &self,
         client: Client,
         matrix: Matrix,
+        version: PlanVersion,
         seed: u64,
         effort: Effort,
     ) -> Result<Estimated, Error> {
@@ -59,7 +61,7 @@ impl Engine {
             Effort::Time(budget) => (MAX_SAMPLE, budget.min(most_time)),
         };
         let (began, share, solver) = (Instant::now(), self.pool.share(client), self.solver);
-        let plan = move |_: &Turn| Plan::new(&matrix, Tally::All);
+        let plan = move |_: &Turn| Plan::new(&matrix, Tally::All, version);
         let plan = share.spawn(Load::Light, plan).await?;
         let (load, seconds) = (load_of(&plan), plan.rough_seconds());
         let survey = Arc::new(Survey::new(plan, seed));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Error, Reason};
 use crate::cluster::{Broker, Settings};
-use crate::solver::{Kernel, PLAN_VERSION, Solver};
+use crate::solver::{Kernel, Solver};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -80,5 +80,5 @@ impl Options {
 }
 
 pub(super) fn connect(settings: &Settings) -> Result<Broker, Error> {
-    Broker::connect(settings, PLAN_VERSION).map_err(|fault| Reason::InvalidOption.because(fault))
+    Broker::connect(settings).map_err(|fault| Reason::InvalidOption.because(fault))
 }

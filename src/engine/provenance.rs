@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use crate::cluster::Status;
-use crate::solver::{PLAN_VERSION, Solver};
+use crate::solver::{PlanVersion, Solver};
 use crate::store::{Provenance, Witness};
 
 const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -47,7 +47,8 @@ pub fn status_of(name: String, solver: &Solver, threads: usize) -> Status {
         name,
         kernel: witness.kernel,
         program_version: witness.program_version,
-        plan_version: PLAN_VERSION,
+        plan_version: PlanVersion::ALL[0].number(),
+        plan_versions: PlanVersion::ALL.map(PlanVersion::number).into(),
         threads: threads as u32,
         refusal: String::new(),
     }

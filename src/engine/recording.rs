@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
+use super::planned::PlannedCount;
 use super::units::{Routes, Run};
 use super::{Counted, Engine, Error};
 use crate::solver::Plan;
-use crate::store::{Entry, Key, LedgerId};
+use crate::store::{Entry, Key, LedgerId, Provenance};
 
 impl Engine {
     /// A run of every unit that the checkpoint lacks.
     pub(super) async fn resume(
         self: &Arc<Self>,
         ledger: &LedgerId,
-        plan: &Arc<Plan>,
-        double_check: bool,
+        planned: &PlannedCount,
     ) -> Result<Run, Error> {
         self.counters.computations.add(1);
-        let (ledger, plan) = (ledger.clone(), plan.clone());
+        let (ledger, plan) = (ledger.clone(), planned.plan.clone());
+        let double_check = planned.query.double_check;
         self.blocking(move |engine| {
             let records = engine.store.load_checkpoint(&ledger).unwrap_or_else(|error| {
                 tracing::error!("{error}");
@@ -61,6 +62,7 @@ impl Engine {
         // No two computations take the same time to the microsecond.
         let is_repeat = |stored: &Entry| {
             stored.count == count.count
+                && stored.provenance.method == count.provenance.method
                 && stored.provenance.cpu_microseconds == count.provenance.cpu_microseconds
         };
         match self.look_up(&key) {
@@ -85,10 +87,21 @@ impl Engine {
                     Some(stored) => stored.reconciled(count),
                     None => count,
                 };
-                counts.into_iter().map(compared).collect()
+                counts.iter().cloned().map(compared).collect()
             }
         };
-        let answers = entries.into_iter().map(|entry| Counted::of(entry, false));
+        let answer = |(stored, (_, count))| Counted::of(as_computed(stored, count), false);
+        let answers = entries.into_iter().zip(counts).map(answer);
         answers.map(|answer| answer.inspect_err(|error| tracing::error!("{error}"))).collect()
     }
+}
+
+/// The cache keeps the provenance of a problem's first count. The caller of a second count by
+/// another method is told of that one, and of how many others agree with it.
+fn as_computed(stored: Entry, computed: Entry) -> Entry {
+    if stored.provenance.method == computed.provenance.method {
+        return stored;
+    }
+    let confirmations = stored.provenance.confirmations;
+    Entry { provenance: Provenance { confirmations, ..computed.provenance }, ..stored }
 }

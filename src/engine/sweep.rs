@@ -13,7 +13,7 @@ use futures::stream::FuturesUnordered;
 
 use super::Error;
 use crate::pool::{Load, Share, Task, Turn};
-use crate::solver::{Pace, Plan, Stopped};
+use crate::solver::{Pace, Plan, Stopped, thread_cpu_time};
 
 const TASK_TIME: Duration = Duration::from_millis(8);
 
@@ -39,6 +39,12 @@ pub fn load_of(plan: &Plan) -> Load {
     if plan.is_heavy() { Load::Heavy } else { Load::Light }
 }
 
+/// The result of `work`, and the CPU time that this thread spent on it.
+pub fn with_cpu_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let before = thread_cpu_time();
+    (work(), thread_cpu_time() - before)
+}
+
 /// The end of a sweep's range. Lowering it stops the items past it, even those in progress.
 #[derive(Clone)]
 pub struct End(Arc<AtomicU64>);
@@ -59,7 +65,7 @@ impl End {
 
 type Item<T> = dyn Fn(u64, &Leash) -> Result<T, Stopped> + Send + Sync;
 
-/// One task's numbered results, and the time that they took.
+/// One task's numbered results, and the CPU time that they took.
 type Harvest<T> = (Vec<(u64, T)>, Duration);
 
 struct Shared<T> {
@@ -106,7 +112,7 @@ impl<T: Send + 'static> Sweep<T> {
         let room = 2 * self.share.threads() - self.tasks.len();
         for _ in 0..untaken.min(room as u64) {
             let shared = self.shared.clone();
-            let task = move |turn: &Turn| (shared.run(turn), turn.time_run());
+            let task = move |turn: &Turn| with_cpu_time(|| shared.run(turn));
             self.tasks.push(self.share.spawn(self.load, task));
         }
         let Some((results, cpu)) = self.tasks.next().await.transpose()? else { return Ok(None) };
@@ -114,7 +120,7 @@ impl<T: Send + 'static> Sweep<T> {
         Ok(Some(results))
     }
 
-    /// Every result in order, and the time that they took.
+    /// Every result in order, and the CPU time that they took.
     pub async fn collect(mut self) -> Result<(Vec<T>, Duration), Error> {
         let mut results = Vec::new();
         while let Some(more) = self.next().await? {

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use super::options::connect;
+use super::planned::PlannedCount;
 use super::provenance::{status_of, this_process};
-use super::units::{Route, Routes, plan_id};
-use super::{CountQuery, Error, Options, Reason, check_countable};
+use super::units::{Route, Routes};
+use super::{CacheMode, CountQuery, Error, Options, Reason, check_countable};
 use crate::board::Matrix;
 use crate::cluster::{self, Outcome, Settings, Task, UnitResult};
 use crate::pool::{Client, Load, Pool, Share};
-use crate::solver::{Plan, Solver, Tally};
-use crate::store::{Key, UnitRecord};
+use crate::solver::{PlanVersion, Solver, Tally};
+use crate::store::UnitRecord;
 
 /// Enough for every running job of a few servers.
 const PLANS_KEPT: usize = 32;
@@ -20,7 +21,7 @@ pub(super) struct Worker {
     solver: Solver,
     share: Share,
     /// The newest is first.
-    plans: Mutex<VecDeque<(Key, Arc<Plan>)>>,
+    plans: Mutex<VecDeque<PlannedCount>>,
 }
 
 /// Works for the servers on a broker until `stop`. Without a name, it is "pid@host".
@@ -54,9 +55,13 @@ impl Worker {
         let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(is_countable) else {
             return Ok(Outcome::Malformed("it has no board that can be counted"));
         };
+        let Some(version) = PlanVersion::from_number(task.plan_version) else {
+            return Ok(Outcome::Refused("the worker does not have the job's plan version".into()));
+        };
         let query = CountQuery::new(&matrix, Tally::unique_if(task.unique));
-        let plan = self.plan(&query).await?;
-        if plan_id(&query.key, &plan, task.double_check) != task.plan {
+        let query = query.with(CacheMode::Use, task.double_check);
+        let PlannedCount { plan, id, .. } = self.plan(&query, version).await?;
+        if id != task.plan {
             return Ok(Outcome::Refused("the worker numbers the job's units differently".into()));
         }
         if task.units().end > plan.units() {
@@ -72,21 +77,25 @@ impl Worker {
         Ok(Outcome::Done { kernel, results: runs.iter().map(result).collect() })
     }
 
-    async fn plan(&self, query: &CountQuery) -> Result<Arc<Plan>, Error> {
+    async fn plan(&self, query: &CountQuery, version: PlanVersion) -> Result<PlannedCount, Error> {
         let plans = || self.plans.lock().expect("nothing panics under the lock");
-        let known = || plans().iter().find(|(key, _)| *key == query.key).map(|it| it.1.clone());
-        if let Some(plan) = known() {
-            return Ok(plan);
+        let is_wanted = |planned: &&PlannedCount| {
+            (&planned.query.key, planned.query.double_check, planned.version())
+                == (&query.key, query.double_check, version)
+        };
+        let known = || plans().iter().find(is_wanted).cloned();
+        if let Some(planned) = known() {
+            return Ok(planned);
         }
-        let (matrix, tally) = (query.matrix.clone(), query.tally);
-        let plan =
-            Arc::new(self.share.spawn(Load::Light, move |_| Plan::new(&matrix, tally)).await?);
+        let asked = query.clone();
+        let planned = self.share.spawn(Load::Light, move |_| PlannedCount::new(asked, version));
+        let planned = planned.await?;
         // Another thread may have planned it meanwhile.
         Ok(known().unwrap_or_else(|| {
             let mut plans = plans();
-            plans.push_front((query.key.clone(), plan.clone()));
+            plans.push_front(planned.clone());
             plans.truncate(PLANS_KEPT);
-            plan
+            planned
         }))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, Phase};
-use super::{Plan, Solver, Tally};
+use super::{Plan, PlanVersion, Solver, Tally};
 use crate::board::Matrix;
 
 /// Some evenly spaced units of an empty board.
@@ -12,6 +12,7 @@ use crate::board::Matrix;
 pub struct Workload {
     n: usize,
     max_units: u32,
+    version: PlanVersion,
 }
 
 pub struct Timing {
@@ -21,31 +22,43 @@ pub struct Timing {
     pub plan_units: u32,
     pub elapsed: Duration,
     /// The name of each phase, and the time of all threads in it.
-    pub phases: [(&'static str, Duration); 4],
-    pub cut_bytes: u64,
-    pub leaf_pairs: u64,
+    pub phases: Vec<(String, Duration)>,
+    /// The name of each kind of step in the innermost loops, and how many there were.
+    pub steps: [(&'static str, u64); 2],
 }
 
 impl Workload {
-    /// A few seconds in all. The boards up to n = 18 are whole.
-    pub const STANDARD: [Self; 7] = [
-        Self { n: 16, max_units: u32::MAX },
-        Self { n: 17, max_units: u32::MAX },
-        Self { n: 18, max_units: u32::MAX },
-        Self { n: 19, max_units: 32 },
-        Self { n: 20, max_units: 32 },
-        Self { n: 22, max_units: 16 },
-        Self { n: 24, max_units: 2 },
+    const WHOLE: u32 = u32::MAX;
+    /// A few seconds of counting by colours, as sizes and the most units of each.
+    const COLOURS: [(usize, u32); 6] =
+        [(18, Self::WHOLE), (19, 64), (20, 32), (21, 16), (22, 4), (24, 1)];
+    /// The same for the join of halves.
+    const HALVES: [(usize, u32); 7] = [
+        (16, Self::WHOLE),
+        (17, Self::WHOLE),
+        (18, Self::WHOLE),
+        (19, 32),
+        (20, 32),
+        (22, 16),
+        (24, 2),
     ];
 
+    pub fn standard(version: PlanVersion) -> impl Iterator<Item = Self> {
+        let sizes = match version {
+            PlanVersion::V1 => &Self::HALVES[..],
+            PlanVersion::V2 => &Self::COLOURS[..],
+        };
+        sizes.iter().map(move |&(n, max_units)| Self { n, max_units, version })
+    }
+
     pub fn run(self, solver: &Solver, threads: usize) -> Timing {
-        let plan = Plan::new(&Matrix::full(self.n), Tally::All);
+        let plan = Plan::new(&Matrix::full(self.n), Tally::All, self.version);
         let count = u64::from(plan.units().min(self.max_units));
         let units: Vec<u64> =
             (0..count).map(|at| (2 * at + 1) * u64::from(plan.units()) / (2 * count)).collect();
         let next = AtomicUsize::new(0);
         let work = || {
-            let clock = Clock::up_to(Phase::Leaves);
+            let clock = Clock::fine();
             let run = |&unit: &u64| {
                 (unit, solver.run_timed(&plan, unit as u32, &(), &clock).expect("no stop"))
             };
@@ -64,15 +77,32 @@ impl Workload {
         let elapsed = start.elapsed();
         let mut values = values.concat();
         values.sort_unstable();
+        let sum = |steps: fn(&Clock) -> u64| clocks.iter().map(steps).sum();
+        let (phases, steps) = match self.version {
+            PlanVersion::V1 => (
+                &Phase::OF_HALVES[..],
+                [
+                    ("cut_bytes", sum(|clock| clock.cut_bytes.get())),
+                    ("leaf_pairs", sum(|clock| clock.leaf_pairs.get())),
+                ],
+            ),
+            PlanVersion::V2 => (
+                &Phase::OF_COLOURS[..],
+                [
+                    ("sieved", sum(|clock| clock.sieved.get())),
+                    ("ending_masks", sum(|clock| clock.ending_masks.get())),
+                ],
+            ),
+        };
+        let spent =
+            |&phase: &Phase| (phase.name(), clocks.iter().map(|clock| clock.spent(phase)).sum());
         Timing {
             n: self.n,
             values: values.into_iter().map(|(_, value)| value).collect(),
             plan_units: plan.units(),
             elapsed,
-            cut_bytes: clocks.iter().map(|clock| clock.cut_bytes.get()).sum(),
-            leaf_pairs: clocks.iter().map(|clock| clock.leaf_pairs.get()).sum(),
-            phases: Phase::ALL
-                .map(|phase| (phase.name(), clocks.iter().map(|clock| clock.spent(phase)).sum())),
+            phases: phases.iter().map(spent).collect(),
+            steps,
         }
     }
 }

@@ -1,30 +1,22 @@
 //! Estimates a count and its CPU time from a seeded random sample of shards, without replacement.
 
-use std::cell::Cell;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
-use super::clock::{Clock, Phase};
 use super::plan::Plan;
 use super::random::Random;
 use super::statistics::{self, Interval};
-use super::term::Method;
 use super::{Pace, Solver, Stopped};
 
 /// A plan's shards in a seeded order.
 pub struct Survey {
     plan: Plan,
     keys: [u64; 8],
-    mean_prospect: OnceLock<f64>,
+    mean_prospects: OnceLock<[f64; 2]>,
 }
 
+/// For a shard's count and for its time: how far its prospect is above the mean, and its value.
 #[derive(Clone, Copy, Debug)]
-pub struct Measurement {
-    /// How far the shard's prospect is above the mean.
-    prospect: f64,
-    value: f64,
-    seconds: f64,
-}
+pub struct Measurement([(f64, f64); 2]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
@@ -39,7 +31,7 @@ impl Survey {
 
     pub fn new(plan: Plan, seed: u64) -> Self {
         let mut random = Random::new(seed, 0);
-        Self { plan, keys: std::array::from_fn(|_| random.word()), mean_prospect: OnceLock::new() }
+        Self { plan, keys: std::array::from_fn(|_| random.word()), mean_prospects: OnceLock::new() }
     }
 
     pub fn shards(&self) -> u64 {
@@ -62,51 +54,32 @@ impl Survey {
         cycle.find(|&shard| shard < self.shards()).expect("the cycle returns to its start")
     }
 
-    /// The mean prospect of all shards, or of so many that the error is of no account.
-    fn mean_prospect(&self) -> f64 {
-        *self.mean_prospect.get_or_init(|| {
-            let (shards, mut random) = (self.shards(), Random::new(0, 0));
+    /// The mean prospects of all shards, or of so many that the error is of no account.
+    fn mean_prospects(&self) -> [f64; 2] {
+        *self.mean_prospects.get_or_init(|| {
+            let (shards, mut random, mut sums) = (self.shards(), Random::new(0, 0), [0.0; 2]);
             let strata = shards.min(100_000);
-            let prospect = |stratum| {
-                let (start, end) = (stratum * shards / strata, (stratum + 1) * shards / strata);
+            let start =
+                |stratum| (u128::from(stratum) * u128::from(shards) / u128::from(strata)) as u64;
+            for stratum in 0..strata {
+                let len = start(stratum + 1) - start(stratum);
                 let (term, shard) =
-                    self.plan.shard(start + random.below((end - start) as usize) as u64);
-                term.prospect(shard) * (end - start) as f64
-            };
-            (0..strata).map(prospect).sum::<f64>() / shards as f64
+                    self.plan.shard(start(stratum) + random.below(len as usize) as u64);
+                for (sum, prospect) in sums.iter_mut().zip(term.prospects(shard)) {
+                    *sum += prospect * len as f64;
+                }
+            }
+            sums.map(|sum| sum / shards as f64)
         })
     }
 
     /// `sample` holds the measurements from index 0 on.
     pub fn estimate(&self, sample: &[Measurement]) -> Estimate {
-        let total = |of: fn(&Measurement) -> f64| {
-            let points: Vec<_> =
-                sample.iter().map(|measured| (measured.prospect, of(measured))).collect();
+        let [count, cpu_seconds] = [0, 1].map(|at| {
+            let points: Vec<_> = sample.iter().map(|measurement| measurement.0[at]).collect();
             statistics::total(&points, self.shards())
-        };
-        Estimate {
-            count: total(|measurement| measurement.value),
-            cpu_seconds: total(|measurement| measurement.seconds),
-            sample_size: sample.len() as u64,
-        }
-    }
-}
-
-/// Adds up the time that `pace` makes the solver wait.
-struct Waits<'a> {
-    pace: &'a dyn Pace,
-    clock: &'a Clock,
-    waited: Cell<Duration>,
-}
-
-impl Pace for Waits<'_> {
-    fn tick(&self) -> Result<(), Stopped> {
-        let start = Instant::now();
-        let result = self.pace.tick();
-        let waited = start.elapsed();
-        self.waited.update(|sum| sum + waited);
-        self.clock.skip(waited);
-        result
+        });
+        Estimate { count, cpu_seconds, sample_size: sample.len() as u64 }
     }
 }
 
@@ -119,17 +92,9 @@ impl Solver {
         pace: &dyn Pace,
     ) -> Result<Measurement, Stopped> {
         let (term, shard) = survey.plan.shard(survey.shard(index));
-        let clock = Clock::up_to(Phase::Halves);
-        let waits = Waits { pace, clock: &clock, waited: Cell::default() };
-        let start = Instant::now();
-        let count = term.count_shard(self, shard, &waits, &clock)?;
-        let mut seconds = start.elapsed().saturating_sub(waits.waited.get()).as_secs_f64();
-        if let Method::Join(halves) = &term.method {
-            // In a whole count, the shards of a tile share the tables that this one listed alone.
-            seconds -= clock.spent(Phase::Quarters).as_secs_f64()
-                * (1.0 - 1.0 / halves.shards().sharing());
-        }
-        let value = term.weight as f64 * count as f64 / survey.plan.divisor() as f64;
-        Ok(Measurement { prospect: term.prospect(shard) - survey.mean_prospect(), value, seconds })
+        let [count, seconds] = term.measure(self, shard, pace)?;
+        let values = [count / survey.plan.divisor() as f64, seconds];
+        let (prospects, means) = (term.prospects(shard), survey.mean_prospects());
+        Ok(Measurement([0, 1].map(|at| (prospects[at] - means[at], values[at]))))
     }
 }

@@ -2,13 +2,13 @@
 
 mod bench;
 mod clock;
-mod cost;
+mod colours;
+mod cpu_time;
 mod estimate;
 mod find;
 mod halves;
 mod kernel;
 mod plan;
-mod planner;
 mod random;
 mod residue;
 mod sample;
@@ -18,21 +18,33 @@ mod spot_check;
 mod statistics;
 mod stream;
 mod term;
+mod v1;
+mod v2;
+mod version;
 
 #[cfg(test)]
 pub mod oracle;
 #[cfg(test)]
 mod tests;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use self::cpu_time::thread_cpu_time;
 pub use bench::{Timing, Workload};
 pub use estimate::{Estimate, Survey};
 pub use find::Finder;
 pub use kernel::Kernel;
-pub use plan::{PLAN_VERSION, Plan, Tally};
+pub use plan::{Plan, Tally};
 pub use sample::{Sampler, Urn};
 pub use spot_check::SpotCheck;
 pub use statistics::Interval;
 pub use stream::{Boards, Cursor, Listed, Piece};
+pub use version::PlanVersion;
+
+/// A panic while a pool of memory is locked leaves the pool sound.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// The solver's line to its caller while a unit runs.
 pub trait Pace {
@@ -84,8 +96,8 @@ impl Solver {
         self.kernel
     }
 
-    /// Reaches the same values by another route: it joins each shard's half-turned image, on another
-    /// kernel if the CPU has one.
+    /// Reaches the same values by another route, on another kernel if the CPU has one. Colours swap the
+    /// roles of their classes, and halves join each shard's half-turned image.
     pub fn second_opinion(&self) -> Self {
         let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
         Self {

@@ -4,14 +4,9 @@
 //! the threads or the memory.
 
 use super::clock::Clock;
-use super::planner::{Choice, Planner};
-use super::term::{Method, Term};
-use super::{Pace, Solver, Stopped};
+use super::term::Term;
+use super::{Pace, PlanVersion, Solver, Stopped, v1, v2};
 use crate::board::{Matrix, Symmetry};
-
-/// Names the numbering and the value of every unit. Checkpoints and parts rest on both, so a change
-/// to either needs a new version beside this one.
-pub const PLAN_VERSION: u32 = 1;
 
 /// Which solutions count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,20 +22,33 @@ impl Tally {
     }
 }
 
+/// The method that a plan is to use, where the board allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Choice {
+    Cheapest,
+    Search,
+    Join,
+    /// From version 2.
+    Colours,
+}
+
 pub struct Plan {
+    version: PlanVersion,
     terms: Vec<Term>,
     divisor: u128,
 }
 
 impl Plan {
-    pub fn new(matrix: &Matrix, tally: Tally) -> Self {
-        Self::by(Choice::Cheapest, matrix, tally)
+    pub fn new(matrix: &Matrix, tally: Tally, version: PlanVersion) -> Self {
+        Self::by(Choice::Cheapest, matrix, tally, version)
     }
 
-    pub(super) fn by(choice: Choice, matrix: &Matrix, tally: Tally) -> Self {
+    pub(super) fn by(choice: Choice, matrix: &Matrix, tally: Tally, version: PlanVersion) -> Self {
         let matrix = matrix.canonical();
-        let mut planner = Planner::new(choice, false);
-        planner.add(&matrix, 1);
+        let mut terms = match version {
+            PlanVersion::V1 => v1::terms(choice, &matrix, 1),
+            PlanVersion::V2 => v2::terms(choice, &matrix, 1),
+        };
         let mut divisor = 1;
         // Burnside's lemma. From n = 2 on no reflection fixes a solution, and the two quarter turns
         // fix the same ones.
@@ -48,19 +56,22 @@ impl Plan {
             let symmetries = matrix.symmetries();
             for (turn, weight) in [(Symmetry::HALF_TURN, 1), (Symmetry::QUARTER_TURN, 2)] {
                 if symmetries.contains(&turn) {
-                    planner.add_fixed(&matrix, turn, weight);
+                    terms.push(v1::fixed_by(turn, &matrix, weight));
                 }
             }
             divisor = symmetries.len() as u128;
         }
-        Self { terms: planner.terms, divisor }
+        Self { version, terms, divisor }
     }
 
-    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once.
+    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once. Colours never
+    /// visit a solution, so it is of version 1.
     pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
-        let mut planner = Planner::new(choice, true);
-        planner.add(matrix, 1);
-        Self { terms: planner.terms, divisor: 1 }
+        Self { version: PlanVersion::V1, terms: v1::terms_for_drawing(choice, matrix), divisor: 1 }
+    }
+
+    pub fn version(&self) -> PlanVersion {
+        self.version
     }
 
     /// At least one. A board that is seen at once to have no solution has one unit, worth 0.
@@ -68,9 +79,13 @@ impl Plan {
         self.terms.iter().map(Term::units).sum::<usize>().max(1) as u32
     }
 
+    /// The most advanced method of any term.
     pub fn method(&self) -> &'static str {
-        let joins = self.terms.iter().any(|term| matches!(term.method, Method::Join(_)));
-        if joins { "join" } else { "search" }
+        match self.terms.iter().map(Term::choice).max() {
+            Some(Choice::Colours) => "colours",
+            Some(Choice::Join) => "join",
+            _ => "search",
+        }
     }
 
     /// The CPU time of all units, to within a factor of ten or so.
@@ -80,9 +95,7 @@ impl Plan {
 
     /// Whether a unit may use the whole of the solver's memory, rather than some megabytes.
     pub fn is_heavy(&self) -> bool {
-        self.terms
-            .iter()
-            .any(|term| matches!(&term.method, Method::Join(halves) if halves.is_heavy()))
+        self.terms.iter().any(Term::is_heavy)
     }
 
     /// The count, from the sum of all units. None if no correct units have that sum.

@@ -1,8 +1,7 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
 
 use super::clock::Clock;
-use super::plan::Plan;
-use super::planner::Choice;
+use super::plan::{Choice, Plan};
 use super::random::Random;
 use super::{Pace, Solver, Stopped};
 use crate::board::Matrix;

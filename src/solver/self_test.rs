@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::Solver;
 use super::kernel::Kernel;
-use super::plan::Plan;
-use super::planner::Choice;
+use super::plan::{Choice, Plan};
 use super::stream::list_by_rows;
+use super::{Solver, colours};
 use crate::board::{Matrix, Square};
 
 impl Kernel {
@@ -31,7 +30,7 @@ fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
 }
 
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
-/// cut at both widths, a search, and a listing.
+/// cut at both widths, a search, a listing, and a little of a count by colours.
 fn answers(kernel: Kernel) -> impl PartialEq {
     let solver = Solver { kernel, memory: usize::MAX, is_second_opinion: false };
     let mut shard = Matrix::full(18);
@@ -39,7 +38,7 @@ fn answers(kernel: Kernel) -> impl PartialEq {
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
     let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
         .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
-    (counts, list_by_rows(kernel, &Matrix::full(9)))
+    (counts, list_by_rows(kernel, &Matrix::full(9)), colours::self_test(kernel))
 }
 
 #[cfg(test)]

@@ -1,14 +1,13 @@
 //! Checks the fast code against plain backtracking, on a small random piece of a unit.
 
 use super::plan::{Plan, Tally};
-use super::planner::Choice;
 use super::random::Random;
 use super::residue::{Residue, settle};
 use super::{Pace, Solver, Stopped};
 use crate::board::{Matrix, Square, lines};
 
 /// Plain backtracking takes about a millisecond on pieces this small.
-const FREE_ROWS: usize = 14;
+pub const FREE_ROWS: usize = 14;
 /// Many pieces have no solution, which shows little. Try this many for one that has.
 const TRIES: usize = 16;
 
@@ -29,11 +28,11 @@ impl Solver {
     ) -> Result<SpotCheck, Stopped> {
         let mut check = SpotCheck { piece: Matrix::full(2), solver: 0, backtracking: 0 };
         let Some((term, unit_in_term)) = plan.unit(unit) else { return Ok(check) };
-        let choice = if plan.method() == "join" { Choice::Join } else { Choice::Cheapest };
         let mut random = Random::new(seed, unit.into());
         for _ in 0..TRIES {
             let piece = shrink(term.random_piece(unit_in_term, &mut random), &mut random);
-            let solver = self.count(&Plan::by(choice, &piece, Tally::All), pace)?;
+            let solver =
+                self.count(&Plan::by(term.choice(), &piece, Tally::All, plan.version()), pace)?;
             // An impossible sum stands as a count that no board has.
             let solver = solver.unwrap_or(u128::MAX);
             check = SpotCheck { solver, backtracking: backtrack(&piece, 0, pace)?, piece };

@@ -22,7 +22,7 @@ pub fn total(points: &[(f64, f64)], population: u64) -> Interval {
     }
     let (mean_x, mean_y) = (sum(&|x, _| x) / size, sum(&|_, y| y) / size);
     let spread = sum(&|x, _| (x - mean_x).powi(2));
-    let has_slope = points.len() >= MIN_POINTS_FOR_A_SLOPE && spread > 1e-9 * size;
+    let has_slope = points.len() >= MIN_POINTS_FOR_A_SLOPE && spread > 1e-9 * sum(&|x, _| x * x);
     let slope = if has_slope { sum(&|x, y| (x - mean_x) * (y - mean_y)) / spread } else { 0.0 };
     let freedom = points.len() - 1 - usize::from(has_slope);
     let variance = sum(&|x, y| (y - mean_y - slope * (x - mean_x)).powi(2)) / freedom as f64;

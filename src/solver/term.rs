@@ -1,11 +1,13 @@
-//! One weighted count within a plan, by either method, as units and as the shards within them.
+//! One weighted count within a plan, by any method, as units and as the shards within them.
 
-use super::clock::Clock;
+use super::clock::{Clock, Phase};
+use super::colours::{Colours, Route};
 use super::halves::Halves;
+use super::plan::Choice;
 use super::random::Random;
 use super::residue::Residue;
 use super::search::{Path, Search};
-use super::{Pace, Solver, Stopped};
+use super::{Pace, Solver, Stopped, thread_cpu_time};
 use crate::board::{Matrix, Square};
 
 pub struct Term {
@@ -15,6 +17,7 @@ pub struct Term {
 }
 
 pub enum Method {
+    Colours(Box<Colours>),
     Join(Box<Halves>),
     /// Each subtree is a shard and a unit.
     Search(Box<Subtrees>),
@@ -30,8 +33,13 @@ pub struct Subtrees {
 
 impl Subtrees {
     pub fn new(matrix: Matrix, residue: Residue, search: Search, rough_seconds: f64) -> Self {
-        let paths = search.subtrees(super::cost::subtrees_for(rough_seconds));
+        let paths = search.subtrees(super::v1::cost::subtrees_for(rough_seconds));
         Self { matrix, residue, search, paths }
+    }
+
+    fn count(&self, solver: &Solver, subtree: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
+        pace.tick()?;
+        self.search.count(solver.kernel, &self.paths[subtree], pace)
     }
 
     fn matrix_with(&self, queens: &[Square]) -> Matrix {
@@ -42,8 +50,25 @@ impl Subtrees {
 }
 
 impl Term {
+    pub fn choice(&self) -> Choice {
+        match &self.method {
+            Method::Colours(_) => Choice::Colours,
+            Method::Join(_) => Choice::Join,
+            Method::Search(_) => Choice::Search,
+        }
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        match &self.method {
+            Method::Colours(colours) => colours.is_heavy(),
+            Method::Join(halves) => halves.is_heavy(),
+            Method::Search(_) => false,
+        }
+    }
+
     pub fn units(&self) -> usize {
         match &self.method {
+            Method::Colours(colours) => colours.units(),
             Method::Join(halves) => halves.shards().tile_count(),
             Method::Search(subtrees) => subtrees.paths.len(),
         }
@@ -51,12 +76,13 @@ impl Term {
 
     pub fn shards(&self) -> u64 {
         match &self.method {
+            Method::Colours(colours) => colours.shards(),
             Method::Join(halves) => halves.shards().count(),
             Method::Search(subtrees) => subtrees.paths.len() as u64,
         }
     }
 
-    /// The count of each shard of `unit`, before this term's weight.
+    /// The count of each shard of `unit`, before this term's weight. Colours give only the sum.
     pub fn count_unit(
         &self,
         solver: &Solver,
@@ -64,46 +90,62 @@ impl Term {
         pace: &dyn Pace,
         clock: &Clock,
     ) -> Result<Vec<u128>, Stopped> {
-        match &self.method {
-            Method::Join(halves) => {
-                halves.count(solver, &halves.shards().in_tile(unit), pace, clock)
+        let count = match &self.method {
+            Method::Colours(colours) => {
+                colours.count(solver.kernel, Route::of(solver), unit, pace, clock)
             }
-            Method::Search(_) => Ok(vec![self.count_shard(solver, unit as u64, pace, clock)?]),
-        }
+            Method::Join(halves) => {
+                return halves.count(solver, &halves.shards().in_tile(unit), pace, clock);
+            }
+            Method::Search(subtrees) => subtrees.count(solver, unit, pace),
+        };
+        Ok(vec![count?])
     }
 
-    /// The count of one shard, before this term's weight.
-    pub fn count_shard(
+    /// A shard's weighted count, and its share of the CPU seconds of a whole count.
+    pub fn measure(
         &self,
         solver: &Solver,
         shard: u64,
         pace: &dyn Pace,
-        clock: &Clock,
-    ) -> Result<u128, Stopped> {
-        match &self.method {
+    ) -> Result<[f64; 2], Stopped> {
+        let start = thread_cpu_time();
+        let spent = || (thread_cpu_time() - start).as_secs_f64();
+        let [count, seconds] = match &self.method {
+            Method::Colours(colours) => colours.measure(solver, shard, pace)?,
             Method::Join(halves) => {
-                Ok(halves.count(solver, &[halves.shards().get(shard)], pace, clock)?[0])
+                let clock = Clock::coarse();
+                let count = halves.count(solver, &[halves.shards().get(shard)], pace, &clock)?[0];
+                // In a whole count, the shards of a tile share the tables that this one listed alone.
+                let shared = 1.0 - 1.0 / halves.shards().sharing();
+                [count as f64, spent() - shared * clock.spent(Phase::Quarters).as_secs_f64()]
             }
             Method::Search(subtrees) => {
-                pace.tick()?;
-                subtrees.search.count(solver.kernel, &subtrees.paths[shard as usize], pace)
+                [subtrees.count(solver, shard as usize, pace)? as f64, spent()]
             }
-        }
+        };
+        Ok([self.weight as f64 * count, seconds])
     }
 
-    /// A cheap figure that goes with the weighted count of a shard.
-    pub fn prospect(&self, shard: u64) -> f64 {
+    /// Cheap figures that go with the two that `measure` gives.
+    pub fn prospects(&self, shard: u64) -> [f64; 2] {
+        let weight = self.weight as f64;
         match &self.method {
-            Method::Join(halves) => {
-                self.weight as f64 * halves.prospect(halves.shards().get(shard))
+            Method::Colours(colours) => {
+                let [count, seconds] = colours.prospects(shard);
+                [weight * count, seconds]
             }
-            Method::Search(_) => 0.0,
+            Method::Join(halves) => [weight * halves.prospect(halves.shards().get(shard)); 2],
+            Method::Search(_) => [0.0; 2],
         }
     }
 
-    /// The board whose solutions are those of a random shard of `unit`.
+    /// A board whose solutions are like some of those of `unit`.
     pub fn random_piece(&self, unit: usize, random: &mut Random) -> Matrix {
         match &self.method {
+            Method::Colours(colours) => {
+                colours.random_board(unit, super::spot_check::FREE_ROWS, random)
+            }
             Method::Join(halves) => {
                 let shards = halves.shards().in_tile(unit);
                 halves.matrix_of(shards[random.below(shards.len())])
@@ -122,6 +164,7 @@ impl Term {
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
         match &self.method {
+            Method::Colours(_) => unreachable!("plans for drawing are of version 1"),
             Method::Join(halves) => halves.draw(halves.shards().in_tile(unit)[at], random, pace),
             Method::Search(subtrees) => {
                 let queens = subtrees.search.nth(

@@ -38,6 +38,17 @@ impl Store {
         })
     }
 
+    pub fn has_checkpoint(&self, ledger: &LedgerId) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM checkpoints WHERE job = ? AND plan = ?";
+        self.read(|connection| connection.prepare_cached(sql)?.exists((&ledger.job, &ledger.plan)))
+    }
+
+    /// Whether any direct call has left a checkpoint.
+    pub fn has_direct_checkpoints(&self) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM checkpoints WHERE job = ''";
+        self.read(|connection| connection.prepare_cached(sql)?.exists([]))
+    }
+
     pub async fn extend_checkpoint(
         &self,
         ledger: LedgerId,

@@ -56,11 +56,11 @@ fn a_file_that_is_no_batch_is_named() {
 fn rows_keep_their_order_behind_a_slow_one() {
     // More rows than any queue on the way holds.
     let quick = (1..40_000).map(|id| format!("{id},{}\n", 4 + id % 3));
-    let input: String = std::iter::once("id,n\n0,16\n".to_owned()).chain(quick).collect();
+    let input: String = std::iter::once("id,n\n0,18\n".to_owned()).chain(quick).collect();
     let output = Sandbox::new().pipe(&input, "batch").says(0, "40000 rows");
     assert_eq!(output.lines().count(), 40_001);
     for (id, row) in output.lines().skip(1).enumerate() {
-        let answer = if id == 0 { "16,14772512" } else { ["4,2", "5,10", "6,4"][id % 3] };
+        let answer = if id == 0 { "18,666090624" } else { ["4,2", "5,10", "6,4"][id % 3] };
         assert!(row.starts_with(&format!("{id},{answer},")), "{row}");
     }
 }
@@ -89,9 +89,9 @@ fn a_closed_pipe_ends_a_batch_quietly() {
 #[test]
 fn every_answer_printed_before_the_server_was_killed_is_a_hit_afterwards() {
     let sandbox = Sandbox::new();
-    let (server, address) = sandbox.serve("");
+    let (server, address) = sandbox.serve("--max-direct-n 26 --max-call-time 1000days");
     // The last row cannot finish, so the batch is still open when the server dies.
-    sandbox.write("in.csv", distinct_problems(5000) + "last,22,\n");
+    sandbox.write("in.csv", distinct_problems(5000) + "last,26,\n");
     let mut batch =
         Process::start(&mut sandbox.command(&format!("batch in.csv --server {address}")));
     let mut printed: String = (0..500).map(|_| batch.line() + "\n").collect();

@@ -39,7 +39,7 @@ fn a_bad_size_gets_a_clear_error() {
 #[test]
 fn a_count_past_the_direct_limit_points_to_jobs() {
     let sandbox = Sandbox::new();
-    sandbox.run("count 24").says(1, "nqueens job start 24");
+    sandbox.run("count 30").says(1, "nqueens job start 30");
     let mut limited = sandbox.command("count 7 6");
     let ran = Process::start(limited.env("NQUEENS_MAX_DIRECT_N", "6")).finish();
     assert_eq!(ran.says(1, "--max-direct-n"), "6\t4\n");
@@ -57,6 +57,26 @@ fn the_cache_serves_a_second_run_unless_told_otherwise() {
     assert_eq!(count("--recompute")["cached"], false);
     assert_eq!(count("")["provenance"]["confirmations"], 1);
     assert_eq!(count("--double-check")["provenance"]["double_checked"], true);
+}
+
+#[test]
+fn a_plan_version_is_passed_on_and_an_unknown_one_is_bad_input() {
+    let sandbox = Sandbox::new();
+    let method = |flags: &str| {
+        let answer = sandbox.run(&format!("count 17 --json {flags}")).json().remove(0);
+        assert_eq!((&answer["count"], &answer["cached"]), (&"95815104".into(), &false.into()));
+        answer["provenance"]["method"].clone()
+    };
+    assert_eq!([method(""), method("--plan-version 1")], ["colours", "join"]);
+    let (_server, address) = sandbox.serve("");
+    sandbox.write("in.csv", "n\n8\n");
+    let job = format!("job start 8 --server {address}");
+    for command in ["count 8", "estimate 8", "batch in.csv", "part 8 --index 0 --of 1 -o p", &job] {
+        let run = |version| sandbox.run(&format!("{command} --plan-version {version}"));
+        run(1).ok();
+        run(99).says(2, "plan_version is 99, but must be from 1 to 2");
+        run(0).says(2, "expected a whole number from 1");
+    }
 }
 
 #[test]
@@ -110,7 +130,9 @@ fn a_server_answers_in_place_of_the_local_cache() {
 #[test]
 fn ctrl_c_ends_a_long_count() {
     let sandbox = Sandbox::new();
-    let mut counting = Process::start(&mut sandbox.command("count 4 21"));
+    let mut counting = Process::start(
+        &mut sandbox.command("count 4 26 --max-direct-n 26 --max-call-time 1000days"),
+    );
     assert_eq!(counting.line(), "4\t2");
     counting.signal("INT");
     assert_eq!(counting.finish().says(1, "interrupted"), "");

@@ -37,11 +37,11 @@ fn watching_a_job_that_cannot_finish_fails() {
     let (server, address) = sandbox.serve("--threads 1");
     let job = |arguments: &str| sandbox.command(&format!("job {arguments} --server {address}"));
     let run = |arguments: &str| Process::start(&mut job(arguments)).finish();
-    let id = run("start 22").ok().trim().to_owned();
+    let id = run("start 30").ok().trim().to_owned();
     assert_eq!(run(&format!("cancel {id}")).ok(), "cancelled\n");
     assert_eq!(run(&format!("watch {id}")).says(1, "cancelled"), "");
 
-    run("start 22").ok();
+    run("start 30").ok();
     let mut watching = Process::start(&mut job(&format!("watch {id} --json")));
     watching.line();
     drop(server);

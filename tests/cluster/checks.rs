@@ -7,13 +7,14 @@ use crate::impostor::{Impostor, hear, report_on, status};
 use crate::support::broker::Broker;
 use crate::support::jobs::done;
 use crate::support::problems::total;
+use crate::support::sizes::size_with_units;
 use crate::support::{Home, Server, poll_until};
 
 /// A job that waits for workers, and one of its tasks in the hands of an impostor.
 async fn job_with_impostor(double_check: bool) -> (Broker, Server, String, Impostor, Task) {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let id = server.start_job(16, double_check).await;
+    let id = server.start_job(size_with_units(10).await, double_check).await;
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
     let impostor = Impostor::join(&broker).await;
     let (task, message) = impostor.take_task("mallory").await;
@@ -51,7 +52,7 @@ async fn a_double_check_rejects_a_wrong_result_and_a_lone_worker_does_both_runs(
     impostor.report(&task, &claim(&task, 7)).await;
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
-    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(job.n), 1));
     assert_eq!(server.records(&id).await[task.first_unit as usize].rejected_values, ["7"]);
 }
 
@@ -70,7 +71,7 @@ async fn a_contradicted_result_is_replaced(kills_server: bool) {
     }
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
-    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 1));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(job.n), 1));
     let mut record = server.records(&id).await.swap_remove(task.first_unit as usize);
     record.rejected_values.sort();
     assert_eq!((record.unit, record.witnesses.len()), (task.first_unit, 2));
@@ -93,7 +94,7 @@ async fn a_disagreement_outlives_the_server() {
 #[ignore = "needs nats-server"]
 async fn malformed_messages_are_logged_and_dropped() {
     let (broker, server, id, impostor, task) = job_with_impostor(false).await;
-    let tasks = format!("nqueens.work.v1.{}", task.channel);
+    let channel = &task.channel.clone();
     let noise = || b"\xff\xff\xff not protobuf".to_vec();
     impostor.say(&format!("nqueens.results.{}", task.channel), noise()).await;
     impostor.say("nqueens.status", noise()).await;
@@ -104,9 +105,9 @@ async fn malformed_messages_are_logged_and_dropped() {
     ] {
         impostor.report(&task, &report).await;
     }
-    impostor.say(&tasks, noise()).await;
-    impostor.say(&tasks, Task { matrix: vec![9], ..task.clone() }.encode_to_vec()).await;
-    impostor.say(&tasks, Task { first_unit: 1 << 30, ..task }.encode_to_vec()).await;
+    impostor.post(channel, noise()).await;
+    impostor.post(channel, Task { matrix: vec![9], ..task.clone() }.encode_to_vec()).await;
+    impostor.post(channel, Task { first_unit: 1 << 30, ..task }.encode_to_vec()).await;
 
     let worker = broker.worker("ada").await;
     worker.logged_times("dropped a malformed message", 3).await;
@@ -116,7 +117,7 @@ async fn malformed_messages_are_logged_and_dropped() {
         server.logged(&format!("dropped a malformed message: {fault}")).await;
     }
     let job = server.finished(&id).await;
-    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(16), 0));
+    assert_eq!((job.count, job.provenance.unwrap().disagreements), (total(job.n), 0));
 }
 
 #[tokio::test]
@@ -126,18 +127,18 @@ async fn a_worker_refuses_another_plan_version_or_numbering_and_says_so() {
     let worker = broker.worker("ada").await;
     worker.logged("began a task").await;
     let mut answers = impostor.listen("nqueens.status.future").await;
-    let call = RollCall { channel: "future".into(), plan_version: 2, ..Default::default() };
+    let call = RollCall { channel: "future".into(), plan_version: 99, ..Default::default() };
     impostor.say("nqueens.roll-call", call.encode_to_vec()).await;
-    let refusal = "the job has plan version 2, and the worker has 1";
-    assert_eq!(hear::<Status>(&mut answers, |_| true).await.refusal, refusal);
+    let refusal = "the job has plan version 99, and the worker has 2";
+    assert!(hear::<Status>(&mut answers, |_| true).await.refusal.starts_with(refusal));
     worker.logged(refusal).await;
 
     for (task, refusal) in [
-        (Task { channel: "a".into(), plan_version: 2, ..task.clone() }, refusal),
+        (Task { channel: "a".into(), plan_version: 99, ..task.clone() }, refusal),
         (Task { channel: "b".into(), plan: vec![0; 16], ..task }, "numbers the job's units"),
     ] {
         let mut reports = impostor.listen(&format!("nqueens.results.{}", task.channel)).await;
-        impostor.say(&format!("nqueens.work.v1.{}", task.channel), task.encode_to_vec()).await;
+        impostor.post(&task.channel, task.encode_to_vec()).await;
         let report = hear::<Report>(&mut reports, |_| true).await;
         assert!(report.results.is_empty() && report.worker.unwrap().refusal.contains(refusal));
     }
@@ -150,10 +151,10 @@ async fn a_job_names_the_worker_that_refuses_it() {
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(16, false).await;
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    let foreign = Status { plan_version: 2, ..status("newer") };
+    let foreign = Status { plan_version: 99, ..status("newer") };
     Impostor::join(&broker).await.say("nqueens.status", foreign.encode_to_vec()).await;
     server.watch(&id, |job| job.waiting_for.contains("newer refuses")).await;
-    assert!(server.show(&id).await.contains("refuses, since the job has plan version 1"));
+    assert!(server.show(&id).await.contains("refuses, since the job has plan version 2"));
 }
 
 #[tokio::test]

@@ -1,13 +1,16 @@
 //! A count over three workers is exact whatever dies.
 //!
-//! NQUEENS_TEST_N sets the size, from 17 to 19, and NQUEENS_TEST_SEED the moment and the victim.
+//! NQUEENS_TEST_SECONDS sets the least CPU time of the count, and NQUEENS_TEST_SEED the moment and
+//! the victim.
 
 use std::time::Duration;
 
+use crate::impostor::Impostor;
 use crate::support::Process;
 use crate::support::broker::Broker;
 use crate::support::jobs::done;
 use crate::support::problems::total;
+use crate::support::sizes::{HUGE_N, size_taking};
 use crate::support::{Home, Server};
 
 const NAMES: [&str; 3] = ["ada", "bob", "cy"];
@@ -28,7 +31,7 @@ fn setting(name: &str, default: u64) -> u64 {
 
 impl Scene {
     async fn begin(scenario: u64) -> Self {
-        let n = setting("NQUEENS_TEST_N", 18) as i32;
+        let n = size_taking(setting("NQUEENS_TEST_SECONDS", 2) as f64).await;
         let dice = (setting("NQUEENS_TEST_SEED", 1) * 5 + scenario).wrapping_mul(0x9e37_79b9) >> 8;
         let broker = Broker::start().await;
         let server = broker.serve(&Home::new(), "").await;
@@ -132,11 +135,14 @@ async fn the_server_is_killed() {
 async fn a_worker_that_is_told_to_stop_says_so_and_exits_cleanly() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let (mut leaver, id) = (broker.worker("leaver").await, server.start_job(28, false).await);
-    let task = leaver.logged("began a task").await;
+    let id = server.start_job(HUGE_N, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let endless = Impostor::join(&broker).await.leave_an_endless_task().await;
+    let mut leaver = broker.worker("leaver").await;
+    assert!(leaver.logged("began a task").await.ends_with(&endless));
+    server.watch(&id, |job| job.workers.iter().any(|worker| worker.name == "leaver")).await;
     leaver.signal("TERM").await;
     assert!(leaver.exit().await.success());
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    let units = |line: &str| line.rsplit_once("units=").unwrap().1.to_owned();
-    assert_eq!(units(&broker.worker("heir").await.logged("began a task").await), units(&task));
+    assert!(broker.worker("heir").await.logged("began a task").await.ends_with(&endless));
 }

@@ -9,6 +9,7 @@ use prost::Message;
 use self::wire::{Report, Status, Task};
 use crate::support::broker::Broker;
 use crate::support::eventually;
+use crate::support::sizes::NEWEST_VERSION;
 
 pub mod wire {
     tonic::include_proto!("nqueens.cluster.v1");
@@ -19,8 +20,13 @@ pub struct Impostor {
     context: Context,
 }
 
+/// Where the tasks of new jobs wait.
+pub fn work_stream() -> String {
+    format!("nqueens_work_v{NEWEST_VERSION}")
+}
+
 pub fn status(name: &str) -> Status {
-    Status { name: name.into(), plan_version: 1, threads: 1, ..Default::default() }
+    Status { name: name.into(), plan_version: NEWEST_VERSION, threads: 1, ..Default::default() }
 }
 
 /// A report on `task` that has no results yet.
@@ -56,11 +62,28 @@ impl Impostor {
     /// Offers a thread to a job that is waiting for workers, and holds the task that comes.
     pub async fn take_task(&self, name: &str) -> (Task, jetstream::Message) {
         self.say("nqueens.status", status(name).encode_to_vec()).await;
-        let queue = self.context.get_consumer_from_stream("workers", "nqueens_work_v1");
+        let queue = self.context.get_consumer_from_stream("workers", work_stream());
         let queue: PullConsumer = queue.await.unwrap();
         let request = queue.batch().max_messages(1).expires(std::time::Duration::from_secs(180));
         let message = request.messages().await.unwrap().next().await.unwrap().unwrap();
         (Task::decode(message.payload.clone()).unwrap(), message)
+    }
+
+    pub async fn post(&self, channel: &str, task: Vec<u8>) {
+        self.say(&format!("nqueens.work.v{NEWEST_VERSION}.{channel}"), task).await;
+    }
+
+    /// Swaps the two tasks that a job of `HUGE_N` gives one thread for one that nobody can finish,
+    /// and leaves. The next worker is held by that task, whose units it gives as logs have them.
+    pub async fn leave_an_endless_task(&self) -> String {
+        let taken = [self.take_task("idler").await, self.take_task("idler").await];
+        self.say("nqueens.status", Status { threads: 0, ..status("idler") }.encode_to_vec()).await;
+        let task = Task { first_unit: 0, unit_count: 4096, ..taken[0].0.clone() };
+        self.post(&task.channel, task.encode_to_vec()).await;
+        for (_, message) in taken {
+            message.double_ack().await.unwrap();
+        }
+        format!("units=0..{}", task.unit_count)
     }
 
     pub async fn report(&self, task: &Task, report: &Report) {

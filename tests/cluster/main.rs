@@ -10,4 +10,5 @@ mod checks;
 mod failures;
 mod impostor;
 mod sharing;
+mod versions;
 mod waiting;

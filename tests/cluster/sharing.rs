@@ -1,9 +1,12 @@
 //! Jobs and servers that share one broker.
 
-use crate::impostor::Impostor;
+use prost::Message;
+
+use crate::impostor::{Impostor, status, work_stream};
 use crate::support::broker::Broker;
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, Constraints, CreateJobRequest, Square};
+use crate::support::sizes::{HUGE_N, LONG_N};
 use crate::support::{Home, poll_until};
 
 #[tokio::test]
@@ -11,24 +14,34 @@ use crate::support::{Home, poll_until};
 async fn a_huge_job_keeps_to_its_window_and_cancelling_it_stops_its_workers() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let (worker, impostor) = (broker.worker("ada").await, Impostor::join(&broker).await);
-    let queued = async || impostor.messages_in("nqueens_work_v1").await;
-    // The second round shows that a cancelled job can be started again.
-    for round in 1..=2 {
-        let begun = worker.times_logged("began a task");
-        let id = server.start_job(28, false).await;
-        worker.logged_times("began a task", begun + 1).await;
-        server.watch(&id, |job| !job.workers.is_empty()).await;
-        assert!((1..=2).contains(&queued().await));
+    let impostor = Impostor::join(&broker).await;
+    let queued = async || impostor.messages_in(&work_stream()).await;
+    let id = server.start_job(HUGE_N, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    impostor.say("nqueens.status", status("idler").encode_to_vec()).await;
+    poll_until("the window is full", async || queued().await >= 2).await;
+    server.watch(&id, |job| !job.workers.is_empty()).await;
+    assert_eq!(queued().await, 2);
 
-        server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
-        worker.logged_times("a job has ended", round).await;
+    let endless = impostor.leave_an_endless_task().await;
+    let worker = broker.worker("ada").await;
+    assert!(worker.logged("began a task").await.ends_with(&endless));
+    let cancel = async |times| {
+        server.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await.unwrap();
+        worker.logged_times("a job has ended", times).await;
         poll_until("the queue is empty", async || queued().await == 0).await;
         if cfg!(target_os = "linux") {
             worker.falls_idle().await;
         }
-    }
+    };
+    cancel(1).await;
     assert_eq!(worker.times_logged("finished a task"), 0);
+
+    // A cancelled job can be started again.
+    let begun = worker.times_logged("began a task");
+    server.start_job(HUGE_N, false).await;
+    worker.logged_times("began a task", begun + 1).await;
+    cancel(2).await;
 }
 
 #[tokio::test]
@@ -47,7 +60,7 @@ async fn two_servers_share_workers_and_keep_their_jobs_apart() {
 
     // Both have tasks in the queue when one of them cancels.
     let impostor = Impostor::join(&broker).await;
-    let doomed = right.start_job(28, false).await;
+    let doomed = right.start_job(HUGE_N, false).await;
     left.watch(&shared, |job| job.waiting_for.starts_with("a worker")).await;
     right.watch(&doomed, |job| job.waiting_for.starts_with("a worker")).await;
     drop(impostor.take_task("idler").await);
@@ -80,7 +93,7 @@ async fn metrics_count_the_workers_of_running_jobs_and_their_units() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "--metrics-listen 127.0.0.1:0").await;
     let (mut ada, _bob) = (broker.worker("ada").await, broker.worker("bob").await);
-    let id = server.start_job(22, false).await;
+    let id = server.start_job(LONG_N, false).await;
     poll_until("two workers", async || server.metric("workers").await == Some(2.0)).await;
     poll_until("some units", async || server.metric("units_total").await > Some(0.0)).await;
     ada.kill().await;

@@ -4,9 +4,11 @@ use async_nats::jetstream::AckKind;
 
 use crate::impostor::Impostor;
 use crate::support::broker::Broker;
+use crate::support::calls::empty;
 use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::proto::{CountRequest, JobState};
+use crate::support::sizes::{ALLOW_LONG, LONG_N, size_with_units};
 use crate::support::{Home, Server, poll_until};
 
 async fn assert_direct_calls_work(server: &Server) {
@@ -67,15 +69,18 @@ async fn a_server_with_threads_finishes_a_job_without_the_broker() {
 #[ignore = "needs nats-server"]
 async fn a_server_with_threads_takes_over_the_tasks_of_a_worker_that_never_answers() {
     let broker = Broker::start().await;
-    let impostor = Impostor::join(&broker).await;
-    let server = broker.serve(&Home::new(), "--threads 1").await;
+    let (impostor, n) = (Impostor::join(&broker).await, size_with_units(10).await);
+    let server = broker.serve(&Home::new(), &format!("--threads 1 {ALLOW_LONG}")).await;
+    // The job gets the server's thread only once this call has gone.
+    let busy = server.count_in_progress(empty(LONG_N)).await;
     let mut calls = impostor.listen("nqueens.roll-call").await;
-    let id = server.start_job(18, false).await;
+    let id = server.start_job(n, false).await;
     futures::StreamExt::next(&mut calls).await;
     let (task, message) = impostor.take_task("sloth").await;
+    drop(busy);
     let hold = poll_until("never", async || message.ack_with(AckKind::Progress).await.is_err());
     tokio::select! {
-        job = server.finished(&id) => assert_eq!(job.count, total(18)),
+        job = server.finished(&id) => assert_eq!(job.count, total(n)),
         () = hold => unreachable!(),
     }
     let record = server.records(&id).await.swap_remove(task.first_unit as usize);

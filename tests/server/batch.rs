@@ -9,6 +9,7 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::batch_count_response::Result as Answer;
 use crate::support::proto::*;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
 use crate::support::{Server, eventually, serve};
 
 /// Sends `requests` with their positions as ids.
@@ -105,9 +106,9 @@ async fn duplicates_are_computed_once() {
 
 #[tokio::test]
 async fn hits_and_tiny_misses_do_not_wait_behind_slow_misses() {
-    let server = serve("--threads 1 --max-call-time 1day").await;
+    let server = serve(&format!("--threads 1 {ALLOW_LONG}")).await;
     server.count(empty(8)).await;
-    let slow = (0..20).map(|row| constrained(22, blocked(&[(row / 10, row % 10)])));
+    let slow = (0..20).map(|row| constrained(LONG_N, blocked(&[(row / 10, row % 10)])));
     let requests = stream::iter(slow.chain([empty(8), empty(9)])).chain(stream::pending());
     let answers = send(&server, requests).await.take(2).map(|answer| answer.unwrap().id);
     assert_eq!(eventually("two answers", answers.collect::<Vec<_>>()).await, ["20", "21"]);

@@ -19,6 +19,7 @@ use crate::support::jobs::job_for;
 use crate::support::proto::job_service_client::JobServiceClient;
 use crate::support::proto::n_queens_service_client::NQueensServiceClient;
 use crate::support::proto::*;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
 use crate::support::{Home, eventually, poll_until, serve};
 
 #[track_caller]
@@ -35,11 +36,11 @@ async fn is_healthy(channel: Channel) -> bool {
 
 #[tokio::test]
 async fn a_full_queue_refuses_new_work_and_still_serves_hits_and_health() {
-    let server = serve("--max-queued 1 --max-call-time 1day").await;
+    let server = serve(&format!("--max-queued 1 {ALLOW_LONG}")).await;
     let heat_map = |n| CountBySquareRequest { n: Some(n), constraints: None };
     server.queens().count_by_square(heat_map(8)).await.unwrap();
     server.find(8, None, 0).await;
-    let long = server.count_in_progress(empty(23)).await;
+    let long = server.count_in_progress(empty(LONG_N)).await;
 
     let (mut other, flag) = (server.queens_on_new_connection(), "--max-queued");
     assert_overloaded(other.count(empty(9)).await, flag);
@@ -63,8 +64,10 @@ async fn a_full_queue_refuses_new_work_and_still_serves_hits_and_health() {
 
 #[tokio::test]
 async fn a_client_with_hundreds_of_long_requests_leaves_places_and_time_for_another() {
-    let server = serve("--threads 1 --max-queued 400 --max-call-time 1000days").await;
-    let long = |at| server.try_count(constrained(22, blocked(&[(0, 1), (1 + at / 22, at % 22)])));
+    let server = serve(&format!("--threads 1 --max-queued 400 {ALLOW_LONG}")).await;
+    let long = |at| {
+        server.try_count(constrained(LONG_N, blocked(&[(0, 1), (1 + at / LONG_N, at % LONG_N)])))
+    };
     let mut flood = stream::iter(0..300).map(long).buffer_unordered(300);
     for _ in 0..100 {
         assert_overloaded(flood.next().await.unwrap(), "its whole share");
@@ -126,8 +129,10 @@ async fn silent_connections_make_way_for_those_that_call() {
 #[tokio::test]
 async fn one_clients_jobs_leave_room_in_the_queue_and_among_those_that_run() {
     let server = serve("--max-jobs 40 --memory 64MiB").await;
-    let long =
-        |column| CreateJobRequest { constraints: blocked(&[(0, 1), (1, column)]), ..job_for(22) };
+    let long = |column| CreateJobRequest {
+        constraints: blocked(&[(0, 1), (1, column)]),
+        ..job_for(LONG_N)
+    };
     for column in 0..20 {
         server.create(long(column)).await;
     }
@@ -142,9 +147,9 @@ async fn one_clients_jobs_leave_room_in_the_queue_and_among_those_that_run() {
 
 #[tokio::test]
 async fn a_batch_that_is_held_back_does_not_hold_up_its_connection() {
-    let server = serve("--max-call-time 1day").await;
+    let server = serve(ALLOW_LONG).await;
     server.count(empty(8)).await;
-    let item = BatchCountRequest { id: "x".repeat(100), request: Some(empty(23)) };
+    let item = BatchCountRequest { id: "x".repeat(100), request: Some(empty(LONG_N)) };
     let sent = Arc::new(AtomicUsize::new(0));
     let counter = sent.clone();
     let items = stream::repeat(item).inspect(move |_| _ = counter.fetch_add(1, Relaxed));

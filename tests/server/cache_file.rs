@@ -7,6 +7,7 @@ use futures::future::join_all;
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
+use crate::support::sizes::size_taking;
 use crate::support::{Home, poll_until, serve};
 
 async fn assert_refused_untouched(home: &Home, cause: &str, remedy: &str) {
@@ -73,7 +74,8 @@ async fn a_failed_write_is_logged_and_the_caller_still_gets_the_answer() {
         let trigger = format!("CREATE TRIGGER full_{table} BEFORE INSERT ON {table} {refusal}");
         server.home.sql().execute_batch(&trigger).unwrap();
     }
-    assert_eq!(server.count(empty(16)).await.count, total(16));
+    let n = size_taking(0.05).await;
+    assert_eq!(server.count(empty(n)).await.count, total(n));
     assert_eq!(server.boards(packed(8)).await.len(), 92);
     assert_eq!(server.find(8, None, 0).await.outcome(), Outcome::Found);
     let line = server.logged("a result was not stored").await;

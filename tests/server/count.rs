@@ -6,6 +6,7 @@ use crate::problems::*;
 use crate::support::proto::watch_count_response::Update;
 use crate::support::proto::*;
 use crate::support::serve;
+use crate::support::sizes::size_taking;
 
 #[tokio::test]
 async fn empty_boards_give_the_published_counts() {
@@ -158,11 +159,12 @@ async fn a_double_check_is_recorded_and_only_a_checked_result_serves_it() {
 
 #[tokio::test]
 async fn progress_never_falls_and_ends_at_exactly_100_percent() {
-    let server = serve("--threads 1 --kernel portable").await;
-    let request = WatchCountRequest { request: Some(empty(17)) };
+    let server = serve("--threads 1").await;
+    let n = size_taking(0.5).await;
+    let request = WatchCountRequest { request: Some(empty(n)) };
     let mut updates = all(server.queens().watch_count(request.clone()).await).await.unwrap();
     let Some(Update::Response(answer)) = updates.pop().unwrap().update else { panic!("no answer") };
-    assert_eq!(answer.count, total(17));
+    assert_eq!(answer.count, total(n));
     let progress = updates.into_iter().map(|message| match message.update {
         Some(Update::Progress(progress)) => progress,
         other => panic!("{other:?} came before the end"),
@@ -176,6 +178,20 @@ async fn progress_never_falls_and_ends_at_exactly_100_percent() {
     assert!(
         matches!(&hit[..], [WatchCountResponse { update: Some(Update::Response(it)) }] if it.cached)
     );
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn cpu_seconds_leave_out_the_time_that_threads_did_not_run() {
+    let (server, n) = (serve("--threads 1").await, size_taking(1.0).await);
+    let _count = server.count_in_progress(empty(n)).await;
+    server.signal("STOP").await;
+    // Wall time would gain this much.
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    server.signal("CONT").await;
+    let reported = server.count(empty(n)).await.provenance.unwrap().cpu_seconds;
+    let used = server.cpu_ticks() as f64 / 100.0;
+    assert!((used / 2.0..used + 0.1).contains(&reported), "{reported} s of {used} s");
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ use crate::problems::*;
 use crate::support::jobs::{done, job_for};
 use crate::support::proto::batch_count_response::Result::Response;
 use crate::support::proto::*;
+use crate::support::sizes::LONG_N;
 use crate::support::{Home, Server, serve};
 
 const OFTEN: &str = "--checkpoint-interval 5ms";
@@ -60,7 +61,7 @@ async fn survive_kills(rounds: u64) {
     for round in 1..=rounds {
         let server = home.serve(&format!("{OFTEN} --threads 4")).await;
         assert_kept(&server, &latest).await;
-        let job = server.create(job_for(21)).await;
+        let job = server.create(job_for(LONG_N)).await;
         assert!(done(&job) >= units, "the job's progress fell");
         let kill = async {
             // This sleep picks the moment of the kill. Nothing waits on it.
@@ -114,7 +115,7 @@ async fn a_deleted_cache_is_written_again_with_its_results_and_its_running_job()
     for doomed in [&["cache.db"][..], &["cache.db", "cache.db-wal", "cache.db-shm"]] {
         let server = serve(OFTEN).await;
         server.count(empty(8)).await;
-        let id = server.create(job_for(22)).await.id;
+        let id = server.create(job_for(LONG_N)).await.id;
         let before = done(&server.watch(&id, |job| done(job) > 0).await);
         doomed.iter().for_each(|name| fs::remove_file(server.home.path(name)).unwrap());
         assert_eq!(server.count(empty(9)).await.count, total(9));

@@ -2,19 +2,26 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::estimate_request::Effort;
 use crate::support::proto::*;
+use crate::support::sizes::{LONG_N, size_by_estimate};
 use crate::support::{Server, eventually, serve};
 
 async fn estimate(server: &Server, n: i32, seed: u64, effort: Option<Effort>) -> EstimateResponse {
-    let request = EstimateRequest { n: Some(n), constraints: None, seed, effort };
+    let request = EstimateRequest { n: Some(n), seed, effort, ..Default::default() };
     server.queens().estimate(request).await.unwrap().into_inner()
+}
+
+/// Far more than these tests sample.
+async fn size_with_many_shards() -> i32 {
+    size_by_estimate(|it| it["shards"].as_u64().unwrap() >= 2000).await.max(16)
 }
 
 #[tokio::test]
 async fn most_intervals_hold_the_published_count_and_none_is_stored() {
-    let (server, truth) = (serve("").await, TOTALS[16] as f64);
+    let n = size_with_many_shards().await;
+    let (server, truth) = (serve("").await, TOTALS[n as usize] as f64);
     let mut held = 0;
     for seed in 0..20 {
-        let response = estimate(&server, 16, seed, Some(Effort::SampleSize(100))).await;
+        let response = estimate(&server, n, seed, Some(Effort::SampleSize(100))).await;
         let (count, cost) = (response.count.unwrap(), response.cpu_seconds.unwrap());
         assert_eq!(response.sample_size, 100);
         assert!(count.low < count.value && count.value < count.high && cost.value > 0.0);
@@ -22,14 +29,15 @@ async fn most_intervals_hold_the_published_count_and_none_is_stored() {
         held += u32::from((count.low..=count.high).contains(&truth));
     }
     assert!(held >= 16, "{held} of 20");
-    assert!(!server.is_cached(empty(16)).await);
+    assert!(!server.is_cached(empty(n)).await);
 }
 
 #[tokio::test]
 async fn a_seed_gives_the_same_estimate_on_any_kernel_and_thread_count() {
     let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
+    let n = size_with_many_shards().await;
     let count =
-        async |server, seed| estimate(server, 15, seed, Some(Effort::SampleSize(50))).await.count;
+        async |server, seed| estimate(server, n, seed, Some(Effort::SampleSize(50))).await.count;
     assert_eq!(count(&one, 1).await, count(&other, 1).await);
     assert_ne!(count(&one, 1).await, count(&one, 2).await);
 }
@@ -43,7 +51,12 @@ async fn a_sample_of_every_shard_is_exact_with_or_without_constraints() {
         assert_eq!(response.count, Some(Interval { value: exact, low: exact, high: exact }));
     }
     let effort = Some(Effort::SampleSize(u64::MAX));
-    let request = EstimateRequest { n: Some(12), constraints: queens(&[(0, 0)]), seed: 0, effort };
+    let request = EstimateRequest {
+        n: Some(12),
+        constraints: queens(&[(0, 0)]),
+        effort,
+        ..Default::default()
+    };
     let response = server.queens().estimate(request).await.unwrap().into_inner();
     assert_eq!((response.count.unwrap().value, response.sample_size), (500.0, response.shards));
 }
@@ -53,7 +66,7 @@ async fn a_time_budget_ends_the_sample_with_at_least_two_shards() {
     let server = serve("").await;
     for nanos in [1, 200_000_000] {
         let budget = Effort::TimeBudget(prost_types::Duration { seconds: 0, nanos });
-        let response = eventually("an estimate", estimate(&server, 22, 0, Some(budget))).await;
+        let response = eventually("an estimate", estimate(&server, LONG_N, 0, Some(budget))).await;
         assert!((2..response.shards).contains(&response.sample_size));
     }
 }

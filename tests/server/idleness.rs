@@ -8,6 +8,7 @@ use tonic::Code;
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
+use crate::support::sizes::{LONG_N, size_taking};
 use crate::support::{eventually, poll_until, serve};
 
 fn too_idle() -> (Code, String) {
@@ -47,12 +48,13 @@ async fn a_request_or_an_upload_that_never_ends_fails() {
 
 #[tokio::test]
 async fn a_batch_is_idle_only_once_all_its_items_are_answered() {
-    let server = serve("--idle-timeout 300ms --threads 1 --kernel portable").await;
-    let slow = BatchCountRequest { id: String::new(), request: Some(empty(18)) };
+    let n = size_taking(1.0).await;
+    let server = serve("--idle-timeout 300ms --threads 1").await;
+    let slow = BatchCountRequest { id: String::new(), request: Some(empty(n)) };
     let items = stream::iter([slow]).chain(stream::pending());
     let mut answers = server.queens().batch_count(items).await.unwrap().into_inner();
     let answer = answers.message().await.unwrap().unwrap().result.unwrap();
-    assert!(matches!(answer, batch_count_response::Result::Response(it) if it.count == total(18)));
+    assert!(matches!(answer, batch_count_response::Result::Response(it) if it.count == total(n)));
     assert_eq!(failure(answers.message().await), too_idle());
 }
 
@@ -61,6 +63,6 @@ async fn a_call_that_waits_for_the_server_is_not_idle() {
     let server = serve("--idle-timeout 300ms").await;
     let budget =
         estimate_request::Effort::TimeBudget(prost_types::Duration { seconds: 2, nanos: 0 });
-    let request = EstimateRequest { n: Some(21), effort: Some(budget), ..Default::default() };
+    let request = EstimateRequest { n: Some(LONG_N), effort: Some(budget), ..Default::default() };
     server.queens().estimate(request).await.unwrap();
 }

@@ -6,6 +6,7 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::jobs::{done, job_for};
 use crate::support::proto::*;
+use crate::support::sizes::{HUGE_N, LONG_N, size_taking, size_with_units};
 use crate::support::{Home, eventually, poll_until, serve};
 
 const OFTEN: &str = "--checkpoint-interval 20ms";
@@ -62,20 +63,20 @@ async fn survive_kills(n: i32, kills: u32, most_milliseconds: i32) {
 
 #[tokio::test]
 async fn a_job_killed_at_random_moments_ends_at_the_published_count() {
-    survive_kills(18, 6, 40).await;
+    survive_kills(size_taking(1.0).await, 6, 40).await;
 }
 
 #[tokio::test]
 #[ignore = "takes a minute or more"]
-async fn a_job_for_20_killed_20_times_ends_at_the_published_count() {
-    survive_kills(20, 20, 500).await;
+async fn a_long_job_killed_20_times_ends_at_the_published_count() {
+    survive_kills(size_taking(15.0).await, 20, 500).await;
 }
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
     let server = serve(OFTEN).await;
-    let id = server.create(job_for(22)).await.id;
+    let id = server.create(job_for(LONG_N)).await.id;
     let running = server.watch(&id, |job| done(job) > 0).await;
     assert!(running.progress.unwrap().time_left.is_some());
     let cancelled = server.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await.unwrap();
@@ -85,7 +86,7 @@ async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
     let server = server.kill().await.serve(OFTEN).await;
     let cancelled = server.job(&id).await.unwrap();
     assert_eq!(cancelled.state(), JobState::Cancelled);
-    assert_eq!(server.create(job_for(22)).await.id, id);
+    assert_eq!(server.create(job_for(LONG_N)).await.id, id);
     assert_eq!(logged_number(&server.logged("running a job").await, "resumed"), done(&cancelled));
 }
 
@@ -93,7 +94,7 @@ async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
 #[tokio::test]
 async fn deleting_a_job_stops_it_and_removes_its_records() {
     let server = serve(OFTEN).await;
-    let id = server.create(job_for(22)).await.id;
+    let id = server.create(job_for(LONG_N)).await.id;
     server.watch(&id, |job| done(job) > 0).await;
     server.jobs().delete_job(DeleteJobRequest { id: id.clone() }).await.unwrap();
     server.falls_idle().await;
@@ -108,7 +109,7 @@ async fn deleting_a_job_stops_it_and_removes_its_records() {
 async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_other_jobs() {
     let server = serve("--threads 1 --memory 64MiB").await;
     let before = server.stats().await.size_bytes;
-    let huge = server.create(job_for(28)).await.id;
+    let huge = server.create(job_for(HUGE_N)).await.id;
     server.logged("running a job").await;
     assert_eq!(eventually("a count", server.count(empty(14))).await.count, total(14));
     assert_eq!(server.finished(&server.create(job_for(12)).await.id).await.count, total(12));
@@ -118,17 +119,17 @@ async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_
 
 #[tokio::test]
 async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignores_a_jobs() {
-    let server = serve(&format!("{OFTEN} --threads 1 --kernel portable")).await;
-    let count = server.count_in_progress(empty(18)).await;
+    let (server, n) = (serve(&format!("{OFTEN} --threads 1")).await, size_taking(1.0).await);
+    let count = server.count_in_progress(empty(n)).await;
     poll_until("a checkpoint", async || server.stats().await.checkpoints > 0).await;
     let server = server.kill().await.serve("").await;
     drop(count);
-    assert_eq!(server.finished(&server.create(job_for(18)).await.id).await.count, total(18));
+    assert_eq!(server.finished(&server.create(job_for(n)).await.id).await.count, total(n));
     assert!(logged_number(&server.logged("running a job").await, "resumed") > 0);
 
     let _recount = server
         .queens()
-        .watch_count(WatchCountRequest { request: Some(in_mode(CacheMode::Recompute, empty(18))) })
+        .watch_count(WatchCountRequest { request: Some(in_mode(CacheMode::Recompute, empty(n))) })
         .await;
     assert_eq!(logged_number(&server.logged("counting").await, "resumed"), 0);
 }
@@ -137,7 +138,7 @@ async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignore
 async fn two_servers_never_run_one_job_and_the_second_takes_over_from_a_dead_first() {
     let home = Home::new();
     let first = home.serve(&format!("{OFTEN} --threads 1")).await;
-    let id = first.create(job_for(22)).await.id;
+    let id = first.create(job_for(LONG_N)).await.id;
     first.logged("running a job").await;
     let second = home.serve(OFTEN).await;
     let mut seen = 0;
@@ -152,7 +153,7 @@ async fn two_servers_never_run_one_job_and_the_second_takes_over_from_a_dead_fir
 #[tokio::test]
 async fn the_lease_of_a_server_on_another_machine_is_respected_until_it_lapses() {
     let server = serve("").await;
-    let id = server.create(job_for(22)).await.id;
+    let id = server.create(job_for(LONG_N)).await.id;
     let home = server.kill().await;
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64;
     let lease = "UPDATE jobs SET lease_holder = '1@elsewhere', lease_ends_unix_ms = ?";
@@ -212,8 +213,8 @@ async fn jobs_are_listed_in_pages_oldest_first() {
 
 #[tokio::test]
 async fn an_export_has_every_unit_and_a_stranger_can_merge_it_or_recompute_a_piece() {
-    let server = serve("").await;
-    let id = server.create(CreateJobRequest { double_check: true, ..job_for(15) }).await.id;
+    let (server, n) = (serve("").await, size_with_units(10).await);
+    let id = server.create(CreateJobRequest { double_check: true, ..job_for(n) }).await.id;
     let units = server.finished(&id).await.progress.unwrap().units_total as u32;
     let records =
         Vec::from_iter(server.export_job(&id, false).await.into_iter().flat_map(|it| it.units));
@@ -221,15 +222,15 @@ async fn an_export_has_every_unit_and_a_stranger_can_merge_it_or_recompute_a_pie
     assert!(records.iter().all(|record| record.witnesses.len() == 2));
     assert_eq!(
         records.iter().map(|it| it.value.parse::<i64>().unwrap()).sum::<i64>().to_string(),
-        total(15)
+        total(n)
     );
 
     let (stranger, file) = (Home::new(), server.export_job(&id, true).await);
     std::fs::write(stranger.path("job"), Vec::from_iter(file.into_iter().flat_map(|it| it.data)))
         .unwrap();
-    assert_eq!(stranger.run("merge job").await.stdout, format!("{}\n", total(15)).as_bytes());
+    assert_eq!(stranger.run("merge job").await.stdout, format!("{}\n", total(n)).as_bytes());
     let unit = units / 2;
-    stranger.run(&format!("part 15 --index {unit} --of {units} --out piece")).await;
+    stranger.run(&format!("part {n} --index {unit} --of {units} --out piece")).await;
     let piece = crate::seals::values(&std::fs::read_to_string(stranger.path("piece")).unwrap());
     assert_eq!(
         (piece.len(), &piece[1]["value"]),

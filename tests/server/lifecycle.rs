@@ -10,16 +10,17 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
+use crate::support::sizes::{ALLOW_LONG, LONG_N, size_taking};
 use crate::support::{eventually, poll_until, serve};
 
 /// A count that outlasts any test.
 fn endless() -> CountRequest {
-    empty(23)
+    empty(LONG_N)
 }
 
 #[tokio::test]
 async fn small_requests_are_answered_while_a_long_one_holds_the_only_thread() {
-    let server = serve("--threads 1 --max-call-time 1day").await;
+    let server = serve(&format!("--threads 1 {ALLOW_LONG}")).await;
     let _long = server.count_in_progress(endless()).await;
     assert_eq!(eventually("a count", server.count(empty(13))).await.count, total(13));
     assert_eq!(eventually("a stream", server.boards(packed(8))).await.len(), 92);
@@ -28,7 +29,7 @@ async fn small_requests_are_answered_while_a_long_one_holds_the_only_thread() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn work_goes_on_for_the_last_caller_and_stops_when_it_leaves() {
-    let server = serve("--max-call-time 1day").await;
+    let server = serve(ALLOW_LONG).await;
     let first = server.count_in_progress(endless()).await;
     let mut second = server.count_in_progress(endless()).await;
     drop(first);
@@ -44,8 +45,8 @@ async fn work_goes_on_for_the_last_caller_and_stops_when_it_leaves() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn work_stops_when_its_client_is_killed() {
-    let server = serve("--max-call-time 1day").await;
-    let command = format!("count 23 --server http://{}", server.address);
+    let server = serve(ALLOW_LONG).await;
+    let command = format!("count {LONG_N} --server http://{}", server.address);
     let mut client = server.home.command(&command).spawn().unwrap();
     server.logged("counting").await;
     client.kill().await.unwrap();
@@ -56,7 +57,7 @@ async fn work_stops_when_its_client_is_killed() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_deadline_ends_a_stream_and_its_work() {
-    let server = serve("--max-call-time 1day").await;
+    let server = serve(ALLOW_LONG).await;
     let mut request = Request::new(WatchCountRequest { request: Some(endless()) });
     request.set_timeout(Duration::from_secs(1));
     let outcome = all(server.queens().watch_count(request).await).await;
@@ -66,10 +67,13 @@ async fn a_deadline_ends_a_stream_and_its_work() {
 
 #[tokio::test]
 async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
-    let server = serve("--max-call-time 1day").await;
+    let server = serve(ALLOW_LONG).await;
+    let mut deadline = Duration::from_millis(250);
     poll_until("a checkpoint", async || {
-        let mut request = Request::new(empty(21));
-        request.set_timeout(Duration::from_millis(500));
+        // Sooner or later it leaves time for a unit.
+        deadline *= 2;
+        let mut request = Request::new(endless());
+        request.set_timeout(deadline);
         // tonic's client has a timer of its own, which says CANCELLED.
         let code = server.queens().count(request).await.unwrap_err().code();
         assert!([Code::DeadlineExceeded, Code::Cancelled].contains(&code));
@@ -77,8 +81,8 @@ async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
     })
     .await;
     server.logged("stopped a count").await;
-    let server = server.kill().await.serve("--max-call-time 1day").await;
-    let _again = server.count_in_progress(empty(21)).await;
+    let server = server.kill().await.serve(ALLOW_LONG).await;
+    let _again = server.count_in_progress(endless()).await;
     assert!(logged_number(&server.logged("counting").await, "resumed") > 0);
 }
 
@@ -86,7 +90,7 @@ async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
 async fn the_servers_own_time_limit_ends_a_call() {
     // With so many threads allowed, the estimate of the time is too low to refuse the call.
     let server = serve("--max-call-time 100ms --threads 64 --kernel portable").await;
-    let outcome = server.try_count(empty(19)).await;
+    let outcome = server.try_count(empty(size_taking(2.0).await)).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("--max-call-time"));
     assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
     server.logged("stopped a count").await;
@@ -110,7 +114,7 @@ async fn a_stalled_reader_holds_no_thread_and_does_not_grow_memory() {
 #[tokio::test]
 async fn a_signal_ends_the_server_cleanly_despite_long_and_stalled_calls() {
     for signal in ["TERM", "INT"] {
-        let server = serve("--max-call-time 1day").await;
+        let server = serve(ALLOW_LONG).await;
         let mut long = server.count_in_progress(endless()).await;
         let _stalled = server.queens_on_new_connection().stream_solutions(packed(18)).await;
         let mut health = HealthClient::new(server.channel.clone());

@@ -25,3 +25,4 @@ mod sample;
 mod stream;
 mod transfer;
 mod validation;
+mod versions;

@@ -5,11 +5,12 @@ use serde_json::Value;
 use crate::calls::*;
 use crate::support::jobs::job_for;
 use crate::support::proto::*;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
 use crate::support::{Home, poll_until, serve};
 
 #[tokio::test]
 async fn metrics_follow_calls_hits_work_and_jobs() {
-    let server = serve("--metrics-listen 127.0.0.1:0 --max-call-time 1day").await;
+    let server = serve(&format!("--metrics-listen 127.0.0.1:0 {ALLOW_LONG}")).await;
     let reaches = async |name: &str, value: f64| {
         poll_until(name, async || server.metric(name).await == Some(value)).await;
     };
@@ -31,11 +32,11 @@ async fn metrics_follow_calls_hits_work_and_jobs() {
     let units = server.metric("units_total").await.unwrap();
     let job = server.finished(&server.create(job_for(16)).await.id).await;
     reaches("units_total", units + job.progress.unwrap().units_total as f64).await;
-    server.create(job_for(23)).await;
+    server.create(job_for(LONG_N)).await;
     reaches(r#"jobs{state="done"}"#, 1.0).await;
     reaches(r#"jobs{state="running"}"#, 1.0).await;
 
-    let long = server.count_in_progress(empty(22)).await;
+    let long = server.count_in_progress(empty(LONG_N)).await;
     let stalled = server.queens_on_new_connection().stream_solutions(packed(18)).await;
     for (gauge, value) in [("queue_depth", 1.0), ("streams", 1.0), ("connections", 2.0)] {
         reaches(gauge, value).await;
@@ -58,9 +59,10 @@ async fn a_callers_own_text_never_becomes_a_label() {
 #[tokio::test]
 async fn json_logs_are_one_object_a_line_even_for_a_failure_to_start() {
     let server = serve("--log-format json").await;
-    server.count(empty(16)).await;
+    // A tiny count is not logged, and a double-checked one is never tiny.
+    server.count(CountRequest { double_check: true, ..empty(12) }).await;
     let line: Value = serde_json::from_str(&server.logged("computed a count").await).unwrap();
-    assert_eq!((&line["level"], &line["n"]), (&"INFO".into(), &16.into()));
+    assert_eq!((&line["level"], &line["n"]), (&"INFO".into(), &12.into()));
     assert!(line["timestamp"].is_string() && line["message"] == "computed a count");
 
     let output = Home::new().run("serve --log-format json --tokens absent").await;

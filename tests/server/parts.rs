@@ -7,7 +7,13 @@ use serde_json::json;
 use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
-use crate::support::{Home, poll_until};
+use crate::support::sizes::{size_taking, size_with_units};
+use crate::support::{Home, Process, poll_until};
+
+/// A board that gives each of seven parts several units.
+async fn size_for_seven_parts() -> i32 {
+    size_with_units(30).await
+}
 
 impl Home {
     /// Writes the files "p0", "p1" and so on, and gives their names.
@@ -41,12 +47,12 @@ impl Home {
 
 #[tokio::test]
 async fn parts_merge_to_the_published_count_with_repeats_counted_once() {
-    let home = Home::new();
-    let files = home.parts("15", 7).await;
+    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    let files = home.parts(&n.to_string(), 7).await;
     assert!(!home.cache().exists());
-    assert_eq!(home.succeed(&format!("merge p3 {files} p3")).await, total(15));
-    assert_eq!(home.succeed(&format!("merge {files}")).await, total(15));
-    let stored = home.serve("").await.count(empty(15)).await;
+    assert_eq!(home.succeed(&format!("merge p3 {files} p3")).await, total(n));
+    assert_eq!(home.succeed(&format!("merge {files}")).await, total(n));
+    let stored = home.serve("").await.count(empty(n)).await;
     assert_eq!((stored.cached, stored.provenance.unwrap().confirmations), (true, 0));
 }
 
@@ -69,10 +75,10 @@ async fn parts_may_be_unique_constrained_double_checked_or_without_units() {
 
 #[tokio::test]
 async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
-    let home = Home::new();
-    home.parts("15", 7).await;
-    home.succeed("part 14 --index 4 --of 7 --out other_size").await;
-    home.succeed("part 15 --index 4 --of 8 --out other_split").await;
+    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    home.parts(&n.to_string(), 7).await;
+    home.succeed("part 9 --index 4 --of 7 --out other_size").await;
+    home.succeed(&format!("part {n} --index 4 --of 8 --out other_split")).await;
     let (cut, damaged) = (home.read("p1"), home.read("p2"));
     home.write("p1", &cut[..cut.len() - 20]);
     home.write("p2", damaged.replacen("\"value\":\"", "\"value\":\"1", 1));
@@ -97,13 +103,13 @@ async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
         assert!(message.contains(fault), "{fault}: {message}");
     }
     assert!(!message.contains("(p2) is unfinished"), "{message}");
-    assert!(!home.serve("").await.is_cached(empty(15)).await);
+    assert!(!home.serve("").await.is_cached(empty(n)).await);
 }
 
 #[tokio::test]
 async fn units_are_dealt_as_documented_and_count_in_no_other_part() {
-    let home = Home::new();
-    let files = home.parts("15", 7).await;
+    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    let files = home.parts(&n.to_string(), 7).await;
     let mut parts = Vec::from_iter(files.split(' ').map(|name| seals::values(&home.read(name))));
     for (index, lines) in (0..).zip(&parts) {
         for unit in lines[1..].iter().map(|line| line["unit"].as_u64().unwrap()) {
@@ -132,34 +138,37 @@ async fn no_flipped_byte_reaches_a_total() {
 
 #[tokio::test]
 async fn a_part_computes_only_what_its_file_lacks_or_has_damaged() {
-    let home = Home::new();
-    home.succeed("part 15 --index 0 --of 1 --out p0").await;
+    let (home, n) = (Home::new(), size_with_units(30).await);
+    home.parts(&n.to_string(), 1).await;
     let whole = home.read("p0").replacen("\"value\":\"", "\"value\":\"1", 1);
     let kept = &whole[..whole.len() / 2];
     home.write("p0", kept);
-    home.succeed("part 15 --index 0 --of 1 --out p0 --threads 1").await;
+    home.succeed(&format!("part {n} --index 0 --of 1 --out p0 --threads 1")).await;
     let resumed = home.read("p0");
     let mut sound_lines = kept.split_inclusive('\n').skip(2).filter(|line| line.ends_with('\n'));
     assert!(sound_lines.all(|line| resumed.contains(line)));
     assert_eq!(resumed.lines().count(), whole.lines().count());
-    assert_eq!(home.succeed("merge p0").await, total(15));
+    assert_eq!(home.succeed("merge p0").await, total(n));
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
-    let (home, part) = (Home::new(), "part 18 --index 0 --of 1 --out p0");
+    let (home, n) = (Home::new(), size_taking(1.0).await);
+    let part = &format!("part {n} --index 0 --of 1 --out p0");
     let slowly = format!("{part} --threads 1 --kernel portable --checkpoint-interval 20ms");
-    let mut process = home.command(&slowly).spawn().unwrap();
+    let mut process = Process::start("part", &mut home.command(&slowly));
     let has_records = async || home.path("p0").exists() && home.read("p0").lines().count() > 2;
     poll_until("a checkpoint", has_records).await;
+    process.signal("STOP").await;
     assert!(String::from_utf8(home.run(part).await.stderr).unwrap().contains("another process"));
-    process.kill().await.unwrap();
+    process.kill().await;
     assert!(home.refusal("merge p0").await.contains("unfinished"));
 
     let saved = home.read("p0").lines().nth(1).unwrap().to_owned();
     home.succeed(part).await;
     assert!(home.read("p0").contains(&saved));
-    assert_eq!(home.succeed("merge p0").await, total(18));
+    assert_eq!(home.succeed("merge p0").await, total(n));
 }
 
 #[tokio::test]
@@ -183,4 +192,27 @@ async fn parts_with_another_plan_version_are_never_summed() {
     lines[0]["plan_version"] = json!(99);
     home.write("p0", seals::part(&lines));
     assert!(home.refusal("merge p0").await.contains("plan version 99"));
+}
+
+#[tokio::test]
+async fn a_merge_of_mixed_versions_names_the_flag_that_mends_it() {
+    let home = Home::new();
+    let files = home.parts("15 --plan-version 1", 3).await;
+    fs::remove_file(home.path("p1")).unwrap();
+    let message = home.refusal("merge p0 p2").await;
+    assert!(message.contains("start the missing parts with --plan-version 1"), "{message}");
+
+    let part = "part 15 --index 1 --of 3 --out p1";
+    home.succeed(part).await;
+    let message = home.refusal(&format!("merge {files}")).await;
+    for words in ["p1 has plan version 2, but others have 1", "with its flag: --plan-version 1"] {
+        assert!(message.contains(words), "{message}");
+    }
+    let (before, part) = (home.read("p1"), format!("{part} --plan-version 1"));
+    assert!(home.refusal(&part).await.contains("(plan version 2), not this part"));
+    assert_eq!(home.read("p1"), before);
+
+    fs::remove_file(home.path("p1")).unwrap();
+    home.succeed(&part).await;
+    assert_eq!(home.succeed(&format!("merge {files}")).await, total(15));
 }

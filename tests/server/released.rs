@@ -1,11 +1,15 @@
 //! What each release wrote, and promised, must keep working. `scripts/freeze` adds a release to
 //! tests/released, and nothing there is ever changed.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::calls::*;
 use crate::problems::*;
+use crate::seals;
 use crate::support::jobs::{done, job_for};
 use crate::support::proto::*;
 use crate::support::{Home, Server};
@@ -27,6 +31,11 @@ fn releases() -> Vec<Home> {
 
 fn text(home: &Home, name: &str) -> String {
     fs::read_to_string(home.path(name)).unwrap()
+}
+
+/// The newest plan version that the release had.
+fn plan_version(home: &Home) -> u32 {
+    seals::values(&text(home, "0.part"))[0]["plan_version"].as_u64().unwrap() as u32
 }
 
 /// One result of each kind.
@@ -74,6 +83,36 @@ async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
         assert_eq!(server.finished(&stopped.id).await.count, UNIQUE[18].to_string());
         assert_eq!(id, stopped.id);
         assert_eq!(logged_number(&server.logged("running a job").await, "resumed"), done(stopped));
+    }
+}
+
+#[tokio::test]
+async fn a_new_job_takes_over_a_direct_calls_checkpoint_in_its_version() {
+    for home in releases() {
+        let server = home.serve("").await;
+        let job = server.finished(&server.create(job_for(18)).await.id).await;
+        assert_eq!((job.count, job.plan_version), (total(18), plan_version(&home)));
+        assert!(logged_number(&server.logged("running a job").await, "resumed") > 0);
+    }
+}
+
+#[tokio::test]
+async fn its_plan_version_gives_the_same_job_ids_and_the_same_part_files() {
+    for home in releases() {
+        let plan_version = plan_version(&home);
+        let (old, new) = (home.serve("").await, home.serve("--cache new.db").await);
+        let request = CreateJobRequest { double_check: true, plan_version, ..job_for(14) };
+        assert_eq!(old.job(&new.create(request).await.id).await.unwrap().count, total(14));
+
+        let part = format!("part 15 --index 0 --of 2 --out new.part --plan-version {plan_version}");
+        assert!(home.run(&part).await.status.success());
+        let [theirs, ours] = ["0.part", "new.part"].map(|name| text(&home, name));
+        assert_eq!(theirs.lines().next(), ours.lines().next());
+        let values = |file| {
+            let value = |line: &Value| (line["unit"].as_u64(), line["value"].clone());
+            BTreeMap::from_iter(seals::values(file)[1..].iter().map(value))
+        };
+        assert_eq!(values(&theirs), values(&ours));
     }
 }
 

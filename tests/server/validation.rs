@@ -77,6 +77,18 @@ async fn unknown_enum_values_and_senseless_efforts_are_refused() {
 }
 
 #[tokio::test]
+async fn an_unknown_plan_version_is_refused_with_the_range_of_those_that_are_known() {
+    let (server, words) = (serve("").await, "is 99, but must be from 1 to 2");
+    let (n, plan_version) = (Some(8), 99);
+    let count = CountRequest { plan_version, ..empty(8) };
+    assert_invalid(server.try_count(count).await, "plan_version", words);
+    let job = CreateJobRequest { n, plan_version, ..Default::default() };
+    assert_invalid(server.jobs().create_job(job).await, "plan_version", words);
+    let estimate = EstimateRequest { n, plan_version, ..Default::default() };
+    assert_invalid(server.queens().estimate(estimate).await, "plan_version", words);
+}
+
+#[tokio::test]
 async fn work_too_long_for_a_direct_call_is_refused_and_points_to_jobs() {
     let server = serve("--max-direct-n 10").await;
     let too_long = (Code::FailedPrecondition, "TOO_LONG".to_owned());

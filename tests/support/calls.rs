@@ -101,12 +101,21 @@ impl Server {
 
     /// A count that has begun and has finished some units.
     pub async fn count_in_progress(&self, request: CountRequest) -> Streaming<WatchCountResponse> {
+        self.count_until(request, |progress| progress.units_done > 0).await
+    }
+
+    /// A count that has not ended, and whose progress has passed `test`.
+    pub async fn count_until(
+        &self,
+        request: CountRequest,
+        test: impl Fn(&Progress) -> bool,
+    ) -> Streaming<WatchCountResponse> {
         let request = WatchCountRequest { request: Some(request) };
         let mut updates = self.queens().watch_count(request).await.unwrap().into_inner();
         loop {
             match updates.message().await.unwrap().unwrap().update.unwrap() {
-                watch_count_response::Update::Progress(it) if it.units_done == 0 => {}
-                watch_count_response::Update::Progress(_) => return updates,
+                watch_count_response::Update::Progress(it) if test(&it) => return updates,
+                watch_count_response::Update::Progress(_) => {}
                 watch_count_response::Update::Response(_) => panic!("it ended too soon"),
             }
         }

@@ -15,6 +15,7 @@ pub mod problems;
 mod process;
 pub mod seals;
 mod server;
+pub mod sizes;
 
 use std::time::Duration;
 

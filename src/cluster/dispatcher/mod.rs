@@ -83,7 +83,7 @@ impl Dispatcher {
             let announce = || client.publish(queues.roll_calls(), call.encode_to_vec().into());
             announce().await?;
             let context = jetstream::new(client.clone());
-            queues.purge_tasks(&context, channel).await?;
+            queues.purge_tasks(&context, sitting.template.plan_version, channel).await?;
             // For a worker that joined, and took a task, in between.
             announce().await?;
             queues.purge_reports(&context, channel).await

@@ -52,7 +52,7 @@ impl Relay {
         let (queues, context) = (&self.broker.queues, jetstream::new(client.clone()));
         let patience = self.sitting.checkpoint_interval.saturating_add(COMMIT_TIME);
         let reports = queues.open_reports(&context, self.channel(), patience).await?;
-        let work = queues.open_work(&context, self.sitting.ack_wait()).await?;
+        let work = queues.open_work(&context, self.plan_version(), self.sitting.ack_wait()).await?;
         self.audit(work.cached_info()).await;
         self.tell(Event::Up).await;
         tokio::select! {
@@ -68,7 +68,7 @@ impl Relay {
         context: &Context,
         outbox: &mut mpsc::UnboundedReceiver<Task>,
     ) -> Endless {
-        let subject = &self.broker.queues.tasks(self.channel());
+        let subject = &self.broker.queues.tasks(self.plan_version(), self.channel());
         let publish = |task: Task| {
             self.posted().sending(task.number);
             async move {
@@ -157,6 +157,10 @@ impl Relay {
 
     fn channel(&self) -> &str {
         &self.sitting.template.channel
+    }
+
+    fn plan_version(&self) -> u32 {
+        self.sitting.template.plan_version
     }
 
     fn posted(&self) -> MutexGuard<'_, Posted> {

@@ -20,10 +20,11 @@ const AVOIDANCE_PAUSE: Duration = Duration::from_millis(50);
 const REFUSAL_PAUSE: Duration = Duration::from_secs(1);
 
 impl Worker {
+    /// Without a `thread`, it holds the task until one is free.
     pub(super) async fn run_errand(
         self: Arc<Self>,
         message: jetstream::Message,
-        thread: OwnedSemaphorePermit,
+        thread: Option<OwnedSemaphorePermit>,
     ) {
         let acknowledgement = match Task::read(&message) {
             None => AckKind::Ack,
@@ -43,7 +44,11 @@ impl Worker {
     }
 
     /// Ends once the broker has the report, or the task has proved malformed.
-    async fn answer(&self, task: &Task, broker: &Context, thread: OwnedSemaphorePermit) {
+    async fn answer(&self, task: &Task, broker: &Context, thread: Option<OwnedSemaphorePermit>) {
+        let thread = match thread {
+            Some(thread) => thread,
+            None => self.free_thread().await,
+        };
         let mut report = Report {
             sitting: task.sitting,
             task: task.number,
@@ -72,13 +77,13 @@ impl Worker {
             // The next task is fetched while this one's report travels.
             drop(thread);
         }
-        report.worker = Some(self.status_for(&task.channel));
+        report.worker = Some(self.status_for(&task.channel, task.plan_version));
         self.deliver(&task.channel, report.encode_to_vec().into(), broker).await;
     }
 
     async fn compute_unless_refused(&self, task: &Task) -> Outcome {
         self.check_version(&task.channel, task.plan_version);
-        let refusal = self.status_for(&task.channel).refusal;
+        let refusal = self.status_for(&task.channel, task.plan_version).refusal;
         if !refusal.is_empty() {
             return Outcome::Refused(refusal);
         }

@@ -3,16 +3,17 @@
 mod errand;
 mod jobs;
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_nats::Client;
 use async_nats::jetstream::{self, Context};
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, select_all};
 use futures::{FutureExt, StreamExt, TryStreamExt};
 use prost::Message;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -24,6 +25,8 @@ use super::{Broker, Status, Task, Trouble, UnitResult};
 /// How long one request for tasks waits at the broker.
 const PULL_TIME: Duration = Duration::from_secs(5);
 const RETRY_PERIOD: Duration = Duration::from_secs(1);
+/// A version's queue may never come, and a roll call tells when it has.
+const SLOW_RETRY_PERIOD: Duration = Duration::from_secs(30);
 /// A worker that leaves waits no longer than this for the broker.
 const FAREWELL_TIME: Duration = Duration::from_secs(2);
 
@@ -45,15 +48,15 @@ struct Worker {
     compute: Box<dyn Fn(Task) -> BoxFuture<'static, Outcome> + Send + Sync>,
     free_threads: Arc<Semaphore>,
     jobs: Mutex<Jobs>,
-    /// A roll call shows that the work queue exists.
-    called: tokio::sync::Notify,
+    /// For each of its plan versions. A roll call shows that the version's work queue exists.
+    called: BTreeMap<u32, Notify>,
     errands: TaskTracker,
     leaving: CancellationToken,
 }
 
-/// Gives tasks to `compute`, `status.threads` at a time, and hands back the unfinished ones at
-/// `stop`. Dropping a future of `compute` must stop its work. It fails only if the broker rejects
-/// the settings from the start.
+/// Gives the tasks of `status.plan_versions` to `compute`, `status.threads` at a time, and hands
+/// back the unfinished ones at `stop`. Dropping a future of `compute` must stop its work. It fails
+/// only if the broker rejects the settings from the start.
 pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
     broker: Broker,
     status: Status,
@@ -63,10 +66,10 @@ pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
     let worker = Arc::new(Worker {
         broker,
         free_threads: Arc::new(Semaphore::new(status.threads as usize)),
+        called: status.plan_versions.iter().map(|&version| (version, Notify::new())).collect(),
         status,
         compute: Box::new(move |task| compute(task).boxed()),
         jobs: Mutex::default(),
-        called: Default::default(),
         errands: TaskTracker::new(),
         leaving: CancellationToken::new(),
     });
@@ -82,9 +85,11 @@ pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
 impl Worker {
     async fn serve(self: &Arc<Self>) -> Trouble {
         let session = |client: Client| async move {
+            let broker = jetstream::new(client.clone());
+            let take = |&version| Box::pin(self.keep_taking_tasks(&broker, version));
             tokio::select! {
                 trouble = self.answer_roll_calls(&client) => trouble,
-                never = self.keep_taking_tasks(jetstream::new(client.clone())) => Ok(never),
+                (never, ..) = select_all(self.called.keys().map(take)) => Ok(never),
             }
         };
         loop {
@@ -123,9 +128,9 @@ impl Worker {
                     }
                 }
                 Some(RollCall { channel, plan_version, .. }) => {
-                    self.called.notify_one();
+                    self.called.get(&plan_version).into_iter().for_each(Notify::notify_one);
                     self.check_version(&channel, plan_version);
-                    say(queues.answers(&channel), self.status_for(&channel)).await?;
+                    say(queues.answers(&channel), self.status_for(&channel, plan_version)).await?;
                 }
                 None => {}
             }
@@ -133,46 +138,60 @@ impl Worker {
         Err(Trouble::to(what)("the subscription ended"))
     }
 
-    async fn keep_taking_tasks(self: &Arc<Self>, broker: Context) -> Infallible {
+    async fn keep_taking_tasks(
+        self: &Arc<Self>,
+        broker: &Context,
+        plan_version: u32,
+    ) -> Infallible {
         let mut last = None;
         loop {
-            let Err(trouble) = self.take_tasks(&broker).await;
-            if last.replace(trouble.clone()).as_ref() != Some(&trouble) {
-                tracing::info!("waiting for work: {trouble}");
+            let Err(trouble) = self.take_tasks(broker, plan_version).await;
+            let is_news = last.replace(trouble.clone()).as_ref() != Some(&trouble);
+            if is_news {
+                tracing::info!(plan_version, "waiting for work: {trouble}");
             }
             tokio::select! {
-                () = sleep(RETRY_PERIOD) => {}
-                () = self.called.notified() => {}
+                () = sleep(if is_news { RETRY_PERIOD } else { SLOW_RETRY_PERIOD }) => {}
+                () = self.called[&plan_version].notified() => {}
             }
         }
     }
 
-    /// Asks only for what can start now, so that no worker hoards the end of a job.
-    async fn take_tasks(self: &Arc<Self>, broker: &Context) -> Result<Infallible, Trouble> {
-        let (queue, what) = (self.broker.queues.join_work(broker).await?, "deliver tasks");
-        let free_thread = || self.free_threads.clone().acquire_owned();
-        let open = "the semaphore is never closed";
+    /// Asks only for what can start now, so that no worker hoards the end of a job. If two queues
+    /// both fill a free thread, the later task waits for the next, so the versions take turns.
+    async fn take_tasks(
+        self: &Arc<Self>,
+        broker: &Context,
+        plan_version: u32,
+    ) -> Result<Infallible, Trouble> {
+        let queue = self.broker.queues.join_work(broker, plan_version).await?;
+        let what = "deliver tasks";
         loop {
-            drop(free_thread().await.expect(open));
-            let request = queue.batch().max_messages(self.free_threads.available_permits());
+            drop(self.free_thread().await);
+            // Another queue's loop may hold that thread for a moment.
+            let request = queue.batch().max_messages(self.free_threads.available_permits().max(1));
             let tasks = request.expires(PULL_TIME).messages().await;
             let mut tasks = tasks.map_err(Trouble::to(what))?;
             while let Some(message) = tasks.try_next().await.map_err(Trouble::to(what))? {
-                let thread = free_thread().await.expect(open);
+                let thread = self.free_threads.clone().try_acquire_owned().ok();
                 self.errands.spawn(self.clone().run_errand(message, thread));
             }
         }
     }
 
-    fn check_version(&self, channel: &str, theirs: u32) {
-        let ours = self.status.plan_version;
-        if theirs != ours {
-            self.jobs().get(channel).refuse(Status::version_refusal(theirs, ours));
+    async fn free_thread(&self) -> OwnedSemaphorePermit {
+        self.free_threads.clone().acquire_owned().await.expect("the semaphore is never closed")
+    }
+
+    fn check_version(&self, channel: &str, plan_version: u32) {
+        if let Some(refusal) = self.status.version_refusal(plan_version) {
+            self.jobs().get(channel).refuse(refusal);
         }
     }
 
-    fn status_for(&self, channel: &str) -> Status {
-        Status { refusal: self.jobs().get(channel).refusal().to_owned(), ..self.status.clone() }
+    fn status_for(&self, channel: &str, plan_version: u32) -> Status {
+        let refusal = self.jobs().get(channel).refusal().to_owned();
+        Status { refusal, ..self.status.for_version(plan_version) }
     }
 
     fn jobs(&self) -> MutexGuard<'_, Jobs> {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::CountQuery;
 use crate::engine::activity::Counters;
+use crate::engine::planned::PlannedCount;
 use crate::engine::provenance::computed_now;
 use crate::engine::sweep::Leash;
 use crate::pool::Turn;
-use crate::solver::{Pace, Plan, Solver, Stopped};
+use crate::solver::{Pace, PlanVersion, Solver, Stopped, thread_cpu_time};
 use crate::store::Entry;
 
 /// Below this estimate, threads and checkpoints would cost more than they give.
@@ -17,25 +18,27 @@ const PATIENCE: Duration = Duration::from_millis(20);
 
 pub enum Attempt {
     Done(Entry),
-    NotTiny(Plan),
+    NotTiny(PlannedCount),
 }
 
 pub fn attempt(
     solver: Solver,
     query: &CountQuery,
+    version: PlanVersion,
     counters: &Counters,
     turn: &Turn,
 ) -> Result<Attempt, Stopped> {
     turn.tick()?;
-    let began = turn.time_run();
-    let plan = Plan::new(&query.matrix, query.tally);
+    let (began, cpu_before) = (turn.time_run(), thread_cpu_time());
+    let planned = PlannedCount::new(query.clone(), version);
+    let plan = &planned.plan;
     if query.double_check || plan.is_heavy() || plan.rough_seconds() > TINY_SECONDS {
-        return Ok(Attempt::NotTiny(plan));
+        return Ok(Attempt::NotTiny(planned));
     }
     let leash = Leash { turn, is_wanted: &|| turn.time_run() - began < PATIENCE };
-    let Ok(Some(count)) = solver.count(&plan, &leash) else { return Ok(Attempt::NotTiny(plan)) };
+    let Ok(Some(count)) = solver.count(plan, &leash) else { return Ok(Attempt::NotTiny(planned)) };
     counters.computations.add(1);
     counters.units.add(plan.units().into());
-    let provenance = computed_now(plan.method(), solver.kernel(), turn.time_run() - began);
+    let provenance = computed_now(plan.method(), solver.kernel(), thread_cpu_time() - cpu_before);
     Ok(Attempt::Done(Entry::of_count(count, provenance)))
 }

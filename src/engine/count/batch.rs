@@ -14,6 +14,7 @@ use super::attempt::{Attempt, attempt};
 use super::{CountQuery, Counted};
 use crate::engine::{CacheMode, Client, Engine, Error};
 use crate::pool::{Load, Share, Turn};
+use crate::solver::PlanVersion;
 use crate::store::{Entry, Key};
 
 /// Items are not read while this many wait for their answers.
@@ -35,11 +36,12 @@ pub struct BatchItem<T> {
 }
 
 /// Queries with the same identity share an answer.
-type Identity = (Key, bool, bool);
+type Identity = (Key, bool, bool, Option<PlanVersion>);
 type Answer = (CountQuery, Result<Counted, Error>);
 
 fn identity(query: &CountQuery) -> Identity {
-    (query.key.clone(), query.double_check, query.cache_mode == CacheMode::Recompute)
+    let is_recount = query.cache_mode == CacheMode::Recompute;
+    (query.key.clone(), query.double_check, is_recount, query.plan_version)
 }
 
 /// The ids that wait for each computation.
@@ -164,9 +166,12 @@ impl Engine {
         let (queries, solver) = (Arc::new(queries), self.solver);
         let (in_task, counters) = (queries.clone(), self.counters.clone());
         let task = move |turn: &Turn| -> Vec<Option<Entry>> {
-            let count = |query| match attempt(solver, query, &counters, turn) {
-                Ok(Attempt::Done(count)) => Some(count),
-                _ => None,
+            let count = |query: &CountQuery| {
+                let version = query.plan_version.unwrap_or(PlanVersion::NEWEST);
+                match attempt(solver, query, version, &counters, turn) {
+                    Ok(Attempt::Done(count)) => Some(count),
+                    _ => None,
+                }
             };
             in_task.iter().map(count).collect()
         };

@@ -9,10 +9,11 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::Counted;
 use crate::engine::{Error, Progress};
 use crate::pool::Panicked;
+use crate::solver::PlanVersion;
 use crate::store::Key;
 
-/// The question, and whether it is double-checked.
-type Destination = (Key, bool);
+/// The question, whether it is double-checked, and the version that counts it.
+type Destination = (Key, bool, PlanVersion);
 type Answer = Option<Result<Counted, Error>>;
 
 #[derive(Clone, Default)]

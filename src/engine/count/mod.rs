@@ -15,10 +15,10 @@ pub use self::batch::BatchItem;
 pub use self::flights::Flights;
 use self::flights::Pilot;
 pub use self::query::{CountQuery, Counted};
-use super::units::plan_id;
+use super::planned::PlannedCount;
 use super::{CacheMode, Client, Engine, Error, Progress};
 use crate::pool::{Load, Share};
-use crate::solver::Plan;
+use crate::solver::PlanVersion;
 use crate::store::{Entry, LedgerId, UnitRecord};
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
@@ -33,7 +33,15 @@ impl Engine {
         query: CountQuery,
         progress: Option<&mpsc::Sender<Progress>>,
     ) -> Result<Counted, Error> {
-        match self.answer_without_computing(&query, self.look_up(&query.key)) {
+        let stored = self.look_up(&query.key);
+        let answer = if stored.is_some() && query.plan_version.is_some() {
+            // Only the version's plan tells whether the stored count serves.
+            let query = query.clone();
+            self.blocking(move |engine| engine.answer_without_computing(&query, stored)).await?
+        } else {
+            self.answer_without_computing(&query, stored)
+        };
+        match answer {
             Some(answer) => answer,
             None => {
                 let _place = self.queue.take(client)?;
@@ -77,14 +85,15 @@ impl Engine {
         query: CountQuery,
         watcher: Option<&mpsc::Sender<Progress>>,
     ) -> Result<Counted, Error> {
+        let version = self.version_for_call(client, &query).await?;
         loop {
-            let destination = (query.key.clone(), query.double_check);
+            let destination = (query.key.clone(), query.double_check, version);
             let (seat, pilot) = self.flights.board(destination, &self.stopping);
             if let Some(mut pilot) = pilot {
                 let (engine, query) = (self.clone(), query.clone());
                 self.tasks.spawn(async move {
                     pilot.wait_for_predecessor().await;
-                    let answer = engine.compute_count(client, query, &pilot).await;
+                    let answer = engine.compute_count(client, query, version, &pilot).await;
                     pilot.land(answer);
                 });
             }
@@ -93,7 +102,7 @@ impl Engine {
                 None => seat.answer().await?,
             };
             // The flight of another caller may have found the answer in the cache.
-            if !(counted.cached && query.cache_mode == CacheMode::Recompute) {
+            if !counted.cached || query.takes_late_hit() {
                 return Ok(counted);
             }
         }
@@ -103,22 +112,25 @@ impl Engine {
         self: &Arc<Self>,
         client: Client,
         query: CountQuery,
+        version: PlanVersion,
         pilot: &Pilot,
     ) -> Result<Counted, Error> {
         // An earlier flight may have landed since the caller looked.
-        if let Some(answer) = query.answer_from(self.look_up(&query.key)) {
+        if query.takes_late_hit()
+            && let Some(answer) = query.answer_from(self.look_up(&query.key))
+        {
             return answer;
         }
-        let (share, solver, planned) = (self.pool.share(client), self.solver, query.clone());
+        let (share, solver, asked) = (self.pool.share(client), self.solver, query.clone());
         let counters = self.counters.clone();
         let attempt =
-            share.spawn(Load::Light, move |turn| attempt(solver, &planned, &counters, turn));
+            share.spawn(Load::Light, move |turn| attempt(solver, &asked, version, &counters, turn));
         let attempt = pilot.stop.run_until_cancelled(attempt).await;
         match attempt.ok_or_else(Error::shutting_down)??? {
             Attempt::Done(count) => self.record_count(query.key, count, None).await,
-            Attempt::NotTiny(plan) => {
-                self.admit(plan.rough_seconds())?;
-                self.count_with_checkpoints(&share, query, Arc::new(plan), pilot).await
+            Attempt::NotTiny(planned) => {
+                self.admit(planned.plan.rough_seconds())?;
+                self.count_with_checkpoints(&share, planned, pilot).await
             }
         }
     }
@@ -126,15 +138,14 @@ impl Engine {
     async fn count_with_checkpoints(
         self: &Arc<Self>,
         share: &Share,
-        query: CountQuery,
-        plan: Arc<Plan>,
+        planned: PlannedCount,
         pilot: &Pilot,
     ) -> Result<Counted, Error> {
-        let CountQuery { matrix, key, double_check, .. } = query;
-        let ledger = LedgerId { job: String::new(), plan: plan_id(&key, &plan, double_check) };
-        let mut run = self.resume(&ledger, &plan, double_check).await?;
+        let (ledger, plan_version) = (planned.direct_ledger(), planned.version().number());
+        let mut run = self.resume(&ledger, &planned).await?;
+        let PlannedCount { query: CountQuery { matrix, key, .. }, plan, .. } = planned;
         let (n, units, resumed) = (matrix.n(), plan.units(), run.ledger.units());
-        tracing::debug!(n, units, resumed, "counting");
+        tracing::debug!(n, plan_version, units, resumed, "counting");
 
         let save = |records, _| self.save_checkpoint(ledger.clone(), records);
         let (interval, stop) = (self.options.checkpoint_interval, pilot.stop.cancelled());

@@ -1,8 +1,9 @@
 //! A request for a count, and its answer.
 
 use crate::board::Matrix;
+use crate::engine::planned::PlannedCount;
 use crate::engine::{CacheMode, Error, Reason};
-use crate::solver::Tally;
+use crate::solver::{PlanVersion, Tally};
 use crate::store::{Entry, Key, Kind, Provenance};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,8 @@ pub struct CountQuery {
     pub(in crate::engine) key: Key,
     pub cache_mode: CacheMode,
     pub double_check: bool,
+    /// None for the newest, or that of the work being resumed.
+    pub plan_version: Option<PlanVersion>,
 }
 
 #[derive(Clone, Debug)]
@@ -23,23 +26,47 @@ pub struct Counted {
 }
 
 impl CountQuery {
-    /// Uses the cache, and does not double-check.
+    /// Uses the cache, does not double-check, and takes any plan version.
     pub fn new(matrix: &Matrix, tally: Tally) -> Self {
         let matrix = matrix.canonical();
         let kind = if tally == Tally::Unique { Kind::UniqueCount } else { Kind::Count };
         let key = Key { kind, problem: matrix.to_bytes(), seed: 0 };
-        Self { matrix, tally, key, cache_mode: CacheMode::Use, double_check: false }
+        Self {
+            matrix,
+            tally,
+            key,
+            cache_mode: CacheMode::Use,
+            double_check: false,
+            plan_version: None,
+        }
     }
 
     pub fn with(self, cache_mode: CacheMode, double_check: bool) -> Self {
         Self { cache_mode, double_check, ..self }
     }
 
-    /// The answer that `stored` gives to this query, or None if it must be computed.
+    pub fn in_version(self, plan_version: Option<PlanVersion>) -> Self {
+        Self { plan_version, ..self }
+    }
+
+    /// The answer that `stored` gives to this query, or None if it must be computed. With a plan
+    /// version it plans the count, so then keep it off the async threads.
     pub(super) fn answer_from(&self, stored: Option<Entry>) -> Option<Result<Counted, Error>> {
-        let serves = |entry: &Entry| entry.provenance.double_checked || !self.double_check;
-        let entry = stored.filter(|entry| self.cache_mode != CacheMode::Recompute && serves(entry));
+        let entry = stored.filter(|entry| self.is_served_by(&entry.provenance));
         entry.map(|entry| Counted::of(entry, true))
+    }
+
+    /// Whoever names a version wants its algorithm's word, and not another's.
+    fn is_served_by(&self, source: &Provenance) -> bool {
+        let method_of = |version| PlannedCount::new(self.clone(), version).plan.method();
+        self.cache_mode != CacheMode::Recompute
+            && (source.double_checked || !self.double_check)
+            && self.plan_version.is_none_or(|version| method_of(version) == source.method)
+    }
+
+    /// Whether, after a miss, it takes a count that another caller has stored meanwhile.
+    pub(super) fn takes_late_hit(&self) -> bool {
+        self.cache_mode != CacheMode::Recompute && self.plan_version.is_none()
     }
 }
 

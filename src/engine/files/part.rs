@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::lines::{self, NO_SALT, Reader};
 use crate::engine::CountQuery;
-use crate::solver::{PLAN_VERSION, Tally};
+use crate::solver::Tally;
 use crate::store::{Checksum, UnitRecord, Witness};
 
 const FORMAT: &str = "nqueens-part";
@@ -43,14 +43,14 @@ struct Line {
 }
 
 impl Header {
-    pub fn new(query: &CountQuery, units: u32, index: u32, of: u32) -> Self {
+    pub fn new(query: &CountQuery, plan_version: u32, units: u32, index: u32, of: u32) -> Self {
         Self {
             format: FORMAT.to_owned(),
             version: VERSION,
             n: query.matrix.n(),
             matrix: Grid(query.matrix.clone()),
             unique: query.tally == Tally::Unique,
-            plan_version: PLAN_VERSION,
+            plan_version,
             units,
             index,
             of,
@@ -77,6 +77,13 @@ impl Header {
     /// Whether both are parts of one split of one count.
     pub fn is_sibling_of(&self, other: &Self) -> bool {
         *self == Self { index: self.index, double_check: self.double_check, ..other.clone() }
+    }
+
+    /// Whether they would be siblings if their plan versions were the same.
+    pub fn is_other_version_of(&self, other: &Self) -> bool {
+        let Self { plan_version, units, .. } = *self;
+        plan_version != other.plan_version
+            && self.is_sibling_of(&Self { plan_version, units, ..other.clone() })
     }
 
     /// Such as "part 2 of 7 of a count of n = 19".
@@ -135,6 +142,12 @@ pub struct Contents {
     pub records: Vec<UnitRecord>,
     /// What is wrong with the first damaged line. A last line that a crash cut short is no damage.
     pub damage: Option<String>,
+}
+
+/// The plan version in the header, if that can be read.
+pub fn plan_version(source: impl BufRead) -> Option<u32> {
+    let (header, _): (Header, _) = Reader::new(source).header(FORMAT, VERSION).ok()?;
+    Some(header.plan_version)
 }
 
 /// Fails, with the cause, if the header cannot be read.

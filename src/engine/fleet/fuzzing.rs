@@ -10,11 +10,12 @@ use super::schedule::{Hands, Schedule, Taker};
 use super::trials::Trials;
 use crate::board::Matrix;
 use crate::cluster::{Checked, Report, RollCall, Status, Task};
-use crate::engine::units::{Finding, Ledger, Past, plan_id};
+use crate::engine::planned::PlannedCount;
+use crate::engine::units::{Finding, Ledger, Past};
 use crate::engine::worker::Worker;
-use crate::engine::{Client, CountQuery, Tally};
+use crate::engine::{CacheMode, Client, CountQuery, Tally};
 use crate::pool::Pool;
-use crate::solver::{Plan, Solver};
+use crate::solver::{PlanVersion, Solver};
 
 const UNITS: u32 = 6;
 
@@ -62,12 +63,14 @@ pub async fn hear_anything(mut bytes: &[u8]) {
     }
 }
 
-/// A task on a small board is given its plan's digest, which no fuzzer would find.
+/// A task on a small board is given a plan's version and digest, which no fuzzer would find.
 async fn work_on(message: &[u8]) {
     let Ok(mut task) = Task::parse(message) else { return };
     if let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(|matrix| matrix.n() <= 12) {
+        let version = PlanVersion::ALL[task.plan_version as usize % PlanVersion::ALL.len()];
         let query = CountQuery::new(&matrix, Tally::unique_if(task.unique));
-        task.plan = plan_id(&query.key, &Plan::new(&query.matrix, query.tally), task.double_check);
+        task.plan = PlannedCount::new(query.with(CacheMode::Use, task.double_check), version).id;
+        task.plan_version = version.number();
     }
     let worker = Worker::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(Client::LOCAL));
     worker.compute(task).await;

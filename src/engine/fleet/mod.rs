@@ -22,12 +22,12 @@ use self::reports::hear_report;
 use self::roster::Roster;
 use self::schedule::{Assignment, Hands, Schedule, Taker};
 use self::trials::Trials;
+use super::planned::PlannedCount;
 use super::provenance::{HOST, status_of};
 use super::units::{Finding, Past, Route, Routes, Source};
-use super::{CountQuery, Engine, Error, Reason};
+use super::{Engine, Error, Reason};
 use crate::cluster::{Broker, Dispatcher, Event, Receipt, Sitting, Status, Task, Trouble};
 use crate::pool::Share;
-use crate::solver::{PLAN_VERSION, Plan};
 use crate::store::{self, Crew, Job, UnitRecord};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -77,16 +77,16 @@ impl Fleet {
         engine: &Engine,
         broker: &Broker,
         job: &Job,
-        query: &CountQuery,
-        plan: &Arc<Plan>,
+        planned: &PlannedCount,
         past: &Past,
     ) -> Self {
+        let PlannedCount { query, plan, .. } = planned;
         let (options, now) = (&engine.options, Instant::now());
         let nonce = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now);
         let template = Task {
             channel: engine.channel_of(job),
             sitting: nonce,
-            plan_version: PLAN_VERSION,
+            plan_version: job.plan_version,
             plan: job.plan.clone(),
             matrix: query.matrix.to_bytes(),
             unique: job.unique,
@@ -174,8 +174,8 @@ impl Fleet {
             }
             Event::Status(mut status) => {
                 // A greeting is meant for every job, so it cannot refuse this one.
-                if status.plan_version != PLAN_VERSION {
-                    status.refusal = Status::version_refusal(PLAN_VERSION, status.plan_version);
+                if let Some(refusal) = status.version_refusal(self.sitting.template.plan_version) {
+                    status.refusal = refusal;
                 }
                 self.roster.hear(&status, now);
             }

@@ -12,12 +12,11 @@ use tokio::sync::{Notify, mpsc, watch};
 
 use super::files::part::Header;
 use super::provenance::now_unix_ms;
-use super::units::{keep_distinct, plan_id};
+use super::units::keep_distinct;
 use super::{Bound, CacheMode, Client, CountQuery, Engine, Error, Reason, countable};
 use crate::board::Problem;
-use crate::pool::{Load, Turn};
-use crate::solver::{PLAN_VERSION, Plan, Tally};
-use crate::store::{self, Job, JobRow, JobState, UnitRecord};
+use crate::solver::{PlanVersion, Tally};
+use crate::store::{Job, JobRow, JobState, UnitRecord};
 
 /// How often the cache is read for changes that another process made.
 const POLL_PERIOD: Duration = Duration::from_millis(500);
@@ -63,28 +62,25 @@ fn sound(row: Option<JobRow>, id: &str) -> Result<Job, Error> {
 
 impl Engine {
     pub async fn create_job(
-        &self,
+        self: &Arc<Self>,
         client: Client,
         problem: Problem,
         unique: bool,
         double_check: bool,
+        version: Option<PlanVersion>,
     ) -> Result<Job, Error> {
-        let query = query_of(&problem, unique, double_check)?;
-        let plan = move |_: &Turn| {
-            let plan = Plan::new(&query.matrix, query.tally);
-            (plan_id(&query.key, &plan, double_check), plan.units())
-        };
-        let (plan, units_total) = self.pool.share(client).spawn(Load::Light, plan).await?;
+        let query = query_of(&problem, unique, double_check)?.in_version(version);
+        let planned = self.plan_for_job(client, query).await?;
         let job = Job {
-            id: hex::encode(store::checksum(&[&plan])),
+            id: planned.job_id(),
             problem,
             unique,
             double_check,
-            plan_version: PLAN_VERSION,
-            plan,
+            plan_version: planned.version().number(),
+            plan: planned.id,
             created_at_unix_ms: now_unix_ms(),
             creator: client.number(),
-            units_total,
+            units_total: planned.plan.units(),
             units_done: 0,
             units_per_second: 0.0,
             state: JobState::Queued,
@@ -159,8 +155,7 @@ impl Engine {
         });
         let records = records.await??;
         let query = query_of(&job.problem, job.unique, job.double_check)?;
-        let mut header = Header::new(&query, job.units_total, 0, 1);
-        header.plan_version = job.plan_version;
+        let header = Header::new(&query, job.plan_version, job.units_total, 0, 1);
         if as_part_file {
             pieces.send(JobExport::File(header.to_bytes().into())).await?;
         }

@@ -8,11 +8,11 @@ use tokio::task::JoinHandle;
 
 use super::{POLL_PERIOD, lease, query_of};
 use crate::engine::fleet::Fleet;
+use crate::engine::planned::PlannedCount;
 use crate::engine::provenance::this_process;
-use crate::engine::units::plan_id;
 use crate::engine::{Bound, Client, Counted, Engine, Error, Place, Progress, Reason};
 use crate::pool::{Load, Turn};
-use crate::solver::{PLAN_VERSION, Plan};
+use crate::solver::PlanVersion;
 use crate::store::{Crew, Job, JobState, UnitRecord};
 
 /// Later jobs wait in the queue. One client's jobs get half of these.
@@ -44,25 +44,24 @@ impl Engine {
             return Ok(());
         }
         for row in self.blocking(|engine| engine.store.active_jobs()).await?? {
-            // A job with another numbering belongs to a newer program.
-            let Some(job) = row.job.filter(|job| job.plan_version == PLAN_VERSION) else {
-                continue;
-            };
+            let Some(job) = row.job else { continue };
+            // A job with an unknown numbering belongs to a newer program.
+            let Some(version) = PlanVersion::from_number(job.plan_version) else { continue };
             if !running.contains_key(&job.id)
                 && lease::is_free(row.lease.as_ref())
                 && let Ok(place) = places.take(Client::known_by(job.creator))
                 && self.store.lease_job(row.id.clone(), lease::fresh(), lease::is_free).await?
             {
                 self.job_signals.changed.send_replace(());
-                running.insert(row.id, self.tasks.spawn(self.clone().run_job(job, place)));
+                running.insert(row.id, self.tasks.spawn(self.clone().run_job(job, version, place)));
             }
         }
         Ok(())
     }
 
-    async fn run_job(self: Arc<Self>, job: Job, _place: Place) {
+    async fn run_job(self: Arc<Self>, job: Job, version: PlanVersion, _place: Place) {
         let id = &job.id;
-        let state = match self.count_job(&job).await {
+        let state = match self.count_job(&job, version).await {
             Ok(Counted { count, provenance, .. }) => {
                 tracing::info!(job = id, count, "finished a job");
                 JobState::Done { count: count.to_string(), provenance }
@@ -86,20 +85,31 @@ impl Engine {
         self.job_signals.changed.send_replace(());
     }
 
-    async fn count_job(self: &Arc<Self>, job: &Job) -> Result<Counted, Error> {
+    async fn count_job(
+        self: &Arc<Self>,
+        job: &Job,
+        version: PlanVersion,
+    ) -> Result<Counted, Error> {
         let query = query_of(&job.problem, job.unique, job.double_check)?;
-        let (share, planned) = (self.pool.background_share(), query.clone());
+        let share = self.pool.background_share();
         // Planning is brief, and must not wait behind direct calls while the lease runs out.
-        let plan = move |_: &Turn| Arc::new(Plan::new(&planned.matrix, planned.tally));
-        let plan = self.pool.share(Client::LOCAL).spawn(Load::Light, plan).await?;
-        if plan_id(&query.key, &plan, job.double_check) != job.plan {
+        let plan = move |_: &Turn| PlannedCount::new(query, version);
+        let planned = self.pool.share(Client::LOCAL).spawn(Load::Light, plan).await?;
+        if planned.id != job.plan {
             let message = "this program numbers the job's units differently; create the job again";
             return Err(Reason::CheckFailed.because(message));
         }
         let ledger = job.ledger();
-        let mut run = self.resume(&ledger, &plan, job.double_check).await?;
-        let (n, units, resumed) = (job.problem.n(), plan.units(), run.ledger.units());
-        tracing::info!(job = job.id, n, units, resumed, "running a job");
+        let mut run = self.resume(&ledger, &planned).await?;
+        let (n, units, resumed) = (job.problem.n(), planned.plan.units(), run.ledger.units());
+        tracing::info!(
+            job = job.id,
+            n,
+            plan_version = job.plan_version,
+            units,
+            resumed,
+            "running a job"
+        );
 
         let save = |records, progress| self.advance_job(&job.id, records, progress);
         let stop = async {
@@ -110,15 +120,15 @@ impl Engine {
             self.store_crew(&job.id, Crew { waiting_for: String::new(), ..job.crew.clone() }).await;
         }
         if let Some(broker) = &self.broker {
-            let fleet = Fleet::muster(self, broker, job, &query, &plan, &run.past);
+            let fleet = Fleet::muster(self, broker, job, &planned, &run.past);
             self.complete_with_fleet(&job.id, &mut run, fleet, save, stop).await?;
         } else {
             let (interval, unwatched) = (self.options.checkpoint_interval, Default::default());
             let threads = &mut run.on_threads(&share);
             run.complete(threads, interval, save, &unwatched, stop).await?;
         }
-        let count = self.total(&run, &plan, &ledger).await?;
-        self.record_sum(query.key, count).await
+        let count = self.total(&run, &planned.plan, &ledger).await?;
+        self.record_sum(planned.query.key, count).await
     }
 
     async fn advance_job(

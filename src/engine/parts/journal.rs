@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::files::part::{self, Header};
 use crate::engine::units::keep_distinct;
 use crate::engine::{Error, Reason};
+use crate::solver::PlanVersion;
 use crate::store::UnitRecord;
 
 pub struct Journal {
@@ -47,6 +48,13 @@ impl Journal {
         let written = (&self.file).write_all(&self.header.record_bytes(records));
         written.and_then(|()| self.file.sync_data()).map_err(|error| failure(&self.path, error))
     }
+}
+
+/// The version of the part that was begun at `path`. Any fault is left for `Journal::open` to name.
+pub fn version_begun(path: &Path) -> Option<PlanVersion> {
+    // Opening a pipe would wait for its writer.
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    PlanVersion::from_number(part::plan_version(BufReader::new(file))?)
 }
 
 fn open_alone(path: &Path) -> io::Result<File> {

@@ -1,15 +1,16 @@
 //! Sums part files into a count, or says everything that stands in the way.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::engine::files::part::{self, Contents, Header};
+use crate::engine::planned::PlannedCount;
 use crate::engine::units::{Ledger, keep_distinct};
 use crate::engine::{Counted, Engine, Error, Reason};
-use crate::solver::{PLAN_VERSION, Plan};
+use crate::solver::PlanVersion;
 use crate::store::{Entry, Key};
 
 /// Longer runs of missing parts are named as a range.
@@ -28,24 +29,31 @@ fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
     let mut faults = Vec::new();
     let mut parts: Vec<_> = files.iter().filter_map(|path| read(path, &mut faults)).collect();
     let Some(model) = commonest(&parts) else { return Err(refusal(faults)) };
+    let mut versions = BTreeSet::from([model.plan_version]);
     parts.retain(|(path, Contents { header, .. })| {
-        let belongs = header.is_sibling_of(&model);
-        if !belongs {
-            faults.push(format!("{} is foreign: it holds {}", path.display(), header.describe()));
+        let (name, belongs) = (path.display(), header.is_sibling_of(&model));
+        if header.is_other_version_of(&model) {
+            let (theirs, ours) = (header.plan_version, model.plan_version);
+            faults.push(format!("{name} has plan version {theirs}, but others have {ours}"));
+            versions.insert(theirs);
+        } else if !belongs {
+            faults.push(format!("{name} is foreign: it holds {}", header.describe()));
         }
         belongs
     });
-    let query = model.query();
-    let plan = Plan::new(&query.matrix, query.tally);
-    if (model.plan_version, model.units) != (PLAN_VERSION, plan.units()) {
+    let planned = PlanVersion::from_number(model.plan_version)
+        .map(|version| PlannedCount::new(model.query(), version))
+        .filter(|planned| planned.plan.units() == model.units);
+    let Some(PlannedCount { query, plan, .. }) = planned else {
         let (theirs, units) = (model.plan_version, model.units);
         faults.push(format!("this nqueens does not know plan version {theirs} with {units} units"));
         return Err(refusal(faults));
-    }
+    };
 
     let mut copies = BTreeMap::<u32, Vec<_>>::new();
     parts.into_iter().for_each(|part| copies.entry(part.1.header.index).or_default().push(part));
     faults.extend(missing(copies.keys().copied(), model.of));
+    let lacks_parts = copies.len() < model.of as usize;
     let (sizes, mut ledger) = (model.part_sizes(), Ledger::default());
     for (index, copies) in copies {
         let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
@@ -62,6 +70,11 @@ fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
             ));
         }
         records.iter().for_each(|record| ledger.add(record));
+    }
+    if versions.len() > 1 {
+        faults.push(remedy_for_mixed(&versions));
+    } else if lacks_parts && plan.version() != PlanVersion::NEWEST {
+        faults.push(format!("start the missing parts with --plan-version {}", plan.version()));
     }
     if faults.is_empty() { Ok((query.key, ledger.total(&plan)?)) } else { Err(refusal(faults)) }
 }
@@ -104,6 +117,15 @@ fn missing(present: impl Iterator<Item = u32>, of: u32) -> Vec<String> {
         next = index.saturating_add(1);
     }
     faults
+}
+
+fn remedy_for_mixed(versions: &BTreeSet<u32>) -> String {
+    let flags = Vec::from_iter(versions.iter().map(|version| format!("--plan-version {version}")));
+    format!(
+        "plan versions number their units differently, so their parts do not add up. Keep the \
+         files of one version, and run the other parts into new files with its flag: {}",
+        flags.join(" or ")
+    )
 }
 
 fn refusal(faults: Vec<String>) -> Error {

@@ -8,19 +8,22 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use self::journal::Journal;
+use self::journal::{Journal, version_begun};
 use super::files::part::Header;
+use super::planned::PlannedCount;
 use super::units::{Routes, Run};
 use super::{CacheMode, Client, CountQuery, Error, Options, Progress, Reason, countable};
 use crate::board::Problem;
 use crate::pool::Pool;
-use crate::solver::{Plan, Tally};
+use crate::solver::{PlanVersion, Tally};
 
 /// Share `index` of a count's units, when they are dealt into `of` shares.
 pub struct Part {
     pub problem: Problem,
     pub tally: Tally,
     pub double_check: bool,
+    /// None for that of the file, or the newest if there is no file yet.
+    pub plan_version: Option<PlanVersion>,
     pub index: u32,
     pub of: u32,
     pub file: PathBuf,
@@ -34,15 +37,16 @@ pub async fn run_part(
     progress: watch::Sender<Progress>,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
-    let Part { problem, tally, double_check, index, of, file } = part;
+    let Part { problem, tally, double_check, plan_version, index, of, file } = part;
     if index >= of {
         let message = format!("--index is {index}, but must be from 0 to {}", of.saturating_sub(1));
         return Err(Reason::InvalidOption.because(message));
     }
     let query = CountQuery::new(&countable(&problem)?, tally).with(CacheMode::Use, double_check);
     let (solver, pool) = (options.solver()?, Pool::new(options.threads));
-    let plan = Arc::new(Plan::new(&query.matrix, tally));
-    let header = Header::new(&query, plan.units(), index, of);
+    let version = plan_version.or_else(|| version_begun(&file)).unwrap_or(PlanVersion::NEWEST);
+    let PlannedCount { query, plan, .. } = PlannedCount::new(query, version);
+    let header = Header::new(&query, version.number(), plan.units(), index, of);
     let units = header.own_units();
     let (journal, records) = Journal::open(file, header)?;
     let journal = Arc::new(journal);

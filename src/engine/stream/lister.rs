@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::engine::Error;
+use crate::engine::sweep::with_cpu_time;
 use crate::pool::{Load, Share, Task};
 use crate::solver::{Boards, Cursor, Listed, Piece, Solver, Stopped};
 
@@ -23,7 +24,7 @@ pub struct Lister {
     solver: Solver,
     cursor: Cursor,
     slots: VecDeque<Slot>,
-    /// The time that the boards so far have taken.
+    /// The CPU time that the boards so far have taken.
     pub cpu: Duration,
 }
 
@@ -61,7 +62,7 @@ impl Lister {
                 let (piece, solver) = (piece.clone(), self.solver);
                 let task = self
                     .share
-                    .spawn(Load::Light, move |turn| (solver.list(&piece, turn), turn.time_run()));
+                    .spawn(Load::Light, move |turn| with_cpu_time(|| solver.list(&piece, turn)));
                 *slot = Slot::Started(task);
             }
         }

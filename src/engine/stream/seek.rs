@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::board::{Matrix, Square, lines};
 use crate::engine::{CacheMode, Client, CountQuery, Engine, Error, Reason};
 use crate::pool::{Load, Turn};
-use crate::solver::{Plan, Tally};
+use crate::solver::{Plan, PlanVersion, Tally};
 
 /// So few boards are listed faster than they are counted.
 const FEW_BOARDS: u64 = 20_000;
@@ -64,7 +64,8 @@ impl Engine {
             return Ok(true);
         }
         let subtree = subtree.clone();
-        let price = move |_: &Turn| Plan::new(&subtree, Tally::All).rough_seconds();
+        let price =
+            move |_: &Turn| Plan::new(&subtree, Tally::All, PlanVersion::NEWEST).rough_seconds();
         let seconds = self.pool.share(client).spawn(Load::Light, price).await?;
         Ok(seconds > (skip as f64 * SECONDS_PER_BOARD).max(0.05))
     }

@@ -23,21 +23,7 @@ pub use self::source::{Finding, Source};
 use super::Error;
 use super::activity::Counter;
 use crate::pool::Share;
-use crate::solver::{PLAN_VERSION, Plan};
-use crate::store::{self, Key, UnitRecord};
-
-/// Names a count's numbering of units, so that records never pass from one to another.
-pub fn plan_id(key: &Key, plan: &Plan, double_check: bool) -> Vec<u8> {
-    let fields: [&[u8]; 6] = [
-        key.kind.name().as_bytes(),
-        &key.problem,
-        &PLAN_VERSION.to_le_bytes(),
-        plan.method().as_bytes(),
-        &plan.units().to_le_bytes(),
-        &[double_check.into()],
-    ];
-    store::digest(&fields)[..16].to_vec()
-}
+use crate::store::UnitRecord;
 
 /// The values that earlier sittings left, by unit.
 #[derive(Default)]

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::engine::provenance::witness;
-use crate::engine::sweep::{Leash, load_of};
+use crate::engine::sweep::load_of;
 use crate::engine::{Error, Reason};
 use crate::pool::{Load, Share, Turn};
-use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped};
+use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped, thread_cpu_time};
 use crate::store::{UnitRecord, Witness};
 
 /// How often the routes may disagree on a unit before the count fails.
@@ -85,8 +85,7 @@ impl Routes {
     ) -> impl Future<Output = Result<Vec<UnitRecord>, Error>> + use<> {
         let routes = self.clone();
         let task = share.spawn(self.load(), move |turn: &Turn| {
-            let leash = Leash { turn, is_wanted: &|| true };
-            units.map(|unit| leash.tick().and_then(|()| routes.run(unit, &leash))?).collect()
+            units.map(|unit| turn.tick().and_then(|()| routes.run(unit, turn))?).collect()
         });
         async { task.await? }
     }
@@ -95,12 +94,12 @@ impl Routes {
     pub(super) fn run(
         &self,
         unit: u32,
-        leash: &Leash,
+        pace: &dyn Pace,
     ) -> Result<Result<UnitRecord, Error>, Stopped> {
-        let began = leash.turn.time_run();
+        let began = thread_cpu_time();
         let mut seen = Vec::new();
         for _ in 0..ROUNDS {
-            let values = self.routes.iter().map(|route| route(unit, leash));
+            let values = self.routes.iter().map(|route| route(unit, pace));
             let values = values.collect::<Result<Vec<_>, _>>()?;
             let value = values[0];
             if values.iter().any(|&other| other != value) {
@@ -108,7 +107,7 @@ impl Routes {
                 seen.extend(values);
                 continue;
             }
-            let spot_check = self.spot_check(unit, leash)?;
+            let spot_check = self.spot_check(unit, pace)?;
             if let Some(SpotCheck { piece, solver, backtracking }) = &spot_check
                 && solver != backtracking
             {
@@ -121,7 +120,7 @@ impl Routes {
                 unit,
                 value,
                 witnesses: self.witnesses.clone(),
-                cpu_microseconds: (leash.turn.time_run() - began).as_micros() as i64,
+                cpu_microseconds: (thread_cpu_time() - began).as_micros() as i64,
                 spot_checked: spot_check.is_some(),
                 rejected: seen.into(),
             }));

@@ -5,11 +5,11 @@ use super::*;
 use crate::board::Matrix;
 use crate::engine::Reason;
 use crate::pool::{Client, Pool};
-use crate::solver::{Solver, Tally};
+use crate::solver::{Plan, PlanVersion, Solver, Tally};
 use crate::store::Entry;
 
 fn plan() -> Arc<Plan> {
-    Arc::new(Plan::new(&Matrix::full(13), Tally::All))
+    Arc::new(Plan::new(&Matrix::full(16), Tally::All, PlanVersion::NEWEST))
 }
 
 /// Routes of which the first is off by 8 on unit 0, the first `faults` times that it runs it.
@@ -45,10 +45,10 @@ async fn count(
 #[tokio::test]
 async fn the_double_check_catches_a_wrong_unit_and_runs_it_again() {
     let (unchecked, _) = count(faulty_routes(false, 1), Vec::new()).await.unwrap();
-    assert_eq!(unchecked.count, 73712 + 8, "without the check, the fault reaches the total");
+    assert_eq!(unchecked.count, 14772512 + 8, "without the check, the fault reaches the total");
 
     let (checked, records) = count(faulty_routes(true, 1), Vec::new()).await.unwrap();
-    assert_eq!(checked.count, 73712);
+    assert_eq!(checked.count, 14772512);
     assert!(checked.provenance.double_checked);
     assert_eq!(checked.provenance.disagreements, 1);
     let record = records.iter().find(|record| record.unit == 0).unwrap();
@@ -66,6 +66,6 @@ async fn repeated_records_count_once_and_disputed_ones_are_computed_again() {
     let (_, right) = count(faulty_routes(false, 0), Vec::new()).await.unwrap();
     let (_, wrong) = count(faulty_routes(false, 1), Vec::new()).await.unwrap();
     let (entry, computed) = count(faulty_routes(false, 0), [wrong, right].concat()).await.unwrap();
-    assert_eq!(entry.count, 73712);
+    assert_eq!(entry.count, 14772512);
     assert_eq!(Vec::from_iter(computed.iter().map(|record| record.unit)), [0]);
 }

@@ -7,7 +7,7 @@ use tonic::{Request, Response};
 use super::Service;
 use super::call::{Call, Replies, Reply};
 use super::request;
-use crate::engine::JobExport;
+use crate::engine::{JobExport, requested_version};
 use crate::grpc::proto::job_service_server::JobService;
 use crate::grpc::proto::*;
 
@@ -19,9 +19,12 @@ const MAX_PAGE_BYTES: usize = 2 << 20;
 #[tonic::async_trait]
 impl JobService for Service {
     async fn create_job(&self, request: Request<CreateJobRequest>) -> Reply<CreateJobResponse> {
-        let (call, CreateJobRequest { n, constraints, unique, double_check }) = Call::of(request);
+        let (call, CreateJobRequest { n, constraints, unique, double_check, plan_version }) =
+            Call::of(request);
         let problem = request::countable_problem(n, constraints)?;
-        let job = self.engine.create_job(call.client, problem, unique, double_check).await?;
+        let version = requested_version(plan_version)?;
+        let job =
+            self.engine.create_job(call.client, problem, unique, double_check, version).await?;
         Ok(Response::new(CreateJobResponse { job: Some(job.into()) }))
     }
 

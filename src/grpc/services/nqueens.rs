@@ -7,7 +7,7 @@ use tonic::{Request, Response, Streaming};
 use super::Service;
 use super::call::{Call, Replies, Reply};
 use super::{request, response};
-use crate::engine::{self, Batch, SampleQuery, StreamQuery, Tally};
+use crate::engine::{self, Batch, PlanVersion, SampleQuery, StreamQuery, Tally, requested_version};
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
@@ -160,10 +160,12 @@ impl NQueensService for Service {
     }
 
     async fn estimate(&self, request: Request<EstimateRequest>) -> Reply<EstimateResponse> {
-        let (call, EstimateRequest { n, constraints, seed, effort }) = Call::of(request);
+        let (call, EstimateRequest { n, constraints, seed, effort, plan_version }) =
+            Call::of(request);
         let (matrix, effort) = (request::matrix(n, constraints)?, request::effort(effort)?);
+        let version = requested_version(plan_version)?.unwrap_or(PlanVersion::NEWEST);
         let estimated =
-            call.in_time(self.engine.estimate(call.client, matrix, seed, effort)).await?;
+            call.in_time(self.engine.estimate(call.client, matrix, version, seed, effort)).await?;
         Ok(Response::new(EstimateResponse {
             count: Some(estimated.estimate.count.into()),
             cpu_seconds: Some(estimated.estimate.cpu_seconds.into()),

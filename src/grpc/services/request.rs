@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 use crate::engine::{
     BatchItem, CacheMode, CountQuery, Effort, Error, Reason, Tally, check_countable, countable,
+    requested_version,
 };
 use crate::grpc::proto::{self, diagonal::Line, estimate_request};
 
@@ -93,6 +94,7 @@ pub fn encoding(value: i32) -> Result<proto::Encoding, Error> {
 pub fn count(request: proto::CountRequest) -> Result<CountQuery, Error> {
     let query =
         CountQuery::new(&matrix(request.n, request.constraints)?, Tally::unique_if(request.unique));
+    let query = query.in_version(requested_version(request.plan_version)?);
     Ok(query.with(cache_mode(request.cache_mode)?, request.double_check))
 }
 

@@ -12,7 +12,8 @@ use self::repair::Repair;
 use super::random::Random;
 use super::residue::Residue;
 use super::search::{Path, Search};
-use super::{Pace, Solver, Stopped, cost};
+use super::v1::cost;
+use super::{Pace, Solver, Stopped};
 use crate::board::Problem;
 
 /// Tries of local search on a board that the complete search cannot take.

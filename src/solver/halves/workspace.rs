@@ -1,11 +1,12 @@
 //! The memory that counting needs, and how a budget is shared out. It is kept from unit to unit,
 //! because faulting in fresh pages takes as long as a small unit does.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::join::Scratch;
 use super::quarter::Table;
 use super::sieve::List;
+use crate::solver::lock;
 
 /// The tables of one side's two quarters, by half.
 pub type SideTables = [Table; 2];
@@ -61,8 +62,4 @@ impl Workspaces {
         lock(&self.0).push(workspace);
         result
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

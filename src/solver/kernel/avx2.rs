@@ -24,7 +24,7 @@ impl Avx2 {
 
     /// The number of bits in each byte.
     #[inline(always)]
-    fn ones_by_byte(self, vector: __m256i) -> __m256i {
+    pub(super) fn ones_by_byte(self, vector: __m256i) -> __m256i {
         // SAFETY: the CPU.
         unsafe {
             let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);

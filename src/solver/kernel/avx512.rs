@@ -22,6 +22,8 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512vbmi")
             && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vpopcntdq")
+            && is_x86_feature_detected!("avx512bitalg")
+            && is_x86_feature_detected!("avx512vnni")
             && is_x86_feature_detected!("gfni");
         supported.then_some(Self(()))
     }
@@ -44,7 +46,7 @@ impl Vectors for Avx512 {
     #[inline(always)]
     fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,gfni,avx512f,avx512bw,avx512dq,avx512vl")]
-        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
+        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq,avx512bitalg,avx512vnni")]
         fn run<R>(work: impl FnOnce() -> R) -> R {
             work()
         }

@@ -5,19 +5,36 @@
 pub mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+mod avx2_masks;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 pub mod avx512;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+mod avx512_masks;
+mod masks;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 mod permuted;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod planes;
 pub mod portable;
+mod portable_masks;
 mod sliced;
+#[allow(unsafe_code)]
+mod slots;
 mod squeeze;
 mod vectors;
 
 use std::fmt;
 use std::str::FromStr;
 
+pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
+#[cfg(target_arch = "x86_64")]
+pub use planes::{PlaneLanes, Planes};
 pub use sliced::Tables;
+pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};
 pub use vectors::{LEAF_BITS, SLACK, Vectors, Word};
 

@@ -13,7 +13,8 @@ use self::rows::{Halt, Rows};
 use super::kernel::{Kernel, dispatch};
 use super::residue::{Residue, settle};
 use super::search::Search;
-use super::{Pace, Solver, Stopped, cost};
+use super::v1::cost;
+use super::{Pace, Solver, Stopped};
 use crate::board::{Matrix, Symmetry};
 
 const MAX_BYTES: usize = 4 << 20;

@@ -1,24 +1,20 @@
 use std::cell::Cell;
 
 use proptest::prelude::*;
-use sha2::{Digest, Sha256};
 
 use super::finds::known_queens;
-use super::{TOTALS, matrices, nearly_solved, seeded, solvers};
+use super::{TOTALS, matrices, nearly_solved, seeded, solvers, values};
 use crate::board::{Matrix, Square, Symmetry};
-use crate::solver::planner::Choice;
+use crate::solver::PlanVersion::{self, V1, V2};
+use crate::solver::plan::Choice;
 use crate::solver::random::Random;
-use crate::solver::{Pace, Plan, Solver, Stopped, Survey, Tally, oracle};
-
-fn values(solver: &Solver, plan: &Plan) -> Vec<i128> {
-    (0..plan.units()).map(|unit| solver.run(plan, unit, &()).unwrap()).collect()
-}
+use crate::solver::{Kernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]
 fn empty_boards_give_the_published_totals_on_every_kernel() {
-    for solver in solvers() {
+    for (solver, version) in solvers().into_iter().flat_map(|solver| [(solver, V1), (solver, V2)]) {
         for (n, &total) in TOTALS.iter().enumerate().take(18) {
-            let plan = Plan::new(&Matrix::full(n), Tally::All);
+            let plan = Plan::new(&Matrix::full(n), Tally::All, version);
             assert_eq!(solver.count(&plan, &()), Ok(Some(total)), "n = {n} on {}", solver.kernel());
         }
     }
@@ -28,35 +24,48 @@ fn empty_boards_give_the_published_totals_on_every_kernel() {
 fn empty_boards_give_the_published_numbers_of_classes() {
     // OEIS A002562.
     let classes = [1, 1, 0, 0, 1, 2, 1, 6, 12, 46, 92, 341, 1787, 9233, 45752, 285053, 1846955];
-    for (n, classes) in classes.into_iter().enumerate() {
-        assert_eq!(
-            solvers()[0].count(&Plan::new(&Matrix::full(n), Tally::Unique), &()),
-            Ok(Some(classes))
-        );
+    for version in PlanVersion::ALL {
+        for (n, classes) in classes.into_iter().enumerate() {
+            let plan = Plan::new(&Matrix::full(n), Tally::Unique, version);
+            assert_eq!(solvers()[0].count(&plan, &()), Ok(Some(classes)));
+        }
     }
+}
+
+#[test]
+fn version_2_picks_the_method_that_suits_the_board() {
+    let method = |matrix: &Matrix| Plan::new(matrix, Tally::All, V2).method();
+    assert_eq!(
+        [6, 12, 20, 32].map(|n| method(&Matrix::full(n))),
+        ["search", "join", "colours", "colours"]
+    );
+    assert_eq!(method(&Matrix::full(24).with_queen(Square::new(3, 8))), "colours");
+    assert_eq!(method(&nearly_solved(32, 14, 1)), "search");
 }
 
 proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn every_method_and_kernel_gives_the_oracles_count(matrix in matrices(10), unique: bool) {
-        let tally = if unique { Tally::Unique } else { Tally::All };
+    fn every_version_method_kernel_and_budget_gives_the_oracles_count(matrix in matrices(10), unique: bool, tight: bool) {
+        let tally = Tally::unique_if(unique);
         let expected = oracle::solutions(&matrix, tally).len() as u128;
-        for choice in [Choice::Cheapest, Choice::Join, Choice::Search] {
-            let plan = Plan::by(choice, &matrix, tally);
-            for solver in solvers() {
-                prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)), "{:?} on {}", choice, solver.kernel());
+        let ways = [(Choice::Cheapest, V1), (Choice::Join, V1), (Choice::Search, V1), (Choice::Cheapest, V2), (Choice::Colours, V2)];
+        for (choice, version) in ways {
+            let plan = Plan::by(choice, &matrix, tally, version);
+            for kernel in Kernel::available() {
+                let solver = Solver::new(Some(kernel), if tight { 0 } else { 1 << 30 }).unwrap();
+                prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)), "{:?} on {}", choice, kernel);
             }
         }
     }
 
     #[test]
     fn the_eight_images_share_one_plan(matrix in matrices(9)) {
-        let first = values(&solvers()[0], &Plan::new(&matrix, Tally::All));
-        for symmetry in Symmetry::ALL {
-            let plan = Plan::new(&matrix.transformed(symmetry), Tally::All);
-            prop_assert_eq!(&values(&solvers()[0], &plan), &first);
+        for (choice, version) in [(Choice::Cheapest, V1), (Choice::Colours, V2)] {
+            let units = |symmetry| values(&solvers()[0], &Plan::by(choice, &matrix.transformed(symmetry), Tally::All, version));
+            let images = Symmetry::ALL.map(units);
+            prop_assert!(images.iter().all(|image| *image == images[0]));
         }
     }
 }
@@ -65,18 +74,28 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn the_join_agrees_with_the_search_by_either_route(matrix in matrices(13)) {
-        let (solver, plan) = (solvers()[0], Plan::by(Choice::Join, &matrix, Tally::All));
-        prop_assert_eq!(solver.count(&plan, &()), solver.count(&Plan::by(Choice::Search, &matrix, Tally::All), &()));
-        prop_assert_eq!(values(&solver.second_opinion(), &plan), values(&solver, &plan));
+    fn halves_and_colours_agree_with_the_search_by_either_route(matrix in matrices(13)) {
+        let solver = solvers()[0];
+        let expected = solver.count(&Plan::by(Choice::Search, &matrix, Tally::All, V1), &());
+        for choice in [Choice::Join, Choice::Colours] {
+            let plan = Plan::by(choice, &matrix, Tally::All, V2);
+            prop_assert_eq!(solver.count(&plan, &()), expected);
+            prop_assert_eq!(values(&solver.second_opinion(), &plan), values(&solver, &plan));
+        }
+    }
+
+    #[test]
+    fn the_versions_agree_on_boards_too_large_for_the_oracle(matrix in matrices(16)) {
+        let [old, new] = PlanVersion::ALL.map(|version| solvers()[0].count(&Plan::new(&matrix, Tally::All, version), &()));
+        prop_assert_eq!(old, new);
     }
 
     #[test]
     fn large_boards_with_few_free_rows_give_the_oracles_count(n in 20..=64usize, free in 0..=13usize, seed: u64) {
         let matrix = nearly_solved(n, free, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
-        for (solver, choice) in solvers().into_iter().flat_map(|solver| [(solver, Choice::Join), (solver, Choice::Search)]) {
-            prop_assert_eq!(solver.count(&Plan::by(choice, &matrix, Tally::All), &()), Ok(Some(expected)));
+        for (solver, choice) in solvers().into_iter().flat_map(|solver| [Choice::Colours, Choice::Join, Choice::Search].map(|choice| (solver, choice))) {
+            prop_assert_eq!(solver.count(&Plan::by(choice, &matrix, Tally::All, V2), &()), Ok(Some(expected)));
         }
     }
 }
@@ -107,8 +126,8 @@ fn the_widest_signatures_agree_with_the_search() {
 
 #[test]
 fn a_budget_that_forces_splitting_changes_no_unit() {
-    for (n, step) in [(16, 5), (17, 30)] {
-        let plan = Plan::new(&Matrix::full(n), Tally::All);
+    for (n, step, version) in [(16, 5, V1), (17, 30, V1), (17, 20, V2), (18, 20, V2)] {
+        let plan = Plan::new(&Matrix::full(n), Tally::All, version);
         let (roomy, tight) = (solvers()[0], Solver::new(None, Solver::MIN_MEMORY).unwrap());
         for unit in (0..plan.units()).step_by(step) {
             assert_eq!(
@@ -129,8 +148,8 @@ fn a_second_opinion_uses_another_kernel_where_there_is_one() {
 
 #[test]
 fn spot_checks_agree_and_are_not_all_empty() {
-    for n in [18, 25, 32] {
-        let plan = Plan::new(&Matrix::full(n), Tally::All);
+    for (n, version) in [18, 25, 32].into_iter().flat_map(|n| [(n, V1), (n, V2)]) {
+        let plan = Plan::new(&Matrix::full(n), Tally::All, version);
         let check = |seed: u32| {
             solvers()[0].spot_check(&plan, seed * (plan.units() / 40), seed.into(), &()).unwrap()
         };
@@ -153,70 +172,19 @@ impl Pace for StopAfter {
 fn units_of_the_largest_boards_stop_when_asked() {
     let solver = Solver::new(None, 64 << 20).unwrap();
     for matrix in [Matrix::full(32), Matrix::full(64).with_queen(Square::new(3, 5))] {
-        let plan = Plan::new(&matrix, Tally::All);
-        assert!(plan.units() <= 1 << 20);
-        assert_eq!(solver.run(&plan, plan.units() / 2, &StopAfter(Cell::new(100))), Err(Stopped));
+        for version in PlanVersion::ALL {
+            let plan = Plan::new(&matrix, Tally::All, version);
+            assert!(plan.units() <= 1 << 20);
+            assert_eq!(
+                solver.run(&plan, plan.units() / 2, &StopAfter(Cell::new(100))),
+                Err(Stopped)
+            );
+        }
     }
 }
 
 #[test]
 fn an_impossible_sum_is_no_total() {
-    let plan = Plan::new(&Matrix::full(8), Tally::Unique);
+    let plan = Plan::new(&Matrix::full(8), Tally::Unique, V1);
     assert_eq!([-8, 95, 96].map(|sum| plan.total(sum)), [None, None, Some(12)]);
-}
-
-#[test]
-fn intervals_hold_the_total_about_19_times_in_20() {
-    let solver = solvers()[0];
-    let holds = |&seed: &u64| {
-        let survey = Survey::new(Plan::new(&Matrix::full(14), Tally::All), seed);
-        let sample: Vec<_> =
-            (0..100).map(|index| solver.measure(&survey, index, &()).unwrap()).collect();
-        let count = survey.estimate(&sample).count;
-        (count.low..=count.high).contains(&(TOTALS[14] as f64))
-    };
-    assert!((180..=198).contains(&(0..200).filter(holds).count()));
-}
-
-#[test]
-fn a_sample_of_every_shard_is_exact() {
-    for n in [3, 8, 13] {
-        let survey = Survey::new(Plan::new(&Matrix::full(n), Tally::All), 5);
-        let sample: Vec<_> = (0..survey.shards())
-            .map(|index| solvers()[0].measure(&survey, index, &()).unwrap())
-            .collect();
-        let count = survey.estimate(&sample).count;
-        assert_eq!([count.low, count.value, count.high], [TOTALS[n] as f64; 3]);
-    }
-}
-
-/// Stored checkpoints and parts rest on this. If it fails, the change needs a new plan version.
-#[test]
-fn plan_version_1_keeps_its_numbering() {
-    let mut one_blocked = Matrix::full(14);
-    one_blocked.block(Square::new(2, 5));
-    let small = (0..=16)
-        .map(Matrix::full)
-        .chain([one_blocked, Matrix::full(15).with_queen(Square::new(0, 0))]);
-    let constrained = [(24, 15), (32, 18), (50, 22)].map(|(n, free)| {
-        let mut matrix = Matrix::full(n);
-        (0..n - free).for_each(|queen| {
-            matrix.place(Square::new(queen as u32, (2 * queen + 1) as u32 % (n as u32 | 1)))
-        });
-        matrix
-    });
-    let mut record = String::new();
-    for (matrix, tally) in small
-        .chain(constrained)
-        .flat_map(|matrix| [(matrix.clone(), Tally::All), (matrix, Tally::Unique)])
-    {
-        record += &format!("{:?}", values(&solvers()[0], &Plan::new(&matrix, tally)));
-    }
-    for n in 17..=32 {
-        let plan = Plan::new(&Matrix::full(n), Tally::All);
-        let (term, unit) = plan.unit(plan.units() / 3).unwrap();
-        let piece = term.random_piece(unit, &mut Random::new(0, 0));
-        record += &format!("{} {} {:?}", plan.units(), plan.shards(), piece.rows());
-    }
-    assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "f08401cefb4efcda");
 }

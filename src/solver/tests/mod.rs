@@ -1,7 +1,9 @@
 //! The solver against the naive oracle and published figures, on every kernel that runs here.
 
 mod counts;
+mod estimates;
 mod finds;
+mod numbering;
 mod samples;
 mod streams;
 
@@ -9,7 +11,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::random::Random;
-use super::{Kernel, Solver};
+use super::{Kernel, Plan, Solver};
 use crate::board::{Matrix, Square, Symmetry};
 
 /// OEIS A000170, from n = 0.
@@ -34,8 +36,12 @@ fn solvers() -> Vec<Solver> {
         .collect()
 }
 
+fn values(solver: &Solver, plan: &Plan) -> Vec<i128> {
+    (0..plan.units()).map(|unit| solver.run(plan, unit, &()).unwrap()).collect()
+}
+
 /// Boards with queens and blocked squares, often with some symmetry.
-fn matrices(max_n: usize) -> impl Strategy<Value = Matrix> {
+pub fn matrices(max_n: usize) -> impl Strategy<Value = Matrix> {
     let symmetries = prop::sample::subsequence(Symmetry::ALL.to_vec(), 0..=2);
     let blocks = prop_oneof![0..4usize, 0..40usize];
     (1..=max_n, blocks, 0..6usize, symmetries, any::<u64>()).prop_map(
@@ -55,7 +61,7 @@ fn matrices(max_n: usize) -> impl Strategy<Value = Matrix> {
 }
 
 /// A board with all but `free` queens of a known solution placed.
-fn nearly_solved(n: usize, free: usize, seed: u64) -> Matrix {
+pub fn nearly_solved(n: usize, free: usize, seed: u64) -> Matrix {
     let mut matrix = Matrix::full(n);
     finds::known_queens(n as u32, n - free, seed).into_iter().for_each(|queen| matrix.place(queen));
     matrix

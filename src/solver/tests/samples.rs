@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
-use crate::solver::planner::Choice;
+use crate::solver::plan::Choice;
 use crate::solver::{Sampler, Solver, Tally, Urn, oracle};
 
 fn urn(solver: &Solver, choice: Choice, matrix: &Matrix) -> Urn {

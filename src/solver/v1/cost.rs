@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::random::Random;
-use super::residue::Residue;
-use super::search::Search;
 use crate::board::{Square, lines};
+use crate::solver::random::Random;
+use crate::solver::residue::Residue;
+use crate::solver::search::Search;
 
 /// Enough random descents to steer by, and few enough to be a small part of the work.
 fn descents(size: usize) -> usize {

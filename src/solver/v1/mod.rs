@@ -1,7 +1,12 @@
-//! Rewrites a count as a weighted sum of counts that are cheaper, and picks a method for each.
+//! Plan version 1: rewrites a count as a weighted sum of counts that are cheaper, and picks the join of
+//! halves or the search for each.
+//!
+//! It is released, and stored units rest on everything in this folder, so it never changes.
 
-use super::cost;
+pub mod cost;
+
 use super::halves::Halves;
+use super::plan::Choice;
 use super::residue::{Residue, settle};
 use super::search::Search;
 use super::term::{Method, Subtrees, Term};
@@ -14,28 +19,39 @@ const MAX_JOINED_SIZE: usize = 32;
 /// A search this short is not worth the estimate of a join.
 const BRIEF_SEARCH: f64 = 50e-6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Cheapest,
-    Join,
-    #[cfg(test)]
-    Search,
+/// The terms of `weight` times the number of solutions of `matrix`.
+pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
+    let mut planner = Planner { choice, for_drawing: false, terms: Vec::new() };
+    planner.add(matrix, weight);
+    planner.terms
 }
 
-pub struct Planner {
+/// Terms whose shards' orbits hold each solution of `matrix` once.
+pub fn terms_for_drawing(choice: Choice, matrix: &Matrix) -> Vec<Term> {
+    let mut planner = Planner { choice, for_drawing: true, terms: Vec::new() };
+    planner.add(matrix, 1);
+    planner.terms
+}
+
+/// `weight` times the number of solutions that `turn`, a symmetry of `matrix`, fixes.
+pub fn fixed_by(turn: Symmetry, matrix: &Matrix, weight: i128) -> Term {
+    let residue = Residue::whole(matrix);
+    let search = Search::turning(&residue, turn);
+    let rough_seconds = cost::of_search(&search, &residue);
+    let subtrees = Subtrees::new(matrix.clone(), residue, search, rough_seconds);
+    Term { weight, rough_seconds, method: Method::Search(Box::new(subtrees)) }
+}
+
+struct Planner {
     choice: Choice,
     /// Whether solutions will be drawn, which needs each to stand in exactly one shard's orbit.
     for_drawing: bool,
-    pub terms: Vec<Term>,
+    terms: Vec<Term>,
 }
 
 impl Planner {
-    pub fn new(choice: Choice, for_drawing: bool) -> Self {
-        Self { choice, for_drawing, terms: Vec::new() }
-    }
-
     /// Adds `weight` times the number of solutions of `matrix`.
-    pub fn add(&mut self, matrix: &Matrix, weight: i128) {
+    fn add(&mut self, matrix: &Matrix, weight: i128) {
         let Some(matrix) = settle(matrix) else { return };
         let residue = Residue::of(&matrix);
         let search = Search::new(&residue);
@@ -43,8 +59,7 @@ impl Planner {
         let may_join = match self.choice {
             Choice::Cheapest => residue.size() > SEARCHED_SIZE && search_seconds > BRIEF_SEARCH,
             Choice::Join => residue.size() >= 2,
-            #[cfg(test)]
-            Choice::Search => false,
+            _ => false,
         };
         if may_join && residue.size() <= MAX_JOINED_SIZE {
             let mut symmetries = matrix.symmetries();
@@ -57,15 +72,6 @@ impl Planner {
         }
         let subtrees = Subtrees::new(matrix, residue, search, search_seconds);
         self.push(weight, search_seconds, Method::Search(Box::new(subtrees)));
-    }
-
-    /// Adds `weight` times the number of solutions that `turn`, a symmetry of `matrix`, fixes.
-    pub fn add_fixed(&mut self, matrix: &Matrix, turn: Symmetry, weight: i128) {
-        let residue = Residue::whole(matrix);
-        let search = Search::turning(&residue, turn);
-        let seconds = cost::of_search(&search, &residue);
-        let subtrees = Subtrees::new(matrix.clone(), residue, search, seconds);
-        self.push(weight, seconds, Method::Search(Box::new(subtrees)));
     }
 
     fn push(&mut self, weight: i128, rough_seconds: f64, method: Method) {

@@ -1,0 +1,66 @@
+//! A class of squares: those of one colour on the columns of one parity, within some rows.
+//!
+//! A placement puts a queen on each of the rows. Its signature has a bit for each diagonal that it
+//! uses: bit `row + column`, and bit `row - column + OFFSET`. Within a colour all sums have one parity,
+//! so with an odd offset the two families take alternate bits. Moving a placement down a row shifts its
+//! signature by one.
+
+use crate::board::lines;
+
+/// The most columns of one parity.
+pub const MAX_COLUMNS: usize = 16;
+
+/// Columns of one parity, by their position among those that are free.
+pub type Columns = u16;
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub open: Columns,
+    /// The signature of a queen in each column.
+    pub squares: [u64; MAX_COLUMNS],
+}
+
+impl Row {
+    /// The columns where a queen fits with `placement`.
+    #[inline(always)]
+    pub fn fits(&self, placement: Placement) -> impl Iterator<Item = usize> + use<> {
+        let mut open = self.open & !placement.columns;
+        for column in lines(open.into()) {
+            open ^= Columns::from(self.squares[column] & placement.signature != 0) << column;
+        }
+        lines(open.into())
+    }
+
+    #[inline(always)]
+    pub fn place(&self, column: usize, placement: Placement) -> Placement {
+        Placement {
+            signature: placement.signature | self.squares[column],
+            columns: placement.columns | 1 << column,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Placement {
+    pub signature: u64,
+    pub columns: Columns,
+}
+
+/// The signature of a queen on an `n` × `n` board.
+pub fn signature(n: u32, row: u32, column: u32) -> u64 {
+    let offset = (n - 1) | 1;
+    1 << (row + column) | 1 << (row + offset - column)
+}
+
+/// Visits each way to extend `placement` over `rows`, until `visit` fails.
+pub fn for_each_placement<E>(
+    rows: &[Row],
+    placement: Placement,
+    visit: &mut impl FnMut(Placement) -> Result<(), E>,
+) -> Result<(), E> {
+    let Some((row, rest)) = rows.split_first() else { return visit(placement) };
+    for column in row.fits(placement) {
+        for_each_placement(rest, row.place(column, placement), visit)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! The free rows and columns of a board, split by parity, and the classes of squares that they make.
+//!
+//! ```text
+//!     column 0 1 2 3
+//!     row 0  B w B w      B: black, on even columns     w: white, on odd columns
+//!     row 1  W b W b      W: white, on even columns     b: black, on odd columns
+//!     row 2  B w B w
+//!     row 3  W b W b      B and b share only diagonals, and so do W and w.
+//! ```
+
+use super::class::{Columns, MAX_COLUMNS, Row, signature};
+use crate::board::{Matrix, Square, lines};
+use crate::solver::residue::Residue;
+
+pub const EVEN: usize = 0;
+pub const ODD: usize = 1;
+pub const BLACK: usize = 0;
+pub const WHITE: usize = 1;
+
+/// The free rows, or the free columns, of one parity. A set of them has a bit for each, in order.
+#[derive(Clone, Default)]
+pub struct Lines {
+    /// Where they lie on the board.
+    pub positions: Vec<u32>,
+    /// Those with an open square of each colour.
+    pub may_be: [u16; 2],
+}
+
+impl Lines {
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn all(&self) -> u16 {
+        ((1u32 << self.len()) - 1) as u16
+    }
+
+    /// Those of `set` as a set of lines of the board.
+    pub fn on_board(&self, set: u16) -> u32 {
+        lines(set.into()).map(|at| 1 << self.positions[at]).sum()
+    }
+
+    /// `set` in a mirror.
+    pub fn reversed(&self, set: u16) -> u16 {
+        (u32::from(set.reverse_bits()) >> (16 - self.len())) as u16
+    }
+
+    /// The ways to choose `size` of them for black queens, and the rest for white ones.
+    pub fn black_sets(&self, size: usize) -> impl Iterator<Item = u16> + use<> {
+        let (forced, either) =
+            (self.all() & !self.may_be[WHITE], self.may_be[BLACK] & self.may_be[WHITE]);
+        let next =
+            move |&set: &u16| Some(set.wrapping_sub(either) & either).filter(|&next| next != 0);
+        let subsets = std::iter::successors(Some(0), next);
+        subsets.map(move |set| set | forced).filter(move |set| set.count_ones() as usize == size)
+    }
+
+    /// The sum of the squared distances of `set` from the middle of the board, in half lines.
+    pub fn moment(&self, n: u32, set: u16) -> u32 {
+        lines(set.into()).map(|at| (2 * self.positions[at]).abs_diff(n - 1).pow(2)).sum()
+    }
+}
+
+pub struct Grid {
+    /// It is settled.
+    pub matrix: Matrix,
+    pub rows: [Lines; 2],
+    pub columns: [Lines; 2],
+}
+
+/// The rows of a class. On an empty board they are moved to the top, so that more classes are alike.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub rows: u32,
+    /// How far down they really are.
+    pub offset: u32,
+}
+
+impl Grid {
+    /// Past this, a signature has more than 64 bits.
+    pub const MAX_N: usize = 2 * MAX_COLUMNS;
+
+    pub fn new(matrix: Matrix) -> Self {
+        assert!(matrix.n() <= Self::MAX_N, "signatures fit in 64 bits");
+        let residue = Residue::of(&matrix);
+        let split = |free: &[u32], square: fn(u32, u32) -> Square| {
+            let mut halves = [Lines::default(), Lines::default()];
+            for &line in free {
+                let half = &mut halves[line as usize % 2];
+                for across in (0..matrix.n() as u32).filter(|&at| matrix.is_open(square(line, at)))
+                {
+                    half.may_be[(line + across) as usize % 2] |= 1 << half.positions.len();
+                }
+                half.positions.push(line);
+            }
+            halves
+        };
+        let rows = split(&residue.rows, Square::new);
+        let columns = split(&residue.columns, |column, row| Square::new(row, column));
+        Self { matrix, rows, columns }
+    }
+
+    pub fn n(&self) -> u32 {
+        self.matrix.n() as u32
+    }
+
+    /// The set of all free rows, as lines of the board.
+    pub fn free_rows(&self) -> u32 {
+        self.rows.iter().map(|half| half.on_board(half.all())).sum()
+    }
+
+    /// Whether placements stay the same when they move up or down.
+    pub fn slides(&self) -> bool {
+        self.n() >= 2 && self.matrix.is_full()
+    }
+
+    pub fn shape(&self, rows: u32) -> Shape {
+        let offset = if self.slides() && rows != 0 { rows.trailing_zeros() } else { 0 };
+        Shape { rows: rows >> offset, offset }
+    }
+
+    /// The class on `rows` and the columns of `parity`. Central rows come first: their queens attack
+    /// the most.
+    pub fn class(&self, rows: u32, parity: usize) -> Vec<Row> {
+        let twice_middle = if self.slides() { rows.max(1).ilog2() } else { self.n() - 1 };
+        let mut rows: Vec<u32> = lines(rows.into()).map(|row| row as u32).collect();
+        rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
+        let row = |&row: &u32| {
+            let mut squares = Row { open: 0, squares: [0; MAX_COLUMNS] };
+            for (at, &column) in self.columns[parity].positions.iter().enumerate() {
+                squares.open |= Columns::from(self.matrix.is_open(Square::new(row, column))) << at;
+                squares.squares[at] = signature(self.n(), row, column);
+            }
+            squares
+        };
+        rows.iter().map(row).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! Counting by colours. `docs/algorithm.md` works a small board through.
+//!
+//! A diagonal has one colour, so black queens and white queens clash only on rows and columns. The count
+//! is a sum, over the sets of rows and columns that the black queens may use, of the black placements
+//! on those lines times the white placements on the others. Solutions are multiplied, never visited.
+//!
+//! Each colour falls into two classes of squares, which share only diagonals (`grid`). One class is
+//! listed (`list`), the other is written as a program (`program`), and `join` runs the one on the other.
+
+mod budget;
+mod cache;
+mod class;
+mod colour;
+mod counter;
+mod endings;
+mod grid;
+mod join;
+mod layers;
+mod list;
+mod lister;
+mod piece;
+#[cfg(target_arch = "x86_64")]
+mod planar;
+mod program;
+mod pulse;
+mod self_test;
+mod sizes;
+mod tables;
+mod work;
+
+#[cfg(test)]
+mod tests;
+
+pub use counter::Route;
+pub use grid::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
+pub use self_test::self_test;
+pub use work::{Cell, Rows, Run, Work, least_total_moment};
+
+use std::sync::Mutex;
+
+use self::counter::{Counter, Tables};
+use self::join::Join;
+use self::pulse::Pulse;
+use super::clock::{Clock, Phase};
+use super::kernel::{Kernel, dispatch};
+use super::random::Random;
+use super::v2::Tiles;
+use super::{Pace, Solver, Stopped};
+use crate::board::{Matrix, lines};
+
+/// With more free rows, a unit needs tens of megabytes and more.
+const LIGHT_SIZE: u32 = 23;
+
+pub struct Colours {
+    tiles: Tiles,
+    grid: Grid,
+    shards_per_unit: u64,
+    /// The memory of finished pieces, for the next ones.
+    idle_tables: Mutex<Vec<Tables>>,
+}
+
+impl Route {
+    /// A second opinion swaps the roles of the classes.
+    pub fn of(solver: &Solver) -> Self {
+        let listed = if solver.is_second_opinion { ODD } else { EVEN };
+        Self { listed, memory: solver.memory, ending_rows: None, counter_limit: u16::MAX }
+    }
+}
+
+impl Colours {
+    pub fn new(tiles: Tiles, grid: Grid) -> Self {
+        let mut colours = Self { tiles, grid, shards_per_unit: 1, idle_tables: Mutex::default() };
+        colours.shards_per_unit = colours.shards_per_unit();
+        colours
+    }
+
+    pub fn units(&self) -> usize {
+        self.tiles.units()
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        self.grid.free_rows().count_ones() > LIGHT_SIZE
+    }
+
+    /// The solutions that `unit` stands for.
+    pub fn count(
+        &self,
+        kernel: Kernel,
+        route: Route,
+        unit: usize,
+        pace: &dyn Pace,
+        clock: &Clock,
+    ) -> Result<u128, Stopped> {
+        clock.enter(Phase::Programs);
+        let work = self.tiles.work(&self.grid, unit);
+        self.count_work(kernel, route, &work, pace, [clock; 2], &mut Tables::default())
+    }
+
+    /// `clocks` has one for each colour.
+    fn count_work(
+        &self,
+        kernel: Kernel,
+        route: Route,
+        work: &Work,
+        pace: &dyn Pace,
+        clocks: [&Clock; 2],
+        tables: &mut Tables,
+    ) -> Result<u128, Stopped> {
+        pace.tick()?;
+        let (grid, pulse) = (&self.grid, &Pulse::new(pace));
+        let count = dispatch!(kernel, |kernel| {
+            let joins = clocks.map(|clock| Join { kernel, pulse, clock });
+            Counter { joins, grid, route, work }.count(tables)
+        });
+        clocks.iter().for_each(|clock| clock.leave());
+        count
+    }
+
+    /// The board of a random row set of `unit`, but with `open_rows` rows at the edges left to either
+    /// colour.
+    pub fn random_board(&self, unit: usize, open_rows: usize, random: &mut Random) -> Matrix {
+        let (mut matrix, n) = (self.grid.matrix.clone(), self.grid.matrix.n());
+        let runs = self.tiles.work(&self.grid, unit).runs;
+        let Some(run) = runs.get(random.below(runs.len().max(1))) else { return matrix };
+        let inner = open_rows / 2..n.saturating_sub(open_rows / 2);
+        for parity in [EVEN, ODD] {
+            let rows = lines((run.heavy[parity] | run.lights[0][parity]).into());
+            for row in rows.filter(|row| inner.contains(row)) {
+                matrix.restrict(row, 0x5555_5555 << parity);
+            }
+        }
+        matrix
+    }
+}

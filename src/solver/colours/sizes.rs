@@ -1,0 +1,103 @@
+//! Rough sizes of a colour's classes, and the depth of sieve that suits them. Values do not rest on
+//! these, so they can be tuned freely.
+
+use super::class::Row;
+use super::list::BLOCK;
+use super::program::{MAX_COLUMNS_FOR_FIVE_ROWS, Program};
+
+/// A class, as far as its cost goes.
+pub struct Sizes {
+    /// The placements of the first rows, for each number of rows from none to all.
+    placements: Vec<f64>,
+    /// The open squares of a row, after each number of queens.
+    choices: Vec<f64>,
+    columns: usize,
+    /// The placements in one cell.
+    per_cell: f64,
+}
+
+impl Sizes {
+    pub fn of(n: u32, rows: &[Row], columns: usize) -> Self {
+        Self::new(
+            n,
+            &rows.iter().map(|row| row.open.count_ones() as usize).collect::<Vec<_>>(),
+            columns,
+        )
+    }
+
+    /// A class with every square open.
+    pub fn of_empty(n: u32, rows: usize, columns: usize) -> Self {
+        Self::new(n, &vec![columns; rows], columns)
+    }
+
+    /// `rows` has the number of open squares in each.
+    fn new(n: u32, rows: &[usize], columns: usize) -> Self {
+        // The chance that two queens of a class share no diagonal.
+        let apart = (1.0 - 2.8 / f64::from(n)).max(0.1);
+        let (mut placements, mut choices, mut cells, mut unattacked) =
+            (vec![1.0], Vec::new(), 1.0, 1.0);
+        for (placed, &open) in rows.iter().enumerate() {
+            let untaken = (columns - placed) as f64;
+            choices.push(open as f64 * untaken / columns as f64 * unattacked);
+            placements.push(placements[placed] * choices[placed]);
+            cells *= untaken / (placed + 1) as f64;
+            unattacked *= apart;
+        }
+        Self { per_cell: placements[rows.len()] / cells, placements, choices, columns }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.choices.len()
+    }
+
+    pub fn placements(&self) -> f64 {
+        self.placements[self.rows()]
+    }
+
+    pub fn program_bytes(&self, cells: usize) -> f64 {
+        self.per_cell * cells as f64 * Program::BYTES_PER_PLACEMENT
+    }
+
+    pub fn list_bytes(&self) -> f64 {
+        self.per_cell * (BLOCK * size_of::<u64>()) as f64
+    }
+
+    /// How many of this class's rows should sieve `list`, when `cells` of its cells are wanted.
+    ///
+    /// Each further queen leaves a third of the list or less, but multiplies the prefixes, and empties
+    /// the lanes. The constants are CPU cycles.
+    pub fn best_depth(&self, n: u32, cells: usize, list: &Self, is_packed: bool) -> usize {
+        let rows = self.rows();
+        let most_ending_rows =
+            if self.columns + 5 <= MAX_COLUMNS_FOR_FIVE_ROWS + rows { 5 } else { 4 };
+        let (mut left, mut sieving, mut best) = (list.per_cell, 0.0, (f64::INFINITY, 0));
+        for depth in 0..=rows.saturating_sub(2) {
+            let (prefixes, ending_rows) = (self.placements[depth], rows - depth);
+            if ending_rows <= most_ending_rows {
+                let choices = self.choices.get(depth).copied().unwrap_or(0.0);
+                let band = |rows: usize| {
+                    (0..rows).map(|row| (choices - 1.6 * row as f64).max(1.0)).product::<f64>()
+                };
+                let masks = choices * ending_rows as f64
+                    + band(ending_rows / 2)
+                    + band(ending_rows.div_ceil(2));
+                let endings = self.per_cell * cells as f64 / prefixes.max(1e-9);
+                let layers = if is_packed {
+                    2.0 * (left / 8.0 + (0.45f64).min(left)) + 0.5
+                } else {
+                    (1.2 * left + 2.6 * left.sqrt()) / 4.0 + 1.0
+                };
+                let cycles =
+                    sieving + prefixes * (500.0 + layers * (500.0 + 2.5 * masks + 3.0 * endings));
+                if cycles < best.0 {
+                    best = (cycles, depth);
+                }
+            }
+            sieving += self.placements.get(depth + 1).unwrap_or(&0.0)
+                * (150.0 + (if is_packed { 0.25 } else { 0.6 }) * BLOCK as f64 * left);
+            let diagonals = 0.68 * f64::from(n) - depth as f64;
+            left *= (1.0 - list.rows() as f64 / diagonals).max(0.1).powi(2);
+        }
+        best.1
+    }
+}

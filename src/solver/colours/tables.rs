@@ -1,0 +1,129 @@
+//! Counts by pair of cells, for one block: a row for each cell of the program, and a lane for each
+//! cell of the list. The rows for the block's first 64 cells come before those for its others.
+
+use std::array::from_fn;
+
+use super::list::BLOCK;
+use crate::solver::kernel::{Counters, LANES, Mask};
+
+/// The most that two tables and the weights take for each cell of the program.
+pub const BYTES_PER_CELL: usize = BLOCK * (2 * (2 + 4) + 4 + 4);
+
+/// The placements of one colour.
+#[derive(Default)]
+pub struct Table {
+    counters: Vec<Counters>,
+    /// What has been moved out of the counters. It is empty until one of them fills up.
+    spilled: Vec<[u32; LANES]>,
+    cells: usize,
+}
+
+impl Table {
+    pub fn reset(&mut self, cells: usize, halves: usize) {
+        self.cells = cells;
+        self.counters.clear();
+        self.counters.resize(cells * halves, Counters([0; LANES]));
+        self.spilled.clear();
+    }
+
+    pub fn half(&mut self, half: usize) -> &mut [Counters] {
+        &mut self.counters[half * self.cells..][..self.cells]
+    }
+
+    /// Whether a counter has reached `limit`, and so may have missed something.
+    #[inline(always)]
+    pub fn has_reached(&self, limit: u16) -> bool {
+        let mut most = [0; LANES];
+        for row in &self.counters {
+            most = from_fn(|lane| row.0[lane].max(most[lane]));
+        }
+        most.iter().any(|&count| count >= limit)
+    }
+
+    /// Empties the counters into wider ones.
+    pub fn spill(&mut self) {
+        self.spilled.resize(self.counters.len(), [0; LANES]);
+        for (spilled, counters) in self.spilled.iter_mut().zip(&mut self.counters) {
+            for (wide, count) in spilled.iter_mut().zip(&mut counters.0) {
+                *wide = wide.saturating_add(std::mem::take(count).into());
+            }
+        }
+    }
+}
+
+/// What each placement of the second colour is worth: a sum of tables of the first colour, times the
+/// number of boards that a pair of cells stands for.
+#[derive(Default)]
+pub struct Weights {
+    sums: Vec<[u32; LANES]>,
+    /// The weights a byte at a time, lowest first, for as many bytes as the greatest has.
+    planes: [Vec<[Mask; 2]>; 4],
+    bytes: usize,
+    is_empty: bool,
+}
+
+/// How many boards a cell stands for. A pair stands for the product of its `mirrored` and the lesser
+/// of its `transposed`.
+#[derive(Clone, Copy, Default)]
+pub struct Multiplicity {
+    pub mirrored: u8,
+    pub transposed: u8,
+}
+
+impl Weights {
+    pub fn clear(&mut self) {
+        self.is_empty = true;
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, table: &Table) {
+        self.sums.resize(table.counters.len(), [0; LANES]);
+        // A run has at most 32 tables, so only what was spilled can fill a sum.
+        let kept = if std::mem::take(&mut self.is_empty) { 0 } else { u32::MAX };
+        for (sums, counters) in self.sums.iter_mut().zip(&table.counters) {
+            *sums = from_fn(|lane| (sums[lane] & kept) + u32::from(counters.0[lane]));
+        }
+        for (sums, spilled) in self.sums.iter_mut().zip(&table.spilled) {
+            for (sum, &spilled) in sums.iter_mut().zip(spilled) {
+                // The light colour has at most 16 queens, with far fewer placements on given lines.
+                assert!(spilled < 1 << 24, "a weight fits in 32 bits");
+                *sum += spilled;
+            }
+        }
+    }
+
+    /// Multiplies the sums, and splits them into bytes.
+    #[inline(always)]
+    pub fn finish(&mut self, rows: &[Multiplicity], lanes: &[Multiplicity; BLOCK]) {
+        let mut bits = [0; LANES];
+        for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
+            // Rows come in few kinds, so look up what each kind makes of the lanes.
+            let kinds: [[u32; LANES]; 6] = from_fn(|kind| {
+                let (mirrored, transposed) = (1 + kind as u8 / 3, kind as u8 % 3);
+                from_fn(|at| {
+                    (lanes[at].mirrored * mirrored * lanes[at].transposed.min(transposed)).into()
+                })
+            });
+            for (sums, row) in sums.iter_mut().zip(rows) {
+                let boards = &kinds[usize::from(3 * (row.mirrored - 1) + row.transposed)];
+                *sums = from_fn(|lane| sums[lane] * boards[lane]);
+                bits = from_fn(|lane| bits[lane] | sums[lane]);
+            }
+        }
+        let bits = bits.iter().fold(0, |all, bits| all | bits);
+        self.bytes = (u32::BITS - bits.leading_zeros()).div_ceil(8) as usize;
+        for (byte, plane) in self.planes[..self.bytes].iter_mut().enumerate() {
+            plane.resize(rows.len(), [Mask::ZERO; 2]);
+            for (half, sums) in self.sums.chunks(rows.len()).enumerate() {
+                for (masks, sums) in plane.iter_mut().zip(sums) {
+                    masks[half].0 = from_fn(|lane| (sums[lane] >> (8 * byte)) as u8);
+                }
+            }
+        }
+    }
+
+    /// Empty if every weight is 0.
+    pub fn planes(&self) -> &[Vec<[Mask; 2]>] {
+        &self.planes[..self.bytes]
+    }
+}

@@ -1,0 +1,75 @@
+//! What a unit asks for, in terms that know nothing of its number or of the board's symmetries.
+//!
+//! One colour is *heavy*: it has at least half of the queens, and most of the cost. The other is *light*.
+
+use super::class::Columns;
+use super::tables::Multiplicity;
+use crate::board::lines;
+
+pub const HEAVY: usize = 0;
+pub const LIGHT: usize = 1;
+
+/// The rows of one colour, as lines of the board, by the parity of their queens' columns.
+pub type Rows = [u32; 2];
+
+/// A way to share out the columns of one parity between the colours.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub heavy: Columns,
+    /// See `Lines::moment`.
+    pub moment: u32,
+    /// 2 if it stands for its mirror image too, and else 1.
+    pub mirrored: u8,
+    pub rank: u16,
+}
+
+impl Cell {
+    /// Transposing a board swaps the rank of its rows with that of its columns, which is the lesser
+    /// of its two cells' ranks. A board stands for its transpose too if its rows rank lower, and is left
+    /// to its transpose if they rank higher. Without that symmetry all ranks are 0.
+    pub fn multiplicity(&self, rank_of_rows: u16) -> Multiplicity {
+        let transposed = (1 + self.rank.cmp(&rank_of_rows) as i8) as u8;
+        Multiplicity { mirrored: self.mirrored, transposed }
+    }
+}
+
+/// Row sets whose heavy colours are the same but for a move up or down.
+#[derive(Clone)]
+pub struct Run {
+    pub heavy: Rows,
+    pub lights: Vec<Rows>,
+    /// How many row sets each of them stands for.
+    pub weight: u32,
+    pub rank: u16,
+}
+
+impl Run {
+    pub fn rows_of(&self, colour: usize) -> &[Rows] {
+        if colour == HEAVY { std::slice::from_ref(&self.heavy) } else { &self.lights }
+    }
+}
+
+pub struct Work {
+    /// By the parity of the columns, greatest moment first.
+    pub cells: [Vec<Cell>; 2],
+    pub runs: Vec<Run>,
+    /// By colour, the columns where the first queen of a program may stand: all, but in estimates.
+    pub first_columns: [Columns; 2],
+}
+
+/// The least moment of columns that lets a colour have a placement on `rows`.
+///
+/// The sums of row and column of its q queens are distinct and two apart at least, and so are their
+/// differences. So the variances of its rows and its columns add up to (q² − 1) / 3 or more.
+pub fn least_moment(rows: Rows) -> u32 {
+    let rows = lines((rows[0] | rows[1]).into()).map(|row| row as u32);
+    let (queens, sum, squares) =
+        rows.fold((0, 0, 0), |(q, sum, squares), row| (q + 1, sum + row, squares + row * row));
+    let spread: u32 = queens * squares - sum * sum;
+    least_total_moment(queens).saturating_sub((4 * spread).div_ceil(queens.max(1)))
+}
+
+/// The same bound for the moments of rows and columns together.
+pub fn least_total_moment(queens: u32) -> u32 {
+    4 * (queens.pow(3) - queens) / 3
+}

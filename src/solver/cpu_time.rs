@@ -1,0 +1,8 @@
+//! The CPU time of the calling thread, which stands still while the thread waits.
+
+use std::time::Duration;
+
+/// Only differences on one thread mean anything. It is a system call, so keep it out of hot loops.
+pub fn thread_cpu_time() -> Duration {
+    cpu_time::ThreadTime::now().as_duration()
+}

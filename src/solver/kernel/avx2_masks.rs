@@ -1,0 +1,184 @@
+//! Masks with AVX2: two registers each.
+//!
+//! As in `avx2.rs`, "the CPU" in a safety comment means that holding an `Avx2` proves that it has the
+//! instructions.
+
+use std::arch::x86_64::*;
+use std::mem::{MaybeUninit, transmute};
+
+use super::avx2::Avx2;
+use super::masks::{Counters, LANES, Mask, Masks, check_starts};
+use super::vectors::Vectors;
+
+/// A byte shuffle chooses among 16 bytes, so each quarter of a mask has its own window of weights.
+#[derive(Clone, Copy)]
+pub struct Windows {
+    /// At most 112, so that the window is within the weights.
+    starts: [usize; 4],
+    offsets: [__m256i; 2],
+}
+
+impl Avx2 {
+    /// Swaps the bits of `top` that have `SIZE` in their number with those of `bottom` that do not.
+    #[inline(always)]
+    fn swap_corners<const SIZE: i32>(self, rows: &mut [__m256i; 8]) {
+        let low = self.splat(u64::MAX / ((1 << SIZE) + 1));
+        for top in 0..8 {
+            let bottom = top | SIZE as usize;
+            if top != bottom {
+                // SAFETY: the CPU.
+                unsafe {
+                    let unlike =
+                        _mm256_xor_si256(_mm256_srli_epi64::<SIZE>(rows[top]), rows[bottom]);
+                    let swapped = self.and(unlike, low);
+                    rows[top] = _mm256_xor_si256(rows[top], _mm256_slli_epi64::<SIZE>(swapped));
+                    rows[bottom] = _mm256_xor_si256(rows[bottom], swapped);
+                }
+            }
+        }
+    }
+}
+
+impl Masks for Avx2 {
+    type Bytes = [__m256i; 2];
+    type Positions = Windows;
+    type Sums = __m256i;
+
+    const PACKS_LANES: bool = true;
+    const SIDE_BY_SIDE: usize = 1;
+
+    #[inline(always)]
+    fn read(self, mask: &Mask) -> Self::Bytes {
+        // SAFETY: both are 64 plain bytes.
+        unsafe { transmute(*mask) }
+    }
+
+    #[inline(always)]
+    fn write(self, bytes: Self::Bytes, mask: &mut Mask) {
+        // SAFETY: both are 64 plain bytes.
+        *mask = unsafe { transmute::<Self::Bytes, Mask>(bytes) };
+    }
+
+    #[inline(always)]
+    fn both(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
+        [self.and(a[0], b[0]), self.and(a[1], b[1])]
+    }
+
+    #[inline(always)]
+    fn neither(self, all: Self::Bytes, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
+        [self.without(all[0], self.or(a[0], b[0])), self.without(all[1], self.or(a[1], b[1]))]
+    }
+
+    #[inline(always)]
+    fn ones(self, bytes: Self::Bytes) -> Self::Bytes {
+        [self.ones_by_byte(bytes[0]), self.ones_by_byte(bytes[1])]
+    }
+
+    #[inline(always)]
+    fn add_lanes(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
+        // SAFETY: the CPU.
+        unsafe { [_mm256_add_epi8(a[0], b[0]), _mm256_add_epi8(a[1], b[1])] }
+    }
+
+    #[inline(always)]
+    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters) {
+        // SAFETY: the CPU, and all of these are plain bytes.
+        unsafe {
+            let mut sums: [__m256i; 4] = transmute(*counters);
+            for (sum, more) in sums.iter_mut().zip(transmute::<Self::Bytes, [__m128i; 4]>(bytes)) {
+                *sum = _mm256_adds_epu16(*sum, _mm256_cvtepu8_epi16(more));
+            }
+            *counters = transmute::<[__m256i; 4], Counters>(sums);
+        }
+    }
+
+    #[inline(always)]
+    fn positions(self, positions: &Mask) -> Windows {
+        let starts = [0, 16, 32, 48].map(|lane| positions.0[lane].min(112));
+        let offsets = std::array::from_fn(|lane| positions.0[lane].wrapping_sub(starts[lane / 16]));
+        Windows { starts: starts.map(usize::from), offsets: self.read(&Mask(offsets)) }
+    }
+
+    #[inline(always)]
+    fn no_sums(self) -> __m256i {
+        self.splat(0u64)
+    }
+
+    #[inline(always)]
+    fn weigh(
+        self,
+        mut sums: __m256i,
+        counts: Self::Bytes,
+        weights: &[Mask; 2],
+        windows: &Windows,
+    ) -> __m256i {
+        for (half, counts) in counts.into_iter().enumerate() {
+            // SAFETY: the CPU, and a window starts at least 16 bytes before the weights end.
+            unsafe {
+                let low = weights.as_ptr().cast::<u8>().add(windows.starts[2 * half]);
+                let high = weights.as_ptr().cast::<u8>().add(windows.starts[2 * half + 1]);
+                let near = _mm256_loadu2_m128i(high.cast(), low.cast());
+                let weights = _mm256_shuffle_epi8(near, windows.offsets[half]);
+                let pairs = _mm256_maddubs_epi16(weights, counts);
+                sums = self.add(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn total(self, sums: __m256i) -> u64 {
+        // SAFETY: both are 32 plain bytes.
+        let sums: [u32; 8] = unsafe { transmute(sums) };
+        sums.into_iter().map(u64::from).sum()
+    }
+
+    /// Transposes the bytes first, and then the bits, for 32 lanes at a time.
+    #[inline(always)]
+    fn slice(
+        self,
+        signatures: &[u64],
+        starts: &[u32; LANES],
+        width: u32,
+        holders: &mut [Mask; 64],
+    ) {
+        check_starts(signatures, starts);
+        for (half, starts) in starts.as_chunks::<32>().0.iter().enumerate() {
+            // `bytes[b][at]` has byte b of signature `at` of each lane.
+            let mut bytes = [[MaybeUninit::<__m256i>::uninit(); 8]; 8];
+            // SAFETY: the CPU. The starts have been checked, the first loop writes
+            // all of `bytes`, and the stores fill half of a mask.
+            unsafe {
+                for at in [0, 2, 4, 6] {
+                    let mut rows = [self.no_sums(); 16];
+                    for (lane, row) in rows.iter_mut().enumerate() {
+                        let low = signatures.as_ptr().add(starts[lane] as usize + at);
+                        let high = signatures.as_ptr().add(starts[lane + 16] as usize + at);
+                        *row = _mm256_loadu2_m128i(high.cast(), low.cast());
+                    }
+                    // Four perfect shuffles transpose 16 × 16 bytes.
+                    for _ in 0..4 {
+                        let before = rows;
+                        for row in 0..8 {
+                            rows[2 * row] = _mm256_unpacklo_epi8(before[row], before[row + 8]);
+                            rows[2 * row + 1] = _mm256_unpackhi_epi8(before[row], before[row + 8]);
+                        }
+                    }
+                    for (byte, row) in rows.into_iter().enumerate() {
+                        bytes[byte % 8][at + byte / 8].write(row);
+                    }
+                }
+                let used = holders.as_chunks_mut::<8>().0.iter_mut();
+                for (holders, bytes) in used.take(width.div_ceil(8) as usize).zip(&bytes) {
+                    let mut rows: [__m256i; 8] = transmute(*bytes);
+                    self.swap_corners::<4>(&mut rows);
+                    self.swap_corners::<2>(&mut rows);
+                    self.swap_corners::<1>(&mut rows);
+                    for (holders, row) in holders.iter_mut().zip(rows) {
+                        _mm256_storeu_si256(holders.0[32 * half..].as_mut_ptr().cast(), row);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What an instruction set must offer to count by colours: work on 512 placements at a time, a bit
+//! each, in 64 lanes of a byte.
+
+use super::vectors::Vectors;
+
+/// The lanes in a mask. A lane holds up to eight placements that use the same columns.
+pub const LANES: usize = 64;
+
+/// The most that `weigh` takes in a lane. More would fill the 16-bit products of AVX2.
+pub const MAX_WEIGHED: usize = 64;
+
+/// A byte for each lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Mask(pub [u8; LANES]);
+
+impl Mask {
+    pub const ZERO: Self = Self([0; LANES]);
+}
+
+/// A counter for each lane, which stops at its greatest value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Counters(pub [u16; LANES]);
+
+pub trait Masks: Vectors {
+    /// A mask in registers.
+    type Bytes: Copy;
+    /// For each lane, the position of its weight.
+    type Positions: Copy;
+    /// Sums of products. They hold those of 2^14 calls of `weigh`.
+    type Sums: Copy;
+
+    /// Whether a lane can take another weight than that of its own number.
+    const PACKS_LANES: bool;
+    /// How many masks it has the registers to work on side by side: 1 to 3.
+    const SIDE_BY_SIDE: usize;
+
+    /// This kernel, if it is the one that can keep lists as planes.
+    #[cfg(target_arch = "x86_64")]
+    fn as_avx512(self) -> Option<super::avx512::Avx512> {
+        None
+    }
+
+    fn read(self, mask: &Mask) -> Self::Bytes;
+    fn write(self, bytes: Self::Bytes, mask: &mut Mask);
+
+    fn both(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
+    /// The bits of `all` that are in neither `a` nor `b`.
+    fn neither(self, all: Self::Bytes, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
+    /// The number of bits in each lane.
+    fn ones(self, bytes: Self::Bytes) -> Self::Bytes;
+    fn add_lanes(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
+    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters);
+
+    /// Prepares positions. They rise, by at most 1 from lane to lane but on AVX-512. Unless it
+    /// `PACKS_LANES`, they are 0 to 63 or 64 to 127.
+    fn positions(self, positions: &Mask) -> Self::Positions;
+    fn no_sums(self) -> Self::Sums;
+    /// Adds `counts[lane] * weights[positions[lane]]` for every lane. There are 128 weights.
+    fn weigh(
+        self,
+        sums: Self::Sums,
+        counts: Self::Bytes,
+        weights: &[Mask; 2],
+        positions: &Self::Positions,
+    ) -> Self::Sums;
+    fn total(self, sums: Self::Sums) -> u64;
+
+    /// Transposes the eight signatures from each of `starts`:
+    ///
+    /// ```text
+    /// for lane in 0..64, at in 0..8, bit in 0..64:
+    ///     bit `at` of holders[bit][lane] = bit `bit` of signatures[starts[lane] + at]
+    /// ```
+    ///
+    /// It may leave `holders[width..]` as they are.
+    fn slice(self, signatures: &[u64], starts: &[u32; LANES], width: u32, holders: &mut [Mask; 64]);
+}
+
+/// Panics unless each of `starts` has eight signatures from it on.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn check_starts(signatures: &[u64], starts: &[u32; LANES]) {
+    let last = starts.iter().fold(0, |last, &start| start.max(last));
+    assert!(last as usize + 8 <= signatures.len(), "every lane is within the list");
+}

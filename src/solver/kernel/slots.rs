@@ -1,0 +1,31 @@
+//! A table of masks whose numbers are checked once, when a program is written, and not in its
+//! innermost loops.
+
+use super::masks::Mask;
+
+const SLOTS: usize = 2048;
+
+/// The number of a mask, times the eight that an x86 address cannot scale by on its own.
+#[derive(Clone, Copy, Default)]
+pub struct Slot(u16);
+
+impl Slot {
+    #[inline(always)]
+    pub fn new(number: usize) -> Self {
+        assert!(number < SLOTS, "a prefix has no more masks than there are slots");
+        Self(8 * number as u16)
+    }
+}
+
+/// The extra masks keep neighbouring tables from falling on the same sets of the cache.
+pub struct Slots(pub [Mask; SLOTS + 21]);
+
+impl Slots {
+    pub const EMPTY: Self = Self([Mask::ZERO; _]);
+
+    #[inline(always)]
+    pub fn get(&self, slot: &Slot) -> &Mask {
+        // SAFETY: a slot is eight times a number below `SLOTS`, so this is the start of a mask.
+        unsafe { &*self.0.as_ptr().byte_add(8 * usize::from(slot.0)) }
+    }
+}

@@ -1,0 +1,76 @@
+//! Stored checkpoints and parts rest on the number and the value of every unit. If a test here fails,
+//! the change needs a new plan version.
+
+use sha2::{Digest, Sha256};
+
+use super::{solvers, values};
+use crate::board::{Matrix, Square};
+use crate::solver::PlanVersion::{V1, V2};
+use crate::solver::random::Random;
+use crate::solver::{Plan, Tally};
+
+#[test]
+fn plan_version_1_keeps_its_numbering() {
+    let mut one_blocked = Matrix::full(14);
+    one_blocked.block(Square::new(2, 5));
+    let small = (0..=16)
+        .map(Matrix::full)
+        .chain([one_blocked, Matrix::full(15).with_queen(Square::new(0, 0))]);
+    let constrained = [(24, 15), (32, 18), (50, 22)].map(|(n, free)| {
+        let mut matrix = Matrix::full(n);
+        (0..n - free).for_each(|queen| {
+            matrix.place(Square::new(queen as u32, (2 * queen + 1) as u32 % (n as u32 | 1)))
+        });
+        matrix
+    });
+    let mut record = String::new();
+    for (matrix, tally) in small
+        .chain(constrained)
+        .flat_map(|matrix| [(matrix.clone(), Tally::All), (matrix, Tally::Unique)])
+    {
+        record += &format!("{:?}", values(&solvers()[0], &Plan::new(&matrix, tally, V1)));
+    }
+    for n in 17..=32 {
+        let plan = Plan::new(&Matrix::full(n), Tally::All, V1);
+        let (term, unit) = plan.unit(plan.units() / 3).unwrap();
+        let piece = term.random_piece(unit, &mut Random::new(0, 0));
+        record += &format!("{} {} {:?}", plan.units(), plan.shards(), piece.rows());
+    }
+    assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "f08401cefb4efcda");
+}
+
+#[test]
+fn plan_version_2_keeps_its_numbering() {
+    let with = |n: usize, queens: &[(u32, u32)], blocked: &[(u32, u32)]| {
+        let mut matrix = Matrix::full(n);
+        queens.iter().for_each(|&(row, column)| matrix.place(Square::new(row, column)));
+        blocked.iter().for_each(|&(row, column)| matrix.block(Square::new(row, column)));
+        matrix
+    };
+    let diagonal: Vec<_> = (0..24).map(|at| (at, at)).collect();
+    let constrained = |n: usize| {
+        [
+            with(n, &[(0, 0)], &[]),
+            with(n, &[(n as u32 / 2, n as u32 / 2)], &[]),
+            with(n, &[(1, 4), (6, 2)], &[]),
+            with(n, &[], &[(2, 5)]),
+            with(n, &[], &diagonal[..n]),
+        ]
+    };
+    let mut record = String::new();
+    for matrix in (0..=18).map(Matrix::full).chain(constrained(16)).chain(constrained(17)) {
+        record += &format!("{:?}", values(&solvers()[0], &Plan::new(&matrix, Tally::All, V2)));
+    }
+    record +=
+        &format!("{:?}", values(&solvers()[0], &Plan::new(&Matrix::full(17), Tally::Unique, V2)));
+    // Units of larger boards take too long to count, so pin a row set that each one has.
+    for matrix in (19..=32).map(Matrix::full).chain(constrained(23)).chain(constrained(24)) {
+        let plan = Plan::new(&matrix, Tally::All, V2);
+        for unit in [0, plan.units() / 3, plan.units() - 1] {
+            let (term, unit) = plan.unit(unit).unwrap();
+            let piece = term.random_piece(unit, &mut Random::new(0, 0));
+            record += &format!("{} {} {unit} {:?}", plan.units(), term.weight, piece.rows());
+        }
+    }
+    assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "19e65fcdcfb5b564");
+}

@@ -1,0 +1,76 @@
+//! Plan version 2: counts by colours where that is cheapest, and otherwise as version 1 does.
+//!
+//! Stored units rest on everything in this folder, so once released it never changes.
+
+mod chains;
+mod cost;
+mod tiles;
+
+pub use tiles::Tiles;
+
+use super::colours::{Colours, Grid};
+use super::plan::Choice;
+use super::residue::{Residue, settle};
+use super::term::{Method, Term};
+use super::v1;
+use crate::board::{Matrix, Square, Symmetry};
+
+/// No count by colours of up to this many free rows beats version 1.
+const SMALL_SIZE: usize = 12;
+/// The most blocked squares that it may pay to subtract.
+const MAX_SUBTRACTED: usize = 12;
+
+/// The terms of `weight` times the number of solutions of `matrix`.
+pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
+    let by_version_1 = || v1::terms(choice, matrix, weight);
+    let Some(settled) = settle(matrix) else { return Vec::new() };
+    let size = Residue::of(&settled).size();
+    let may_use_colours = match choice {
+        Choice::Cheapest => size > SMALL_SIZE,
+        Choice::Colours => size >= 2,
+        _ => false,
+    };
+    if !may_use_colours || matrix.n() > Grid::MAX_N {
+        return by_version_1();
+    }
+    let (grid, rough_seconds) = cheaper_way_round(&settled);
+    if choice == Choice::Cheapest {
+        let seconds = |terms: &[Term]| terms.iter().map(|term| term.rough_seconds).sum::<f64>();
+        let others = subtract_blocked(&settled, weight, rough_seconds).unwrap_or_else(by_version_1);
+        if seconds(&others) < rough_seconds {
+            return others;
+        }
+    }
+    let method = Method::Colours(Box::new(Colours::new(Tiles::new(&grid), grid)));
+    vec![Term { weight, rough_seconds, method }]
+}
+
+/// Rows and columns play different parts, so the transposed board may cost far less.
+fn cheaper_way_round(settled: &Matrix) -> (Grid, f64) {
+    let [upright, transposed] = [Symmetry::IDENTITY, Symmetry::TRANSPOSE].map(|symmetry| {
+        let grid = Grid::new(settled.transformed(symmetry));
+        let seconds = cost::of_colours(&grid);
+        (grid, seconds)
+    });
+    if transposed.1 < upright.1 { transposed } else { upright }
+}
+
+/// A few blocked squares would cost the empty board's symmetries and chains. So count that board, and
+/// take away the solutions with a queen on one of them, by the first that they use. None unless that
+/// beats `seconds`.
+fn subtract_blocked(matrix: &Matrix, weight: i128, seconds: f64) -> Option<Vec<Term>> {
+    let mut board = Matrix::full(matrix.n());
+    let blocked: Vec<Square> = board.squares().filter(|&square| !matrix.is_open(square)).collect();
+    if !(1..=MAX_SUBTRACTED).contains(&blocked.len()) {
+        return None;
+    }
+    let mut boards = vec![(board.clone(), weight)];
+    for square in blocked {
+        boards.push((board.with_queen(square), -weight));
+        board.block(square);
+    }
+    let settled = boards.iter().filter_map(|(board, _)| settle(board));
+    let is_cheaper = settled.map(|board| cheaper_way_round(&board).1).sum::<f64>() < seconds;
+    let of_board = |(board, weight): &(Matrix, i128)| terms(Choice::Cheapest, board, *weight);
+    is_cheaper.then(|| boards.iter().flat_map(of_board).collect())
+}

@@ -1,0 +1,48 @@
+//! Boards chosen by what a test needs of them, so that no test rests on the solver's speed or on
+//! how many units a plan has.
+
+use serde_json::Value;
+
+use super::{Home, seals};
+
+/// The plan version that new work gets.
+pub const NEWEST_VERSION: u32 = 2;
+
+/// Its count outlasts any test many times over, and its first units end within seconds.
+pub const LONG_N: i32 = 24;
+/// Lets a direct call count `LONG_N`.
+pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
+/// No machine finishes its count, nor some thousands of its units.
+pub const HUGE_N: i32 = 30;
+
+/// The least empty board whose estimate passes `test`.
+pub async fn size_by_estimate(test: impl Fn(&Value) -> bool) -> i32 {
+    let home = Home::new();
+    for n in 14..LONG_N {
+        let output = home.run(&format!("estimate {n} --sample-size 100 --threads 1 --json")).await;
+        if test(&serde_json::from_slice(&output.stdout).unwrap()) {
+            return n;
+        }
+    }
+    panic!("no board below n = {LONG_N} will do");
+}
+
+/// The least empty board that takes one thread this long, with this build on this machine. A test
+/// has time to interrupt its count, and can still wait for the end.
+pub async fn size_taking(cpu_seconds: f64) -> i32 {
+    size_by_estimate(|it| it["cpu_seconds"]["value"].as_f64().unwrap() >= cpu_seconds).await
+}
+
+/// The least empty board that has at least this many units.
+pub async fn size_with_units(units: u64) -> i32 {
+    let (home, of) = (Home::new(), u32::MAX);
+    for n in 14..LONG_N {
+        // So late a part has no units, and its file is the header alone.
+        home.run(&format!("part {n} --index {} --of {of} --out {n}", of - 1)).await;
+        let file = std::fs::read_to_string(home.path(&n.to_string())).unwrap();
+        if seals::values(&file)[0]["units"].as_u64().unwrap() >= units {
+            return n;
+        }
+    }
+    panic!("no board below n = {LONG_N} has {units} units");
+}
