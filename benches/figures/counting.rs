@@ -4,13 +4,14 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use serde_json::Value;
+use tokio::process::Command;
 
 use crate::Setup;
 use crate::program::output;
-use crate::report::{figure, medians, speed};
+use crate::report::{figure, mebibytes, medians, speed};
 use crate::support::problems::{TOTALS, total};
 use crate::support::proto::estimate_request::Effort;
-use crate::support::proto::{EstimateRequest, EstimateResponse};
+use crate::support::proto::{EstimateRequest, EstimateResponse, Interval};
 use crate::support::{Home, Server};
 
 async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> EstimateResponse {
@@ -24,49 +25,69 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
     server.queens().estimate(request).await.unwrap().into_inner()
 }
 
-pub async fn against_halves(setup: &Setup) {
-    let mut product = 1.0;
+/// Runs `arguments` on one thread, by this program or by the one that it is measured against.
+fn one_thread(setup: &Setup, home: &Home, is_ours: bool, arguments: &str) -> Command {
+    let mut ours = setup.nqueens(home, &format!("{arguments} --threads 1"));
+    let Some(earlier) = setup.against.as_ref().filter(|_| !is_ours) else {
+        ours.args(["--plan-version", if is_ours { "2" } else { "1" }]);
+        return ours;
+    };
+    let mut theirs = Command::new(earlier);
+    theirs.args(ours.as_std().get_args());
+    theirs.envs(ours.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    theirs
+}
+
+fn seconds_to_count(command: &mut Command, n: i32) -> f64 {
+    let start = Instant::now();
+    assert_eq!(output(command).trim(), total(n));
+    start.elapsed().as_secs_f64()
+}
+
+pub async fn against_version_1(setup: &Setup) {
     for &n in &setup.sizes {
         let mut seed = 0;
+        // Fewer of version 1's shards, which grow with the board.
+        let shards = [400, (1000.0 / 2.3f64.powi(n - 22)) as u64];
         let [ours, theirs] = medians(setup.rounds, async || {
-            // A connection would not outlive the yardstick's turn, in which nothing answers its pings.
-            let server = setup.serve("--threads 1").await;
-            if n < 22 {
-                let (seconds, response) = server.recount(n, None).await;
-                assert_eq!(response.count, total(n));
-                return [seconds, setup.yardstick_seconds("halves", &[n])];
-            }
-            // Our shards differ more in cost, so they need the larger sample.
-            let (shards, every) = if n < 24 { (1000, 500) } else { (100, 20_000) };
             seed += 1;
-            let ours = estimate(&server, n, seed, Some(shards)).await.cpu_seconds.unwrap().value;
-            [ours, setup.yardstick_seconds("halves", &[n, every + seed as i32])]
+            [true, false].map(|is_ours| {
+                let home = Home::new();
+                if n <= setup.whole_to {
+                    return seconds_to_count(
+                        &mut one_thread(setup, &home, is_ours, &format!("count {n}")),
+                        n,
+                    );
+                }
+                let shards = shards[usize::from(!is_ours)].max(4);
+                let arguments = format!("estimate {n} --sample-size {shards} --seed {seed} --json");
+                let report: Value = serde_json::from_str(&output(&mut one_thread(
+                    setup, &home, is_ours, &arguments,
+                )))
+                .unwrap();
+                report["cpu_seconds"]["value"].as_f64().unwrap()
+            })
         })
         .await;
-        product *= speed(format!("n = {n}"), ours, "halves", theirs);
-    }
-    if setup.yardsticks.is_some() {
-        figure("geometric mean", format!("{:.2}", product.powf(1.0 / setup.sizes.len() as f64)));
+        speed(format!("n = {n}"), ours, "version 1", theirs);
     }
 }
 
 pub async fn two_threads(setup: &Setup) {
-    let servers = [setup.serve("--threads 1").await, setup.serve("--threads 2").await];
-    let halves = || setup.yardstick_seconds("halves", &[18]);
-    let [one, two, alone, paired] = medians(3 * setup.rounds, async || {
-        let [one, two] =
-            [servers[0].recount(18, None).await.0, servers[1].recount(18, None).await.0];
-        let alone = halves();
+    const N: i32 = 20;
+    let count = |threads: u32| {
+        let home = Home::new();
+        seconds_to_count(&mut setup.nqueens(&home, &format!("count {N} --threads {threads}")), N)
+    };
+    let [one, two, paired] = medians(setup.rounds, async || {
         let paired = std::thread::scope(|scope| {
-            [scope.spawn(halves), scope.spawn(halves)].map(|copy| copy.join().unwrap())
+            [scope.spawn(|| count(1)), scope.spawn(|| count(1))].map(|copy| copy.join().unwrap())
         });
-        [one, two, alone, (paired[0] + paired[1]) / 2.0]
+        [count(1), count(2), (paired[0] + paired[1]) / 2.0]
     })
     .await;
-    figure("gain of two threads at n = 18", format!("{:.2}", one / two));
-    if setup.yardsticks.is_some() {
-        figure("gain of two copies of halves", format!("{:.2}", 2.0 * alone / paired));
-    }
+    figure(format!("gain of two threads at n = {N}"), format!("{:.2}", one / two));
+    figure("gain of two processes", format!("{:.2}", 2.0 * one / paired));
 }
 
 /// The clock rate, from a chain of multiplications, which take three cycles each on current CPUs.
@@ -84,54 +105,55 @@ pub fn phases(setup: &Setup) {
     let report: Value =
         serde_json::from_str(&output(&mut setup.nqueens(&home, "bench --threads 1 --json")))
             .unwrap();
-    for name in ["cpu", "kernel", "signature"] {
+    for name in ["cpu", "kernel"] {
         figure(name, report[name].as_str().unwrap());
     }
-    for board in report["boards"].as_array().unwrap() {
-        let phases = board["phase_seconds"].as_object().unwrap();
-        let share = |seconds: &Value| {
-            100.0 * seconds.as_f64().unwrap() / board["seconds"].as_f64().unwrap()
-        };
-        let shares: Vec<_> =
-            phases.iter().map(|(name, seconds)| format!("{name} {:.0}%", share(seconds))).collect();
-        figure(format!("n = {}", board["n"]), shares.join(", "));
-        let cycles = |phase: &str, items: &str, per: f64| {
-            phases[phase].as_f64().unwrap() * hertz * per / board[items].as_f64().unwrap()
-        };
-        let (cuts, leaves) =
-            (cycles("cuts", "cut_bytes", 64.0), cycles("leaves", "leaf_pairs", 512.0));
-        figure("", format!("{cuts:.1} cycles to cut 64 bytes, {leaves:.1} to test 512 pairs"));
+    let colours = [("sieve", "sieved", 64.0), ("endings", "ending_masks", 1.0)];
+    let halves = [("cuts", "cut_bytes", 64.0), ("leaves", "leaf_pairs", 512.0)];
+    for (method, steps) in [(&report["colours"], colours), (&report, halves)] {
+        figure("signature", method["signature"].as_str().unwrap());
+        for board in method["boards"].as_array().unwrap() {
+            let phases = board["phase_seconds"].as_object().unwrap();
+            let share = |seconds: &Value| {
+                100.0 * seconds.as_f64().unwrap() / board["seconds"].as_f64().unwrap()
+            };
+            let shares: Vec<_> = phases
+                .iter()
+                .map(|(name, seconds)| format!("{name} {:.0}%", share(seconds)))
+                .collect();
+            figure(format!("n = {}", board["n"]), shares.join(", "));
+            let cycles = steps.map(|(phase, steps, per)| {
+                let cycles =
+                    phases[phase].as_f64().unwrap() * hertz * per / board[steps].as_f64().unwrap();
+                format!("{cycles:.1} cycles for {per} {steps}")
+            });
+            figure("", cycles.join(", "));
+        }
     }
 }
 
 pub async fn growth(setup: &Setup) {
-    let server = setup.serve("--threads 1").await;
-    for (n, shards) in [(21, 1000), (22, 600), (23, 400), (24, 150), (25, 100), (26, 30), (27, 30)]
-    {
-        let EstimateResponse { cpu_seconds, shards: all, .. } =
-            estimate(&server, n, 0, Some(shards)).await;
-        let time = cpu_seconds.unwrap();
+    let server = setup.serve("--threads 1 --memory 1GiB").await;
+    for n in 21..=32 {
+        let response = estimate(&server, n, 0, None).await;
+        let [time, count] = [response.cpu_seconds, response.count].map(|interval| {
+            let Interval { value, low, high } = interval.unwrap();
+            format!("{value:.3e} ({low:.3e} to {high:.3e})")
+        });
         figure(
-            format!("n = {n}, by {shards} of {all} shards"),
-            format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
+            format!("n = {n}, by {} shards", response.sample_size),
+            format!("{time} s; count {count}"),
         );
     }
+    figure("peak memory", mebibytes(server.peak_memory()));
 }
 
 pub async fn intervals(setup: &Setup) {
-    let server = setup.serve("").await;
-    for n in [17, 18] {
-        let mut held = 0;
-        for seed in 0..100 {
-            let count = estimate(&server, n, seed, Some(500)).await.count.unwrap();
-            held += u32::from((count.low..=count.high).contains(&(TOTALS[n as usize] as f64)));
-        }
-        figure(format!("intervals that hold the count at n = {n}"), format!("{held} of 100"));
+    let (server, n) = (setup.serve("").await, 22);
+    let mut held = 0;
+    for seed in 0..100 {
+        let count = estimate(&server, n, seed, Some(100)).await.count.unwrap();
+        held += u32::from((count.low..=count.high).contains(&(TOTALS[n as usize] as f64)));
     }
-    let response = estimate(&server, 24, 0, None).await;
-    let error = 100.0 * (response.count.unwrap().value / TOTALS[24] as f64 - 1.0);
-    figure(
-        "error of the default estimate at n = 24",
-        format!("{error:+.2}% from {} shards", response.sample_size),
-    );
+    figure(format!("intervals that hold the count at n = {n}"), format!("{held} of 100"));
 }

@@ -9,8 +9,6 @@ use crate::program::{output, outside_solver};
 use crate::report::{cost, figure, mebibytes, medians, timed};
 use crate::support::jobs::job_for;
 use crate::support::problems::total;
-use crate::support::proto::EstimateRequest;
-use crate::support::proto::estimate_request::Effort;
 
 /// It takes long enough for many checkpoints, and for parts to hide the start of a process.
 const N: i32 = 22;
@@ -84,15 +82,6 @@ fn bytes_in(home: &Home) -> u64 {
 
 pub async fn records(setup: &Setup) {
     let server = setup.serve("--memory 2GiB").await;
-    let sample =
-        EstimateRequest { n: Some(28), effort: Some(Effort::SampleSize(10)), ..Default::default() };
-    let time = server.queens().estimate(sample).await.unwrap().into_inner().cpu_seconds.unwrap();
-    figure(
-        "n = 28 in 2 GiB, by 10 shards",
-        format!("{:.2e} s ({:.2e} to {:.2e})", time.value, time.low, time.high),
-    );
-    figure("its peak memory", mebibytes(server.peak_memory()));
-
     let (home, before) = (server.home.clone(), bytes_in(&server.home));
     let (seconds, job) = timed(server.create(job_for(28))).await;
     let growth = (bytes_in(&home) - before) >> 10;

@@ -20,7 +20,7 @@ use support::board;
 /// Runs the two sides of each figure in turn, and prints their medians and the ratio.
 #[derive(Parser)]
 struct Setup {
-    /// The folder of the built yardsticks: halves, plain and fewest
+    /// The folder of the built yardsticks: plain and fewest
     yardsticks: Option<PathBuf>,
     /// The folder of CSPLib's 400 blocked-queens files
     #[arg(long, value_name = "FOLDER")]
@@ -28,10 +28,16 @@ struct Setup {
     /// The sections to run [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Section>,
-    /// The sizes of the count section. From 22 on they go by sample
-    #[arg(long, value_delimiter = ',', default_value = "17,18,19,20,22,24")]
+    /// The sizes of the count section
+    #[arg(long, value_delimiter = ',', default_value = "17,18,19,20,21,22,23,24,25,26,28")]
     sizes: Vec<i32>,
-    /// Give the one that `halves` was built for
+    /// The largest size that is counted whole; larger ones go by sample
+    #[arg(long, default_value_t = 21)]
+    whole_to: i32,
+    /// The program of release 0.1.0 to measure counts against [default: plan version 1 of this one]
+    #[arg(long, value_name = "PROGRAM")]
+    against: Option<PathBuf>,
+    /// The kernel of both sides [default: the best]
     #[arg(long)]
     kernel: Option<String>,
     #[arg(long, default_value_t = 3)]
@@ -70,7 +76,7 @@ async fn main() {
     for section in Section::value_variants().iter().filter(is_wanted) {
         println!("\n{section:?}");
         match section {
-            Section::Count => counting::against_halves(&setup).await,
+            Section::Count => counting::against_version_1(&setup).await,
             Section::Threads => counting::two_threads(&setup).await,
             Section::Phases => counting::phases(&setup),
             Section::Growth => counting::growth(&setup).await,

@@ -45,7 +45,7 @@ impl Setup {
         self.yardsticks.as_ref().map(|folder| Command::new(folder.join(name)))
     }
 
-    /// The time that `halves` or `plain` reports, or NaN if there are no yardsticks.
+    /// The time that `plain` reports, or NaN if there are no yardsticks.
     pub fn yardstick_seconds(&self, name: &str, arguments: &[i32]) -> f64 {
         let Some(mut command) = self.yardstick(name) else { return f64::NAN };
         let line = output(command.args(arguments.iter().map(i32::to_string)));

@@ -14,7 +14,7 @@ use crate::grpc::proto::{EstimateRequest, EstimateResponse, Interval};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It counts a random sample of the problem's shards and scales up. The figures are estimates with 95%
+It counts a random sample of shards, small pieces of the count, and scales up. The figures are estimates with 95%
 confidence intervals, and are never stored as counts.
 
 Examples:

@@ -38,7 +38,7 @@ pub struct Options {
 
 impl Options {
     pub const DEFAULT_MEMORY: u64 = 2 << 30;
-    pub const DEFAULT_MAX_DIRECT_N: u32 = 23;
+    pub const DEFAULT_MAX_DIRECT_N: u32 = 24;
     pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
     pub const DEFAULT_MAX_QUEUED: usize = 1024;
     pub const DEFAULT_MAX_JOBS: usize = 1000;

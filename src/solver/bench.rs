@@ -31,7 +31,7 @@ impl Workload {
     const WHOLE: u32 = u32::MAX;
     /// A few seconds of counting by colours, as sizes and the most units of each.
     const COLOURS: [(usize, u32); 6] =
-        [(18, Self::WHOLE), (19, 64), (20, 32), (21, 16), (22, 4), (24, 1)];
+        [(18, Self::WHOLE), (19, 16), (20, 16), (21, 8), (22, 4), (24, 1)];
     /// The same for the join of halves.
     const HALVES: [(usize, u32); 7] = [
         (16, Self::WHOLE),

@@ -1,7 +1,7 @@
 //! One weighted count within a plan, by any method, as units and as the shards within them.
 
 use super::clock::{Clock, Phase};
-use super::colours::{Colours, Route};
+use super::colours::Colours;
 use super::halves::Halves;
 use super::plan::Choice;
 use super::random::Random;
@@ -92,7 +92,7 @@ impl Term {
     ) -> Result<Vec<u128>, Stopped> {
         let count = match &self.method {
             Method::Colours(colours) => {
-                colours.count(solver.kernel, Route::of(solver), unit, pace, clock)
+                colours.count(solver.kernel, colours.route(solver), unit, pace, clock)
             }
             Method::Join(halves) => {
                 return halves.count(solver, &halves.shards().in_tile(unit), pace, clock);

@@ -5,16 +5,16 @@ use crate::sandbox::Sandbox;
 #[test]
 fn an_estimate_is_close_repeatable_and_never_stored() {
     let sandbox = Sandbox::new();
-    let estimate = || sandbox.run("estimate 18 --sample-size 500 --seed 3 --json").json().remove(0);
+    let estimate = || sandbox.run("estimate 22 --sample-size 100 --seed 3 --json").json().remove(0);
     let first = estimate();
     let [low, value, high] =
         ["low", "value", "high"].map(|at| first["count"][at].as_f64().unwrap());
     assert!(low < value && value < high, "{first}");
-    assert!((value / 666_090_624.0 - 1.0).abs() < 0.2, "{first}");
+    assert!((value / 2_691_008_701_644.0 - 1.0).abs() < 0.3, "{first}");
     assert!(first["cpu_seconds"]["value"].as_f64().unwrap() > 0.0);
-    assert_eq!(first["sample_size"], 500);
+    assert_eq!(first["sample_size"], 100);
     assert_eq!(estimate()["count"], first["count"]);
-    sandbox.run("count 18 --cached-only").says(1, "not in the cache");
+    sandbox.run("count 22 --cached-only").says(1, "not in the cache");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! How a unit's memory is shared out, and how its heavy programs are taken so that they fit.
 
-use super::class::{Columns, MAX_COLUMNS};
+use super::class::{Columns, MAX_COLUMNS, in_turn};
 use super::tables::BYTES_PER_CELL;
 
 /// All in bytes. Sieved lists take up to an eighth of the memory more.
@@ -30,8 +30,6 @@ impl Budget {
 
     /// Splits a heavy program of `bytes` into parts that fit, by the column of its first queen.
     pub fn slices(&self, bytes: f64) -> impl Iterator<Item = Columns> + use<> {
-        let slices = ((bytes / self.programs[0] as f64).ceil() as usize).clamp(1, MAX_COLUMNS);
-        (0..slices)
-            .map(move |first| (first..MAX_COLUMNS).step_by(slices).map(|column| 1 << column).sum())
+        in_turn(((bytes / self.programs[0] as f64).ceil() as usize).clamp(1, MAX_COLUMNS))
     }
 }

@@ -13,6 +13,11 @@ pub const MAX_COLUMNS: usize = 16;
 /// Columns of one parity, by their position among those that are free.
 pub type Columns = u16;
 
+/// Deals all columns in turn into so many sets.
+pub fn in_turn(sets: usize) -> impl Iterator<Item = Columns> {
+    (0..sets).map(move |first| (first..MAX_COLUMNS).step_by(sets).map(|column| 1 << column).sum())
+}
+
 #[derive(Clone, Copy)]
 pub struct Row {
     pub open: Columns,

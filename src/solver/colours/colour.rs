@@ -7,7 +7,7 @@ use super::join::{Join, Output, Room};
 use super::list::List;
 use super::lister::Lister;
 use super::program::{self, Program, Source};
-use super::work::Rows;
+use super::work::{Opening, Rows};
 use crate::solver::Stopped;
 use crate::solver::clock::Phase;
 use crate::solver::kernel::Masks;
@@ -23,8 +23,7 @@ pub struct Scope<'a> {
     /// By parity, what turns the heavy colour's columns into this colour's.
     pub flips: [Columns; 2],
     pub depth: usize,
-    /// The columns where the program's first queen may stand.
-    pub first_columns: Columns,
+    pub opening: Opening,
 }
 
 pub struct Colour<'a, M> {
@@ -73,13 +72,13 @@ impl<'a, M: Masks> Colour<'a, M> {
         output: &mut Output,
     ) -> Result<(), Stopped> {
         let Self { join, grid, scope, programs, lists, listers, list_limit, block } = self;
-        let Scope { listed, cell_of, cells, flips, depth, first_columns } = *scope;
+        let Scope { listed, cell_of, cells, flips, depth, opening } = *scope;
         let [of_list, of_program] = [listed, 1 - listed].map(|parity| grid.shape(rows[parity]));
         let shift = of_program.offset.wrapping_sub(of_list.offset) % 64;
         let write_program = |limit, take: Take<Program>| {
             join.clock.enter(Phase::Programs);
             let mut rows = grid.class(of_program.rows, 1 - listed);
-            rows.iter_mut().take(1).for_each(|row| row.open &= first_columns);
+            rows.iter_mut().zip(opening.0).for_each(|(row, columns)| row.open &= columns);
             let source = Source { rows: &rows, depth, cell_of, flip: flips[1 - listed], cells };
             program::write(join.kernel, source, limit, join.pulse, &mut |program, is_whole| {
                 take(program, is_whole).inspect(|()| join.clock.enter(Phase::Programs))

@@ -9,7 +9,7 @@
 //! The loops around those two only keep to the memory budget.
 
 use super::budget::Budget;
-use super::class::{Columns, MAX_COLUMNS};
+use super::class::Columns;
 use super::colour::{Colour, Scope};
 use super::grid::Grid;
 use super::join::{Join, Output, Room};
@@ -76,8 +76,7 @@ impl<M: Masks> Counter<'_, M> {
             [0, 1].map(|parity| Sizes::of(grid.n(), &class(parity), grid.columns[parity].len()))
         });
         let program_bytes = |colour: usize| {
-            let share = f64::from(work.first_columns[colour].count_ones()) / MAX_COLUMNS as f64;
-            share * sizes[colour][programmed].program_bytes(cells.len())
+            work.openings[colour].share() * sizes[colour][programmed].program_bytes(cells.len())
         };
         let light_programs = self.shapes(LIGHT, programmed).len() as f64;
         let budget = Budget::new(memory, 1.5 * light_programs * program_bytes(LIGHT));
@@ -90,15 +89,10 @@ impl<M: Masks> Counter<'_, M> {
             };
             let flips =
                 grid.columns.each_ref().map(|half| if colour == LIGHT { half.all() } else { 0 });
-            let first_columns = slice & work.first_columns[colour];
-            let scope = Scope {
-                listed,
-                cell_of: &cell_of,
-                cells: cells.len(),
-                flips,
-                depth,
-                first_columns,
-            };
+            let mut opening = work.openings[colour];
+            opening.0[0] &= slice;
+            let scope =
+                Scope { listed, cell_of: &cell_of, cells: cells.len(), flips, depth, opening };
             Colour::new(
                 self.joins[colour],
                 grid,

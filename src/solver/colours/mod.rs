@@ -31,21 +31,20 @@ mod work;
 #[cfg(test)]
 mod tests;
 
-pub use counter::Route;
 pub use grid::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
 pub use self_test::self_test;
-pub use work::{Cell, Rows, Run, Work, least_total_moment};
+pub use work::{Cell, Opening, Rows, Run, Work, least_total_moment};
 
 use std::sync::Mutex;
 
-use self::counter::{Counter, Tables};
+use self::counter::{Counter, Route, Tables};
 use self::join::Join;
 use self::pulse::Pulse;
 use super::clock::{Clock, Phase};
 use super::kernel::{Kernel, dispatch};
 use super::random::Random;
 use super::v2::Tiles;
-use super::{Pace, Solver, Stopped};
+use super::{Pace, Solver, Stopped, spot_check};
 use crate::board::{Matrix, lines};
 
 /// With more free rows, a unit needs tens of megabytes and more.
@@ -57,14 +56,6 @@ pub struct Colours {
     shards_per_unit: u64,
     /// The memory of finished pieces, for the next ones.
     idle_tables: Mutex<Vec<Tables>>,
-}
-
-impl Route {
-    /// A second opinion swaps the roles of the classes.
-    pub fn of(solver: &Solver) -> Self {
-        let listed = if solver.is_second_opinion { ODD } else { EVEN };
-        Self { listed, memory: solver.memory, ending_rows: None, counter_limit: u16::MAX }
-    }
 }
 
 impl Colours {
@@ -80,6 +71,18 @@ impl Colours {
 
     pub fn is_heavy(&self) -> bool {
         self.grid.free_rows().count_ones() > LIGHT_SIZE
+    }
+
+    /// A second opinion swaps the roles of the classes.
+    pub fn route(&self, solver: &Solver) -> Route {
+        // The pieces of spot checks are too small to need the sieve, but they should test it.
+        let is_spot_check = self.grid.free_rows().count_ones() as usize <= spot_check::FREE_ROWS;
+        Route {
+            listed: if solver.is_second_opinion { ODD } else { EVEN },
+            memory: solver.memory,
+            ending_rows: is_spot_check.then_some(2),
+            counter_limit: u16::MAX,
+        }
     }
 
     /// The solutions that `unit` stands for.

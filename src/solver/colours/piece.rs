@@ -7,39 +7,76 @@
 
 use std::collections::HashSet;
 
-use super::class::Columns;
+use super::class::in_turn;
 use super::list::BLOCK;
 use super::sizes::Sizes;
-use super::work::{HEAVY, LIGHT, Rows, Run, Work};
+use super::work::{HEAVY, LIGHT, Opening, Rows, Run, Work};
 use super::{Colours, EVEN, ODD, Route};
 use crate::solver::clock::{Clock, Phase};
+use crate::solver::v2::Extent;
 use crate::solver::{Pace, Solver, Stopped, lock, thread_cpu_time};
 
 /// A piece has runs for about this long, so that it runs as it would within its unit.
 const PIECE_SECONDS: f64 = 0.004;
-/// A program of more placements than this is split by its first queen.
-const MAX_WHOLE_PLACEMENTS: f64 = 300e3;
+/// A program of more placements than the first is split by its first queen, and one of more than the
+/// second by its second queen too.
+const SHORT_PROGRAM: f64 = 300e3;
+const LONG_PROGRAM: f64 = 200e6;
+/// A unit takes a longer list in parts too, when it has the usual memory.
+const MAX_LIST_BYTES: f64 = 64e6;
+
+/// How the units of one balance are cut into pieces.
+struct Cuts {
+    runs: usize,
+    /// Listed cells.
+    cells: usize,
+    /// By colour.
+    openings: [Vec<Opening>; 2],
+}
+
+impl Cuts {
+    fn pieces(&self, runs: usize, cells: usize) -> u64 {
+        let openings = self.openings[HEAVY].len() * self.openings[LIGHT].len();
+        (runs.div_ceil(self.runs) * cells.div_ceil(self.cells) * openings) as u64
+    }
+}
 
 impl Colours {
     /// How many shards each unit has. A unit with fewer pieces has several shards for each.
     pub(super) fn shards_per_unit(&self) -> u64 {
         let shards = self.tiles.extents().map(|extent| {
-            let blocks = extent.cells[EVEN].div_ceil(BLOCK);
-            let splits = extent.queens.map(|queens| self.first_columns(queens).len());
-            let spans = extent.row_sets.div_ceil(span(extent.row_set_seconds, blocks));
             let is_short = extent.row_sets as f64 * extent.row_set_seconds < 10.0 * PIECE_SECONDS;
-            if is_short { 1 } else { (spans * blocks * splits[HEAVY] * splits[LIGHT]) as u64 }
+            if is_short {
+                1
+            } else {
+                self.cuts(&extent).pieces(extent.row_sets, extent.cells[EVEN])
+            }
         });
         shards.max().unwrap_or(1)
     }
 
-    /// The ways to split a program of so many rows.
-    fn first_columns(&self, queens: usize) -> Vec<Columns> {
-        let columns = self.grid.columns[ODD].len();
-        if Sizes::of_empty(self.grid.n(), queens, columns).placements() > MAX_WHOLE_PLACEMENTS {
-            (0..columns).map(|column| 1 << column).collect()
-        } else {
-            vec![Columns::MAX]
+    fn cuts(&self, extent: &Extent) -> Cuts {
+        let sizes = |colour: usize, parity: usize| {
+            Sizes::of_empty(
+                self.grid.n(),
+                extent.queens[colour][parity],
+                self.grid.columns[parity].len(),
+            )
+        };
+        let cells = (BLOCK as f64 * MAX_LIST_BYTES / sizes(HEAVY, EVEN).list_bytes())
+            .clamp(1.0, BLOCK as f64) as usize;
+        let blocks = extent.cells[EVEN].div_ceil(cells) as f64;
+        let openings = [HEAVY, LIGHT].map(|colour| {
+            let placements = sizes(colour, ODD).placements();
+            let firsts = if placements > SHORT_PROGRAM { self.grid.columns[ODD].len() } else { 1 };
+            let seconds = if placements > LONG_PROGRAM { 4 } else { 1 };
+            let with_first = |first| in_turn(seconds).map(move |second| Opening([first, second]));
+            in_turn(firsts).flat_map(with_first).collect()
+        });
+        Cuts {
+            runs: ((PIECE_SECONDS * blocks / extent.row_set_seconds) as usize).max(1),
+            cells,
+            openings,
         }
     }
 
@@ -65,15 +102,13 @@ impl Colours {
         if shards == 1 {
             let start = thread_cpu_time();
             let count =
-                self.count(solver.kernel, Route::of(solver), unit, pace, &Clock::default())?;
+                self.count(solver.kernel, self.route(solver), unit, pace, &Clock::default())?;
             return Ok([count as f64, (thread_cpu_time() - start).as_secs_f64()]);
         }
-        let (work, extent) = (self.tiles.work(&self.grid, unit), self.tiles.extent_of(unit));
-        let span = span(extent.row_set_seconds, extent.cells[EVEN].div_ceil(BLOCK));
-        let splits = extent.queens.map(|queens| self.first_columns(queens));
-        let [spans, blocks] =
-            [work.runs.len().div_ceil(span), work.cells[EVEN].len().div_ceil(BLOCK)];
-        let pieces = (spans * blocks * splits[HEAVY].len() * splits[LIGHT].len()) as u64;
+        let (work, cuts) =
+            (self.tiles.work(&self.grid, unit), self.cuts(&self.tiles.extent_of(unit)));
+        let (spans, blocks) = (work.runs.chunks(cuts.runs), work.cells[EVEN].chunks(cuts.cells));
+        let pieces = cuts.pieces(work.runs.len(), work.cells[EVEN].len());
         if pieces == 0 {
             return Ok([0.0; 2]);
         }
@@ -88,19 +123,19 @@ impl Colours {
             rest /= choices;
             choice
         };
-        let first_columns = splits.each_ref().map(|split| split[next_of(split.len())]);
-        let block = work.cells[EVEN].chunks(BLOCK).nth(next_of(blocks)).unwrap_or_default();
-        let runs = work.runs.chunks(span).nth(next_of(spans)).unwrap_or_default();
+        let openings = cuts.openings.each_ref().map(|openings| openings[next_of(openings.len())]);
+        let block = blocks.clone().nth(next_of(blocks.len())).unwrap_or_default();
+        let runs = spans.clone().nth(next_of(spans.len())).unwrap_or_default();
         let piece = Work {
             cells: [block.to_vec(), work.cells[ODD].clone()],
             runs: runs.to_vec(),
-            first_columns,
+            openings,
         };
 
         // Fresh memory is slow, and a unit would have had its own for longer.
         let mut tables = lock(&self.idle_tables).pop().unwrap_or_default();
         let (route, clocks) =
-            (Route { listed: EVEN, ..Route::of(solver) }, [Clock::coarse(), Clock::coarse()]);
+            (Route { listed: EVEN, ..self.route(solver) }, [Clock::coarse(), Clock::coarse()]);
         let count =
             self.count_work(solver.kernel, route, &piece, pace, clocks.each_ref(), &mut tables)?;
         lock(&self.idle_tables).push(tables);
@@ -112,9 +147,9 @@ impl Colours {
             let [programs, lists, mut tables] =
                 [0, 1, 2].map(|at| in_unit[at] as f64 / in_piece[at] as f64);
             if colour == HEAVY {
-                tables = spans as f64;
+                tables = spans.len() as f64;
             }
-            let (blocks, slices) = (blocks as f64, splits[colour].len() as f64);
+            let (blocks, slices) = (blocks.len() as f64, cuts.openings[colour].len() as f64);
             let seconds = |phase| clocks[colour].spent(phase).as_secs_f64();
             unit_seconds += seconds(Phase::Programs) * programs * slices
                 + seconds(Phase::Lists) * lists * blocks
@@ -140,9 +175,4 @@ impl Colours {
             distinct(&|rows| shape(rows[EVEN] | rows[ODD])),
         ]
     }
-}
-
-/// The runs in a piece.
-fn span(row_set_seconds: f64, blocks: usize) -> usize {
-    ((PIECE_SECONDS * blocks as f64 / row_set_seconds) as usize).max(1)
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::class::{Placement, for_each_placement};
 use super::counter::Tables;
 use super::work::least_moment;
-use super::{Cell, Colours, EVEN, Grid, ODD, Route, Run, Work};
+use super::{Cell, Colours, EVEN, Grid, ODD, Opening, Route, Run, Work};
 use crate::board::{Matrix, Square};
 use crate::solver::clock::Clock;
 use crate::solver::kernel::{Kernel, LANES, Mask, Masks, dispatch};
@@ -124,7 +124,7 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
     // A heavy colour with no queens has one placement, so the count is that of the light colour.
     let cell = Cell { heavy: 0, moment: 0, mirrored: 1, rank: 0 };
     let runs = vec![Run { heavy: [0; 2], lights: vec![light], weight: 1, rank: 0 }];
-    let work = Work { cells: [vec![cell], vec![cell]], runs, first_columns: [u16::MAX; 2] };
+    let work = Work { cells: [vec![cell], vec![cell]], runs, openings: [Opening::ANY; 2] };
 
     let mut expected = 0;
     let Ok(()) =
@@ -144,5 +144,20 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
             &mut Tables::default(),
         );
         assert_eq!(count, Ok(expected), "on {kernel}");
+    }
+}
+
+#[test]
+fn the_pieces_of_a_unit_add_up_to_it() {
+    // One row set with seven queens of a colour on odd columns, so that their program is split.
+    let mut one_row_set = Matrix::full(26);
+    (0..26).for_each(|row| one_row_set.restrict(row, 0x5555_5555 << (0x2b4_a9d2 >> row & 1)));
+    for (matrix, unit) in [(Matrix::full(20), 100), (one_row_set, 0)] {
+        let (colours, solver) = (colours(matrix), Solver::new(None, 1 << 30).unwrap());
+        let shards = colours.shards_per_unit;
+        let measure = |shard| colours.measure(&solver, unit * shards + shard, &()).unwrap()[0];
+        let count = colours.count(solver.kernel, USUAL, unit as usize, &(), &Clock::default());
+        assert!(shards > 20 && count != Ok(0), "{shards} shards");
+        assert_eq!(Ok((0..shards).map(measure).sum::<f64>().round() as u128), count);
     }
 }

@@ -53,8 +53,24 @@ pub struct Work {
     /// By the parity of the columns, greatest moment first.
     pub cells: [Vec<Cell>; 2],
     pub runs: Vec<Run>,
-    /// By colour, the columns where the first queen of a program may stand: all, but in estimates.
-    pub first_columns: [Columns; 2],
+    /// By colour. Only estimates narrow them.
+    pub openings: [Opening; 2],
+}
+
+/// The columns where the first two queens of a program may stand. It splits a program into parts.
+#[derive(Clone, Copy)]
+pub struct Opening(pub [Columns; 2]);
+
+impl Opening {
+    pub const ANY: Self = Self([Columns::MAX; 2]);
+
+    /// Roughly how much of a program it leaves.
+    pub fn share(self) -> f64 {
+        self.0
+            .iter()
+            .map(|columns| f64::from(columns.count_ones()) / f64::from(Columns::BITS))
+            .product()
+    }
 }
 
 /// The least moment of columns that lets a colour have a placement on `rows`.

@@ -26,6 +26,12 @@ pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
     planner.terms
 }
 
+/// The same as `terms`, unless they would take about `seconds` or more.
+pub fn terms_quicker_than(seconds: f64, matrix: &Matrix, weight: i128) -> Option<Vec<Term>> {
+    let mut planner = Planner { choice: Choice::Cheapest, for_drawing: false, terms: Vec::new() };
+    planner.add_within(seconds, matrix, weight).then_some(planner.terms)
+}
+
 /// Terms whose shards' orbits hold each solution of `matrix` once.
 pub fn terms_for_drawing(choice: Choice, matrix: &Matrix) -> Vec<Term> {
     let mut planner = Planner { choice, for_drawing: true, terms: Vec::new() };
@@ -52,7 +58,12 @@ struct Planner {
 impl Planner {
     /// Adds `weight` times the number of solutions of `matrix`.
     fn add(&mut self, matrix: &Matrix, weight: i128) {
-        let Some(matrix) = settle(matrix) else { return };
+        self.add_within(f64::INFINITY, matrix, weight);
+    }
+
+    /// False, with nothing added, if that would take `limit` seconds or more.
+    fn add_within(&mut self, limit: f64, matrix: &Matrix, weight: i128) -> bool {
+        let Some(matrix) = settle(matrix) else { return true };
         let residue = Residue::of(&matrix);
         let search = Search::new(&residue);
         let search_seconds = cost::of_search(&search, &residue);
@@ -65,13 +76,17 @@ impl Planner {
             let mut symmetries = matrix.symmetries();
             symmetries.retain(|symmetry| !(self.for_drawing && symmetry.transpose));
             let seconds = cost::of_join(&residue) / symmetries.len() as f64;
-            let is_cheaper = seconds < search_seconds || self.choice == Choice::Join;
+            let is_cheaper = seconds < search_seconds.min(limit) || self.choice == Choice::Join;
             if is_cheaper && self.add_joins(&matrix, &residue, &symmetries, weight, seconds) {
-                return;
+                return true;
             }
+        }
+        if search_seconds >= limit {
+            return false;
         }
         let subtrees = Subtrees::new(matrix, residue, search, search_seconds);
         self.push(weight, search_seconds, Method::Search(Box::new(subtrees)));
+        true
     }
 
     fn push(&mut self, weight: i128, rough_seconds: f64, method: Method) {

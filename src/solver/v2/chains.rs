@@ -13,7 +13,7 @@
 //!     row 5  B      B      A
 //! ```
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use crate::board::Symmetry;
 use crate::solver::colours::{BLACK, Grid, Rows, Run};
@@ -26,7 +26,7 @@ pub struct Chains<'a> {
     pub symmetries: &'a [Symmetry],
     free: u32,
     slides: bool,
-    seen: HashSet<u32>,
+    seen: BTreeSet<u32>,
 }
 
 impl<'a> Chains<'a> {
@@ -36,7 +36,7 @@ impl<'a> Chains<'a> {
             symmetries,
             free: grid.free_rows(),
             slides: grid.slides(),
-            seen: HashSet::new(),
+            seen: BTreeSet::new(),
         }
     }
 

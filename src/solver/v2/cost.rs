@@ -36,7 +36,10 @@ pub fn of_balance(grid: &Grid, black: [usize; 2]) -> Effort {
         });
         let per_cell = [EVEN, ODD].map(|parity| placements(grid, colour, parity, queens[parity]));
         let (listed, programmed) = (per_cell[EVEN] * cells[EVEN], per_cell[ODD] * cells[ODD]);
-        let joining = blocks * (500.0 + 6.0 * cells[ODD] + 2.0 * programmed) + 2.0 * listed;
+        // Longer cells need a deeper sieve, which costs more for each placement of the program.
+        let per_placement = 1.0 + 0.7 * per_cell[EVEN].sqrt().sqrt();
+        let joining =
+            blocks * (500.0 + 6.0 * cells[ODD] + per_placement * programmed) + 2.0 * listed;
         let preparing = 10.0 * programmed / row_sets[(colour + ODD + 1) % 2].clamp(1.0, 16.0)
             + (5.0 * listed + 100.0 * cells[EVEN])
                 / row_sets[(colour + EVEN + 1) % 2].clamp(1.0, 16.0);

@@ -6,7 +6,7 @@ mod chains;
 mod cost;
 mod tiles;
 
-pub use tiles::Tiles;
+pub use tiles::{Extent, Tiles};
 
 use super::colours::{Colours, Grid};
 use super::plan::Choice;
@@ -16,13 +16,12 @@ use super::v1;
 use crate::board::{Matrix, Square, Symmetry};
 
 /// No count by colours of up to this many free rows beats version 1.
-const SMALL_SIZE: usize = 12;
+const SMALL_SIZE: usize = 16;
 /// The most blocked squares that it may pay to subtract.
 const MAX_SUBTRACTED: usize = 12;
 
 /// The terms of `weight` times the number of solutions of `matrix`.
 pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
-    let by_version_1 = || v1::terms(choice, matrix, weight);
     let Some(settled) = settle(matrix) else { return Vec::new() };
     let size = Residue::of(&settled).size();
     let may_use_colours = match choice {
@@ -31,14 +30,15 @@ pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
         _ => false,
     };
     if !may_use_colours || matrix.n() > Grid::MAX_N {
-        return by_version_1();
+        return v1::terms(choice, matrix, weight);
     }
     let (grid, rough_seconds) = cheaper_way_round(&settled);
     if choice == Choice::Cheapest {
-        let seconds = |terms: &[Term]| terms.iter().map(|term| term.rough_seconds).sum::<f64>();
-        let others = subtract_blocked(&settled, weight, rough_seconds).unwrap_or_else(by_version_1);
-        if seconds(&others) < rough_seconds {
-            return others;
+        let subtracted = subtract_blocked(&settled, weight, rough_seconds);
+        let seconds = |terms: &Vec<Term>| terms.iter().map(|term| term.rough_seconds).sum();
+        let least = subtracted.as_ref().map_or(rough_seconds, seconds);
+        if let Some(terms) = v1::terms_quicker_than(least, matrix, weight).or(subtracted) {
+            return terms;
         }
     }
     let method = Method::Colours(Box::new(Colours::new(Tiles::new(&grid), grid)));

@@ -13,15 +13,16 @@ use super::chains::Chains;
 use super::cost::{self, Effort};
 use crate::board::Symmetry;
 use crate::solver::colours::{
-    BLACK, Cell, EVEN, Grid, Lines, ODD, WHITE, Work, least_total_moment,
+    BLACK, Cell, EVEN, Grid, Lines, ODD, Opening, WHITE, Work, least_total_moment,
 };
 
 /// Groups have at least this many sets, so that programs and lists are a small part of the time.
-const GROUP: usize = 16;
+const GROUP: usize = 24;
 /// But a tile does the work that its lowest rank needs, so ranked groups are kept smaller.
 const RANKED_GROUP: usize = 7;
-const UNIT_SECONDS: f64 = 60.0;
-const MAX_SHARES: usize = 6;
+/// A longer tile is split into shares, but each share writes the tile's programs again.
+const UNIT_SECONDS: f64 = 120.0;
+const MAX_SHARES: usize = 10;
 const MAX_UNITS: usize = 1 << 20;
 
 pub struct Tiles {
@@ -33,8 +34,7 @@ pub struct Tiles {
 
 struct Balance {
     heavy: usize,
-    /// The heavy and the light queens on odd columns.
-    odd_queens: [usize; 2],
+    queens: [[usize; 2]; 2],
     /// The black sets of the rows of each parity, with their ranks, in order of rank.
     groups: [Vec<Vec<(u16, u16)>>; 2],
     /// Whether a symmetry swaps the two groups, so that the odd one need never be the earlier.
@@ -53,8 +53,8 @@ pub struct Extent {
     pub row_sets: usize,
     pub cells: [usize; 2],
     pub row_set_seconds: f64,
-    /// The heavy and the light queens on odd columns.
-    pub queens: [usize; 2],
+    /// The heavy and the light queens, by the parity of their columns.
+    pub queens: [[usize; 2]; 2],
 }
 
 /// The black queens on even and on odd lines, for each balance that a board may have.
@@ -75,12 +75,14 @@ fn heavy_colour(grid: &Grid, black: [usize; 2]) -> usize {
 }
 
 fn rank(lines: &Lines, set: u16) -> u16 {
+    least_rotation(lines, set).min(least_rotation(lines, lines.reversed(set)))
+}
+
+/// The least rotation of `set` or of its complement.
+fn least_rotation(lines: &Lines, set: u16) -> u16 {
     let (width, all) = (lines.len(), u32::from(lines.all()));
-    let least_rotation = |set: u16| {
-        let twice = u32::from(set) << width | u32::from(set);
-        (0..width).map(|by| (twice >> by & all).min(!(twice >> by) & all)).min().unwrap_or(0)
-    };
-    least_rotation(set).min(least_rotation(lines.reversed(set))) as u16
+    let twice = u32::from(set) << width | u32::from(set);
+    (0..width).map(|by| (twice >> by & all).min(!(twice >> by) & all)).min().unwrap_or(0) as u16
 }
 
 impl Tiles {
@@ -114,17 +116,16 @@ impl Tiles {
             is_triangular |= image == black[EVEN] && symmetry.flip;
         }
         let heavy = heavy_colour(grid, black);
-        let groups = [EVEN, ODD].map(|parity| self.groups(&grid.rows[parity], black[parity]));
+        let groups = [EVEN, ODD].map(|parity| self.groups(grid, parity, black[parity]));
         let cells = [EVEN, ODD].map(|parity| self.cells(grid, parity, black[parity], heavy));
 
-        let (mut queens, mut most) = (0, 0);
+        let mut most = 0;
         for parity in [EVEN, ODD] {
             let rows = &grid.rows[parity];
             let of_heavy =
                 |&(_, set): &(u16, u16)| if heavy == BLACK { set } else { set ^ rows.all() };
             let sets = groups[parity].iter().flatten().map(of_heavy);
             let widest = sets.max_by_key(|&set| rows.moment(grid.n(), set))?;
-            queens += widest.count_ones();
             most += rows.moment(grid.n(), widest) + cells[parity].first()?.moment;
         }
         let ranks = cells.each_ref().map(|cells| {
@@ -132,12 +133,13 @@ impl Tiles {
             ranks.sort_unstable();
             ranks
         });
-        let mut odd_queens = [black[ODD], grid.columns[ODD].len() - black[ODD]];
-        odd_queens.rotate_left(heavy);
+        let mut queens =
+            [black, [EVEN, ODD].map(|parity| grid.columns[parity].len() - black[parity])];
+        queens.rotate_left(heavy);
         let effort = cost::of_balance(grid, black);
-        (most >= least_total_moment(queens)).then_some(Balance {
+        (most >= least_total_moment((queens[0][EVEN] + queens[0][ODD]) as u32)).then_some(Balance {
             heavy,
-            odd_queens,
+            queens,
             groups,
             is_triangular,
             cells,
@@ -147,10 +149,12 @@ impl Tiles {
         })
     }
 
-    fn groups(&self, rows: &Lines, size: usize) -> Vec<Vec<(u16, u16)>> {
+    fn groups(&self, grid: &Grid, parity: usize, size: usize) -> Vec<Vec<(u16, u16)>> {
+        let rows = &grid.rows[parity];
         let mut sets: Vec<_> = rows.black_sets(size).map(|set| (rank(rows, set), set)).collect();
-        sets.sort_unstable();
-        let least = if self.transposes { RANKED_GROUP } else { GROUP };
+        // Sets that lie one way round come first, so that a flip spares the programs of the others.
+        sets.sort_by_cached_key(|&(rank, set)| (rank, least_rotation(rows, set)));
+        let least = if self.is_ranked(grid, parity) { RANKED_GROUP } else { GROUP };
         let mut groups: Vec<Vec<_>> = Vec::new();
         for sets in sets.chunk_by(|a, b| a.0 == b.0) {
             match groups.last_mut() {
@@ -180,13 +184,18 @@ impl Tiles {
         cells
     }
 
-    /// A set's part in the rank of a board's rows or columns, which is the lesser of two such. On an
-    /// odd board no symmetry swaps even lines with odd ones, so the even ones alone can decide.
+    /// Whether the lines of `parity` have a say in the rank of a board's rows or columns. On an odd board
+    /// no symmetry swaps even lines with odd ones, so the even ones alone can decide.
+    fn is_ranked(&self, grid: &Grid, parity: usize) -> bool {
+        self.transposes && (parity == EVEN || grid.n().is_multiple_of(2))
+    }
+
+    /// A set's part in the rank of a board's rows or columns, which is the lesser of two such.
     fn rank_to_compare(&self, grid: &Grid, parity: usize, rank: impl FnOnce() -> u16) -> u16 {
-        match (self.transposes, parity == ODD && grid.n() % 2 == 1) {
-            (false, _) => 0,
-            (true, false) => rank(),
-            (true, true) => u16::MAX,
+        match (self.is_ranked(grid, parity), parity) {
+            (true, _) => rank(),
+            (false, EVEN) => 0,
+            (false, _) => u16::MAX,
         }
     }
 
@@ -226,22 +235,25 @@ impl Tiles {
     pub fn work(&self, grid: &Grid, unit: usize) -> Work {
         let (balance, [even, odd], share) = self.locate(unit);
         let (mut chains, mut all) = (Chains::new(grid, &self.symmetries), Vec::new());
-        for &(odd_rank, odd) in odd {
-            for &(even_rank, even) in even {
-                let black = grid.rows[EVEN].on_board(even) | grid.rows[ODD].on_board(odd);
-                all.extend(chains.through(
-                    black,
-                    balance.heavy,
-                    self.rank_of_rows(grid, [even_rank, odd_rank]),
-                ));
-            }
+        for at in 0..even.len() * odd.len() {
+            // The rows of the heavy colour's program change last, so that few programs serve all chains.
+            let ((even_rank, even), (odd_rank, odd)) = match balance.heavy {
+                BLACK => (even[at % even.len()], odd[at / even.len()]),
+                _ => (even[at / odd.len()], odd[at % odd.len()]),
+            };
+            let black = grid.rows[EVEN].on_board(even) | grid.rows[ODD].on_board(odd);
+            all.extend(chains.through(
+                black,
+                balance.heavy,
+                self.rank_of_rows(grid, [even_rank, odd_rank]),
+            ));
         }
         let [start, end] = [share, share + 1].map(|share| share * all.len() / balance.shares);
         let runs: Vec<_> = all.drain(start..end).flatten().collect();
         let least = runs.iter().map(|run| run.rank).min().unwrap_or(u16::MAX);
         let wanted =
             |cells: &Vec<Cell>| cells.iter().copied().filter(|cell| cell.rank >= least).collect();
-        Work { cells: balance.cells.each_ref().map(wanted), runs, first_columns: [u16::MAX; 2] }
+        Work { cells: balance.cells.each_ref().map(wanted), runs, openings: [Opening::ANY; 2] }
     }
 
     /// Cheap figures that go with a unit's count and with its time.
@@ -276,7 +288,7 @@ impl Balance {
             row_sets: 2 * self.groups.iter().map(largest).product::<usize>(),
             row_set_seconds: self.effort.seconds,
             cells: self.cells.each_ref().map(Vec::len),
-            queens: self.odd_queens,
+            queens: self.queens,
         }
     }
 
