@@ -6,8 +6,9 @@ use super::grid::Grid;
 use super::join::{Join, Output, Room};
 use super::list::List;
 use super::lister::Lister;
-use super::program::{self, Program, Source};
+use super::program::Program;
 use super::work::{Opening, Rows};
+use super::writer::{Source, write_program};
 use crate::solver::Stopped;
 use crate::solver::clock::Phase;
 use crate::solver::kernel::Masks;
@@ -75,16 +76,16 @@ impl<'a, M: Masks> Colour<'a, M> {
         let Scope { listed, cell_of, cells, flips, depth, opening } = *scope;
         let [of_list, of_program] = [listed, 1 - listed].map(|parity| grid.shape(rows[parity]));
         let shift = of_program.offset.wrapping_sub(of_list.offset) % 64;
-        let write_program = |limit, take: Take<Program>| {
+        let make_program = |limit, take: Take<Program>| {
             join.clock.enter(Phase::Programs);
             let mut rows = grid.class(of_program.rows, 1 - listed);
             rows.iter_mut().zip(opening.0).for_each(|(row, columns)| row.open &= columns);
             let source = Source { rows: &rows, depth, cell_of, flip: flips[1 - listed], cells };
-            program::write(join.kernel, source, limit, join.pulse, &mut |program, is_whole| {
+            write_program(join.kernel, source, limit, join.pulse, &mut |program, is_whole| {
                 take(program, is_whole).inspect(|()| join.clock.enter(Phase::Programs))
             })
         };
-        let write_list = |limit: usize, take: Take<List>| {
+        let make_list = |limit: usize, take: Take<List>| {
             join.clock.enter(Phase::Lists);
             let limit = limit.min(*list_limit) / size_of::<u64>();
             listers.visit(
@@ -102,8 +103,8 @@ impl<'a, M: Masks> Colour<'a, M> {
                 },
             )
         };
-        lists.visit(of_list.rows, write_list, |list| {
-            programs.visit(of_program.rows, write_program, |program| {
+        lists.visit(of_list.rows, make_list, |list| {
+            programs.visit(of_program.rows, make_program, |program| {
                 join.run(program, list, shift, room, output)
             })
         })?;

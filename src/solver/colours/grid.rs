@@ -109,6 +109,17 @@ impl Grid {
         self.rows.iter().map(|half| half.on_board(half.all())).sum()
     }
 
+    /// The black queens on even and on odd lines, in every way that the numbers of lines allow.
+    pub fn balances(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
+        let fits =
+            |parity: usize, size| size <= self.rows[parity].len().min(self.columns[parity].len());
+        // The other even rows have white queens, which take the other odd columns.
+        let odd = |even: usize| (even + self.columns[ODD].len()).checked_sub(self.rows[EVEN].len());
+        (0..=self.rows[EVEN].len())
+            .filter_map(move |even| Some([even, odd(even)?]))
+            .filter(move |&[even, odd]| fits(EVEN, even) && fits(ODD, odd))
+    }
+
     /// Whether placements stay the same when they move up or down.
     pub fn slides(&self) -> bool {
         self.n() >= 2 && self.matrix.is_full()

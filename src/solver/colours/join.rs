@@ -54,8 +54,8 @@ impl<M: Masks> Join<'_, M> {
         room: &mut Room,
         output: &mut Output,
     ) -> Result<(), Stopped> {
-        let Self { kernel, pulse, clock } = self;
-        clock.enter(Phase::Sieve);
+        let kernel = self.kernel;
+        self.clock.enter(Phase::Sieve);
         room.slots.resize_with(room.slots.len().max(M::SIDE_BY_SIDE), || Slots::EMPTY);
         let packs = M::PACKS_LANES && matches!(output, Output::Weighted { .. });
         #[cfg(target_arch = "x86_64")]
@@ -64,7 +64,7 @@ impl<M: Masks> Join<'_, M> {
         {
             let room = (&mut room.planar, &mut room.slots[..]);
             return super::planar::run(
-                Join { kernel, pulse, clock },
+                Join { kernel, pulse: self.pulse, clock: self.clock },
                 (program, list, shift),
                 room,
                 output,

@@ -27,6 +27,7 @@ mod self_test;
 mod sizes;
 mod tables;
 mod work;
+mod writer;
 
 #[cfg(test)]
 mod tests;
@@ -48,7 +49,7 @@ use super::{Pace, Solver, Stopped, spot_check};
 use crate::board::{Matrix, lines};
 
 /// With more free rows, a unit needs tens of megabytes and more.
-const LIGHT_SIZE: u32 = 23;
+const LIGHT_SIZE: u32 = 20;
 
 pub struct Colours {
     tiles: Tiles,

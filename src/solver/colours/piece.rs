@@ -86,7 +86,7 @@ impl Colours {
 
     /// Cheap figures that go with a shard's count and with its time.
     pub fn prospects(&self, shard: u64) -> [f64; 2] {
-        let of_unit = self.tiles.prospects(&self.grid, (shard / self.shards_per_unit) as usize);
+        let of_unit = self.tiles.prospects((shard / self.shards_per_unit) as usize);
         of_unit.map(|prospect| prospect / self.shards_per_unit as f64)
     }
 

@@ -3,7 +3,8 @@
 
 use super::class::Row;
 use super::list::BLOCK;
-use super::program::{MAX_COLUMNS_FOR_FIVE_ROWS, Program};
+use super::program::Program;
+use super::writer::MAX_COLUMNS_FOR_FIVE_ROWS;
 
 /// A class, as far as its cost goes.
 pub struct Sizes {

@@ -18,6 +18,9 @@ mod masks;
 mod permuted;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+mod plane_lanes;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 mod planes;
 pub mod portable;
 mod portable_masks;
@@ -31,12 +34,12 @@ use std::fmt;
 use std::str::FromStr;
 
 pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
-#[cfg(target_arch = "x86_64")]
-pub use planes::{PlaneLanes, Planes};
 pub use sliced::Tables;
 pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};
 pub use vectors::{LEAF_BITS, SLACK, Vectors, Word};
+#[cfg(target_arch = "x86_64")]
+pub use {plane_lanes::PlaneLanes, planes::Planes};
 
 /// An instruction set that the solver can use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

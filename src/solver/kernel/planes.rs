@@ -2,7 +2,8 @@
 //! next has the first byte of each signature, and so on.
 //!
 //! A queen's two diagonals lie in two planes, so two tests take 64 placements. A byte permutation then
-//! moves one plane of those that fit. That is three times as fast as sieving whole signatures.
+//! moves one plane of those that fit. That takes a third of the instructions of sieving
+//! whole signatures.
 //!
 //! As in `avx512.rs`, "the CPU" in a safety comment means that holding an `Avx512` proves that it has
 //! the instructions.
@@ -11,11 +12,10 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx512::Avx512;
-use super::masks::{LANES, Mask, Masks};
-use super::vectors::Vectors;
+use super::masks::Mask;
 
 /// The bytes 0 to 63, each times `step` and plus `first`, and shifted right by `shift`.
-const fn counting(first: u8, step: u8, shift: u8) -> __m512i {
+pub(super) const fn counting(first: u8, step: u8, shift: u8) -> __m512i {
     let (mut bytes, mut at) = ([0; 64], 0);
     while at < 64 {
         bytes[at as usize] = (first + step * at) >> shift;
@@ -27,7 +27,7 @@ const fn counting(first: u8, step: u8, shift: u8) -> __m512i {
 
 /// The lowest `count` bits, or all of them.
 #[inline(always)]
-fn first_bits(count: usize) -> u64 {
+pub(super) fn first_bits(count: usize) -> u64 {
     u64::MAX.checked_shl(count as u32).map_or(u64::MAX, |high| !high)
 }
 
@@ -35,10 +35,10 @@ fn first_bits(count: usize) -> u64 {
 pub struct Planes {
     /// Each plane has `stride` masks. The last three are never part of the list, so that whole vectors
     /// can be read and written from any place in it, or at its end.
-    masks: Vec<Mask>,
-    stride: usize,
+    pub(super) masks: Vec<Mask>,
+    pub(super) stride: usize,
     /// The planes of signatures: 5 to 8.
-    bytes: usize,
+    pub(super) bytes: usize,
     len: usize,
 }
 
@@ -178,7 +178,7 @@ impl Planes {
 
 /// Gives vector `b` the bytes whose place in all eight is `b` more than a multiple of 8.
 #[inline(always)]
-fn deal_bytes(_: Avx512, mut vectors: [__m512i; 8]) -> [__m512i; 8] {
+pub(super) fn deal_bytes(_: Avx512, mut vectors: [__m512i; 8]) -> [__m512i; 8] {
     let (even, odd) = (const { counting(0, 2, 0) }, const { counting(1, 2, 0) });
     for _ in 0..3 {
         let before = vectors;
@@ -191,126 +191,4 @@ fn deal_bytes(_: Avx512, mut vectors: [__m512i; 8]) -> [__m512i; 8] {
         }
     }
     vectors
-}
-
-/// The lanes of a list of planes, in order. A lane starts at each cell, and every eight placements on.
-#[derive(Default)]
-pub struct PlaneLanes {
-    /// Where each lane starts, modulo 256, and then where the list ends.
-    starts: Vec<u8>,
-    cells: Vec<u8>,
-    len: usize,
-    /// The next layer to slice, and where it starts.
-    next: (usize, usize),
-}
-
-impl PlaneLanes {
-    #[inline(always)]
-    pub fn deal(&mut self, kernel: Avx512, list: &Planes) {
-        const EVERY_EIGHTH: u64 = 0x0101_0101_0101_0101;
-        let room = list.len + 3 * LANES;
-        if self.starts.len() < room {
-            self.starts.resize(room, 0);
-            self.cells.resize(room, 0);
-        }
-        // No cell has the number 255, so the first placement starts a cell.
-        let (mut len, mut phase, mut before) = (0, 0, kernel.splat(u64::MAX));
-        let mut places = const { counting(0, 1, 0) };
-        for (chunk, cells) in list.masks[..list.len.div_ceil(64)].iter().enumerate() {
-            // SAFETY: the CPU. There are no more lanes than placements, so the stores have room.
-            unsafe {
-                let cells = kernel.read(cells);
-                let earlier = _mm512_permutex2var_epi8(before, const { counting(63, 1, 0) }, cells);
-                let firsts = _mm512_cmpneq_epi8_mask(cells, earlier);
-                // A start goes on by 8, 16 and 32 places, wherever no cell begins on the way.
-                let near = [1, 2, 4].iter().fold(firsts, |near, by| near | near << by);
-                let (mut starts, mut clear) = (firsts, !near);
-                for by in [8, 16, 32] {
-                    starts |= starts << by & clear;
-                    clear &= clear << by;
-                }
-                // The cell that was under way keeps its own rhythm until the first new one.
-                starts |= EVERY_EIGHTH << phase & firsts.wrapping_sub(1) & !firsts;
-                starts &= first_bits(list.len - 64 * chunk);
-                phase = firsts.checked_ilog2().unwrap_or(phase) % 8;
-
-                let (to_starts, to_cells) =
-                    (self.starts.as_mut_ptr().add(len), self.cells.as_mut_ptr().add(len));
-                _mm512_storeu_si512(
-                    to_starts.cast(),
-                    _mm512_mask_compress_epi8(places, starts, places),
-                );
-                _mm512_storeu_si512(
-                    to_cells.cast(),
-                    _mm512_mask_compress_epi8(cells, starts, cells),
-                );
-                len += starts.count_ones() as usize;
-                (before, places) = (cells, _mm512_add_epi8(places, _mm512_set1_epi8(64)));
-            }
-        }
-        self.starts[len..len + 2 * LANES].fill(list.len as u8);
-        (self.len, self.next) = (len, (0, 0));
-    }
-
-    pub fn layers(&self) -> usize {
-        self.len.div_ceil(LANES)
-    }
-
-    /// Does for the next layer what `Masks::slice` does. Gives the bits that stand for placements, and
-    /// the cell of each lane.
-    #[inline(always)]
-    pub fn slice_next(
-        &mut self,
-        kernel: Avx512,
-        list: &Planes,
-        holders: &mut [Mask; 64],
-    ) -> [Mask; 2] {
-        let (layer, mut start) = self.next;
-        let (starts, cells) =
-            (&self.starts[layer * LANES..][..=LANES], &self.cells[layer * LANES..][..LANES]);
-        // SAFETY: the CPU. The loads take 64 bytes of slices that long, or from within a plane.
-        unsafe {
-            let (these, next) = (
-                _mm512_loadu_si512(starts.as_ptr().cast()),
-                _mm512_loadu_si512(starts[1..].as_ptr().cast()),
-            );
-            // Eight lanes lie within 64 placements, so one permutation spreads them out. GFNI wants each
-            // backwards.
-            let (mut picks, mut windows) = ([these; 8], [0; 8]);
-            for (eight, (picks, window)) in picks.iter_mut().zip(&mut windows).enumerate() {
-                let lanes =
-                    _mm512_add_epi8(const { counting(0, 1, 3) }, _mm512_set1_epi8(8 * eight as i8));
-                let offsets = _mm512_sub_epi8(
-                    _mm512_permutexvar_epi8(lanes, these),
-                    _mm512_set1_epi8(starts[8 * eight] as i8),
-                );
-                *picks = _mm512_add_epi8(offsets, kernel.splat(0x0001_0203_0405_0607u64));
-                *window = start;
-                start += usize::from(starts[8 * eight + 8].wrapping_sub(starts[8 * eight]));
-            }
-            assert!(start <= list.len, "the lanes were dealt from this list");
-            self.next = (layer + 1, start);
-
-            let transposing = kernel.splat(0x8040_2010_0804_0201u64);
-            for (byte, holders) in
-                holders.as_chunks_mut::<8>().0[..list.bytes].iter_mut().enumerate()
-            {
-                let (plane, mut eights) =
-                    (list.masks.as_ptr().add((1 + byte) * list.stride).cast::<u8>(), picks);
-                for (eight, window) in eights.iter_mut().zip(windows) {
-                    let lanes = _mm512_permutexvar_epi8(
-                        *eight,
-                        _mm512_loadu_si512(plane.add(window).cast()),
-                    );
-                    *eight = _mm512_gf2p8affine_epi64_epi8::<0>(transposing, lanes);
-                }
-                *holders = transmute::<[__m512i; 8], [Mask; 8]>(deal_bytes(kernel, eights));
-            }
-            let first_bits = _mm512_broadcast_i32x4(_mm_setr_epi8(
-                0, 1, 3, 7, 15, 31, 63, 127, -1, 0, 0, 0, 0, 0, 0, 0,
-            ));
-            let present = _mm512_shuffle_epi8(first_bits, _mm512_sub_epi8(next, these));
-            transmute([present, _mm512_loadu_si512(cells.as_ptr().cast())])
-        }
-    }
 }

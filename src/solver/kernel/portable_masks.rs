@@ -143,10 +143,11 @@ fn swap_corners<const SIZE: usize>(rows: &mut [[u64; 8]; 64]) {
     let low = u64::MAX / ((1 << SIZE) + 1);
     for square in rows.chunks_exact_mut(2 * SIZE) {
         let (top, bottom) = square.split_at_mut(SIZE);
-        for (top, bottom) in top.iter_mut().zip(bottom) {
-            let swapped: [u64; 8] = from_fn(|at| (top[at] >> SIZE ^ bottom[at]) & low);
-            *top = from_fn(|at| top[at] ^ swapped[at] << SIZE);
-            *bottom = from_fn(|at| bottom[at] ^ swapped[at]);
+        // One flat loop, which the compiler vectorises more surely than a loop over rows.
+        for (top, bottom) in top.as_flattened_mut().iter_mut().zip(bottom.as_flattened_mut()) {
+            let swapped = (*top >> SIZE ^ *bottom) & low;
+            *top ^= swapped << SIZE;
+            *bottom ^= swapped;
         }
     }
 }

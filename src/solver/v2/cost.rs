@@ -3,7 +3,6 @@
 //! Plans rest on these, so they use only arithmetic that IEEE 754 fixes to the last bit, and a
 //! change to a constant is a new plan version.
 
-use super::tiles::balances;
 use crate::board::lines;
 use crate::solver::colours::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
 
@@ -18,7 +17,7 @@ pub struct Effort {
 }
 
 pub fn of_colours(grid: &Grid) -> f64 {
-    let efforts = balances(grid).map(|black| of_balance(grid, black));
+    let efforts = grid.balances().map(|black| of_balance(grid, black));
     let symmetries = grid.matrix.symmetries().len() as f64;
     50e-6 + efforts.map(|effort| effort.row_sets * effort.seconds).sum::<f64>() / symmetries
 }

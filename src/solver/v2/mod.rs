@@ -4,7 +4,11 @@
 
 mod chains;
 mod cost;
+mod ranks;
 mod tiles;
+
+#[cfg(test)]
+mod tests;
 
 pub use tiles::{Extent, Tiles};
 

@@ -5,21 +5,17 @@
 //! and its row sets share their programs and lists. A unit is a tile, or on the largest boards a share
 //! of its chains.
 //!
-//! A set's *rank* is the least number that rotating, reversing and complementing its bits can give.
-//! No symmetry of the board and no step of a chain changes a rank, and groups are made of whole ranks.
-//! So each maps tiles to tiles, and just one tile of each orbit is kept.
+//! No symmetry of the board and no step of a chain changes a set's rank, and groups are made of whole
+//! ranks. So each of those maps tiles to tiles, and just one tile of each orbit is kept.
 
 use super::chains::Chains;
 use super::cost::{self, Effort};
+use super::ranks::Ranking;
 use crate::board::Symmetry;
 use crate::solver::colours::{
-    BLACK, Cell, EVEN, Grid, Lines, ODD, Opening, WHITE, Work, least_total_moment,
+    BLACK, Cell, EVEN, Grid, ODD, Opening, WHITE, Work, least_total_moment,
 };
 
-/// Groups have at least this many sets, so that programs and lists are a small part of the time.
-const GROUP: usize = 24;
-/// But a tile does the work that its lowest rank needs, so ranked groups are kept smaller.
-const RANKED_GROUP: usize = 7;
 /// A longer tile is split into shares, but each share writes the tile's programs again.
 const UNIT_SECONDS: f64 = 120.0;
 const MAX_SHARES: usize = 10;
@@ -28,7 +24,7 @@ const MAX_UNITS: usize = 1 << 20;
 pub struct Tiles {
     /// Those that do not transpose.
     symmetries: Vec<Symmetry>,
-    transposes: bool,
+    ranking: Ranking,
     balances: Vec<Balance>,
 }
 
@@ -57,41 +53,21 @@ pub struct Extent {
     pub queens: [[usize; 2]; 2],
 }
 
-/// The black queens on even and on odd lines, for each balance that a board may have.
-pub fn balances(grid: &Grid) -> impl Iterator<Item = [usize; 2]> + '_ {
-    let fits =
-        |parity: usize, size| size <= grid.rows[parity].len().min(grid.columns[parity].len());
-    // The other even rows have white queens, which take the other odd columns.
-    let odd = |even: usize| (even + grid.columns[ODD].len()).checked_sub(grid.rows[EVEN].len());
-    (0..=grid.rows[EVEN].len())
-        .filter_map(move |even| Some([even, odd(even)?]))
-        .filter(move |&[even, odd]| fits(EVEN, even) && fits(ODD, odd))
-}
-
 /// The colour with more queens, or black.
 fn heavy_colour(grid: &Grid, black: [usize; 2]) -> usize {
     let all = grid.rows[EVEN].len() + grid.rows[ODD].len();
     if 2 * (black[EVEN] + black[ODD]) >= all { BLACK } else { WHITE }
 }
 
-fn rank(lines: &Lines, set: u16) -> u16 {
-    least_rotation(lines, set).min(least_rotation(lines, lines.reversed(set)))
-}
-
-/// The least rotation of `set` or of its complement.
-fn least_rotation(lines: &Lines, set: u16) -> u16 {
-    let (width, all) = (lines.len(), u32::from(lines.all()));
-    let twice = u32::from(set) << width | u32::from(set);
-    (0..width).map(|by| (twice >> by & all).min(!(twice >> by) & all)).min().unwrap_or(0) as u16
-}
-
 impl Tiles {
     pub fn new(grid: &Grid) -> Self {
         let (transposing, symmetries): (Vec<_>, Vec<_>) =
             grid.matrix.symmetries().into_iter().partition(|symmetry| symmetry.transpose);
-        let mut tiles =
-            Self { symmetries, transposes: !transposing.is_empty(), balances: Vec::new() };
-        tiles.balances = balances(grid).filter_map(|black| tiles.balance(grid, black)).collect();
+        let is_odd_board = grid.n() % 2 == 1;
+        let mirrors = is_odd_board && symmetries.contains(&Symmetry::MIRROR);
+        let ranking = Ranking { transposes: !transposing.is_empty(), is_odd_board, mirrors };
+        let mut tiles = Self { symmetries, ranking, balances: Vec::new() };
+        tiles.balances = grid.balances().filter_map(|black| tiles.balance(grid, black)).collect();
         // The dearest units go first, so that threads finish together.
         tiles.balances.sort_by(|a, b| b.tile_seconds().total_cmp(&a.tile_seconds()));
         let room = MAX_UNITS / tiles.balances.iter().map(Balance::tiles).sum::<usize>().max(1);
@@ -116,8 +92,9 @@ impl Tiles {
             is_triangular |= image == black[EVEN] && symmetry.flip;
         }
         let heavy = heavy_colour(grid, black);
-        let groups = [EVEN, ODD].map(|parity| self.groups(grid, parity, black[parity]));
-        let cells = [EVEN, ODD].map(|parity| self.cells(grid, parity, black[parity], heavy));
+        let groups = [EVEN, ODD].map(|parity| self.ranking.groups(grid, parity, black[parity]));
+        let cells =
+            [EVEN, ODD].map(|parity| self.ranking.cells(grid, parity, black[parity], heavy));
 
         let mut most = 0;
         for parity in [EVEN, ODD] {
@@ -147,62 +124,6 @@ impl Tiles {
             shares: 1,
             effort,
         })
-    }
-
-    fn groups(&self, grid: &Grid, parity: usize, size: usize) -> Vec<Vec<(u16, u16)>> {
-        let rows = &grid.rows[parity];
-        let mut sets: Vec<_> = rows.black_sets(size).map(|set| (rank(rows, set), set)).collect();
-        // Sets that lie one way round come first, so that a flip spares the programs of the others.
-        sets.sort_by_cached_key(|&(rank, set)| (rank, least_rotation(rows, set)));
-        let least = if self.is_ranked(grid, parity) { RANKED_GROUP } else { GROUP };
-        let mut groups: Vec<Vec<_>> = Vec::new();
-        for sets in sets.chunk_by(|a, b| a.0 == b.0) {
-            match groups.last_mut() {
-                Some(group) if group.len() < least => group.extend(sets),
-                _ => groups.push(sets.to_vec()),
-            }
-        }
-        groups
-    }
-
-    fn cells(&self, grid: &Grid, parity: usize, size: usize, heavy: usize) -> Vec<Cell> {
-        let (columns, is_odd_board) = (&grid.columns[parity], grid.n() % 2 == 1);
-        // An odd board's mirror leaves every row set as it is, so it is spent on the cells.
-        let mirrors = is_odd_board && parity == EVEN && self.symmetries.contains(&Symmetry::MIRROR);
-        let cell = |black: u16| {
-            let image = if mirrors { columns.reversed(black) } else { black };
-            let heavy = if heavy == BLACK { black } else { black ^ columns.all() };
-            (black <= image).then(|| Cell {
-                heavy,
-                moment: columns.moment(grid.n(), heavy),
-                mirrored: 1 + u8::from(black != image),
-                rank: self.rank_to_compare(grid, parity, || rank(columns, black)),
-            })
-        };
-        let mut cells: Vec<_> = columns.black_sets(size).filter_map(cell).collect();
-        cells.sort_by_key(|cell| std::cmp::Reverse(cell.moment));
-        cells
-    }
-
-    /// Whether the lines of `parity` have a say in the rank of a board's rows or columns. On an odd board
-    /// no symmetry swaps even lines with odd ones, so the even ones alone can decide.
-    fn is_ranked(&self, grid: &Grid, parity: usize) -> bool {
-        self.transposes && (parity == EVEN || grid.n().is_multiple_of(2))
-    }
-
-    /// A set's part in the rank of a board's rows or columns, which is the lesser of two such.
-    fn rank_to_compare(&self, grid: &Grid, parity: usize, rank: impl FnOnce() -> u16) -> u16 {
-        match (self.is_ranked(grid, parity), parity) {
-            (true, _) => rank(),
-            (false, EVEN) => 0,
-            (false, _) => u16::MAX,
-        }
-    }
-
-    fn rank_of_rows(&self, grid: &Grid, ranks: [u16; 2]) -> u16 {
-        let [even, odd] =
-            [EVEN, ODD].map(|parity| self.rank_to_compare(grid, parity, || ranks[parity]));
-        even.min(odd)
     }
 
     pub fn units(&self) -> usize {
@@ -245,7 +166,7 @@ impl Tiles {
             all.extend(chains.through(
                 black,
                 balance.heavy,
-                self.rank_of_rows(grid, [even_rank, odd_rank]),
+                self.ranking.of_rows([even_rank, odd_rank]),
             ));
         }
         let [start, end] = [share, share + 1].map(|share| share * all.len() / balance.shares);
@@ -257,9 +178,9 @@ impl Tiles {
     }
 
     /// Cheap figures that go with a unit's count and with its time.
-    pub fn prospects(&self, grid: &Grid, unit: usize) -> [f64; 2] {
+    pub fn prospects(&self, unit: usize) -> [f64; 2] {
         let (balance, [even, odd], _) = self.locate(unit);
-        let least = self.rank_of_rows(grid, [even[0].0, odd[0].0]);
+        let least = self.ranking.of_rows([even[0].0, odd[0].0]);
         let [listed, programmed] = balance.ranks.each_ref().map(|ranks| {
             1.0 - ranks.partition_point(|&rank| rank < least) as f64 / ranks.len() as f64
         });
