@@ -24,7 +24,7 @@ mod wire {
 }
 
 /// It takes long enough to hide the start of a job.
-const N: i32 = 22;
+const N: i32 = 21;
 /// It has more units than the simulated workers can report in `LOAD_TIME`.
 const SIMULATED_N: i32 = 32;
 const SIMULATED_WORKERS: usize = 1000;

@@ -11,7 +11,7 @@ use crate::support::jobs::job_for;
 use crate::support::problems::total;
 
 /// It takes long enough for many checkpoints, and for parts to hide the start of a process.
-const N: i32 = 22;
+const N: i32 = 21;
 
 /// The time that each server takes to count `N`. The machine's speed wanders by more than the
 /// cost in question, so they take short turns, and each is suspended during the other's.

@@ -36,7 +36,7 @@ fn json_lines_come_back_with_their_answers() {
 
 #[test]
 fn bad_rows_get_errors_and_the_rest_go_on() {
-    let ran = Sandbox::new().pipe("n\n4\nfour\n40\n24\n5\n", "batch");
+    let ran = Sandbox::new().pipe("n\n4\nfour\n40\n30\n5\n", "batch");
     assert!(ran.stderr.contains("standard input: line 3: n is 'four'"), "{ran:?}");
     let output = ran.says(2, "0 hits, 2 misses, 3 errors");
     let rows: Vec<_> = output.lines().collect();
