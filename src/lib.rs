@@ -1,19 +1,66 @@
-//! Counts and streams solutions of the n-queens problem over gRPC.
+//! Counts, lists and finds solutions of the n-queens problem, exactly and on all cores.
 //!
-//! The interfaces are the gRPC API and the command line, which the README describes. The library
-//! has one item, [`run`], which is the whole `nqueens` program.
+//! ```
+//! let problem = nqueens::Problem::new(8)?.with_queen(4, 1)?;
+//! assert_eq!(nqueens::count(&problem)?, 8);
+//! for board in nqueens::solutions(&problem)?.take(3) {
+//!     assert_eq!(board[4], 1);
+//! }
+//! # Ok::<(), nqueens::Error>(())
+//! ```
+//!
+//! Rows and columns count from 0, and row 0 is the top. A board is the column of each row's queen.
+//!
+//! Every call blocks until it has its answer, and nothing is cached. The work runs on rayon's threads,
+//! so `RAYON_NUM_THREADS` or a pool of your own limits it.
+//!
+//! The default feature, `server`, adds `run`, which is the whole `nqueens` program. Without it the
+//! crate builds no tokio, tonic or SQLite.
 
+// The server uses more of these than the library does.
+#[cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 mod board;
-mod cli;
-mod cluster;
-mod engine;
-#[cfg(any(fuzzing, test))]
-pub mod fuzzing;
-mod grpc;
-mod notation;
-mod pem;
-mod pool;
+mod library;
+#[cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 mod solver;
-mod store;
 
+pub use library::{Error, Problem, Solutions, count, count_unique, find, solutions};
+pub use solver::Outcome;
+
+#[cfg(feature = "server")]
+mod answers;
+#[cfg(feature = "server")]
+mod cli;
+#[cfg(feature = "server")]
+mod cluster;
+#[cfg(feature = "server")]
+mod engine;
+#[cfg(feature = "server")]
+mod files;
+#[cfg(all(feature = "server", any(fuzzing, test)))]
+pub mod fuzzing;
+#[cfg(feature = "server")]
+mod grpc;
+#[cfg(feature = "server")]
+mod jobs;
+#[cfg(feature = "server")]
+mod notation;
+#[cfg(feature = "server")]
+mod options;
+#[cfg(feature = "server")]
+mod pem;
+#[cfg(feature = "server")]
+mod pool;
+#[cfg(feature = "server")]
+mod queries;
+#[cfg(feature = "server")]
+mod runs;
+#[cfg(feature = "server")]
+mod shutdown;
+#[cfg(feature = "server")]
+mod store;
+#[cfg(feature = "server")]
+mod values;
+
+#[cfg(feature = "server")]
 pub use cli::run;

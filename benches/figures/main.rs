@@ -15,7 +15,6 @@ mod support;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use support::board;
 
 /// Runs the two sides of each figure in turn, and prints their medians and the ratio.
 #[derive(Parser)]

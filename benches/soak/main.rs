@@ -16,7 +16,7 @@ use support::calls::empty;
 use support::problems::total;
 use support::proto::n_queens_service_client::NQueensServiceClient;
 use support::proto::{CancelJobRequest, DeleteJobRequest};
-use support::{Home, Server, board};
+use support::{Home, Server};
 use tokio::runtime::Builder;
 use tokio::time::{sleep, timeout_at};
 

@@ -2,6 +2,7 @@
 //!
 //! Rows and columns count from 0, and row 0 is the top.
 
+mod error;
 mod matrix;
 mod problem;
 mod symmetry;
@@ -9,8 +10,9 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
+pub use error::{ProblemError, Uncountable};
 pub use matrix::{Matrix, lines};
-pub use problem::{Constraints, Diagonal, Problem, ProblemError};
+pub use problem::{Constraints, Diagonal, Problem};
 pub use symmetry::Symmetry;
 
 /// One square of a board.

@@ -1,8 +1,8 @@
 //! A board size with its constraints, checked once and kept in one order.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 
+use super::error::{ProblemError, Uncountable};
 use super::{Matrix, Square};
 
 /// The squares where row + column, or row − column, has this value.
@@ -20,33 +20,6 @@ pub struct Constraints {
     pub excluded_diagonals: Vec<Diagonal>,
 }
 
-/// A value outside its range. `field` is its path in a request, such as `constraints.queens[2].row`.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field} is {value}, but {}", describe(.range))]
-pub struct ProblemError {
-    pub field: String,
-    pub value: i64,
-    pub range: RangeInclusive<i64>,
-}
-
-fn describe(range: &RangeInclusive<i64>) -> String {
-    if range.is_empty() {
-        return "a board with n = 0 has no squares".to_owned();
-    }
-    format!("must be from {} to {}", range.start(), range.end())
-}
-
-impl ProblemError {
-    /// Passes `value` if it is in `range`.
-    pub fn check(
-        field: impl FnOnce() -> String,
-        value: i64,
-        range: RangeInclusive<i64>,
-    ) -> Result<i64, Self> {
-        if range.contains(&value) { Ok(value) } else { Err(Self { field: field(), value, range }) }
-    }
-}
-
 /// A valid problem: every constraint is on the board, and each list is sorted and has no repeats.
 /// Its queens may attack each other, and then it has no solution.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,26 +35,37 @@ impl Problem {
         ProblemError::check(|| "n".to_owned(), n, 0..=Self::MAX_N.into())?;
         let Constraints { queens, blocked, excluded_diagonals } = &mut constraints;
         for (list, squares) in [("queens", queens), ("blocked", blocked)] {
-            for (index, square) in squares.iter().enumerate() {
-                for (name, line) in [("row", square.row), ("column", square.column)] {
-                    let field = || format!("constraints.{list}[{index}].{name}");
-                    ProblemError::check(field, line.into(), 0..=n - 1)?;
-                }
+            for (index, &square) in squares.iter().enumerate() {
+                check_square(n, square, |name| format!("constraints.{list}[{index}].{name}"))?;
             }
             squares.sort_unstable();
             squares.dedup();
         }
-        for (index, diagonal) in excluded_diagonals.iter().enumerate() {
-            let (name, value, range) = match *diagonal {
-                Diagonal::Sum(sum) => ("sum", sum, 0..=2 * n - 2),
-                Diagonal::Difference(difference) => ("difference", difference, 1 - n..=n - 1),
-            };
-            let field = || format!("constraints.excluded_diagonals[{index}].{name}");
-            ProblemError::check(field, value, range)?;
+        for (index, &diagonal) in excluded_diagonals.iter().enumerate() {
+            let field = |name: &str| format!("constraints.excluded_diagonals[{index}].{name}");
+            check_diagonal(n, diagonal, field)?;
         }
         excluded_diagonals.sort_unstable();
         excluded_diagonals.dedup();
         Ok(Self { n: n as u32, constraints })
+    }
+
+    pub fn place(&mut self, queen: Square) -> Result<(), ProblemError> {
+        check_square(self.n.into(), queen, str::to_owned)?;
+        insert_in_order(&mut self.constraints.queens, queen);
+        Ok(())
+    }
+
+    pub fn block(&mut self, square: Square) -> Result<(), ProblemError> {
+        check_square(self.n.into(), square, str::to_owned)?;
+        insert_in_order(&mut self.constraints.blocked, square);
+        Ok(())
+    }
+
+    pub fn exclude(&mut self, diagonal: Diagonal) -> Result<(), ProblemError> {
+        check_diagonal(self.n.into(), diagonal, str::to_owned)?;
+        insert_in_order(&mut self.constraints.excluded_diagonals, diagonal);
+        Ok(())
     }
 
     pub fn n(&self) -> u32 {
@@ -120,6 +104,12 @@ impl Problem {
         Some(matrix)
     }
 
+    /// The matrix, if the solutions can be counted and listed.
+    pub fn countable(&self) -> Result<Matrix, Uncountable> {
+        Uncountable::check(self.n.into(), self.constraints != Constraints::default())?;
+        Ok(self.matrix().expect("its size has been checked"))
+    }
+
     /// Two of the placed queens that attack each other, if any do.
     pub fn attacking_pair(&self) -> Option<(Square, Square)> {
         let mut holders = HashMap::new();
@@ -152,5 +142,33 @@ impl Problem {
                 .queens
                 .iter()
                 .all(|queen| columns[queen.row as usize] == queen.column)
+    }
+}
+
+/// `field` makes the path of the part at fault from its name.
+fn check_square(
+    n: i64,
+    square: Square,
+    field: impl Fn(&str) -> String,
+) -> Result<(), ProblemError> {
+    ProblemError::check(|| field("row"), square.row.into(), 0..=n - 1)?;
+    ProblemError::check(|| field("column"), square.column.into(), 0..=n - 1).map(drop)
+}
+
+fn check_diagonal(
+    n: i64,
+    diagonal: Diagonal,
+    field: impl Fn(&str) -> String,
+) -> Result<(), ProblemError> {
+    let (name, value, range) = match diagonal {
+        Diagonal::Sum(sum) => ("sum", sum, 0..=2 * n - 2),
+        Diagonal::Difference(difference) => ("difference", difference, 1 - n..=n - 1),
+    };
+    ProblemError::check(|| field(name), value, range).map(drop)
+}
+
+fn insert_in_order<T: Ord>(sorted: &mut Vec<T>, item: T) {
+    if let Err(at) = sorted.binary_search(&item) {
+        sorted.insert(at, item);
     }
 }

@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use super::failure::Failure;
 use super::options::SolverOptions;
 use super::output;
-use crate::engine::{self, Options, Timing};
+use crate::options::Options;
+use crate::solver::{PlanVersion, Timing, Workload};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,11 +59,15 @@ struct Board {
 impl Bench {
     pub fn run(self) -> Result<(), Failure> {
         let options = self.solver.applied_to(Options::new(Default::default()))?;
-        let (kernel, [halves, colours]) = engine::bench(&options)?;
+        let (solver, threads) = (options.solver()?, options.threads.get());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(Failure::other)?;
+        let run = |version| Workload::standard(version).map(|it| it.run(&solver, &pool)).collect();
+        let [halves, colours]: [Vec<_>; 2] = PlanVersion::ALL.map(run);
         let report = Report {
             cpu: cpu_name().unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
-            kernel: kernel.to_string(),
-            threads: options.threads.get(),
+            kernel: solver.kernel().to_string(),
+            threads,
             halves: Method::of(&halves),
             colours: Method::of(&colours),
         };

@@ -71,10 +71,10 @@ pub async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Fa
         true => "if it serves TLS, write https://",
         false => "check that it serves TLS, and check --ca and --client-cert",
     };
-    let rebuff =
+    let failed_handshake =
         |cause| Failure::Fatal(format!("cannot talk to the server at {url}: {cause}; {hint}"));
     let channel = endpoint.connect().await.map_err(|error| match root_cause(&error) {
-        cause if is_rebuff(&error) => rebuff(cause),
+        cause if is_failed_handshake(&error) => failed_handshake(cause),
         cause => Failure::Fatal(format!(
             "no server answers at {url}: {cause}; `nqueens serve` starts one"
         )),
@@ -82,7 +82,7 @@ pub async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Fa
     // A server that dislikes the protocol or the certificate says so only at the first call.
     let probe = HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await;
     match probe.as_ref().err().and_then(Error::source) {
-        Some(cause) => Err(rebuff(root_cause(cause))),
+        Some(cause) => Err(failed_handshake(root_cause(cause))),
         None => Ok(Channel::new(channel, authorization)),
     }
 }
@@ -117,11 +117,11 @@ fn is_loopback(endpoint: &Endpoint) -> bool {
 }
 
 /// Whether a server is there, and the handshake with it failed.
-fn is_rebuff(error: &(dyn Error + 'static)) -> bool {
+fn is_failed_handshake(error: &(dyn Error + 'static)) -> bool {
     use io::ErrorKind::{ConnectionReset, InvalidData, UnexpectedEof};
     let kind = error.downcast_ref().map(io::Error::kind);
     matches!(kind, Some(InvalidData | UnexpectedEof | ConnectionReset))
-        || error.source().is_some_and(is_rebuff)
+        || error.source().is_some_and(is_failed_handshake)
 }
 
 /// Talks to `server` through memory, so that no other user of the machine can reach it.
@@ -150,7 +150,7 @@ async fn call_in_process(
     };
     let outcome = tokio::select! {
         biased;
-        () = stop.cancelled() => Err(interrupted()),
+        () = stop.cancelled() => Err(Failure::Interrupted),
         outcome = connect_and_work => outcome,
     };
     stop.cancel();
@@ -169,9 +169,5 @@ async fn stop_on(
     stopped.cancelled().await;
     // The process is gone by now, unless the command is stuck writing to a stalled pipe.
     tokio::time::sleep(Duration::from_millis(500)).await;
-    std::process::exit(interrupted().report().into());
-}
-
-fn interrupted() -> Failure {
-    Failure::other("interrupted; a long count goes on from its checkpoint when it is asked again")
+    std::process::exit(output::report(Failure::Interrupted).into());
 }

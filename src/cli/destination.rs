@@ -1,6 +1,6 @@
 //! Saves a stream from the server, to standard output or whole to a file.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -49,13 +49,13 @@ async fn save_file(
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return copy(chunks, &mut File::create(path)?).await;
     }
-    let mut name = path.as_os_str().to_owned();
-    name.push(format!(".{}.partial", std::process::id()));
-    let partial = RemovedOnDrop(name.into());
-    let mut file = File::create(&partial.0)?;
+    // Unlike tempfile's own files, this one gets the permissions of any other that the user creates.
+    let mut file =
+        tempfile::Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
     copy(chunks, &mut file).await?;
-    file.sync_all()?;
-    Ok(fs::rename(&partial.0, path)?)
+    file.as_file().sync_all()?;
+    file.persist(path).map_err(io::Error::from)?;
+    Ok(())
 }
 
 async fn copy(
@@ -66,13 +66,4 @@ async fn copy(
         out.write_all(&chunk)?;
     }
     Ok(out.flush()?)
-}
-
-struct RemovedOnDrop(PathBuf);
-
-impl Drop for RemovedOnDrop {
-    fn drop(&mut self) {
-        // After the rename there is nothing to remove.
-        let _ = fs::remove_file(&self.0);
-    }
 }

@@ -9,8 +9,8 @@ use bytesize::ByteSize;
 use super::credentials::read_secrets;
 use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
-use crate::engine::Options;
 use crate::grpc::{Settings, Tls, TlsFiles, Tokens};
+use crate::options::Options;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Access")]

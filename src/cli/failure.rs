@@ -6,8 +6,7 @@ use std::io;
 
 use tonic::{Code, Status};
 
-use super::output::note;
-use crate::{engine, grpc};
+use crate::{grpc, values};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -20,6 +19,8 @@ pub enum Failure {
     Unanswered(String),
     /// Nothing more can be done.
     Fatal(String),
+    /// A signal stopped the command.
+    Interrupted,
     /// All has been said, and this exit status remains.
     Reported(u8),
 }
@@ -38,19 +39,22 @@ impl Failure {
             Self::BadInput(message) => Self::BadInput(rewrite(message)),
             Self::Unanswered(message) => Self::Unanswered(rewrite(message)),
             Self::Fatal(message) => Self::Fatal(rewrite(message)),
-            Self::Reported(_) => self,
+            Self::Interrupted | Self::Reported(_) => self,
         }
     }
 
-    /// Prints the message, and returns the exit status.
-    pub fn report(self) -> u8 {
-        self.report_to(|message| note(format_args!("error: {message}")))
+    /// For the commands that count.
+    pub fn with_checkpoint_advice(self) -> Self {
+        let Self::Interrupted = self else { return self };
+        Self::other("interrupted; a long count goes on from its checkpoint when it is asked again")
     }
 
+    /// Gives the message to `say`, and returns the exit status.
     pub fn report_to(self, say: impl FnOnce(&str)) -> u8 {
         let (message, status) = match self {
             Self::BadInput(message) => (message, BAD_INPUT),
             Self::Unanswered(message) | Self::Fatal(message) => (message, FAILED),
+            Self::Interrupted => ("interrupted".to_owned(), FAILED),
             Self::Reported(status) => return status,
         };
         say(&message);
@@ -92,8 +96,8 @@ impl From<Status> for Failure {
     }
 }
 
-impl From<engine::Error> for Failure {
-    fn from(error: engine::Error) -> Self {
+impl From<values::Error> for Failure {
+    fn from(error: values::Error) -> Self {
         if is_bad_input(grpc::code_of(error.reason)) {
             Self::BadInput(error.to_string())
         } else {

@@ -167,7 +167,7 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
         let job = last.insert(present(update.job)?);
         if !as_json && !job.waiting_for.is_empty() && job.waiting_for != awaited {
             meter = progress::Meter::new();
-            output::note(format_args!("waiting for {}", job.waiting_for));
+            output::note(format_args!("waiting for {}", awaited_with_advice(job)));
         }
         match as_json {
             true => json::print("Job", job)?,
@@ -184,13 +184,19 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
     }
 }
 
+fn awaited_with_advice(job: &proto::Job) -> String {
+    let lacks_worker = job.waiting_for.starts_with("a worker: none");
+    let advice = if lacks_worker { "; `nqueens worker` starts one" } else { "" };
+    format!("{}{advice}", job.waiting_for)
+}
+
 fn show(job: &proto::Job) -> Result<(), Failure> {
     let provenance = job.provenance.as_ref();
     let rows = [
         ("id", Some(job.id.clone())),
         ("problem", Some(problem(job))),
         ("state", Some(state(job))),
-        ("waiting for", Some(job.waiting_for.clone()).filter(|what| !what.is_empty())),
+        ("waiting for", Some(awaited_with_advice(job)).filter(|what| !what.is_empty())),
         ("created", job.created_at.map(|time| time.to_string())),
         ("progress", job.progress.as_ref().map(progress::describe)),
         ("plan version", Some(job.plan_version.to_string())),

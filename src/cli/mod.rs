@@ -1,5 +1,5 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
-//! `merge` and `bench` call the engine directly. docs/cli.md is its manual.
+//! `merge` and `bench` work without one. docs/cli.md is its manual.
 
 mod batch;
 mod bench;
@@ -99,13 +99,13 @@ enum Command {
 impl Command {
     async fn run(self) -> Result<(), Failure> {
         match self {
-            Self::Count(command) => command.run().await,
+            Self::Count(command) => command.run().await.map_err(Failure::with_checkpoint_advice),
             Self::Solve(command) => command.run().await,
             Self::Find(command) => command.run().await,
             Self::Sample(command) => command.run().await,
             Self::Heatmap(command) => command.run().await,
             Self::Estimate(command) => command.run().await,
-            Self::Batch(command) => command.run().await,
+            Self::Batch(command) => command.run().await.map_err(Failure::with_checkpoint_advice),
             Self::Serve(command) => command.run().await,
             Self::Worker(command) => command.run().await,
             Self::Job(command) => command.run().await,
@@ -141,7 +141,7 @@ pub fn run() -> ExitCode {
         Err(failure) if is_server && log_format == logging::Format::Json => {
             failure.report_to(|message| tracing::error!("{message}")).into()
         }
-        Err(failure) => failure.report().into(),
+        Err(failure) => output::report(failure).into(),
     }
 }
 

@@ -11,7 +11,8 @@ use clap::{ArgMatches, Args};
 use super::failure::Failure;
 use super::output::note;
 use crate::cluster::Settings;
-use crate::engine::{Kernel, Options};
+use crate::options::Options;
+use crate::solver::Kernel;
 
 const HEADING: &str = "Server options";
 

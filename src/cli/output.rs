@@ -20,6 +20,11 @@ pub fn note(text: impl Display) {
     }
 }
 
+/// Prints a failure, and returns its exit status.
+pub fn report(failure: Failure) -> u8 {
+    failure.report_to(|message| note(format_args!("error: {message}")))
+}
+
 /// Prints names and their values in two columns.
 pub fn print_table(rows: &[(&str, String)]) -> Result<(), Failure> {
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);

@@ -10,7 +10,11 @@ use super::options::{ServerOptions, SolverOptions};
 use super::problems::OneProblem;
 use super::progress::Meter;
 use super::{output, signals};
-use crate::engine::{self, Engine, Options, Tally};
+use crate::engine::Engine;
+use crate::jobs;
+use crate::options::Options;
+use crate::solver::Tally;
+use crate::values::{Progress, Reason, requested_version};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -56,18 +60,18 @@ pub struct Merge {
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
         let (index, of) = (self.index, self.of);
-        let part = engine::Part {
+        let part = jobs::Part {
             problem: self.problem.read()?.problem,
             tally: Tally::unique_if(self.kind.unique),
             double_check: self.kind.double_check,
-            plan_version: engine::requested_version(self.kind.plan_version.unwrap_or_default())?,
+            plan_version: requested_version(self.kind.plan_version.unwrap_or_default())?,
             index,
             of,
             file: self.out.clone(),
         };
         // A part opens no cache, so it needs no path for one.
         let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
-        let (sender, mut updates) = watch::channel(engine::Progress::default());
+        let (sender, mut updates) = watch::channel(Progress::default());
         let mut meter = Meter::new();
         let show_progress = async {
             while updates.changed().await.is_ok() {
@@ -77,12 +81,12 @@ impl Part {
             std::future::pending().await
         };
         let outcome = tokio::select! {
-            outcome = engine::run_part(&options, part, sender, signals::stop_request()?) => outcome,
+            outcome = jobs::run_part(&options, part, sender, signals::stop_request()?) => outcome,
             never = show_progress => never,
         };
         drop(meter);
         let file = self.out.display();
-        if outcome.as_ref().is_err_and(|error| error.reason == engine::Reason::ShuttingDown) {
+        if outcome.as_ref().is_err_and(|error| error.reason == Reason::ShuttingDown) {
             return Err(Failure::Fatal(format!(
                 "interrupted; the same command goes on from {file}"
             )));
@@ -96,8 +100,12 @@ impl Part {
 impl Merge {
     pub async fn run(self) -> Result<(), Failure> {
         let engine = Engine::open(&self.options.resolve()?)?;
-        let merged = engine.merge(&self.files).await;
+        let merged = jobs::merge(&engine.cache, self.files).await;
         engine.close().await;
+        let merged = merged.map_err(|error| match error.reason {
+            Reason::CacheConflict => error.advising("Run `nqueens count` with --recompute"),
+            _ => error,
+        });
         output::print(merged?.count)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
 use super::input::Input;
-use super::output::note;
+use super::output::{note, report};
 use crate::board::{Problem, Square};
 use crate::grpc::proto;
 use crate::notation::{self, Amendments, ChessSquare, Draft, printable};
@@ -157,7 +157,7 @@ impl Problems {
             match outcome {
                 Ok(()) => {}
                 Err(failure @ (Failure::Fatal(_) | Failure::Reported(_))) => return Err(failure),
-                Err(failure) => status = failure.report().max(status),
+                Err(failure) => status = report(failure).max(status),
             }
         }
         if status == 0 { Ok(()) } else { Err(Failure::Reported(status)) }

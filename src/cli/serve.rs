@@ -12,8 +12,8 @@ use super::failure::Failure;
 use super::nats::{self, NatsOptions};
 use super::options::{ServerOptions, duration, shown};
 use super::{output, signals};
-use crate::engine::Options;
 use crate::grpc::Server;
+use crate::options::Options;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -99,8 +99,8 @@ fn allow_files_for(connections: usize) {
     use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
 
     const OTHER_FILES: u64 = 512;
-    let with_guests = (connections as u64).saturating_mul(2);
-    let (limit, needed) = (getrlimit(Nofile), with_guests.saturating_add(OTHER_FILES));
+    let with_new = (connections as u64).saturating_mul(2);
+    let (limit, needed) = (getrlimit(Nofile), with_new.saturating_add(OTHER_FILES));
     let allowed = needed.min(limit.maximum.unwrap_or(needed));
     if limit.current.is_some_and(|current| current < needed)
         && (setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err()

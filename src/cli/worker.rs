@@ -7,7 +7,8 @@ use super::nats::NatsOptions;
 use super::options::SolverOptions;
 use super::signals;
 use crate::cluster::MAX_NAME_BYTES;
-use crate::engine::{self, Options};
+use crate::jobs::run_worker;
+use crate::options::Options;
 
 #[derive(clap::Args)]
 #[command(mut_arg("checkpoint_interval", |argument| argument.hide(true)), after_help = "\
@@ -36,7 +37,7 @@ impl Worker {
         })?;
         // A worker opens no cache, so it needs no path for one.
         let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
-        Ok(engine::run_worker(&options, &broker, self.name, stop).await?)
+        Ok(run_worker(&options, &broker, self.name, stop).await?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The connection to the broker, which is tried again for as long as anybody holds it.
 
 use std::convert::Infallible;
-use std::error::Error;
+use std::error::Error as _;
 use std::fmt::Display;
 use std::io;
 use std::time::Duration;
@@ -10,7 +10,8 @@ use async_nats::{Client, ConnectError, ConnectErrorKind, Event, rustls};
 use tokio::sync::{mpsc, watch};
 
 use super::queues::Queues;
-use super::{Settings, Trouble};
+use super::{BrokerError, Settings};
+use crate::values::{Error, Reason};
 
 const RETRY_PERIOD: Duration = Duration::from_millis(500);
 /// A broker that vanishes without a word is noticed after three of these.
@@ -20,7 +21,7 @@ const PING_PERIOD: Duration = Duration::from_secs(10);
 enum Link {
     Untried,
     Up(Client),
-    Down(Trouble),
+    Down(BrokerError),
 }
 
 #[derive(Clone)]
@@ -31,8 +32,8 @@ pub struct Broker {
 
 impl Broker {
     /// Checks the settings, and connects in the background. Call it inside the runtime.
-    pub fn connect(settings: &Settings) -> Result<Self, String> {
-        settings.connect_options()?;
+    pub fn connect(settings: &Settings) -> Result<Self, Error> {
+        settings.connect_options().map_err(|fault| Reason::InvalidOption.because(fault))?;
         let queues = Queues::new(settings.namespace.clone());
         let ((sender, link), settings) = (watch::channel(Link::Untried), settings.clone());
         tokio::spawn(async move {
@@ -53,21 +54,21 @@ impl Broker {
     }
 
     /// Runs `session` until it fails or the connection breaks. Without one, it fails at once.
-    pub(super) async fn session<Session: Future<Output = Result<Infallible, Trouble>>>(
+    pub(super) async fn session<Session: Future<Output = Result<Infallible, BrokerError>>>(
         &self,
         session: impl FnOnce(Client) -> Session,
-    ) -> Trouble {
+    ) -> BrokerError {
         let mut link = self.link.clone();
         let tried = link.wait_for(|link| !matches!(link, Link::Untried)).await.map(|it| it.clone());
         if let Ok(Link::Up(client)) = tried {
             tokio::select! {
-                Err(trouble) = session(client) => return trouble,
+                Err(error) = session(client) => return error,
                 _ = link.changed() => {}
             }
         }
         match &*link.borrow() {
-            Link::Down(trouble) => trouble.clone(),
-            _ => Trouble::new("the connection to the broker was interrupted"),
+            Link::Down(error) => error.clone(),
+            _ => BrokerError::new("the connection to the broker was interrupted"),
         }
     }
 
@@ -81,18 +82,18 @@ impl Broker {
 
 async fn keep_connected(settings: &Settings, link: &watch::Sender<Link>) {
     let address = &settings.address;
-    let go_down = |trouble: Trouble| {
-        if !matches!(&*link.borrow(), Link::Down(known) if *known == trouble) {
-            tracing::warn!("{trouble}");
+    let go_down = |error: BrokerError| {
+        if !matches!(&*link.borrow(), Link::Down(known) if *known == error) {
+            tracing::warn!("{error}");
         }
-        link.send_replace(Link::Down(trouble));
+        link.send_replace(Link::Down(error));
     };
     let lost = |cause: &dyn Display| {
-        go_down(Trouble::new(format_args!("lost the broker at {address}: {cause}")));
+        go_down(BrokerError::new(format_args!("lost the broker at {address}: {cause}")));
     };
     loop {
         match connect(settings).await {
-            Err(trouble) => go_down(trouble),
+            Err(error) => go_down(error),
             Ok((client, mut events)) => {
                 while let Some(event) = events.recv().await {
                     let is_up = matches!(*link.borrow(), Link::Up(_));
@@ -115,9 +116,11 @@ async fn keep_connected(settings: &Settings, link: &watch::Sender<Link>) {
 }
 
 /// The client reconnects by itself. The first connection is made here, where its error is seen.
-async fn connect(settings: &Settings) -> Result<(Client, mpsc::UnboundedReceiver<Event>), Trouble> {
+async fn connect(
+    settings: &Settings,
+) -> Result<(Client, mpsc::UnboundedReceiver<Event>), BrokerError> {
     let (sender, events) = mpsc::unbounded_channel();
-    let options = settings.connect_options().map_err(Trouble::new)?;
+    let options = settings.connect_options().map_err(BrokerError::new)?;
     let options = options
         .name("nqueens")
         .ping_interval(PING_PERIOD)
@@ -126,7 +129,7 @@ async fn connect(settings: &Settings) -> Result<(Client, mpsc::UnboundedReceiver
             let _ = sender.send(event);
             std::future::ready(())
         });
-    let client = options.connect(&settings.address.0[..]).await.map_err(|error| Trouble {
+    let client = options.connect(&settings.address.0[..]).await.map_err(|error| BrokerError {
         cause: format!("cannot connect to the broker at {}: {error}", settings.address),
         is_rejection: is_rejection(&error),
     })?;

@@ -1,6 +1,8 @@
 //! The messages on the broker, and the checks that each passes before anything else sees it.
 
 pub use self::generated::{Report, RollCall, Status, Task, UnitResult};
+use crate::solver::{Kernel, PlanVersion};
+use crate::values::provenance::PROGRAM_VERSION;
 
 mod generated {
     tonic::include_proto!("nqueens.cluster.v1");
@@ -88,6 +90,19 @@ impl Task {
 }
 
 impl Status {
+    /// This program's own.
+    pub fn new(name: String, kernel: Kernel, threads: usize) -> Self {
+        Self {
+            name,
+            kernel: kernel.to_string(),
+            program_version: PROGRAM_VERSION.to_owned(),
+            plan_version: PlanVersion::ALL[0].number(),
+            plan_versions: PlanVersion::ALL.map(PlanVersion::number).into(),
+            threads: threads as u32,
+            refusal: String::new(),
+        }
+    }
+
     /// Why the worker cannot run a job of this plan version, if it cannot.
     pub fn version_refusal(&self, of_job: u32) -> Option<String> {
         if self.plan_version == of_job || self.plan_versions.contains(&of_job) {

@@ -1,7 +1,7 @@
 //! Carries tasks to workers and their reports back, through NATS JetStream.
 //!
 //! ```text
-//! Dispatcher ──Task──────▶ work queue, shared by all ──▶ Worker
+//! Dispatcher ──Task──────▶ work queue, shared by all ──▶ Consumer
 //!            ◀─Report───── results, a subject per job ◀─
 //!            ──RollCall──▶ plain NATS, not stored ─────▶
 //!            ◀─Status─────                            ◀─
@@ -11,17 +11,17 @@
 
 mod broker;
 mod dispatcher;
+mod error;
 mod messages;
 mod queues;
 mod settings;
-mod trouble;
 mod worker;
 
 pub use broker::Broker;
-pub use dispatcher::{Dispatcher, Event, Receipt, Sitting};
+pub use dispatcher::{Attempt, Dispatcher, Event, Receipt};
+pub use error::BrokerError;
 #[cfg(any(fuzzing, test))]
 pub use messages::{Checked, RollCall};
 pub use messages::{MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult};
 pub use settings::{Namespace, Settings};
-pub use trouble::Trouble;
 pub use worker::{Outcome, work};

@@ -6,7 +6,7 @@ use async_nats::jetstream::Context;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
 
-use super::{Namespace, Trouble};
+use super::{BrokerError, Namespace};
 
 /// The one consumer of each work queue.
 const WORKERS: &str = "workers";
@@ -64,7 +64,7 @@ impl Queues {
         broker: &Context,
         plan_version: u32,
         ack_wait: Duration,
-    ) -> Result<PullConsumer, Trouble> {
+    ) -> Result<PullConsumer, BrokerError> {
         let stream =
             open(broker, self.work_stream(plan_version), self.tasks(plan_version, "*")).await?;
         let workers = pull::Config {
@@ -74,7 +74,7 @@ impl Queues {
             max_waiting: MAX_IDLE_WORKERS,
             ..Default::default()
         };
-        stream.create_consumer(workers).await.map_err(Trouble::to("set up the work queue"))
+        stream.create_consumer(workers).await.map_err(BrokerError::to("set up the work queue"))
     }
 
     /// The workers' end of the work queue, once a server has created it.
@@ -82,10 +82,10 @@ impl Queues {
         &self,
         broker: &Context,
         plan_version: u32,
-    ) -> Result<PullConsumer, Trouble> {
+    ) -> Result<PullConsumer, BrokerError> {
         let consumer =
             broker.get_consumer_from_stream(WORKERS, self.work_stream(plan_version)).await;
-        consumer.map_err(Trouble::to("find the work queue, which comes with the first job"))
+        consumer.map_err(BrokerError::to("find the work queue, which comes with the first job"))
     }
 
     /// Every report of `channel` that has not been acknowledged, from the first.
@@ -94,7 +94,7 @@ impl Queues {
         broker: &Context,
         channel: &str,
         ack_wait: Duration,
-    ) -> Result<PullConsumer, Trouble> {
+    ) -> Result<PullConsumer, BrokerError> {
         let stream = open(broker, self.results_stream(), self.reports("*")).await?;
         // An old consumer would hold back what it gave to a server that then died.
         let _ = stream.delete_consumer(channel).await;
@@ -106,7 +106,7 @@ impl Queues {
             inactive_threshold: RETENTION,
             ..Default::default()
         };
-        stream.create_consumer(reader).await.map_err(Trouble::to("set up the job's results"))
+        stream.create_consumer(reader).await.map_err(BrokerError::to("set up the job's results"))
     }
 
     /// Removes the tasks of `channel`.
@@ -135,7 +135,7 @@ impl Queues {
 }
 
 /// A stream that exists is left as it is, so an operator may give it replicas.
-async fn open(broker: &Context, name: String, subject: String) -> Result<Stream, Trouble> {
+async fn open(broker: &Context, name: String, subject: String) -> Result<Stream, BrokerError> {
     let config = stream::Config {
         name,
         subjects: vec![subject],
@@ -144,5 +144,5 @@ async fn open(broker: &Context, name: String, subject: String) -> Result<Stream,
         ..Default::default()
     };
     let stream = broker.get_or_create_stream(config).await;
-    stream.map_err(Trouble::to("open a stream (does it run with --jetstream?)"))
+    stream.map_err(BrokerError::to("open a stream (does it run with --jetstream?)"))
 }

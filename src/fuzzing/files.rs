@@ -6,8 +6,9 @@ use futures::stream;
 use tempfile::TempDir;
 
 use super::{RUNTIME, options};
-use crate::engine::{Engine, Reason};
-use crate::store::checksum;
+use crate::engine::Engine;
+use crate::jobs::merge;
+use crate::values::{Reason, checksum};
 
 static ENGINE: LazyLock<(TempDir, Arc<Engine>)> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
@@ -34,7 +35,7 @@ fn sealed(text: &[u8], is_chained: bool) -> Vec<u8> {
 /// An export is refused, or is taken whole: a second import adds nothing.
 pub fn import(bytes: &[u8]) {
     let (engine, file) = (&ENGINE.1, sealed(bytes, true));
-    let import = || engine.import_cache(stream::iter([Ok(file.clone().into())]));
+    let import = || engine.admin.import(stream::iter([Ok(file.clone().into())]));
     RUNTIME.block_on(async {
         match import().await {
             Ok(_) => assert_eq!(import().await.unwrap().added, 0),
@@ -54,7 +55,7 @@ pub fn part(bytes: &[u8]) {
         path
     };
     let files = Vec::from_iter(bytes.splitn(4, |&byte| byte == 0).enumerate().map(write));
-    if let Err(error) = RUNTIME.block_on(engine.merge(&files)) {
+    if let Err(error) = RUNTIME.block_on(merge(&engine.cache, files)) {
         use Reason::{CacheConflict, CheckFailed, InvalidPart};
         assert!(matches!(error.reason, InvalidPart | CheckFailed | CacheConflict), "{error}");
     }

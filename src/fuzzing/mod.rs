@@ -14,14 +14,15 @@ use tokio::runtime::{Builder, Runtime};
 pub use self::files::{import, part};
 pub use self::notation::{batch, problem};
 pub use self::requests::{request, resume_token};
-use crate::engine::{self, Options};
+use crate::jobs::hear_anything;
+use crate::options::Options;
 
 static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_current_thread().enable_all().build().unwrap());
 
 /// Messages from the broker, to a server and to a worker.
 pub fn broker(bytes: &[u8]) {
-    RUNTIME.block_on(engine::hear_anything(bytes));
+    RUNTIME.block_on(hear_anything(bytes));
 }
 
 /// For an engine with a small cache of its own in `folder`.

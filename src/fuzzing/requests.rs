@@ -17,7 +17,7 @@ use super::{RUNTIME, options};
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{self, CacheMode, Encoding, StreamSolutionsRequest};
 use crate::grpc::{Server, Settings};
-use crate::store::checksum;
+use crate::values::checksum;
 
 const DEADLINE: Duration = Duration::from_millis(10);
 

@@ -14,7 +14,9 @@ use super::Settings;
 use super::metrics::{self, Metrics};
 use super::services::{self, Health};
 use super::transport::{Connections, Gate};
-use crate::engine::{Engine, Error, Options};
+use crate::engine::Engine;
+use crate::options::Options;
+use crate::values::Error;
 
 pub struct Server {
     engine: Arc<Engine>,
@@ -87,8 +89,8 @@ impl Server {
             streams: self.gate.open_streams(),
         };
         async move {
-            let jobs = engine.job_census().await.inspect_err(|error| tracing::error!("{error}"));
-            metrics.render(load, engine.activity(), jobs.ok())
+            let jobs = engine.jobs.counts().await.inspect_err(|error| tracing::error!("{error}"));
+            metrics.render(load, &engine, jobs.ok())
         }
     }
 }

@@ -8,7 +8,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::proto;
-use crate::engine::{Error, Reason};
+use crate::values::{Error, Reason};
 
 const DOMAIN: &str = "nqueens";
 const RETRY_DELAY: Duration = Duration::from_secs(1);

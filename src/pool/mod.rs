@@ -8,9 +8,9 @@ mod fair;
 mod queue;
 #[cfg(test)]
 mod tests;
-mod worker;
+mod threads;
+mod turn;
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
@@ -20,39 +20,12 @@ use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
 
+pub use queue::Load;
 use queue::{Account, Work};
-use worker::Scheduler;
-pub use worker::Turn;
+use threads::Scheduler;
+pub use turn::Turn;
 
-/// Who asks. Clients get equal time, however many requests each makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Client(u64);
-
-impl Client {
-    /// This process itself.
-    pub const LOCAL: Self = Self(0);
-
-    /// The same for as long as the server runs, and mostly after that too.
-    pub fn number(self) -> u64 {
-        self.0
-    }
-
-    /// Callers with equal `marks` are one client.
-    pub fn known_by(marks: impl Hash) -> Self {
-        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(marks))
-    }
-}
-
-/// How much memory a task may need. No more heavy tasks are in progress than there are permits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Load {
-    Light,
-    Heavy,
-}
-
-/// The task panicked. The pool and every other task are unharmed.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Panicked;
+use crate::values::{Client, Error};
 
 pub struct Pool {
     scheduler: Arc<Scheduler>,
@@ -121,7 +94,8 @@ impl Share {
     }
 }
 
-/// A task's result. Dropping it tells the task to stop.
+/// A task's result, or the news that it panicked, which harms no other task. Dropping it tells the
+/// task to stop.
 #[must_use]
 pub struct Task<T> {
     result: oneshot::Receiver<T>,
@@ -129,10 +103,10 @@ pub struct Task<T> {
 }
 
 impl<T> Future for Task<T> {
-    type Output = Result<T, Panicked>;
+    type Output = Result<T, Error>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        Pin::new(&mut self.result).poll(context).map_err(|_| Panicked)
+        Pin::new(&mut self.result).poll(context).map_err(|_| Error::panicked())
     }
 }
 

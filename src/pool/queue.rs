@@ -7,10 +7,15 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::fair::Fair;
-use super::{Client, Load, Turn};
+use super::turn::{SLICE, Turn};
+use crate::values::Client;
 
-/// How long a task runs before it offers its permit to others.
-pub const SLICE: Duration = Duration::from_millis(2);
+/// How much memory a task may need. No more heavy tasks are in progress than there are permits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    Light,
+    Heavy,
+}
 
 /// A task that has not begun.
 pub struct Work {
@@ -50,8 +55,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// A client gets another thread only while it holds fewer than are free, so that its many long
-    /// tasks leave some for the next client.
+    /// One client cannot take all the threads. It gets at most half of those that are free.
     fn left_for(self, requests: &Requests) -> Self {
         let held = requests.values().map(|request| request.live - request.new.len()).sum();
         Self { threads: self.threads.saturating_sub(held), ..self }

@@ -5,6 +5,7 @@ use futures::future::join_all;
 
 use super::queue::{Queue, Room, Waiting};
 use super::*;
+use crate::values::Reason;
 
 fn pool(threads: usize) -> Pool {
     Pool::new(threads.try_into().unwrap())
@@ -26,7 +27,7 @@ async fn endless(share: &Share, load: Load) -> (Task<()>, oneshot::Receiver<()>)
 async fn a_short_task_does_not_wait_for_the_end_of_a_long_one() {
     let pool = pool(1);
     let _long = endless(&pool.share(Client::LOCAL), Load::Heavy).await;
-    assert_eq!(pool.share(Client::LOCAL).spawn(Load::Light, |_| 7).await, Ok(7));
+    assert_eq!(pool.share(Client::LOCAL).spawn(Load::Light, |_| 7).await.unwrap(), 7);
 }
 
 #[tokio::test]
@@ -45,7 +46,7 @@ async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_anot
     // By a task's third slice, the others have had their chance to begin.
     has_run.recv().await;
     let short = pool.share(Client::known_by("other")).spawn(Load::Light, |_| 7);
-    assert_eq!(tokio::time::timeout(Duration::from_secs(120), short).await, Ok(Ok(7)));
+    assert_eq!(tokio::time::timeout(Duration::from_secs(120), short).await.unwrap().unwrap(), 7);
 }
 
 #[tokio::test]
@@ -56,7 +57,7 @@ async fn a_busy_client_does_not_keep_another_waiting_for_the_slot_of_a_backgroun
     // It is parked by now, and ends at its next turn.
     drop(background);
     let heavy = pool.share(Client::known_by("other")).spawn(Load::Heavy, |_| 7);
-    assert_eq!(tokio::time::timeout(Duration::from_secs(120), heavy).await, Ok(Ok(7)));
+    assert_eq!(tokio::time::timeout(Duration::from_secs(120), heavy).await.unwrap().unwrap(), 7);
 }
 
 #[tokio::test]
@@ -71,8 +72,9 @@ async fn dropping_a_task_stops_it() {
 async fn a_panic_fails_its_own_task_alone() {
     let pool = pool(1);
     let share = pool.share(Client::LOCAL);
-    assert_eq!(share.spawn(Load::Heavy, |_| panic!("on purpose")).await, Err::<(), _>(Panicked));
-    assert_eq!(share.spawn(Load::Heavy, |_| 7).await, Ok(7));
+    let panicked: Result<(), _> = share.spawn(Load::Heavy, |_| panic!("on purpose")).await;
+    assert_eq!(panicked.unwrap_err().reason, Reason::Internal);
+    assert_eq!(share.spawn(Load::Heavy, |_| 7).await.unwrap(), 7);
 }
 
 #[tokio::test]

@@ -1,7 +1,9 @@
 //! A fixed workload that times the solver by phase, and whose results are the same everywhere.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
 
 use super::clock::{Clock, Phase};
 use super::{Plan, PlanVersion, Solver, Tally};
@@ -51,32 +53,19 @@ impl Workload {
         sizes.iter().map(move |&(n, max_units)| Self { n, max_units, version })
     }
 
-    pub fn run(self, solver: &Solver, threads: usize) -> Timing {
+    pub fn run(self, solver: &Solver, threads: &ThreadPool) -> Timing {
         let plan = Plan::new(&Matrix::full(self.n), Tally::All, self.version);
         let count = u64::from(plan.units().min(self.max_units));
         let units: Vec<u64> =
             (0..count).map(|at| (2 * at + 1) * u64::from(plan.units()) / (2 * count)).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
+        let run = |&unit: &u64| {
             let clock = Clock::fine();
-            let run = |&unit: &u64| {
-                (unit, solver.run_timed(&plan, unit as u32, &(), &clock).expect("no stop"))
-            };
-            let values: Vec<_> =
-                std::iter::from_fn(|| units.get(next.fetch_add(1, Relaxed))).map(run).collect();
-            (values, clock)
+            (solver.run_timed(&plan, unit as u32, &(), &clock).expect("nothing stops it"), clock)
         };
         let start = Instant::now();
-        let (values, clocks): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().expect("the solver does not panic"))
-                .unzip()
-        });
+        let (values, clocks): (_, Vec<_>) =
+            threads.install(|| units.par_iter().with_max_len(1).map(run).unzip());
         let elapsed = start.elapsed();
-        let mut values = values.concat();
-        values.sort_unstable();
         let sum = |steps: fn(&Clock) -> u64| clocks.iter().map(steps).sum();
         let (phases, steps) = match self.version {
             PlanVersion::V1 => (
@@ -98,7 +87,7 @@ impl Workload {
             |&phase: &Phase| (phase.name(), clocks.iter().map(|clock| clock.spent(phase)).sum());
         Timing {
             n: self.n,
-            values: values.into_iter().map(|(_, value)| value).collect(),
+            values,
             plan_units: plan.units(),
             elapsed,
             phases: phases.iter().map(spent).collect(),

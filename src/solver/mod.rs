@@ -32,10 +32,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use self::cpu_time::thread_cpu_time;
 pub use bench::{Timing, Workload};
 pub use estimate::{Estimate, Survey};
-pub use find::Finder;
+pub use find::{Finder, Outcome};
 pub use kernel::Kernel;
 pub use plan::{Plan, Tally};
-pub use sample::{Sampler, Urn};
+pub use sample::{Sampler, Weights};
 pub use spot_check::SpotCheck;
 pub use statistics::Interval;
 pub use stream::{Boards, Cursor, Listed, Piece};
@@ -73,10 +73,12 @@ pub struct UnsupportedKernel(Kernel);
 pub struct Solver {
     kernel: Kernel,
     memory: usize,
-    is_second_opinion: bool,
+    is_second_route: bool,
 }
 
 impl Solver {
+    /// For all threads together, in bytes.
+    pub const DEFAULT_MEMORY: usize = 2 << 30;
     /// The least memory for a unit, in bytes.
     pub const MIN_MEMORY: usize = 64 << 10;
 
@@ -89,7 +91,7 @@ impl Solver {
             .into_iter()
             .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
         let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
-        Ok(Self { kernel, memory: memory_per_unit.max(Self::MIN_MEMORY), is_second_opinion: false })
+        Ok(Self { kernel, memory: memory_per_unit.max(Self::MIN_MEMORY), is_second_route: false })
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -98,11 +100,11 @@ impl Solver {
 
     /// Reaches the same values by another route, on another kernel if the CPU has one. Colours swap the
     /// roles of their classes, and halves join each shard's half-turned image.
-    pub fn second_opinion(&self) -> Self {
+    pub fn second_route(&self) -> Self {
         let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
         Self {
             kernel: other.unwrap_or(self.kernel),
-            is_second_opinion: !self.is_second_opinion,
+            is_second_route: !self.is_second_route,
             ..*self
         }
     }

@@ -4,7 +4,7 @@
 //! the threads or the memory.
 
 use super::clock::Clock;
-use super::term::Term;
+use super::term::{Choice, Term};
 use super::{Pace, PlanVersion, Solver, Stopped, v1, v2};
 use crate::board::{Matrix, Symmetry};
 
@@ -20,16 +20,6 @@ impl Tally {
     pub fn unique_if(is_unique: bool) -> Self {
         if is_unique { Self::Unique } else { Self::All }
     }
-}
-
-/// The method that a plan is to use, where the board allows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Choice {
-    Cheapest,
-    Search,
-    Join,
-    /// From version 2.
-    Colours,
 }
 
 pub struct Plan {

@@ -1,8 +1,9 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
 
 use super::clock::Clock;
-use super::plan::{Choice, Plan};
+use super::plan::Plan;
 use super::random::Random;
+use super::term::Choice;
 use super::{Pace, Solver, Stopped};
 use crate::board::Matrix;
 
@@ -12,7 +13,7 @@ pub struct Sampler {
 }
 
 /// The shards of a problem with their counts.
-pub struct Urn {
+pub struct Weights {
     plan: Plan,
     /// By unit, the number of its first shard.
     first_shards: Vec<usize>,
@@ -34,7 +35,7 @@ impl Sampler {
     }
 
     /// `weights` has what `Solver::weigh` gave for every unit, in order.
-    pub fn into_urn(self, weights: Vec<Vec<u128>>) -> Urn {
+    pub fn into_weights(self, weights: Vec<Vec<u128>>) -> Weights {
         let (mut first_shards, mut before, mut total) = (Vec::new(), vec![0], 0);
         for unit in weights {
             first_shards.push(before.len() - 1);
@@ -43,11 +44,15 @@ impl Sampler {
                 before.push(total);
             }
         }
-        Urn { plan: self.plan, first_shards, before }
+        Weights { plan: self.plan, first_shards, before }
     }
 }
 
-impl Urn {
+impl Weights {
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
     /// The number of solutions.
     pub fn total(&self) -> u128 {
         self.before[self.before.len() - 1]
@@ -66,22 +71,28 @@ impl Solver {
         term.count_unit(self, unit, pace, &Clock::default())
     }
 
-    /// Solution `index` of the endless sample that `seed` names. The urn is not empty.
+    /// Solution `index` of the endless sample that `seed` names. There is at least one to draw.
     pub fn draw(
         &self,
-        urn: &Urn,
+        weights: &Weights,
         seed: u64,
         index: u64,
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
-        assert!(urn.total() > 0, "there is no solution to draw");
+        assert!(weights.total() > 0, "there is no solution to draw");
         pace.tick()?;
         let mut random = Random::new(seed, index);
-        let solution = random.below_wide(urn.total());
-        let shard = urn.before.partition_point(|&before| before <= solution) - 1;
-        let unit = urn.first_shards.partition_point(|&first| first <= shard) - 1;
-        let (term, unit_in_term) = urn.plan.unit(unit as u32).expect("a unit with a solution");
-        let count = urn.before[shard + 1] - urn.before[shard];
-        term.draw(self, (unit_in_term, shard - urn.first_shards[unit]), count, &mut random, pace)
+        let solution = random.below_wide(weights.total());
+        let shard = weights.before.partition_point(|&before| before <= solution) - 1;
+        let unit = weights.first_shards.partition_point(|&first| first <= shard) - 1;
+        let (term, unit_in_term) = weights.plan.unit(unit as u32).expect("a unit with a solution");
+        let count = weights.before[shard + 1] - weights.before[shard];
+        term.draw(
+            self,
+            (unit_in_term, shard - weights.first_shards[unit]),
+            count,
+            &mut random,
+            pace,
+        )
     }
 }

@@ -3,12 +3,21 @@
 use super::clock::{Clock, Phase};
 use super::colours::Colours;
 use super::halves::Halves;
-use super::plan::Choice;
 use super::random::Random;
 use super::residue::Residue;
 use super::search::{Path, Search};
 use super::{Pace, Solver, Stopped, thread_cpu_time};
 use crate::board::{Matrix, Square};
+
+/// The method that a plan is to use, where the board allows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Choice {
+    Cheapest,
+    Search,
+    Join,
+    /// From version 2.
+    Colours,
+}
 
 pub struct Term {
     pub weight: i128,

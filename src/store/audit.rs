@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use rusqlite::Connection;
 
 use super::error::Fault;
-use super::{Error, Store, checkpoints, eviction, jobs, results};
+use super::{Store, checkpoints, eviction, jobs, results};
+use crate::values::Error;
 
 const MAX_FAULTS_NAMED: usize = 100;
 
@@ -102,11 +103,9 @@ impl Store {
     /// Verifies the file's structure and every checksum.
     pub fn audit(&self) -> Result<Audit, Error> {
         let mut audit = Audit::default();
-        match self.read(|connection| audit.check(connection)) {
-            Err(error) if matches!(error.fault, Fault::Corrupt(_)) => {
-                audit.note_fault(error.to_string());
-            }
-            outcome => outcome?,
+        match self.readers.read(|connection| audit.check(connection)) {
+            Err(fault @ Fault::Corrupt(_)) => audit.note_fault(fault.at(&self.path).message),
+            outcome => outcome.map_err(|fault| fault.at(&self.path))?,
         }
         Ok(audit)
     }

@@ -2,30 +2,21 @@
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::checksum::{Checksum, checksum};
-use super::record::{decode_page, encode_page};
-use super::{Error, Store, UnitRecord};
+use super::Store;
+use super::pages::{decode_page, encode_page};
+use crate::values::{CheckpointId, Checksum, Error, UnitRecord, checksum};
 
 /// The most records in a page, and so the most that one flipped bit can cost.
 const PAGE_RECORDS: usize = 200;
 
-/// Names one count's records.
-#[derive(Clone, Debug)]
-pub struct LedgerId {
-    /// Empty for a direct call. A job's records outlive its count, so a recount must not see them.
-    pub job: String,
-    /// A digest of the problem, the options and the numbering of units.
-    pub plan: Vec<u8>,
-}
-
 impl Store {
     /// Every sound record, in no order and perhaps with repeats. Damaged pages are left out.
-    pub fn load_checkpoint(&self, ledger: &LedgerId) -> Result<Vec<UnitRecord>, Error> {
+    pub fn load_checkpoint(&self, checkpoint: &CheckpointId) -> Result<Vec<UnitRecord>, Error> {
         self.read(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT id, plan, checksum, records FROM checkpoints WHERE job = ? AND plan = ?",
             )?;
-            let mut rows = statement.query((&ledger.job, &ledger.plan))?;
+            let mut rows = statement.query((&checkpoint.job, &checkpoint.plan))?;
             let mut records = Vec::new();
             while let Some(row) = rows.next()? {
                 let id: i64 = row.get(0)?;
@@ -38,9 +29,11 @@ impl Store {
         })
     }
 
-    pub fn has_checkpoint(&self, ledger: &LedgerId) -> Result<bool, Error> {
+    pub fn has_checkpoint(&self, checkpoint: &CheckpointId) -> Result<bool, Error> {
         let sql = "SELECT 1 FROM checkpoints WHERE job = ? AND plan = ?";
-        self.read(|connection| connection.prepare_cached(sql)?.exists((&ledger.job, &ledger.plan)))
+        self.read(|connection| {
+            connection.prepare_cached(sql)?.exists((&checkpoint.job, &checkpoint.plan))
+        })
     }
 
     /// Whether any direct call has left a checkpoint.
@@ -51,21 +44,21 @@ impl Store {
 
     pub async fn extend_checkpoint(
         &self,
-        ledger: LedgerId,
+        checkpoint: CheckpointId,
         records: Vec<UnitRecord>,
     ) -> Result<(), Error> {
-        self.write(move |connection| append(connection, &ledger, records)).await
+        self.write(move |connection| append(connection, &checkpoint, records)).await
     }
 
-    pub async fn delete_checkpoint(&self, ledger: LedgerId) -> Result<(), Error> {
-        self.write(move |connection| delete(connection, &ledger)).await
+    pub async fn delete_checkpoint(&self, checkpoint: CheckpointId) -> Result<(), Error> {
+        self.write(move |connection| delete(connection, &checkpoint)).await
     }
 }
 
 /// Fills the last page first, so that slow units do not cost a row each.
 pub(super) fn append(
     connection: &Connection,
-    ledger: &LedgerId,
+    checkpoint: &CheckpointId,
     mut records: Vec<UnitRecord>,
 ) -> rusqlite::Result<()> {
     let last = connection
@@ -73,7 +66,9 @@ pub(super) fn append(
             "SELECT id, plan, checksum, records FROM checkpoints WHERE job = ? AND plan = ?
              ORDER BY id DESC LIMIT 1",
         )?
-        .query_row((&ledger.job, &ledger.plan), |row| Ok((row.get::<_, i64>(0)?, records_of(row))))
+        .query_row((&checkpoint.job, &checkpoint.plan), |row| {
+            Ok((row.get::<_, i64>(0)?, records_of(row)))
+        })
         .optional()?;
     if let Some((id, Some(page))) = last
         && page.len() < PAGE_RECORDS
@@ -89,25 +84,25 @@ pub(super) fn append(
         let cpu: i64 = page.iter().map(|record| record.cpu_microseconds).sum();
         let bytes = encode_page(page);
         insert.execute((
-            &ledger.job,
-            &ledger.plan,
+            &checkpoint.job,
+            &checkpoint.plan,
             cpu,
-            checksum(&[&ledger.plan, &bytes]),
+            checksum(&[&checkpoint.plan, &bytes]),
             bytes,
         ))?;
     }
     Ok(())
 }
 
-pub(super) fn delete(connection: &Connection, ledger: &LedgerId) -> rusqlite::Result<()> {
+pub(super) fn delete(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
     let sql = "DELETE FROM checkpoints WHERE job = ? AND plan = ?";
-    connection.execute(sql, (&ledger.job, &ledger.plan)).map(drop)
+    connection.execute(sql, (&checkpoint.job, &checkpoint.plan)).map(drop)
 }
 
 /// Gives a job the records that direct calls have left for its plan.
-pub(super) fn adopt(connection: &Connection, ledger: &LedgerId) -> rusqlite::Result<()> {
+pub(super) fn adopt(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
     let sql = "UPDATE checkpoints SET job = ? WHERE job = '' AND plan = ?";
-    connection.execute(sql, (&ledger.job, &ledger.plan)).map(drop)
+    connection.execute(sql, (&checkpoint.job, &checkpoint.plan)).map(drop)
 }
 
 /// Shows `visit` each page's id and whether it is sound.

@@ -1,16 +1,10 @@
 //! What can go wrong with the cache's file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::ErrorCode;
 
-/// A failure of the cache. Its text names the file and, where there is one, the remedy.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("the cache {} {fault}", path.display())]
-pub struct Error {
-    path: PathBuf,
-    pub fault: Fault,
-}
+use crate::values::{Error, Reason};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {
@@ -31,7 +25,7 @@ pub enum Fault {
 
 impl Fault {
     pub(super) fn at(self, path: &Path) -> Error {
-        Error { path: path.to_owned(), fault: self }
+        Reason::StorageFailed.because(format!("the cache {} {self}", path.display()))
     }
 }
 

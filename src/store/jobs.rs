@@ -2,8 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::checksum::{Checksum, checksum};
-use super::{Crew, Error, Job, JobState, Store, UnitRecord, checkpoints};
+use super::{Store, checkpoints};
+use crate::values::{Checksum, Error, Job, JobState, JobWorkers, UnitRecord, checksum};
 
 /// A server's right to run a job, until a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Store {
                 return Ok(Err(refusal));
             }
             put(connection, &job, None)?;
-            checkpoints::adopt(connection, &job.ledger())?;
+            checkpoints::adopt(connection, &job.checkpoint())?;
             Ok(Ok(job))
         })
         .await
@@ -136,18 +136,18 @@ impl Store {
             let Some(JobRow { job: Some(job), lease, .. }) = get(connection, &id)? else {
                 return Ok(());
             };
-            checkpoints::append(connection, &job.ledger(), records)?;
+            checkpoints::append(connection, &job.checkpoint(), records)?;
             let units_done = units_done.max(job.units_done);
             put(connection, &Job { units_done, units_per_second, ..job }, lease.as_ref())
         })
         .await
     }
 
-    /// Replaces the crew of a job that still exists.
-    pub async fn set_crew(&self, id: String, crew: Crew) -> Result<(), Error> {
+    /// Replaces the workers of a job that still exists.
+    pub async fn set_job_workers(&self, id: String, cluster: JobWorkers) -> Result<(), Error> {
         self.write(move |connection| match get(connection, &id)? {
             Some(JobRow { job: Some(job), lease, .. }) => {
-                put(connection, &Job { crew, ..job }, lease.as_ref())
+                put(connection, &Job { cluster, ..job }, lease.as_ref())
             }
             _ => Ok(()),
         })

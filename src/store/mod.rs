@@ -5,15 +5,12 @@
 
 mod audit;
 mod checkpoints;
-mod checksum;
-mod entry;
 mod error;
 mod eviction;
 mod file;
-mod job;
 mod jobs;
+mod pages;
 mod readers;
-mod record;
 mod rescue;
 mod results;
 mod uses;
@@ -25,20 +22,16 @@ use std::sync::Arc;
 use rusqlite::Connection;
 
 pub use audit::{Audit, Contents};
-pub use checkpoints::LedgerId;
-pub use checksum::{Checksum, checksum, digest};
-pub use entry::{Entry, Key, Kind, Provenance};
-pub use error::Error;
 use error::Fault;
 use file::Access;
-pub use job::{Crew, Job, JobState, JobWorker};
 pub use jobs::{JobRow, Lease};
 use readers::Readers;
-pub use record::{UnitRecord, Witness};
-use rescue::Lookout;
+use rescue::FileWatch;
 pub use results::Imported;
 use uses::Uses;
 use writer::Writer;
+
+use crate::values::Error;
 
 pub struct Store {
     path: PathBuf,
@@ -65,8 +58,8 @@ impl Store {
                 Err(fault) => return Err(fault),
             };
             let readers = Arc::new(Readers::open(&path, access)?);
-            let lookout = refusal.is_none().then(|| Lookout::new(&path, readers.clone()));
-            let writer = Writer::start(connection, refusal, lookout, uses.clone(), max_size)?;
+            let file_watch = refusal.is_none().then(|| FileWatch::new(&path, readers.clone()));
+            let writer = Writer::start(connection, refusal, file_watch, uses.clone(), max_size)?;
             Ok(Self { path, readers, uses, writer })
         };
         open().map_err(|fault: Fault| fault.at(path))
@@ -84,6 +77,15 @@ impl Store {
     pub async fn close(&self) {
         self.readers.close_idle();
         self.writer.close().await;
+    }
+
+    /// Runs long reads off the async threads.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        read: impl FnOnce(&Self) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let store = self.clone();
+        tokio::task::spawn_blocking(move || read(&store)).await?
     }
 
     fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {

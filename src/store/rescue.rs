@@ -19,7 +19,7 @@ use super::results;
 const TABLES: [&str; 3] = ["jobs", "checkpoints", "results"];
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 
-pub struct Lookout {
+pub struct FileWatch {
     path: PathBuf,
     file: Option<Identity>,
     log: Option<Identity>,
@@ -27,7 +27,7 @@ pub struct Lookout {
     last_failure: Option<Instant>,
 }
 
-impl Lookout {
+impl FileWatch {
     /// Call it while the file is open.
     pub fn new(path: &Path, readers: Arc<Readers>) -> Self {
         let (file, log) = (Identity::of(path), Identity::of_log(path));

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::checksum::Checksum;
-use super::{Entry, Error, Key, Kind, LedgerId, Provenance, Store, checkpoints};
+use super::{Store, checkpoints};
+use crate::values::{CheckpointId, Checksum, Entry, Error, Key, Kind, Provenance};
 
 /// A query for whole rows, in the order in which `entry_of` and `key_of` read them.
 macro_rules! select {
@@ -54,25 +54,20 @@ impl Store {
         })
     }
 
-    /// Stores each count, or compares it with the one that is there, and gives the rows as they
-    /// then stand. In the same transaction it removes the checkpoint that the counts supersede.
-    pub async fn record_counts(
+    /// Stores each answer, and gives the rows as they then stand. Boards replace those that are there,
+    /// and a count is compared. The same transaction removes the checkpoint that they supersede.
+    pub async fn record(
         &self,
-        counts: Vec<(Key, Entry)>,
-        superseded: Option<LedgerId>,
+        answers: Vec<(Key, Entry)>,
+        superseded: Option<CheckpointId>,
     ) -> Result<Vec<Entry>, Error> {
         self.write(move |connection| {
-            if let Some(ledger) = superseded {
-                checkpoints::delete(connection, &ledger)?;
+            if let Some(checkpoint) = superseded {
+                checkpoints::delete(connection, &checkpoint)?;
             }
-            counts.into_iter().map(|(key, count)| record_count(connection, &key, count)).collect()
+            answers.into_iter().map(|(key, entry)| record(connection, &key, entry)).collect()
         })
         .await
-    }
-
-    /// Stores boards, in place of any that are there.
-    pub async fn put(&self, key: Key, entry: Entry) -> Result<(), Error> {
-        self.write(move |connection| put(connection, &key, &entry)).await
     }
 
     /// Shows `visit` every sound result of one snapshot, until it breaks.
@@ -106,11 +101,12 @@ impl Store {
     }
 }
 
-fn record_count(connection: &Connection, key: &Key, count: Entry) -> rusqlite::Result<Entry> {
-    let entry = match get(connection, key)? {
-        Some((_, stored)) => stored.reconciled(count),
-        None => count,
-    };
+fn record(connection: &Connection, key: &Key, mut entry: Entry) -> rusqlite::Result<Entry> {
+    if key.kind.is_count()
+        && let Some((_, stored)) = get(connection, key)?
+    {
+        entry = stored.reconciled(entry);
+    }
     put(connection, key, &entry)?;
     Ok(entry)
 }

@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use super::error::Fault;
 use super::eviction::Evictor;
-use super::rescue::Lookout;
+use super::rescue::FileWatch;
 use super::uses::Uses;
 
 /// How often uses are saved, and the file is looked for, when nothing else is written.
@@ -56,14 +56,14 @@ impl Writer {
     pub fn start(
         connection: Connection,
         refusal: Option<Fault>,
-        lookout: Option<Lookout>,
+        file_watch: Option<FileWatch>,
         uses: Arc<Uses>,
         max_size: u64,
     ) -> Result<Self, Fault> {
         let (sender, messages) = mpsc::channel();
         let (evictor, failures) = (Evictor::new(max_size), Arc::<AtomicU64>::default());
         let session =
-            Session { connection, uses, evictor, refusal, lookout, failures: failures.clone() };
+            Session { connection, uses, evictor, refusal, file_watch, failures: failures.clone() };
         thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
         Ok(Self { messages: sender, failures })
     }
@@ -99,7 +99,7 @@ struct Session {
     evictor: Evictor,
     /// Why nothing is written any more: the file cannot be, or has proved corrupt.
     refusal: Option<Fault>,
-    lookout: Option<Lookout>,
+    file_watch: Option<FileWatch>,
     failures: Arc<AtomicU64>,
 }
 
@@ -123,7 +123,7 @@ impl Session {
                 }
             }
             if let Some(new) =
-                self.lookout.as_mut().and_then(|it| it.successor_of(&self.connection))
+                self.file_watch.as_mut().and_then(|it| it.successor_of(&self.connection))
             {
                 (self.connection, self.refusal) = (new, None);
             }

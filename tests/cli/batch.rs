@@ -1,6 +1,6 @@
 //! `batch`. The ways that a file may be saved are tested in src/notation.
 
-use crate::sandbox::{Process, Sandbox};
+use crate::support::Home;
 
 /// CSV with a header and `rows` different sets of blocked squares.
 fn distinct_problems(rows: usize) -> String {
@@ -12,31 +12,31 @@ fn distinct_problems(rows: usize) -> String {
     std::iter::once("id,n,blocked\n".to_owned()).chain((0..rows).map(row)).collect()
 }
 
-#[test]
-fn csv_comes_back_with_its_answers_and_is_all_hits_next_time() {
-    let sandbox = Sandbox::new();
-    sandbox.write("in.csv", "name;N;Queens;note\r\nempty;8.0;;=1+1\r\n;;;\r\ntwo;8;b4 d5;x\r\n");
+#[tokio::test]
+async fn csv_comes_back_with_its_answers_and_is_all_hits_next_time() {
+    let home = Home::new();
+    home.write("in.csv", "name;N;Queens;note\r\nempty;8.0;;=1+1\r\n;;;\r\ntwo;8;b4 d5;x\r\n");
     let expected = "name;N;Queens;note;count;cached;error\n\
                     empty;8.0;;'=1+1;92;false;\ntwo;8;b4 d5;x;2;false;\n";
-    let output = sandbox.run("batch in.csv").says(0, "0 hits, 2 misses, 0 errors");
+    let output = home.run("batch in.csv").await.says(0, "0 hits, 2 misses, 0 errors");
     assert_eq!(output, expected);
-    let again = sandbox.pipe(&output, "batch").says(0, "2 hits, 0 misses, 0 errors");
+    let again = home.pipe(&output, "batch").await.says(0, "2 hits, 0 misses, 0 errors");
     assert_eq!(again, expected.replace("false", "true"));
 }
 
-#[test]
-fn json_lines_come_back_with_their_answers() {
+#[tokio::test]
+async fn json_lines_come_back_with_their_answers() {
     let input = r#"{"id": 7, "n": 8, "unique": true}
                    {"n": 8, "constraints": {"queens": [{"row": 0, "column": 0}]}, "tags": ["a"]}"#;
-    let rows = Sandbox::new().pipe(input, "batch -").json();
+    let rows = Home::new().pipe(input, "batch -").await.json();
     let first = r#"{"id":7,"n":8,"unique":true,"count":"12","cached":false,"error":null}"#;
     assert_eq!(rows[0].to_string(), first);
     assert_eq!((&rows[1]["count"], &rows[1]["tags"][0]), (&"4".into(), &"a".into()));
 }
 
-#[test]
-fn bad_rows_get_errors_and_the_rest_go_on() {
-    let ran = Sandbox::new().pipe("n\n4\nfour\n40\n30\n5\n", "batch");
+#[tokio::test]
+async fn bad_rows_get_errors_and_the_rest_go_on() {
+    let ran = Home::new().pipe("n\n4\nfour\n40\n30\n5\n", "batch").await;
     assert!(ran.stderr.contains("standard input: line 3: n is 'four'"), "{ran:?}");
     let output = ran.says(2, "0 hits, 2 misses, 3 errors");
     let rows: Vec<_> = output.lines().collect();
@@ -44,20 +44,20 @@ fn bad_rows_get_errors_and_the_rest_go_on() {
     assert!(rows[3].starts_with("40,,,\"n is 40") && rows[4].contains("job"), "{output}");
 }
 
-#[test]
-fn a_file_that_is_no_batch_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write("sizes.csv", "size\n8\n");
-    assert_eq!(sandbox.run("batch sizes.csv").says(2, "sizes.csv: line 1: a batch is CSV"), "");
-    sandbox.run("batch absent.csv").says(2, "absent.csv");
+#[tokio::test]
+async fn a_file_that_is_no_batch_is_named() {
+    let home = Home::new();
+    home.write("sizes.csv", "size\n8\n");
+    assert_eq!(home.run("batch sizes.csv").await.says(2, "sizes.csv: line 1: a batch is CSV"), "");
+    home.run("batch absent.csv").await.says(2, "absent.csv");
 }
 
-#[test]
-fn rows_keep_their_order_behind_a_slow_one() {
+#[tokio::test]
+async fn rows_keep_their_order_behind_a_slow_one() {
     // More rows than any queue on the way holds.
     let quick = (1..40_000).map(|id| format!("{id},{}\n", 4 + id % 3));
     let input: String = std::iter::once("id,n\n0,18\n".to_owned()).chain(quick).collect();
-    let output = Sandbox::new().pipe(&input, "batch").says(0, "40000 rows");
+    let output = Home::new().pipe(&input, "batch").await.says(0, "40000 rows");
     assert_eq!(output.lines().count(), 40_001);
     for (id, row) in output.lines().skip(1).enumerate() {
         let answer = if id == 0 { "18,666090624" } else { ["4,2", "5,10", "6,4"][id % 3] };
@@ -65,38 +65,41 @@ fn rows_keep_their_order_behind_a_slow_one() {
     }
 }
 
-#[test]
-fn a_row_is_answered_before_the_next_is_sent() {
-    let sandbox = Sandbox::new();
-    let mut batch = Process::start(&mut sandbox.command("batch"));
-    batch.send("n\r\n8\r\n");
-    assert_eq!([batch.line(), batch.line()], ["n,count,cached,error", "8,92,false,"]);
-    batch.send("8\r\n");
-    assert_eq!(batch.line(), "8,92,true,");
-    batch.finish().says(0, "1 hits, 1 misses");
+#[tokio::test]
+async fn a_row_is_answered_before_the_next_is_sent() {
+    let home = Home::new();
+    let mut batch = home.start("batch");
+    batch.send("n\r\n8\r\n").await;
+    assert_eq!([batch.line().await, batch.line().await], ["n,count,cached,error", "8,92,false,"]);
+    batch.send("8\r\n").await;
+    assert_eq!(batch.line().await, "8,92,true,");
+    batch.finish().await.says(0, "1 hits, 1 misses");
 }
 
-#[test]
-fn a_closed_pipe_ends_a_batch_quietly() {
-    let sandbox = Sandbox::new();
-    let mut batch = Process::start(&mut sandbox.command("batch"));
+#[tokio::test]
+async fn a_closed_pipe_ends_a_batch_quietly() {
+    let home = Home::new();
+    let mut batch = home.start("batch");
     batch.close_output();
-    batch.send("n\n4\n5\n");
-    let ran = batch.finish();
+    batch.send("n\n4\n5\n").await;
+    let ran = batch.finish().await;
     assert_eq!((ran.status, ran.stderr.as_str()), (Some(0), ""));
 }
 
-#[test]
-fn every_answer_printed_before_the_server_was_killed_is_a_hit_afterwards() {
-    let sandbox = Sandbox::new();
-    let (server, address) = sandbox.serve("--max-direct-n 26 --max-call-time 1000days");
+#[tokio::test]
+async fn every_answer_printed_before_the_server_was_killed_is_a_hit_afterwards() {
+    let home = Home::new();
+    let server = home.serve("--max-direct-n 26 --max-call-time 1000days").await;
+    let address = server.address.clone();
     // The last row cannot finish, so the batch is still open when the server dies.
-    sandbox.write("in.csv", distinct_problems(5000) + "last,26,\n");
-    let mut batch =
-        Process::start(&mut sandbox.command(&format!("batch in.csv --server {address}")));
-    let mut printed: String = (0..500).map(|_| batch.line() + "\n").collect();
+    home.write("in.csv", distinct_problems(5000) + "last,26,\n");
+    let mut batch = home.start(&format!("batch in.csv --server {address}"));
+    let mut printed = String::new();
+    for _ in 0..500 {
+        printed += &(batch.line().await + "\n");
+    }
     drop(server);
-    printed += &batch.finish().says(1, "the output stops before line");
-    let again = sandbox.pipe(&printed, "batch --cached-only").says(0, "0 misses, 0 errors");
+    printed += &batch.finish().await.says(1, "the output stops before line");
+    let again = home.pipe(&printed, "batch --cached-only").await.says(0, "0 misses, 0 errors");
     assert_eq!(again, printed.replace("false", "true"));
 }

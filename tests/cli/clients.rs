@@ -3,46 +3,49 @@
 use std::io::{self, Read};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::Path;
-use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 
 use serde_json::Value;
+use tokio::process::Command;
 
-use crate::sandbox::{Process, Ran, Sandbox};
+use crate::support::{Home, Process, Ran};
 
-fn grpcurl(arguments: &[&str]) -> Ran {
-    Process::start(Command::new("grpcurl").arg("-plaintext").args(arguments)).finish()
+async fn grpcurl(arguments: &[&str]) -> Ran {
+    Process::run(Command::new("grpcurl").arg("-plaintext").args(arguments)).await
 }
 
-fn count(address: &str, request: &str) -> Ran {
-    grpcurl(&["-d", request, address, "nqueens.v1.NQueensService/Count"])
+async fn count(address: &str, request: &str) -> Ran {
+    grpcurl(&["-d", request, address, "nqueens.v1.NQueensService/Count"]).await
 }
 
-#[test]
+#[tokio::test]
 #[ignore = "needs grpcurl; scripts/test runs it"]
-fn grpcurl_gets_a_count_that_survives_a_kill() {
-    let sandbox = Sandbox::new();
+async fn grpcurl_gets_a_count_that_survives_a_kill() {
+    let home = Home::new();
     for cached in [Value::Null, true.into()] {
-        let (_server, address) = sandbox.serve("");
-        let answer: Value = serde_json::from_str(&count(&address, r#"{"n":12}"#).ok()).unwrap();
+        let server = home.serve("").await;
+        let address = server.address.clone();
+        let answer: Value =
+            serde_json::from_str(&count(&address, r#"{"n":12}"#).await.ok()).unwrap();
         assert_eq!((&answer["count"], &answer["cached"]), (&"14200".into(), &cached));
     }
 }
 
-#[test]
+#[tokio::test]
 #[ignore = "needs grpcurl; scripts/test runs it"]
-fn grpcurl_needs_no_proto_file_for_services_health_or_errors() {
-    let sandbox = Sandbox::new();
-    let (_server, address) = sandbox.serve("");
-    let services = grpcurl(&[&address, "list"]).ok();
+async fn grpcurl_needs_no_proto_file_for_services_health_or_errors() {
+    let home = Home::new();
+    let server = home.serve("").await;
+    let address = server.address.clone();
+    let services = grpcurl(&[&address, "list"]).await.ok();
     for name in ["NQueensService", "JobService", "CacheService"] {
         assert!(services.contains(&format!("nqueens.v1.{name}")), "{services}");
     }
-    assert!(grpcurl(&[&address, "grpc.health.v1.Health/Check"]).ok().contains("\"SERVING\""));
-    assert!(count(&address, r#"{"n":3}"#).ok().contains(r#""count": "0""#));
+    assert!(grpcurl(&[&address, "grpc.health.v1.Health/Check"]).await.ok().contains("\"SERVING\""));
+    assert!(count(&address, r#"{"n":3}"#).await.ok().contains(r#""count": "0""#));
     for request in ["{}", r#"{"n":-1}"#, r#"{"n":33}"#, r#"{"n":2147483647}"#] {
-        let error = count(&address, request).stderr;
+        let error = count(&address, request).await.stderr;
         for part in ["InvalidArgument", "\"reason\"", r#""field": "n""#] {
             assert!(error.contains(part), "{request}: {error}");
         }
@@ -70,34 +73,36 @@ fn unreliable_relay(server: String) -> (String, mpsc::Sender<()>) {
     (address, cutter)
 }
 
-fn check_example(example: &mut Command) {
-    let sandbox = Sandbox::new();
-    let (_server, address) = sandbox.serve("");
+async fn check_example(example: &mut Command) {
+    let home = Home::new();
+    let server = home.serve("").await;
+    let address = server.address.clone();
     let (relay, cutter) = unreliable_relay(address);
-    let mut client = Process::start(example.arg(relay).current_dir(env!("CARGO_MANIFEST_DIR")));
-    assert_eq!(client.line(), "count: 14200");
-    assert_eq!(client.line(), "first board: 0 2 4 6 11 9 12 3 13 8 1 5 7 10");
+    let mut client =
+        Process::start("example", example.arg(relay).current_dir(env!("CARGO_MANIFEST_DIR")));
+    assert_eq!(client.line().await, "count: 14200");
+    assert_eq!(client.line().await, "first board: 0 2 4 6 11 9 12 3 13 8 1 5 7 10");
     drop(cutter);
     let rest = "boards: 365596\nbatch classic: 92\nbatch corner: 4\n\
                 batch negative: INVALID_FIELD\nerror: INVALID_FIELD in n\n";
-    assert_eq!(client.finish().says(0, "connection lost; resuming"), rest);
+    assert_eq!(client.finish().await.says(0, "connection lost; resuming"), rest);
 }
 
-#[test]
+#[tokio::test]
 #[ignore = "needs Python with grpcio; scripts/test runs it"]
-fn the_python_example_works_through_a_dropped_connection() {
-    check_example(Command::new("python3").arg("examples/python/client.py"));
+async fn the_python_example_works_through_a_dropped_connection() {
+    check_example(Command::new("python3").arg("examples/python/client.py")).await;
 }
 
-#[test]
+#[tokio::test]
 #[ignore = "needs Node with @grpc/grpc-js; scripts/test runs it"]
-fn the_node_example_works_through_a_dropped_connection() {
-    check_example(Command::new("node").arg("examples/node/client.js"));
+async fn the_node_example_works_through_a_dropped_connection() {
+    check_example(Command::new("node").arg("examples/node/client.js")).await;
 }
 
-#[test]
+#[tokio::test]
 #[ignore = "needs the examples built; scripts/test runs it"]
-fn the_rust_example_works_through_a_dropped_connection() {
+async fn the_rust_example_works_through_a_dropped_connection() {
     let binary = Path::new(env!("CARGO_BIN_EXE_nqueens")).with_file_name("examples").join("client");
-    check_example(&mut Command::new(binary));
+    check_example(&mut Command::new(binary)).await;
 }

@@ -1,5 +1,8 @@
 //! Runs the real binary as its users do, and outside programs against its server.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod batch;
 mod bench;
 mod boards;
@@ -10,4 +13,3 @@ mod estimate;
 mod files;
 mod installation;
 mod long_counts;
-mod sandbox;

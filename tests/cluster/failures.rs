@@ -124,8 +124,7 @@ async fn the_server_is_killed() {
     let before = done(&scene.server.watch(&scene.id, |_| true).await);
     let home = scene.server.kill().await;
     scene.server = scene.broker.serve(&home, "").await;
-    let resumed = scene.server.logged("running a job").await;
-    let resumed: u64 = resumed.rsplit_once("resumed=").unwrap().1.parse().unwrap();
+    let resumed = scene.server.resumes().await;
     assert!(resumed >= before, "{resumed} of {before} units were kept");
     scene.ends_exactly().await;
 }

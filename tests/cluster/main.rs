@@ -3,8 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::board;
-
 mod access;
 mod checks;
 mod failures;

@@ -91,7 +91,7 @@ async fn a_worker_serves_its_own_namespace_alone() {
 #[ignore = "needs nats-server"]
 async fn metrics_count_the_workers_of_running_jobs_and_their_units() {
     let broker = Broker::start().await;
-    let server = broker.serve(&Home::new(), "--metrics-listen 127.0.0.1:0").await;
+    let server = broker.serve(&Home::new(), "").await;
     let (mut ada, _bob) = (broker.worker("ada").await, broker.worker("bob").await);
     let id = server.start_job(LONG_N, false).await;
     poll_until("two workers", async || server.metric("workers").await == Some(2.0)).await;

@@ -99,8 +99,8 @@ async fn options_that_make_no_cluster_are_bad_input() {
         ("serve --listen 127.0.0.1:0 --nats nats://127.0.0.1:0 --nats-ca absent.pem", "absent.pem"),
     ] {
         let output = Home::new().run(arguments).await;
-        let said = String::from_utf8(output.stderr).unwrap();
+        let said = output.stderr;
         assert!(said.contains(complaint) && !said.contains("hunter2"), "{arguments}: {said}");
-        assert_eq!(output.status.code(), Some(2), "{arguments}");
+        assert_eq!(output.status, Some(2), "{arguments}");
     }
 }

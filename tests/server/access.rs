@@ -1,7 +1,6 @@
 //! Tokens, roles, TLS, and the refusal to listen for strangers.
 
 use std::fs;
-use std::process::Output;
 
 use futures::stream;
 use prost::Message;
@@ -9,7 +8,7 @@ use tonic::{Code, Request, Status};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::calls::*;
-use crate::support::{Home, Server};
+use crate::support::{Home, Process, Ran, Server};
 
 pub const USER: &str = "hunter2-of-a-user";
 pub const ADMIN: &str = "hunter2-of-an-admin";
@@ -30,9 +29,9 @@ pub async fn guarded_server() -> Server {
 }
 
 #[track_caller]
-pub fn assert_says(output: Output, succeeds: bool, words: &str) {
-    let said = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
-    assert!(output.status.success() == succeeds && said.contains(words), "{words}: {output:?}");
+pub fn assert_says(output: Ran, succeeds: bool, words: &str) {
+    let said = format!("{}{}", output.stdout, output.stderr);
+    assert!((output.status == Some(0)) == succeeds && said.contains(words), "{words}: {output:?}");
 }
 
 /// The path of every method of the API.
@@ -99,7 +98,7 @@ async fn listening_beyond_loopback_needs_authentication_or_a_flag() {
         ),
     ] {
         let output = home.run(&format!("serve {flags}")).await;
-        assert_eq!(output.status.code(), Some(2));
+        assert_eq!(output.status, Some(2));
         assert_says(output, false, remedy);
     }
     assert!(!home.cache().exists());
@@ -130,7 +129,7 @@ async fn a_file_that_cannot_serve_is_named_and_no_server_starts() {
         ("--tls-client-ca ca.pem", "--tls-cert"),
     ] {
         let output = home.run(&format!("serve --listen 127.0.0.1:0 {flags}")).await;
-        assert_eq!(output.status.code(), Some(2), "{flags}");
+        assert_eq!(output.status, Some(2), "{flags}");
         assert_says(output, false, words);
     }
 }
@@ -159,8 +158,8 @@ async fn the_command_line_gets_in_with_the_right_credentials_alone_and_no_token_
         (format!("count 8 --server {address} --token {USER}"), false, "write https://"),
         (format!("count 8 --server http://{address} --ca ca.pem"), false, "must be https://"),
     ] {
-        let output = home.command(&command).env("NQUEENS_LOG", "trace").output().await.unwrap();
-        assert!(!String::from_utf8_lossy(&output.stderr).contains("hunter2"), "{command}");
+        let output = Process::run(home.command(&command).env("NQUEENS_LOG", "trace")).await;
+        assert!(!output.stderr.contains("hunter2"), "{command}");
         assert_says(output, succeeds, words);
     }
     server.logged("a TLS handshake failed").await;

@@ -54,7 +54,7 @@ async fn a_full_queue_refuses_new_work_and_still_serves_hits_and_health() {
     assert!(other.count_by_square(heat_map(8)).await.unwrap().get_ref().cached);
     assert_eq!(
         server.home.run(&format!("count 8 --server {}", server.address)).await.stdout,
-        b"92\n"
+        "92\n"
     );
     assert!(is_healthy(server.new_channel()).await);
 

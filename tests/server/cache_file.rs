@@ -13,8 +13,8 @@ use crate::support::{Home, poll_until, serve};
 async fn assert_refused_untouched(home: &Home, cause: &str, remedy: &str) {
     let before = fs::read(home.cache()).unwrap();
     let output = home.run("serve --listen 127.0.0.1:0").await;
-    let message = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(1), "{message}");
+    let message = output.stderr;
+    assert_eq!(output.status, Some(1), "{message}");
     for words in [home.cache().to_str().unwrap(), cause, remedy] {
         assert!(message.contains(words), "{message}");
     }

@@ -4,14 +4,14 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::Progress;
 use crate::support::sizes::size_taking;
-use crate::support::{Home, Server, poll_until, serve};
+use crate::support::{Home, Server, serve};
 
 /// A cache whose server was killed while it counted a board, after a checkpoint, and its size.
 async fn killed_in_mid_count() -> (Home, i32) {
     let n = size_taking(1.0).await;
     let server = serve("--threads 1 --kernel portable --checkpoint-interval 20ms").await;
     let _count = server.count_in_progress(empty(n)).await;
-    poll_until("a checkpoint", async || server.stats().await.checkpoints > 0).await;
+    server.has_a_checkpoint().await;
     (server.kill().await, n)
 }
 
@@ -25,7 +25,7 @@ async fn finish(server: &Server, n: i32) -> u64 {
     let response = server.count(empty(n)).await;
     assert_eq!((response.count, response.cached), (total(n), false));
     assert_eq!(server.stats().await.checkpoints, 0);
-    logged_number(&server.logged("computed a count").await, "resumed")
+    server.units_resumed().await
 }
 
 #[tokio::test]
@@ -41,7 +41,8 @@ async fn after_kill_9_a_count_goes_on_with_other_threads_and_another_kernel() {
 async fn a_cancelled_count_keeps_every_finished_unit() {
     let (server, n) = (serve("--threads 1 --checkpoint-interval 1h").await, size_taking(1.0).await);
     drop(server.count_until(empty(n), is_worth_saving).await);
-    let done = logged_number(&server.logged("stopped a count").await, "done");
+    server.has_a_checkpoint().await;
+    let done = server.metric("units_total").await.unwrap() as u64;
     assert_eq!(finish(&server.kill().await.serve("").await, n).await, done);
 }
 

@@ -126,7 +126,7 @@ async fn a_deleted_cache_is_written_again_with_its_results_and_its_running_job()
 
         let server = server.kill().await.serve("").await;
         assert!(server.is_cached(empty(8)).await && server.is_cached(empty(9)).await);
-        assert!(logged_number(&server.logged("running a job").await, "resumed") > before);
+        assert!(server.resumes().await > before);
         assert_eq!(server.check().await.fault_count, 0);
     }
 }
@@ -144,7 +144,7 @@ async fn a_cache_that_is_moved_or_replaced_loses_nothing_of_either_file() {
     let server = server.kill().await.serve("").await;
     assert!(server.is_cached(empty(8)).await && server.is_cached(empty(9)).await);
     assert_eq!(server.check().await.fault_count, 0);
-    assert_eq!(home.run("count 8 --cached-only --cache moved.db").await.stdout, b"92\n");
+    assert_eq!(home.run("count 8 --cached-only --cache moved.db").await.stdout, "92\n");
 }
 
 #[cfg(unix)]

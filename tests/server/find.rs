@@ -6,8 +6,7 @@ use crate::support::serve;
 fn assert_solves(response: &FindResponse, n: i32, constraints: &Option<Constraints>) {
     assert_eq!(response.outcome(), Outcome::Found);
     let columns = &response.board.as_ref().unwrap().columns;
-    let columns = Vec::from_iter(columns.iter().map(|&column| column as u32));
-    assert!(problem(n, constraints).is_solved_by(&columns));
+    assert!(is_solution(n, constraints, columns));
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! grpcurl and the Python examples against a server that has every guard.
 
 use crate::access::{ADMIN, USER, WRONG, assert_says, guarded_server};
+use crate::support::Process;
 
 #[tokio::test]
 #[ignore = "needs grpcurl and openssl"]
@@ -11,7 +12,7 @@ async fn grpcurl_gets_in_with_the_right_credentials_alone() {
         if let Some(token) = token {
             command.args(["-H", &format!("authorization: Bearer {token}")]);
         }
-        command.args(["-d", request, &server.address, method]).output().await.unwrap()
+        Process::run(command.args(["-d", request, &server.address, method])).await
     };
     let user = "-cacert ca.pem -cert user.pem -key user.key";
     let (count, eight) = ("nqueens.v1.NQueensService/Count", r#"{"n":8}"#);
@@ -32,7 +33,7 @@ async fn grpcurl_gets_in_with_the_right_credentials_alone() {
     assert_says(grpcurl(user, Some(USER), "{}", stats).await, true, "\"counts\": \"1\"");
 
     let created = grpcurl(user, Some(USER), eight, "nqueens.v1.JobService/CreateJob").await;
-    let created: serde_json::Value = serde_json::from_slice(&created.stdout).unwrap();
+    let created: serde_json::Value = serde_json::from_str(&created.stdout).unwrap();
     let job = format!(r#"{{"id":{}}}"#, created["job"]["id"]);
     let delete = "nqueens.v1.JobService/DeleteJob";
     assert_says(grpcurl(user, Some(USER), &job, delete).await, false, "PermissionDenied");
@@ -51,7 +52,7 @@ async fn the_python_examples_get_in_with_the_right_credentials_alone() {
             command.env("NQUEENS_CLIENT_CERT", format!("{identity}.pem"));
             command.env("NQUEENS_CLIENT_KEY", format!("{identity}.key"));
         }
-        command.arg(&server.address).output().await.unwrap()
+        Process::run(command.arg(&server.address)).await
     };
     for (authority, identity, token, words) in [
         ("ca.pem", "user", "", "UNAUTHENTICATED"),

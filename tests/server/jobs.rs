@@ -87,7 +87,7 @@ async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
     let cancelled = server.job(&id).await.unwrap();
     assert_eq!(cancelled.state(), JobState::Cancelled);
     assert_eq!(server.create(job_for(LONG_N)).await.id, id);
-    assert_eq!(logged_number(&server.logged("running a job").await, "resumed"), done(&cancelled));
+    assert_eq!(server.resumes().await, done(&cancelled));
 }
 
 #[cfg(target_os = "linux")]
@@ -110,7 +110,7 @@ async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_
     let server = serve("--threads 1 --memory 64MiB").await;
     let before = server.stats().await.size_bytes;
     let huge = server.create(job_for(HUGE_N)).await.id;
-    server.logged("running a job").await;
+    server.running(&huge).await;
     assert_eq!(eventually("a count", server.count(empty(14))).await.count, total(14));
     assert_eq!(server.finished(&server.create(job_for(12)).await.id).await.count, total(12));
     assert_eq!(server.job(&huge).await.unwrap().state(), JobState::Running);
@@ -121,17 +121,15 @@ async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_
 async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignores_a_jobs() {
     let (server, n) = (serve(&format!("{OFTEN} --threads 1")).await, size_taking(1.0).await);
     let count = server.count_in_progress(empty(n)).await;
-    poll_until("a checkpoint", async || server.stats().await.checkpoints > 0).await;
+    server.has_a_checkpoint().await;
     let server = server.kill().await.serve("").await;
     drop(count);
     assert_eq!(server.finished(&server.create(job_for(n)).await.id).await.count, total(n));
-    assert!(logged_number(&server.logged("running a job").await, "resumed") > 0);
+    let resumed = server.units_resumed().await;
+    assert!(resumed > 0);
 
-    let _recount = server
-        .queens()
-        .watch_count(WatchCountRequest { request: Some(in_mode(CacheMode::Recompute, empty(n))) })
-        .await;
-    assert_eq!(logged_number(&server.logged("counting").await, "resumed"), 0);
+    assert!(!server.count(in_mode(CacheMode::Recompute, empty(n))).await.cached);
+    assert_eq!(server.units_resumed().await, resumed);
 }
 
 #[tokio::test]
@@ -139,7 +137,7 @@ async fn two_servers_never_run_one_job_and_the_second_takes_over_from_a_dead_fir
     let home = Home::new();
     let first = home.serve(&format!("{OFTEN} --threads 1")).await;
     let id = first.create(job_for(LONG_N)).await.id;
-    first.logged("running a job").await;
+    first.running(&id).await;
     let second = home.serve(OFTEN).await;
     let mut seen = 0;
     for _ in 0..2 {
@@ -147,7 +145,7 @@ async fn two_servers_never_run_one_job_and_the_second_takes_over_from_a_dead_fir
     }
     assert_eq!(second.stats().await.computations, 0);
     first.kill().await;
-    assert!(logged_number(&second.logged("running a job").await, "resumed") >= seen);
+    assert!(second.resumes().await >= seen);
 }
 
 #[tokio::test]
@@ -159,7 +157,8 @@ async fn the_lease_of_a_server_on_another_machine_is_respected_until_it_lapses()
     let lease = "UPDATE jobs SET lease_holder = '1@elsewhere', lease_ends_unix_ms = ?";
     home.sql().execute(lease, [now + 1500]).unwrap();
     let server = home.serve("").await;
-    assert!(server.logged("running a job").await.contains(&id));
+    poll_until("it runs the job", async || server.stats().await.computations == 1).await;
+    assert_eq!(server.job(&id).await.unwrap().state(), JobState::Running);
     assert!(std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 >= now + 1500);
 }
 
@@ -228,7 +227,7 @@ async fn an_export_has_every_unit_and_a_stranger_can_merge_it_or_recompute_a_pie
     let (stranger, file) = (Home::new(), server.export_job(&id, true).await);
     std::fs::write(stranger.path("job"), Vec::from_iter(file.into_iter().flat_map(|it| it.data)))
         .unwrap();
-    assert_eq!(stranger.run("merge job").await.stdout, format!("{}\n", total(n)).as_bytes());
+    assert_eq!(stranger.run("merge job").await.stdout, format!("{}\n", total(n)));
     let unit = units / 2;
     stranger.run(&format!("part {n} --index {unit} --of {units} --out piece")).await;
     let piece = crate::seals::values(&std::fs::read_to_string(stranger.path("piece")).unwrap());

@@ -38,7 +38,6 @@ async fn work_goes_on_for_the_last_caller_and_stops_when_it_leaves() {
     }
     assert_eq!(server.stats().await.computations, 1);
     drop(second);
-    server.logged("stopped a count").await;
     server.falls_idle().await;
 }
 
@@ -48,9 +47,8 @@ async fn work_stops_when_its_client_is_killed() {
     let server = serve(ALLOW_LONG).await;
     let command = format!("count {LONG_N} --server http://{}", server.address);
     let mut client = server.home.command(&command).spawn().unwrap();
-    server.logged("counting").await;
+    poll_until("it counts", async || server.metric("units_total").await > Some(0.0)).await;
     client.kill().await.unwrap();
-    server.logged("stopped a count").await;
     server.falls_idle().await;
 }
 
@@ -80,20 +78,24 @@ async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
         server.stats().await.checkpoints > 0
     })
     .await;
-    server.logged("stopped a count").await;
+    poll_until("the call ends", async || server.metric("queue_depth").await == Some(0.0)).await;
     let server = server.kill().await.serve(ALLOW_LONG).await;
     let _again = server.count_in_progress(endless()).await;
-    assert!(logged_number(&server.logged("counting").await, "resumed") > 0);
+    assert!(server.resumes().await > 0);
 }
 
 #[tokio::test]
 async fn the_servers_own_time_limit_ends_a_call() {
     // With so many threads allowed, the estimate of the time is too low to refuse the call.
     let server = serve("--max-call-time 100ms --threads 64 --kernel portable").await;
-    let outcome = server.try_count(empty(size_taking(2.0).await)).await;
+    let n = size_taking(2.0).await;
+    let outcome = server.try_count(empty(n)).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("--max-call-time"));
     assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
-    server.logged("stopped a count").await;
+    if cfg!(target_os = "linux") {
+        server.falls_idle().await;
+        assert!(!server.is_cached(empty(n)).await, "the count went on to its end");
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -3,9 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use support::{board, calls, problems, seals};
+use support::{calls, problems, seals};
 
 mod access;
+mod advice;
 mod batch;
 mod bounds;
 mod cache_file;
@@ -22,6 +23,7 @@ mod monitoring;
 mod parts;
 mod released;
 mod sample;
+mod sharing;
 mod stream;
 mod transfer;
 mod validation;

@@ -10,7 +10,7 @@ use crate::support::{Home, poll_until, serve};
 
 #[tokio::test]
 async fn metrics_follow_calls_hits_work_and_jobs() {
-    let server = serve(&format!("--metrics-listen 127.0.0.1:0 {ALLOW_LONG}")).await;
+    let server = serve(ALLOW_LONG).await;
     let reaches = async |name: &str, value: f64| {
         poll_until(name, async || server.metric(name).await == Some(value)).await;
     };
@@ -50,7 +50,7 @@ async fn metrics_follow_calls_hits_work_and_jobs() {
 
 #[tokio::test]
 async fn a_callers_own_text_never_becomes_a_label() {
-    let server = serve("--metrics-listen 127.0.0.1:0").await;
+    let server = serve("").await;
     announce(server.channel.clone(), "/made.Up/Name", 0).await.unwrap_err();
     let name = r#"calls_total{method="unknown",code="UNIMPLEMENTED"}"#;
     poll_until(name, async || server.metric(name).await == Some(1.0)).await;
@@ -66,6 +66,6 @@ async fn json_logs_are_one_object_a_line_even_for_a_failure_to_start() {
     assert!(line["timestamp"].is_string() && line["message"] == "computed a count");
 
     let output = Home::new().run("serve --log-format json --tokens absent").await;
-    let line: Value = serde_json::from_slice(&output.stderr).unwrap();
+    let line: Value = serde_json::from_str(&output.stderr).unwrap();
     assert!(line["level"] == "ERROR" && line["message"].as_str().unwrap().contains("absent"));
 }

@@ -25,23 +25,13 @@ impl Home {
     }
 
     async fn succeed(&self, arguments: &str) -> String {
-        let output = self.run(arguments).await;
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+        self.run(arguments).await.ok().trim_end().to_owned()
     }
 
     async fn refusal(&self, arguments: &str) -> String {
         let output = self.run(arguments).await;
-        assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &[][..]), "{output:?}");
-        String::from_utf8(output.stderr).unwrap()
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.path(name), content).unwrap();
+        assert_eq!((output.status, &*output.stdout), (Some(2), ""), "{output:?}");
+        output.stderr
     }
 }
 
@@ -161,7 +151,7 @@ async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
     let has_records = async || home.path("p0").exists() && home.read("p0").lines().count() > 2;
     poll_until("a checkpoint", has_records).await;
     process.signal("STOP").await;
-    assert!(String::from_utf8(home.run(part).await.stderr).unwrap().contains("another process"));
+    assert!(home.run(part).await.stderr.contains("another process"));
     process.kill().await;
     assert!(home.refusal("merge p0").await.contains("unfinished"));
 

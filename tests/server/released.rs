@@ -29,13 +29,9 @@ fn releases() -> Vec<Home> {
     homes
 }
 
-fn text(home: &Home, name: &str) -> String {
-    fs::read_to_string(home.path(name)).unwrap()
-}
-
 /// The newest plan version that the release had.
 fn plan_version(home: &Home) -> u32 {
-    seals::values(&text(home, "0.part"))[0]["plan_version"].as_u64().unwrap() as u32
+    seals::values(&home.read("0.part"))[0]["plan_version"].as_u64().unwrap() as u32
 }
 
 /// One result of each kind.
@@ -60,7 +56,7 @@ async fn a_cache_and_an_export_open_whole() {
     for home in releases() {
         assert_has_the_results(&home.serve("").await).await;
         let server = home.serve("--cache new.db").await;
-        let export = text(&home, "export.jsonl");
+        let export = home.read("export.jsonl");
         let results = export.lines().count() as u64 - 2;
         assert_eq!(server.import(&export).await.unwrap().imported, results);
         assert_has_the_results(&server).await;
@@ -72,7 +68,8 @@ async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
     for home in releases() {
         let server = home.serve("").await;
         assert_eq!(server.count(empty(18)).await.count, total(18));
-        assert!(logged_number(&server.logged("computed a count").await, "resumed") > 0);
+        let by_the_count = server.units_resumed().await;
+        assert!(by_the_count > 0);
 
         let jobs =
             server.jobs().list_jobs(ListJobsRequest::default()).await.unwrap().into_inner().jobs;
@@ -82,7 +79,7 @@ async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
         let id = server.create(CreateJobRequest { unique: true, ..job_for(18) }).await.id;
         assert_eq!(server.finished(&stopped.id).await.count, UNIQUE[18].to_string());
         assert_eq!(id, stopped.id);
-        assert_eq!(logged_number(&server.logged("running a job").await, "resumed"), done(stopped));
+        assert_eq!(server.units_resumed().await - by_the_count, done(stopped));
     }
 }
 
@@ -92,7 +89,7 @@ async fn a_new_job_takes_over_a_direct_calls_checkpoint_in_its_version() {
         let server = home.serve("").await;
         let job = server.finished(&server.create(job_for(18)).await.id).await;
         assert_eq!((job.count, job.plan_version), (total(18), plan_version(&home)));
-        assert!(logged_number(&server.logged("running a job").await, "resumed") > 0);
+        assert!(server.resumes().await > 0);
     }
 }
 
@@ -105,8 +102,8 @@ async fn its_plan_version_gives_the_same_job_ids_and_the_same_part_files() {
         assert_eq!(old.job(&new.create(request).await.id).await.unwrap().count, total(14));
 
         let part = format!("part 15 --index 0 --of 2 --out new.part --plan-version {plan_version}");
-        assert!(home.run(&part).await.status.success());
-        let [theirs, ours] = ["0.part", "new.part"].map(|name| text(&home, name));
+        home.run(&part).await.ok();
+        let [theirs, ours] = ["0.part", "new.part"].map(|name| home.read(name));
         assert_eq!(theirs.lines().next(), ours.lines().next());
         let values = |file| {
             let value = |line: &Value| (line["unit"].as_u64(), line["value"].clone());
@@ -119,12 +116,12 @@ async fn its_plan_version_gives_the_same_job_ids_and_the_same_part_files() {
 #[tokio::test]
 async fn parts_resume_and_merge() {
     for home in releases() {
-        let unfinished = text(&home, "1.part");
-        assert!(home.run("part 15 --index 1 --of 2 --out 1.part").await.status.success());
-        assert!(text(&home, "1.part").starts_with(&unfinished));
+        let unfinished = home.read("1.part");
+        home.run("part 15 --index 1 --of 2 --out 1.part").await.ok();
+        assert!(home.read("1.part").starts_with(&unfinished));
         for (files, n) in [("0.part 1.part", 15), ("job.part", 14)] {
             let merged = home.run(&format!("merge {files} --cache new.db")).await.stdout;
-            assert_eq!(String::from_utf8(merged).unwrap().trim(), total(n));
+            assert_eq!(merged.trim(), total(n));
         }
     }
 }
@@ -132,7 +129,7 @@ async fn parts_resume_and_merge() {
 #[tokio::test]
 async fn a_resume_token_goes_on() {
     for home in releases() {
-        let resume_token = text(&home, "resume-token").trim().to_owned();
+        let resume_token = home.read("resume-token").trim().to_owned();
         let rest = StreamSolutionsRequest { resume_token, ..packed(8) };
         assert_eq!(home.serve("").await.boards(rest).await, solutions(8, &None, false)[10..]);
     }
@@ -141,10 +138,9 @@ async fn a_resume_token_goes_on() {
 #[tokio::test]
 async fn every_flag_and_variable_is_still_there() {
     for home in releases() {
-        for line in text(&home, "flags").lines() {
+        for line in home.read("flags").lines() {
             let (command, names) = line.split_once(':').unwrap();
-            let help =
-                String::from_utf8(home.run(&format!("{command} --help")).await.stdout).unwrap();
+            let help = home.run(&format!("{command} --help")).await.ok();
             let words = Vec::from_iter(help.split([' ', '\n', '=', ']', ',']));
             for name in names.split_whitespace() {
                 assert!(words.contains(&name), "`nqueens {command}` has lost {name}");

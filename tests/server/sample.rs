@@ -54,12 +54,9 @@ async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
     let (boards, _) = sample(&one, 13, constraints.clone(), 100, 5).await;
     assert_eq!(sample(&other, 13, constraints.clone(), 40, 5).await.0, boards[..40]);
     assert_ne!(sample(&other, 13, constraints.clone(), 40, 6).await.0, boards[..40]);
-    let problem = problem(13, &constraints);
-    assert!(
-        boards
-            .iter()
-            .all(|it| problem.is_solved_by(&Vec::from_iter(it.iter().map(|&it| it.into()))))
-    );
+    for board in boards {
+        assert!(is_solution(13, &constraints, &Vec::from_iter(board.into_iter().map(i32::from))));
+    }
 }
 
 #[tokio::test]

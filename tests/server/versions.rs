@@ -111,7 +111,7 @@ async fn a_restarted_server_goes_on_with_a_job_of_version_1() {
     let id = server.create(CreateJobRequest { plan_version: 1, ..job_for(LONG_N) }).await.id;
     let before = done(&server.watch(&id, |job| done(job) > 0).await);
     let server = server.kill().await.serve(flags).await;
-    assert!(logged_number(&server.logged("running a job").await, "resumed") >= before);
+    assert!(server.resumes().await >= before);
     let before = done(&server.job(&id).await.unwrap());
     assert_eq!(server.watch(&id, |job| done(job) > before).await.plan_version, 1);
 }

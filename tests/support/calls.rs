@@ -14,8 +14,8 @@ use tonic::{Code, Response, Status, Streaming};
 use tonic_types::StatusExt;
 use tower::ServiceExt;
 
-use super::Server;
 use super::proto::*;
+use super::{Server, poll_until};
 
 pub fn empty(n: i32) -> CountRequest {
     constrained(n, None)
@@ -42,12 +42,6 @@ pub async fn all<T>(call: Result<Response<Streaming<T>>, Status>) -> Result<Vec<
 pub fn failure<T: std::fmt::Debug>(outcome: Result<T, Status>) -> (Code, String) {
     let status = outcome.unwrap_err();
     (status.code(), status.get_details_error_info().map(|it| it.reason).unwrap_or_default())
-}
-
-/// The number after `name=` in a line of the log.
-pub fn logged_number(line: &str, name: &str) -> u64 {
-    let value = line.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='));
-    value.unwrap().parse().unwrap()
 }
 
 /// Begins a message of `length` bytes to a unary method, and never sends them.
@@ -79,6 +73,21 @@ impl Server {
         socket.read_to_string(&mut page).await.unwrap();
         let start = format!("nqueens_{name} ");
         page.lines().find_map(|line| line.strip_prefix(&start)).map(|it| it.parse().unwrap())
+    }
+
+    /// How many units it has taken from checkpoints.
+    pub async fn units_resumed(&self) -> u64 {
+        self.metric("units_resumed_total").await.unwrap() as u64
+    }
+
+    /// The same, once there are some.
+    pub async fn resumes(&self) -> u64 {
+        poll_until("it resumes a checkpoint", async || self.units_resumed().await > 0).await;
+        self.units_resumed().await
+    }
+
+    pub async fn has_a_checkpoint(&self) {
+        poll_until("a checkpoint", async || self.stats().await.checkpoints > 0).await;
     }
 
     pub async fn try_count(&self, request: CountRequest) -> Result<CountResponse, Status> {

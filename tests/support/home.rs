@@ -1,13 +1,13 @@
 //! A temporary folder with a place for a cache, to run commands in.
 
 use std::path::PathBuf;
-use std::process::{Output, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::eventually;
+use super::{Process, Ran};
 
 #[derive(Clone)]
 pub struct Home(Arc<TempDir>);
@@ -19,6 +19,14 @@ impl Home {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub fn cache(&self) -> PathBuf {
@@ -49,8 +57,17 @@ impl Home {
         command
     }
 
-    pub async fn run(&self, arguments: &str) -> Output {
-        eventually(arguments, self.command(arguments).output()).await.unwrap()
+    pub fn start(&self, arguments: &str) -> Process {
+        Process::start(arguments, &mut self.command(arguments))
+    }
+
+    pub async fn run(&self, arguments: &str) -> Ran {
+        self.start(arguments).finish().await
+    }
+
+    /// Runs a command with `input` on its standard input.
+    pub async fn pipe(&self, input: &str, arguments: &str) -> Ran {
+        self.start(arguments).finish_with(input).await
     }
 
     /// Writes NAME.pem and NAME.key for `ca` and `other`, which are authorities, for `server` and
@@ -69,8 +86,7 @@ impl Home {
                      -addext subjectAltName=IP:127.0.0.1"
                 );
             }
-            let output = self.program("openssl", &arguments).output().await.unwrap();
-            assert!(output.status.success(), "{output:?}");
+            Process::run(&mut self.program("openssl", &arguments)).await.ok();
         }
     }
 }

@@ -44,6 +44,11 @@ impl Server {
         eventually("news of a job", passed).await
     }
 
+    /// Waits until a server has taken the job up.
+    pub async fn running(&self, id: &str) -> Job {
+        self.watch(id, |job| job.state() == JobState::Running).await
+    }
+
     /// It waits for as long as the job makes progress.
     pub async fn finished(&self, id: &str) -> Job {
         let (is_done, mut tenths) = (|job: &Job| job.state() == JobState::Done, 0);
@@ -67,7 +72,6 @@ impl Server {
 
     /// What `job show` prints.
     pub async fn show(&self, id: &str) -> String {
-        let output = self.home.run(&format!("job show {id} --server {}", self.address)).await;
-        String::from_utf8(output.stdout).unwrap()
+        self.home.run(&format!("job show {id} --server {}", self.address)).await.ok()
     }
 }

@@ -3,16 +3,14 @@
 
 #![allow(dead_code, unused_imports, reason = "each test program uses only some of it")]
 
-#[path = "../../src/board/mod.rs"]
-pub mod board;
 pub mod broker;
 pub mod calls;
 mod home;
 pub mod jobs;
-#[path = "../../src/solver/oracle.rs"]
 mod oracle;
 pub mod problems;
 mod process;
+mod ran;
 pub mod seals;
 mod server;
 pub mod sizes;
@@ -21,23 +19,17 @@ use std::time::Duration;
 
 pub use self::home::Home;
 pub use self::process::Process;
+pub use self::ran::Ran;
 pub use self::server::{Server, serve};
 
 pub mod proto {
     tonic::include_proto!("nqueens.v1");
 }
 
-/// Which solutions the oracle lists.
-#[derive(Clone, Copy, PartialEq)]
-enum Tally {
-    All,
-    Unique,
-}
-
 /// Fails a test that would otherwise hang. It is no measure of speed.
 pub async fn eventually<T>(what: &str, event: impl Future<Output = T>) -> T {
-    let patience = Duration::from_secs(180);
-    tokio::time::timeout(patience, event).await.unwrap_or_else(|_| panic!("never happened: {what}"))
+    let limit = Duration::from_secs(180);
+    tokio::time::timeout(limit, event).await.unwrap_or_else(|_| panic!("never happened: {what}"))
 }
 
 /// Waits for a state that sends no event.

@@ -1,7 +1,7 @@
 //! Problems to ask about, and their answers from sources other than the solver.
 
+pub use super::oracle::{is_solution, solutions};
 use super::proto::{Constraints, Diagonal, Square, diagonal::Line};
-use super::{Tally, board, oracle};
 
 /// OEIS A000170, from n = 0.
 pub const TOTALS: [u64; 25] = [
@@ -92,25 +92,4 @@ impl Dice {
             excluded_diagonals,
         })
     }
-}
-
-pub fn problem(n: i32, constraints: &Option<Constraints>) -> board::Problem {
-    let given = constraints.clone().unwrap_or_default();
-    let square = |it: &Square| board::Square::new(it.row() as u32, it.column() as u32);
-    let diagonal = |diagonal: &Diagonal| match diagonal.line.unwrap() {
-        Line::Sum(sum) => board::Diagonal::Sum(sum.into()),
-        Line::Difference(difference) => board::Diagonal::Difference(difference.into()),
-    };
-    let constraints = board::Constraints {
-        queens: given.queens.iter().map(square).collect(),
-        blocked: given.blocked.iter().map(square).collect(),
-        excluded_diagonals: given.excluded_diagonals.iter().map(diagonal).collect(),
-    };
-    board::Problem::new(n.into(), constraints).unwrap()
-}
-
-/// The oracle's solutions, in order.
-pub fn solutions(n: i32, constraints: &Option<Constraints>, unique: bool) -> Vec<Vec<u8>> {
-    let tally = if unique { Tally::Unique } else { Tally::All };
-    oracle::solutions(&problem(n, constraints).matrix().unwrap(), tally)
 }

@@ -1,25 +1,37 @@
-//! A server, a worker or a broker: its log, and what it uses of the machine.
+//! A running program: its input, its output, its log, and what it uses of the machine.
 
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdout, Command};
 use tokio::sync::watch;
 
-use super::{eventually, poll_until};
+use super::{Ran, eventually, poll_until};
 
 /// Dropping it is `kill -9`.
 pub struct Process {
     child: Child,
+    output: Option<BufReader<ChildStdout>>,
+    /// The lines of its standard error.
     log: watch::Receiver<Vec<String>>,
 }
 
 impl Process {
+    /// Runs a command to its end, with no input.
+    pub async fn run(command: &mut Command) -> Ran {
+        Self::start("command", command).finish().await
+    }
+
+    /// Its log is shown after `name` if the test fails.
     pub fn start(name: &str, command: &mut Command) -> Self {
-        command.stdin(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
-        let mut child = command.spawn().unwrap_or_else(|error| panic!("{name}: {error}"));
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
+        let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
         let ((writer, log), name) = (watch::channel(Vec::new()), name.to_owned());
         tokio::spawn(async move {
@@ -28,12 +40,43 @@ impl Process {
                 writer.send_modify(|log| log.push(line));
             }
         });
-        Self { child, log }
+        Self { output: child.stdout.take().map(BufReader::new), child, log }
     }
 
-    /// Its standard output, if that was piped.
-    pub fn take_output(&mut self) -> ChildStdout {
-        self.child.stdout.take().unwrap()
+    /// Waits for the next line of output.
+    pub async fn line(&mut self) -> String {
+        let mut lines = self.output.as_mut().unwrap().lines();
+        eventually("a line of output", lines.next_line()).await.unwrap().expect("more output")
+    }
+
+    pub async fn send(&mut self, input: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(input.as_bytes()).await.unwrap();
+    }
+
+    pub fn close_output(&mut self) {
+        self.output = None;
+    }
+
+    /// Ends the input, and waits for the rest of the output.
+    pub async fn finish(self) -> Ran {
+        self.finish_with("").await
+    }
+
+    /// The same, after some last `input`.
+    pub async fn finish_with(mut self, input: &str) -> Ran {
+        let (mut stdin, mut stdout) = (self.child.stdin.take().unwrap(), String::new());
+        // A command that fails early does not read it all.
+        let write = async move { drop(stdin.write_all(input.as_bytes()).await) };
+        let read = async {
+            if let Some(output) = &mut self.output {
+                output.read_to_string(&mut stdout).await.unwrap();
+            }
+        };
+        eventually("the output ends", futures::future::join(write, read)).await;
+        let status = self.exit().await.code();
+        eventually("the log ends", self.ends_its_log()).await;
+        let stderr = self.log.borrow().iter().flat_map(|line| [line, "\n"]).collect();
+        Ran { status, stdout, stderr }
     }
 
     /// The first line of the log that holds `text`, once there is one.

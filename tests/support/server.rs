@@ -1,22 +1,21 @@
 //! The real binary as a server, on port 0.
 
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 
-use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tonic::transport::Channel;
 
 use super::proto::cache_service_client::CacheServiceClient;
 use super::proto::job_service_client::JobServiceClient;
 use super::proto::n_queens_service_client::NQueensServiceClient;
-use super::{Home, Process, eventually};
+use super::{Home, Process};
 
 /// Dropping it kills the process.
 pub struct Server {
     process: Process,
     pub home: Home,
     pub address: String,
-    /// Empty without `--metrics-listen`.
+    /// Empty if it was launched without `--metrics-listen`.
     pub metrics_address: String,
     /// It connects at its first call.
     pub channel: Channel,
@@ -29,20 +28,17 @@ pub async fn serve(flags: &str) -> Server {
 
 impl Home {
     pub async fn serve(&self, flags: &str) -> Server {
-        self.launch(self.command(&format!("serve {flags}")).env("NQUEENS_LOG", "nqueens=debug"))
-            .await
+        let mut command = self.command(&format!("serve {flags}"));
+        command.args(["--metrics-listen", "127.0.0.1:0"]);
+        self.launch(command.env("NQUEENS_LOG", "nqueens=debug")).await
     }
 
     /// Starts a command that becomes `nqueens serve`.
     pub async fn launch(&self, command: &mut Command) -> Server {
-        command.env("NQUEENS_LISTEN", "127.0.0.1:0").stdout(Stdio::piped());
         let has_metrics = command.as_std().get_args().any(|it| it == "--metrics-listen");
-        let mut process = Process::start("server", command);
-        let mut output = BufReader::new(process.take_output()).lines();
-        let mut announced = async |what| {
-            let line = eventually("the server starts", output.next_line()).await.unwrap().unwrap();
-            line.strip_prefix(what).unwrap().to_owned()
-        };
+        let mut process = Process::start("server", command.env("NQUEENS_LISTEN", "127.0.0.1:0"));
+        let mut announced =
+            async |what| process.line().await.strip_prefix(what).unwrap().to_owned();
         let address = announced("listening on ").await;
         let metrics_address =
             if has_metrics { announced("metrics on ").await } else { String::new() };

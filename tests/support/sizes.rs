@@ -20,7 +20,7 @@ pub async fn size_by_estimate(test: impl Fn(&Value) -> bool) -> i32 {
     let home = Home::new();
     for n in 14..LONG_N {
         let output = home.run(&format!("estimate {n} --sample-size 100 --threads 1 --json")).await;
-        if test(&serde_json::from_slice(&output.stdout).unwrap()) {
+        if test(&output.json()[0]) {
             return n;
         }
     }
@@ -39,8 +39,7 @@ pub async fn size_with_units(units: u64) -> i32 {
     for n in 14..LONG_N {
         // So late a part has no units, and its file is the header alone.
         home.run(&format!("part {n} --index {} --of {of} --out {n}", of - 1)).await;
-        let file = std::fs::read_to_string(home.path(&n.to_string())).unwrap();
-        if seals::values(&file)[0]["units"].as_u64().unwrap() >= units {
+        if seals::values(&home.read(&n.to_string()))[0]["units"].as_u64().unwrap() >= units {
             return n;
         }
     }

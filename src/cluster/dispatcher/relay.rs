@@ -13,9 +13,9 @@ use tokio::sync::mpsc;
 use tokio::time::sleep;
 
 use super::posted::{Posted, Queue};
-use super::{Event, Receipt, Sitting};
+use super::{Attempt, Event, Receipt};
 use crate::cluster::messages::Checked;
-use crate::cluster::{Broker, Report, Status, Task, Trouble};
+use crate::cluster::{Broker, BrokerError, Report, Status, Task};
 
 const AUDIT_PERIOD: Duration = Duration::from_secs(1);
 const ROLL_CALL_PERIOD: Duration = Duration::from_secs(2);
@@ -24,24 +24,24 @@ const PUBLISHING: usize = 256;
 /// Beyond the checkpoint interval, how long a commit may take before its reports come again.
 const COMMIT_TIME: Duration = Duration::from_secs(60);
 
-type Endless = Result<Infallible, Trouble>;
+type Endless = Result<Infallible, BrokerError>;
 
 pub struct Relay {
     broker: Broker,
-    sitting: Sitting,
+    attempt: Attempt,
     events: mpsc::Sender<Event>,
     posted: Mutex<Posted>,
 }
 
 impl Relay {
-    pub fn new(broker: Broker, sitting: Sitting, events: mpsc::Sender<Event>) -> Self {
-        Self { broker, sitting, events, posted: Mutex::default() }
+    pub fn new(broker: Broker, attempt: Attempt, events: mpsc::Sender<Event>) -> Self {
+        Self { broker, attempt, events, posted: Mutex::default() }
     }
 
     pub async fn run(self, mut outbox: mpsc::UnboundedReceiver<Task>) {
         loop {
-            let trouble = self.broker.session(|client| self.session(client, &mut outbox)).await;
-            self.tell(Event::Down(trouble)).await;
+            let error = self.broker.session(|client| self.session(client, &mut outbox)).await;
+            self.tell(Event::Down(error)).await;
             let unconfirmed = self.posted().take_unconfirmed();
             self.tell_of_lost(unconfirmed).await;
             self.broker.pause().await;
@@ -50,16 +50,16 @@ impl Relay {
 
     async fn session(&self, client: Client, outbox: &mut mpsc::UnboundedReceiver<Task>) -> Endless {
         let (queues, context) = (&self.broker.queues, jetstream::new(client.clone()));
-        let patience = self.sitting.checkpoint_interval.saturating_add(COMMIT_TIME);
-        let reports = queues.open_reports(&context, self.channel(), patience).await?;
-        let work = queues.open_work(&context, self.plan_version(), self.sitting.ack_wait()).await?;
+        let ack_wait = self.attempt.checkpoint_interval.saturating_add(COMMIT_TIME);
+        let reports = queues.open_reports(&context, self.channel(), ack_wait).await?;
+        let work = queues.open_work(&context, self.plan_version(), self.attempt.ack_wait()).await?;
         self.audit(work.cached_info()).await;
         self.tell(Event::Up).await;
         tokio::select! {
-            trouble = self.publish(&context, outbox) => trouble,
-            trouble = self.collect(reports) => trouble,
-            trouble = self.call_roll(&client) => trouble,
-            trouble = self.keep_auditing(work) => trouble,
+            error = self.publish(&context, outbox) => error,
+            error = self.collect(reports) => error,
+            error = self.call_roll(&client) => error,
+            error = self.keep_auditing(work) => error,
         }
     }
 
@@ -80,25 +80,25 @@ impl Relay {
         };
         let tasks = stream::poll_fn(|waker| outbox.poll_recv(waker));
         let published = tasks.map(publish).buffer_unordered(PUBLISHING).try_collect::<()>();
-        published.await.map_err(Trouble::to("take a task"))?;
-        Err(Trouble::new("the job has ended"))
+        published.await.map_err(BrokerError::to("take a task"))?;
+        Err(BrokerError::new("the job has ended"))
     }
 
     async fn collect(&self, reports: PullConsumer) -> Endless {
         let what = "deliver the results";
-        let mut messages = reports.messages().await.map_err(Trouble::to(what))?;
-        while let Some(message) = messages.try_next().await.map_err(Trouble::to(what))? {
+        let mut messages = reports.messages().await.map_err(BrokerError::to(what))?;
+        while let Some(message) = messages.try_next().await.map_err(BrokerError::to(what))? {
             let (message, acker) = message.split();
             let Some(report) = Report::read(&message) else {
                 Receipt::acknowledge(vec![Receipt(acker)]);
                 continue;
             };
-            if report.sitting == self.sitting.template.sitting {
+            if report.sitting == self.attempt.template.sitting {
                 self.posted().reported(report.task);
             }
             self.tell(Event::Report(report.into(), Receipt(acker))).await;
         }
-        Err(Trouble::to(what)("their stream ended"))
+        Err(BrokerError::to(what)("their stream ended"))
     }
 
     async fn call_roll(&self, client: &Client) -> Endless {
@@ -106,16 +106,16 @@ impl Relay {
         let answers = client.subscribe(queues.answers(self.channel())).await;
         let greetings = client.subscribe(queues.greetings()).await;
         let mut statuses = stream::select(
-            answers.map_err(Trouble::to(what))?,
-            greetings.map_err(Trouble::to(what))?,
+            answers.map_err(BrokerError::to(what))?,
+            greetings.map_err(BrokerError::to(what))?,
         );
-        let mut due = tokio::time::interval(ROLL_CALL_PERIOD.min(self.sitting.ack_wait() / 3));
+        let mut due = tokio::time::interval(ROLL_CALL_PERIOD.min(self.attempt.ack_wait() / 3));
         due.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 _ = due.tick() => {
-                    let call = self.sitting.roll_call().encode_to_vec().into();
-                    client.publish(queues.roll_calls(), call).await.map_err(Trouble::to(what))?;
+                    let call = self.attempt.roll_call().encode_to_vec().into();
+                    client.publish(queues.roll_calls(), call).await.map_err(BrokerError::to(what))?;
                 }
                 Some(message) = statuses.next() => {
                     if let Some(status) = Status::read(&message) {
@@ -129,7 +129,8 @@ impl Relay {
     async fn keep_auditing(&self, mut workers: PullConsumer) -> Endless {
         loop {
             sleep(AUDIT_PERIOD).await;
-            self.audit(workers.info().await.map_err(Trouble::to("describe the work queue"))?).await;
+            self.audit(workers.info().await.map_err(BrokerError::to("describe the work queue"))?)
+                .await;
         }
     }
 
@@ -156,11 +157,11 @@ impl Relay {
     }
 
     fn channel(&self) -> &str {
-        &self.sitting.template.channel
+        &self.attempt.template.channel
     }
 
     fn plan_version(&self) -> u32 {
-        self.sitting.template.plan_version
+        self.attempt.template.plan_version
     }
 
     fn posted(&self) -> MutexGuard<'_, Posted> {

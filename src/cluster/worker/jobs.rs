@@ -18,7 +18,7 @@ pub struct Job {
     channel: String,
     /// Cancelled when the job ends.
     stop: CancellationToken,
-    ended_sitting: Option<u64>,
+    ended_attempt: Option<u64>,
     refusal: String,
 }
 
@@ -33,21 +33,21 @@ impl Jobs {
 }
 
 impl Job {
-    /// Says when to drop a task of `sitting`, which may have been overtaken by the news of its end.
-    pub fn stop_of(&self, sitting: u64) -> CancellationToken {
+    /// Says when to drop a task of `attempt`, which may have been overtaken by the news of its end.
+    pub fn stop_of(&self, attempt: u64) -> CancellationToken {
         let stop = self.stop.child_token();
-        if self.ended_sitting == Some(sitting) {
+        if self.ended_attempt == Some(attempt) {
             stop.cancel();
         }
         stop
     }
 
-    /// Stops the tasks of every sitting so far, and says whether this is news. A cancelled job may
+    /// Stops the tasks of every attempt so far, and says whether this is news. A cancelled job may
     /// be started again.
-    pub fn end(&mut self, sitting: u64) -> bool {
+    pub fn end(&mut self, attempt: u64) -> bool {
         std::mem::take(&mut self.stop).cancel();
         self.refusal.clear();
-        self.ended_sitting.replace(sitting) != Some(sitting)
+        self.ended_attempt.replace(attempt) != Some(attempt)
     }
 
     /// Empty unless the worker refuses the job.

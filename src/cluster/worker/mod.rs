@@ -1,7 +1,7 @@
 //! The worker's end: takes a task for each free thread, and answers roll calls.
 
-mod errand;
 mod jobs;
+mod task;
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -20,7 +20,7 @@ use tokio_util::task::TaskTracker;
 
 use self::jobs::Jobs;
 use super::messages::{Checked, RollCall};
-use super::{Broker, Status, Task, Trouble, UnitResult};
+use super::{Broker, BrokerError, Status, Task, UnitResult};
 
 /// How long one request for tasks waits at the broker.
 const PULL_TIME: Duration = Duration::from_secs(5);
@@ -28,7 +28,7 @@ const RETRY_PERIOD: Duration = Duration::from_secs(1);
 /// A version's queue may never come, and a roll call tells when it has.
 const SLOW_RETRY_PERIOD: Duration = Duration::from_secs(30);
 /// A worker that leaves waits no longer than this for the broker.
-const FAREWELL_TIME: Duration = Duration::from_secs(2);
+const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 /// What came of computing a task.
 pub enum Outcome {
@@ -42,7 +42,7 @@ pub enum Outcome {
     Malformed(&'static str),
 }
 
-struct Worker {
+struct Consumer {
     broker: Broker,
     status: Status,
     compute: Box<dyn Fn(Task) -> BoxFuture<'static, Outcome> + Send + Sync>,
@@ -50,7 +50,7 @@ struct Worker {
     jobs: Mutex<Jobs>,
     /// For each of its plan versions. A roll call shows that the version's work queue exists.
     called: BTreeMap<u32, Notify>,
-    errands: TaskTracker,
+    in_hand: TaskTracker,
     leaving: CancellationToken,
 }
 
@@ -62,62 +62,66 @@ pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
     status: Status,
     compute: impl Fn(Task) -> Computed + Send + Sync + 'static,
     stop: impl Future<Output = ()>,
-) -> Result<(), Trouble> {
-    let worker = Arc::new(Worker {
+) -> Result<(), BrokerError> {
+    let consumer = Arc::new(Consumer {
         broker,
         free_threads: Arc::new(Semaphore::new(status.threads as usize)),
         called: status.plan_versions.iter().map(|&version| (version, Notify::new())).collect(),
         status,
         compute: Box::new(move |task| compute(task).boxed()),
         jobs: Mutex::default(),
-        errands: TaskTracker::new(),
+        in_hand: TaskTracker::new(),
         leaving: CancellationToken::new(),
     });
     tokio::select! {
-        rejection = worker.serve() => return Err(rejection),
+        rejection = consumer.serve() => return Err(rejection),
         () = stop => {}
     }
     tracing::info!("leaving");
-    let _ = timeout(FAREWELL_TIME, worker.leave()).await;
+    let _ = timeout(CLOSING_TIME, consumer.leave()).await;
     Ok(())
 }
 
-impl Worker {
-    async fn serve(self: &Arc<Self>) -> Trouble {
+impl Consumer {
+    async fn serve(self: &Arc<Self>) -> BrokerError {
         let session = |client: Client| async move {
             let broker = jetstream::new(client.clone());
             let take = |&version| Box::pin(self.keep_taking_tasks(&broker, version));
             tokio::select! {
-                trouble = self.answer_roll_calls(&client) => trouble,
+                error = self.answer_roll_calls(&client) => error,
                 (never, ..) = select_all(self.called.keys().map(take)) => Ok(never),
             }
         };
         loop {
-            let trouble = self.broker.session(session).await;
-            if trouble.is_rejection {
-                return trouble;
+            let error = self.broker.session(session).await;
+            if error.is_rejection {
+                return error;
             }
-            tracing::debug!("{trouble}");
+            tracing::debug!("{error}");
             self.broker.pause().await;
         }
     }
 
     async fn leave(&self) -> Result<(), async_nats::Error> {
         self.leaving.cancel();
-        self.errands.close();
+        self.in_hand.close();
         let Some(client) = self.broker.client() else { return Ok(()) };
-        self.errands.wait().await;
+        self.in_hand.wait().await;
         let gone = Status { threads: 0, ..self.status.clone() };
         client.publish(self.broker.queues.greetings(), gone.encode_to_vec().into()).await?;
         Ok(client.flush().await?)
     }
 
-    async fn answer_roll_calls(&self, client: &Client) -> Result<Infallible, Trouble> {
+    async fn answer_roll_calls(&self, client: &Client) -> Result<Infallible, BrokerError> {
         let (queues, what) = (&self.broker.queues, "carry roll calls");
         let say = async |subject: String, status: Status| {
-            client.publish(subject, status.encode_to_vec().into()).await.map_err(Trouble::to(what))
+            client
+                .publish(subject, status.encode_to_vec().into())
+                .await
+                .map_err(BrokerError::to(what))
         };
-        let mut calls = client.subscribe(queues.roll_calls()).await.map_err(Trouble::to(what))?;
+        let mut calls =
+            client.subscribe(queues.roll_calls()).await.map_err(BrokerError::to(what))?;
         say(queues.greetings(), self.status.clone()).await?;
         while let Some(message) = calls.next().await {
             match RollCall::read(&message) {
@@ -135,7 +139,7 @@ impl Worker {
                 None => {}
             }
         }
-        Err(Trouble::to(what)("the subscription ended"))
+        Err(BrokerError::to(what)("the subscription ended"))
     }
 
     async fn keep_taking_tasks(
@@ -145,10 +149,10 @@ impl Worker {
     ) -> Infallible {
         let mut last = None;
         loop {
-            let Err(trouble) = self.take_tasks(broker, plan_version).await;
-            let is_news = last.replace(trouble.clone()).as_ref() != Some(&trouble);
+            let Err(error) = self.take_tasks(broker, plan_version).await;
+            let is_news = last.replace(error.clone()).as_ref() != Some(&error);
             if is_news {
-                tracing::info!(plan_version, "waiting for work: {trouble}");
+                tracing::info!(plan_version, "waiting for work: {error}");
             }
             tokio::select! {
                 () = sleep(if is_news { RETRY_PERIOD } else { SLOW_RETRY_PERIOD }) => {}
@@ -163,7 +167,7 @@ impl Worker {
         self: &Arc<Self>,
         broker: &Context,
         plan_version: u32,
-    ) -> Result<Infallible, Trouble> {
+    ) -> Result<Infallible, BrokerError> {
         let queue = self.broker.queues.join_work(broker, plan_version).await?;
         let what = "deliver tasks";
         loop {
@@ -171,10 +175,10 @@ impl Worker {
             // Another queue's loop may hold that thread for a moment.
             let request = queue.batch().max_messages(self.free_threads.available_permits().max(1));
             let tasks = request.expires(PULL_TIME).messages().await;
-            let mut tasks = tasks.map_err(Trouble::to(what))?;
-            while let Some(message) = tasks.try_next().await.map_err(Trouble::to(what))? {
+            let mut tasks = tasks.map_err(BrokerError::to(what))?;
+            while let Some(message) = tasks.try_next().await.map_err(BrokerError::to(what))? {
                 let thread = self.free_threads.clone().try_acquire_owned().ok();
-                self.errands.spawn(self.clone().run_errand(message, thread));
+                self.in_hand.spawn(self.clone().handle_task(message, thread));
             }
         }
     }

@@ -15,7 +15,8 @@ use tonic::Code;
 
 pub use self::endpoint::serve;
 use super::status::code_name;
-use crate::engine::{Activity, JobCensus};
+use crate::engine::Engine;
+use crate::jobs::JobCounts;
 
 /// From a cache hit to the longest direct call.
 const LATENCY_BUCKETS: [f64; 16] = [
@@ -64,30 +65,39 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format. Jobs are left out if the cache cannot be read.
-    pub fn render(&self, load: Load, activity: Activity, jobs: Option<JobCensus>) -> String {
+    pub fn render(&self, load: Load, engine: &Engine, jobs: Option<JobCounts>) -> String {
         let mut registry = Registry::with_prefix("nqueens");
         registry.register("calls", "Calls that have ended", self.calls.clone());
         registry.register("call_duration_seconds", "How long calls took", self.latencies.clone());
-        let Activity { counters, queued_calls, failed_writes } = activity;
+        let Engine { cache, compute, limits, store, .. } = engine;
         for (name, help, value) in [
-            ("cache_hits", "Lookups that the cache answered", counters.hits.get()),
-            ("cache_misses", "Lookups that the cache did not answer", counters.misses.get()),
-            ("cache_write_failures", "Writes that did not reach the cache", failed_writes),
-            ("computations", "Counts that were begun", counters.computations.get()),
-            ("units", "Units that were finished, here or by workers", counters.units.get()),
+            ("cache_hits", "Lookups that the cache answered", cache.hits.get()),
+            ("cache_misses", "Lookups that the cache did not answer", cache.misses.get()),
+            ("cache_write_failures", "Writes that did not reach the cache", store.failed_writes()),
+            (
+                "computations",
+                "Counts, finds and samples that were begun",
+                compute.computations.get(),
+            ),
+            ("units", "Units that were finished, here or by workers", compute.units.get()),
+            (
+                "units_resumed",
+                "Units that were taken from checkpoints",
+                compute.resumed_units.get(),
+            ),
             ("boards_streamed", "Boards that streams and samples sent", self.boards.get()),
         ] {
             registry.register(name, help, ConstCounter::new(value));
         }
         for (name, help, value) in [
-            ("queue_depth", "Calls that compute or wait to, streams aside", queued_calls),
+            ("queue_depth", "Calls that compute or wait to, streams aside", limits.queue.in_use()),
             ("streams", "Open streams", load.streams),
             ("connections", "Open connections", load.connections),
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }
-        if let Some(census) = jobs {
-            register_jobs(&mut registry, census);
+        if let Some(counts) = jobs {
+            register_jobs(&mut registry, counts);
         }
         let mut text = String::new();
         encode(&mut text, &registry).expect("a string takes any text");
@@ -95,19 +105,19 @@ impl Metrics {
     }
 }
 
-fn register_jobs(registry: &mut Registry, census: JobCensus) {
+fn register_jobs(registry: &mut Registry, counts: JobCounts) {
     let jobs = Family::<Labels<1>, Gauge>::default();
     for (state, count) in [
-        ("queued", census.queued),
-        ("running", census.running),
-        ("done", census.done),
-        ("cancelled", census.cancelled),
-        ("failed", census.failed),
+        ("queued", counts.queued),
+        ("running", counts.running),
+        ("done", counts.done),
+        ("cancelled", counts.cancelled),
+        ("failed", counts.failed),
     ] {
         jobs.get_or_create(&[("state", state)]).set(count as i64);
     }
     registry.register("jobs", "Jobs in the cache", jobs);
-    let workers = ConstGauge::new(census.workers as i64);
+    let workers = ConstGauge::new(counts.workers as i64);
     registry.register("workers", "Workers that running jobs have heard from lately", workers);
 }
 

@@ -5,10 +5,11 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::Service;
 use super::call::{Call, Replies, Reply};
-use crate::engine::Reason;
+use crate::engine::Engine;
 use crate::grpc::proto::cache_service_server::CacheService;
 use crate::grpc::proto::*;
 use crate::grpc::status::reason_of;
+use crate::values::Reason;
 
 #[tonic::async_trait]
 impl CacheService for Service {
@@ -16,28 +17,29 @@ impl CacheService for Service {
         &self,
         _: Request<GetCacheStatsRequest>,
     ) -> Reply<GetCacheStatsResponse> {
-        let stats = self.engine.cache_stats().await?;
+        let Engine { admin, cache, compute, store, .. } = &*self.engine;
+        let contents = admin.contents().await?;
         Ok(Response::new(GetCacheStatsResponse {
-            path: stats.path.display().to_string(),
-            size_bytes: stats.contents.size_bytes,
-            max_size_bytes: stats.max_size,
-            counts: stats.contents.counts,
-            board_lists: stats.contents.board_lists,
-            finds: stats.contents.finds,
-            imported: stats.contents.imported,
-            conflicts: stats.contents.conflicts,
-            checkpoints: stats.contents.checkpoints,
-            jobs: stats.contents.jobs,
-            cpu_seconds: stats.contents.cpu_seconds,
-            hits: stats.hits,
-            misses: stats.misses,
-            computations: stats.computations,
+            path: store.path().display().to_string(),
+            size_bytes: contents.size_bytes,
+            max_size_bytes: admin.max_size,
+            counts: contents.counts,
+            board_lists: contents.board_lists,
+            finds: contents.finds,
+            imported: contents.imported,
+            conflicts: contents.conflicts,
+            checkpoints: contents.checkpoints,
+            jobs: contents.jobs,
+            cpu_seconds: contents.cpu_seconds,
+            hits: cache.hits.get(),
+            misses: cache.misses.get(),
+            computations: compute.computations.get(),
         }))
     }
 
     async fn check_cache(&self, request: Request<CheckCacheRequest>) -> Reply<CheckCacheResponse> {
         let (call, _) = Call::of(request);
-        let audit = call.in_time(self.engine.check_cache()).await?;
+        let audit = call.in_time(self.engine.admin.check()).await?;
         Ok(Response::new(CheckCacheResponse {
             rows_checked: audit.rows_checked,
             fault_count: audit.fault_count,
@@ -53,7 +55,7 @@ impl CacheService for Service {
     ) -> Reply<Self::ExportCacheStream> {
         let (call, _) = Call::of(request);
         let chunks =
-            call.stream(self, |engine, chunks| async move { engine.export_cache(&chunks).await });
+            call.stream(self, |engine, chunks| async move { engine.admin.export(&chunks).await });
         Ok(Response::new(chunks.map_ok(|data| ExportCacheResponse { data }).boxed()))
     }
 
@@ -69,7 +71,7 @@ impl CacheService for Service {
             }
         };
         let chunks = messages.map_ok(|message| message.data).map_err(broken);
-        let imported = call.in_time(self.engine.import_cache(chunks)).await?;
+        let imported = call.in_time(self.engine.admin.import(chunks)).await?;
         let (already_present, imported) = (imported.already_present, imported.added);
         Ok(Response::new(ImportCacheResponse { imported, already_present }))
     }

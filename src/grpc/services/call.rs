@@ -11,7 +11,8 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Response, Status};
 
 use super::Service;
-use crate::engine::{Client, Engine, Error, Reason};
+use crate::engine::Engine;
+use crate::values::{Client, Error, Reason};
 
 /// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right status.
 const HEAD_START: Duration = Duration::from_millis(3);
@@ -57,7 +58,7 @@ impl Call {
         let producer = AbortOnDropHandle::new(tokio::spawn(async move {
             tokio::select! {
                 outcome = self.in_time(produced) => outcome,
-                () = engine.stopping() => Err(Error::shutting_down()),
+                () = engine.shutdown.signal.cancelled() => Err(Error::shutting_down()),
             }
         }));
         let failure = producer.map(|outcome| {

@@ -7,9 +7,10 @@ use tonic::{Request, Response};
 use super::Service;
 use super::call::{Call, Replies, Reply};
 use super::request;
-use crate::engine::{JobExport, requested_version};
 use crate::grpc::proto::job_service_server::JobService;
 use crate::grpc::proto::*;
+use crate::jobs::JobExport;
+use crate::values::requested_version;
 
 const DEFAULT_PAGE_SIZE: u32 = 100;
 const MAX_PAGE_SIZE: u32 = 1000;
@@ -24,12 +25,12 @@ impl JobService for Service {
         let problem = request::countable_problem(n, constraints)?;
         let version = requested_version(plan_version)?;
         let job =
-            self.engine.create_job(call.client, problem, unique, double_check, version).await?;
+            self.engine.jobs.create(call.client, problem, unique, double_check, version).await?;
         Ok(Response::new(CreateJobResponse { job: Some(job.into()) }))
     }
 
     async fn get_job(&self, request: Request<GetJobRequest>) -> Reply<GetJobResponse> {
-        let job = self.engine.job(&request::job_id(request.into_inner().id)?)?;
+        let job = self.engine.jobs.get(&request::job_id(request.into_inner().id)?)?;
         Ok(Response::new(GetJobResponse { job: Some(job.into()) }))
     }
 
@@ -40,7 +41,7 @@ impl JobService for Service {
             "" => 0,
             token => token.parse().map_err(|_| request::invalid("page_token", "is damaged"))?,
         };
-        let page = self.engine.list_jobs(after, size).await?;
+        let page = self.engine.jobs.list(after, size).await?;
         let (mut jobs, mut bytes, mut next) = (Vec::new(), 0, page.next);
         for (position, job) in page.jobs {
             let job = Job::from(job);
@@ -61,17 +62,17 @@ impl JobService for Service {
         let (call, WatchJobRequest { id }) = Call::of(request);
         let id = request::job_id(id)?;
         let jobs =
-            call.stream(self, |engine, jobs| async move { engine.watch_job(&id, &jobs).await });
+            call.stream(self, |engine, jobs| async move { engine.jobs.watch(&id, &jobs).await });
         Ok(Response::new(jobs.map_ok(|job| WatchJobResponse { job: Some(job.into()) }).boxed()))
     }
 
     async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
-        let job = self.engine.cancel_job(&request::job_id(request.into_inner().id)?).await?;
+        let job = self.engine.jobs.cancel(&request::job_id(request.into_inner().id)?).await?;
         Ok(Response::new(CancelJobResponse { job: Some(job.into()) }))
     }
 
     async fn delete_job(&self, request: Request<DeleteJobRequest>) -> Reply<DeleteJobResponse> {
-        self.engine.delete_job(&request::job_id(request.into_inner().id)?).await?;
+        self.engine.jobs.delete(&request::job_id(request.into_inner().id)?).await?;
         Ok(Response::new(DeleteJobResponse {}))
     }
 
@@ -81,7 +82,7 @@ impl JobService for Service {
         let (call, ExportJobRequest { id, as_part_file }) = Call::of(request);
         let id = request::job_id(id)?;
         let pieces = call.stream(self, |engine, pieces| async move {
-            engine.export_job(&id, as_part_file, &pieces).await
+            engine.jobs.export(&id, as_part_file, &pieces).await
         });
         let message = |piece| match piece {
             JobExport::File(data) => ExportJobResponse { data, units: Vec::new() },

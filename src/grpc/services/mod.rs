@@ -1,5 +1,6 @@
 //! The services: each call becomes a question to the engine.
 
+mod advice;
 mod cache;
 mod call;
 mod job;

@@ -4,20 +4,34 @@ use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
-use super::Service;
 use super::call::{Call, Replies, Reply};
-use super::{request, response};
-use crate::engine::{self, Batch, PlanVersion, SampleQuery, StreamQuery, Tally, requested_version};
+use super::{Service, advice, request, response};
+use crate::answers::Answered;
+use crate::engine::Engine;
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
+use crate::queries::{Batch, SampleQuery, StreamQuery};
+use crate::solver::{self, PlanVersion, Tally};
+use crate::values::{self, Client, CountQuery, requested_version};
+
+async fn count(
+    engine: &Engine,
+    client: Client,
+    query: CountQuery,
+    watcher: Option<&mpsc::Sender<values::Progress>>,
+) -> Result<CountResponse, values::Error> {
+    let size = query.matrix.is_full().then(|| query.matrix.n());
+    let counted = engine.counts.count(client, query, watcher).await;
+    Ok(counted.map_err(|error| advice::for_count(size, error))?.into())
+}
 
 #[tonic::async_trait]
 impl NQueensService for Service {
     async fn count(&self, request: Request<CountRequest>) -> Reply<CountResponse> {
         let (call, request) = Call::of(request);
-        let counted = self.engine.count(call.client, request::count(request)?, None);
-        Ok(Response::new(call.in_time(counted).await?.into()))
+        let counted = count(&self.engine, call.client, request::count(request)?, None);
+        Ok(Response::new(call.in_time(counted).await?))
     }
 
     type WatchCountStream = Replies<WatchCountResponse>;
@@ -31,14 +45,14 @@ impl NQueensService for Service {
             (call.client, request::count(request.ok_or_else(|| request::missing("request"))?)?);
         let updates = call.stream(self, |engine, updates| async move {
             let (watcher, mut progress) = mpsc::channel(1);
-            let count = async move { engine.count(client, query, Some(&watcher)).await };
+            let count = async move { count(&engine, client, query, Some(&watcher)).await };
             let relay = async {
                 while let Some(progress) = progress.recv().await {
                     let _ = updates.send(Update::Progress(progress.into())).await;
                 }
             };
             let (counted, ()) = tokio::join!(count, relay);
-            Ok(updates.send(Update::Response(counted?.into())).await?)
+            Ok(updates.send(Update::Response(counted?)).await?)
         });
         Ok(Response::new(updates.map_ok(|it| WatchCountResponse { update: Some(it) }).boxed()))
     }
@@ -50,7 +64,7 @@ impl NQueensService for Service {
         request: Request<Streaming<BatchCountRequest>>,
     ) -> Reply<Self::BatchCountStream> {
         let (call, items) = Call::of(request);
-        let (client, patience) = (call.client, self.idle_timeout);
+        let (client, idle_timeout) = (call.client, self.idle_timeout);
         // An unreadable message ends the input. The items before it are answered, and then the
         // call fails with its status.
         let (report, failure) = oneshot::channel();
@@ -61,7 +75,7 @@ impl NQueensService for Service {
             }
         });
         let groups = call.stream(self, |engine, answers| async move {
-            engine.count_batch(client, items.boxed(), patience, &answers).await
+            engine.counts.count_batch(client, items.boxed(), idle_timeout, &answers).await
         });
         let answers =
             groups.map_ok(|group| stream::iter(group).map(|it| Ok(it.into()))).try_flatten();
@@ -88,7 +102,7 @@ impl NQueensService for Service {
             batch_size: response::batch_size(n, encoding),
         };
         let batches = call.stream(self, |engine, batches| async move {
-            engine.stream_solutions(client, query, &batches).await
+            engine.streams.stream(client, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
@@ -110,15 +124,15 @@ impl NQueensService for Service {
 
     async fn find(&self, request: Request<FindRequest>) -> Reply<FindResponse> {
         let (call, FindRequest { n, constraints, seed }) = Call::of(request);
-        let found = self.engine.find(call.client, request::problem(n, constraints)?, seed);
-        let (outcome, cached) = call.in_time(found).await?;
-        let (outcome, board) = match outcome {
-            engine::Outcome::Found(columns) => {
+        let found = self.engine.finds.find(call.client, request::problem(n, constraints)?, seed);
+        let Answered { answer, cached } = call.in_time(found).await?;
+        let (outcome, board) = match answer {
+            solver::Outcome::Found(columns) => {
                 let columns = columns.into_iter().map(u32::cast_signed).collect();
                 (proto::Outcome::Found, Some(Board { columns, rows: Vec::new() }))
             }
-            engine::Outcome::Impossible => (proto::Outcome::Impossible, None),
-            engine::Outcome::Unknown => (proto::Outcome::Unknown, None),
+            solver::Outcome::Impossible => (proto::Outcome::Impossible, None),
+            solver::Outcome::Unknown => (proto::Outcome::Unknown, None),
         };
         Ok(Response::new(FindResponse { outcome: outcome.into(), board, cached }))
     }
@@ -130,10 +144,9 @@ impl NQueensService for Service {
         let matrix = request::matrix(request.n, request.constraints)?;
         let (client, n, encoding) = (call.client, matrix.n(), request::encoding(request.encoding)?);
         let batch_size = response::batch_size(n, encoding);
-        let query =
-            SampleQuery { matrix, size: request.size.max(1), seed: request.seed, batch_size };
+        let query = SampleQuery::new(matrix, request.size.max(1), request.seed, batch_size);
         let batches = call.stream(self, |engine, batches| async move {
-            engine.sample(client, query, &batches).await
+            engine.samples.sample(client, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
@@ -150,7 +163,7 @@ impl NQueensService for Service {
         request: Request<CountBySquareRequest>,
     ) -> Reply<CountBySquareResponse> {
         let (call, CountBySquareRequest { n, constraints }) = Call::of(request);
-        let map = self.engine.heat_map(call.client, request::matrix(n, constraints)?);
+        let map = self.engine.heat_maps.heat_map(call.client, request::matrix(n, constraints)?);
         let map = call.in_time(map).await?;
         Ok(Response::new(CountBySquareResponse {
             counts: map.counts.iter().map(u128::to_string).collect(),
@@ -164,8 +177,8 @@ impl NQueensService for Service {
             Call::of(request);
         let (matrix, effort) = (request::matrix(n, constraints)?, request::effort(effort)?);
         let version = requested_version(plan_version)?.unwrap_or(PlanVersion::NEWEST);
-        let estimated =
-            call.in_time(self.engine.estimate(call.client, matrix, version, seed, effort)).await?;
+        let estimated = self.engine.estimates.estimate(call.client, matrix, version, seed, effort);
+        let estimated = call.in_time(estimated).await.map_err(advice::for_estimate)?;
         Ok(Response::new(EstimateResponse {
             count: Some(estimated.estimate.count.into()),
             cpu_seconds: Some(estimated.estimate.cpu_seconds.into()),

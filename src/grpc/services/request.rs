@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
-use crate::engine::{
-    BatchItem, CacheMode, CountQuery, Effort, Error, Reason, Tally, check_countable, countable,
-    requested_version,
-};
+use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square, Uncountable};
 use crate::grpc::proto::{self, diagonal::Line, estimate_request};
+use crate::queries::{BatchItem, Effort};
+use crate::solver::Tally;
+use crate::values::{CacheMode, CountQuery, Error, Reason, requested_version};
 
 const MAX_ID_BYTES: usize = 1024;
 
@@ -40,12 +39,12 @@ pub fn countable_problem(
     constraints: Option<proto::Constraints>,
 ) -> Result<Problem, Error> {
     let is_constrained = constraints.as_ref().is_some_and(|it| *it != Default::default());
-    check_countable(n.ok_or_else(|| missing("n"))?.into(), is_constrained)?;
+    Uncountable::check(n.ok_or_else(|| missing("n"))?.into(), is_constrained)?;
     problem(n, constraints)
 }
 
 pub fn matrix(n: Option<i32>, constraints: Option<proto::Constraints>) -> Result<Matrix, Error> {
-    countable(&countable_problem(n, constraints)?)
+    Ok(countable_problem(n, constraints)?.countable()?)
 }
 
 fn squares(list: &str, squares: &[proto::Square], n: i64) -> Result<Vec<Square>, Error> {
@@ -94,8 +93,12 @@ pub fn encoding(value: i32) -> Result<proto::Encoding, Error> {
 pub fn count(request: proto::CountRequest) -> Result<CountQuery, Error> {
     let query =
         CountQuery::new(&matrix(request.n, request.constraints)?, Tally::unique_if(request.unique));
-    let query = query.in_version(requested_version(request.plan_version)?);
-    Ok(query.with(cache_mode(request.cache_mode)?, request.double_check))
+    Ok(CountQuery {
+        plan_version: requested_version(request.plan_version)?,
+        cache_mode: cache_mode(request.cache_mode)?,
+        double_check: request.double_check,
+        ..query
+    })
 }
 
 pub fn batch_item(item: proto::BatchCountRequest) -> BatchItem<CountQuery> {

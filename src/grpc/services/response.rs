@@ -2,12 +2,13 @@
 
 use bytes::Bytes;
 
+use super::advice;
+use crate::answers::Answered;
 use crate::board::{Constraints, Diagonal, Square};
-use crate::engine::{
-    Batch, BatchItem, Counted, Interval, Job, JobState, JobWorker, Progress, Provenance, Reason,
-    UnitRecord,
-};
 use crate::grpc::proto::{self, Encoding, batch_count_response, diagonal::Line};
+use crate::queries::{Batch, BatchItem};
+use crate::solver::Interval;
+use crate::values::{Count, Job, JobState, JobWorker, Progress, Provenance, Reason, UnitRecord};
 
 const BATCH_BYTES: usize = 1 << 20;
 /// Until a `Board` is encoded it takes many times its size on the wire, so batches of them are
@@ -70,17 +71,19 @@ impl From<Provenance> for proto::Provenance {
     }
 }
 
-impl From<Counted> for proto::CountResponse {
-    fn from(Counted { count, cached, provenance }: Counted) -> Self {
+impl From<Answered<Count>> for proto::CountResponse {
+    fn from(Answered { answer: Count { count, provenance }, cached }: Answered<Count>) -> Self {
         Self { count: count.to_string(), cached, provenance: Some(provenance.into()) }
     }
 }
 
-impl From<BatchItem<Counted>> for proto::BatchCountResponse {
-    fn from(BatchItem { id, content }: BatchItem<Counted>) -> Self {
+impl From<BatchItem<Answered<Count>>> for proto::BatchCountResponse {
+    fn from(BatchItem { id, content }: BatchItem<Answered<Count>>) -> Self {
         let result = match content {
             Ok(counted) => batch_count_response::Result::Response(counted.into()),
-            Err(error) => batch_count_response::Result::Error(error.into()),
+            Err(error) => {
+                batch_count_response::Result::Error(advice::for_count(None, error).into())
+            }
         };
         Self { id, result: Some(result) }
     }
@@ -126,7 +129,7 @@ impl From<&Constraints> for proto::Constraints {
 impl From<Job> for proto::Job {
     fn from(job: Job) -> Self {
         let is_running = job.state == JobState::Running;
-        let waiting_for = if is_running { job.crew.waiting_for } else { String::new() };
+        let waiting_for = if is_running { job.cluster.waiting_for } else { String::new() };
         let units_per_second =
             if is_running && waiting_for.is_empty() { job.units_per_second } else { 0.0 };
         let progress = Progress { done: job.units_done, total: job.units_total, units_per_second };
@@ -141,7 +144,7 @@ impl From<Job> for proto::Job {
             progress: Some(progress.into()),
             created_at: timestamp(job.created_at_unix_ms),
             plan_version: job.plan_version,
-            workers: job.crew.workers.into_iter().map(Into::into).collect(),
+            workers: job.cluster.workers.into_iter().map(Into::into).collect(),
             waiting_for,
             ..Self::default()
         };
@@ -155,7 +158,7 @@ impl From<Job> for proto::Job {
             }
             JobState::Failed { reason, message: cause } => {
                 let reason = Reason::named(&reason).unwrap_or(Reason::Internal);
-                message.error = Some(reason.because(cause).into());
+                message.error = Some(advice::for_job(reason.because(cause)).into());
                 proto::JobState::Failed
             }
         };

@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::guests::{Guest, Guests};
+use super::new_connections::{NewConnection, NewConnections};
 use super::peer::Peer;
 use super::{Gate, Tls};
 use crate::grpc::Settings;
@@ -29,8 +29,8 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long a client gets to hear that its connection is closing.
 const GRACE: Duration = Duration::from_secs(1);
-/// There may be as many guests as other connections, and at least this many.
-const LEAST_GUESTS: usize = 16;
+/// There may be as many new connections as admitted ones, and at least this many.
+const LEAST_NEW_CONNECTIONS: usize = 16;
 /// A batch that is not being read fills its own window, and leaves the connection's to other calls.
 const CALL_WINDOW_BYTES: u32 = 256 << 10;
 const CONNECTION_WINDOW_BYTES: u32 = 8 << 20;
@@ -40,7 +40,7 @@ pub struct Connections {
     gate: Arc<Gate>,
     tls: Option<Tls>,
     idle_timeout: Duration,
-    guests: Guests,
+    new_connections: NewConnections,
     tasks: TaskTracker,
     closing: CancellationToken,
 }
@@ -51,7 +51,9 @@ impl Connections {
             gate,
             tls: settings.tls.clone(),
             idle_timeout: settings.idle_timeout,
-            guests: Guests::new(settings.max_connections.max(LEAST_GUESTS)),
+            new_connections: NewConnections::new(
+                settings.max_connections.max(LEAST_NEW_CONNECTIONS),
+            ),
             tasks: TaskTracker::new(),
             closing: CancellationToken::new(),
         }
@@ -64,8 +66,8 @@ impl Connections {
     pub async fn accept_from(&self, listener: TcpListener) -> Infallible {
         loop {
             let (socket, address) = accept(&listener).await;
-            let (guest, eviction) = self.guests.welcome();
-            let served = self.clone().greet(socket, address, guest);
+            let (newcomer, eviction) = self.new_connections.add();
+            let served = self.clone().greet(socket, address, newcomer);
             self.tasks.spawn(eviction.run_until_cancelled_owned(served));
         }
     }
@@ -81,16 +83,16 @@ impl Connections {
         let _ = timeout(GRACE, self.tasks.wait()).await;
     }
 
-    async fn greet(self, socket: TcpStream, address: SocketAddr, guest: Guest) {
+    async fn greet(self, socket: TcpStream, address: SocketAddr, newcomer: NewConnection) {
         // It fails only if the connection has gone, which the next step notices.
         let _ = socket.set_nodelay(true);
         let Some(tls) = &self.tls else {
-            return self.serve(socket, Peer::remote(address, false, guest)).await;
+            return self.serve(socket, Peer::remote(address, false, newcomer)).await;
         };
         let handshake = timeout(HANDSHAKE_TIME, tls.accept(socket)).await;
         match handshake.unwrap_or_else(|late| Err(late.into())) {
             Ok((stream, is_certified)) => {
-                self.serve(stream, Peer::remote(address, is_certified, guest)).await;
+                self.serve(stream, Peer::remote(address, is_certified, newcomer)).await;
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 tracing::info!(peer = %address, "a TLS handshake failed: {error}");

@@ -15,12 +15,12 @@ use super::Tokens;
 use super::inbound::Inbound;
 use super::methods::Method;
 use super::outbound::Outbound;
-use super::pass::{MessageRoom, Pass};
 use super::peer::Peer;
+use super::permit::{CallPermit, MessageLimits};
 use super::tokens::{Bearer, Role};
-use crate::engine::{Bound, Error, Reason};
 use crate::grpc::Settings;
 use crate::grpc::metrics::Metrics;
+use crate::values::{Error, Quota, Reason};
 
 /// Of every kind and on all connections. Each may hold a small message.
 const MAX_CALLS: usize = 16_384;
@@ -31,12 +31,12 @@ pub struct Gate {
     tokens: Option<Tokens>,
     wants_certificate: bool,
     idle_timeout: Duration,
-    connections: Bound,
-    calls: Bound,
+    connections: Quota,
+    calls: Quota,
     /// Calls that need no credentials are bounded apart, so they cannot crowd out the others.
-    open_calls: Bound,
-    streams: Bound,
-    messages: MessageRoom,
+    open_calls: Quota,
+    streams: Quota,
+    messages: MessageLimits,
     /// Closed once the server drains.
     in_progress: TaskTracker,
 }
@@ -49,11 +49,11 @@ impl Gate {
             tokens: settings.tokens.clone(),
             wants_certificate: settings.tls.as_ref().is_some_and(|tls| tls.wants_certificate),
             idle_timeout: settings.idle_timeout,
-            connections: Bound::new(settings.max_connections, "connections (--max-connections)"),
-            calls: Bound::new(MAX_CALLS, "calls at once"),
-            open_calls: Bound::new(MAX_CALLS, "calls to health and reflection"),
-            streams: Bound::new(settings.max_streams, "open streams (--max-streams)"),
-            messages: MessageRoom::new(settings.max_message_size),
+            connections: Quota::new(settings.max_connections, "connections (--max-connections)"),
+            calls: Quota::new(MAX_CALLS, "calls at once"),
+            open_calls: Quota::new(MAX_CALLS, "calls to health and reflection"),
+            streams: Quota::new(settings.max_streams, "open streams (--max-streams)"),
+            messages: MessageLimits::new(settings.max_message_size),
             in_progress: TaskTracker::new(),
         }
     }
@@ -75,17 +75,17 @@ impl Gate {
     ) -> Response<Outbound> {
         let method = Method::at(request.uri().path());
         let (record, _busy) = (self.metrics.begin_call(&method.name), peer.busy());
-        let pass = match self.admit(method, &peer, request.headers()) {
-            Ok(pass) => Arc::new(pass),
+        let permit = match self.admit(method, &peer, request.headers()) {
+            Ok(permit) => Arc::new(permit),
             Err(error) => {
                 return Outbound::wrap(Status::from(error).into_http(), record, peer, None);
             }
         };
         request.headers_mut().remove(AUTHORIZATION);
-        request.extensions_mut().insert(pass.client);
-        let request = request.map(|body| Inbound::new(body, pass.clone(), self.idle_timeout));
+        request.extensions_mut().insert(permit.client);
+        let request = request.map(|body| Inbound::new(body, permit.clone(), self.idle_timeout));
         let Ok(response) = self.routes.clone().oneshot(request).await;
-        Outbound::wrap(response, record, peer, Some(pass))
+        Outbound::wrap(response, record, peer, Some(permit))
     }
 
     fn admit(
@@ -93,7 +93,7 @@ impl Gate {
         method: &'static Method,
         peer: &Peer,
         headers: &HeaderMap,
-    ) -> Result<Pass, Error> {
+    ) -> Result<CallPermit, Error> {
         let (mut bearer, mut in_progress) = (None, None);
         if let Some(role) = method.role {
             bearer = self.authorise(role, peer, headers).inspect_err(|error| {
@@ -112,12 +112,12 @@ impl Gate {
         let client = peer.client(bearer);
         let calls = if method.role.is_some() { &self.calls } else { &self.open_calls };
         let stream = method.is_stream.then(|| self.streams.take(client)).transpose()?;
-        Ok(Pass {
-            room: self.messages.clone(),
+        Ok(CallPermit {
+            limits: self.messages.clone(),
             method,
             client,
             largest_message: Mutex::default(),
-            _places: (calls.take(client)?, stream),
+            _permits: (calls.take(client)?, stream),
             _in_progress: in_progress,
         })
     }

@@ -11,15 +11,15 @@ use hyper::body::Incoming;
 use tokio::time::{Sleep, sleep};
 use tonic::Status;
 
-use super::pass::Pass;
-use crate::engine::Error;
+use super::permit::CallPermit;
+use crate::values::Error;
 
 /// Before each message: a flag, and its length in four big-endian bytes.
 const PREFIX_BYTES: usize = 5;
 
 pub struct Inbound {
     body: Incoming,
-    pass: Arc<Pass>,
+    permit: Arc<CallPermit>,
     framing: Framing,
     idle_timeout: Duration,
     /// Runs while the client is being waited for.
@@ -38,7 +38,7 @@ struct Framing {
 }
 
 impl Framing {
-    /// Shows `check` each length. With its error comes how much of `data` is safe to pass on.
+    /// Shows `check` each length. With its error comes how much of `data` is safe to permit on.
     fn read<E>(
         &mut self,
         data: &[u8],
@@ -66,12 +66,19 @@ impl Framing {
 }
 
 impl Inbound {
-    pub fn new(body: Incoming, pass: Arc<Pass>, idle_timeout: Duration) -> Self {
-        Self { body, pass, framing: Framing::default(), idle_timeout, silence: None, failure: None }
+    pub fn new(body: Incoming, permit: Arc<CallPermit>, idle_timeout: Duration) -> Self {
+        Self {
+            body,
+            permit,
+            framing: Framing::default(),
+            idle_timeout,
+            silence: None,
+            failure: None,
+        }
     }
 
     fn inspect(&mut self, mut data: Bytes) -> Bytes {
-        if let Err((safe, error)) = self.framing.read(&data, |it| self.pass.make_room_for(it)) {
+        if let Err((safe, error)) = self.framing.read(&data, |it| self.permit.make_room_for(it)) {
             data.truncate(safe);
             self.failure = Some(error);
         }
@@ -98,7 +105,7 @@ impl Body for Inbound {
                 Err(error) => Err(Status::from_error(error.into())),
             }));
         }
-        if this.pass.method.may_pause && this.framing.is_between_messages() {
+        if this.permit.method.may_pause && this.framing.is_between_messages() {
             return Poll::Pending;
         }
         let limit = this.idle_timeout;

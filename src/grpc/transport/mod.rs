@@ -2,18 +2,18 @@
 //!
 //! ```text
 //! Connections ──▶ Gate ─────────▶ Inbound ────────▶ service ──▶ Outbound
-//! TLS, guests,    credentials,    size of each                  holds the call's pass
-//! idle time       bounds          message, silence              until it ends
+//! TLS, and        credentials,    size of each                  holds the call's permit
+//! idle time       quotas          message, silence              until it ends
 //! ```
 
 mod connections;
 mod gate;
-mod guests;
 mod inbound;
 mod methods;
+mod new_connections;
 mod outbound;
-mod pass;
 mod peer;
+mod permit;
 mod tls;
 mod tokens;
 

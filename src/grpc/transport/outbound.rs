@@ -9,8 +9,8 @@ use http::{HeaderMap, Response};
 use http_body::{Body, Frame};
 use tonic::{Code, Status};
 
-use super::pass::Pass;
 use super::peer::{Busy, Peer};
+use super::permit::CallPermit;
 use crate::grpc::metrics::CallRecord;
 
 pub struct Outbound {
@@ -19,7 +19,7 @@ pub struct Outbound {
     peer: Arc<Peer>,
     /// A body is not polled while its client fails to read, and then the server is not busy.
     busy: Option<Busy>,
-    _pass: Option<Arc<Pass>>,
+    _pass: Option<Arc<CallPermit>>,
 }
 
 impl Outbound {
@@ -27,11 +27,11 @@ impl Outbound {
         response: Response<tonic::body::Body>,
         mut record: CallRecord,
         peer: Arc<Peer>,
-        pass: Option<Arc<Pass>>,
+        permit: Option<Arc<CallPermit>>,
     ) -> Response<Self> {
         // A call that fails at once has its status in its headers.
         note_status(response.headers(), &mut record);
-        response.map(|body| Self { body, record, peer, busy: None, _pass: pass })
+        response.map(|body| Self { body, record, peer, busy: None, _pass: permit })
     }
 }
 

@@ -4,17 +4,17 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::guests::Guest;
+use super::new_connections::NewConnection;
 use super::tokens::Bearer;
-use crate::engine::{Bound, Client, Error, Place};
+use crate::values::{Client, Error, Permit, Quota};
 
 pub struct Peer {
     /// None for the command that runs this server inside itself.
     pub address: Option<SocketAddr>,
     /// Whether it has shown a trusted certificate.
     pub is_certified: bool,
-    /// A remote peer is a guest until its first admitted call, and then has a place.
-    standing: Mutex<(Option<Guest>, Option<Place>)>,
+    /// A remote peer is a newcomer until its first admitted call, and then has a permit.
+    standing: Mutex<(Option<NewConnection>, Option<Permit>)>,
     work: Mutex<Work>,
 }
 
@@ -31,13 +31,17 @@ impl Peer {
         Self::new(None, false, None)
     }
 
-    pub fn remote(address: SocketAddr, is_certified: bool, guest: Guest) -> Self {
-        Self::new(Some(address), is_certified, Some(guest))
+    pub fn remote(address: SocketAddr, is_certified: bool, newcomer: NewConnection) -> Self {
+        Self::new(Some(address), is_certified, Some(newcomer))
     }
 
-    fn new(address: Option<SocketAddr>, is_certified: bool, guest: Option<Guest>) -> Self {
+    fn new(
+        address: Option<SocketAddr>,
+        is_certified: bool,
+        newcomer: Option<NewConnection>,
+    ) -> Self {
         let work = Mutex::new(Work { in_progress: 0, last_ended: Instant::now() });
-        Self { address, is_certified, standing: Mutex::new((guest, None)), work }
+        Self { address, is_certified, standing: Mutex::new((newcomer, None)), work }
     }
 
     /// A client is a token at an address. With no token, all the programs of this machine would be
@@ -49,8 +53,8 @@ impl Peer {
         Client::known_by((host, port, bearer.map(|bearer| bearer.line)))
     }
 
-    /// Gives a guest a place among the `connections` of `client`.
-    pub fn settle(&self, connections: &Bound, client: Client) -> Result<(), Error> {
+    /// Gives a newcomer a permit among the `connections` of `client`.
+    pub fn settle(&self, connections: &Quota, client: Client) -> Result<(), Error> {
         let mut standing = self.standing.lock().expect("nothing panics under the lock");
         if standing.0.is_some() {
             *standing = (None, Some(connections.take(client)?));

@@ -1,5 +1,6 @@
 //! A board drawn row by row: `.` or `_` is open, `Q` a queen, and `*` or `#` blocked.
 
+use super::stated_size::stated_size;
 use super::{Line, heading, lines};
 use crate::notation::draft::Mark;
 use crate::notation::error::{OnLine, quoted};
@@ -37,7 +38,7 @@ fn is_rule(text: &str) -> bool {
 pub fn is_grid(text: &str) -> bool {
     let draws_row = |line: Line| looks_like_row(line.text) && !is_rule(line.text);
     let ends_in_row = lines(text).last().is_some_and(|line| is_rule(line.text));
-    let is_bare = |line: Line| is_rule(line.text) || heading::stated_size(line.text).is_some();
+    let is_bare = |line: Line| is_rule(line.text) || stated_size(line.text).is_some();
     lines(text).any(draws_row) || (ends_in_row && lines(text).all(is_bare))
 }
 

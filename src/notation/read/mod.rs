@@ -10,6 +10,7 @@ pub(super) mod json;
 pub(super) mod literal;
 mod sizes;
 mod squares;
+mod stated_size;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,7 @@
 //! A size and then chess squares, which are queens unless a `blocked:` label stands before them.
 
-use super::{Line, heading};
+use super::Line;
+use super::stated_size::stated_size;
 use crate::notation::draft::Mark;
 use crate::notation::error::OnLine;
 use crate::notation::{ChessSquare, Draft, ParseError};
@@ -28,7 +29,7 @@ pub fn is_list(text: &str) -> bool {
 
 pub(super) fn read<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Draft, ParseError> {
     let first = lines.next().unwrap_or(Line { number: 1, text: "" });
-    let mut draft = match heading::stated_size(first.text) {
+    let mut draft = match stated_size(first.text) {
         Some([n, columns]) if n == columns => Draft::new(n),
         _ => Err("chess squares need the board's size on the first line, such as 8".to_owned()),
     }

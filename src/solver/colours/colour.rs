@@ -81,7 +81,7 @@ impl<'a, M: Masks> Colour<'a, M> {
             let mut rows = grid.class(of_program.rows, 1 - listed);
             rows.iter_mut().zip(opening.0).for_each(|(row, columns)| row.open &= columns);
             let source = Source { rows: &rows, depth, cell_of, flip: flips[1 - listed], cells };
-            write_program(join.kernel, source, limit, join.pulse, &mut |program, is_whole| {
+            write_program(join.kernel, source, limit, join.ticker, &mut |program, is_whole| {
                 take(program, is_whole).inspect(|()| join.clock.enter(Phase::Programs))
             })
         };
@@ -97,7 +97,7 @@ impl<'a, M: Masks> Colour<'a, M> {
                     )
                 },
                 |lister| {
-                    lister.list(join.kernel, block, limit, join.pulse, &mut |list, is_whole| {
+                    lister.list(join.kernel, block, limit, join.ticker, &mut |list, is_whole| {
                         take(list, is_whole).inspect(|()| join.clock.enter(Phase::Lists))
                     })
                 },

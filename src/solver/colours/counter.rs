@@ -222,11 +222,11 @@ impl<M: Masks> Counter<'_, M> {
     /// Runs one pass over the tables, as vector code and on the clock of `colour`.
     #[inline(always)]
     fn on_tables<R>(&self, colour: usize, pass: impl FnOnce() -> R) -> Result<R, Stopped> {
-        let Join { kernel, clock, pulse } = self.joins[colour];
+        let Join { kernel, clock, ticker } = self.joins[colour];
         clock.enter(Phase::Weights);
         let result = kernel.vectorize(pass);
         clock.leave();
-        pulse.add(32 * self.work.cells[1 - self.route.listed].len())?;
+        ticker.add(32 * self.work.cells[1 - self.route.listed].len())?;
         Ok(result)
     }
 }

@@ -2,10 +2,10 @@
 
 use super::endings;
 use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
-use super::list::{Bounds, List};
+use super::list::{Bounds, List, Sieved};
 use super::program::{Program, Step};
-use super::pulse::Pulse;
 use super::tables::{Table, Weights};
+use super::ticker::Ticker;
 use crate::solver::Stopped;
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::{LANES, Mask, Masks, Slots};
@@ -39,7 +39,7 @@ pub enum Output<'a> {
 #[derive(Clone, Copy)]
 pub struct Join<'a, M> {
     pub kernel: M,
-    pub pulse: &'a Pulse<'a>,
+    pub ticker: &'a Ticker<'a>,
     pub clock: &'a Clock,
 }
 
@@ -64,7 +64,7 @@ impl<M: Masks> Join<'_, M> {
         {
             let room = (&mut room.planar, &mut room.slots[..]);
             return super::planar::run(
-                Join { kernel, pulse: self.pulse, clock: self.clock },
+                Join { kernel, ticker: self.ticker, clock: self.clock },
                 (program, list, shift),
                 room,
                 output,
@@ -94,18 +94,10 @@ impl<M: Masks> Join<'_, M> {
     }
 }
 
-/// A list in a form that kernel `M` can sieve.
-pub trait Sieved<M>: Default {
-    fn placements(&self) -> usize;
-
-    /// Makes `to` the placements that share no diagonal with `queen`.
-    fn sieve(&self, kernel: M, queen: u64, to: &mut Self, pulse: &Pulse) -> Result<(), Stopped>;
-}
-
 /// Visits each step of `program` with the placements of `list` that fit its prefix, if there are any.
 #[inline(always)]
 pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
-    Join { kernel, pulse, clock }: Join<M>,
+    Join { kernel, ticker, clock }: Join<M>,
     (program, list, shift): (&Program, &L, u32),
     sieved: &mut Vec<L>,
     mut visit: impl FnMut(&Step, &L) -> Result<(), Stopped>,
@@ -120,7 +112,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             let (before, after) = sieved.split_at_mut(done);
             let left = before.last().unwrap_or(list);
             if left.placements() == 0 {
-                break pulse.add(16)?;
+                break ticker.add(16)?;
             }
             let Some(row) = program.prefix_rows.get(done) else {
                 clock.enter(Phase::Slices);
@@ -129,7 +121,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             clock.enter(Phase::Sieve);
             clock.sieved.update(|sum| sum + left.placements() as u64);
             let queen = row.squares[(path >> (4 * done)) as usize % 16].rotate_left(shift);
-            left.sieve(kernel, queen, &mut after[0], pulse)?;
+            left.sieve(kernel, queen, &mut after[0], ticker)?;
             done += 1;
         }
     }
@@ -159,7 +151,7 @@ impl<'a, M: Masks> Slicer<'a, M> {
         mut layers: impl Layers,
         output: &mut Output,
     ) -> Result<(), Stopped> {
-        let Join { kernel, pulse, clock } = self.join;
+        let Join { kernel, ticker, clock } = self.join;
         let mut left = layers.count();
         clock.ending_masks.update(|sum| sum + (left * step.endings.len()) as u64);
         while left > 0 {
@@ -176,7 +168,7 @@ impl<'a, M: Masks> Slicer<'a, M> {
                 2 if M::SIDE_BY_SIDE >= 2 => self.count_endings::<2>(step, output),
                 _ => self.count_endings::<1>(step, output),
             }
-            pulse.add(count * (1000 + 4 * step.endings.len()))?;
+            ticker.add(count * (1000 + 4 * step.endings.len()))?;
             left -= count;
         }
         Ok(())

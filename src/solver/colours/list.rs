@@ -3,8 +3,7 @@
 //! Cells are short, so a loop for each would mostly mispredict. Instead each cell ends with a marker
 //! that clashes with no queen, and one loop sieves the whole list.
 
-use super::join::Sieved;
-use super::pulse::Pulse;
+use super::ticker::Ticker;
 use crate::solver::Stopped;
 use crate::solver::kernel::{LANES, SLACK, Vectors};
 
@@ -110,7 +109,7 @@ impl<V: Vectors> Sieved<V> for List {
     }
 
     #[inline(never)]
-    fn sieve(&self, kernel: V, queen: u64, to: &mut Self, pulse: &Pulse) -> Result<(), Stopped> {
+    fn sieve(&self, kernel: V, queen: u64, to: &mut Self, ticker: &Ticker) -> Result<(), Stopped> {
         if to.buffer.len() < self.len + 2 * CHUNK {
             to.buffer = Vec::new();
             to.buffer = vec![0; self.len + self.len / 8 + 2 * CHUNK];
@@ -122,7 +121,7 @@ impl<V: Vectors> Sieved<V> for List {
             move || {
                 let (queen, mut len) = (kernel.splat(queen & !MARKER), 0);
                 for chunks in self.chunks().chunks(1024) {
-                    pulse.add(chunks.len() * CHUNK)?;
+                    ticker.add(chunks.len() * CHUNK)?;
                     for chunk in chunks {
                         let (room, mut more) = (&mut room[len..len + CHUNK], 0);
                         for at in 0..CHUNK / V::lanes::<u64>() {
@@ -142,4 +141,12 @@ impl<V: Vectors> Sieved<V> for List {
         (to.cells, to.width) = (self.cells, self.width);
         Ok(())
     }
+}
+
+/// A list in a form that kernel `M` can sieve.
+pub trait Sieved<M>: Default {
+    fn placements(&self) -> usize;
+
+    /// Makes `to` the placements that share no diagonal with `queen`.
+    fn sieve(&self, kernel: M, queen: u64, to: &mut Self, ticker: &Ticker) -> Result<(), Stopped>;
 }

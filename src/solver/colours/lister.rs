@@ -8,7 +8,7 @@ use std::convert::Infallible;
 use super::cache::Take;
 use super::class::{Columns, Placement, Row, for_each_placement};
 use super::list::{List, MARKER};
-use super::pulse::Pulse;
+use super::ticker::Ticker;
 use crate::solver::Stopped;
 use crate::solver::kernel::{SLACK, Vectors};
 
@@ -80,7 +80,7 @@ impl Lister {
         vectors: V,
         cells: &[Columns],
         limit: usize,
-        pulse: &Pulse,
+        ticker: &Ticker,
         take: Take<List>,
     ) -> Result<(), Stopped> {
         let (mut signatures, mut is_whole, mut room) = (Vec::new(), true, Vec::new());
@@ -98,7 +98,7 @@ impl Lister {
                     || self.join_bands(vectors, head, &mut room),
                 );
                 signatures.extend_from_slice(&room[..len]);
-                pulse.add(1000 + 8 * len)
+                ticker.add(1000 + 8 * len)
             })?;
             signatures.push(MARKER);
         }

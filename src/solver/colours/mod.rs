@@ -22,10 +22,10 @@ mod piece;
 #[cfg(target_arch = "x86_64")]
 mod planar;
 mod program;
-mod pulse;
 mod self_test;
 mod sizes;
 mod tables;
+mod ticker;
 mod work;
 mod writer;
 
@@ -40,7 +40,7 @@ use std::sync::Mutex;
 
 use self::counter::{Counter, Route, Tables};
 use self::join::Join;
-use self::pulse::Pulse;
+use self::ticker::Ticker;
 use super::clock::{Clock, Phase};
 use super::kernel::{Kernel, dispatch};
 use super::random::Random;
@@ -79,7 +79,7 @@ impl Colours {
         // The pieces of spot checks are too small to need the sieve, but they should test it.
         let is_spot_check = self.grid.free_rows().count_ones() as usize <= spot_check::FREE_ROWS;
         Route {
-            listed: if solver.is_second_opinion { ODD } else { EVEN },
+            listed: if solver.is_second_route { ODD } else { EVEN },
             memory: solver.memory,
             ending_rows: is_spot_check.then_some(2),
             counter_limit: u16::MAX,
@@ -111,9 +111,9 @@ impl Colours {
         tables: &mut Tables,
     ) -> Result<u128, Stopped> {
         pace.tick()?;
-        let (grid, pulse) = (&self.grid, &Pulse::new(pace));
+        let (grid, ticker) = (&self.grid, &Ticker::new(pace));
         let count = dispatch!(kernel, |kernel| {
-            let joins = clocks.map(|clock| Join { kernel, pulse, clock });
+            let joins = clocks.map(|clock| Join { kernel, ticker, clock });
             Counter { joins, grid, route, work }.count(tables)
         });
         clocks.iter().for_each(|clock| clock.leave());

@@ -1,10 +1,11 @@
 //! The heavy colour's join on AVX-512, whose lists are planes of bytes.
 
-use super::join::{Join, Output, Sieved, Slicer, for_each_prefix};
+use super::join::{Join, Output, Slicer, for_each_prefix};
 use super::layers::{Layer, Layers};
+use super::list::Sieved;
 use super::list::{Bounds, List};
 use super::program::Program;
-use super::pulse::Pulse;
+use super::ticker::Ticker;
 use crate::solver::Stopped;
 use crate::solver::kernel::avx512::Avx512;
 use crate::solver::kernel::{Mask, PlaneLanes, Planes, Slots, Vectors};
@@ -36,7 +37,7 @@ pub fn run(
                         list.padded()[start + at..].first_chunk().expect("a padded list");
                     whole.push(kernel, cell as u8, signatures, (len - at).min(64));
                 }
-                join.pulse.add(len)?;
+                join.ticker.add(len)?;
             }
             Ok(())
         },
@@ -64,14 +65,14 @@ impl Sieved<Avx512> for Planes {
         kernel: Avx512,
         queen: u64,
         to: &mut Self,
-        pulse: &Pulse,
+        ticker: &Ticker,
     ) -> Result<(), Stopped> {
         const CHUNKS_AT_A_TIME: usize = 4096;
         let chunks = self.len().div_ceil(128);
         self.make_room(to);
         for first in (0..chunks).step_by(CHUNKS_AT_A_TIME) {
             let some = first..chunks.min(first + CHUNKS_AT_A_TIME);
-            pulse.add(64 * some.len())?;
+            ticker.add(64 * some.len())?;
             kernel.vectorize(
                 #[inline(always)]
                 || self.keep_clear_of(kernel, queen, some, to),

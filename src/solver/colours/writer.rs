@@ -3,7 +3,7 @@
 use super::cache::Take;
 use super::class::{Columns, Placement, Row};
 use super::program::{MAX_GROUP, Prefix, Program};
-use super::pulse::Pulse;
+use super::ticker::Ticker;
 use crate::solver::Stopped;
 use crate::solver::kernel::{SLACK, Slot, Vectors};
 
@@ -29,7 +29,7 @@ pub fn write_program<V: Vectors>(
     vectors: V,
     source: Source,
     limit: usize,
-    pulse: &Pulse,
+    ticker: &Ticker,
     take: Take<Program>,
 ) -> Result<(), Stopped> {
     let empty =
@@ -50,7 +50,7 @@ pub fn write_program<V: Vectors>(
             #[inline(always)]
             || writer.add(vectors, path, prefix, &mut program),
         );
-        pulse.add(1000 + 30 * writer.endings.len())?;
+        ticker.add(1000 + 30 * writer.endings.len())?;
         if program.bytes() >= limit {
             take(std::mem::replace(&mut program, empty()), false)?;
             is_whole = false;

@@ -21,6 +21,17 @@ const TRIES: u32 = 4;
 /// A complete search that is shorter than this needs no try first.
 const BRIEF_SEARCH: f64 = 0.01;
 
+/// What came of looking for one solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The column of each row's queen, from the top row down.
+    Found(Vec<u32>),
+    /// There is no solution.
+    Impossible,
+    /// No solution was found, though there may be one.
+    Unknown,
+}
+
 pub struct Finder {
     problem: Problem,
     seed: u64,

@@ -91,7 +91,7 @@ impl Halves {
     ) -> Result<Vec<u128>, Stopped> {
         let mut order: Vec<_> = shards.iter().copied().enumerate().collect();
         let mut layout = &self.layout;
-        if solver.is_second_opinion {
+        if solver.is_second_route {
             layout = self.half_turned.get_or_init(|| layout.half_turned(self.matrix.n() as u32));
             order.iter_mut().for_each(|(_, shard)| *shard = shard.half_turned());
             order.sort_by_key(|(_, shard)| shard.top_left);

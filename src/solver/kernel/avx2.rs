@@ -6,8 +6,8 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::sliced::Slices;
-use super::sliced::{self, Set, Tables};
+use super::sliced::{self, Slices};
+use super::tables::{Set, Tables};
 use super::vectors::{Vectors, Word};
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,12 @@
 //! What an instruction set must offer to count by colours: work on 512 placements at a time, a bit
 //! each, in 64 lanes of a byte.
+//!
+//! Each operation stands for a loop over the lanes. `both` and `weigh`, for example, are:
+//!
+//! ```text
+//! for lane in 0..64: both[lane] = a[lane] & b[lane]
+//! for lane in 0..64: sum += counts[lane] * weights[positions[lane]]
+//! ```
 
 use super::vectors::Vectors;
 

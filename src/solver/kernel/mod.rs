@@ -7,11 +7,13 @@ pub mod avx2;
 #[allow(unsafe_code)]
 mod avx2_masks;
 #[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
 pub mod avx512;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512_masks;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512_vectors;
 mod masks;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -28,16 +30,17 @@ mod sliced;
 #[allow(unsafe_code)]
 mod slots;
 mod squeeze;
+mod tables;
 mod vectors;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
-pub use sliced::Tables;
 pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};
-pub use vectors::{LEAF_BITS, SLACK, Vectors, Word};
+pub use tables::{LEAF_BITS, Tables};
+pub use vectors::{SLACK, Vectors, Word};
 #[cfg(target_arch = "x86_64")]
 pub use {plane_lanes::PlaneLanes, planes::Planes};
 
@@ -68,7 +71,9 @@ impl Kernel {
             Self::Avx512 => avx512::Avx512::new().is_some(),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => avx2::Avx2::new().is_some(),
-            _ => self == Self::Portable,
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Avx512 | Self::Avx2 => false,
+            Self::Portable => true,
         }
     }
 }
@@ -91,7 +96,8 @@ impl FromStr for Kernel {
     }
 }
 
-/// Evaluates `$work` with `$vectors` bound to the `Vectors` of a supported `$kernel`.
+/// Evaluates `$work` with `$vectors` bound to the `Vectors` of a supported `$kernel`. It has no `_` arm,
+/// so that a new kernel does not compile until it is listed here.
 macro_rules! dispatch {
     ($kernel:expr, |$vectors:ident| $work:expr) => {{
         use $crate::solver::kernel as kernels;
@@ -106,7 +112,9 @@ macro_rules! dispatch {
                 let $vectors = kernels::avx2::Avx2::new().expect("a supported kernel");
                 $work
             }
-            _ => {
+            #[cfg(not(target_arch = "x86_64"))]
+            kernels::Kernel::Avx512 | kernels::Kernel::Avx2 => unreachable!("a supported kernel"),
+            kernels::Kernel::Portable => {
                 let $vectors = kernels::portable::Portable;
                 $work
             }

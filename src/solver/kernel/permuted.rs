@@ -1,5 +1,10 @@
 //! The join's leaf for AVX-512, by byte permutations.
 //!
+//! ```text
+//! for pattern in short, query in long:
+//!     if pattern & query & live == 0: pairs += 1
+//! ```
+//!
 //! The live bits are regrouped into 6-bit windows, with one signature to a byte. For eight
 //! patterns, a window's table says which of them collide with each of the 64 values there. So one
 //! permutation for each window tests 8 patterns against 64 queries.
@@ -64,8 +69,12 @@ impl Gather {
         unsafe {
             let none = _mm512_set1_epi8(-1);
             let positions = _mm512_mask_compress_epi8(none, live.into(), bytes!(|at| at));
-            // Row 7 - b of a matrix makes bit b of a window. Rows 0 and 1 read an unused position.
-            let rows = bytes!(|at| if at % 8 < 2 { 63 } else { at / 8 * 6 + 7 - at % 8 });
+            // Each window has a matrix of eight rows. GFNI makes bit b of its result from row 7 - b, and
+            // that is to be live bit 6 × window + b. Bits 6 and 7 read a position that is never live.
+            let rows = bytes!(|at| {
+                let (window, bit) = (at / 8, 7 - at % 8);
+                if bit < 6 { 6 * window + bit } else { 63 }
+            });
             let positions = _mm512_permutexvar_epi8(rows, positions);
             let bits = _mm512_shuffle_epi8(bytes!(|at| 1 << (at % 8)), positions);
             let first_of_byte = cpu.and(positions, _mm512_set1_epi8(!7));

@@ -1,6 +1,11 @@
 //! A list of signatures as planes of bytes, for AVX-512. One plane has the cell of each placement, the
 //! next has the first byte of each signature, and so on.
 //!
+//! ```text
+//! for placement in list:
+//!     if placement.signature & queen == 0: add it to the sieved list
+//! ```
+//!
 //! A queen's two diagonals lie in two planes, so two tests take 64 placements. A byte permutation then
 //! moves one plane of those that fit. That takes a third of the instructions of sieving
 //! whole signatures.

@@ -1,7 +1,7 @@
 //! The kernel for every CPU: safe Rust, with one lane to a vector.
 
-use super::sliced::Slices;
-use super::sliced::{self, Set, Tables};
+use super::sliced::{self, Slices};
+use super::tables::{Set, Tables};
 use super::vectors::{Vectors, Word};
 
 #[derive(Clone, Copy)]

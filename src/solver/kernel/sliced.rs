@@ -1,13 +1,17 @@
 //! The join's leaf by bit slices: the method of the Four Russians.
 //!
+//! ```text
+//! for pattern in patterns, query in queries:
+//!     if pattern & query & live == 0: pairs += 1
+//! ```
+//!
 //! For each 6-bit window of the signatures and each value there, a table holds the set of patterns
 //! that do not collide with that value. A query intersects one set from each window's table.
 
 use super::squeeze::{CHUNK, Squeeze};
-use super::vectors::{LEAF_BITS, Vectors};
+use super::tables::{MAX_WINDOWS, Set, Table, Tables, WINDOW_BITS};
+use super::vectors::Vectors;
 
-const WINDOW_BITS: usize = 6;
-const MAX_WINDOWS: usize = LEAF_BITS as usize / WINDOW_BITS;
 const SET_SIZE: usize = 256;
 /// As many as keep the tables in the first-level cache.
 const MAX_SETS: usize = 3;
@@ -18,35 +22,6 @@ pub trait Slices: Vectors {
     fn transpose(self, words: &[u32; 32]) -> [u32; 32];
     /// Adds the number of members in each byte of `set` to that byte of `tally`.
     fn tally(self, tally: Set, set: Set) -> Set;
-}
-
-/// A bit for each of 256 patterns.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
-pub struct Set(pub [u64; 4]);
-
-impl Set {
-    #[inline(always)]
-    pub fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
-        Self([combine(a, e), combine(b, f), combine(c, g), combine(d, h)])
-    }
-
-    #[inline(always)]
-    fn sum_of_bytes(self) -> u64 {
-        const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
-        let pairs: u64 = self.0.iter().map(|word| (word & EVEN) + (word >> 8 & EVEN)).sum();
-        pairs.wrapping_mul(0x0001_0001_0001_0001) >> 48
-    }
-}
-
-type Table = [[Set; 1 << WINDOW_BITS]; MAX_WINDOWS];
-
-/// Room that is reused from leaf to leaf.
-#[derive(Default)]
-pub struct Tables {
-    sets: Vec<Table>,
-    queries: Vec<u32>,
 }
 
 #[inline(always)]

@@ -1,5 +1,12 @@
 //! Moves the live bits of signatures into fewer bits, without `pext`, which many CPUs lack or
 //! run slowly. The order of the bits is of no account, so only those out of place move.
+//!
+//! ```text
+//! for word in words:
+//!     squeezed = word & kept
+//!     for (source, target) in moves:
+//!         if word has bit source: squeezed gets bit target
+//! ```
 
 use super::vectors::Word;
 

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::sliced::Tables;
+use super::tables::Tables;
 
 /// The integer in a vector lane.
 pub trait Word:
@@ -40,9 +40,6 @@ mod sealed {
 
 /// The most lanes that any kernel has, and so the slack that a list needs for a whole-vector store.
 pub const SLACK: usize = 16;
-
-/// The most live bits that `Vectors::count_disjoint` takes.
-pub const LEAF_BITS: u32 = 30;
 
 /// One instruction set. Holding a value proves that the CPU supports it.
 ///

@@ -87,13 +87,13 @@ fn goes_by_rows(matrix: &Matrix) -> bool {
 }
 
 /// Stops a search that has kept a board waiting for too long.
-struct Impatient<'a> {
+struct WaitLimit<'a> {
     pace: &'a dyn Pace,
     first_found: Cell<Option<Instant>>,
     gave_up: Cell<bool>,
 }
 
-impl Pace for Impatient<'_> {
+impl Pace for WaitLimit<'_> {
     fn tick(&self) -> Result<(), Stopped> {
         self.gave_up.set(self.first_found.get().is_some_and(|found| found.elapsed() > MAX_WAIT));
         if self.gave_up.get() { Err(Stopped) } else { self.pace.tick() }
@@ -104,7 +104,7 @@ fn list_by_search(kernel: Kernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Ve
     let Some(settled) = settle(matrix) else { return Ok(Vec::new()) };
     let residue = Residue::of(&settled);
     let (mut board, mut packed) = (settled.first_columns(), Vec::new());
-    let pace = Impatient { pace, first_found: Cell::new(None), gave_up: Cell::new(false) };
+    let pace = WaitLimit { pace, first_found: Cell::new(None), gave_up: Cell::new(false) };
     let is_full = Search::new(&residue).solutions(kernel, &[], &pace, |queens| {
         pace.first_found.update(|found| found.or_else(|| Some(Instant::now())));
         for queen in queens.iter().map(|&queen| residue.locate(queen)) {

@@ -6,8 +6,8 @@ use super::finds::known_queens;
 use super::{TOTALS, matrices, nearly_solved, seeded, solvers, values};
 use crate::board::{Matrix, Square, Symmetry};
 use crate::solver::PlanVersion::{self, V1, V2};
-use crate::solver::plan::Choice;
 use crate::solver::random::Random;
+use crate::solver::term::Choice;
 use crate::solver::{Kernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]
@@ -80,7 +80,7 @@ proptest! {
         for choice in [Choice::Join, Choice::Colours] {
             let plan = Plan::by(choice, &matrix, Tally::All, V2);
             prop_assert_eq!(solver.count(&plan, &()), expected);
-            prop_assert_eq!(values(&solver.second_opinion(), &plan), values(&solver, &plan));
+            prop_assert_eq!(values(&solver.second_route(), &plan), values(&solver, &plan));
         }
     }
 
@@ -142,7 +142,7 @@ fn a_budget_that_forces_splitting_changes_no_unit() {
 #[test]
 fn a_second_opinion_uses_another_kernel_where_there_is_one() {
     for solver in solvers() {
-        assert_eq!(solver.second_opinion().kernel() != solver.kernel(), solvers().len() > 1);
+        assert_eq!(solver.second_route().kernel() != solver.kernel(), solvers().len() > 1);
     }
 }
 

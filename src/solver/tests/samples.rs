@@ -2,15 +2,15 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
-use crate::solver::plan::Choice;
-use crate::solver::{Sampler, Solver, Tally, Urn, oracle};
+use crate::solver::term::Choice;
+use crate::solver::{Sampler, Solver, Tally, Weights, oracle};
 
-fn urn(solver: &Solver, choice: Choice, matrix: &Matrix) -> Urn {
+fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
     let sampler = Sampler::by(choice, matrix);
     let weights = (0..sampler.plan().units())
         .map(|unit| solver.weigh(&sampler, unit, &()).unwrap())
         .collect();
-    sampler.into_urn(weights)
+    sampler.into_weights(weights)
 }
 
 #[test]
@@ -20,10 +20,11 @@ fn both_methods_draw_uniformly() {
     {
         let boards = oracle::solutions(&matrix, Tally::All);
         for choice in [Choice::Join, Choice::Search] {
-            let (urn, mut seen) = (urn(&solver, choice, &matrix), vec![0.0; boards.len()]);
+            let (weights, mut seen) = (weights(&solver, choice, &matrix), vec![0.0; boards.len()]);
             for index in 0..100 * boards.len() as u64 {
-                seen[boards.binary_search(&solver.draw(&urn, 1, index, &()).unwrap()).unwrap()] +=
-                    1.0;
+                seen[boards
+                    .binary_search(&solver.draw(&weights, 1, index, &()).unwrap())
+                    .unwrap()] += 1.0;
             }
             let chi_squared: f64 =
                 seen.iter().map(|seen: &f64| (seen - 100.0).powi(2) / 100.0).sum();
@@ -43,9 +44,9 @@ proptest! {
     fn every_kernel_draws_the_same_solutions(matrix in matrices(10), seed: u64, joins: bool) {
         let boards = oracle::solutions(&matrix, Tally::All);
         let draws = |solver: &Solver| {
-            let urn = urn(solver, if joins { Choice::Join } else { Choice::Search }, &matrix);
-            assert_eq!(urn.total(), boards.len() as u128);
-            (0..boards.len().min(8) as u64).map(|index| solver.draw(&urn, seed, index, &()).unwrap()).collect()
+            let weights = weights(solver, if joins { Choice::Join } else { Choice::Search }, &matrix);
+            assert_eq!(weights.total(), boards.len() as u128);
+            (0..boards.len().min(8) as u64).map(|index| solver.draw(&weights, seed, index, &()).unwrap()).collect()
         };
         let all: Vec<Vec<_>> = solvers().iter().map(draws).collect();
         prop_assert!(all[0].iter().all(|board| boards.contains(board)));

@@ -6,9 +6,9 @@
 pub mod cost;
 
 use super::halves::Halves;
-use super::plan::Choice;
 use super::residue::{Residue, settle};
 use super::search::Search;
+use super::term::Choice;
 use super::term::{Method, Subtrees, Term};
 use crate::board::{Matrix, Square, Symmetry};
 

@@ -13,8 +13,8 @@ mod tests;
 pub use tiles::{Extent, Tiles};
 
 use super::colours::{Colours, Grid};
-use super::plan::Choice;
 use super::residue::{Residue, settle};
+use super::term::Choice;
 use super::term::{Method, Term};
 use super::v1;
 use crate::board::{Matrix, Square, Symmetry};

@@ -1,0 +1,117 @@
+//! One task on a worker, from its delivery to its acknowledgement.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_nats::jetstream::{self, AckKind, Context};
+use bytes::Bytes;
+use prost::Message;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::sleep;
+
+use super::{Consumer, Outcome, RETRY_PERIOD};
+use crate::cluster::messages::Checked;
+use crate::cluster::{Report, Task};
+
+/// A task that is handed back may well come here again, so it is not handed back at once.
+const AVOIDANCE_PAUSE: Duration = Duration::from_millis(50);
+/// A refusal also keeps its thread, so that this worker takes few tasks from those who can run them.
+const REFUSAL_PAUSE: Duration = Duration::from_secs(1);
+
+impl Consumer {
+    /// Without a `thread`, it holds the task until one is free.
+    pub(super) async fn handle_task(
+        self: Arc<Self>,
+        message: jetstream::Message,
+        thread: Option<OwnedSemaphorePermit>,
+    ) {
+        let acknowledgement = match Task::read(&message) {
+            None => AckKind::Ack,
+            Some(task) => {
+                let stop = self.jobs().get(&task.channel).stop_of(task.sitting);
+                tokio::select! {
+                    biased;
+                    () = stop.cancelled() => AckKind::Ack,
+                    () = self.answer(&task, &message.context, thread) => AckKind::Ack,
+                    () = self.leaving.cancelled() => AckKind::Nak(None),
+                    never = hold(&task, &message) => match never {},
+                }
+            }
+        };
+        // If this is lost, the task is run again.
+        let _ = message.ack_with(acknowledgement).await;
+    }
+
+    /// Ends once the broker has the report, or the task has proved malformed.
+    async fn answer(&self, task: &Task, broker: &Context, thread: Option<OwnedSemaphorePermit>) {
+        let thread = match thread {
+            Some(thread) => thread,
+            None => self.free_thread().await,
+        };
+        let mut report = Report {
+            sitting: task.sitting,
+            task: task.number,
+            plan: task.plan.clone(),
+            first_unit: task.first_unit,
+            second_route: task.second_route,
+            ..Report::default()
+        };
+        if task.avoid.contains(&self.status.name) {
+            drop(thread);
+            sleep(AVOIDANCE_PAUSE).await;
+        } else {
+            match self.compute_unless_refused(task).await {
+                Outcome::Done { kernel, results } => {
+                    tracing::debug!(units = ?task.units(), "finished a task");
+                    (report.kernel, report.results) = (kernel, results);
+                }
+                Outcome::Refused(reason) => {
+                    self.jobs().get(&task.channel).refuse(reason);
+                    sleep(REFUSAL_PAUSE).await;
+                }
+                Outcome::Malformed(fault) => {
+                    return tracing::warn!("dropped a malformed message: {fault}");
+                }
+            }
+            // The next task is fetched while this one's report travels.
+            drop(thread);
+        }
+        report.worker = Some(self.status_for(&task.channel, task.plan_version));
+        self.deliver(&task.channel, report.encode_to_vec().into(), broker).await;
+    }
+
+    async fn compute_unless_refused(&self, task: &Task) -> Outcome {
+        self.check_version(&task.channel, task.plan_version);
+        let refusal = self.status_for(&task.channel, task.plan_version).refusal;
+        if !refusal.is_empty() {
+            return Outcome::Refused(refusal);
+        }
+        tracing::debug!(units = ?task.units(), "began a task");
+        (self.compute)(task.clone()).await
+    }
+
+    /// Outlasts the broker's absence, and the loss of its streams until a server restores them.
+    async fn deliver(&self, channel: &str, report: Bytes, broker: &Context) {
+        let subject = self.broker.queues.reports(channel);
+        let publish = async || broker.publish(subject.clone(), report.clone()).await?.await;
+        loop {
+            if self.broker.client().is_some() {
+                match publish().await {
+                    Ok(_) => return,
+                    Err(error) => tracing::warn!("a report will be sent again: {error}"),
+                }
+            }
+            sleep(RETRY_PERIOD).await;
+        }
+    }
+}
+
+/// Tells the broker that the task is still in hand. Computing has other threads, so it cannot
+/// starve this.
+async fn hold(task: &Task, message: &jetstream::Message) -> Infallible {
+    loop {
+        sleep(Duration::from_millis(task.ack_wait_ms.into()) / 3).await;
+        let _ = message.ack_with(AckKind::Progress).await;
+    }
+}

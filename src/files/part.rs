@@ -1,0 +1,191 @@
+//! A part file: a header that names a count and a share of its units, and a line for each finished
+//! unit. Lines are salted with the header's checksum, so they belong to this part alone.
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::grid::Grid;
+use super::lines::{self, NO_SALT, Reader};
+use crate::solver::Tally;
+use crate::values::{Checksum, CountQuery, UnitRecord, Witness};
+
+const FORMAT: &str = "nqueens-part";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    format: String,
+    version: u32,
+    n: usize,
+    matrix: Grid,
+    unique: bool,
+    pub plan_version: u32,
+    /// In the whole count.
+    pub units: u32,
+    pub index: u32,
+    pub of: u32,
+    double_check: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    unit: u32,
+    value: String,
+    witnesses: Vec<Witness>,
+    cpu_microseconds: i64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    spot_checked: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rejected_values: Vec<String>,
+}
+
+impl Header {
+    pub fn new(query: &CountQuery, plan_version: u32, units: u32, index: u32, of: u32) -> Self {
+        Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            n: query.matrix.n(),
+            matrix: Grid(query.matrix.clone()),
+            unique: query.tally == Tally::Unique,
+            plan_version,
+            units,
+            index,
+            of,
+            double_check: query.double_check,
+        }
+    }
+
+    pub fn query(&self) -> CountQuery {
+        CountQuery::new(&self.matrix.0, Tally::unique_if(self.unique))
+    }
+
+    pub fn own_units(&self) -> impl Iterator<Item = u32> + use<> {
+        let Self { units, index, of, .. } = *self;
+        (0..units).filter(move |&unit| owner(unit, of) == index)
+    }
+
+    /// How many units each part of this split has, by index. Parts past the end have none.
+    pub fn part_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.of.min(self.units) as usize];
+        (0..self.units).for_each(|unit| sizes[owner(unit, self.of) as usize] += 1);
+        sizes
+    }
+
+    /// Whether both are parts of one split of one count.
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        *self == Self { index: self.index, double_check: self.double_check, ..other.clone() }
+    }
+
+    /// Whether they would be siblings if their plan versions were the same.
+    pub fn is_other_version_of(&self, other: &Self) -> bool {
+        let Self { plan_version, units, .. } = *self;
+        plan_version != other.plan_version
+            && self.is_sibling_of(&Self { plan_version, units, ..other.clone() })
+    }
+
+    /// Such as "part 2 of 7 of a count of n = 19".
+    pub fn describe(&self) -> String {
+        let Self { n, index, of, plan_version, .. } = self;
+        let checked = if self.double_check { "double-checked " } else { "" };
+        let unique = if self.unique { "unique " } else { "" };
+        let open = self.matrix.0.squares().count();
+        let constraints =
+            if open < n * n { format!(" with {open} open squares") } else { String::new() };
+        format!(
+            "part {index} of {of} of a {checked}{unique}count of n = {n}{constraints} \
+             (plan version {plan_version})"
+        )
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        lines::write(&mut bytes, self, NO_SALT);
+        bytes
+    }
+
+    /// The lines for `records` in a file with this header.
+    pub fn record_bytes(&self, records: &[UnitRecord]) -> Vec<u8> {
+        let salt = lines::write(&mut Vec::new(), self, NO_SALT);
+        let mut bytes = Vec::new();
+        for record in records {
+            let line = Line {
+                unit: record.unit,
+                value: record.value.to_string(),
+                witnesses: record.witnesses.to_vec(),
+                cpu_microseconds: record.cpu_microseconds,
+                spot_checked: record.spot_checked,
+                rejected_values: record.rejected.iter().map(i128::to_string).collect(),
+            };
+            lines::write(&mut bytes, &line, salt);
+        }
+        bytes
+    }
+}
+
+/// The part that has `unit`. Costs rise and fall with the rows of the plan's grid, and dealing in
+/// turn can fall into step with them; multiples of the golden ratio keep step with no period. The
+/// first round does go in turn, so that with a part for each unit, part I is unit I.
+fn owner(unit: u32, of: u32) -> u32 {
+    const GOLDEN_FRACTION: u32 = 0x9e37_79b9;
+    if unit < of {
+        return unit;
+    }
+    ((u64::from(unit.wrapping_mul(GOLDEN_FRACTION)) * u64::from(of)) >> 32) as u32
+}
+
+/// What could be read of a part file.
+pub struct Contents {
+    pub header: Header,
+    pub records: Vec<UnitRecord>,
+    /// What is wrong with the first damaged line. A last line that a crash cut short is no damage.
+    pub damage: Option<String>,
+}
+
+/// The plan version in the header, if that can be read.
+pub fn plan_version(source: impl BufRead) -> Option<u32> {
+    let (header, _): (Header, _) = Reader::new(source).header(FORMAT, VERSION).ok()?;
+    Some(header.plan_version)
+}
+
+/// Fails, with the cause, if the header cannot be read.
+pub fn read(source: impl BufRead) -> Result<Contents, String> {
+    let mut lines = Reader::new(source);
+    let (header, salt): (Header, _) = lines.header(FORMAT, VERSION)?;
+    if header.index >= header.of || header.n != header.matrix.0.n() {
+        return Err("its header is impossible".to_owned());
+    }
+    let mut contents = Contents { header, records: Vec::new(), damage: None };
+    while lines.advance().map_err(|error| error.to_string())? {
+        match contents.record(&lines, salt) {
+            Ok(record) => contents.records.push(record),
+            Err(fault) if lines.is_whole() => drop(contents.damage.get_or_insert(fault)),
+            Err(_) => {}
+        }
+    }
+    Ok(contents)
+}
+
+impl Contents {
+    fn record(&self, lines: &Reader<impl BufRead>, salt: Checksum) -> Result<UnitRecord, String> {
+        let (line, _): (Line, _) = lines.parse(salt)?;
+        let impossible = || format!("line {} is not a possible record", lines.number);
+        let Header { units, index, of, .. } = self.header;
+        if line.unit >= units || owner(line.unit, of) != index {
+            return Err(impossible());
+        }
+        // Most lines have the witnesses of the line before, and share them.
+        let previous = self.records.last().map(|record| &record.witnesses);
+        let shared = previous.filter(|previous| ***previous == *line.witnesses).map(Arc::clone);
+        let rejected = line.rejected_values.iter().map(|value| value.parse());
+        Ok(UnitRecord {
+            unit: line.unit,
+            value: line.value.parse().map_err(|_| impossible())?,
+            witnesses: shared.unwrap_or_else(|| line.witnesses.into()),
+            cpu_microseconds: line.cpu_microseconds,
+            spot_checked: line.spot_checked,
+            rejected: rejected.collect::<Result<_, _>>().map_err(|_| impossible())?,
+        })
+    }
+}

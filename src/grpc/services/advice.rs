@@ -1,0 +1,33 @@
+//! What to try next after an error. Only the call that was made knows which advice applies.
+
+use crate::values::{Error, Reason};
+
+/// `size` is that of an empty board, which is all that a command needs to name it.
+pub fn for_count(size: Option<usize>, error: Error) -> Error {
+    let problem = size.map_or("PROBLEM".to_owned(), |n| n.to_string());
+    match error.reason {
+        Reason::TooLong => error.advising(format!(
+            "Size it with `nqueens estimate {problem}`, and count it as a job \
+             (CreateJob, or `nqueens job start {problem}`)"
+        )),
+        Reason::OutOfTime => {
+            error.advising("It goes on from its checkpoint if asked again, or as a job")
+        }
+        Reason::CacheConflict => error.advising("Use CACHE_MODE_RECOMPUTE, or --recompute"),
+        _ => error,
+    }
+}
+
+pub fn for_estimate(error: Error) -> Error {
+    match error.reason {
+        Reason::TooLong | Reason::OutOfTime => {
+            error.advising("Ask for a smaller sample, or give a time budget")
+        }
+        _ => error,
+    }
+}
+
+/// For what a job's count met when it was stored.
+pub fn for_job(error: Error) -> Error {
+    if error.reason == Reason::CacheConflict { for_count(None, error) } else { error }
+}

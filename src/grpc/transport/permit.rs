@@ -1,0 +1,60 @@
+//! What an admitted call holds until it ends.
+
+use std::sync::Mutex;
+
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use super::methods::Method;
+use crate::values::{Client, Error, Permit, Quota, Reason};
+
+/// Every call may hold a message of this size.
+const SMALL_MESSAGE_BYTES: usize = 16 << 10;
+/// The larger messages of all open calls together may take this many times the largest.
+const LARGE_MESSAGES: usize = 16;
+
+pub struct CallPermit {
+    pub method: &'static Method,
+    pub client: Client,
+    pub limits: MessageLimits,
+    pub largest_message: Mutex<Option<Permit>>,
+    pub _permits: (Permit, Option<Permit>),
+    pub _in_progress: Option<TaskTrackerToken>,
+}
+
+/// The bounds on request messages, which its clones share.
+#[derive(Clone)]
+pub struct MessageLimits {
+    max_size: usize,
+    large_bytes: Quota,
+}
+
+impl MessageLimits {
+    pub fn new(max_size: usize) -> Self {
+        let what = "bytes in large requests (16 times --max-message-size)";
+        Self { max_size, large_bytes: Quota::new(max_size.saturating_mul(LARGE_MESSAGES), what) }
+    }
+}
+
+impl CallPermit {
+    /// Called with a message's length, before its bytes are read.
+    pub fn make_room_for(&self, bytes: usize) -> Result<(), Error> {
+        let (limit, advice) = match self.method.role {
+            Some(_) => (self.limits.max_size, " (--max-message-size)"),
+            None => (SMALL_MESSAGE_BYTES, ""),
+        };
+        if bytes > limit {
+            let message = format!("the message has {bytes} bytes, but may have {limit}{advice}");
+            return Err(Reason::MessageTooLarge.because(message));
+        }
+        if bytes <= SMALL_MESSAGE_BYTES {
+            return Ok(());
+        }
+        // The call's buffer never shrinks, so it pays for its largest message until it ends.
+        let mut largest = self.largest_message.lock().expect("nothing panics under the lock");
+        if largest.as_ref().is_none_or(|permit| permit.amount() < bytes) {
+            *largest = None;
+            *largest = Some(self.limits.large_bytes.take_many(self.client, bytes)?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! A count split among machines that share nothing but files.
+
+mod journal;
+mod merge;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use self::journal::{Journal, version_begun};
+pub use self::merge::merge;
+use crate::board::Problem;
+use crate::files::part::Header;
+use crate::options::Options;
+use crate::pool::Pool;
+use crate::runs::{CountRun, Routes};
+use crate::solver::{PlanVersion, Tally};
+use crate::values::{Client, CountQuery, Error, PlannedCount, Progress, Reason};
+
+/// Share `index` of a count's units, when they are dealt into `of` shares.
+pub struct Part {
+    pub problem: Problem,
+    pub tally: Tally,
+    pub double_check: bool,
+    /// None for that of the file, or the newest if there is no file yet.
+    pub plan_version: Option<PlanVersion>,
+    pub index: u32,
+    pub of: u32,
+    pub file: PathBuf,
+}
+
+/// Computes what the part's file lacks. It does not open the cache, since parts often run on a
+/// network file system. After `stop` it saves its work and fails with `Reason::ShuttingDown`.
+pub async fn run_part(
+    options: &Options,
+    part: Part,
+    progress: watch::Sender<Progress>,
+    stop: impl Future<Output = ()>,
+) -> Result<(), Error> {
+    let Part { problem, tally, double_check, plan_version, index, of, file } = part;
+    if index >= of {
+        let message = format!("--index is {index}, but must be from 0 to {}", of.saturating_sub(1));
+        return Err(Reason::InvalidOption.because(message));
+    }
+    let query = CountQuery { double_check, ..CountQuery::new(&problem.countable()?, tally) };
+    let (solver, pool) = (options.solver()?, Pool::new(options.threads));
+    let version = plan_version.or_else(|| version_begun(&file)).unwrap_or(PlanVersion::NEWEST);
+    let PlannedCount { query, plan, .. } = PlannedCount::new(query, version);
+    let header = Header::new(&query, version.number(), plan.units(), index, of);
+    let units = header.own_units();
+    let (journal, records) = Journal::open(file, header)?;
+    let journal = Arc::new(journal);
+
+    let routes = Routes::new(solver, &plan, double_check);
+    let mut run = CountRun::resume(routes, units, records, Default::default());
+    let save = |records: Vec<_>, _| {
+        let journal = journal.clone();
+        async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
+    };
+    let threads = &mut run.on_threads(&pool.share(Client::LOCAL));
+    run.complete(threads, options.checkpoint_interval, save, &progress, stop).await
+}

@@ -1,0 +1,83 @@
+//! Lists the next few pieces of a problem in parallel, and hands their boards over in order.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::iter::FusedIterator;
+
+use rayon::prelude::*;
+
+use crate::solver::{Boards, Cursor, Listed, Piece, Solver};
+
+/// Each piece may hold 4 MiB of boards.
+const MAX_PIECES_AT_ONCE: usize = 64;
+
+/// The iterator that [`solutions`](crate::solutions) returns.
+pub struct Solutions {
+    solver: Solver,
+    n: usize,
+    /// The boards that are being handed over, and how many of them have gone.
+    current: (Boards, usize),
+    /// What comes after `current` and before `cursor`.
+    ahead: VecDeque<Slot>,
+    cursor: Cursor,
+}
+
+enum Slot {
+    Waiting(Piece),
+    Listed(Boards),
+}
+
+impl Solutions {
+    pub(super) fn new(solver: Solver, n: u32, cursor: Cursor) -> Self {
+        Self { solver, n: n as usize, current: Default::default(), ahead: VecDeque::new(), cursor }
+    }
+
+    fn next_boards(&mut self) -> Option<Boards> {
+        loop {
+            match self.ahead.pop_front().or_else(|| self.cursor.next().map(Slot::Waiting))? {
+                Slot::Listed(boards) => return Some(boards),
+                waiting => self.ahead.push_front(waiting),
+            }
+            self.list_ahead();
+        }
+    }
+
+    /// Replaces each of the first pieces by its boards, or by smaller pieces.
+    fn list_ahead(&mut self) {
+        let count = (2 * rayon::current_num_threads()).min(MAX_PIECES_AT_ONCE);
+        let room = count.saturating_sub(self.ahead.len());
+        self.ahead.extend(self.cursor.by_ref().take(room).map(Slot::Waiting));
+        let (solver, rest) = (self.solver, self.ahead.split_off(count.min(self.ahead.len())));
+        let list = |slot| match slot {
+            Slot::Waiting(piece) => match solver.list(&piece, &()).expect("nothing stops it") {
+                Listed::Boards(boards) => vec![Slot::Listed(boards)],
+                Listed::Split(pieces) => pieces.into_iter().map(Slot::Waiting).collect(),
+            },
+            listed => vec![listed],
+        };
+        self.ahead = std::mem::take(&mut self.ahead).into_par_iter().flat_map_iter(list).collect();
+        self.ahead.extend(rest);
+    }
+}
+
+impl Iterator for Solutions {
+    type Item = Vec<u32>;
+
+    fn next(&mut self) -> Option<Vec<u32>> {
+        while self.current.1 == self.current.0.count {
+            self.current = (self.next_boards()?, 0);
+        }
+        let (boards, gone) = &mut self.current;
+        let board = &boards.packed[*gone * self.n..][..self.n];
+        *gone += 1;
+        Some(board.iter().copied().map(u32::from).collect())
+    }
+}
+
+impl FusedIterator for Solutions {}
+
+impl fmt::Debug for Solutions {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Solutions").field("n", &self.n).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,127 @@
+//! The threads, and the permits that say which of them may run.
+
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread;
+use std::time::Duration;
+
+use super::queue::{Account, Load, Order, Queue, Room, Waiting, Work};
+use super::turn::Turn;
+
+/// Threads beyond two for each permit. They hold the tasks that have given way.
+const SPARE_THREADS: usize = 128;
+
+pub struct Scheduler(Mutex<State>);
+
+struct State {
+    queue: Queue,
+    free_permits: usize,
+    free_heavy_slots: usize,
+    unspawned_threads: usize,
+    /// The most recently used is last, and is used first while its caches are warm.
+    idle_threads: Vec<Sender<Order>>,
+    closed: bool,
+}
+
+impl Scheduler {
+    pub fn new(permits: usize) -> Self {
+        Self(Mutex::new(State {
+            queue: Queue::default(),
+            free_permits: permits,
+            free_heavy_slots: permits,
+            unspawned_threads: 2 * permits + SPARE_THREADS,
+            idle_threads: Vec::new(),
+            closed: false,
+        }))
+    }
+
+    pub fn submit(self: &Arc<Self>, work: Work) {
+        let mut state = self.lock();
+        state.queue.push(work);
+        self.dispatch(state);
+    }
+
+    /// Ends each thread once it has nothing to do.
+    pub fn close(self: &Arc<Self>) {
+        let mut state = self.lock();
+        state.closed = true;
+        self.dispatch(state);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("tasks never run under the lock")
+    }
+
+    /// Hands out the free permits. Threads are woken after the lock is released, since a woken
+    /// thread may take the core of the one that woke it.
+    fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
+        let mut orders = Vec::new();
+        while state.free_permits > 0 {
+            let threads = state.idle_threads.len() + state.unspawned_threads;
+            let room = Room { threads, heavy: state.free_heavy_slots > 0 };
+            let Some(next) = state.queue.pop(room) else { break };
+            state.free_permits -= 1;
+            orders.push(match next {
+                Waiting::Parked(thread) => (Some(thread), Order::Resume),
+                Waiting::New(work) => {
+                    state.free_heavy_slots -= usize::from(work.load == Load::Heavy);
+                    let thread = state.idle_threads.pop();
+                    state.unspawned_threads -= usize::from(thread.is_none());
+                    (thread, Order::Start(work))
+                }
+            });
+        }
+        if state.closed {
+            let idle = std::mem::take(&mut state.idle_threads);
+            state.unspawned_threads += idle.len();
+            orders.extend(idle.into_iter().map(|thread| (Some(thread), Order::Exit)));
+        }
+        drop(state);
+        for (thread, order) in orders {
+            let thread = thread.unwrap_or_else(|| self.spawn());
+            thread.send(order).expect("a thread lives until it is told to exit");
+        }
+    }
+
+    fn spawn(self: &Arc<Self>) -> Sender<Order> {
+        let (address, orders) = mpsc::channel();
+        let thread = PoolThread { scheduler: self.clone(), address: address.clone(), orders };
+        let builder = thread::Builder::new().name("solver".to_owned());
+        builder.spawn(move || thread.serve()).expect("the system has room for a thread");
+        address
+    }
+}
+
+struct PoolThread {
+    scheduler: Arc<Scheduler>,
+    address: Sender<Order>,
+    orders: Receiver<Order>,
+}
+
+impl PoolThread {
+    fn serve(self) {
+        while let Ok(Order::Start(Work { account, load, abandoned, run })) = self.orders.recv() {
+            let give_way = |slice| self.give_way(account, slice);
+            let turn = Turn::new(&abandoned, &give_way);
+            if !abandoned.load(Ordering::Relaxed) {
+                run(&turn);
+            }
+            let mut state = self.scheduler.lock();
+            state.queue.finish(account, turn.slice());
+            state.free_permits += 1;
+            state.free_heavy_slots += usize::from(load == Load::Heavy);
+            state.idle_threads.push(self.address.clone());
+            self.scheduler.dispatch(state);
+        }
+    }
+
+    /// Queues the running task with the rest. If it is still the neediest, its order is there at once.
+    fn give_way(&self, account: Account, slice: Duration) {
+        let mut state = self.scheduler.lock();
+        state.queue.park(account, slice, self.address.clone());
+        state.free_permits += 1;
+        self.scheduler.dispatch(state);
+        self.orders.recv().expect("the thread holds a sender");
+    }
+}

@@ -1,0 +1,44 @@
+//! A running task's hold on its permit.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// How long a task runs before it offers its permit to others.
+pub const SLICE: Duration = Duration::from_millis(2);
+
+pub struct Turn<'a> {
+    abandoned: &'a AtomicBool,
+    /// Takes the length of the slice that has ended, and returns when the task may run again.
+    give_way: &'a dyn Fn(Duration),
+    slice_began: Cell<Instant>,
+    earlier_slices: Cell<Duration>,
+}
+
+impl<'a> Turn<'a> {
+    pub(super) fn new(abandoned: &'a AtomicBool, give_way: &'a dyn Fn(Duration)) -> Self {
+        let slice_began = Cell::new(Instant::now());
+        Self { abandoned, give_way, slice_began, earlier_slices: Cell::default() }
+    }
+
+    /// Lets a needier task run first if this one has had its slice. False once nobody wants this
+    /// task's result. A task calls this at least every millisecond or so.
+    pub fn proceed(&self) -> bool {
+        let slice = self.slice();
+        if slice >= SLICE {
+            (self.give_way)(slice);
+            self.earlier_slices.set(self.earlier_slices.get() + slice);
+            self.slice_began.set(Instant::now());
+        }
+        !self.abandoned.load(Ordering::Relaxed)
+    }
+
+    /// How long the task has run, without the time that it gave to others.
+    pub fn time_run(&self) -> Duration {
+        self.earlier_slices.get() + self.slice()
+    }
+
+    pub(super) fn slice(&self) -> Duration {
+        self.slice_began.get().elapsed()
+    }
+}

@@ -1,0 +1,40 @@
+//! Plans a count and, if it is tiny, does it on the spot, in the same task.
+
+use std::time::Duration;
+
+use crate::pool::Turn;
+use crate::runs::{Compute, Interruptible};
+use crate::solver::{Pace, PlanVersion, Stopped, thread_cpu_time};
+use crate::values::provenance::computed_now;
+use crate::values::{CountQuery, Entry, PlannedCount};
+
+/// Below this estimate, threads and checkpoints would cost more than they give.
+const TINY_SECONDS: f64 = 0.002;
+/// Estimates are rough, so an attempt that takes this long is given up.
+const MAX_TIME: Duration = Duration::from_millis(20);
+
+pub enum Attempt {
+    Done(Entry),
+    NotTiny(PlannedCount),
+}
+
+pub fn attempt(
+    Compute { solver, computations, units, .. }: &Compute,
+    query: &CountQuery,
+    version: PlanVersion,
+    turn: &Turn,
+) -> Result<Attempt, Stopped> {
+    turn.tick()?;
+    let (began, cpu_before) = (turn.time_run(), thread_cpu_time());
+    let planned = PlannedCount::new(query.clone(), version);
+    let plan = &planned.plan;
+    if query.double_check || plan.is_heavy() || plan.rough_seconds() > TINY_SECONDS {
+        return Ok(Attempt::NotTiny(planned));
+    }
+    let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };
+    let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(Attempt::NotTiny(planned)) };
+    computations.inc();
+    units.inc_by(plan.units().into());
+    let provenance = computed_now(plan.method(), solver.kernel(), thread_cpu_time() - cpu_before);
+    Ok(Attempt::Done(Entry::of_count(count, provenance)))
+}

@@ -1,0 +1,75 @@
+//! How much a direct call may compute.
+
+use std::time::Duration;
+
+use humantime::format_duration;
+
+use crate::board::Matrix;
+use crate::options::Options;
+use crate::shutdown::Shutdown;
+use crate::values::{Error, Quota, Reason};
+
+#[derive(Clone)]
+pub struct CallLimits {
+    /// A call holds a permit here while it computes or waits to. Streams have a quota of their own.
+    pub queue: Quota,
+    pub max_time: Duration,
+    max_empty_n: usize,
+    threads: usize,
+    pub(super) shutdown: Shutdown,
+}
+
+impl CallLimits {
+    pub fn new(options: &Options, shutdown: &Shutdown) -> Self {
+        Self {
+            queue: Quota::new(options.max_queued, "calls that compute or wait to (--max-queued)"),
+            max_time: options.max_call_time,
+            max_empty_n: options.max_direct_n as usize,
+            threads: options.threads.get(),
+            shutdown: shutdown.clone(),
+        }
+    }
+
+    /// Gives a computation as long as the server allows.
+    pub async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        let limit = format_duration(self.max_time);
+        let late = |_| {
+            Reason::OutOfTime.because(format!(
+                "the computation reached the limit of {limit} for a direct call (--max-call-time)"
+            ))
+        };
+        tokio::select! {
+            biased;
+            () = self.shutdown.signal.cancelled() => Err(Error::shutting_down()),
+            outcome = tokio::time::timeout(self.max_time, work) => outcome.map_err(late)?,
+        }
+    }
+
+    /// Refuses work that cannot finish in time, even if it is overestimated.
+    pub fn admit(&self, rough_cpu_seconds: f64) -> Result<(), Error> {
+        const MARGIN: f64 = 10.0;
+        let seconds = rough_cpu_seconds / self.threads as f64;
+        if seconds <= MARGIN * self.max_time.as_secs_f64() {
+            return Ok(());
+        }
+        Err(Reason::TooLong.because(format!(
+            "this would take roughly {seconds:.0e} seconds, far past the limit of {} for a direct \
+             call (--max-call-time)",
+            format_duration(self.max_time)
+        )))
+    }
+
+    /// Refuses an empty board that is too large.
+    pub fn admit_size(&self, matrix: &Matrix) -> Result<(), Error> {
+        let (n, limit) = (matrix.n(), self.max_empty_n);
+        if n <= limit || !matrix.is_full() {
+            return Ok(());
+        }
+        Err(Reason::TooLong.because(format!(
+            "n is {n}, but a direct call counts empty boards only up to n = {limit} (--max-direct-n)"
+        )))
+    }
+}

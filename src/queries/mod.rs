@@ -1,0 +1,23 @@
+//! Direct calls: a type for each kind of question.
+//!
+//! Dropping the future of any method stops the work that only it was waiting for. A method that
+//! streams sends into a bounded channel, and computes little further than the channel has room for.
+
+mod count;
+mod estimate;
+mod find;
+mod heat_map;
+mod limits;
+mod resume_token;
+mod sample;
+mod sending;
+mod stream;
+
+pub use count::{BatchItem, Counts};
+pub use estimate::{Effort, Estimates};
+pub use find::Finds;
+pub use heat_map::HeatMaps;
+pub use limits::CallLimits;
+pub use sample::{SampleQuery, Samples};
+pub use sending::Batch;
+pub use stream::{StreamQuery, Streams};

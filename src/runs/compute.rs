@@ -1,0 +1,40 @@
+//! The solver, the threads that it runs on, and a tally of their work.
+
+use std::sync::Arc;
+
+use prometheus_client::metrics::counter::Counter;
+
+use crate::options::Options;
+use crate::pool::{Load, Pool, Task};
+use crate::solver::Solver;
+use crate::values::{Client, Error};
+
+/// Its clones share the pool and the counters.
+#[derive(Clone)]
+pub struct Compute {
+    pub solver: Solver,
+    pub pool: Arc<Pool>,
+    /// Counts, finds and samples that were begun.
+    pub computations: Counter,
+    /// Units of counts that were finished, here or by workers.
+    pub units: Counter,
+    /// Units that counts took from their checkpoints.
+    pub resumed_units: Counter,
+}
+
+impl Compute {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let (solver, pool) = (options.solver()?, Arc::new(Pool::new(options.threads)));
+        let (computations, units, resumed_units) = Default::default();
+        Ok(Self { solver, pool, computations, units, resumed_units })
+    }
+
+    /// Runs work of some milliseconds, such as planning, in `client`'s time.
+    pub fn briefly<T: Send + 'static>(
+        &self,
+        client: Client,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Task<T> {
+        self.pool.share(client).spawn(Load::Light, |_| work())
+    }
+}

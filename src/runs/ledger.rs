@@ -1,0 +1,108 @@
+//! Sums the records of units, each exactly once.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use crate::solver::Plan;
+use crate::values::provenance::computed_now;
+use crate::values::{Entry, Error, Provenance, Reason, UnitRecord};
+
+/// Sorts `records` and leaves one for each unit, the best attested. A unit whose records disagree
+/// is left out, and returned, unless one of them has rejected the others' values.
+pub fn keep_distinct(records: &mut Vec<UnitRecord>) -> Vec<u32> {
+    records.sort_unstable_by_key(|it| (it.unit, Reverse((it.rejected.len(), it.witnesses.len()))));
+    let mut disputed = Vec::new();
+    records.dedup_by(|repeat, kept| {
+        let is_overruled =
+            kept.rejected.contains(&repeat.value) && !repeat.rejected.contains(&kept.value);
+        if repeat.unit == kept.unit && repeat.value != kept.value && !is_overruled {
+            disputed.push(kept.unit);
+        }
+        repeat.unit == kept.unit
+    });
+    disputed.dedup();
+    records.retain(|record| disputed.binary_search(&record.unit).is_err());
+    disputed
+}
+
+/// The sum of some distinct units, and the evidence for it.
+#[derive(Default)]
+pub struct Ledger {
+    units: u32,
+    sum: i128,
+    overflowed: bool,
+    cpu: Duration,
+    kernels: BTreeSet<String>,
+    double_checked: u32,
+    spot_checks: u32,
+    disagreements: u32,
+}
+
+impl Ledger {
+    pub fn add(&mut self, record: &UnitRecord) {
+        self.units += 1;
+        self.double_checked += u32::from(record.witnesses.len() > 1);
+        self.spot_checks += u32::from(record.spot_checked);
+        self.absorb(record);
+    }
+
+    /// Puts `record` in the place of an earlier one of its unit, whose value it `replaces`.
+    pub fn correct(&mut self, record: &UnitRecord, replaces: i128) {
+        let (sum, overflowed) = self.sum.overflowing_sub(replaces);
+        (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
+        self.absorb(record);
+    }
+
+    fn absorb(&mut self, record: &UnitRecord) {
+        let (sum, overflowed) = self.sum.overflowing_add(record.value);
+        (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
+        self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
+        for witness in record.witnesses.iter() {
+            if !self.kernels.contains(&witness.kernel) {
+                self.kernels.insert(witness.kernel.clone());
+            }
+        }
+        self.disagreements += u32::from(!record.rejected.is_empty());
+    }
+
+    pub fn units(&self) -> u32 {
+        self.units
+    }
+
+    pub fn cpu(&self) -> Duration {
+        self.cpu
+    }
+
+    /// The count, once every unit of `plan` is here.
+    pub fn total(&self, plan: &Plan) -> Result<Entry, Error> {
+        let count = total(plan, self.sum)?;
+        if self.units != plan.units() || self.overflowed {
+            let (units, planned) = (self.units, plan.units());
+            let message = format!("{units} records are not the sum of {planned} units");
+            return Err(Reason::CheckFailed.because(message));
+        }
+        let kernels = Vec::from_iter(self.kernels.iter().map(String::as_str)).join("+");
+        let provenance = Provenance {
+            double_checked: self.double_checked == self.units,
+            spot_checks: self.spot_checks,
+            disagreements: self.disagreements,
+            ..computed_now(plan.method(), kernels, self.cpu)
+        };
+        Ok(Entry::of_count(count, provenance))
+    }
+}
+
+fn total(plan: &Plan, sum: i128) -> Result<u128, Error> {
+    plan.total(sum).ok_or_else(|| {
+        Reason::CheckFailed.because(format!("the units sum to {sum}, which no count can give"))
+    })
+}
+
+impl<'a> FromIterator<&'a UnitRecord> for Ledger {
+    fn from_iter<I: IntoIterator<Item = &'a UnitRecord>>(records: I) -> Self {
+        let mut ledger = Self::default();
+        records.into_iter().for_each(|record| ledger.add(record));
+        ledger
+    }
+}

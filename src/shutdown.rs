@@ -1,0 +1,20 @@
+//! Tells background work to stop, and waits for it.
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+#[derive(Clone, Default)]
+pub struct Shutdown {
+    /// Cancelled when the shutdown begins.
+    pub signal: CancellationToken,
+    /// Work that outlives its callers for long enough to save a checkpoint.
+    pub tasks: TaskTracker,
+}
+
+impl Shutdown {
+    pub async fn stop_and_wait(&self) {
+        self.signal.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+}

@@ -1,0 +1,122 @@
+//! A job. Its JSON is what the cache stores, so its names never change.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CheckpointId, Provenance};
+use crate::board::{Constraints, Diagonal, Problem, Square};
+
+/// A durable count.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub id: String,
+    #[serde(with = "stored_problem")]
+    pub problem: Problem,
+    pub unique: bool,
+    pub double_check: bool,
+    pub plan_version: u32,
+    #[serde(with = "hex")]
+    pub plan: Vec<u8>,
+    pub created_at_unix_ms: i64,
+    /// Stands for the client that queued it, whose share of the server's jobs it takes.
+    #[serde(default)]
+    pub creator: u64,
+    pub units_total: u32,
+    /// Counts committed units alone, so that a crash never lowers it.
+    pub units_done: u32,
+    pub units_per_second: f64,
+    pub state: JobState,
+    #[serde(rename = "crew", default, skip_serializing_if = "JobWorkers::is_empty")]
+    pub cluster: JobWorkers,
+}
+
+/// Who works on a job that is spread over a cluster.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobWorkers {
+    pub workers: Vec<JobWorker>,
+    /// Why nobody can compute the job at present, or empty.
+    pub waiting_for: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobWorker {
+    pub name: String,
+    pub kernel: String,
+    pub program_version: String,
+    pub threads: u32,
+    pub units_run: u64,
+    pub units_per_second: f64,
+    pub last_contact_unix_ms: i64,
+    /// Why it will not work on the job, or empty.
+    pub refusal: String,
+}
+
+impl JobWorkers {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    Queued,
+    Running,
+    Done { count: String, provenance: Provenance },
+    Cancelled,
+    Failed { reason: String, message: String },
+}
+
+impl Job {
+    /// Whether it still needs a server.
+    pub fn is_active(&self) -> bool {
+        matches!(self.state, JobState::Queued | JobState::Running)
+    }
+
+    pub fn checkpoint(&self) -> CheckpointId {
+        CheckpointId { job: self.id.clone(), plan: self.plan.clone() }
+    }
+}
+
+mod stored_problem {
+    use serde::de::Error;
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    #[derive(Default, Serialize, Deserialize)]
+    struct Stored {
+        n: u32,
+        queens: Vec<[u32; 2]>,
+        blocked: Vec<[u32; 2]>,
+        excluded_sums: Vec<i64>,
+        excluded_differences: Vec<i64>,
+    }
+
+    pub fn serialize<S: Serializer>(problem: &Problem, serializer: S) -> Result<S::Ok, S::Error> {
+        let Constraints { queens, blocked, excluded_diagonals } = problem.constraints();
+        let pairs = |squares: &[Square]| squares.iter().map(|it| [it.row, it.column]).collect();
+        let (queens, blocked) = (pairs(queens), pairs(blocked));
+        let mut stored = Stored { n: problem.n(), queens, blocked, ..Stored::default() };
+        for diagonal in excluded_diagonals {
+            match *diagonal {
+                Diagonal::Sum(sum) => stored.excluded_sums.push(sum),
+                Diagonal::Difference(difference) => stored.excluded_differences.push(difference),
+            }
+        }
+        stored.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Problem, D::Error> {
+        let stored = Stored::deserialize(deserializer)?;
+        let squares =
+            |pairs: &[[u32; 2]]| pairs.iter().map(|it| Square::new(it[0], it[1])).collect();
+        let sums = stored.excluded_sums.into_iter().map(Diagonal::Sum);
+        let differences = stored.excluded_differences.into_iter().map(Diagonal::Difference);
+        let constraints = Constraints {
+            queens: squares(&stored.queens),
+            blocked: squares(&stored.blocked),
+            excluded_diagonals: sums.chain(differences).collect(),
+        };
+        Problem::new(stored.n.into(), constraints).map_err(D::Error::custom)
+    }
+}

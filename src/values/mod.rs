@@ -1,0 +1,27 @@
+//! The values that several layers speak in. Nothing here does I/O or knows of those layers.
+
+mod checksum;
+mod client;
+mod entry;
+mod error;
+mod job;
+mod limits;
+mod planned;
+mod progress;
+pub mod provenance;
+mod query;
+mod quota;
+mod record;
+
+pub use checksum::{Checksum, checksum, digest};
+pub use client::Client;
+pub use entry::{Count, Entry, Key, Kind};
+pub use error::{Error, Reason};
+pub use job::{Job, JobState, JobWorker, JobWorkers};
+pub use limits::MAX_STORED_BOARD_BYTES;
+pub use planned::{PlannedCount, requested_version};
+pub use progress::Progress;
+pub use provenance::Provenance;
+pub use query::{CacheMode, CountQuery};
+pub use quota::{Permit, Quota};
+pub use record::{CheckpointId, Route, UnitRecord, Witness};

@@ -1,0 +1,58 @@
+//! Says who computed a result, and when.
+
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::Witness;
+use crate::solver::Kernel;
+
+pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub static HOST: LazyLock<String> =
+    LazyLock::new(|| gethostname::gethostname().to_string_lossy().into_owned());
+
+/// How a result was obtained, and what checking it has had.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provenance {
+    pub method: String,
+    pub kernel: String,
+    pub program_version: String,
+    pub computed_at_unix_ms: i64,
+    pub cpu_microseconds: i64,
+    pub confirmations: u32,
+    pub double_checked: bool,
+    pub spot_checks: u32,
+    pub disagreements: u32,
+    pub imported: bool,
+}
+
+/// As "pid@host".
+pub fn this_process() -> String {
+    format!("{}@{}", std::process::id(), *HOST)
+}
+
+pub fn now_unix_ms() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+}
+
+/// The provenance of a result that has just been computed, and has had no checks.
+pub fn computed_now(method: &str, kernel: impl ToString, cpu: Duration) -> Provenance {
+    Provenance {
+        method: method.to_owned(),
+        kernel: kernel.to_string(),
+        program_version: PROGRAM_VERSION.to_owned(),
+        computed_at_unix_ms: now_unix_ms(),
+        cpu_microseconds: cpu.as_micros() as i64,
+        ..Provenance::default()
+    }
+}
+
+pub fn witness(kernel: Kernel) -> Witness {
+    Witness {
+        worker: HOST.clone(),
+        kernel: kernel.to_string(),
+        program_version: PROGRAM_VERSION.to_owned(),
+    }
+}

@@ -1,0 +1,36 @@
+//! A request for a count.
+
+use super::{Key, Kind};
+use crate::board::Matrix;
+use crate::solver::{PlanVersion, Tally};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CacheMode {
+    Use,
+    /// Compute again, and compare with the cache.
+    Recompute,
+    /// Never compute.
+    Only,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CountQuery {
+    /// In canonical form.
+    pub matrix: Matrix,
+    pub tally: Tally,
+    pub key: Key,
+    pub cache_mode: CacheMode,
+    pub double_check: bool,
+    /// None for the newest, or that of the work being resumed.
+    pub plan_version: Option<PlanVersion>,
+}
+
+impl CountQuery {
+    /// Uses the cache, does not double-check, and takes any plan version.
+    pub fn new(matrix: &Matrix, tally: Tally) -> Self {
+        let matrix = matrix.canonical();
+        let kind = if tally == Tally::Unique { Kind::UniqueCount } else { Kind::Count };
+        let (key, cache_mode) = (Key { kind, problem: matrix.to_bytes(), seed: 0 }, CacheMode::Use);
+        Self { matrix, tally, key, cache_mode, double_check: false, plan_version: None }
+    }
+}
