@@ -64,3 +64,8 @@ mod values;
 
 #[cfg(feature = "server")]
 pub use cli::run;
+
+/// Makes the README's example a doc test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
