@@ -6,9 +6,11 @@ use super::question::{Answered, Question};
 use crate::shutdown::Shutdown;
 use crate::values::{CheckpointId, Entry, Error, Key};
 
+type FlightKey<Q> = (Key, <Q as Question>::Variant);
 pub type WaiterFor<Q> = Waiter<<Q as Question>::Update, Answered<<Q as Question>::Answer>>;
 
 /// What a computation gives.
+#[allow(clippy::large_enum_variant, reason = "each is made once, and moved once")]
 pub enum Computed<Answer> {
     /// An entry to store, and the checkpoint that it supersedes.
     Entry(Entry, Option<CheckpointId>),
@@ -20,7 +22,7 @@ pub enum Computed<Answer> {
 #[derive(Clone)]
 pub struct Answers<Q: Question> {
     pub cache: Cache,
-    flights: Flights<(Key, Q::Variant), Q::Update, Answered<Q::Answer>>,
+    flights: Flights<FlightKey<Q>, Q::Update, Answered<Q::Answer>>,
 }
 
 impl<Q: Question> Answers<Q> {
