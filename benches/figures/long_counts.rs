@@ -88,10 +88,23 @@ pub async fn records(setup: &Setup) {
     figure("creating its job", format!("{seconds:.3} s, and {growth} KiB of cache"));
     server.kill().await;
 
-    // Part I of as many parts as there are units is unit I. It gets one of two threads' memory.
-    let (units, unit) = job.progress.map(|it| (it.units_total, it.units_total / 2)).unwrap();
+    // Symmetry leaves some units next to nothing, and those say nothing of memory.
+    let units = job.progress.unwrap().units_total;
+    for unit in units / 2..units {
+        let (seconds, peak) = run_unit(setup, unit, units).await;
+        if seconds > 0 {
+            let usage = format!("{seconds} s of CPU, and {}", mebibytes(peak));
+            return figure(format!("unit {unit} of {units}, in 1 GiB"), usage);
+        }
+    }
+}
+
+/// The whole CPU seconds and the peak memory of one unit of n = 28.
+async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
+    // Part I of as many parts as there are units is unit I.
     let arguments =
         format!("part 28 --index {unit} --of {units} -o part --threads 1 --memory 1GiB");
+    let home = Home::new();
     let part = Process::start("part", &mut setup.nqueens(&home, &arguments));
     let (mut ticks, mut peak) = (0, 0);
     let follow = async {
@@ -104,6 +117,5 @@ pub async fn records(setup: &Setup) {
         () = follow => {}
         () = part.ends_its_log() => assert_eq!(part.times_logged("is complete"), 1),
     }
-    let usage = format!("{} s of CPU, and {}", ticks / 100, mebibytes(peak));
-    figure(format!("unit {unit} of {units}, in 1 GiB"), usage);
+    (ticks / 100, peak)
 }

@@ -1,5 +1,8 @@
 //! An error gives only the advice that fits its call.
 
+use tokio::io::AsyncReadExt;
+use tokio::net::{TcpListener, TcpStream};
+
 use crate::support::Home;
 
 #[tokio::test]
@@ -18,12 +21,27 @@ async fn only_a_count_is_pointed_to_estimates_and_jobs() {
 #[tokio::test]
 async fn only_an_interrupted_count_is_told_of_checkpoints() {
     let home = Home::new();
-    // The second problem of each never comes, since the input stays open.
-    for (command, has_checkpoints) in [("count 4 -", true), ("find 4 -", false)] {
-        let mut process = home.start(command);
-        process.line().await;
+    for (command, has_checkpoints) in [("count", true), ("find", false)] {
+        // A server that never answers keeps the call open.
+        let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let process = home.start(&format!("{command} 8 --server {}", silent.local_addr().unwrap()));
+        let (mut connection, _) = silent.accept().await.unwrap();
+        wait_for_a_call(&mut connection).await;
         process.signal("INT").await;
-        process.logged("interrupted").await;
-        assert_eq!(process.times_logged("checkpoint") > 0, has_checkpoints, "{command}");
+        let ran = process.finish().await;
+        assert_eq!(ran.stderr.contains("checkpoint"), has_checkpoints, "{ran:?}");
+        ran.says(1, "interrupted");
+    }
+}
+
+/// Reads HTTP/2 up to the first HEADERS frame.
+#[cfg(unix)]
+async fn wait_for_a_call(connection: &mut TcpStream) {
+    const HEADERS: u8 = 1;
+    let (mut skipped, mut frame) = (vec![0; 24], [0; 9]);
+    while frame[3] != HEADERS {
+        connection.read_exact(&mut skipped).await.unwrap();
+        connection.read_exact(&mut frame).await.unwrap();
+        skipped.resize(u16::from_be_bytes([frame[1], frame[2]]).into(), 0);
     }
 }
