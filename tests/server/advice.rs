@@ -1,9 +1,7 @@
 //! An error gives only the advice that fits its call.
 
-use tokio::io::AsyncReadExt;
-use tokio::net::{TcpListener, TcpStream};
-
 use crate::support::Home;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
 
 #[tokio::test]
 async fn only_a_count_is_pointed_to_estimates_and_jobs() {
@@ -21,27 +19,15 @@ async fn only_a_count_is_pointed_to_estimates_and_jobs() {
 #[tokio::test]
 async fn only_an_interrupted_count_is_told_of_checkpoints() {
     let home = Home::new();
-    for (command, has_checkpoints) in [("count", true), ("find", false)] {
-        // A server that never answers keeps the call open.
-        let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let process = home.start(&format!("{command} 8 --server {}", silent.local_addr().unwrap()));
-        let (mut connection, _) = silent.accept().await.unwrap();
-        wait_for_a_call(&mut connection).await;
+    // Neither ends by itself: the count is too long, and the board too large for a pipe that nobody reads.
+    let count = format!("count 4 {LONG_N} {ALLOW_LONG}");
+    for (command, has_checkpoints) in [(&*count, true), ("find 4 1000000", false)] {
+        let mut process = home.start(command);
+        process.line().await;
         process.signal("INT").await;
+        process.exit().await;
         let ran = process.finish().await;
-        assert_eq!(ran.stderr.contains("checkpoint"), has_checkpoints, "{ran:?}");
+        assert_eq!(ran.stderr.contains("checkpoint"), has_checkpoints, "{}", ran.stderr);
         ran.says(1, "interrupted");
-    }
-}
-
-/// Reads HTTP/2 up to the first HEADERS frame.
-#[cfg(unix)]
-async fn wait_for_a_call(connection: &mut TcpStream) {
-    const HEADERS: u8 = 1;
-    let (mut skipped, mut frame) = (vec![0; 24], [0; 9]);
-    while frame[3] != HEADERS {
-        connection.read_exact(&mut skipped).await.unwrap();
-        connection.read_exact(&mut frame).await.unwrap();
-        skipped.resize(u16::from_be_bytes([frame[1], frame[2]]).into(), 0);
     }
 }

@@ -49,7 +49,9 @@ async fn a_cancelled_count_keeps_every_finished_unit() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_shutdown_saves_the_counts_in_progress() {
-    let (server, n) = (serve("--threads 1 --checkpoint-interval 1h").await, size_taking(1.0).await);
+    // With time to drain, the count would finish.
+    let server = serve("--threads 1 --checkpoint-interval 1h --drain-time 1ms").await;
+    let n = size_taking(1.0).await;
     let _count = server.count_until(empty(n), is_worth_saving).await;
     assert!(finish(&server.stop().await.serve("").await, n).await > 0);
 }

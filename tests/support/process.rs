@@ -64,9 +64,13 @@ impl Process {
 
     /// The same, after some last `input`.
     pub async fn finish_with(mut self, input: &str) -> Ran {
-        let (mut stdin, mut stdout) = (self.child.stdin.take().unwrap(), String::new());
-        // A command that fails early does not read it all.
-        let write = async move { drop(stdin.write_all(input.as_bytes()).await) };
+        let (stdin, mut stdout) = (self.child.stdin.take(), String::new());
+        let write = async move {
+            // A command that has ended, or fails early, does not read it all.
+            if let Some(mut stdin) = stdin {
+                let _ = stdin.write_all(input.as_bytes()).await;
+            }
+        };
         let read = async {
             if let Some(output) = &mut self.output {
                 output.read_to_string(&mut stdout).await.unwrap();
