@@ -47,7 +47,7 @@ async fn work_stops_when_its_client_is_killed() {
     let server = serve(ALLOW_LONG).await;
     let command = format!("count {LONG_N} --server http://{}", server.address);
     let mut client = server.home.command(&command).spawn().unwrap();
-    poll_until("it counts", async || server.metric("units_total").await > Some(0.0)).await;
+    poll_until("it counts", async || server.stats().await.computations == 1).await;
     client.kill().await.unwrap();
     server.falls_idle().await;
 }
