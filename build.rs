@@ -5,7 +5,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     use prost::Message;
 
     println!("cargo::rerun-if-changed=proto");
-    let protos = ["nqueens/v1/nqueens.proto", "nqueens/v1/cache.proto", "nqueens/v1/job.proto"];
+    let protos = [
+        "nqueens/v1/nqueens.proto",
+        "nqueens/v1/cache.proto",
+        "nqueens/v1/job.proto",
+        "nqueens/v1/admin.proto",
+    ];
     let descriptors = protox::compile(protos, ["proto"])?;
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("nqueens_descriptor.bin"), descriptors.encode_to_vec())?;

@@ -73,6 +73,7 @@ impl Engine {
 
     /// Stops all work, saves its checkpoints and closes the cache.
     pub async fn close(&self) {
+        self.store.begin_closing();
         self.shutdown.stop_and_wait().await;
         self.store.close().await;
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::cluster::Settings;
+use crate::pool::{Budget, Pool};
 use crate::solver::{Kernel, Solver};
 use crate::values::{Error, Reason};
 
@@ -65,10 +66,19 @@ impl Options {
         }
     }
 
+    pub fn pool(&self) -> Pool {
+        // Only a server that runs jobs has a port, and so more than one client.
+        Pool::new(self.threads, Budget { bytes: self.memory_bytes(), is_shared: self.run_jobs })
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        usize::try_from(self.memory).unwrap_or(usize::MAX)
+    }
+
     /// A solver that keeps to one thread's part of the memory.
     pub fn solver(&self) -> Result<Solver, Error> {
         let threads = self.threads.get();
-        let per_thread = usize::try_from(self.memory).unwrap_or(usize::MAX) / threads;
+        let per_thread = self.memory_bytes() / threads;
         if per_thread < Solver::MIN_MEMORY {
             let (memory, least) = (self.memory, Solver::MIN_MEMORY >> 10);
             return Err(Reason::InvalidOption.because(format!(

@@ -5,12 +5,34 @@ use std::path::Path;
 
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::ParsedCertificate;
 
 /// At least one.
 pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
     let all = CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>();
     let some = |all: Vec<_>| if all.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(all) };
     all.and_then(some).map_err(explain).map_err(unusable("certificate", path))
+}
+
+/// A certificate to show to others, and then any that link it to its authority.
+pub fn own_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let chain = certificates(path)?;
+    ParsedCertificate::try_from(&chain[0])
+        .map_err(with_remedy)
+        .map_err(unusable("certificate", path))?;
+    Ok(chain)
+}
+
+/// rustls has no type for this error, only its name.
+pub fn with_remedy(error: impl Display) -> String {
+    match error.to_string() {
+        text if text.contains("UnsupportedCertVersion") => {
+            "the certificate is of X.509 version 1, as OpenSSL makes one that has no extension. \
+             Issue it again with one, such as subjectAltName, by -addext or -extfile"
+                .to_owned()
+        }
+        text => text,
+    }
 }
 
 pub fn key(path: &Path) -> Result<PrivateKeyDer<'static>, String> {

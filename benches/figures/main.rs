@@ -3,6 +3,7 @@
 mod cluster;
 mod constrained;
 mod counting;
+mod isolation;
 mod long_counts;
 mod pipelines;
 mod program;
@@ -56,6 +57,9 @@ enum Section {
     Streams,
     Cache,
     Memory,
+    Shares,
+    Flood,
+    Import,
     Constraints,
     Find,
     Blocked,
@@ -83,6 +87,9 @@ async fn main() {
             Section::Streams => serving::streams(&setup).await,
             Section::Cache => serving::cached_counts(&setup).await,
             Section::Memory => serving::memory(&setup).await,
+            Section::Shares => isolation::shares(&setup).await,
+            Section::Flood => isolation::large_finds(&setup).await,
+            Section::Import => isolation::import(&setup).await,
             Section::Constraints => constrained::counts_and_offsets(&setup).await,
             Section::Find => constrained::large_finds(&setup).await,
             Section::Blocked => constrained::against_fewest(&setup).await,

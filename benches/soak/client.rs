@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
-use futures::stream;
+use futures::future::join_all;
+use futures::{StreamExt, stream};
 use hyper_util::rt::TokioIo;
 use tokio::time::{sleep, timeout};
 use tonic::transport::{Channel, Endpoint};
@@ -13,12 +14,16 @@ use tonic::{Code, Status, Streaming};
 
 use crate::support::Server;
 use crate::support::calls::{all, constrained, empty, in_mode, packed};
-use crate::support::problems::{Dice, solutions, total};
+use crate::support::problems::{Dice, is_solution, solutions, total};
 use crate::support::proto::batch_count_response::Result::Response;
 use crate::support::proto::n_queens_service_client::NQueensServiceClient;
 use crate::support::proto::*;
 
 const BATCH_ITEMS: usize = 40;
+/// Their answers are more than a connection buffers.
+const SLOW_BATCH_ITEMS: usize = 30_000;
+const BURST_CALLS: usize = 500;
+const LARGE_N: i32 = 1_000_000;
 /// Its boards outlast any reader's window.
 const LONG_STREAM_N: usize = 16;
 
@@ -51,13 +56,16 @@ impl<'a> Client<'a> {
     pub async fn run(mut self, mean_pause: Duration, end: Instant) {
         while Instant::now() < end {
             sleep(self.up_to(2 * mean_pause)).await;
-            let (action, outcome) = match self.dice.below(200) {
-                ..110 => ("calls: hits", self.hit().await),
-                ..170 => ("calls: new problems", self.miss().await),
-                ..178 => ("calls: batches", self.batch().await),
-                ..196 => ("calls: streams", self.stream().await),
-                196 => ("calls: stalled readers", self.stall().await),
-                197 | 198 => ("calls: cancelled", self.cancel().await),
+            let (action, outcome) = match self.dice.below(4000) {
+                0 | 1 => ("calls: large finds", self.find_a_large_board().await),
+                2..6 => ("calls: bursts of cancels", self.cancel_a_burst().await),
+                6 => ("calls: slow batch readers", self.read_a_batch_slowly().await),
+                ..2200 => ("calls: hits", self.hit().await),
+                ..3400 => ("calls: new problems", self.miss().await),
+                ..3560 => ("calls: batches", self.batch().await),
+                ..3920 => ("calls: streams", self.stream().await),
+                ..3940 => ("calls: stalled readers", self.stall().await),
+                ..3980 => ("calls: cancelled", self.cancel().await),
                 _ => ("calls: connections dropped", self.vanish().await),
             };
             match outcome {
@@ -139,6 +147,48 @@ impl<'a> Client<'a> {
         timeout(patience, counted).await.unwrap_or(Ok(()))
     }
 
+    async fn find_a_large_board(&mut self) -> Result<(), Status> {
+        let seed = self.dice.below(1 << 30) as u64;
+        let response = self.queens.find(FindRequest { n: Some(LARGE_N), constraints: None, seed });
+        let columns = response.await?.into_inner().board.unwrap().columns;
+        let check = tokio::task::spawn_blocking(move || is_solution(LARGE_N, &None, &columns));
+        assert!(check.await.unwrap());
+        self.tallies.add("boards checked", 1);
+        Ok(())
+    }
+
+    /// Starts hundreds of calls and drops them at once, beside a stream that must outlast that.
+    async fn cancel_a_burst(&mut self) -> Result<(), Status> {
+        let mut reading = LongStream::open(&mut self.queens).await?;
+        let call = async |_| self.queens.clone().count(empty(22)).await;
+        let _ = timeout(Duration::from_millis(5), join_all((0..BURST_CALLS).map(call))).await;
+        self.hit().await?;
+        reading.check_a_batch(self.tallies).await
+    }
+
+    /// Sends small items, and reads no answer for a while.
+    async fn read_a_batch_slowly(&mut self) -> Result<(), Status> {
+        let item = |index: usize| {
+            let n = index as i32 % 15;
+            BatchCountRequest { id: n.to_string(), request: Some(empty(n)) }
+        };
+        // A pause makes each item a frame of its own.
+        let items = stream::iter(0..SLOW_BATCH_ITEMS).then(move |index| async move {
+            tokio::task::yield_now().await;
+            item(index)
+        });
+        let answers = self.queens.batch_count(items).await?;
+        sleep(self.up_to(Duration::from_secs(10))).await;
+        let answers = all(Ok(answers)).await?;
+        assert_eq!(answers.len(), SLOW_BATCH_ITEMS);
+        for answer in answers {
+            let Some(Response(response)) = answer.result else { panic!("{answer:?}") };
+            assert_eq!(response.count, total(answer.id.parse().unwrap()));
+        }
+        self.tallies.add("counts checked", SLOW_BATCH_ITEMS);
+        Ok(())
+    }
+
     /// Cuts a connection, with no farewell, while a count and a stream are open on it.
     async fn vanish(&mut self) -> Result<(), Status> {
         let socket = TcpStream::connect(&self.server.address)?;
@@ -175,22 +225,13 @@ impl LongStream {
         assert_eq!(batch.first_index, self.next_index);
         assert_eq!(batch.packed.len(), batch.board_count as usize * LONG_STREAM_N);
         for board in batch.packed.chunks(LONG_STREAM_N) {
-            assert!(is_solution(board) && *board > *self.last_board, "{board:?}");
+            let columns = Vec::from_iter(board.iter().map(|&column| column.into()));
+            assert!(is_solution(LONG_STREAM_N as i32, &None, &columns), "{board:?}");
+            assert!(*board > *self.last_board, "{board:?}");
             board.clone_into(&mut self.last_board);
         }
         self.next_index += batch.board_count;
         tallies.add("boards checked", batch.board_count as usize);
         Ok(())
     }
-}
-
-fn is_solution(board: &[u8]) -> bool {
-    let n = board.len();
-    let lines = |line: fn(usize, usize, usize) -> usize| {
-        let queens = board.iter().enumerate();
-        queens.fold(0u64, |used, (row, &column)| used | 1 << line(n, row, column.into()))
-    };
-    lines(|_, _, column| column) == (1 << n) - 1
-        && lines(|_, row, column| row + column).count_ones() as usize == n
-        && lines(|n, row, column| n + row - column).count_ones() as usize == n
 }

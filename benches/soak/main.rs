@@ -16,7 +16,7 @@ use support::calls::empty;
 use support::problems::total;
 use support::proto::n_queens_service_client::NQueensServiceClient;
 use support::proto::{CancelJobRequest, DeleteJobRequest};
-use support::{Home, Server};
+use support::{Home, Server, seals};
 use tokio::runtime::Builder;
 use tokio::time::{sleep, timeout_at};
 
@@ -25,6 +25,8 @@ use self::vitals::Vitals;
 
 /// A small cache and a short idle time, so that eviction and the closing of connections take part.
 const FLAGS: &str = "--max-cache-size 32MiB --idle-timeout 20s";
+const IMPORTED_RESULTS: u32 = 50_000;
+const IMPORT_PERIOD: Duration = Duration::from_secs(30);
 
 #[derive(Parser)]
 struct Setup {
@@ -54,18 +56,22 @@ async fn main() -> ExitCode {
     let idle = time_cached_counts(&server, Instant::now() + Duration::from_secs(10)).await;
     let at_rest = Vitals::of(&server);
 
+    home.write("large.jsonl", seals::large_export(IMPORTED_RESULTS));
     let (end, tallies) = (Instant::now() + setup.time, Tallies::default());
     let client =
         |index| Client::new(&server, &tallies, setup.seed << 32 | index).run(setup.pause, end);
-    let (_, jobs, loaded, history) = tokio::join!(
+    let (_, jobs, imports, loaded, history) = tokio::join!(
         join_all((0..setup.clients).map(client)),
         run_jobs(&server, end),
+        keep_importing(&server, end),
         time_cached_counts(&server, end),
         vitals::follow(&server, end),
     );
 
     println!("{} clients for {:?}, and no wrong answer", setup.clients, setup.time);
-    for (what, count) in tallies.all().into_iter().chain([("jobs of n = 19 finished", jobs)]) {
+    for (what, count) in
+        tallies.all().into_iter().chain([("jobs of n = 19 finished", jobs), ("imports", imports)])
+    {
         println!("  {what:28}{count:12}{:12.1} a second", count as f64 / setup.time.as_secs_f64());
     }
     for (when, times) in [("idle", idle), ("under load", loaded)] {
@@ -99,6 +105,17 @@ async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
     };
     let run = || Builder::new_current_thread().enable_all().build().unwrap().block_on(calls);
     tokio::task::spawn_blocking(run).await.unwrap()
+}
+
+/// Says how many imports were made. Eviction leaves each some results to add again.
+async fn keep_importing(server: &Server, end: Instant) -> u64 {
+    let mut imports = 0;
+    while Instant::now() + IMPORT_PERIOD < end {
+        sleep(IMPORT_PERIOD).await;
+        server.run("cache import large.jsonl").await.ok();
+        imports += 1;
+    }
+    imports
 }
 
 /// Keeps a job running until `end`, and says how many finished.

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 
 use crate::board::Matrix;
 use crate::files::export::{self, refusal};
-use crate::store::{Audit, Contents, Imported, Store};
+use crate::store::{Check, Contents, Imported, Store};
 use crate::values::{Error, Reason};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -36,8 +36,8 @@ impl CacheAdmin {
         self.scan(Store::contents).await
     }
 
-    pub async fn check(&self) -> Result<Audit, Error> {
-        self.scan(Store::audit).await
+    pub async fn check(&self) -> Result<Check, Error> {
+        self.scan(Store::check).await
     }
 
     /// A read of the whole cache cannot be stopped, so it keeps its turn even if its caller leaves.
@@ -49,18 +49,14 @@ impl CacheAdmin {
         self.store.blocking(move |store| (read(store), turn).0).await
     }
 
-    /// Sends a snapshot of every undisputed result. It goes through a temporary file, because a
-    /// snapshot held open for a slow reader would make the cache's log grow.
+    /// Sends a snapshot of every undisputed result.
     pub async fn export(&self, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
-        let file = Arc::new(self.scan(write_export).await?);
-        loop {
-            let file = file.clone();
-            let chunk = spawn_blocking(move || read_chunk(&file)).await?.map_err(spool_failure)?;
-            if chunk.is_empty() {
-                return Ok(());
-            }
-            chunks.send(chunk.into()).await?;
-        }
+        send(self.scan(write_export).await?, chunks).await
+    }
+
+    /// Sends a snapshot of the whole file.
+    pub async fn back_up(&self, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+        send(self.scan(write_backup).await?, chunks).await
     }
 
     /// Adds all the results of an export, or none. It goes through a temporary file, so that a slow
@@ -81,9 +77,29 @@ impl CacheAdmin {
             file = written.await?.map_err(spool_failure)?;
         }
         file.rewind().map_err(spool_failure)?;
-        let imported = self.store.import(export::Results::open(BufReader::new(file))?).await??;
+        let imported = self.store.import(export::Results::open(BufReader::new(file))?).await?;
         if imported.conflict_count > 0 { Err(conflict_report(&imported)) } else { Ok(imported) }
     }
+}
+
+/// A snapshot goes through a temporary file, because holding it open for a slow reader would make
+/// the cache's log grow.
+async fn send(file: std::fs::File, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+    let file = Arc::new(file);
+    loop {
+        let file = file.clone();
+        let chunk = spawn_blocking(move || read_chunk(&file)).await?.map_err(spool_failure)?;
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        chunks.send(chunk.into()).await?;
+    }
+}
+
+fn write_backup(store: &Store) -> Result<std::fs::File, Error> {
+    let file = tempfile::NamedTempFile::new().map_err(spool_failure)?;
+    store.back_up(file.path())?;
+    Ok(file.into_file())
 }
 
 fn write_export(store: &Store) -> Result<std::fs::File, Error> {

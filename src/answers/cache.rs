@@ -7,7 +7,7 @@ use prometheus_client::metrics::counter::Counter;
 
 use super::question::{Answered, Question};
 use crate::store::Store;
-use crate::values::{CheckpointId, Count, Entry, Error, Key, Kind, Provenance, Reason};
+use crate::values::{CheckpointId, Count, Entry, Error, Key, Kind, Reason, Standing};
 
 /// None is a miss. A count that is in conflict is a hit, and an error.
 type LookUp<Q> = Option<Result<Answered<<Q as Question>::Answer>, Error>>;
@@ -45,6 +45,11 @@ impl Cache {
         self.store.blocking(look_up).await.unwrap_or_else(|error| Some(Err(error)))
     }
 
+    /// Whether a look-up is worth its cost, where that is high.
+    pub fn may_have(&self, key: &Key) -> bool {
+        self.store.has(key).unwrap_or(false)
+    }
+
     /// Stores what has just been computed, and gives it as it then stands. The same transaction
     /// removes the checkpoint that it supersedes.
     pub async fn store(
@@ -52,58 +57,51 @@ impl Cache {
         key: &Key,
         entry: Entry,
         superseded: Option<CheckpointId>,
-    ) -> Result<Entry, Error> {
+    ) -> Result<Standing, Error> {
         let differs = matches!(key.kind, Kind::Boards | Kind::UniqueBoards)
             && self.entry(key).is_some_and(|stored| stored.boards != entry.boards);
-        let entry = self.store_all(vec![(key.clone(), entry)], superseded).await.remove(0);
+        let standing = self.store_all(vec![(key.clone(), entry)], superseded).await.remove(0);
         if differs {
             let message = "these boards differ from the cached ones, which they have replaced";
             tracing::error!("{message}");
             return Err(Reason::CacheConflict.because(message));
         }
-        Ok(entry)
+        standing
     }
 
-    /// Stores a count that is the sum of records which outlive it, as those of jobs and parts do.
-    /// Summing the same records again is no further count, so it confirms and settles nothing.
-    pub async fn store_sum(&self, key: &Key, sum: Entry) -> Result<Count, Error> {
-        // No two computations take the same time to the microsecond.
-        let is_repeat = |stored: &Entry| {
-            stored.count == sum.count
-                && stored.provenance.method == sum.provenance.method
-                && stored.provenance.cpu_microseconds == sum.provenance.cpu_microseconds
-        };
-        match self.entry(key) {
-            Some(stored) if is_repeat(&stored) || stored.rival == Some(sum.count) => {
-                stored.into_count()
-            }
-            _ => self.store(key, sum, None).await?.into_count(),
-        }
+    /// Stores a count that no request has asked for as such: a job's, or a stream's.
+    pub async fn store_count(&self, key: &Key, count: Entry) -> Result<Count, Error> {
+        self.store(key, count, None).await?.entry.into_count()
     }
 
-    /// Each count is compared with the one that is there.
+    /// Each count is compared with the one that is there, and fails unless it then stands.
     pub async fn store_all(
         &self,
         computed: Vec<(Key, Entry)>,
         superseded: Option<CheckpointId>,
-    ) -> Vec<Entry> {
+    ) -> Vec<Result<Standing, Error>> {
+        let computed = Arc::new(computed);
+        let stored = self.store.record(computed.clone(), superseded).await;
         let stored =
-            self.store.record(computed.clone(), superseded).await.unwrap_or_else(|error| {
-                tracing::error!("a result was not stored: {error}");
-                let compared = |(key, entry): (Key, Entry)| match self.entry(&key) {
-                    Some(stored) if key.kind.is_count() => stored.reconciled(entry),
-                    _ => entry,
-                };
-                computed.iter().cloned().map(compared).collect()
-            });
-        for Entry { count, rival, .. } in stored.iter().filter(|entry| entry.rival.is_some()) {
-            tracing::error!(count, rival, "two counts of a problem disagree");
-        }
-        stored
-            .into_iter()
-            .zip(computed)
-            .map(|(stored, (_, new))| as_computed(stored, new))
-            .collect()
+            stored.inspect_err(|error| tracing::error!("a result was not stored: {error}"));
+        let standings = match stored {
+            Ok(Some(standings)) => standings,
+            Ok(None) | Err(_) => self.weigh_all(computed.clone()).await,
+        };
+        standings.into_iter().zip(&*computed).map(|(it, (_, new))| it.seen_by(new)).collect()
+    }
+
+    /// How `computed` would stand if it were stored.
+    async fn weigh_all(&self, computed: Arc<Vec<(Key, Entry)>>) -> Vec<Standing> {
+        let (all, alone) = (computed.clone(), |entry: &Entry| Standing::new(entry.clone()));
+        let weigh = move |store: &Store| {
+            let weigh = |(key, entry): &(Key, Entry)| {
+                store.weigh(key, entry.clone()).unwrap_or_else(|_| alone(entry))
+            };
+            Ok(all.iter().map(weigh).collect())
+        };
+        let weighed = self.store.blocking(weigh).await;
+        weighed.unwrap_or_else(|_| computed.iter().map(|(_, entry)| alone(entry)).collect())
     }
 
     fn entry(&self, key: &Key) -> Option<Entry> {
@@ -127,14 +125,4 @@ impl Cache {
 fn read<Q: Question>(question: &Q, stored: Option<Entry>) -> LookUp<Q> {
     let entry = stored.filter(|entry| question.is_served_by(entry))?;
     Some(question.answer(entry).map(|answer| Answered { answer, cached: true }))
-}
-
-/// The cache keeps the provenance of a problem's first count. The caller of a second count by
-/// another method is told of that one, and of how many others agree with it.
-fn as_computed(stored: Entry, computed: Entry) -> Entry {
-    if stored.provenance.method == computed.provenance.method {
-        return stored;
-    }
-    let confirmations = stored.provenance.confirmations;
-    Entry { provenance: Provenance { confirmations, ..computed.provenance }, ..stored }
 }

@@ -54,7 +54,7 @@ impl<Q: Question> Answers<Q> {
                 };
                 let answer = match computed {
                     Computed::Entry(entry, superseded) => {
-                        question.answer(cache.store(question.key(), entry, superseded).await?)?
+                        question.answer(cache.store(question.key(), entry, superseded).await?.entry)?
                     }
                     Computed::Unstored(answer) => answer,
                 };

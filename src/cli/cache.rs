@@ -17,16 +17,19 @@ use super::output::{self, human_seconds};
 use super::progress::while_waiting;
 use crate::grpc::proto::cache_service_client::CacheServiceClient;
 use crate::grpc::proto::{
-    CheckCacheRequest, ExportCacheRequest, GetCacheStatsRequest, ImportCacheRequest,
-    ImportCacheResponse,
+    BackupCacheRequest, CheckCacheRequest, ExportCacheRequest, GetCacheStatsRequest,
+    ImportCacheRequest, ImportCacheResponse,
 };
 use crate::notation::{self, printable};
+use crate::store::is_backup;
 
-const CHUNK_BYTES: u64 = 1 << 20;
+/// Small enough for any sensible --max-message-size, with the message's own header.
+const CHUNK_BYTES: u64 = 15 << 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  nqueens cache backup monday.db
   nqueens cache export --out results.jsonl
   nqueens cache import results.jsonl --server http://127.0.0.1:50051")]
 pub struct Cache {
@@ -52,6 +55,11 @@ enum Action {
     },
     /// Write the results as JSON Lines; safe while a server uses the cache
     Export(Destination),
+    /// Copy the whole cache, with its jobs and checkpoints; safe while a server uses it
+    Backup {
+        /// The copy, which serves as a cache. It may replace an earlier backup
+        file: PathBuf,
+    },
     /// Add the results of an export, all or none
     Import {
         /// The export, or - for standard input
@@ -64,8 +72,10 @@ type Client = CacheServiceClient<Channel>;
 
 impl Cache {
     pub async fn run(self) -> Result<(), Failure> {
-        if let Action::Export(destination) = &self.action {
-            destination.check()?;
+        match &self.action {
+            Action::Export(destination) => destination.check()?,
+            Action::Backup { file } => Destination::file(file.clone()).check_unless(is_backup)?,
+            _ => {}
         }
         let act = async |channel| {
             let mut client = Client::new(channel);
@@ -75,6 +85,12 @@ impl Cache {
                 Action::Export(destination) => {
                     let chunks = client.export_cache(ExportCacheRequest {}).await?.into_inner();
                     destination.save(chunks.map_ok(|chunk| chunk.data)).await
+                }
+                Action::Backup { file } => {
+                    let chunks = client.backup_cache(BackupCacheRequest {}).await?.into_inner();
+                    let (chunks, copy) =
+                        (chunks.map_ok(|it| it.data), Destination::file(file.clone()));
+                    while_waiting("copying", copy.save(chunks)).await
                 }
                 Action::Import { file } => import(client, file).await,
             }
@@ -124,7 +140,7 @@ async fn check(mut client: Client, as_json: bool) -> Result<(), Failure> {
 
 async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {
     let Input { name, bytes } = Input::open(file).map_err(Failure::BadInput)?;
-    let (sender, chunks) = mpsc::channel(2);
+    let (sender, chunks) = mpsc::channel(64);
     // Windows shells turn an export into UTF-16 when they redirect it.
     let reading = tokio::task::spawn_blocking(move || -> Result<(), notation::ParseError> {
         Ok(send_chunks(notation::decode(bytes)?.bytes, &sender)?)

@@ -21,6 +21,9 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 
 /// Room for several batches of boards, so that the server computes while this process prints.
 const WINDOW_BYTES: u32 = 4 << 20;
+/// h2 charges each unread small frame 256 bytes against half of this, and then closes the connection.
+/// So it must be far larger than the frames themselves, for when the output stalls.
+const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// Notices a server whose machine has vanished in the middle of a long call.
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -55,12 +58,32 @@ impl Target {
     }
 }
 
+/// For commands that need a server which outlives them.
+#[derive(clap::Args)]
+pub struct Remote {
+    /// The server to call
+    #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
+    #[arg(default_value = DEFAULT_ADDRESS)]
+    server: String,
+    #[command(flatten)]
+    credentials: Credentials,
+}
+
+impl Remote {
+    pub async fn connect(&self) -> Result<Channel, Failure> {
+        let url = if self.server.is_empty() { DEFAULT_ADDRESS } else { &self.server };
+        connect(url, &self.credentials).await
+    }
+}
+
 fn tuned(endpoint: Endpoint) -> Endpoint {
-    endpoint.initial_stream_window_size(WINDOW_BYTES).initial_connection_window_size(WINDOW_BYTES)
+    endpoint
+        .initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
 }
 
 /// Connects to `https://host:port`, `http://host:port` or `host:port`.
-pub async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Failure> {
+async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Failure> {
     let endpoint = endpoint(url, credentials).map_err(Failure::BadInput)?;
     let authorization = credentials.authorization().map_err(Failure::BadInput)?;
     let is_plain = endpoint.uri().scheme_str() == Some("http");

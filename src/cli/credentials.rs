@@ -46,10 +46,10 @@ impl Credentials {
 
     pub fn tls(&self) -> Result<ClientTlsConfig, String> {
         // tonic passes over what it cannot parse, so the files are checked first.
-        let certificates = |path: &Path| pem::certificates(path).and_then(|_| pem::read(path));
         let config = match &self.ca {
             Some(ca) => {
-                ClientTlsConfig::new().ca_certificate(Certificate::from_pem(certificates(ca)?))
+                let ca = pem::certificates(ca).and_then(|_| pem::read(ca))?;
+                ClientTlsConfig::new().ca_certificate(Certificate::from_pem(ca))
             }
             None => ClientTlsConfig::new().with_native_roots(),
         };
@@ -58,7 +58,8 @@ impl Credentials {
             return Ok(config);
         };
         let key = pem::key(key).and_then(|_| pem::read(key))?;
-        Ok(config.identity(Identity::from_pem(certificates(certificate)?, key)))
+        let certificate = pem::own_chain(certificate).and_then(|_| pem::read(certificate))?;
+        Ok(config.identity(Identity::from_pem(certificate, key)))
     }
 
     pub fn authorization(&self) -> Result<Authorization, String> {

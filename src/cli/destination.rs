@@ -19,15 +19,25 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Refuses to write over a cache. Call it before the cache is opened: closing any handle of a
+    pub fn file(path: PathBuf) -> Self {
+        Self { out: Some(path) }
+    }
+
+    /// Refuses to write over a database. Call it before the cache is opened: closing any handle of a
     /// file drops the process's locks on it.
     pub fn check(&self) -> Result<(), Failure> {
+        self.check_unless(|_| false)
+    }
+
+    /// The same, but for a database whose header shows that it `may_be_replaced`.
+    pub fn check_unless(&self, may_be_replaced: fn(&[u8]) -> bool) -> Result<(), Failure> {
         let Some(path) = self.out.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-        let mut start = [0; 16];
-        let was_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        if was_read && &start == b"SQLite format 3\0" {
+        let mut header = Vec::new();
+        // What cannot be read is no database of the user's, and writing will say what is wrong.
+        let _ = File::open(path).and_then(|file| file.take(100).read_to_end(&mut header));
+        if header.starts_with(b"SQLite format 3\0") && !may_be_replaced(&header) {
             let path = path.display();
-            return Err(Failure::BadInput(format!("{path} is a database; choose another --out")));
+            return Err(Failure::BadInput(format!("{path} is a database; choose another file")));
         }
         Ok(())
     }

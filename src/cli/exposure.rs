@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use tokio::sync::watch;
 
 use super::credentials::read_secrets;
 use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
-use crate::grpc::{Settings, Tls, TlsFiles, Tokens};
+use crate::grpc::{Secrets, Settings, Tls, TlsFiles, Tokens};
 use crate::options::Options;
 
 #[derive(clap::Args)]
@@ -24,7 +25,8 @@ pub struct Access {
     /// Require of callers a certificate from an authority in this PEM file
     #[arg(long, env = "NQUEENS_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
-    /// Require of callers a token from this file, whose lines are `user TOKEN` or `admin TOKEN`
+    /// Require of callers a token from this file, whose lines are `user TOKEN NAME` or
+    /// `admin TOKEN NAME`
     #[arg(long, env = "NQUEENS_TOKENS", value_name = "FILE")]
     tokens: Option<PathBuf>,
     /// Listen beyond loopback even if anyone there may call, delete jobs and import counts
@@ -107,21 +109,27 @@ impl Access {
     }
 
     /// Reads the files that the options name.
-    pub fn settings(&self, bounds: &Bounds) -> Result<Settings, Failure> {
+    pub fn secrets(&self) -> Result<Secrets, String> {
         let client_ca = self.tls_client_ca.as_deref();
         let tls = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
         let tls = tls.map(|(certificate, key)| Tls::load(TlsFiles { certificate, key, client_ca }));
         let tokens = self.tokens.as_deref().map(read_tokens);
-        let Bounds { max_connections, max_streams, idle_timeout, drain_time, .. } = *bounds;
-        Ok(Settings {
-            tls: tls.transpose().map_err(Failure::BadInput)?,
-            tokens: tokens.transpose().map_err(Failure::BadInput)?,
+        Ok(Secrets { tls: tls.transpose()?, tokens: tokens.transpose()? })
+    }
+}
+
+impl Bounds {
+    pub fn settings(&self, secrets: watch::Receiver<Secrets>) -> Settings {
+        let Self { max_connections, max_streams, idle_timeout, drain_time, .. } = *self;
+        let max_message_size = self.max_message_size.try_into().unwrap_or(usize::MAX);
+        Settings {
+            secrets,
             max_connections,
             max_streams,
-            max_message_size: bounds.max_message_size.try_into().unwrap_or(usize::MAX),
+            max_message_size,
             idle_timeout,
             drain_time,
-        })
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{grpc, values};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const FOUND_WRONG: u8 = 3;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -28,6 +29,8 @@ pub enum Failure {
 impl Failure {
     pub const REPORTED_BAD_INPUT: Self = Self::Reported(BAD_INPUT);
     pub const REPORTED_FAILURE: Self = Self::Reported(FAILED);
+    /// What was to be checked is wrong.
+    pub const REPORTED_WRONG: Self = Self::Reported(FOUND_WRONG);
 
     pub fn other(cause: impl Display) -> Self {
         Self::Fatal(cause.to_string())
@@ -90,7 +93,7 @@ impl From<Status> for Failure {
             Code::Unauthenticated => {
                 Self::Fatal(format!("{message}; see --token and --client-cert"))
             }
-            Code::Unavailable | Code::PermissionDenied => Self::Fatal(message),
+            Code::Unavailable | Code::PermissionDenied | Code::Cancelled => Self::Fatal(message),
             _ => Self::Unanswered(message),
         }
     }

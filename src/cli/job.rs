@@ -4,19 +4,20 @@ use std::time::SystemTime;
 
 use futures::TryStreamExt;
 
-use super::connection::{self, Channel, DEFAULT_ADDRESS};
-use super::credentials::Credentials;
+use super::connection::{Channel, Remote};
 use super::destination::Destination;
 use super::failure::{Failure, malformed};
 use super::flags::CountKind;
 use super::output::{self, human_seconds};
 use super::problems::OneProblem;
 use super::{json, progress};
+use crate::grpc::describe_problem;
 use crate::grpc::proto::job_service_client::JobServiceClient;
 use crate::grpc::proto::{
     self, CancelJobRequest, CreateJobRequest, DeleteJobRequest, ExportJobRequest, GetJobRequest,
-    JobState, ListJobsRequest, Provenance, WatchJobRequest,
+    JobState, ListJobsRequest, Provenance, ResumeJobRequest, WatchJobRequest,
 };
+use crate::values::JobWorkers;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,12 +28,8 @@ Example:
 pub struct Job {
     #[command(subcommand)]
     action: Action,
-    /// The server that runs the jobs
-    #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
-    #[arg(default_value = DEFAULT_ADDRESS)]
-    server: String,
     #[command(flatten)]
-    credentials: Credentials,
+    remote: Remote,
 }
 
 #[derive(clap::Subcommand)]
@@ -66,8 +63,10 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Stop a job; starting it again goes on from its checkpoint
+    /// Stop a job, and keep its checkpoint
     Cancel(Id),
+    /// Queue a cancelled or failed job again; it goes on from its checkpoint
+    Resume(Id),
     /// Remove a job and its unit records; its count stays in the cache
     Delete(Id),
     /// Write the record of each finished unit, as a part file that `merge` reads
@@ -89,8 +88,7 @@ type Client = JobServiceClient<Channel>;
 
 impl Job {
     pub async fn run(self) -> Result<(), Failure> {
-        let server = if self.server.is_empty() { DEFAULT_ADDRESS } else { &self.server };
-        let client = async || connection::connect(server, &self.credentials).await.map(Client::new);
+        let client = async || self.remote.connect().await.map(Client::new);
         match self.action {
             Action::Start { problem, kind: CountKind { unique, double_check, plan_version } } => {
                 let posed = problem.read()?;
@@ -111,6 +109,10 @@ impl Job {
             Action::Watch { job: Id { id }, json } => watch(client().await?, id, json).await,
             Action::Cancel(Id { id }) => {
                 let response = client().await?.cancel_job(CancelJobRequest { id }).await?;
+                output::print(state(&present(response.into_inner().job)?))
+            }
+            Action::Resume(Id { id }) => {
+                let response = client().await?.resume_job(ResumeJobRequest { id }).await?;
                 output::print(state(&present(response.into_inner().job)?))
             }
             Action::Delete(Id { id }) => {
@@ -185,7 +187,7 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
 }
 
 fn awaited_with_advice(job: &proto::Job) -> String {
-    let lacks_worker = job.waiting_for.starts_with("a worker: none");
+    let lacks_worker = job.waiting_for == JobWorkers::NONE_CONNECTED;
     let advice = if lacks_worker { "; `nqueens worker` starts one" } else { "" };
     format!("{}{advice}", job.waiting_for)
 }
@@ -197,6 +199,7 @@ fn show(job: &proto::Job) -> Result<(), Failure> {
         ("problem", Some(problem(job))),
         ("state", Some(state(job))),
         ("waiting for", Some(awaited_with_advice(job)).filter(|what| !what.is_empty())),
+        ("owner", Some(job.owner.clone()).filter(|owner| !owner.is_empty())),
         ("created", job.created_at.map(|time| time.to_string())),
         ("progress", job.progress.as_ref().map(progress::describe)),
         ("plan version", Some(job.plan_version.to_string())),
@@ -228,15 +231,7 @@ fn state(job: &proto::Job) -> String {
 }
 
 fn problem(job: &proto::Job) -> String {
-    let mut parts = vec![format!("n = {}", job.n)];
-    if let Some(proto::Constraints { queens, blocked, excluded_diagonals }) = &job.constraints {
-        let lists = [
-            (queens.len(), "placed"),
-            (blocked.len(), "blocked"),
-            (excluded_diagonals.len(), "diagonals excluded"),
-        ];
-        parts.extend(lists.iter().filter(|list| list.0 > 0).map(|(k, what)| format!("{k} {what}")));
-    }
+    let mut parts = vec![describe_problem(job.n, &job.constraints)];
     parts.extend(job.unique.then(|| "unique".to_owned()));
     parts.extend(job.double_check.then(|| "double check".to_owned()));
     parts.join(", ")

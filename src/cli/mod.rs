@@ -1,10 +1,12 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
-//! `merge` and `bench` work without one. docs/cli.md is its manual.
+//! `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
 
+mod audit;
 mod batch;
 mod bench;
 mod boards;
 mod cache;
+mod call;
 mod connection;
 mod count;
 mod credentials;
@@ -48,7 +50,8 @@ Examples:
   nqueens batch problems.csv > out.csv  a count for each row
   nqueens serve                         the same over gRPC
 
-Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 1 for any other failure.";
+Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if an audit finds a wrong
+value, 1 for any other failure.";
 
 /// Counts, lists and finds solutions of the n-queens problem, here or on a server
 #[derive(Parser)]
@@ -84,12 +87,16 @@ enum Command {
     Worker(worker::Worker),
     /// Manage long counts that a server runs and resumes by itself
     Job(job::Job),
-    /// Inspect the cache, or carry it to another machine
+    /// See who is using a server, and stop them
+    Call(call::Call),
+    /// Inspect the cache, back it up, or carry it to another machine
     Cache(cache::Cache),
     /// Compute one part of a count into a file, with no server
     Part(part::Part),
     /// Add up the files of all parts, and store the count in the cache
     Merge(part::Merge),
+    /// Check the files of a count, and recompute a sample of their units
+    Audit(audit::Audit),
     /// Time the solver on a fixed workload
     Bench(bench::Bench),
     /// Print a shell's completion script
@@ -109,6 +116,8 @@ impl Command {
             Self::Serve(command) => command.run().await,
             Self::Worker(command) => command.run().await,
             Self::Job(command) => command.run().await,
+            Self::Call(command) => command.run().await,
+            Self::Audit(command) => command.run().await,
             Self::Cache(command) => command.run().await,
             Self::Part(command) => command.run().await,
             Self::Merge(command) => command.run().await,

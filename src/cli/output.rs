@@ -27,8 +27,18 @@ pub fn report(failure: Failure) -> u8 {
 
 /// Prints names and their values in two columns.
 pub fn print_table(rows: &[(&str, String)]) -> Result<(), Failure> {
-    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    rows.iter().try_for_each(|(name, value)| print(format!("{name:width$}  {}", printable(value))))
+    print_columns(&Vec::from_iter(rows.iter().map(|(name, value)| [name, value.as_str()])))
+}
+
+pub fn print_columns<const N: usize>(rows: &[[impl AsRef<str>; N]]) -> Result<(), Failure> {
+    let rows =
+        Vec::from_iter(rows.iter().map(|row| row.each_ref().map(|it| printable(it.as_ref()))));
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    rows.iter().try_for_each(|row| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        print(cells.collect::<String>().trim_end())
+    })
 }
 
 /// Follows the NO_COLOR convention.

@@ -2,19 +2,17 @@
 
 use std::path::PathBuf;
 
-use tokio::sync::watch;
-
 use super::failure::Failure;
 use super::flags::CountKind;
 use super::options::{ServerOptions, SolverOptions};
 use super::problems::OneProblem;
-use super::progress::Meter;
+use super::progress::metered;
 use super::{output, signals};
 use crate::engine::Engine;
 use crate::jobs;
 use crate::options::Options;
 use crate::solver::Tally;
-use crate::values::{Progress, Reason, requested_version};
+use crate::values::{Reason, Standing, requested_version};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -71,20 +69,8 @@ impl Part {
         };
         // A part opens no cache, so it needs no path for one.
         let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
-        let (sender, mut updates) = watch::channel(Progress::default());
-        let mut meter = Meter::new();
-        let show_progress = async {
-            while updates.changed().await.is_ok() {
-                let progress = *updates.borrow_and_update();
-                meter.update(&progress.into());
-            }
-            std::future::pending().await
-        };
-        let outcome = tokio::select! {
-            outcome = jobs::run_part(&options, part, sender, signals::stop_request()?) => outcome,
-            never = show_progress => never,
-        };
-        drop(meter);
+        let stop = signals::stop_request()?;
+        let outcome = metered(|progress| jobs::run_part(&options, part, progress, stop)).await;
         let file = self.out.display();
         if outcome.as_ref().is_err_and(|error| error.reason == Reason::ShuttingDown) {
             return Err(Failure::Fatal(format!(
@@ -103,9 +89,18 @@ impl Merge {
         let merged = jobs::merge(&engine.cache, self.files).await;
         engine.close().await;
         let merged = merged.map_err(|error| match error.reason {
-            Reason::CacheConflict => error.advising("Run `nqueens count` with --recompute"),
+            Reason::CacheConflict => error.advising(
+                "`nqueens audit` looks for a wrong unit. For a fresh count, run every part again \
+                 into new files, or start a job, or run `nqueens count` with --recompute",
+            ),
             _ => error,
         });
-        output::print(merged?.count)
+        let Standing { entry, is_repeat } = merged?;
+        if is_repeat {
+            output::note(
+                "note: some of these runs have been counted before, so they confirm nothing",
+            );
+        }
+        output::print(entry.count)
     }
 }

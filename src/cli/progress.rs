@@ -4,9 +4,11 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use tokio::sync::watch;
 
 use super::output::note;
 use crate::grpc::proto::Progress;
+use crate::values;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -35,6 +37,25 @@ impl Meter {
             self.last_logged = Instant::now();
             note(describe(progress));
         }
+    }
+}
+
+/// Awaits `work` of this process, and shows the progress that it sends.
+pub async fn metered<Work: Future>(
+    work: impl FnOnce(watch::Sender<values::Progress>) -> Work,
+) -> Work::Output {
+    let (sender, mut updates) = watch::channel(values::Progress::default());
+    let mut meter = Meter::new();
+    let show = async {
+        while updates.changed().await.is_ok() {
+            let progress = *updates.borrow_and_update();
+            meter.update(&progress.into());
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        outcome = work(sender) => outcome,
+        never = show => never,
     }
 }
 

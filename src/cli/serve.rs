@@ -4,7 +4,9 @@ use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use futures::StreamExt;
 use tokio::net::{TcpListener, lookup_host};
+use tokio::sync::watch;
 
 use super::connection::DEFAULT_ADDRESS;
 use super::exposure::{Access, Bounds};
@@ -12,12 +14,13 @@ use super::failure::Failure;
 use super::nats::{self, NatsOptions};
 use super::options::{ServerOptions, duration, shown};
 use super::{output, signals};
-use crate::grpc::Server;
+use crate::grpc::{Secrets, Server};
 use crate::options::Options;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 It prints \"listening on ADDRESS\" once it accepts calls, and stops cleanly on Ctrl-C or SIGTERM.
+On SIGHUP it reads its tokens and certificates again.
 To listen beyond loopback it needs --tokens or --tls-client-ca.
 With --nats it shares its jobs with `nqueens worker`, and --threads 0 leaves them to the workers.
 
@@ -46,8 +49,9 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
-        let stop = signals::stop_request()?;
-        let settings = self.access.settings(&self.bounds)?;
+        let (stop, reloads) = (signals::stop_request()?, signals::reload_requests()?);
+        let secrets = watch::Sender::new(self.access.secrets().map_err(Failure::BadInput)?);
+        let settings = self.bounds.settings(secrets.subscribe());
         allow_files_for(settings.max_connections);
         let listener = bind(&self.listen, |address| self.access.check_address(address)).await?;
         let metrics = match self.metrics_listen.as_deref() {
@@ -69,8 +73,22 @@ impl Serve {
                 tracing::warn!("{what} on {address}, though standard output is closed");
             }
         }
+        tokio::spawn(reloads.for_each(move |()| {
+            tokio::task::block_in_place(|| reload(&self.access, &secrets));
+            std::future::ready(())
+        }));
         server.run(listener, metrics, stop).await;
         Ok(())
+    }
+}
+
+fn reload(access: &Access, secrets: &watch::Sender<Secrets>) {
+    match access.secrets() {
+        Ok(new) => {
+            secrets.send_replace(new);
+            tracing::info!("reloaded the tokens and certificates");
+        }
+        Err(fault) => tracing::error!("the old tokens and certificates stay in use: {fault}"),
     }
 }
 

@@ -1,4 +1,7 @@
-//! Requests to stop: Ctrl-C, and the SIGTERM of service managers and batch schedulers.
+//! Requests to stop: Ctrl-C, and the SIGTERM of service managers and batch schedulers. And SIGHUP,
+//! which asks a server to read its files again.
+
+use futures::{Stream, stream};
 
 use super::failure::Failure;
 
@@ -24,4 +27,18 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     Ok(async move {
         interrupt.recv().await;
     })
+}
+
+/// Catches SIGHUP from now on.
+#[cfg(unix)]
+pub fn reload_requests() -> Result<impl Stream<Item = ()> + use<>, Failure> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut hangups = signal(SignalKind::hangup()).map_err(Failure::other)?;
+    Ok(stream::poll_fn(move |context| hangups.poll_recv(context)))
+}
+
+#[cfg(windows)]
+pub fn reload_requests() -> Result<impl Stream<Item = ()> + use<>, Failure> {
+    Ok(stream::empty())
 }

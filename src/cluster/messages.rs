@@ -11,7 +11,7 @@ mod generated {
 /// Keeps a report far below the broker's limit of 1 MiB.
 pub const MAX_TASK_UNITS: u32 = 4096;
 pub const MAX_NAME_BYTES: usize = 128;
-pub const MAX_REFUSAL_BYTES: usize = 256;
+const MAX_REFUSAL_BYTES: usize = 256;
 /// A year. A million such times still add up within 64 bits, page by page.
 const MAX_UNIT_MICROSECONDS: u64 = 365 * 86_400 * 1_000_000;
 
@@ -32,6 +32,14 @@ pub trait Checked: prost::Message + Default {
         message.check()?;
         Ok(message)
     }
+}
+
+/// Cuts `reason` to what a status may hold.
+pub fn as_refusal(mut reason: String) -> String {
+    while reason.len() > MAX_REFUSAL_BYTES {
+        reason.pop();
+    }
+    reason
 }
 
 fn require(holds: bool, fault: &'static str) -> Result<(), &'static str> {

@@ -15,6 +15,7 @@ mod error;
 mod messages;
 mod queues;
 mod settings;
+mod streams;
 mod worker;
 
 pub use broker::Broker;

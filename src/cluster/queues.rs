@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use async_nats::jetstream::Context;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
-use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
+use async_nats::jetstream::stream::Stream;
 
-use super::{BrokerError, Namespace};
+use super::streams::{RETENTION, open, purge};
+use super::{BrokerError, Namespace, Task};
 
 /// The one consumer of each work queue.
 const WORKERS: &str = "workers";
@@ -14,8 +15,6 @@ const WORKERS: &str = "workers";
 const MAX_IDLE_WORKERS: i64 = 1 << 17;
 /// Each server's window is the limit.
 const UNLIMITED: i64 = -1;
-/// What a server that never came back has left is removed after this.
-const RETENTION: Duration = Duration::from_secs(7 * 86_400);
 
 /// Each plan version has its own work queue, so that no worker holds up tasks that it cannot run.
 #[derive(Clone)]
@@ -50,6 +49,17 @@ impl Queues {
         format!("{}.status", self.namespace)
     }
 
+    /// Where the worker that has `task` in hand says so.
+    pub fn holder_of(&self, Task { channel, sitting, number, .. }: &Task) -> String {
+        format!("{}.held.{channel}.{sitting}.{number}", self.namespace)
+    }
+
+    /// `error` is the broker's own.
+    pub fn denial(&self, error: &str) -> BrokerError {
+        let needed = format!("{}.>, $JS.API.>, $JS.ACK.> and _INBOX.>", self.namespace);
+        BrokerError::new(format_args!("the broker must allow {needed}, but says: {error}"))
+    }
+
     fn work_stream(&self, plan_version: u32) -> String {
         format!("{}_work_v{plan_version}", self.namespace)
     }
@@ -58,13 +68,13 @@ impl Queues {
         format!("{}_results", self.namespace)
     }
 
-    /// The consumer of the work queue, which is created if need be.
+    /// The work queue and its consumer, which are created if need be.
     pub async fn open_work(
         &self,
         broker: &Context,
         plan_version: u32,
         ack_wait: Duration,
-    ) -> Result<PullConsumer, BrokerError> {
+    ) -> Result<(Stream, PullConsumer), BrokerError> {
         let stream =
             open(broker, self.work_stream(plan_version), self.tasks(plan_version, "*")).await?;
         let workers = pull::Config {
@@ -74,7 +84,8 @@ impl Queues {
             max_waiting: MAX_IDLE_WORKERS,
             ..Default::default()
         };
-        stream.create_consumer(workers).await.map_err(BrokerError::to("set up the work queue"))
+        let workers = stream.create_consumer(workers).await;
+        Ok((stream, workers.map_err(BrokerError::to("set up the work queue"))?))
     }
 
     /// The workers' end of the work queue, once a server has created it.
@@ -116,9 +127,7 @@ impl Queues {
         plan_version: u32,
         channel: &str,
     ) -> Result<(), async_nats::Error> {
-        let stream = broker.get_stream_no_info(self.work_stream(plan_version)).await?;
-        stream.purge().filter(self.tasks(plan_version, channel)).await?;
-        Ok(())
+        purge(broker, self.work_stream(plan_version), self.tasks(plan_version, channel)).await
     }
 
     /// Removes the reports of `channel`, and their consumer.
@@ -127,22 +136,15 @@ impl Queues {
         broker: &Context,
         channel: &str,
     ) -> Result<(), async_nats::Error> {
-        let stream = broker.get_stream_no_info(self.results_stream()).await?;
-        stream.purge().filter(self.reports(channel)).await?;
-        stream.delete_consumer(channel).await?;
-        Ok(())
+        broker.delete_consumer_from_stream(channel, self.results_stream()).await?;
+        purge(broker, self.results_stream(), self.reports(channel)).await
     }
 }
 
-/// A stream that exists is left as it is, so an operator may give it replicas.
-async fn open(broker: &Context, name: String, subject: String) -> Result<Stream, BrokerError> {
-    let config = stream::Config {
-        name,
-        subjects: vec![subject],
-        retention: RetentionPolicy::WorkQueue,
-        max_age: RETENTION,
-        ..Default::default()
-    };
-    let stream = broker.get_or_create_stream(config).await;
-    stream.map_err(BrokerError::to("open a stream (does it run with --jetstream?)"))
+/// Whether `error` from the broker is a denial of something that a cluster cannot do without. It can
+/// do without asking who holds a task, and answering.
+pub fn is_harmful_denial(error: &str) -> bool {
+    error.starts_with("Permissions Violation")
+        && !error.contains(".held.")
+        && !error.contains("Publish to \"_INBOX")
 }

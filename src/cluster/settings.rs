@@ -56,7 +56,7 @@ impl Settings {
             options = options.add_root_certificates(path.clone());
         }
         if let Some((certificate, key)) = &self.identity {
-            pem::certificates(certificate)?;
+            pem::own_chain(certificate)?;
             pem::key(key)?;
             options = options.add_client_certificate(certificate.clone(), key.clone());
         }

@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::lines::{self, NO_SALT, Reader};
 use crate::board::Matrix;
 use crate::values::{
-    Checksum, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES, Provenance, Reason,
+    Checksum, Entry, Error, Evidence, Key, Kind, MAX_STORED_BOARD_BYTES, Provenance, Reason,
 };
 
 const FORMAT: &str = "nqueens-cache";
@@ -47,6 +47,8 @@ struct Row {
     #[serde(default, with = "hex", skip_serializing_if = "Vec::is_empty")]
     boards: Vec<u8>,
     provenance: Provenance,
+    #[serde(default, skip_serializing_if = "Evidence::is_empty")]
+    attempts: Evidence,
 }
 
 impl Row {
@@ -61,12 +63,13 @@ impl Row {
             count: entry.count.to_string(),
             boards: entry.boards,
             provenance: entry.provenance,
+            attempts: entry.evidence,
         }
     }
 
     /// None unless it has the shape that the server relies on for its kind.
     fn into_result(self) -> Option<(Key, Entry)> {
-        let Self { kind, matrix, digest, boards, provenance, .. } = self;
+        let Self { kind, matrix, digest, boards, provenance, attempts, .. } = self;
         let count: u128 = self.count.parse().ok()?;
         let seed = if kind.is_seeded() { self.seed?.parse().ok()? } else { 0 };
         let (problem, fits) = match (kind, matrix) {
@@ -81,8 +84,9 @@ impl Row {
         let texts = [&provenance.method, &provenance.kernel, &provenance.program_version];
         let is_modest = boards.len() <= MAX_STORED_BOARD_BYTES
             && texts.iter().all(|text| text.len() <= 256)
-            && provenance.cpu_microseconds >= 0;
-        let entry = Entry::of_boards(count, boards, provenance);
+            && provenance.cpu_microseconds >= 0
+            && (kind.is_count() || attempts.is_empty());
+        let entry = Entry { evidence: attempts, ..Entry::of_boards(count, boards, provenance) };
         (fits && is_modest).then_some((Key { kind, problem, seed }, entry))
     }
 }

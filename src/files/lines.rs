@@ -12,8 +12,8 @@ use crate::values::{Checksum, checksum};
 
 /// The salt of a header.
 pub const NO_SALT: Checksum = [0; 8];
-/// Holds the largest list of boards, in hex.
-const MAX_LINE: u64 = 9 << 20;
+/// Holds the largest list of boards, and the attempts of a count that had a part for each unit.
+const MAX_LINE: u64 = 64 << 20;
 
 fn seal_text(sum: Checksum) -> String {
     format!(r#","checksum":"{}"}}"#, hex::encode(sum))

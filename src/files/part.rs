@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::lines::{self, NO_SALT, Reader};
 use crate::solver::Tally;
-use crate::values::{Checksum, CountQuery, UnitRecord, Witness};
+use crate::values::{AttemptId, Checksum, CountQuery, UnitRecord, Witness};
 
 const FORMAT: &str = "nqueens-part";
 const VERSION: u32 = 1;
@@ -33,6 +33,8 @@ pub struct Header {
 struct Line {
     unit: u32,
     value: String,
+    #[serde(default, skip_serializing_if = "AttemptId::is_unknown")]
+    attempt: AttemptId,
     witnesses: Vec<Witness>,
     cpu_microseconds: i64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -87,15 +89,12 @@ impl Header {
 
     /// Such as "part 2 of 7 of a count of n = 19".
     pub fn describe(&self) -> String {
-        let Self { n, index, of, plan_version, .. } = self;
-        let checked = if self.double_check { "double-checked " } else { "" };
-        let unique = if self.unique { "unique " } else { "" };
-        let open = self.matrix.0.squares().count();
-        let constraints =
-            if open < n * n { format!(" with {open} open squares") } else { String::new() };
+        let query = CountQuery { double_check: self.double_check, ..self.query() };
         format!(
-            "part {index} of {of} of a {checked}{unique}count of n = {n}{constraints} \
-             (plan version {plan_version})"
+            "part {} of {} of a {}",
+            self.index,
+            self.of,
+            describe_count(&query, self.plan_version)
         )
     }
 
@@ -113,6 +112,7 @@ impl Header {
             let line = Line {
                 unit: record.unit,
                 value: record.value.to_string(),
+                attempt: record.attempt,
                 witnesses: record.witnesses.to_vec(),
                 cpu_microseconds: record.cpu_microseconds,
                 spot_checked: record.spot_checked,
@@ -122,6 +122,16 @@ impl Header {
         }
         bytes
     }
+}
+
+/// Such as "unique count of n = 19 (plan version 2)".
+pub fn describe_count(query: &CountQuery, plan_version: u32) -> String {
+    let checked = if query.double_check { "double-checked " } else { "" };
+    let unique = if query.tally == Tally::Unique { "unique " } else { "" };
+    let (n, open) = (query.matrix.n(), query.matrix.squares().count());
+    let constraints =
+        if open < n * n { format!(" with {open} open squares") } else { String::new() };
+    format!("{checked}{unique}count of n = {n}{constraints} (plan version {plan_version})")
 }
 
 /// The part that has `unit`. Costs rise and fall with the rows of the plan's grid, and dealing in
@@ -182,6 +192,7 @@ impl Contents {
         Ok(UnitRecord {
             unit: line.unit,
             value: line.value.parse().map_err(|_| impossible())?,
+            attempt: line.attempt,
             witnesses: shared.unwrap_or_else(|| line.witnesses.into()),
             cpu_microseconds: line.cpu_microseconds,
             spot_checked: line.spot_checked,

@@ -10,7 +10,8 @@ mod status;
 mod transport;
 
 pub use server::Server;
-pub use settings::Settings;
+pub use services::describe_problem;
+pub use settings::{Secrets, Settings};
 pub use status::code_of;
 pub use transport::{Tls, TlsFiles, Tokens};
 

@@ -2,13 +2,22 @@
 
 use std::time::Duration;
 
+use tokio::sync::watch;
+
 use super::{Tls, Tokens};
 
-#[derive(Clone)]
-pub struct Settings {
+/// What the server shows to callers, and asks of them.
+#[derive(Default)]
+pub struct Secrets {
     pub tls: Option<Tls>,
     /// Without them, everyone who may call is an admin.
     pub tokens: Option<Tokens>,
+}
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Each new connection and each new call gets the latest.
+    pub secrets: watch::Receiver<Secrets>,
     pub max_connections: usize,
     pub max_streams: usize,
     /// Of a request, in bytes.
@@ -22,8 +31,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            tls: None,
-            tokens: None,
+            secrets: watch::channel(Secrets::default()).1,
             max_connections: 1024,
             max_streams: 256,
             // Holds a million placed queens.

@@ -11,7 +11,7 @@ mod worker;
 pub use coordinator::Cluster;
 #[cfg(any(fuzzing, test))]
 pub use coordinator::fuzzing::hear_anything;
-pub use parts::{Part, merge, run_part};
+pub use parts::{Audit, CONFIDENCE, Part, Recomputed, Selection, audit, merge, run_part};
 pub use runner::JobRunner;
 pub use table::{JobCounts, JobExport, Jobs};
 pub use worker::run_worker;

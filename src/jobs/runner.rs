@@ -16,9 +16,8 @@ use crate::runs::{Checkpoints, Compute};
 use crate::shutdown::Shutdown;
 use crate::solver::PlanVersion;
 use crate::store::{JobRow, Store};
-use crate::values::provenance::this_process;
 use crate::values::{
-    Client, Count, Error, Job, JobState, JobWorkers, Permit, PlannedCount, Quota, Reason,
+    Caller, Client, Count, Error, Job, JobState, JobWorkers, Permit, PlannedCount, Quota, Reason,
 };
 
 /// Later jobs wait in the queue. One client's jobs get half of these.
@@ -67,7 +66,7 @@ impl JobRunner {
             if !running.contains_key(&job.id)
                 && lease::is_free(row.lease.as_ref())
                 && let Ok(permit) = quota.take(Client::known_by(job.creator))
-                && self.store.lease_job(row.id.clone(), lease::fresh(), lease::is_free).await?
+                && self.store.lease_job(row.id.clone(), lease::fresh, lease::is_free).await?
             {
                 self.jobs.changed.send_replace(());
                 running.insert(
@@ -99,7 +98,7 @@ impl JobRunner {
                 JobState::Failed { reason: reason.name(), message }
             }
         };
-        if let Err(error) = self.store.release_job(id.clone(), this_process(), state).await {
+        if let Err(error) = self.store.release_job(id.clone(), lease::holder(), state).await {
             tracing::error!(job = id, "the end of a job was not stored: {error}");
         }
         self.jobs.changed.send_replace(());
@@ -109,7 +108,7 @@ impl JobRunner {
         let (id, query) = (&job.id, query_of(&job.problem, job.unique, job.double_check)?);
         // Planning is brief, and must not wait behind direct calls while the lease runs out.
         let plan = move || PlannedCount::new(query, version);
-        let planned = self.compute.briefly(Client::LOCAL, plan).await?;
+        let planned = self.compute.briefly(&Caller::local(), plan).await?;
         if planned.id != job.plan {
             let message = "this program numbers the job's units differently; create the job again";
             return Err(Reason::CheckFailed.because(message));
@@ -150,7 +149,7 @@ impl JobRunner {
             run.complete(threads, interval, save, unwatched, stop).await?;
         }
         let count = self.checkpoints.total(&job.checkpoint(), &run, &planned.plan).await?;
-        self.cache.store_sum(&planned.query.key, count).await
+        self.cache.store_count(&planned.query.key, count).await
     }
 
     /// Whether some server will take the job up again after this `outcome`.
@@ -191,7 +190,7 @@ impl JobRunner {
             if renewed.elapsed() >= lease::RENEWAL_PERIOD {
                 renewed = Instant::now();
                 if let Err(error) =
-                    self.store.lease_job(id.to_owned(), lease::fresh(), lease::is_ours).await
+                    self.store.lease_job(id.to_owned(), lease::fresh, lease::is_ours).await
                 {
                     return tracing::error!(job = id, "the lease was not renewed: {error}");
                 }

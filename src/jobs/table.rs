@@ -15,8 +15,8 @@ use crate::solver::{PlanVersion, Tally};
 use crate::store::{JobRow, Store};
 use crate::values::provenance::{HOST, now_unix_ms};
 use crate::values::{
-    Client, CountQuery, Error, Job, JobState, JobWorkers, PlannedCount, Progress, Quota, Reason,
-    UnitRecord,
+    Caller, CountQuery, Error, Job, JobState, JobWorkers, Owner, PlannedCount, Progress, Quota,
+    Reason, UnitRecord,
 };
 
 /// How often the cache is read for changes that another process made.
@@ -115,14 +115,15 @@ impl Jobs {
 
     pub async fn create(
         &self,
-        client: Client,
+        caller: &Caller,
+        owner: Owner,
         problem: Problem,
         unique: bool,
         double_check: bool,
         version: Option<PlanVersion>,
     ) -> Result<Job, Error> {
         let (store, query) = (self.store.clone(), query_of(&problem, unique, double_check)?);
-        let planned = self.compute.briefly(client, move || plan(&store, query, version)).await??;
+        let planned = self.compute.briefly(caller, move || plan(&store, query, version)).await??;
         let job = Job {
             id: planned.job_id(),
             problem,
@@ -131,16 +132,31 @@ impl Jobs {
             plan_version: planned.version().number(),
             plan: planned.id,
             created_at_unix_ms: now_unix_ms(),
-            creator: client.number(),
+            creator: caller.client.number(),
+            owner,
+            first_host: None,
             units_total: planned.plan.units(),
             units_done: 0,
             units_per_second: 0.0,
             state: JobState::Queued,
             cluster: Default::default(),
         };
+        self.queue(job).await
+    }
+
+    /// A cancelled or failed job goes on from its checkpoint, and keeps its owner.
+    pub async fn resume(&self, id: &str) -> Result<Job, Error> {
+        match self.get(id)? {
+            job if job.can_resume() => self.queue(job).await,
+            job => Ok(job),
+        }
+    }
+
+    async fn queue(&self, job: Job) -> Result<Job, Error> {
+        let client = job.creator;
         let quota = Quota::new(self.max_active, "queued or running jobs (--max-jobs)");
         let admit = move |creators: &[u64]| {
-            let own = creators.iter().filter(|&&creator| creator == client.number()).count();
+            let own = creators.iter().filter(|&&creator| creator == client).count();
             quota.check(1, own, creators.len())
         };
         let job = self.store.create_job(job, admit).await??;

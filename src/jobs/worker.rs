@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 use crate::board::{Matrix, Uncountable};
 use crate::cluster::{self, Broker, Outcome, Settings, Status, Task, UnitResult};
 use crate::options::Options;
-use crate::pool::{Load, Pool, Share};
+use crate::pool::{Load, Share};
 use crate::runs::Routes;
 use crate::solver::{PlanVersion, Solver, Tally};
 use crate::values::provenance::this_process;
-use crate::values::{Client, CountQuery, Error, PlannedCount, Reason, Route, UnitRecord};
+use crate::values::{Caller, CountQuery, Error, PlannedCount, Reason, Route, UnitRecord};
 
 /// Enough for every running job of a few servers.
 const PLANS_KEPT: usize = 32;
@@ -29,12 +29,12 @@ pub async fn run_worker(
     name: Option<String>,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
-    let (solver, pool) = (options.solver()?, Pool::new(options.threads));
+    let (solver, pool) = (options.solver()?, options.pool());
     let name = name.unwrap_or_else(this_process);
     let status = Status::new(name, solver.kernel(), options.threads.get());
     let broker = Broker::connect(broker)?;
     tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
-    let runner = TaskRunner::new(solver, pool.share(Client::LOCAL));
+    let runner = TaskRunner::new(solver, pool.share(&Caller::local()));
     let worked = cluster::work(broker, status, move |task| runner.clone().compute(task), stop);
     worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
 }
@@ -83,7 +83,7 @@ impl TaskRunner {
             return Ok(planned);
         }
         let asked = query.clone();
-        let planned = self.share.spawn(Load::Light, move |_| PlannedCount::new(asked, version));
+        let planned = self.share.spawn(Load::Small, move |_| PlannedCount::new(asked, version));
         let planned = planned.await?;
         // Another thread may have planned it meanwhile.
         Ok(known().unwrap_or_else(|| {

@@ -2,9 +2,12 @@
 //!
 //! A task needs one of `threads` permits to run. It calls `Turn::proceed` as it goes, and there it
 //! hands its permit to any task that is owed more time, and sleeps. There are more threads than
-//! permits, so a short task never waits for the end of a long one.
+//! permits, so a short task never waits for the end of a long one. `memory` sees to it that it
+//! does not wait for the long one's memory either.
 
 mod fair;
+mod grant;
+mod memory;
 mod queue;
 #[cfg(test)]
 mod tests;
@@ -20,12 +23,16 @@ use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
 
-pub use queue::Load;
+pub use grant::Grant;
+pub use memory::{Budget, Load};
 use queue::{Account, Work};
 use threads::Scheduler;
 pub use turn::Turn;
 
-use crate::values::{Client, Error};
+use crate::values::{Caller, Error};
+
+/// Less than this is not worth a reservation.
+const SMALL_BYTES: usize = 1 << 20;
 
 pub struct Pool {
     scheduler: Arc<Scheduler>,
@@ -34,13 +41,17 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(threads: NonZeroUsize) -> Self {
-        Self { scheduler: Arc::new(Scheduler::new(threads.get())), threads, requests: 0.into() }
+    pub fn new(threads: NonZeroUsize, budget: Budget) -> Self {
+        Self {
+            scheduler: Arc::new(Scheduler::new(threads.get(), budget)),
+            threads,
+            requests: 0.into(),
+        }
     }
 
-    /// The share of a new request of `client`.
-    pub fn share(&self, client: Client) -> Share {
-        self.new_share(Some(client))
+    /// The share of a new request of `caller`.
+    pub fn share(&self, caller: &Caller) -> Share {
+        self.new_share(Some(caller.clone()))
     }
 
     /// A share of the time that no client wants.
@@ -48,9 +59,10 @@ impl Pool {
         self.new_share(None)
     }
 
-    fn new_share(&self, client: Option<Client>) -> Share {
+    fn new_share(&self, caller: Option<Caller>) -> Share {
+        let client = caller.as_ref().map(|caller| caller.client);
         let account = Account { client, request: self.requests.fetch_add(1, Ordering::Relaxed) };
-        Share { scheduler: self.scheduler.clone(), account, threads: self.threads }
+        Share { scheduler: self.scheduler.clone(), account, caller, threads: self.threads }
     }
 }
 
@@ -65,6 +77,7 @@ impl Drop for Pool {
 pub struct Share {
     scheduler: Arc<Scheduler>,
     account: Account,
+    caller: Option<Caller>,
     threads: NonZeroUsize,
 }
 
@@ -72,6 +85,14 @@ impl Share {
     /// How many tasks can run at once.
     pub fn threads(&self) -> usize {
         self.threads.get()
+    }
+
+    /// Waits until the budget has room for `bytes` that outlive any one task. None if they are few.
+    pub async fn reserve(&self, bytes: usize) -> Result<Option<Grant>, Error> {
+        if bytes < SMALL_BYTES {
+            return Ok(None);
+        }
+        self.spawn(Load::Exactly(bytes), |turn| turn.grant.take()).await
     }
 
     /// Queues `task` now, whether or not the result is polled.
@@ -88,7 +109,13 @@ impl Share {
                 let _ = sender.send(value);
             }
         });
-        let work = Work { account: self.account, load, abandoned: abandoned.clone(), run };
+        let work = Work {
+            account: self.account,
+            caller: self.caller.clone(),
+            load,
+            abandoned: abandoned.clone(),
+            run,
+        };
         self.scheduler.submit(work);
         Task { result, abandoned }
     }

@@ -2,24 +2,20 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::fair::Fair;
-use super::turn::{SLICE, Turn};
-use crate::values::Client;
-
-/// How much memory a task may need. No more heavy tasks are in progress than there are permits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Load {
-    Light,
-    Heavy,
-}
+use super::memory::{Load, Memory};
+use super::turn::Turn;
+use crate::values::{Caller, Client};
 
 /// A task that has not begun.
 pub struct Work {
     pub account: Account,
+    /// Who is charged for its CPU time.
+    pub caller: Option<Caller>,
     pub load: Load,
     pub abandoned: Arc<AtomicBool>,
     pub run: Box<dyn FnOnce(&Turn) + Send>,
@@ -27,7 +23,8 @@ pub struct Work {
 
 /// What a sleeping thread is woken for.
 pub enum Order {
-    Start(Work),
+    /// With the bytes that the task is given.
+    Start(Work, usize),
     Resume,
     Exit,
 }
@@ -41,20 +38,21 @@ pub struct Account {
 }
 
 pub enum Waiting {
-    New(Work),
+    /// With the bytes that it may have.
+    New(Work, usize),
     /// A task in progress that gave way, and the way to wake its thread.
     Parked(Sender<Order>),
 }
 
 /// Which new tasks could start now.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Room<'a> {
     /// Threads that hold no task.
     pub threads: usize,
-    pub heavy: bool,
+    pub memory: &'a Memory,
 }
 
-impl Room {
+impl Room<'_> {
     /// One client cannot take all the threads. It gets at most half of those that are free.
     fn left_for(self, requests: &Requests) -> Self {
         let held = requests.values().map(|request| request.live - request.new.len()).sum();
@@ -72,8 +70,10 @@ struct Request {
 
 impl Request {
     fn is_ready(&self, room: Room) -> bool {
-        let fits = |work: &Work| room.threads > 0 && (room.heavy || work.load == Load::Light);
-        !self.parked.is_empty() || self.new.front().is_some_and(fits)
+        let fits = |work: &Work| {
+            room.memory.offer(work.account, work.load).is_some() || work.abandoned.load(Relaxed)
+        };
+        !self.parked.is_empty() || room.threads > 0 && self.new.front().is_some_and(fits)
     }
 }
 
@@ -113,19 +113,20 @@ impl Queue {
     /// The next task of the neediest request of the neediest client. A request finishes the tasks
     /// that it has begun before it begins more, which bounds its threads and its memory.
     pub fn pop(&mut self, room: Room) -> Option<Waiting> {
-        // Background tasks may hold the heavy slots, and would never end while any client is busy.
-        // So a client that waits for a slot spends its turns on them.
-        let is_parked = |request: &Request| !request.parked.is_empty();
-        let hoped = Room { heavy: room.heavy || self.background.values().any(is_parked), ..room };
         let client = self.clients.neediest(|requests| {
-            let room = hoped.left_for(requests);
+            let room = room.left_for(requests);
             requests.values().any(|request| request.is_ready(room))
         });
-        let Some((client, requests)) = client else { return take(&mut self.background, room) };
-        take(requests, room).or_else(|| {
-            self.clients.charge(&client, SLICE);
-            take(&mut self.background, Room { threads: 0, heavy: false })
-        })
+        let requests = client.map_or(&mut self.background, |(_, requests)| requests);
+        let room = room.left_for(requests);
+        let (_, request) = requests.neediest(|request| request.is_ready(room))?;
+        if let Some(thread) = request.parked.pop() {
+            return Some(Waiting::Parked(thread));
+        }
+        let work = request.new.pop_front()?;
+        // A task that was abandoned while it waited has no offer, and will not run.
+        let bytes = room.memory.offer(work.account, work.load).unwrap_or(0);
+        Some(Waiting::New(work, bytes))
     }
 
     fn requests(&mut self, account: Account) -> &mut Requests {
@@ -142,11 +143,4 @@ impl Queue {
         };
         requests.charge(&account.request, time)
     }
-}
-
-fn take(requests: &mut Requests, room: Room) -> Option<Waiting> {
-    let room = room.left_for(requests);
-    let (_, request) = requests.neediest(|request| request.is_ready(room))?;
-    let parked = request.parked.pop().map(Waiting::Parked);
-    parked.or_else(|| request.new.pop_front().map(Waiting::New))
 }

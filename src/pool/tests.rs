@@ -3,12 +3,20 @@ use std::time::Duration;
 
 use futures::future::join_all;
 
+use super::memory::Memory;
 use super::queue::{Queue, Room, Waiting};
 use super::*;
-use crate::values::Reason;
+use crate::values::{Client, Reason};
+
+const BUDGET: Budget = Budget { bytes: 1 << 30, is_shared: true };
+const LARGE: Load = Load::UpTo(usize::MAX);
 
 fn pool(threads: usize) -> Pool {
-    Pool::new(threads.try_into().unwrap())
+    Pool::new(threads.try_into().unwrap(), BUDGET)
+}
+
+fn other() -> Caller {
+    Caller::new(Client::known_by("other"))
 }
 
 /// Starts a task that runs until it is dropped. The receiver hears when it has ended.
@@ -26,17 +34,17 @@ async fn endless(share: &Share, load: Load) -> (Task<()>, oneshot::Receiver<()>)
 #[tokio::test]
 async fn a_short_task_does_not_wait_for_the_end_of_a_long_one() {
     let pool = pool(1);
-    let _long = endless(&pool.share(Client::LOCAL), Load::Heavy).await;
-    assert_eq!(pool.share(Client::LOCAL).spawn(Load::Light, |_| 7).await.unwrap(), 7);
+    let _long = endless(&pool.share(&Caller::local()), LARGE).await;
+    assert_eq!(pool.share(&Caller::local()).spawn(Load::Small, |_| 7).await.unwrap(), 7);
 }
 
 #[tokio::test]
 async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_another() {
     let pool = pool(1);
-    let ((turns, mut has_run), greedy) = (tokio::sync::mpsc::unbounded_channel(), Client::LOCAL);
+    let ((turns, mut has_run), greedy) = (tokio::sync::mpsc::unbounded_channel(), Caller::local());
     let long = |_| {
         let turns = turns.clone();
-        pool.share(greedy).spawn(Load::Light, move |turn| {
+        pool.share(&greedy).spawn(Load::Small, move |turn| {
             while turn.proceed() && turn.time_run() < Duration::from_millis(5) {}
             let _ = turns.send(());
             while turn.proceed() {}
@@ -45,25 +53,38 @@ async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_anot
     let _long = Vec::from_iter((0..500).map(long));
     // By a task's third slice, the others have had their chance to begin.
     has_run.recv().await;
-    let short = pool.share(Client::known_by("other")).spawn(Load::Light, |_| 7);
+    let short = pool.share(&other()).spawn(Load::Small, |_| 7);
     assert_eq!(tokio::time::timeout(Duration::from_secs(120), short).await.unwrap().unwrap(), 7);
 }
 
 #[tokio::test]
-async fn a_busy_client_does_not_keep_another_waiting_for_the_slot_of_a_background_task() {
+async fn a_large_task_does_not_wait_for_the_end_of_a_job_or_of_another_clients() {
     let pool = pool(1);
-    let (background, _) = endless(&pool.background_share(), Load::Heavy).await;
-    let _busy = endless(&pool.share(Client::LOCAL), Load::Light).await;
-    // It is parked by now, and ends at its next turn.
-    drop(background);
-    let heavy = pool.share(Client::known_by("other")).spawn(Load::Heavy, |_| 7);
-    assert_eq!(tokio::time::timeout(Duration::from_secs(120), heavy).await.unwrap().unwrap(), 7);
+    let _job = endless(&pool.background_share(), LARGE).await;
+    let _other = endless(&pool.share(&Caller::local()), LARGE).await;
+    let large = pool.share(&other()).spawn(LARGE, |turn| turn.granted());
+    let granted = tokio::time::timeout(Duration::from_secs(120), large).await.unwrap().unwrap();
+    assert_eq!(granted, BUDGET.bytes / 64 * 3);
+}
+
+#[tokio::test]
+async fn a_reservation_waits_until_another_is_given_back() {
+    let pool = pool(1);
+    let (share, bytes) = (pool.share(&Caller::local()), BUDGET.bytes / 2);
+    let mut first = share.reserve(bytes).await.unwrap().unwrap();
+    let mut second = std::pin::pin!(share.reserve(bytes));
+    assert!(futures::poll!(&mut second).is_pending());
+    // A later task of another request has had its turn, so the second would have had one too.
+    pool.share(&Caller::local()).spawn(Load::Small, |_| ()).await.unwrap();
+    assert!(futures::poll!(&mut second).is_pending());
+    first.shrink_to(1);
+    assert!(second.await.unwrap().is_some());
 }
 
 #[tokio::test]
 async fn dropping_a_task_stops_it() {
     let pool = pool(1);
-    let (task, has_ended) = endless(&pool.share(Client::LOCAL), Load::Light).await;
+    let (task, has_ended) = endless(&pool.share(&Caller::local()), Load::Small).await;
     drop(task);
     assert_eq!(has_ended.await, Ok(()));
 }
@@ -71,33 +92,34 @@ async fn dropping_a_task_stops_it() {
 #[tokio::test]
 async fn a_panic_fails_its_own_task_alone() {
     let pool = pool(1);
-    let share = pool.share(Client::LOCAL);
-    let panicked: Result<(), _> = share.spawn(Load::Heavy, |_| panic!("on purpose")).await;
+    let share = pool.share(&Caller::local());
+    let panicked: Result<(), _> = share.spawn(LARGE, |_| panic!("on purpose")).await;
     assert_eq!(panicked.unwrap_err().reason, Reason::Internal);
-    assert_eq!(share.spawn(Load::Heavy, |_| 7).await.unwrap(), 7);
+    assert_eq!(share.spawn(LARGE, |_| 7).await.unwrap(), 7);
 }
 
 #[tokio::test]
-async fn no_more_heavy_tasks_are_in_progress_than_threads() {
+async fn the_tasks_in_progress_keep_within_the_budget() {
     let pool = pool(2);
-    let in_progress = Arc::new(AtomicUsize::new(0));
-    let tasks = (0..8).map(|_| {
-        let in_progress = in_progress.clone();
-        pool.share(Client::LOCAL).spawn(Load::Heavy, move |turn| {
-            let with_this = in_progress.fetch_add(1, Ordering::SeqCst) + 1;
-            while turn.proceed() && turn.time_run() < Duration::from_millis(10) {}
-            in_progress.fetch_sub(1, Ordering::SeqCst);
+    let in_use = Arc::new(AtomicUsize::new(0));
+    let tasks = (0..32).map(|index| {
+        let in_use = in_use.clone();
+        pool.share(&Caller::new(Client::known_by(index % 3))).spawn(LARGE, move |turn| {
+            let with_this = in_use.fetch_add(turn.granted(), Ordering::SeqCst) + turn.granted();
+            while turn.proceed() && turn.time_run() < Duration::from_millis(5) {}
+            in_use.fetch_sub(turn.granted(), Ordering::SeqCst);
             with_this
         })
     });
-    assert!(join_all(tasks).await.into_iter().all(|with_this| with_this.unwrap() <= 2));
+    assert!(join_all(tasks).await.into_iter().all(|with_this| with_this.unwrap() <= BUDGET.bytes));
 }
 
 /// Plays 1,200 turns of 1 ms among requests that always have work, and counts those of each.
 fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
     let work = |account| Work {
         account,
-        load: Load::Light,
+        caller: None,
+        load: Load::Small,
         abandoned: Arc::default(),
         run: Box::new(|_| ()),
     };
@@ -105,8 +127,8 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
     (0..).zip(clients).for_each(|(request, &client)| queue.push(work(Account { client, request })));
     let mut turns = vec![0; clients.len()];
     for _ in 0..1200 {
-        let Some(Waiting::New(Work { account, .. })) =
-            queue.pop(Room { threads: 100, heavy: true })
+        let Some(Waiting::New(Work { account, .. }, _)) =
+            queue.pop(Room { threads: 100, memory: &Memory::new(BUDGET, 1) })
         else {
             panic!("there is always new work");
         };

@@ -1,13 +1,17 @@
 //! The threads, and the permits that say which of them may run.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
-use super::queue::{Account, Load, Order, Queue, Room, Waiting, Work};
+use super::grant::Grant;
+use super::memory::{Budget, Load, Memory};
+use super::queue::{Account, Order, Queue, Room, Waiting, Work};
 use super::turn::Turn;
+use crate::solver::thread_cpu_time;
 
 /// Threads beyond two for each permit. They hold the tasks that have given way.
 const SPARE_THREADS: usize = 128;
@@ -17,7 +21,7 @@ pub struct Scheduler(Mutex<State>);
 struct State {
     queue: Queue,
     free_permits: usize,
-    free_heavy_slots: usize,
+    memory: Memory,
     unspawned_threads: usize,
     /// The most recently used is last, and is used first while its caches are warm.
     idle_threads: Vec<Sender<Order>>,
@@ -25,11 +29,11 @@ struct State {
 }
 
 impl Scheduler {
-    pub fn new(permits: usize) -> Self {
+    pub fn new(permits: usize, budget: Budget) -> Self {
         Self(Mutex::new(State {
             queue: Queue::default(),
             free_permits: permits,
-            free_heavy_slots: permits,
+            memory: Memory::new(budget, permits),
             unspawned_threads: 2 * permits + SPARE_THREADS,
             idle_threads: Vec::new(),
             closed: false,
@@ -39,6 +43,12 @@ impl Scheduler {
     pub fn submit(self: &Arc<Self>, work: Work) {
         let mut state = self.lock();
         state.queue.push(work);
+        self.dispatch(state);
+    }
+
+    pub fn give_back(self: &Arc<Self>, account: Account, load: Load, bytes: usize) {
+        let mut state = self.lock();
+        state.memory.give_back(account, load, bytes);
         self.dispatch(state);
     }
 
@@ -59,16 +69,18 @@ impl Scheduler {
         let mut orders = Vec::new();
         while state.free_permits > 0 {
             let threads = state.idle_threads.len() + state.unspawned_threads;
-            let room = Room { threads, heavy: state.free_heavy_slots > 0 };
-            let Some(next) = state.queue.pop(room) else { break };
+            let State { queue, memory, .. } = &mut *state;
+            let Some(next) = queue.pop(Room { threads, memory }) else { break };
             state.free_permits -= 1;
             orders.push(match next {
                 Waiting::Parked(thread) => (Some(thread), Order::Resume),
-                Waiting::New(work) => {
-                    state.free_heavy_slots -= usize::from(work.load == Load::Heavy);
+                Waiting::New(work, bytes) => {
+                    if bytes > 0 {
+                        state.memory.take(work.account, work.load, bytes);
+                    }
                     let thread = state.idle_threads.pop();
                     state.unspawned_threads -= usize::from(thread.is_none());
-                    (thread, Order::Start(work))
+                    (thread, Order::Start(work, bytes))
                 }
             });
         }
@@ -101,19 +113,35 @@ struct PoolThread {
 
 impl PoolThread {
     fn serve(self) {
-        while let Ok(Order::Start(Work { account, load, abandoned, run })) = self.orders.recv() {
-            let give_way = |slice| self.give_way(account, slice);
-            let turn = Turn::new(&abandoned, &give_way);
-            if !abandoned.load(Ordering::Relaxed) {
-                run(&turn);
-            }
+        while let Ok(Order::Start(work, bytes)) = self.orders.recv() {
+            let account = work.account;
+            let slice = self.run(work, bytes);
             let mut state = self.scheduler.lock();
-            state.queue.finish(account, turn.slice());
+            state.queue.finish(account, slice);
             state.free_permits += 1;
-            state.free_heavy_slots += usize::from(load == Load::Heavy);
             state.idle_threads.push(self.address.clone());
             self.scheduler.dispatch(state);
         }
+    }
+
+    /// Gives the length of the task's last slice.
+    fn run(&self, Work { account, caller, load, abandoned, run }: Work, bytes: usize) -> Duration {
+        let charged_until = Cell::new(thread_cpu_time());
+        let charge = || {
+            let now = thread_cpu_time();
+            caller.iter().for_each(|caller| caller.charge(now - charged_until.replace(now)));
+        };
+        let give_way = |slice| {
+            charge();
+            self.give_way(account, slice);
+        };
+        let grant = Grant { scheduler: self.scheduler.clone(), account, load, bytes };
+        let turn = Turn::new(&abandoned, &give_way, grant);
+        if !abandoned.load(Ordering::Relaxed) {
+            run(&turn);
+        }
+        charge();
+        turn.slice()
     }
 
     /// Queues the running task with the rest. If it is still the neediest, its order is there at once.

@@ -4,8 +4,11 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::grant::Grant;
+use super::memory::Load;
+
 /// How long a task runs before it offers its permit to others.
-pub const SLICE: Duration = Duration::from_millis(2);
+const SLICE: Duration = Duration::from_millis(2);
 
 pub struct Turn<'a> {
     abandoned: &'a AtomicBool,
@@ -13,12 +16,31 @@ pub struct Turn<'a> {
     give_way: &'a dyn Fn(Duration),
     slice_began: Cell<Instant>,
     earlier_slices: Cell<Duration>,
+    memory: usize,
+    pub(super) grant: Cell<Option<Grant>>,
 }
 
 impl<'a> Turn<'a> {
-    pub(super) fn new(abandoned: &'a AtomicBool, give_way: &'a dyn Fn(Duration)) -> Self {
+    pub(super) fn new(
+        abandoned: &'a AtomicBool,
+        give_way: &'a dyn Fn(Duration),
+        grant: Grant,
+    ) -> Self {
+        let memory = if grant.load == Load::Small { usize::MAX } else { grant.bytes };
         let slice_began = Cell::new(Instant::now());
-        Self { abandoned, give_way, slice_began, earlier_slices: Cell::default() }
+        Self {
+            abandoned,
+            give_way,
+            slice_began,
+            earlier_slices: Cell::default(),
+            memory,
+            grant: Cell::new(Some(grant)),
+        }
+    }
+
+    /// The most bytes that the task may use.
+    pub fn granted(&self) -> usize {
+        self.memory
     }
 
     /// Lets a needier task run first if this one has had its slice. False once nobody wants this

@@ -8,7 +8,7 @@ use super::limits::CallLimits;
 use crate::board::Matrix;
 use crate::runs::{Compute, End, Sweep, load_of};
 use crate::solver::{Estimate, Kernel, Plan, PlanVersion, Survey, Tally};
-use crate::values::{Client, Error};
+use crate::values::{Caller, Error};
 
 /// Bounds the memory of the measurements.
 const MAX_SAMPLE: u64 = 1_000_000;
@@ -44,19 +44,19 @@ impl Estimates {
 
     pub async fn estimate(
         &self,
-        client: Client,
+        caller: &Caller,
         matrix: Matrix,
         version: PlanVersion,
         seed: u64,
         effort: Effort,
     ) -> Result<Estimated, Error> {
-        let _permit = self.limits.queue.take(client)?;
-        self.limits.in_time(self.survey(client, matrix, version, seed, effort)).await
+        let _permit = self.limits.queue.take(caller.client)?;
+        self.limits.in_time(self.survey(caller, matrix, version, seed, effort)).await
     }
 
     async fn survey(
         &self,
-        client: Client,
+        caller: &Caller,
         matrix: Matrix,
         version: PlanVersion,
         seed: u64,
@@ -70,9 +70,9 @@ impl Estimates {
             Effort::Time(budget) => (MAX_SAMPLE, budget.min(most_time)),
         };
         let (began, share, solver) =
-            (Instant::now(), self.compute.pool.share(client), self.compute.solver);
+            (Instant::now(), self.compute.pool.share(caller), self.compute.solver);
         let plan =
-            self.compute.briefly(client, move || Plan::new(&matrix, Tally::All, version)).await?;
+            self.compute.briefly(caller, move || Plan::new(&matrix, Tally::All, version)).await?;
         let (load, seconds) = (load_of(&plan), plan.rough_seconds());
         let survey = Arc::new(Survey::new(plan, seed));
         let shards = survey.shards();

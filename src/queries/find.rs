@@ -5,11 +5,20 @@ use std::sync::Arc;
 use super::limits::CallLimits;
 use crate::answers::{Answered, Answers, Cache, Computed, Question};
 use crate::board::{Constraints, Diagonal, Problem, Square};
-use crate::pool::Load;
+use crate::pool::{Grant, Load};
 use crate::runs::{Compute, End, Sweep};
 use crate::solver::{Finder, Outcome};
 use crate::values::provenance::computed_now;
-use crate::values::{Client, Entry, Error, Key, Kind, Reason, digest};
+use crate::values::{Caller, Entry, Error, Key, Kind, Reason, digest};
+
+/// A board, and its encoding.
+const SENDING_BYTES_PER_ROW: usize = 8;
+
+pub struct Found {
+    pub answered: Answered<Outcome>,
+    /// Keep it until the board has been sent.
+    pub memory: Option<Grant>,
+}
 
 #[derive(Clone)]
 struct FindQuestion {
@@ -47,44 +56,55 @@ impl Finds {
         Self { answers, compute: compute.clone(), limits: limits.clone() }
     }
 
-    pub async fn find(
-        &self,
-        client: Client,
-        problem: Problem,
-        seed: u64,
-    ) -> Result<Answered<Outcome>, Error> {
+    pub async fn find(&self, caller: &Caller, problem: Problem, seed: u64) -> Result<Found, Error> {
         let question = tokio::task::spawn_blocking(move || FindQuestion {
             key: Key { kind: Kind::Find, problem: fingerprint(&problem), seed },
             problem: Arc::new(problem),
         });
         let question = question.await?;
-        if let Some(hit) = self.answers.cache.look_up(&question).await {
-            return hit;
-        }
-        let _permit = self.limits.queue.take(client)?;
-        let search = |_| search(self.compute.clone(), client, question.problem.clone(), seed);
-        self.limits.in_time(self.answers.join(&question, (), search).answer()).await
+        self.limits.in_time(self.answer(caller, &question)).await
+    }
+
+    async fn answer(&self, caller: &Caller, question: &FindQuestion) -> Result<Found, Error> {
+        let (cache, n) = (&self.answers.cache, question.problem.n());
+        let take_permit = || self.limits.queue.take(caller.client);
+        let permit = (!cache.may_have(&question.key)).then(take_permit).transpose()?;
+        // Even a hit on a large board takes megabytes to read and to verify.
+        let mut memory = self.compute.pool.share(caller).reserve(Finder::memory(n)).await?;
+        let answered = if let Some(hit) = cache.look_up(question).await {
+            hit?
+        } else {
+            let _permit = permit.map_or_else(take_permit, Ok)?;
+            let (compute, is_large) = (self.compute.clone(), memory.is_some());
+            let search = |_| search(compute, caller.clone(), question.clone(), is_large);
+            self.answers.join(question, (), search).answer().await?
+        };
+        memory.iter_mut().for_each(|memory| memory.shrink_to(SENDING_BYTES_PER_ROW * n as usize));
+        Ok(Found { answered, memory })
     }
 }
 
 async fn search(
     compute: Compute,
-    client: Client,
-    problem: Arc<Problem>,
-    seed: u64,
+    caller: Caller,
+    FindQuestion { key: Key { seed, .. }, problem }: FindQuestion,
+    is_large: bool,
 ) -> Result<Computed<Outcome>, Error> {
+    let caller = &caller;
     compute.computations.inc();
-    let (solver, share, posed) = (compute.solver, compute.pool.share(client), problem.clone());
-    let finder = compute.briefly(client, move || Finder::new(Problem::clone(&posed), seed)).await?;
+    let (solver, share, posed) = (compute.solver, compute.pool.share(caller), problem.clone());
+    let finder = compute.briefly(caller, move || Finder::new(Problem::clone(&posed), seed)).await?;
     let (is_complete, end) = (finder.is_complete(), End::at(finder.units().into()));
     // The answer is that of the lowest unit that has one, so later units need not run.
-    let sweep = Sweep::until(&share, Load::Light, 0, end.clone(), move |unit, pace| {
+    let sweep = Sweep::until(&share, Load::Small, 0, end.clone(), move |unit, pace| {
         let board = solver.find(&finder, unit as u32, pace)?;
         Ok(board.map(|board| {
             end.lower_to(unit + 1);
             (problem.is_solved_by(&board), board)
         }))
     });
+    // The reservation is for one try, and the first nearly always succeeds.
+    let sweep = if is_large && !is_complete { sweep.one_at_a_time() } else { sweep };
     let (boards, cpu) = sweep.collect().await?;
     let provenance = computed_now("find", solver.kernel(), cpu);
     match boards.into_iter().flatten().next() {

@@ -10,7 +10,7 @@ use super::limits::CallLimits;
 use crate::board::{Matrix, Square};
 use crate::runs::Compute;
 use crate::solver::Tally;
-use crate::values::{CacheMode, Client, CountQuery, Error, Reason};
+use crate::values::{CacheMode, Caller, CountQuery, Error, Reason};
 
 /// Enough counts at once to hide their planning and their writes.
 const AT_ONCE: usize = 8;
@@ -33,11 +33,11 @@ impl HeatMaps {
         Self { counts: counts.clone(), compute: compute.clone(), limits: limits.clone() }
     }
 
-    pub async fn heat_map(&self, client: Client, matrix: Matrix) -> Result<HeatMap, Error> {
+    pub async fn heat_map(&self, caller: &Caller, matrix: Matrix) -> Result<HeatMap, Error> {
         // Without a permit in the queue, the cache may still have it all.
-        let permit = self.limits.queue.take(client);
+        let permit = self.limits.queue.take(caller.client);
         let cache_mode = if permit.is_ok() { CacheMode::Use } else { CacheMode::Only };
-        match (self.limits.in_time(self.count_squares(client, matrix, cache_mode)).await, permit) {
+        match (self.limits.in_time(self.count_squares(caller, matrix, cache_mode)).await, permit) {
             (Err(miss), Err(overload)) if miss.reason == Reason::NotCached => Err(overload),
             (map, _) => map,
         }
@@ -45,22 +45,22 @@ impl HeatMaps {
 
     async fn count_squares(
         &self,
-        client: Client,
+        caller: &Caller,
         matrix: Matrix,
         cache_mode: CacheMode,
     ) -> Result<HeatMap, Error> {
         let n = matrix.n();
         let query =
             |matrix: &Matrix| CountQuery { cache_mode, ..CountQuery::new(matrix, Tally::All) };
-        let whole = self.counts.count_step(client, query(&matrix)).await?;
+        let whole = self.counts.count_step(caller, query(&matrix)).await?;
         let mut map =
             HeatMap { counts: vec![0; n * n], total: whole.answer.count, cached: whole.cached };
         if map.total == 0 {
             return Ok(map);
         }
-        let classes = self.compute.briefly(client, move || classes(&matrix)).await?;
+        let classes = self.compute.briefly(caller, move || classes(&matrix)).await?;
         let count = |(matrix, squares): (Matrix, Vec<Square>)| async move {
-            let counted = self.counts.count_step(client, query(&matrix)).await?;
+            let counted = self.counts.count_step(caller, query(&matrix)).await?;
             Ok::<_, Error>((squares, counted))
         };
         let mut counts = stream::iter(classes).map(count).buffer_unordered(AT_ONCE);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use humantime::format_duration;
 
 use crate::board::Matrix;
@@ -16,6 +17,7 @@ pub struct CallLimits {
     pub max_time: Duration,
     max_empty_n: usize,
     threads: usize,
+    memory: usize,
     pub(super) shutdown: Shutdown,
 }
 
@@ -26,6 +28,7 @@ impl CallLimits {
             max_time: options.max_call_time,
             max_empty_n: options.max_direct_n as usize,
             threads: options.threads.get(),
+            memory: options.memory_bytes(),
             shutdown: shutdown.clone(),
         }
     }
@@ -60,6 +63,17 @@ impl CallLimits {
              call (--max-call-time)",
             format_duration(self.max_time)
         )))
+    }
+
+    /// Refuses work that needs more `bytes` at once than the whole budget, unless they are few.
+    pub fn admit_memory(&self, bytes: usize) -> Result<(), Error> {
+        const ALWAYS_ALLOWED: usize = 64 << 20;
+        if bytes <= self.memory.max(ALWAYS_ALLOWED) {
+            return Ok(());
+        }
+        let [needed, limit] = [bytes, self.memory].map(|bytes| ByteSize(bytes as u64));
+        Err(Reason::TooLong
+            .because(format!("this needs {needed}, but the limit is {limit} (--memory)")))
     }
 
     /// Refuses an empty board that is too large.

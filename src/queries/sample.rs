@@ -10,11 +10,11 @@ use super::limits::CallLimits;
 use super::sending::{Batch, BatchSender, Chunk, Listing};
 use crate::answers::{Answered, Answers, Cache, Computed, Leader, Question};
 use crate::board::Matrix;
-use crate::pool::Share;
+use crate::pool::{Grant, Share};
 use crate::runs::{Compute, Sweep, load_of};
 use crate::solver::{Sampler, Tally, Weights};
 use crate::values::provenance::computed_now;
-use crate::values::{Client, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES};
+use crate::values::{Caller, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES};
 
 /// The first batch is small, so that it comes soon. Each later one is as large as all before it.
 const FIRST_BATCH: u64 = 16;
@@ -50,8 +50,13 @@ impl SampleQuery {
     }
 }
 
+pub struct Weighed {
+    weights: Weights,
+    _memory: Option<Grant>,
+}
+
 impl Question for SampleQuery {
-    type Answer = Listing<Arc<Weights>>;
+    type Answer = Listing<Arc<Weighed>>;
     type Update = Vec<Chunk>;
     /// Its `storable_size`. Larger samples share only the weights.
     type Variant = Option<u64>;
@@ -86,12 +91,12 @@ impl Samples {
     /// Sends at least one batch.
     pub async fn sample(
         &self,
-        client: Client,
+        caller: &Caller,
         query: SampleQuery,
         batches: &mpsc::Sender<Batch>,
     ) -> Result<(), Error> {
         let mut sender = BatchSender::new(batches, query.matrix.n(), query.batch_size);
-        let (cache, share) = (&self.answers.cache, self.compute.pool.share(client));
+        let (cache, share) = (&self.answers.cache, self.compute.pool.share(caller));
         let rest = if let Some(hit) = cache.look_up(&query).await {
             sender.send_answer(hit?).await?
         } else if let Some(Ok(known)) =
@@ -101,12 +106,12 @@ impl Samples {
             let answer = Listing::Whole(Chunk::default());
             sender.send_answer(Answered { answer, cached: true }).await?
         } else {
-            let compute = |leader| self.clone().compute(client, query.clone(), leader);
+            let compute = |leader| self.clone().compute(caller.clone(), query.clone(), leader);
             sender.relay(self.answers.join(&query, query.storable_size(), compute)).await?
         };
-        if let Some(weights) = rest {
+        if let Some(weighed) = rest {
             for numbers in query.batches() {
-                sender.send(self.draw(&share, &weights, query.key.seed, numbers).await?.0).await?;
+                sender.send(self.draw(&share, &weighed, query.key.seed, numbers).await?.0).await?;
             }
         }
         sender.finish().await
@@ -114,19 +119,19 @@ impl Samples {
 
     async fn compute(
         self,
-        client: Client,
+        caller: Caller,
         query: SampleQuery,
         leader: Leader<Vec<Chunk>>,
-    ) -> Result<Computed<Listing<Arc<Weights>>>, Error> {
-        let (weights, mut cpu) = self.limits.in_time(self.weigh(client, &query.matrix)).await?;
-        if weights.total() == 0 {
+    ) -> Result<Computed<Listing<Arc<Weighed>>>, Error> {
+        let (weighed, mut cpu) = self.limits.in_time(self.weigh(&caller, &query.matrix)).await?;
+        if weighed.weights.total() == 0 {
             return Ok(Computed::Unstored(Listing::Whole(Chunk::default())));
         } else if query.storable_size().is_none() {
-            return Ok(Computed::Unstored(Listing::Begun(weights)));
+            return Ok(Computed::Unstored(Listing::Begun(weighed)));
         }
-        let (share, mut boards) = (self.compute.pool.share(client), Vec::new());
+        let (share, mut boards) = (self.compute.pool.share(&caller), Vec::new());
         for numbers in query.batches() {
-            let (chunk, time) = self.draw(&share, &weights, query.key.seed, numbers).await?;
+            let (chunk, time) = self.draw(&share, &weighed, query.key.seed, numbers).await?;
             cpu += time;
             boards.extend_from_slice(&chunk.packed);
             leader.updates.send_modify(|chunks| chunks.push(chunk));
@@ -138,15 +143,17 @@ impl Samples {
     /// Counts every shard. That is a count of the problem too, so it goes into the cache.
     async fn weigh(
         &self,
-        client: Client,
+        caller: &Caller,
         matrix: &Matrix,
-    ) -> Result<(Arc<Weights>, Duration), Error> {
+    ) -> Result<(Arc<Weighed>, Duration), Error> {
         self.limits.admit_size(matrix)?;
         let (solver, posed) = (self.compute.solver, matrix.clone());
-        let sampler = self.compute.briefly(client, move || Arc::new(Sampler::new(&posed))).await?;
+        let sampler = self.compute.briefly(caller, move || Arc::new(Sampler::new(&posed))).await?;
         let (plan, weighed, share) =
-            (sampler.plan(), sampler.clone(), self.compute.pool.share(client));
+            (sampler.plan(), sampler.clone(), self.compute.pool.share(caller));
         self.limits.admit(plan.rough_seconds())?;
+        self.limits.admit_memory(sampler.memory())?;
+        let memory = share.reserve(sampler.memory()).await?;
         self.compute.computations.inc();
         let units = Sweep::new(&share, load_of(plan), 0..plan.units().into(), move |unit, pace| {
             solver.weigh(&weighed, unit as u32, pace)
@@ -156,25 +163,21 @@ impl Samples {
         let provenance = computed_now(plan.method(), solver.kernel(), cpu);
         let weights = Arc::into_inner(sampler).expect("the sweep has ended").into_weights(units);
         let (key, count) = (CountQuery::new(matrix, Tally::All).key, weights.total());
-        self.answers
-            .cache
-            .store(&key, Entry::of_count(count, provenance), None)
-            .await?
-            .into_count()?;
-        Ok((Arc::new(weights), cpu))
+        self.answers.cache.store_count(&key, Entry::of_count(count, provenance)).await?;
+        Ok((Arc::new(Weighed { weights, _memory: memory }), cpu))
     }
 
     async fn draw(
         &self,
         share: &Share,
-        weights: &Arc<Weights>,
+        weighed: &Arc<Weighed>,
         seed: u64,
         numbers: Range<u64>,
     ) -> Result<(Chunk, Duration), Error> {
-        let (solver, load, weights) =
-            (self.compute.solver, load_of(weights.plan()), weights.clone());
+        let (solver, load, weighed) =
+            (self.compute.solver, load_of(weighed.weights.plan()), weighed.clone());
         let draws = Sweep::new(share, load, numbers, move |number, pace| {
-            solver.draw(&weights, seed, number, pace)
+            solver.draw(&weighed.weights, seed, number, pace)
         });
         let (boards, cpu) = self.limits.in_time(draws.collect()).await?;
         Ok((Chunk { packed: boards.concat().into(), count: boards.len() }, cpu))

@@ -8,7 +8,7 @@ use super::count_run::CountRun;
 use super::routes::Routes;
 use crate::solver::{Plan, PlanVersion};
 use crate::store::Store;
-use crate::values::{CheckpointId, Client, CountQuery, Entry, Error, PlannedCount, UnitRecord};
+use crate::values::{Caller, CheckpointId, CountQuery, Entry, Error, PlannedCount, UnitRecord};
 
 #[derive(Clone)]
 pub struct Checkpoints {
@@ -64,7 +64,7 @@ impl Checkpoints {
     /// checkpoint, or else the newest.
     pub async fn version_for(
         &self,
-        client: Client,
+        caller: &Caller,
         query: &CountQuery,
     ) -> Result<PlanVersion, Error> {
         // A checkpoint is known by its plan's id, so finding it takes planning. Most calls can
@@ -79,6 +79,6 @@ impl Checkpoints {
                 PlannedCount::in_each_version(&query).find(|it| is_begun(it).unwrap_or(false));
             begun.map_or(PlanVersion::NEWEST, |count| count.version())
         };
-        self.compute.briefly(client, choose).await
+        self.compute.briefly(caller, choose).await
     }
 }

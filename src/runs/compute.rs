@@ -7,7 +7,7 @@ use prometheus_client::metrics::counter::Counter;
 use crate::options::Options;
 use crate::pool::{Load, Pool, Task};
 use crate::solver::Solver;
-use crate::values::{Client, Error};
+use crate::values::{Caller, Error};
 
 /// Its clones share the pool and the counters.
 #[derive(Clone)]
@@ -24,17 +24,17 @@ pub struct Compute {
 
 impl Compute {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let (solver, pool) = (options.solver()?, Arc::new(Pool::new(options.threads)));
+        let (solver, pool) = (options.solver()?, Arc::new(options.pool()));
         let (computations, units, resumed_units) = Default::default();
         Ok(Self { solver, pool, computations, units, resumed_units })
     }
 
-    /// Runs work of some milliseconds, such as planning, in `client`'s time.
+    /// Runs work of some milliseconds, such as planning, in `caller`'s time.
     pub fn briefly<T: Send + 'static>(
         &self,
-        client: Client,
+        caller: &Caller,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Task<T> {
-        self.pool.share(client).spawn(Load::Light, |_| work())
+        self.pool.share(caller).spawn(Load::Small, |_| work())
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::solver::Plan;
 use crate::values::provenance::computed_now;
-use crate::values::{Entry, Error, Provenance, Reason, UnitRecord};
+use crate::values::{Entry, Error, Evidence, Provenance, Reason, UnitRecord};
 
 /// Sorts `records` and leaves one for each unit, the best attested. A unit whose records disagree
 /// is left out, and returned, unless one of them has rejected the others' values.
@@ -33,6 +33,7 @@ pub struct Ledger {
     sum: i128,
     overflowed: bool,
     cpu: Duration,
+    evidence: Evidence,
     kernels: BTreeSet<String>,
     double_checked: u32,
     spot_checks: u32,
@@ -58,6 +59,7 @@ impl Ledger {
         let (sum, overflowed) = self.sum.overflowing_add(record.value);
         (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
         self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
+        self.evidence.add(record.attempt);
         for witness in record.witnesses.iter() {
             if !self.kernels.contains(&witness.kernel) {
                 self.kernels.insert(witness.kernel.clone());
@@ -89,7 +91,7 @@ impl Ledger {
             disagreements: self.disagreements,
             ..computed_now(plan.method(), kernels, self.cpu)
         };
-        Ok(Entry::of_count(count, provenance))
+        Ok(Entry { evidence: self.evidence.clone(), ..Entry::of_count(count, provenance) })
     }
 }
 

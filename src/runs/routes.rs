@@ -8,7 +8,7 @@ use super::sweep::load_of;
 use crate::pool::{Load, Share, Turn};
 use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped, thread_cpu_time};
 use crate::values::provenance::witness;
-use crate::values::{Error, Route, UnitRecord};
+use crate::values::{AttemptId, Error, Route, UnitRecord};
 
 /// About how many units of a double-checked count also get a spot check.
 const SPOT_CHECKS: u32 = 256;
@@ -18,6 +18,8 @@ type Ran = Result<Result<UnitRecord, Error>, Stopped>;
 type ValueOf = dyn Fn(Route, u32, &dyn Pace) -> Result<i128, Stopped> + Send + Sync;
 
 pub struct Routes {
+    /// Marks the records of all these runs.
+    pub attempt: AttemptId,
     plan: Arc<Plan>,
     solver: Solver,
     double_check: bool,
@@ -30,7 +32,7 @@ impl Routes {
         let (plan, shared) = (plan.clone(), plan.clone());
         let value_of: Box<ValueOf> =
             Box::new(move |route, unit, pace| on(route, solver).run(&shared, unit, pace));
-        Self { plan, solver, double_check, value_of }
+        Self { attempt: AttemptId::random(), plan, solver, double_check, value_of }
     }
 
     pub(super) fn load(&self) -> Load {
@@ -82,6 +84,7 @@ impl Routes {
                 return Ok(Ok(UnitRecord {
                     unit,
                     value,
+                    attempt: self.attempt,
                     witnesses,
                     cpu_microseconds,
                     spot_checked,

@@ -21,6 +21,10 @@ impl Pace for Turn<'_> {
     fn tick(&self) -> Result<(), Stopped> {
         if self.proceed() { Ok(()) } else { Err(Stopped) }
     }
+
+    fn memory(&self) -> usize {
+        self.granted()
+    }
 }
 
 /// A turn that also stops once `is_wanted` says no.
@@ -33,10 +37,17 @@ impl Pace for Interruptible<'_> {
     fn tick(&self) -> Result<(), Stopped> {
         if self.turn.proceed() && (self.is_wanted)() { Ok(()) } else { Err(Stopped) }
     }
+
+    fn memory(&self) -> usize {
+        self.turn.granted()
+    }
 }
 
 pub fn load_of(plan: &Plan) -> Load {
-    if plan.is_heavy() { Load::Heavy } else { Load::Light }
+    match plan.memory_wanted() {
+        0 => Load::Small,
+        bytes => Load::UpTo(bytes),
+    }
 }
 
 /// The result of `work`, and the CPU time that this thread spent on it.
@@ -78,6 +89,7 @@ struct Shared<T> {
 pub struct Sweep<T> {
     share: Share,
     load: Load,
+    max_tasks: usize,
     shared: Arc<Shared<T>>,
     tasks: FuturesUnordered<Task<TaskResults<T>>>,
     cpu: Duration,
@@ -102,14 +114,18 @@ impl<T: Send + 'static> Sweep<T> {
     ) -> Self {
         let shared = Arc::new(Shared { next: start.into(), end, item: Box::new(item) });
         let (tasks, cpu) = Default::default();
-        Self { share: share.clone(), load, shared, tasks, cpu }
+        // A second task for each thread keeps it busy while the results of the first are collected.
+        Self { share: share.clone(), load, max_tasks: 2 * share.threads(), shared, tasks, cpu }
+    }
+
+    pub fn one_at_a_time(self) -> Self {
+        Self { max_tasks: 1, ..self }
     }
 
     /// Some more results, in no order, or None at the end. Safe to cancel.
     pub async fn next(&mut self) -> Result<Option<Vec<(u64, T)>>, Error> {
         let untaken = self.shared.end.get().saturating_sub(self.shared.next.load(Relaxed));
-        // A second task for each thread keeps it busy while the results of the first are collected.
-        let room = 2 * self.share.threads() - self.tasks.len();
+        let room = self.max_tasks - self.tasks.len();
         for _ in 0..untaken.min(room as u64) {
             let shared = self.shared.clone();
             let task = move |turn: &Turn| with_cpu_time(|| shared.run(turn));

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::*;
 use crate::board::Matrix;
-use crate::pool::Pool;
+use crate::options::Options;
 use crate::solver::{Plan, PlanVersion, Solver, Tally};
-use crate::values::{Client, Entry, Error, Reason, Route, UnitRecord};
+use crate::values::{Caller, Entry, Error, Reason, Route, UnitRecord};
 
 fn plan() -> Arc<Plan> {
     Arc::new(Plan::new(&Matrix::full(16), Tally::All, PlanVersion::NEWEST))
@@ -29,9 +29,9 @@ async fn count(
     routes: Routes,
     records: Vec<UnitRecord>,
 ) -> Result<(Entry, Vec<UnitRecord>), Error> {
-    let pool = Pool::new(2.try_into().unwrap());
+    let pool = Options::new(Default::default()).pool();
     let mut run = CountRun::resume(routes, 0..plan().units(), records, Default::default());
-    let (share, never) = (pool.share(Client::LOCAL), Duration::from_secs(3600));
+    let (share, never) = (pool.share(&Caller::local()), Duration::from_secs(3600));
     run.work(
         &mut run.on_threads(&share),
         never,

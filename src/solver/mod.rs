@@ -50,6 +50,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub trait Pace {
     /// Called at least every millisecond or so. It may block, to let other work run.
     fn tick(&self) -> Result<(), Stopped>;
+
+    /// The bytes that this unit may use, if that is less than the solver's own limit.
+    fn memory(&self) -> usize {
+        usize::MAX
+    }
 }
 
 /// Never waits and never stops.
@@ -72,6 +77,8 @@ pub struct UnsupportedKernel(Kernel);
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
     kernel: Kernel,
+    /// Whether the user named the kernel, which then binds the second route too.
+    is_kernel_named: bool,
     memory: usize,
     is_second_route: bool,
 }
@@ -90,22 +97,28 @@ impl Solver {
         let mut candidates = Kernel::ALL
             .into_iter()
             .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
+        let (is_kernel_named, memory) = (kernel.is_some(), memory_per_unit.max(Self::MIN_MEMORY));
         let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
-        Ok(Self { kernel, memory: memory_per_unit.max(Self::MIN_MEMORY), is_second_route: false })
+        Ok(Self { kernel, is_kernel_named, memory, is_second_route: false })
     }
 
     pub fn kernel(&self) -> Kernel {
         self.kernel
     }
 
-    /// Reaches the same values by another route, on another kernel if the CPU has one. Colours swap the
-    /// roles of their classes, and halves join each shard's half-turned image.
+    /// Reaches the same values by another route, on another kernel if the CPU has one and none was
+    /// named. Colours swap the roles of their classes, halves join each shard's half-turned image, and
+    /// a search branches on other lines of the transposed board.
     pub fn second_route(&self) -> Self {
         let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
         Self {
-            kernel: other.unwrap_or(self.kernel),
+            kernel: other.filter(|_| !self.is_kernel_named).unwrap_or(self.kernel),
             is_second_route: !self.is_second_route,
             ..*self
         }
+    }
+
+    fn within(&self, pace: &dyn Pace) -> Self {
+        Self { memory: self.memory.min(pace.memory().max(Self::MIN_MEMORY)), ..*self }
     }
 }

@@ -83,9 +83,9 @@ impl Plan {
         self.terms.iter().map(|term| term.rough_seconds).sum()
     }
 
-    /// Whether a unit may use the whole of the solver's memory, rather than some megabytes.
-    pub fn is_heavy(&self) -> bool {
-        self.terms.iter().any(Term::is_heavy)
+    /// The bytes with which a unit runs at full speed. It can make do with any less.
+    pub fn memory_wanted(&self) -> usize {
+        self.terms.iter().map(Term::memory_wanted).max().unwrap_or(0)
     }
 
     /// The count, from the sum of all units. None if no correct units have that sum.

@@ -34,9 +34,15 @@ impl Sampler {
         &self.plan
     }
 
+    /// The most bytes that its weights take while they are gathered.
+    pub fn memory(&self) -> usize {
+        (self.plan.shards() as usize).saturating_mul(2 * size_of::<u128>())
+    }
+
     /// `weights` has what `Solver::weigh` gave for every unit, in order.
     pub fn into_weights(self, weights: Vec<Vec<u128>>) -> Weights {
         let (mut first_shards, mut before, mut total) = (Vec::new(), vec![0], 0);
+        before.reserve_exact(weights.iter().map(Vec::len).sum());
         for unit in weights {
             first_shards.push(before.len() - 1);
             for count in unit {

@@ -33,7 +33,8 @@ fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
 /// cut at both widths, a search, a listing, and a little of a count by colours.
 fn answers(kernel: Kernel) -> impl PartialEq {
-    let solver = Solver { kernel, memory: usize::MAX, is_second_route: false };
+    let solver =
+        Solver { kernel, is_kernel_named: true, memory: usize::MAX, is_second_route: false };
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));

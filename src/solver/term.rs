@@ -1,5 +1,7 @@
 //! One weighted count within a plan, by any method, as units and as the shards within them.
 
+use std::sync::OnceLock;
+
 use super::clock::{Clock, Phase};
 use super::colours::Colours;
 use super::halves::Halves;
@@ -38,17 +40,25 @@ pub struct Subtrees {
     residue: Residue,
     search: Search,
     paths: Vec<Path>,
+    /// For second opinions.
+    transposed: OnceLock<Search>,
 }
 
 impl Subtrees {
     pub fn new(matrix: Matrix, residue: Residue, search: Search, rough_seconds: f64) -> Self {
         let paths = search.subtrees(super::v1::cost::subtrees_for(rough_seconds));
-        Self { matrix, residue, search, paths }
+        Self { matrix, residue, search, paths, transposed: OnceLock::new() }
     }
 
     fn count(&self, solver: &Solver, subtree: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
         pace.tick()?;
-        self.search.count(solver.kernel, &self.paths[subtree], pace)
+        let path = &self.paths[subtree];
+        if !solver.is_second_route {
+            return self.search.count(solver.kernel, path, pace);
+        }
+        let path = Vec::from_iter(path.iter().map(|queen| Square::new(queen.column, queen.row)));
+        let search = self.transposed.get_or_init(|| self.search.transposed(&self.residue));
+        search.count(solver.kernel, &path, pace)
     }
 
     fn matrix_with(&self, queens: &[Square]) -> Matrix {
@@ -67,12 +77,14 @@ impl Term {
         }
     }
 
-    pub fn is_heavy(&self) -> bool {
-        match &self.method {
-            Method::Colours(colours) => colours.is_heavy(),
-            Method::Join(halves) => halves.is_heavy(),
-            Method::Search(_) => false,
-        }
+    pub fn memory_wanted(&self) -> usize {
+        let free_rows = match &self.method {
+            Method::Colours(colours) => colours.free_rows(),
+            Method::Join(halves) => halves.free_rows(),
+            Method::Search(_) => return 0,
+        };
+        // More than this gained nothing on the empty boards of n = 18 to 24.
+        usize::try_from(16u64 << 20 << free_rows.saturating_sub(20)).unwrap_or(usize::MAX)
     }
 
     pub fn units(&self) -> usize {
@@ -99,6 +111,7 @@ impl Term {
         pace: &dyn Pace,
         clock: &Clock,
     ) -> Result<Vec<u128>, Stopped> {
+        let solver = &solver.within(pace);
         let count = match &self.method {
             Method::Colours(colours) => {
                 colours.count(solver.kernel, colours.route(solver), unit, pace, clock)
@@ -118,7 +131,7 @@ impl Term {
         shard: u64,
         pace: &dyn Pace,
     ) -> Result<[f64; 2], Stopped> {
-        let start = thread_cpu_time();
+        let (solver, start) = (&solver.within(pace), thread_cpu_time());
         let spent = || (thread_cpu_time() - start).as_secs_f64();
         let [count, seconds] = match &self.method {
             Method::Colours(colours) => colours.measure(solver, shard, pace)?,
@@ -174,7 +187,12 @@ impl Term {
     ) -> Result<Vec<u8>, Stopped> {
         match &self.method {
             Method::Colours(_) => unreachable!("plans for drawing are of version 1"),
-            Method::Join(halves) => halves.draw(halves.shards().in_tile(unit)[at], random, pace),
+            Method::Join(halves) => halves.draw(
+                halves.shards().in_tile(unit)[at],
+                solver.within(pace).memory,
+                random,
+                pace,
+            ),
             Method::Search(subtrees) => {
                 let queens = subtrees.search.nth(
                     solver.kernel,

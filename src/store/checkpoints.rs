@@ -1,5 +1,7 @@
 //! The `checkpoints` table: the finished units of counts.
 
+use std::time::Duration;
+
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::Store;
@@ -47,11 +49,14 @@ impl Store {
         checkpoint: CheckpointId,
         records: Vec<UnitRecord>,
     ) -> Result<(), Error> {
-        self.write(move |connection| append(connection, &checkpoint, records)).await
+        let bytes = size_of_val(&records[..]);
+        let append = move |connection: &Connection| append(connection, &checkpoint, records);
+        self.write_or_defer(bytes, Duration::ZERO, append).await.map(drop)
     }
 
     pub async fn delete_checkpoint(&self, checkpoint: CheckpointId) -> Result<(), Error> {
-        self.write(move |connection| delete(connection, &checkpoint)).await
+        let delete = move |connection: &Connection| delete(connection, &checkpoint);
+        self.write_or_defer(0, Duration::ZERO, delete).await.map(drop)
     }
 }
 

@@ -19,6 +19,8 @@ pub enum Fault {
     Corrupt(String),
     #[error("cannot be written: {0}")]
     Unwritable(String),
+    #[error("is locked by another process, which may be importing or suspended")]
+    Locked,
     #[error("cannot be used: {0}")]
     Unusable(String),
 }
@@ -41,6 +43,7 @@ impl From<rusqlite::Error> for Fault {
                 | ErrorCode::CannotOpen
                 | ErrorCode::SystemIoFailure,
             ) => Self::Unwritable(error.to_string()),
+            Some(ErrorCode::DatabaseBusy) => Self::Locked,
             _ => Self::Unusable(error.to_string()),
         }
     }

@@ -30,11 +30,8 @@ impl Evictor {
         Ok(size_in_use(connection)? > self.threshold)
     }
 
-    /// Evicts down to nine tenths of the limit, if the cache is over it. Says whether it was.
-    pub fn make_room(&mut self, connection: &Connection) -> rusqlite::Result<bool> {
-        if !self.is_due(connection)? {
-            return Ok(false);
-        }
+    /// Evicts down to nine tenths of the limit.
+    pub fn make_room(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         let margin = self.max_size / 10;
         let evicted = evict_results(connection, self.max_size - margin)?;
         if size_in_use(connection)? > self.max_size {
@@ -48,7 +45,7 @@ impl Evictor {
         let size = size_in_use(connection)?;
         self.threshold = if size > self.max_size { size + margin } else { self.max_size };
         tracing::info!(evicted, size, max_size = self.max_size, "the cache reached its size limit");
-        Ok(true)
+        Ok(())
     }
 
     /// Gives the disk back if the file is well past the limit, as after an import or when the limit

@@ -12,7 +12,7 @@ use super::error::Fault;
 
 const APPLICATION_ID: [u8; 4] = *b"NQns";
 /// The script at index `i` takes the schema from version `i` to `i + 1`.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 /// How long to wait for another process's write.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// Every command opens the cache, so only files this small have their structure checked first.
@@ -64,7 +64,9 @@ pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault>
     use_write_ahead_log(&connection)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.execute_batch(
+        // On macOS a plain sync stops at the drive's own cache.
         "PRAGMA synchronous = FULL;
+         PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = 4194304;
          PRAGMA cache_size = -8192;",
     )?;
@@ -76,7 +78,7 @@ pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault>
 pub enum Access {
     /// `open` has accepted the file.
     Shared,
-    /// The file is sound, but its log cannot be made, as in a read-only folder.
+    /// The file is sound, but cannot be written or migrated, as in a read-only folder.
     Frozen,
     /// There is no file that can be read, so the cache is empty.
     Absent,
@@ -85,9 +87,9 @@ pub enum Access {
 impl Access {
     /// The best that can be done with a cache that `open` found unwritable.
     pub fn without_writing(path: &Path) -> Result<Self, Fault> {
-        match Self::Frozen.reader(path).map_or(Ok(0), |connection| version(&connection)) {
-            Ok(current) if current == MIGRATIONS.len() => Ok(Self::Frozen),
-            Ok(_) | Err(Fault::Unwritable(_)) => Ok(Self::Absent),
+        match open_frozen(path).map_or(Ok(0), |connection| version(&connection)) {
+            Ok(0) | Err(Fault::Unwritable(_)) => Ok(Self::Absent),
+            Ok(_) => Ok(Self::Frozen),
             Err(fault) => Err(fault),
         }
     }
@@ -96,10 +98,14 @@ impl Access {
         let connection = match self {
             Self::Shared => connect(path, OpenFlags::empty())?,
             Self::Frozen => {
-                let escaped = path.as_os_str().as_encoded_bytes().iter();
-                let escaped: String = escaped.map(|byte| format!("%{byte:02x}")).collect();
-                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-                Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?
+                let connection = open_frozen(path)?;
+                if version(&connection)? == 1 {
+                    connection.execute_batch(
+                        "PRAGMA temp_store = MEMORY;
+                         CREATE TEMP TABLE evidence (id, kind, problem, count, checksum, attempts)",
+                    )?;
+                }
+                connection
             }
             Self::Absent => {
                 let mut connection = Connection::open_in_memory()?;
@@ -110,6 +116,27 @@ impl Access {
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
         Ok(connection)
     }
+}
+
+/// Reads the file as it is now, with no lock and no write.
+fn open_frozen(path: &Path) -> rusqlite::Result<Connection> {
+    let escaped = path.as_os_str().as_encoded_bytes().iter();
+    let escaped: String = escaped.map(|byte| format!("%{byte:02x}")).collect();
+    // `immutable` would ignore the commits that a killed process has left in the log. With these
+    // settings SQLite indexes the log in its own memory.
+    let has_log = cfg!(unix) && companion(path, "-wal").metadata().is_ok_and(|it| it.len() > 0);
+    let options = if has_log { "vfs=unix-none" } else { "immutable=1" };
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection = Connection::open_with_flags(format!("file:{escaped}?{options}"), flags)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+    Ok(connection)
+}
+
+/// Whether a file that begins with `header` is a backup that has never served as a cache. One that
+/// has would have been given a write-ahead log.
+pub fn is_backup(header: &[u8]) -> bool {
+    header.get(68..72) == Some(&APPLICATION_ID) && header[18..20] == [1, 1]
 }
 
 /// A file that SQLite keeps beside the cache, or beside what the cache is a link to.

@@ -3,6 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::{Store, checkpoints};
+use crate::values::provenance::HOST;
 use crate::values::{Checksum, Error, Job, JobState, JobWorkers, UnitRecord, checksum};
 
 /// A server's right to run a job, until a time.
@@ -60,13 +61,13 @@ impl Store {
         new: Job,
         admit: impl FnOnce(&[u64]) -> Result<(), E> + Send + 'static,
     ) -> Result<Result<Job, E>, Error> {
-        self.write(move |connection| {
+        self.write_or_give_up(move |connection| {
             let job = match get(connection, &new.id)?.and_then(|row| row.job) {
-                Some(job) if job.is_active() || matches!(job.state, JobState::Done { .. }) => {
-                    return Ok(Ok(job));
+                Some(job) if !job.can_resume() => return Ok(Ok(job)),
+                Some(job) => {
+                    Job { state: JobState::Queued, creator: new.creator, owner: new.owner, ..job }
                 }
-                Some(job) => Job { state: JobState::Queued, creator: new.creator, ..job },
-                None => new,
+                None => Job { state: JobState::Queued, ..new },
             };
             let others = active(connection)?.into_iter().filter_map(|row| row.job);
             if let Err(refusal) = admit(&Vec::from_iter(others.map(|job| job.creator))) {
@@ -81,7 +82,7 @@ impl Store {
 
     /// Gives the row as it then stands.
     pub async fn cancel_job(&self, id: String) -> Result<Option<JobRow>, Error> {
-        self.write(move |connection| {
+        self.write_or_give_up(move |connection| {
             let mut row = get(connection, &id)?;
             let job = row.as_mut().and_then(|row| row.job.as_mut());
             if let Some(job) = job.filter(|job| job.is_active()) {
@@ -95,7 +96,7 @@ impl Store {
 
     /// Removes a job and its records. False if there was none.
     pub async fn delete_job(&self, id: String) -> Result<bool, Error> {
-        self.write(move |connection| {
+        self.write_or_give_up(move |connection| {
             let existed = connection.execute("DELETE FROM jobs WHERE id = ?", [&id])? > 0;
             if existed {
                 connection.execute("DELETE FROM checkpoints WHERE job = ?", [&id])?;
@@ -106,11 +107,11 @@ impl Store {
     }
 
     /// Takes or renews the lease on an active job. It fails if the job's present lease is not one
-    /// that `may_replace` accepts.
+    /// that `may_replace` accepts. The write may be held up, so the lease is made when its turn comes.
     pub async fn lease_job(
         &self,
         id: String,
-        lease: Lease,
+        lease: fn() -> Lease,
         may_replace: impl FnOnce(Option<&Lease>) -> bool + Send + 'static,
     ) -> Result<bool, Error> {
         self.write(move |connection| {
@@ -118,7 +119,8 @@ impl Store {
             let Some(job) = row.and_then(|row| row.job).filter(Job::is_active) else {
                 return Ok(false);
             };
-            put(connection, &Job { state: JobState::Running, ..job }, Some(&lease))?;
+            let first_host = job.first_host.or_else(|| Some(HOST.clone()));
+            put(connection, &Job { state: JobState::Running, first_host, ..job }, Some(&lease()))?;
             Ok(true)
         })
         .await

@@ -1,13 +1,17 @@
 //! The cache: all the SQL. Several processes may share one file.
 //!
-//! Reads are synchronous, and never wait for a write. Writes are asynchronous, and end once they
-//! are on disk.
+//! Reads are synchronous, and never wait for a write. Writes are asynchronous, and `writing`
+//! says when they end.
 
-mod audit;
+mod backup;
+mod check;
 mod checkpoints;
 mod error;
 mod eviction;
+mod evidence;
 mod file;
+mod file_system;
+mod import;
 mod jobs;
 mod pages;
 mod readers;
@@ -15,19 +19,23 @@ mod rescue;
 mod results;
 mod uses;
 mod writer;
+mod writer_state;
+mod writing;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rusqlite::Connection;
+use tokio::sync::Semaphore;
 
-pub use audit::{Audit, Contents};
+pub use check::{Check, Contents};
 use error::Fault;
 use file::Access;
+pub use file::is_backup;
+pub use import::Imported;
 pub use jobs::{JobRow, Lease};
 use readers::Readers;
 use rescue::FileWatch;
-pub use results::Imported;
 use uses::Uses;
 use writer::Writer;
 
@@ -38,6 +46,8 @@ pub struct Store {
     readers: Arc<Readers>,
     uses: Arc<Uses>,
     writer: Writer,
+    /// A permit for each byte that more deferred writes may hold.
+    deferred: Arc<Semaphore>,
 }
 
 impl Store {
@@ -60,7 +70,9 @@ impl Store {
             let readers = Arc::new(Readers::open(&path, access)?);
             let file_watch = refusal.is_none().then(|| FileWatch::new(&path, readers.clone()));
             let writer = Writer::start(connection, refusal, file_watch, uses.clone(), max_size)?;
-            Ok(Self { path, readers, uses, writer })
+            file_system::warn_if_shared(&path);
+            let deferred = Arc::new(Semaphore::new(writing::MAX_DEFERRED_BYTES));
+            Ok(Self { path, readers, uses, writer, deferred })
         };
         open().map_err(|fault: Fault| fault.at(path))
     }
@@ -70,7 +82,12 @@ impl Store {
     }
 
     pub fn failed_writes(&self) -> u64 {
-        self.writer.failures()
+        self.writer.state.failures()
+    }
+
+    /// Abandons imports, and from now on waits only a moment for another process's lock.
+    pub fn begin_closing(&self) {
+        self.writer.state.begin_closing();
     }
 
     /// Finishes the queued writes. The last connection to close folds the log into the file.
@@ -90,13 +107,5 @@ impl Store {
 
     fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
         self.readers.read(query).map_err(|fault| fault.at(&self.path))
-    }
-
-    async fn write<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Result<T, Error> {
-        let written = self.writer.write(|connection| Ok(change(connection)?));
-        written.await.map_err(|fault| fault.at(&self.path))
     }
 }

@@ -8,7 +8,7 @@ use crate::values::{UnitRecord, Witness};
 
 #[derive(Message)]
 struct Page {
-    /// Each distinct list of witnesses, once.
+    /// Each distinct list of witnesses in an attempt, once.
     #[prost(message, repeated, tag = 1)]
     lists: Vec<WitnessList>,
     #[prost(message, repeated, tag = 2)]
@@ -19,6 +19,8 @@ struct Page {
 struct WitnessList {
     #[prost(message, repeated, tag = 1)]
     witnesses: Vec<Witness>,
+    #[prost(fixed64, tag = 2)]
+    attempt: u64,
 }
 
 #[derive(Message)]
@@ -42,9 +44,12 @@ struct Line {
 pub(super) fn encode_page(records: &[UnitRecord]) -> Vec<u8> {
     let mut page = Page::default();
     for record in records {
-        let known = page.lists.iter().position(|list| *list.witnesses == *record.witnesses);
+        let attempt = record.attempt.into();
+        let is_its =
+            |list: &WitnessList| list.attempt == attempt && *list.witnesses == *record.witnesses;
+        let known = page.lists.iter().position(is_its);
         let list = known.unwrap_or_else(|| {
-            page.lists.push(WitnessList { witnesses: record.witnesses.to_vec() });
+            page.lists.push(WitnessList { witnesses: record.witnesses.to_vec(), attempt });
             page.lists.len() - 1
         });
         page.lines.push(Line {
@@ -62,12 +67,15 @@ pub(super) fn encode_page(records: &[UnitRecord]) -> Vec<u8> {
 
 pub(super) fn decode_page(bytes: &[u8]) -> Option<Vec<UnitRecord>> {
     let Page { lists, lines } = Page::decode(bytes).ok()?;
-    let lists: Vec<Arc<[Witness]>> = lists.into_iter().map(|it| it.witnesses.into()).collect();
+    let lists: Vec<(Arc<[Witness]>, u64)> =
+        lists.into_iter().map(|it| (it.witnesses.into(), it.attempt)).collect();
     let record = |line: Line| {
+        let (witnesses, attempt) = lists.get(line.list as usize)?.clone();
         Some(UnitRecord {
             unit: line.unit,
             value: i128::from(line.value_high) << 64 | i128::from(line.value_low),
-            witnesses: lists.get(line.list as usize)?.clone(),
+            attempt: attempt.into(),
+            witnesses,
             cpu_microseconds: line.cpu_microseconds,
             spot_checked: line.spot_checked,
             rejected: line
@@ -89,6 +97,7 @@ mod tests {
         UnitRecord {
             unit,
             value,
+            attempt: u64::from(unit / 500 + u32::from(unit == 2)).into(),
             witnesses: [witness].into(),
             cpu_microseconds: 30_000_000,
             spot_checked: false,

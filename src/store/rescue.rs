@@ -16,7 +16,7 @@ use super::readers::Readers;
 use super::results;
 
 /// The first column of each is a row number, which the copy gets afresh.
-const TABLES: [&str; 3] = ["jobs", "checkpoints", "results"];
+const TABLES: [&str; 4] = ["jobs", "checkpoints", "results", "evidence"];
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 
 pub struct FileWatch {

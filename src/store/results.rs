@@ -1,11 +1,16 @@
 //! The `results` table: finished answers.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{Store, checkpoints};
-use crate::values::{CheckpointId, Checksum, Entry, Error, Key, Kind, Provenance};
+use super::{Store, checkpoints, evidence};
+use crate::values::{CheckpointId, Checksum, Entry, Error, Key, Kind, Provenance, Standing};
+
+/// About what a result takes in memory, beside its problem and its boards.
+const ROW_BYTES: usize = 400;
 
 /// A query for whole rows, in the order in which `entry_of` and `key_of` read them.
 macro_rules! select {
@@ -18,23 +23,6 @@ macro_rules! select {
             $rest
         )
     };
-}
-
-/// What an import did, or would have done but for its conflicts.
-#[derive(Default)]
-pub struct Imported {
-    pub added: u64,
-    pub already_present: u64,
-    pub conflict_count: u64,
-    /// The first few.
-    pub conflicts: Vec<Conflict>,
-}
-
-/// An imported answer that contradicts the cache.
-pub struct Conflict {
-    pub key: Key,
-    pub ours: u128,
-    pub theirs: u128,
 }
 
 impl Store {
@@ -54,61 +42,82 @@ impl Store {
         })
     }
 
-    /// Stores each answer, and gives the rows as they then stand. Boards replace those that are there,
-    /// and a count is compared. The same transaction removes the checkpoint that they supersede.
+    /// Stores each answer, and gives the results as they then stand. Boards replace those that are
+    /// there, and a count is compared. The same transaction removes the checkpoint that they
+    /// supersede. None if that cannot be done promptly, and is left for later.
     pub async fn record(
         &self,
-        answers: Vec<(Key, Entry)>,
+        answers: Arc<Vec<(Key, Entry)>>,
         superseded: Option<CheckpointId>,
-    ) -> Result<Vec<Entry>, Error> {
-        self.write(move |connection| {
+    ) -> Result<Option<Vec<Standing>>, Error> {
+        let size = |(key, entry): &(Key, Entry)| ROW_BYTES + key.problem.len() + entry.boards.len();
+        let cpu = answers.iter().map(|(_, entry)| entry.provenance.cpu_microseconds).max();
+        let cpu = Duration::from_micros(cpu.unwrap_or(0).max(0).cast_unsigned());
+        self.write_or_defer(answers.iter().map(size).sum(), cpu, move |connection| {
             if let Some(checkpoint) = superseded {
                 checkpoints::delete(connection, &checkpoint)?;
             }
-            answers.into_iter().map(|(key, entry)| record(connection, &key, entry)).collect()
+            answers.iter().map(|(key, entry)| record(connection, key, entry.clone())).collect()
         })
         .await
     }
 
-    /// Shows `visit` every sound result of one snapshot, until it breaks.
+    /// What `record` would give for one answer. It writes nothing.
+    pub fn weigh(&self, key: &Key, entry: Entry) -> Result<Standing, Error> {
+        self.read(|connection| {
+            let _snapshot = connection.unchecked_transaction()?;
+            match key.kind.is_count().then(|| get(connection, key)).transpose()?.flatten() {
+                Some((_, stored)) => Ok(evidence::weigh(connection, key, stored, entry)?.0),
+                None => Ok(Standing::new(entry)),
+            }
+        })
+    }
+
+    /// Whether there is a row for `key`, sound or not. It takes microseconds, whatever the row holds.
+    pub fn has(&self, key: &Key) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM results WHERE problem = ? AND kind = ? AND seed = ?";
+        let key = (&key.problem, key.kind.name(), key.seed.cast_signed());
+        self.read(|connection| connection.prepare_cached(sql)?.exists(key))
+    }
+
+    /// Shows `visit` every sound result of one snapshot, with its evidence, until it breaks.
     pub fn scan(&self, mut visit: impl FnMut(Key, Entry) -> ControlFlow<()>) -> Result<(), Error> {
         self.read(|connection| {
-            scan(connection, |id, row| match row {
-                Some((key, entry)) => visit(key, entry),
-                None => {
+            scan(connection, |id, row| {
+                let Some((key, entry)) = row else {
                     tracing::warn!(id, "skipped a result that fails its checksum");
-                    ControlFlow::Continue(())
-                }
+                    return Ok(ControlFlow::Continue(()));
+                };
+                let evidence = evidence::get(connection, &key, entry.count)?.flatten();
+                Ok(visit(key, Entry { evidence: evidence.unwrap_or_default(), ..entry }))
             })
         })
     }
-
-    /// Adds all of `results`, or none if one is an error or contradicts the cache.
-    pub async fn import<E: Send + 'static>(
-        &self,
-        results: impl Iterator<Item = Result<(Key, Entry), E>> + Send + 'static,
-    ) -> Result<Result<Imported, E>, Error> {
-        self.write(move |connection| {
-            connection.execute_batch("SAVEPOINT import")?;
-            let outcome = import(connection, results)?;
-            if !outcome.as_ref().is_ok_and(|imported| imported.conflict_count == 0) {
-                connection.execute_batch("ROLLBACK TO import")?;
-            }
-            connection.execute_batch("RELEASE import")?;
-            Ok(outcome)
-        })
-        .await
-    }
 }
 
-fn record(connection: &Connection, key: &Key, mut entry: Entry) -> rusqlite::Result<Entry> {
-    if key.kind.is_count()
-        && let Some((_, stored)) = get(connection, key)?
-    {
-        entry = stored.reconciled(entry);
+fn record(connection: &Connection, key: &Key, entry: Entry) -> rusqlite::Result<Standing> {
+    let stored = key.kind.is_count().then(|| get(connection, key)).transpose()?.flatten();
+    let Some((_, stored)) = stored else {
+        add(connection, key, &entry)?;
+        return Ok(Standing::new(entry));
+    };
+    let (standing, rows) = evidence::weigh(connection, key, stored, entry)?;
+    for (value, evidence) in rows {
+        evidence::put(connection, key, value, &evidence)?;
     }
-    put(connection, key, &entry)?;
-    Ok(entry)
+    put(connection, key, &standing.entry)?;
+    if let Entry { count, rival: Some(rival), .. } = standing.entry {
+        tracing::error!(count, rival, "two counts of a problem disagree");
+    }
+    Ok(standing)
+}
+
+/// Stores an answer that has none before it to be compared with.
+pub(super) fn add(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
+    if key.kind.is_count() {
+        evidence::begin(connection, key, entry)?;
+    }
+    put(connection, key, entry)
 }
 
 /// Puts in conflict each count of `to` that `from` contradicts, or has in conflict.
@@ -123,66 +132,31 @@ pub(super) fn carry_disputes(from: &Connection, to: &Connection) -> rusqlite::Re
             None => Ok(()),
         }
     };
-    let mut carried = Ok(());
     scan(from, |_, row| {
         if let Some((key, entry)) = row.filter(|(key, _)| key.kind.is_count()) {
-            carried = carry(key, entry);
+            carry(key, entry)?;
         }
-        if carried.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    })?;
-    carried
-}
-
-fn import<E>(
-    connection: &Connection,
-    results: impl Iterator<Item = Result<(Key, Entry), E>>,
-) -> rusqlite::Result<Result<Imported, E>> {
-    const MAX_CONFLICTS_NAMED: usize = 10;
-    let mut imported = Imported::default();
-    for result in results {
-        let (key, mut theirs) = match result {
-            Ok(result) => result,
-            Err(error) => return Ok(Err(error)),
-        };
-        let Some((_, ours)) = get(connection, &key)? else {
-            theirs.provenance.imported = true;
-            put(connection, &key, &theirs)?;
-            imported.added += 1;
-            continue;
-        };
-        let agrees = match key.kind.is_seeded() {
-            true => (ours.count == 0) == (theirs.count == 0),
-            false => ours.count == theirs.count && ours.boards == theirs.boards,
-        };
-        if agrees {
-            imported.already_present += 1;
-            continue;
-        }
-        imported.conflict_count += 1;
-        if imported.conflicts.len() < MAX_CONFLICTS_NAMED {
-            imported.conflicts.push(Conflict { key, ours: ours.count, theirs: theirs.count });
-        }
-    }
-    Ok(Ok(imported))
+        Ok(ControlFlow::Continue(()))
+    })
 }
 
 /// Shows `visit` each row's id and, unless it is damaged, its content.
 pub(super) fn scan(
     connection: &Connection,
-    mut visit: impl FnMut(i64, Option<(Key, Entry)>) -> ControlFlow<()>,
+    mut visit: impl FnMut(i64, Option<(Key, Entry)>) -> rusqlite::Result<ControlFlow<()>>,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(select!("ORDER BY id"))?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
         let content = key_of(row).and_then(|key| entry_of(row, &key).map(|entry| (key, entry)));
-        if visit(row.get(0)?, content).is_break() {
+        if visit(row.get(0)?, content)?.is_break() {
             break;
         }
     }
     Ok(())
 }
 
-fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<(i64, Entry)>> {
+pub(super) fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<(i64, Entry)>> {
     let row = connection
         .prepare_cached(select!("WHERE problem = ? AND kind = ? AND seed = ?"))?
         .query_row((&key.problem, key.kind.name(), key.seed.cast_signed()), |row| {
@@ -256,6 +230,6 @@ fn entry_of(row: &Row, key: &Key) -> Option<Entry> {
     };
     let count = text(1)??.parse().ok()?;
     let rival = text(2)?.map(str::parse).transpose().ok()?;
-    let entry = Entry { count, rival, boards: row.get(14).ok()?, provenance };
+    let entry = Entry { rival, ..Entry::of_boards(count, row.get(14).ok()?, provenance) };
     (entry.checksum(key) == row.get::<_, Checksum>(13).ok()?).then_some(entry)
 }

@@ -1,25 +1,32 @@
 //! The one thread that writes. Whatever is queued goes into one transaction, with one sync.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tokio::sync::oneshot;
 
 use super::error::Fault;
 use super::eviction::Evictor;
 use super::rescue::FileWatch;
 use super::uses::Uses;
+use super::writer_state::WriterState;
 
 /// How often uses are saved, and the file is looked for, when nothing else is written.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
+/// How long a hold-up may keep a quick answer waiting, or a shutdown.
+pub const PATIENCE: Duration = Duration::from_millis(500);
+/// SQLite's pauses grow as it waits, so many short tries get a busy lock sooner than one long one.
+const LOCK_TRY: Duration = Duration::from_millis(10);
+/// A wait for the lock that is worth a line in the log.
+const LONG_LOCK: Duration = Duration::from_secs(2);
 
 /// A change, and someone who waits to hear that it is durable.
 trait Write: Send {
     fn apply(&mut self, connection: &Connection) -> Result<(), Fault>;
+    fn is_awaited(&self) -> bool;
     fn report(self: Box<Self>, commit: Result<(), Fault>);
 }
 
@@ -35,6 +42,10 @@ impl<F: FnOnce(&Connection) -> Result<T, Fault> + Send, T: Send> Write for Chang
         self.outcome.insert(change(connection)).as_ref().map(drop).map_err(Fault::clone)
     }
 
+    fn is_awaited(&self) -> bool {
+        !self.reply.is_closed()
+    }
+
     fn report(self: Box<Self>, commit: Result<(), Fault>) {
         let Self { outcome, reply, .. } = *self;
         let _ = reply.send(commit.and_then(|()| outcome.expect("it was applied")));
@@ -48,7 +59,7 @@ enum Message {
 
 pub struct Writer {
     messages: Sender<Message>,
-    failures: Arc<AtomicU64>,
+    pub state: Arc<WriterState>,
 }
 
 impl Writer {
@@ -61,19 +72,14 @@ impl Writer {
         max_size: u64,
     ) -> Result<Self, Fault> {
         let (sender, messages) = mpsc::channel();
-        let (evictor, failures) = (Evictor::new(max_size), Arc::<AtomicU64>::default());
+        let (evictor, state) = (Evictor::new(max_size), Arc::<WriterState>::default());
         let session =
-            Session { connection, uses, evictor, refusal, file_watch, failures: failures.clone() };
+            Session { connection, uses, evictor, refusal, file_watch, state: state.clone() };
         thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
-        Ok(Self { messages: sender, failures })
+        Ok(Self { messages: sender, state })
     }
 
-    /// How many writes have failed.
-    pub fn failures(&self) -> u64 {
-        self.failures.load(Relaxed)
-    }
-
-    /// Queues `change` now. The future ends once it is on disk.
+    /// Queues `change` now, for good. The future ends once it is on disk.
     pub fn write<T, F>(&self, change: F) -> impl Future<Output = Result<T, Fault>> + use<T, F>
     where
         T: Send + 'static,
@@ -87,6 +93,7 @@ impl Writer {
 
     /// Commits what is queued and closes the connection.
     pub async fn close(&self) {
+        self.state.begin_closing();
         let (reply, closed) = oneshot::channel();
         let _ = self.messages.send(Message::Close(reply));
         let _ = closed.await;
@@ -100,7 +107,7 @@ struct Session {
     /// Why nothing is written any more: the file cannot be, or has proved corrupt.
     refusal: Option<Fault>,
     file_watch: Option<FileWatch>,
-    failures: Arc<AtomicU64>,
+    state: Arc<WriterState>,
 }
 
 impl Session {
@@ -136,28 +143,65 @@ impl Session {
     }
 
     fn commit(&mut self, mut writes: Vec<Box<dyn Write>>) {
-        let uses = self.uses.take();
-        let commit = self.refusal.clone().map_or_else(|| self.transact(uses, &mut writes), Err);
+        let commit = self.refusal.clone().map_or_else(|| self.transact(&mut writes), Err);
+        if !matches!(commit, Err(Fault::Locked)) {
+            self.state.end_hold_up();
+        }
+        if let Err(fault) = &commit {
+            // They only guide eviction, and must not pile up.
+            self.uses.take();
+            self.state.add_failures(writes.len());
+            if writes.iter().any(|write| !write.is_awaited()) {
+                tracing::error!(
+                    "results that were left for later were not stored: the cache {fault}"
+                );
+            }
+        }
         if let Err(fault @ Fault::Corrupt(_)) = &commit {
             self.refusal = Some(fault.clone());
-        }
-        if commit.is_err() {
-            self.failures.fetch_add(writes.len() as u64, Relaxed);
         }
         writes.into_iter().for_each(|write| write.report(commit.clone()));
     }
 
     /// A write that fails fails its whole group: the causes, such as a full disk, are common to all.
-    fn transact(&mut self, uses: Uses, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        uses.save(&transaction)?;
+    fn transact(&mut self, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
+        let transaction = begin(&self.connection, &self.state, !writes.is_empty())?;
+        self.uses.take().save(&transaction)?;
         writes.iter_mut().try_for_each(|write| write.apply(&transaction))?;
-        let evicted = self.evictor.make_room(&transaction)?;
+        let is_full = self.evictor.is_due(&transaction)?;
+        if is_full {
+            self.state.note_hold_up();
+            self.evictor.make_room(&transaction)?;
+        }
         transaction.commit()?;
-        if evicted {
+        if is_full {
             self.evictor.shrink_file(&self.connection);
         }
         Ok(())
+    }
+}
+
+/// If it `waits` for another process's lock, it does so until the store closes. Giving up sooner
+/// would stop jobs, and lose their running units.
+fn begin<'c>(
+    connection: &'c Connection,
+    state: &WriterState,
+    waits: bool,
+) -> Result<Transaction<'c>, Fault> {
+    connection.busy_timeout(LOCK_TRY)?;
+    let mut has_warned = false;
+    loop {
+        let begun = Transaction::new_unchecked(connection, TransactionBehavior::Immediate);
+        match begun.map_err(Fault::from) {
+            Err(Fault::Locked) if waits => state.note_hold_up(),
+            begun => return begun,
+        }
+        let waited = state.held_up_for().unwrap_or_default();
+        if state.is_closing() && waited >= PATIENCE {
+            return Err(Fault::Locked);
+        }
+        if waited >= LONG_LOCK && !std::mem::replace(&mut has_warned, true) {
+            tracing::warn!("the cache {}. Answers are sent before they are stored", Fault::Locked);
+        }
     }
 }

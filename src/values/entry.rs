@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checksum, Error, Provenance, Reason, checksum};
+use super::{Checksum, Error, Evidence, Provenance, Reason, checksum};
 
 /// The kind of question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +84,8 @@ pub struct Entry {
     pub rival: Option<u128>,
     pub boards: Vec<u8>,
     pub provenance: Provenance,
+    /// What a count rests on. It is stored apart, and a look-up leaves it out.
+    pub evidence: Evidence,
 }
 
 /// A count that is not in conflict.
@@ -99,37 +101,25 @@ impl Entry {
     }
 
     pub fn of_boards(count: u128, boards: Vec<u8>, provenance: Provenance) -> Self {
-        Self { count, rival: None, boards, provenance }
+        Self { count, rival: None, boards, provenance, evidence: Evidence::default() }
     }
 
     pub fn into_count(self) -> Result<Count, Error> {
-        let Self { count, rival, provenance, .. } = self;
-        let Some(rival) = rival else { return Ok(Count { count, provenance }) };
-        Err(Reason::CacheConflict.because(format!(
-            "two counts of this problem disagree: {count} and {rival}. A further count settles it"
-        )))
+        self.check_undisputed()?;
+        Ok(Count { count: self.count, provenance: self.provenance })
     }
 
-    /// The conflict rule: what this stored count becomes when a computation gives `recount`.
-    pub fn reconciled(mut self, mut recount: Self) -> Self {
-        if recount.count == self.count {
-            let (old, new) = (&mut self.provenance, recount.provenance);
-            old.confirmations = old.confirmations.saturating_add(1);
-            old.double_checked |= new.double_checked;
-            old.spot_checks = old.spot_checks.saturating_add(new.spot_checks);
-            old.disagreements = old.disagreements.saturating_add(new.disagreements);
-            Self { rival: None, ..self }
-        } else if self.rival == Some(recount.count) {
-            recount.provenance.confirmations = 1;
-            recount
-        } else {
-            Self { rival: Some(recount.count), ..self }
-        }
+    pub fn check_undisputed(&self) -> Result<(), Error> {
+        let Self { count, rival: Some(rival), .. } = self else { return Ok(()) };
+        Err(Reason::CacheConflict.because(format!(
+            "two counts of this problem disagree: {count} and {rival}. A fresh count of every \
+             unit settles it"
+        )))
     }
 
     /// Covers the key too, so that an answer cannot pass for that of another question.
     pub fn checksum(&self, key: &Key) -> Checksum {
-        let Self { count, rival, boards, provenance: source } = self;
+        let Self { count, rival, boards, provenance: source, evidence: _ } = self;
         let rival = rival.map(u128::to_le_bytes);
         checksum(&[
             key.kind.name().as_bytes(),

@@ -33,6 +33,8 @@ pub enum Reason {
     AdminOnly,
     NotCached,
     JobNotFound,
+    CallNotFound,
+    CancelledByAdmin,
     TooLong,
     ImportConflict,
     Overloaded,

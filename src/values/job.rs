@@ -20,6 +20,11 @@ pub struct Job {
     /// Stands for the client that queued it, whose share of the server's jobs it takes.
     #[serde(default)]
     pub creator: u64,
+    #[serde(default)]
+    pub owner: Owner,
+    /// The machine that first ran it. A container's name may change, and its channel must not.
+    #[serde(default)]
+    pub first_host: Option<String>,
     pub units_total: u32,
     /// Counts committed units alone, so that a crash never lowers it.
     pub units_done: u32,
@@ -27,6 +32,14 @@ pub struct Job {
     pub state: JobState,
     #[serde(rename = "crew", default, skip_serializing_if = "JobWorkers::is_empty")]
     pub cluster: JobWorkers,
+}
+
+/// Who queued a job.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    /// Stands for a token or its name, across restarts. Empty on a server without tokens.
+    pub id: String,
+    pub name: String,
 }
 
 /// Who works on a job that is spread over a cluster.
@@ -51,6 +64,9 @@ pub struct JobWorker {
 }
 
 impl JobWorkers {
+    /// A value of `waiting_for`.
+    pub const NONE_CONNECTED: &str = "a worker: none is connected";
+
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -70,6 +86,11 @@ impl Job {
     /// Whether it still needs a server.
     pub fn is_active(&self) -> bool {
         matches!(self.state, JobState::Queued | JobState::Running)
+    }
+
+    /// Whether it has stopped short of its count.
+    pub fn can_resume(&self) -> bool {
+        matches!(self.state, JobState::Cancelled | JobState::Failed { .. })
     }
 
     pub fn checkpoint(&self) -> CheckpointId {

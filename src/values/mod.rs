@@ -2,8 +2,10 @@
 
 mod checksum;
 mod client;
+mod conflict;
 mod entry;
 mod error;
+mod evidence;
 mod job;
 mod limits;
 mod planned;
@@ -14,10 +16,12 @@ mod quota;
 mod record;
 
 pub use checksum::{Checksum, checksum, digest};
-pub use client::Client;
+pub use client::{Caller, Client};
+pub use conflict::Standing;
 pub use entry::{Count, Entry, Key, Kind};
 pub use error::{Error, Reason};
-pub use job::{Job, JobState, JobWorker, JobWorkers};
+pub use evidence::{AttemptId, Evidence};
+pub use job::{Job, JobState, JobWorker, JobWorkers, Owner};
 pub use limits::MAX_STORED_BOARD_BYTES;
 pub use planned::{PlannedCount, requested_version};
 pub use progress::Progress;

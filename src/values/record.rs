@@ -5,6 +5,8 @@ use std::sync::Arc;
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
+use super::AttemptId;
+
 /// The two ways in which a double check computes each unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
@@ -34,6 +36,7 @@ pub struct Witness {
 pub struct UnitRecord {
     pub unit: u32,
     pub value: i128,
+    pub attempt: AttemptId,
     /// The runs that gave `value`: one, or two after a double check.
     pub witnesses: Arc<[Witness]>,
     pub cpu_microseconds: i64,

@@ -1,22 +1,17 @@
 //! `solve`, `find`, `sample` and `heatmap`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::support::Home;
+use crate::support::{Home, problems};
 
 fn numbers(line: &str) -> Vec<i64> {
     line.split([' ', ',']).map(|number| number.parse().unwrap()).collect()
 }
 
 /// Whether `line` is a solution of size `n` in the columns format.
-fn is_solution(line: &str, n: usize) -> bool {
-    let columns = numbers(line);
-    let is_distinct = |slope: i64| {
-        (0..).zip(&columns).map(|(row, at)| at + slope * row).collect::<HashSet<_>>().len() == n
-    };
-    columns.len() == n
-        && columns.iter().all(|column| (1..=n as i64).contains(column))
-        && [-1, 0, 1].into_iter().all(is_distinct)
+fn is_solution(line: &str, n: i32) -> bool {
+    let columns = Vec::from_iter(numbers(line).iter().map(|&column| column as i32 - 1));
+    problems::is_solution(n, &None, &columns)
 }
 
 #[tokio::test]

@@ -90,6 +90,19 @@ impl Impostor {
         self.say(&format!("nqueens.results.{}", task.channel), report.encode_to_vec()).await;
     }
 
+    /// The member of a NATS cluster that leads `stream`, once its two replicas have caught up.
+    pub async fn leader_of(&self, stream: &str) -> Option<String> {
+        let cluster = self.context.get_stream(stream).await.ok()?.cached_info().cluster.clone()?;
+        cluster.leader.filter(|_| cluster.replicas.iter().filter(|it| it.current).count() == 2)
+    }
+
+    /// How many tasks the workers' consumer has yet to deliver, or to hear the end of.
+    pub async fn tasks_left(&self) -> u64 {
+        let queue: PullConsumer =
+            self.context.get_consumer_from_stream("workers", work_stream()).await.unwrap();
+        queue.cached_info().num_pending + queue.cached_info().num_ack_pending as u64
+    }
+
     pub async fn messages_in(&self, stream: &str) -> u64 {
         self.context.get_stream(stream).await.unwrap().cached_info().state.messages
     }

@@ -4,6 +4,7 @@
 mod support;
 
 mod access;
+mod brokers;
 mod checks;
 mod failures;
 mod impostor;

@@ -58,7 +58,7 @@ async fn call(server: &Server, path: &str, authorization: Option<String>) -> Res
 }
 
 #[tokio::test]
-async fn every_method_needs_a_token_and_three_need_an_admins() {
+async fn every_method_needs_a_token_and_some_need_an_admins() {
     let server = home_with_tokens().serve("--tokens tokens").await;
     let (paths, mut for_admins) = (paths(), Vec::new());
     assert!(paths.len() >= 19);
@@ -82,7 +82,7 @@ async fn every_method_needs_a_token_and_three_need_an_admins() {
         }
     }
     for_admins.sort_unstable();
-    assert_eq!(for_admins, ["CancelJob", "DeleteJob", "ImportCache"]);
+    assert_eq!(for_admins, ["BackupCache", "CancelCall", "DeleteJob", "ImportCache", "ListCalls"]);
     HealthClient::new(server.channel.clone()).check(HealthCheckRequest::default()).await.unwrap();
 }
 
@@ -131,6 +131,23 @@ async fn a_file_that_cannot_serve_is_named_and_no_server_starts() {
         let output = home.run(&format!("serve --listen 127.0.0.1:0 {flags}")).await;
         assert_eq!(output.status, Some(2), "{flags}");
         assert_says(output, false, words);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs openssl"]
+async fn a_certificate_of_version_1_is_named_with_its_remedy() {
+    let home = Home::new();
+    home.make_certificates().await;
+    home.write("old.pem", include_str!("version-1.pem"));
+    for command in [
+        "serve --listen 127.0.0.1:0 --tls-cert old.pem --tls-key server.key",
+        "count 8 --server 127.0.0.1:1 --ca ca.pem --client-cert old.pem --client-key user.key",
+        "worker --nats nats://127.0.0.1:1 --nats-cert old.pem --nats-key user.key",
+    ] {
+        let ran = home.run(command).await;
+        assert!(ran.stderr.contains("old.pem") && ran.stderr.contains("-extfile"), "{ran:?}");
+        ran.says(2, "X.509 version 1");
     }
 }
 

@@ -110,16 +110,25 @@ async fn a_disk_that_is_full_from_the_start_costs_no_answer() {
     let (blank, used) = (Home::new(), Home::new());
     used.run("count 8").await;
     for (home, cached) in [(blank, false), (used, true)] {
-        let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" count 8..9 --json --cache "$1""#;
-        let mut shell = tokio::process::Command::new("sh");
-        shell.args(["-c", script, env!("CARGO_BIN_EXE_nqueens")]).arg(home.cache()).env_clear();
-        let output = shell.output().await.unwrap();
-        let answers = crate::seals::values(str::from_utf8(&output.stdout).unwrap());
+        let output = home.run_on_a_full_disk("count 8..9 --json").await;
+        let answers = crate::seals::values(&output.stdout);
         assert_eq!(answers.len(), 2, "{output:?}");
         assert!(answers[0]["count"] == "92" && answers[1]["count"] == "352");
         assert_eq!(answers[0]["cached"] == true, cached);
-        assert!(String::from_utf8_lossy(&output.stderr).contains("cache.db cannot be written"));
+        assert!(output.stderr.contains("cache.db cannot be written"));
     }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_cache_that_cannot_be_written_serves_what_a_killed_server_left_in_its_log() {
+    let server = serve("").await;
+    server.count(empty(8)).await;
+    let home = server.kill().await;
+    fs::remove_file(home.path("cache.db-shm")).unwrap();
+    let ran = home.run_on_a_full_disk("count 8 --cached-only").await;
+    assert_eq!(ran.says(0, "nothing will be stored"), "92\n");
+    assert_eq!(home.run("count 8 --cached-only").await.ok(), "92\n");
 }
 
 #[tokio::test]
@@ -135,7 +144,8 @@ async fn several_processes_create_and_write_one_cache_at_once() {
     }
     servers[0].count(empty(10)).await;
     for request in requests.into_iter().chain([empty(10)]) {
-        assert!(servers[3].is_cached(request).await);
+        // A server that has waited long for the lock answers first, and stores later.
+        poll_until("it is shared", async || servers[3].is_cached(request.clone()).await).await;
     }
     assert_eq!(servers[1].check().await.fault_count, 0);
 }

@@ -1,7 +1,7 @@
 //! grpcurl and the Python examples against a server that has every guard.
 
 use crate::access::{ADMIN, USER, WRONG, assert_says, guarded_server};
-use crate::support::Process;
+use crate::support::{Process, serve};
 
 #[tokio::test]
 #[ignore = "needs grpcurl and openssl"]
@@ -71,4 +71,16 @@ async fn the_python_examples_get_in_with_the_right_credentials_alone() {
         true,
         "job: 2279184\njobs left: 0",
     );
+}
+
+#[tokio::test]
+#[ignore = "needs Python with grpcio"]
+async fn the_python_example_reaches_loopback_on_a_machine_with_a_proxy() {
+    // A proxy that takes connections and never answers.
+    let (server, proxy) = (serve("").await, std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let mut command = server.home.program("python3", "");
+    command.arg(format!("{}/examples/python/client.py", env!("CARGO_MANIFEST_DIR")));
+    command.env("http_proxy", format!("http://{}", proxy.local_addr().unwrap()));
+    command.env_remove("no_proxy").env_remove("NO_PROXY");
+    assert_says(Process::run(command.arg(&server.address)).await, true, "boards: 365596");
 }

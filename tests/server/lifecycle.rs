@@ -174,7 +174,7 @@ async fn every_service_reports_its_health_and_is_listed_by_both_versions_of_refl
     }
     let server = serve("").await;
     let lists = [listed!(server.channel, v1), listed!(server.channel, v1alpha)];
-    for name in ["NQueensService", "CacheService", "JobService"] {
+    for name in ["NQueensService", "CacheService", "JobService", "AdminService"] {
         let service = format!("nqueens.v1.{name}");
         assert!(lists.iter().all(|list| list.contains(&service)), "{lists:?}");
         let health =

@@ -16,14 +16,6 @@ async fn size_for_seven_parts() -> i32 {
 }
 
 impl Home {
-    /// Writes the files "p0", "p1" and so on, and gives their names.
-    async fn parts(&self, problem: &str, of: u32) -> String {
-        for index in 0..of {
-            self.succeed(&format!("part {problem} --index {index} --of {of} --out p{index}")).await;
-        }
-        Vec::from_iter((0..of).map(|index| format!("p{index}"))).join(" ")
-    }
-
     async fn succeed(&self, arguments: &str) -> String {
         self.run(arguments).await.ok().trim_end().to_owned()
     }

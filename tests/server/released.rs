@@ -63,6 +63,29 @@ async fn a_cache_and_an_export_open_whole() {
     }
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_cache_that_cannot_be_migrated_still_serves_its_results() {
+    for home in releases() {
+        let ran = home.run_on_a_full_disk("count 12 --cached-only").await;
+        assert_eq!(ran.says(0, "nothing will be stored").trim(), total(12));
+        assert!(home.run_on_a_full_disk("cache check").await.ok().contains(" 0 faults"));
+    }
+}
+
+#[tokio::test]
+async fn its_runs_confirm_nothing_when_they_are_summed_again_and_fresh_ones_do() {
+    for home in releases() {
+        let server = home.serve("").await;
+        let (count, before) = server.stored(14).await.unwrap();
+        home.run("merge job.part").await.says(0, "confirm nothing");
+        assert_eq!(server.stored(14).await, Ok((count.clone(), before)));
+        home.run(&format!("merge {}", home.parts("14", 2).await)).await.ok();
+        assert_eq!(server.stored(14).await, Ok((count, before + 1)));
+        assert_eq!(home.run("audit job.part --json").await.json()[0]["count"], total(14));
+    }
+}
+
 #[tokio::test]
 async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
     for home in releases() {

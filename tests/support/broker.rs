@@ -1,5 +1,7 @@
 //! A real `nats-server` on loopback, and the programs around it.
 
+use std::net::TcpListener;
+
 use tokio::process::Command;
 
 use super::{Home, Process, Server};
@@ -20,6 +22,23 @@ impl Broker {
     pub async fn start_in(home: Home, flags: &str) -> Self {
         let (process, port) = launch(&home, "-1", flags).await;
         Self { process, home, port, flags: flags.to_owned() }
+    }
+
+    /// Members of one NATS cluster.
+    pub async fn start_cluster(members: usize) -> Vec<Self> {
+        // Each must be told of the others' ports, so these cannot be left to it.
+        let free = Vec::from_iter((0..members).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
+        let urls = Vec::from_iter(
+            free.into_iter().map(|it| format!("nats://{}", it.local_addr().unwrap())),
+        );
+        let start = async |(index, url)| {
+            let flags = format!(
+                "--name m{index} --cluster_name test --cluster {url} --routes {}",
+                urls.join(",")
+            );
+            Self::start_in(Home::new(), &flags).await
+        };
+        futures::future::join_all(urls.iter().enumerate().map(start)).await
     }
 
     /// Starts it again on the same port, once it has been killed.

@@ -149,6 +149,14 @@ impl Server {
         self.queens().find(request).await.unwrap().into_inner()
     }
 
+    /// The cache's count and its confirmations, or the reason why it has none.
+    pub async fn stored(&self, n: i32) -> Result<(String, u32), String> {
+        match self.try_count(in_mode(CacheMode::Only, empty(n))).await {
+            Ok(response) => Ok((response.count, response.provenance.unwrap().confirmations)),
+            refused => Err(failure(refused).1),
+        }
+    }
+
     pub async fn stats(&self) -> GetCacheStatsResponse {
         self.cache().get_cache_stats(GetCacheStatsRequest {}).await.unwrap().into_inner()
     }

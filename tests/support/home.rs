@@ -65,9 +65,25 @@ impl Home {
         self.start(arguments).finish().await
     }
 
+    /// Runs a command that can write no byte to any file. Unlike permissions, that binds root too.
+    pub async fn run_on_a_full_disk(&self, arguments: &str) -> Ran {
+        let script = format!(r#"trap '' XFSZ; ulimit -f 0; exec "$0" {arguments}"#);
+        Process::run(self.program("sh", "-c").args([&script, env!("CARGO_BIN_EXE_nqueens")])).await
+    }
+
     /// Runs a command with `input` on its standard input.
     pub async fn pipe(&self, input: &str, arguments: &str) -> Ran {
         self.start(arguments).finish_with(input).await
+    }
+
+    /// Writes the files "p0", "p1" and so on, and gives their names.
+    pub async fn parts(&self, problem: &str, of: u32) -> String {
+        for index in 0..of {
+            self.run(&format!("part {problem} --index {index} --of {of} --out p{index}"))
+                .await
+                .ok();
+        }
+        Vec::from_iter((0..of).map(|index| format!("p{index}"))).join(" ")
     }
 
     /// Writes NAME.pem and NAME.key for `ca` and `other`, which are authorities, for `server` and

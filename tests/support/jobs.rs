@@ -72,6 +72,6 @@ impl Server {
 
     /// What `job show` prints.
     pub async fn show(&self, id: &str) -> String {
-        self.home.run(&format!("job show {id} --server {}", self.address)).await.ok()
+        self.run(&format!("job show {id}")).await.ok()
     }
 }

@@ -1,7 +1,18 @@
 //! Writes exports and parts as another tool would, from their description in the docs.
 
+use std::borrow::Borrow;
+
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+
+pub fn checksum(fields: &[&[u8]]) -> Vec<u8> {
+    let mut hasher = Sha256::new();
+    for field in fields {
+        hasher.update((field.len() as u64).to_le_bytes());
+        hasher.update(field);
+    }
+    hasher.finalize()[..8].to_vec()
+}
 
 /// The line for `value`, and its checksum.
 fn seal(value: &Value, salt: &[u8]) -> (String, Vec<u8>) {
@@ -9,12 +20,7 @@ fn seal(value: &Value, salt: &[u8]) -> (String, Vec<u8>) {
     value.as_object_mut().unwrap().shift_remove("checksum");
     let text = value.to_string();
     let content = text.strip_suffix('}').unwrap();
-    let mut hasher = Sha256::new();
-    for field in [salt, content.as_bytes()] {
-        hasher.update((field.len() as u64).to_le_bytes());
-        hasher.update(field);
-    }
-    let checksum = hasher.finalize()[..8].to_vec();
+    let checksum = checksum(&[salt, content.as_bytes()]);
     (format!("{content},\"checksum\":\"{}\"}}\n", hex::encode(&checksum)), checksum)
 }
 
@@ -23,14 +29,15 @@ pub fn values(file: &str) -> Vec<Value> {
 }
 
 /// Each line is salted with the one before.
-pub fn export(lines: &[Value]) -> String {
+pub fn export(lines: impl IntoIterator<Item = impl Borrow<Value>>) -> String {
     let mut salt = vec![0; 8];
-    let line = |value| {
+    let mut file = String::new();
+    for value in lines {
         let line;
-        (line, salt) = seal(value, &salt);
-        line
-    };
-    lines.iter().map(line).collect()
+        (line, salt) = seal(value.borrow(), &salt);
+        file += &line;
+    }
+    file
 }
 
 /// Each record is salted with the header.
@@ -39,17 +46,44 @@ pub fn part(lines: &[Value]) -> String {
     lines[1..].iter().fold(header, |file, line| file + &seal(line, &salt).0)
 }
 
+/// The part `file` as a faulty machine would have written it, and the unit that it raises by 8.
+pub fn with_a_wrong_unit(file: &str) -> (String, u64) {
+    let mut lines = values(file);
+    let value: i128 = lines[1]["value"].as_str().unwrap().parse().unwrap();
+    lines[1]["value"] = (value + 8).to_string().into();
+    (part(&lines), lines[1]["unit"].as_u64().unwrap())
+}
+
 /// An export that gives the empty board `n` this `count`.
 pub fn export_of(n: usize, count: u128, cpu_seconds: u64) -> String {
+    export_with([result(vec![".".repeat(n); n], count, cpu_seconds)])
+}
+
+/// An export of so many problems of n = 11. Each has a closed row, and so no solution.
+pub fn large_export(results: u32) -> String {
+    export_with((0..results).map(|number| {
+        let row =
+            |bits: u32| (0..11).map(|at| if bits >> at & 1 == 1 { '#' } else { '.' }).collect();
+        // The closed row and corner leave no two problems symmetric.
+        let rows = [!0, 1, 0, number, number >> 11, number >> 22, 0, 0, 0, 0, 0];
+        result(rows.map(row).into(), 0, 0)
+    }))
+}
+
+fn result(matrix: Vec<String>, count: u128, cpu_seconds: u64) -> Value {
     let provenance = json!({
         "method": "hearsay", "kernel": "none", "program_version": "0", "computed_at_unix_ms": 0,
         "cpu_microseconds": cpu_seconds * 1_000_000, "confirmations": 0, "double_checked": false,
         "spot_checks": 0, "disagreements": 0, "imported": false,
     });
-    export(&[
-        json!({"format": "nqueens-cache", "version": 1}),
-        json!({"line": "result", "kind": "count", "n": n, "matrix": vec![".".repeat(n); n],
-               "count": count.to_string(), "provenance": provenance}),
-        json!({"line": "end", "results": 1}),
-    ])
+    json!({"line": "result", "kind": "count", "n": matrix.len(), "matrix": matrix,
+           "count": count.to_string(), "provenance": provenance})
+}
+
+fn export_with(results: impl IntoIterator<Item = Value, IntoIter: ExactSizeIterator>) -> String {
+    let results = results.into_iter();
+    let end = json!({"line": "end", "results": results.len()});
+    export(
+        [json!({"format": "nqueens-cache", "version": 1})].into_iter().chain(results).chain([end]),
+    )
 }

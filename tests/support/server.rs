@@ -5,10 +5,11 @@ use std::process::ExitStatus;
 use tokio::process::Command;
 use tonic::transport::Channel;
 
+use super::proto::admin_service_client::AdminServiceClient;
 use super::proto::cache_service_client::CacheServiceClient;
 use super::proto::job_service_client::JobServiceClient;
 use super::proto::n_queens_service_client::NQueensServiceClient;
-use super::{Home, Process};
+use super::{Home, Process, Ran};
 
 /// Dropping it kills the process.
 pub struct Server {
@@ -84,6 +85,15 @@ impl Server {
 
     pub fn jobs(&self) -> JobServiceClient<Channel> {
         JobServiceClient::new(self.channel.clone())
+    }
+
+    pub fn admin(&self) -> AdminServiceClient<Channel> {
+        AdminServiceClient::new(self.channel.clone())
+    }
+
+    /// Runs a command of the program against this server.
+    pub async fn run(&self, arguments: &str) -> Ran {
+        self.home.run(&format!("{arguments} --server {}", self.address)).await
     }
 
     /// `kill -9`.

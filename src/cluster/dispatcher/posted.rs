@@ -7,10 +7,12 @@ use std::collections::HashMap;
 const AUDITS_MISSED: u8 = 3;
 
 /// The state of the work queue.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Queue {
-    /// Changes if the broker's store is lost.
-    pub created_unix_ns: i128,
+    /// Changes if the broker's store is lost. The times that the broker gives would not do: they
+    /// change at any restart.
+    pub description: Option<String>,
+    pub last_sequence: u64,
     /// None if it is empty.
     pub oldest_sequence: Option<u64>,
 }
@@ -19,7 +21,7 @@ pub struct Queue {
 #[derive(Default)]
 pub struct Posted {
     tasks: HashMap<u64, Place>,
-    queue_created_unix_ns: i128,
+    queue_description: Option<String>,
 }
 
 #[derive(Default)]
@@ -49,12 +51,14 @@ impl Posted {
 
     /// Gives up on the tasks that have been gone from `queue` for some time.
     pub fn audit(&mut self, queue: Queue) -> Vec<u64> {
-        let created = std::mem::replace(&mut self.queue_created_unix_ns, queue.created_unix_ns);
+        let is_new = self.queue_description != queue.description;
+        self.queue_description = queue.description;
         self.take(|place| {
             let Some(sequence) = place.sequence else { return false };
-            let is_gone = queue.oldest_sequence.is_none_or(|oldest| sequence < oldest);
+            let is_gone = queue.oldest_sequence.is_none_or(|oldest| sequence < oldest)
+                || sequence > queue.last_sequence;
             place.audits_missed = if is_gone { place.audits_missed + 1 } else { 0 };
-            created != queue.created_unix_ns || place.audits_missed == AUDITS_MISSED
+            is_new || place.audits_missed == AUDITS_MISSED
         })
     }
 
@@ -69,18 +73,18 @@ mod tests {
 
     #[test]
     fn a_task_is_lost_once_it_has_left_the_queue_without_a_report() {
-        let queue = Queue { created_unix_ns: 1, oldest_sequence: Some(12) };
+        let queue = Queue { description: None, last_sequence: 12, oldest_sequence: Some(12) };
         let mut posted = Posted::default();
-        posted.audit(queue);
+        posted.audit(queue.clone());
         for number in 0..4 {
             posted.sending(number);
         }
         (0..3).for_each(|number| posted.confirmed(number, 10 + number));
-        assert!(posted.audit(queue).is_empty());
+        assert!(posted.audit(queue.clone()).is_empty());
         posted.reported(0);
-        assert!(posted.audit(queue).is_empty());
-        assert_eq!(posted.audit(queue), [1]);
-        assert_eq!(posted.audit(Queue { created_unix_ns: 2, oldest_sequence: Some(1) }), [2]);
+        assert!(posted.audit(queue.clone()).is_empty());
+        assert_eq!(posted.audit(queue.clone()), [1]);
+        assert_eq!(posted.audit(Queue { description: Some("another".into()), ..queue }), [2]);
         assert_eq!(posted.take_unconfirmed(), [3]);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_nats::Client;
-use async_nats::jetstream::consumer::{Info, PullConsumer};
+use async_nats::jetstream::consumer::PullConsumer;
+use async_nats::jetstream::stream::Stream;
 use async_nats::jetstream::{self, Context};
 use futures::{StreamExt, TryStreamExt, stream};
 use prost::Message;
@@ -40,7 +41,11 @@ impl Relay {
 
     pub async fn run(self, mut outbox: mpsc::UnboundedReceiver<Task>) {
         loop {
-            let error = self.broker.session(|client| self.session(client, &mut outbox)).await;
+            let error = tokio::select! {
+                biased;
+                denial = self.broker.denied() => denial,
+                error = self.broker.session(|client| self.session(client, &mut outbox)) => error,
+            };
             self.tell(Event::Down(error)).await;
             let unconfirmed = self.posted().take_unconfirmed();
             self.tell_of_lost(unconfirmed).await;
@@ -52,14 +57,15 @@ impl Relay {
         let (queues, context) = (&self.broker.queues, jetstream::new(client.clone()));
         let ack_wait = self.attempt.checkpoint_interval.saturating_add(COMMIT_TIME);
         let reports = queues.open_reports(&context, self.channel(), ack_wait).await?;
-        let work = queues.open_work(&context, self.plan_version(), self.attempt.ack_wait()).await?;
-        self.audit(work.cached_info()).await;
+        let (queue, workers) =
+            queues.open_work(&context, self.plan_version(), self.attempt.ack_wait()).await?;
+        self.audit(&queue, &workers).await;
         self.tell(Event::Up).await;
         tokio::select! {
             error = self.publish(&context, outbox) => error,
             error = self.collect(reports) => error,
             error = self.call_roll(&client) => error,
-            error = self.keep_auditing(work) => error,
+            error = self.keep_auditing(queue, workers) => error,
         }
     }
 
@@ -126,20 +132,24 @@ impl Relay {
         }
     }
 
-    async fn keep_auditing(&self, mut workers: PullConsumer) -> Endless {
+    async fn keep_auditing(&self, mut queue: Stream, mut workers: PullConsumer) -> Endless {
+        let what = "describe the work queue";
         loop {
             sleep(AUDIT_PERIOD).await;
-            self.audit(workers.info().await.map_err(BrokerError::to("describe the work queue"))?)
-                .await;
+            workers.info().await.map_err(BrokerError::to(what))?;
+            queue.info().await.map_err(BrokerError::to(what))?;
+            self.audit(&queue, &workers).await;
         }
     }
 
-    /// Asks the consumer and not the stream: when one job's tasks are purged, NATS 2.9 skips those
-    /// of other jobs, which stay in the stream and are never delivered.
-    async fn audit(&self, workers: &Info) {
+    /// The consumer says what is left, and not the stream: after a purge by an older server, NATS 2.9
+    /// skips tasks that stay in the stream.
+    async fn audit(&self, queue: &Stream, workers: &PullConsumer) {
+        let (queue, workers) = (queue.cached_info(), workers.cached_info());
         let is_empty = workers.num_pending == 0 && workers.num_ack_pending == 0;
         let lost = self.posted().audit(Queue {
-            created_unix_ns: workers.created.unix_timestamp_nanos(),
+            description: queue.config.description.clone(),
+            last_sequence: queue.state.last_sequence,
             oldest_sequence: (!is_empty).then_some(workers.ack_floor.stream_sequence + 1),
         });
         self.tell_of_lost(lost).await;

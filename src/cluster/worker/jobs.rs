@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::cluster::messages::MAX_REFUSAL_BYTES;
+use crate::cluster::messages::as_refusal;
 
 /// Forgetting a job costs at most some wasted tasks and a repeated line in the log.
 const REMEMBERED: usize = 1024;
@@ -55,13 +55,10 @@ impl Job {
         &self.refusal
     }
 
-    pub fn refuse(&mut self, mut reason: String) {
+    pub fn refuse(&mut self, reason: String) {
         if self.refusal.is_empty() {
             tracing::error!(channel = self.channel, "refusing a job: {reason}");
-            while reason.len() > MAX_REFUSAL_BYTES {
-                reason.pop();
-            }
-            self.refusal = reason;
+            self.refusal = as_refusal(reason);
         }
     }
 }

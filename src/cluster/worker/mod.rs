@@ -1,5 +1,6 @@
 //! The worker's end: takes a task for each free thread, and answers roll calls.
 
+mod holding;
 mod jobs;
 mod task;
 
@@ -19,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::jobs::Jobs;
-use super::messages::{Checked, RollCall};
+use super::messages::{Checked, RollCall, as_refusal};
 use super::{Broker, BrokerError, Status, Task, UnitResult};
 
 /// How long one request for tasks waits at the broker.
@@ -134,7 +135,11 @@ impl Consumer {
                 Some(RollCall { channel, plan_version, .. }) => {
                     self.called.get(&plan_version).into_iter().for_each(Notify::notify_one);
                     self.check_version(&channel, plan_version);
-                    say(queues.answers(&channel), self.status_for(&channel, plan_version)).await?;
+                    let mut status = self.status_for(&channel, plan_version);
+                    if let Some(denial) = self.broker.denial() {
+                        status.refusal = as_refusal(denial.to_string());
+                    }
+                    say(queues.answers(&channel), status).await?;
                 }
                 None => {}
             }

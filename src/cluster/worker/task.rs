@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::jetstream::{self, AckKind, Context};
 use bytes::Bytes;
@@ -10,6 +10,7 @@ use prost::Message;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::sleep;
 
+use super::holding::{Announcement, RECONNECTION_TIME, is_held};
 use super::{Consumer, Outcome, RETRY_PERIOD};
 use crate::cluster::messages::Checked;
 use crate::cluster::{Report, Task};
@@ -26,21 +27,42 @@ impl Consumer {
         message: jetstream::Message,
         thread: Option<OwnedSemaphorePermit>,
     ) {
-        let acknowledgement = match Task::read(&message) {
-            None => AckKind::Ack,
-            Some(task) => {
-                let stop = self.jobs().get(&task.channel).stop_of(task.sitting);
-                tokio::select! {
-                    biased;
-                    () = stop.cancelled() => AckKind::Ack,
-                    () = self.answer(&task, &message.context, thread) => AckKind::Ack,
-                    () = self.leaving.cancelled() => AckKind::Nak(None),
-                    never = hold(&task, &message) => match never {},
-                }
+        let Some(task) = Task::read(&message) else { return drop(message.ack().await) };
+        let (client, subject) = (message.context.client(), self.broker.queues.holder_of(&task));
+        let (stop, mut announcement) = (self.jobs().get(&task.channel).stop_of(task.sitting), None);
+        let work = async {
+            if self.is_held_elsewhere(&message, &subject).await {
+                return None;
             }
+            announcement = Some(Announcement::start(client, subject.clone()));
+            self.answer(&task, &message.context, thread).await;
+            Some(AckKind::Ack)
         };
+        let acknowledgement = tokio::select! {
+            biased;
+            () = stop.cancelled() => Some(AckKind::Ack),
+            acknowledgement = work => acknowledgement,
+            () = self.leaving.cancelled() => Some(AckKind::Nak(None)),
+            never = hold(&task, &message) => match never {},
+        };
+        // The holder will acknowledge it, or else it comes again.
+        let Some(acknowledgement) = acknowledgement else {
+            return tracing::debug!(units = ?task.units(), "left a task to its holder");
+        };
+        if let Some(announcement) = announcement {
+            // A copy of a finished task may be on its way. One that is handed back must be taken.
+            announcement.end(matches!(acknowledgement, AckKind::Ack)).await;
+        }
         // If this is lost, the task is run again.
         let _ = message.ack_with(acknowledgement).await;
+    }
+
+    async fn is_held_elsewhere(&self, message: &jetstream::Message, subject: &str) -> bool {
+        let all_are_back = self.broker.connected_at().map(|time| time + RECONNECTION_TIME);
+        let is_doubtful = message.info().is_ok_and(|info| info.delivered > 1)
+            || self.broker.has_reconnected()
+                && all_are_back.is_some_and(|time| Instant::now() < time);
+        is_doubtful && is_held(&message.context.client(), subject, all_are_back).await
     }
 
     /// Ends once the broker has the report, or the task has proved malformed.

@@ -13,8 +13,7 @@ pub fn for_count(size: Option<usize>, error: Error) -> Error {
         Reason::OutOfTime => {
             error.advising("It goes on from its checkpoint if asked again, or as a job")
         }
-        Reason::CacheConflict => error.advising("Use CACHE_MODE_RECOMPUTE, or --recompute"),
-        _ => error,
+        _ => for_conflict(error),
     }
 }
 
@@ -27,7 +26,13 @@ pub fn for_estimate(error: Error) -> Error {
     }
 }
 
-/// For what a job's count met when it was stored.
-pub fn for_job(error: Error) -> Error {
-    if error.reason == Reason::CacheConflict { for_count(None, error) } else { error }
+/// A job that exists would only sum its old records again.
+pub fn for_conflict(error: Error) -> Error {
+    match error.reason {
+        Reason::CacheConflict => error.advising(
+            "Use CACHE_MODE_RECOMPUTE, or --recompute. If that is too long for a direct call, \
+             start a job, after deleting any that the problem has",
+        ),
+        _ => error,
+    }
 }

@@ -1,10 +1,10 @@
-//! CacheService: statistics, checks, export and import.
+//! CacheService: statistics, checks, export, import and backup.
 
 use futures::{StreamExt, TryStreamExt};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Service;
-use super::call::{Call, Replies, Reply};
+use super::call::{Replies, Reply};
 use crate::engine::Engine;
 use crate::grpc::proto::cache_service_server::CacheService;
 use crate::grpc::proto::*;
@@ -38,12 +38,12 @@ impl CacheService for Service {
     }
 
     async fn check_cache(&self, request: Request<CheckCacheRequest>) -> Reply<CheckCacheResponse> {
-        let (call, _) = Call::of(request);
-        let audit = call.in_time(self.engine.admin.check()).await?;
+        let (call, _) = self.begin(request);
+        let check = call.in_time(self.engine.admin.check()).await?;
         Ok(Response::new(CheckCacheResponse {
-            rows_checked: audit.rows_checked,
-            fault_count: audit.fault_count,
-            faults: audit.faults,
+            rows_checked: check.rows_checked,
+            fault_count: check.fault_count,
+            faults: check.faults,
         }))
     }
 
@@ -53,17 +53,29 @@ impl CacheService for Service {
         &self,
         request: Request<ExportCacheRequest>,
     ) -> Reply<Self::ExportCacheStream> {
-        let (call, _) = Call::of(request);
+        let (call, _) = self.begin(request);
         let chunks =
             call.stream(self, |engine, chunks| async move { engine.admin.export(&chunks).await });
         Ok(Response::new(chunks.map_ok(|data| ExportCacheResponse { data }).boxed()))
+    }
+
+    type BackupCacheStream = Replies<BackupCacheResponse>;
+
+    async fn backup_cache(
+        &self,
+        request: Request<BackupCacheRequest>,
+    ) -> Reply<Self::BackupCacheStream> {
+        let (call, _) = self.begin(request);
+        let chunks =
+            call.stream(self, |engine, chunks| async move { engine.admin.back_up(&chunks).await });
+        Ok(Response::new(chunks.map_ok(|data| BackupCacheResponse { data }).boxed()))
     }
 
     async fn import_cache(
         &self,
         request: Request<Streaming<ImportCacheRequest>>,
     ) -> Reply<ImportCacheResponse> {
-        let (call, messages) = Call::of(request);
+        let (call, messages) = self.begin(request);
         let broken = |status: Status| match reason_of(&status) {
             Some(reason) => reason.because(status.message()),
             None => {

@@ -1,4 +1,5 @@
-//! Ties work to the life of its call: it stops when the caller leaves or its deadline passes.
+//! Ties work to the life of its call: it stops when the caller leaves, its deadline passes or an
+//! admin cancels it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,9 +11,12 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Response, Status};
 
-use super::Service;
+use super::calls::Listed;
+use super::{Service, describe_problem};
 use crate::engine::Engine;
-use crate::values::{Client, Error, Reason};
+use crate::grpc::proto::Constraints;
+use crate::grpc::transport::Identity;
+use crate::values::{Caller, Error, Reason};
 
 /// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right status.
 const HEAD_START: Duration = Duration::from_millis(3);
@@ -21,25 +25,50 @@ pub type Reply<T> = Result<Response<T>, Status>;
 pub type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 pub struct Call {
-    pub client: Client,
+    listed: Listed,
     timeout: Option<Duration>,
 }
 
-impl Call {
-    pub fn of<T>(request: Request<T>) -> (Self, T) {
-        let client = request.extensions().get().copied().unwrap_or(Client::LOCAL);
+pub fn identity_of<T>(request: &Request<T>) -> Identity {
+    request.extensions().get().cloned().expect("every call comes through the gate")
+}
+
+impl Service {
+    pub(super) fn begin<T>(&self, request: Request<T>) -> (Call, T) {
         let timeout = request.metadata().get("grpc-timeout");
         let timeout = timeout.and_then(|value| parse_timeout(value.to_str().ok()?));
-        (Self { client, timeout }, request.into_inner())
+        (Call { listed: self.calls.begin(identity_of(&request)), timeout }, request.into_inner())
+    }
+}
+
+impl Call {
+    pub fn caller(&self) -> Caller {
+        self.listed.state.caller.clone()
+    }
+
+    /// Says what the call is about, in the list of calls.
+    pub fn note_problem(&self, n: Option<i32>, constraints: &Option<Constraints>) {
+        self.listed.state.problem.get_or_init(|| describe_problem(n.unwrap_or(0), constraints));
     }
 
     pub async fn in_time<T>(
         &self,
         work: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
-        let Some(timeout) = self.timeout else { return work.await };
-        let late = |_| Reason::OutOfTime.because("the call's deadline has passed");
-        tokio::time::timeout(timeout.saturating_sub(HEAD_START), work).await.map_err(late)?
+        let deadline = async {
+            match self.timeout {
+                Some(timeout) => tokio::time::sleep(timeout.saturating_sub(HEAD_START)).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            outcome = work => outcome,
+            () = deadline => Err(Reason::OutOfTime.because("the call's deadline has passed")),
+            () = self.listed.state.cancel.cancelled() => {
+                Err(Reason::CancelledByAdmin.because("an admin has cancelled this call"))
+            }
+        }
     }
 
     /// The stream of what `produce` sends, ended by its error if it fails. The producer is a task of

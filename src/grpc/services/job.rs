@@ -5,32 +5,47 @@ use prost::Message;
 use tonic::{Request, Response};
 
 use super::Service;
-use super::call::{Call, Replies, Reply};
+use super::call::{Replies, Reply, identity_of};
 use super::request;
 use crate::grpc::proto::job_service_server::JobService;
 use crate::grpc::proto::*;
+use crate::grpc::transport::Identity;
 use crate::jobs::JobExport;
-use crate::values::requested_version;
+use crate::values::{Error, Reason, requested_version};
 
 const DEFAULT_PAGE_SIZE: u32 = 100;
 const MAX_PAGE_SIZE: u32 = 1000;
 /// Jobs with many constraints end a page early, well within what clients accept.
 const MAX_PAGE_BYTES: usize = 2 << 20;
 
+impl Service {
+    /// Gives `id` back if the job is the caller's, or the caller is an admin.
+    fn own_job(&self, identity: &Identity, id: String) -> Result<String, Error> {
+        let id = request::id(id)?;
+        if identity.is_admin() || self.engine.jobs.get(&id)?.owner.id == identity.as_owner().id {
+            return Ok(id);
+        }
+        Err(Reason::AdminOnly.because("the job is someone else's, so this needs an admin's token"))
+    }
+}
+
 #[tonic::async_trait]
 impl JobService for Service {
     async fn create_job(&self, request: Request<CreateJobRequest>) -> Reply<CreateJobResponse> {
+        let owner = identity_of(&request).as_owner();
         let (call, CreateJobRequest { n, constraints, unique, double_check, plan_version }) =
-            Call::of(request);
+            self.begin(request);
         let problem = request::countable_problem(n, constraints)?;
         let version = requested_version(plan_version)?;
-        let job =
-            self.engine.jobs.create(call.client, problem, unique, double_check, version).await?;
+        let (jobs, caller) = (&self.engine.jobs, &call.caller());
+        let job = call
+            .in_time(jobs.create(caller, owner, problem, unique, double_check, version))
+            .await?;
         Ok(Response::new(CreateJobResponse { job: Some(job.into()) }))
     }
 
     async fn get_job(&self, request: Request<GetJobRequest>) -> Reply<GetJobResponse> {
-        let job = self.engine.jobs.get(&request::job_id(request.into_inner().id)?)?;
+        let job = self.engine.jobs.get(&request::id(request.into_inner().id)?)?;
         Ok(Response::new(GetJobResponse { job: Some(job.into()) }))
     }
 
@@ -59,28 +74,37 @@ impl JobService for Service {
     type WatchJobStream = Replies<WatchJobResponse>;
 
     async fn watch_job(&self, request: Request<WatchJobRequest>) -> Reply<Self::WatchJobStream> {
-        let (call, WatchJobRequest { id }) = Call::of(request);
-        let id = request::job_id(id)?;
+        let (call, WatchJobRequest { id }) = self.begin(request);
+        let id = request::id(id)?;
         let jobs =
             call.stream(self, |engine, jobs| async move { engine.jobs.watch(&id, &jobs).await });
         Ok(Response::new(jobs.map_ok(|job| WatchJobResponse { job: Some(job.into()) }).boxed()))
     }
 
     async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
-        let job = self.engine.jobs.cancel(&request::job_id(request.into_inner().id)?).await?;
-        Ok(Response::new(CancelJobResponse { job: Some(job.into()) }))
+        let id = self.own_job(&identity_of(&request), request.into_inner().id)?;
+        Ok(Response::new(CancelJobResponse {
+            job: Some(self.engine.jobs.cancel(&id).await?.into()),
+        }))
+    }
+
+    async fn resume_job(&self, request: Request<ResumeJobRequest>) -> Reply<ResumeJobResponse> {
+        let id = self.own_job(&identity_of(&request), request.into_inner().id)?;
+        Ok(Response::new(ResumeJobResponse {
+            job: Some(self.engine.jobs.resume(&id).await?.into()),
+        }))
     }
 
     async fn delete_job(&self, request: Request<DeleteJobRequest>) -> Reply<DeleteJobResponse> {
-        self.engine.jobs.delete(&request::job_id(request.into_inner().id)?).await?;
+        self.engine.jobs.delete(&request::id(request.into_inner().id)?).await?;
         Ok(Response::new(DeleteJobResponse {}))
     }
 
     type ExportJobStream = Replies<ExportJobResponse>;
 
     async fn export_job(&self, request: Request<ExportJobRequest>) -> Reply<Self::ExportJobStream> {
-        let (call, ExportJobRequest { id, as_part_file }) = Call::of(request);
-        let id = request::job_id(id)?;
+        let (call, ExportJobRequest { id, as_part_file }) = self.begin(request);
+        let id = request::id(id)?;
         let pieces = call.stream(self, |engine, pieces| async move {
             engine.jobs.export(&id, as_part_file, &pieces).await
         });

@@ -1,8 +1,11 @@
 //! The services: each call becomes a question to the engine.
 
+mod admin;
 mod advice;
 mod cache;
 mod call;
+mod calls;
+mod health;
 mod job;
 mod nqueens;
 mod request;
@@ -11,14 +14,19 @@ mod response;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
+use tonic_health::pb::health_server::HealthServer;
 
+use self::calls::Calls;
+pub use self::health::Health;
+pub use self::response::describe_problem;
 use super::metrics::Metrics;
-use super::proto::cache_service_server::{self, CacheServiceServer};
-use super::proto::job_service_server::{self, JobServiceServer};
-use super::proto::n_queens_service_server::{self, NQueensServiceServer};
+use super::proto::admin_service_server::AdminServiceServer;
+use super::proto::cache_service_server::CacheServiceServer;
+use super::proto::job_service_server::JobServiceServer;
+use super::proto::n_queens_service_server::NQueensServiceServer;
+use super::transport::SMALL_MESSAGE_BYTES;
 use super::{Settings, proto};
 use crate::engine::Engine;
 
@@ -27,28 +35,20 @@ use crate::engine::Engine;
 struct Service {
     engine: Arc<Engine>,
     metrics: Arc<Metrics>,
+    calls: Calls,
     idle_timeout: Duration,
 }
 
-pub struct Health(HealthReporter);
-
-impl Health {
-    pub async fn report(&self, status: ServingStatus) {
-        let whole_server = "";
-        for name in [
-            whole_server,
-            n_queens_service_server::SERVICE_NAME,
-            cache_service_server::SERVICE_NAME,
-            job_service_server::SERVICE_NAME,
-        ] {
-            self.0.set_service_status(name, status).await;
-        }
-    }
+/// Lets a service use gzip, and take messages of up to `$limit` bytes.
+macro_rules! configured {
+    ($server:expr, $limit:expr) => {
+        $server.accept_compressed(Gzip).send_compressed(Gzip).max_decoding_message_size($limit)
+    };
 }
 
 pub fn routes(engine: Arc<Engine>, metrics: Arc<Metrics>, settings: &Settings) -> (Health, Routes) {
-    let service = Service { engine, metrics, idle_timeout: settings.idle_timeout };
-    let (reporter, health) = tonic_health::server::health_reporter();
+    let (health, calls) = (Health::default(), Calls::default());
+    let service = Service { engine, metrics, calls, idle_timeout: settings.idle_timeout };
     // With the descriptors of google.rpc, grpcurl can show an error's details.
     let reflection = || {
         tonic_reflection::server::Builder::configure()
@@ -58,11 +58,12 @@ pub fn routes(engine: Arc<Engine>, metrics: Arc<Metrics>, settings: &Settings) -
     };
     let valid = "the descriptors were compiled with the program";
     let limit = settings.max_message_size;
-    let routes = Routes::new(health)
-        .add_service(reflection().build_v1().expect(valid))
-        .add_service(reflection().build_v1alpha().expect(valid))
-        .add_service(NQueensServiceServer::new(service.clone()).max_decoding_message_size(limit))
-        .add_service(CacheServiceServer::new(service.clone()).max_decoding_message_size(limit))
-        .add_service(JobServiceServer::new(service).max_decoding_message_size(limit));
-    (Health(reporter), routes.prepare())
+    let routes = Routes::new(configured!(HealthServer::new(health.clone()), SMALL_MESSAGE_BYTES))
+        .add_service(configured!(reflection().build_v1().expect(valid), SMALL_MESSAGE_BYTES))
+        .add_service(configured!(reflection().build_v1alpha().expect(valid), SMALL_MESSAGE_BYTES))
+        .add_service(configured!(NQueensServiceServer::new(service.clone()), limit))
+        .add_service(configured!(CacheServiceServer::new(service.clone()), limit))
+        .add_service(configured!(JobServiceServer::new(service.clone()), limit))
+        .add_service(configured!(AdminServiceServer::new(service), limit));
+    (health, routes.prepare())
 }

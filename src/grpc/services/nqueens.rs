@@ -1,36 +1,40 @@
 //! NQueensService: questions about problems.
 
+use std::sync::Arc;
+
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
-use super::call::{Call, Replies, Reply};
+use super::call::{Replies, Reply};
 use super::{Service, advice, request, response};
 use crate::answers::Answered;
 use crate::engine::Engine;
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
-use crate::queries::{Batch, SampleQuery, StreamQuery};
+use crate::queries::{Batch, Found, SampleQuery, StreamQuery};
 use crate::solver::{self, PlanVersion, Tally};
-use crate::values::{self, Client, CountQuery, requested_version};
+use crate::values::{self, Caller, CountQuery, requested_version};
 
 async fn count(
     engine: &Engine,
-    client: Client,
+    caller: &Caller,
     query: CountQuery,
     watcher: Option<&mpsc::Sender<values::Progress>>,
 ) -> Result<CountResponse, values::Error> {
     let size = query.matrix.is_full().then(|| query.matrix.n());
-    let counted = engine.counts.count(client, query, watcher).await;
+    let counted = engine.counts.count(caller, query, watcher).await;
     Ok(counted.map_err(|error| advice::for_count(size, error))?.into())
 }
 
 #[tonic::async_trait]
 impl NQueensService for Service {
     async fn count(&self, request: Request<CountRequest>) -> Reply<CountResponse> {
-        let (call, request) = Call::of(request);
-        let counted = count(&self.engine, call.client, request::count(request)?, None);
+        let (call, request) = self.begin(request);
+        call.note_problem(request.n, &request.constraints);
+        let caller = call.caller();
+        let counted = count(&self.engine, &caller, request::count(request)?, None);
         Ok(Response::new(call.in_time(counted).await?))
     }
 
@@ -40,12 +44,13 @@ impl NQueensService for Service {
         &self,
         request: Request<WatchCountRequest>,
     ) -> Reply<Self::WatchCountStream> {
-        let (call, WatchCountRequest { request }) = Call::of(request);
-        let (client, query) =
-            (call.client, request::count(request.ok_or_else(|| request::missing("request"))?)?);
-        let updates = call.stream(self, |engine, updates| async move {
+        let (call, WatchCountRequest { request }) = self.begin(request);
+        let request = request.ok_or_else(|| request::missing("request"))?;
+        call.note_problem(request.n, &request.constraints);
+        let (caller, query) = (call.caller(), request::count(request)?);
+        let mut updates = call.stream(self, |engine, updates| async move {
             let (watcher, mut progress) = mpsc::channel(1);
-            let count = async move { count(&engine, client, query, Some(&watcher)).await };
+            let count = async move { count(&engine, &caller, query, Some(&watcher)).await };
             let relay = async {
                 while let Some(progress) = progress.recv().await {
                     let _ = updates.send(Update::Progress(progress.into())).await;
@@ -54,6 +59,9 @@ impl NQueensService for Service {
             let (counted, ()) = tokio::join!(count, relay);
             Ok(updates.send(Update::Response(counted?)).await?)
         });
+        // Clients retry a call only until its headers come, so a refusal must not follow them.
+        let first = updates.try_next().await?;
+        let updates = stream::iter(first.map(Ok)).chain(updates);
         Ok(Response::new(updates.map_ok(|it| WatchCountResponse { update: Some(it) }).boxed()))
     }
 
@@ -63,8 +71,8 @@ impl NQueensService for Service {
         &self,
         request: Request<Streaming<BatchCountRequest>>,
     ) -> Reply<Self::BatchCountStream> {
-        let (call, items) = Call::of(request);
-        let (client, idle_timeout) = (call.client, self.idle_timeout);
+        let (call, items) = self.begin(request);
+        let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
         // An unreadable message ends the input. The items before it are answered, and then the
         // call fails with its status.
         let (report, failure) = oneshot::channel();
@@ -75,7 +83,7 @@ impl NQueensService for Service {
             }
         });
         let groups = call.stream(self, |engine, answers| async move {
-            engine.counts.count_batch(client, items.boxed(), idle_timeout, &answers).await
+            engine.counts.count_batch(&caller, items.boxed(), idle_timeout, &answers).await
         });
         let answers =
             groups.map_ok(|group| stream::iter(group).map(|it| Ok(it.into()))).try_flatten();
@@ -89,9 +97,11 @@ impl NQueensService for Service {
         &self,
         request: Request<StreamSolutionsRequest>,
     ) -> Reply<Self::StreamSolutionsStream> {
-        let (call, request) = Call::of(request);
+        let (call, request) = self.begin(request);
+        call.note_problem(request.n, &request.constraints);
         let matrix = request::matrix(request.n, request.constraints)?;
-        let (client, n, encoding) = (call.client, matrix.n(), request::encoding(request.encoding)?);
+        let (caller, n, encoding) =
+            (call.caller(), matrix.n(), request::encoding(request.encoding)?);
         let query = StreamQuery {
             matrix,
             tally: Tally::unique_if(request.unique),
@@ -102,7 +112,7 @@ impl NQueensService for Service {
             batch_size: response::batch_size(n, encoding),
         };
         let batches = call.stream(self, |engine, batches| async move {
-            engine.streams.stream(client, query, &batches).await
+            engine.streams.stream(&caller, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
@@ -123,9 +133,11 @@ impl NQueensService for Service {
     }
 
     async fn find(&self, request: Request<FindRequest>) -> Reply<FindResponse> {
-        let (call, FindRequest { n, constraints, seed }) = Call::of(request);
-        let found = self.engine.finds.find(call.client, request::problem(n, constraints)?, seed);
-        let Answered { answer, cached } = call.in_time(found).await?;
+        let (call, FindRequest { n, constraints, seed }) = self.begin(request);
+        call.note_problem(n, &constraints);
+        let caller = call.caller();
+        let found = self.engine.finds.find(&caller, request::problem(n, constraints)?, seed);
+        let Found { answered: Answered { answer, cached }, memory } = call.in_time(found).await?;
         let (outcome, board) = match answer {
             solver::Outcome::Found(columns) => {
                 let columns = columns.into_iter().map(u32::cast_signed).collect();
@@ -134,19 +146,23 @@ impl NQueensService for Service {
             solver::Outcome::Impossible => (proto::Outcome::Impossible, None),
             solver::Outcome::Unknown => (proto::Outcome::Unknown, None),
         };
-        Ok(Response::new(FindResponse { outcome: outcome.into(), board, cached }))
+        let mut response = Response::new(FindResponse { outcome: outcome.into(), board, cached });
+        response.extensions_mut().insert(Arc::new(memory));
+        Ok(response)
     }
 
     type SampleStream = Replies<SampleResponse>;
 
     async fn sample(&self, request: Request<SampleRequest>) -> Reply<Self::SampleStream> {
-        let (call, request) = Call::of(request);
+        let (call, request) = self.begin(request);
+        call.note_problem(request.n, &request.constraints);
         let matrix = request::matrix(request.n, request.constraints)?;
-        let (client, n, encoding) = (call.client, matrix.n(), request::encoding(request.encoding)?);
+        let (caller, n, encoding) =
+            (call.caller(), matrix.n(), request::encoding(request.encoding)?);
         let batch_size = response::batch_size(n, encoding);
         let query = SampleQuery::new(matrix, request.size.max(1), request.seed, batch_size);
         let batches = call.stream(self, |engine, batches| async move {
-            engine.samples.sample(client, query, &batches).await
+            engine.samples.sample(&caller, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
@@ -162,8 +178,10 @@ impl NQueensService for Service {
         &self,
         request: Request<CountBySquareRequest>,
     ) -> Reply<CountBySquareResponse> {
-        let (call, CountBySquareRequest { n, constraints }) = Call::of(request);
-        let map = self.engine.heat_maps.heat_map(call.client, request::matrix(n, constraints)?);
+        let (call, CountBySquareRequest { n, constraints }) = self.begin(request);
+        call.note_problem(n, &constraints);
+        let caller = call.caller();
+        let map = self.engine.heat_maps.heat_map(&caller, request::matrix(n, constraints)?);
         let map = call.in_time(map).await?;
         Ok(Response::new(CountBySquareResponse {
             counts: map.counts.iter().map(u128::to_string).collect(),
@@ -174,10 +192,12 @@ impl NQueensService for Service {
 
     async fn estimate(&self, request: Request<EstimateRequest>) -> Reply<EstimateResponse> {
         let (call, EstimateRequest { n, constraints, seed, effort, plan_version }) =
-            Call::of(request);
+            self.begin(request);
+        call.note_problem(n, &constraints);
         let (matrix, effort) = (request::matrix(n, constraints)?, request::effort(effort)?);
         let version = requested_version(plan_version)?.unwrap_or(PlanVersion::NEWEST);
-        let estimated = self.engine.estimates.estimate(call.client, matrix, version, seed, effort);
+        let caller = call.caller();
+        let estimated = self.engine.estimates.estimate(&caller, matrix, version, seed, effort);
         let estimated = call.in_time(estimated).await.map_err(advice::for_estimate)?;
         Ok(Response::new(EstimateResponse {
             count: Some(estimated.estimate.count.into()),

@@ -134,6 +134,6 @@ pub fn effort(effort: Option<estimate_request::Effort>) -> Result<Effort, Error>
     }
 }
 
-pub fn job_id(id: String) -> Result<String, Error> {
+pub fn id(id: String) -> Result<String, Error> {
     if id.is_empty() { Err(missing("id")) } else { Ok(id) }
 }

@@ -45,6 +45,22 @@ pub fn boards(batch: &Batch, n: usize, encoding: Encoding) -> (Vec<proto::Board>
     ((0..batch.count).map(board).collect(), Bytes::new())
 }
 
+/// Such as "n = 8, 2 placed".
+pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> String {
+    let mut text = format!("n = {n}");
+    if let Some(proto::Constraints { queens, blocked, excluded_diagonals }) = constraints {
+        let lists = [
+            (queens.len(), "placed"),
+            (blocked.len(), "blocked"),
+            (excluded_diagonals.len(), "diagonals excluded"),
+        ];
+        text.extend(
+            lists.iter().filter(|list| list.0 > 0).map(|(k, what)| format!(", {k} {what}")),
+        );
+    }
+    text
+}
+
 fn timestamp(unix_ms: i64) -> Option<prost_types::Timestamp> {
     let (seconds, ms) = (unix_ms.div_euclid(1000), unix_ms.rem_euclid(1000) as i32);
     Some(prost_types::Timestamp { seconds, nanos: ms * 1_000_000 })
@@ -146,6 +162,7 @@ impl From<Job> for proto::Job {
             plan_version: job.plan_version,
             workers: job.cluster.workers.into_iter().map(Into::into).collect(),
             waiting_for,
+            owner: job.owner.name,
             ..Self::default()
         };
         let state = match job.state {
@@ -158,7 +175,7 @@ impl From<Job> for proto::Job {
             }
             JobState::Failed { reason, message: cause } => {
                 let reason = Reason::named(&reason).unwrap_or(Reason::Internal);
-                message.error = Some(advice::for_job(reason.because(cause)).into());
+                message.error = Some(advice::for_conflict(reason.because(cause)).into());
                 proto::JobState::Failed
             }
         };
@@ -192,6 +209,11 @@ impl From<UnitRecord> for proto::UnitRecord {
         Self {
             unit: record.unit,
             value: record.value.to_string(),
+            attempt: if record.attempt.is_unknown() {
+                String::new()
+            } else {
+                record.attempt.to_string()
+            },
             witnesses: witnesses.collect(),
             cpu_seconds: seconds(record.cpu_microseconds),
             spot_checked: record.spot_checked,

@@ -1,6 +1,7 @@
 //! Serves each connection, from its handshake until it is idle or must make way.
 
 use std::convert::Infallible;
+use std::error::Error;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::pin::pin;
@@ -13,15 +14,18 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::Gate;
+use super::headers::MAX_METADATA_BYTES;
 use super::new_connections::{NewConnection, NewConnections};
 use super::peer::Peer;
-use super::{Gate, Tls};
-use crate::grpc::Settings;
 use crate::grpc::accept::accept;
+use crate::grpc::{Secrets, Settings};
+use crate::pem;
 
 const MAX_CALLS_PER_CONNECTION: u32 = 1024;
 /// A peer that vanishes without a word is noticed within twice this, and its work stops.
@@ -32,13 +36,21 @@ const GRACE: Duration = Duration::from_secs(1);
 /// There may be as many new connections as admitted ones, and at least this many.
 const LEAST_NEW_CONNECTIONS: usize = 16;
 /// A batch that is not being read fills its own window, and leaves the connection's to other calls.
-const CALL_WINDOW_BYTES: u32 = 256 << 10;
-const CONNECTION_WINDOW_BYTES: u32 = 8 << 20;
+const CALL_WINDOW_BYTES: u32 = 128 << 10;
+/// The calls' own windows bound what is buffered. But h2 also charges each unread small frame 256
+/// bytes, against half of this, and then closes the connection. A stalled batch of the smallest items
+/// costs 3 MiB.
+const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
+/// h2 takes more cancellations or stream errors than these for an attack. Its own limits, 20 and
+/// 1,024, are within an honest client's reach.
+const MAX_RESETS: usize = 1 << 15;
+/// Up to this, the gate can say what is wrong. Past it, h2 answers with the HTTP status 431.
+const MAX_HEADER_BYTES: u32 = 4 * MAX_METADATA_BYTES as u32;
 
 #[derive(Clone)]
 pub struct Connections {
     gate: Arc<Gate>,
-    tls: Option<Tls>,
+    secrets: watch::Receiver<Secrets>,
     idle_timeout: Duration,
     new_connections: NewConnections,
     tasks: TaskTracker,
@@ -49,7 +61,7 @@ impl Connections {
     pub fn new(gate: Arc<Gate>, settings: &Settings) -> Self {
         Self {
             gate,
-            tls: settings.tls.clone(),
+            secrets: settings.secrets.clone(),
             idle_timeout: settings.idle_timeout,
             new_connections: NewConnections::new(
                 settings.max_connections.max(LEAST_NEW_CONNECTIONS),
@@ -86,7 +98,8 @@ impl Connections {
     async fn greet(self, socket: TcpStream, address: SocketAddr, newcomer: NewConnection) {
         // It fails only if the connection has gone, which the next step notices.
         let _ = socket.set_nodelay(true);
-        let Some(tls) = &self.tls else {
+        let tls = self.secrets.borrow().tls.clone();
+        let Some(tls) = tls else {
             return self.serve(socket, Peer::remote(address, false, newcomer)).await;
         };
         let handshake = timeout(HANDSHAKE_TIME, tls.accept(socket)).await;
@@ -95,7 +108,7 @@ impl Connections {
                 self.serve(stream, Peer::remote(address, is_certified, newcomer)).await;
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
-                tracing::info!(peer = %address, "a TLS handshake failed: {error}");
+                tracing::info!(peer = %address, "a TLS handshake failed: {}", pem::with_remedy(error));
             }
             // Probes of the port come and go without a word.
             Err(error) => tracing::debug!(peer = %address, "a TLS handshake broke off: {error}"),
@@ -110,6 +123,9 @@ impl Connections {
         let connection = http2::Builder::new(TokioExecutor::new())
             .timer(TokioTimer::new())
             .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
+            .max_pending_accept_reset_streams(MAX_RESETS)
+            .max_local_error_reset_streams(MAX_RESETS)
+            .max_header_list_size(MAX_HEADER_BYTES)
             .initial_stream_window_size(CALL_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             // A command that is suspended, or stuck on a full pipe, has not vanished.
@@ -118,7 +134,7 @@ impl Connections {
             .serve_connection(TokioIo::new(io), answer);
         let mut connection = pin!(connection);
         tokio::select! {
-            _ = &mut connection => return,
+            ended = &mut connection => return ended.unwrap_or_else(|error| log_failure(&peer, &error)),
             () = self.closing.cancelled() => {}
             () = peer.idle_for(self.idle_timeout) => {
                 tracing::debug!(peer = ?peer.address, "closing an idle connection");
@@ -134,5 +150,16 @@ impl Connections {
             _ = connection => {}
             () = calls_are_over => {}
         }
+    }
+}
+
+/// h2's own log would show tokens, so this is all that tells of a connection that it has closed.
+fn log_failure(peer: &Peer, error: &hyper::Error) {
+    let (peer, cause) =
+        (peer.address.map(tracing::field::display), error.source().unwrap_or(error));
+    if cause.is::<std::io::Error>() {
+        tracing::debug!(peer, "a connection broke: {cause}");
+    } else {
+        tracing::info!(peer, "a connection was closed: {cause}");
     }
 }

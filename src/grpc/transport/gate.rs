@@ -6,20 +6,22 @@ use std::time::Duration;
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Request, Response};
 use hyper::body::Incoming;
+use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
 use tonic::service::Routes;
 use tower::ServiceExt;
 
-use super::Tokens;
+use super::headers;
+use super::identity::Identity;
 use super::inbound::Inbound;
 use super::methods::Method;
 use super::outbound::Outbound;
 use super::peer::Peer;
 use super::permit::{CallPermit, MessageLimits};
 use super::tokens::{Bearer, Role};
-use crate::grpc::Settings;
 use crate::grpc::metrics::Metrics;
+use crate::grpc::{Secrets, Settings};
 use crate::values::{Error, Quota, Reason};
 
 /// Of every kind and on all connections. Each may hold a small message.
@@ -28,8 +30,7 @@ const MAX_CALLS: usize = 16_384;
 pub struct Gate {
     routes: Routes,
     metrics: Arc<Metrics>,
-    tokens: Option<Tokens>,
-    wants_certificate: bool,
+    secrets: watch::Receiver<Secrets>,
     idle_timeout: Duration,
     connections: Quota,
     calls: Quota,
@@ -46,8 +47,7 @@ impl Gate {
         Self {
             routes,
             metrics,
-            tokens: settings.tokens.clone(),
-            wants_certificate: settings.tls.as_ref().is_some_and(|tls| tls.wants_certificate),
+            secrets: settings.secrets.clone(),
             idle_timeout: settings.idle_timeout,
             connections: Quota::new(settings.max_connections, "connections (--max-connections)"),
             calls: Quota::new(MAX_CALLS, "calls at once"),
@@ -75,14 +75,18 @@ impl Gate {
     ) -> Response<Outbound> {
         let method = Method::at(request.uri().path());
         let (record, _busy) = (self.metrics.begin_call(&method.name), peer.busy());
-        let permit = match self.admit(method, &peer, request.headers()) {
-            Ok(permit) => Arc::new(permit),
+        if !headers::is_grpc(request.headers()) {
+            return Outbound::wrap(headers::unsupported_media_type(), record, peer, None);
+        }
+        let (permit, identity) = match self.admit(method, &peer, request.headers()) {
+            Ok((permit, identity)) => (Arc::new(permit), identity),
             Err(error) => {
                 return Outbound::wrap(Status::from(error).into_http(), record, peer, None);
             }
         };
         request.headers_mut().remove(AUTHORIZATION);
-        request.extensions_mut().insert(permit.client);
+        headers::withhold_gzip_unless_asked(request.headers_mut());
+        request.extensions_mut().insert(identity);
         let request = request.map(|body| Inbound::new(body, permit.clone(), self.idle_timeout));
         let Ok(response) = self.routes.clone().oneshot(request).await;
         Outbound::wrap(response, record, peer, Some(permit))
@@ -93,33 +97,42 @@ impl Gate {
         method: &'static Method,
         peer: &Peer,
         headers: &HeaderMap,
-    ) -> Result<CallPermit, Error> {
+    ) -> Result<(CallPermit, Identity), Error> {
+        headers::check_size(headers)?;
         let (mut bearer, mut in_progress) = (None, None);
         if let Some(role) = method.role {
             bearer = self.authorise(role, peer, headers).inspect_err(|error| {
                 let peer = peer.address.map(tracing::field::display);
                 tracing::info!(peer, method = method.name, "refused a call: {error}");
             })?;
-            peer.settle(&self.connections, peer.client(bearer))?;
+            peer.settle(&self.connections, peer.client(bearer.as_deref()))?;
             in_progress = Some(self.in_progress.token());
             if self.in_progress.is_closed() {
                 return Err(Error::shutting_down());
             }
         }
-        if let Some(Bearer { line, .. }) = bearer.filter(|_| method.role == Some(Role::Admin)) {
-            tracing::info!(token_on_line = line, method = method.name, "an admin calls");
+        if let Some(Bearer { line, name, .. }) =
+            bearer.as_deref().filter(|_| method.role == Some(Role::Admin))
+        {
+            tracing::info!(
+                token_on_line = line,
+                client = name,
+                method = method.name,
+                "an admin calls"
+            );
         }
-        let client = peer.client(bearer);
+        let client = peer.client(bearer.as_deref());
         let calls = if method.role.is_some() { &self.calls } else { &self.open_calls };
         let stream = method.is_stream.then(|| self.streams.take(client)).transpose()?;
-        Ok(CallPermit {
+        let permit = CallPermit {
             limits: self.messages.clone(),
             method,
             client,
             largest_message: Mutex::default(),
             _permits: (calls.take(client)?, stream),
             _in_progress: in_progress,
-        })
+        };
+        Ok((permit, Identity { client, method: &method.name, address: peer.address, bearer }))
     }
 
     /// None if the server has no tokens.
@@ -128,12 +141,13 @@ impl Gate {
         needed: Role,
         peer: &Peer,
         headers: &HeaderMap,
-    ) -> Result<Option<Bearer>, Error> {
+    ) -> Result<Option<Arc<Bearer>>, Error> {
+        let Secrets { tls, tokens } = &*self.secrets.borrow();
         let refusal = |cause| Reason::BadCredentials.because(cause);
-        if self.wants_certificate && !peer.is_certified {
+        if tls.as_ref().is_some_and(|tls| tls.wants_certificate) && !peer.is_certified {
             return Err(refusal("this server needs a client certificate"));
         }
-        let Some(tokens) = &self.tokens else { return Ok(None) };
+        let Some(tokens) = tokens else { return Ok(None) };
         let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
         let (_, token) = header
             .and_then(|header| header.split_once(' '))

@@ -38,11 +38,12 @@ struct Framing {
 }
 
 impl Framing {
-    /// Shows `check` each length. With its error comes how much of `data` is safe to permit on.
+    /// Shows `check` each length, and whether the message is compressed. With its error comes how
+    /// much of `data` is safe to pass on.
     fn read<E>(
         &mut self,
         data: &[u8],
-        mut check: impl FnMut(usize) -> Result<(), E>,
+        mut check: impl FnMut(usize, bool) -> Result<(), E>,
     ) -> Result<(), (usize, E)> {
         let mut at = 0;
         loop {
@@ -52,9 +53,9 @@ impl Framing {
             self.prefix[self.prefix_read] = byte;
             self.prefix_read = (self.prefix_read + 1) % PREFIX_BYTES;
             if self.prefix_read == 0 {
-                let [_flag, length @ ..] = self.prefix;
+                let [flag, length @ ..] = self.prefix;
                 self.unread = u32::from_be_bytes(length) as usize;
-                check(self.unread).map_err(|error| (at, error))?;
+                check(self.unread, flag != 0).map_err(|error| (at, error))?;
             }
             at += 1;
         }
@@ -78,7 +79,8 @@ impl Inbound {
     }
 
     fn inspect(&mut self, mut data: Bytes) -> Bytes {
-        if let Err((safe, error)) = self.framing.read(&data, |it| self.permit.make_room_for(it)) {
+        let check = |length, is_compressed| self.permit.make_room_for(length, is_compressed);
+        if let Err((safe, error)) = self.framing.read(&data, check) {
             data.truncate(safe);
             self.failure = Some(error);
         }
@@ -126,7 +128,7 @@ mod tests {
         for size in 1..=bytes.len() {
             let (mut framing, mut lengths) = (Framing::default(), Vec::new());
             for chunk in bytes.chunks(size) {
-                let note = |length| {
+                let note = |length, _| {
                     lengths.push(length);
                     Ok::<_, ()>(())
                 };
@@ -134,7 +136,7 @@ mod tests {
             }
             assert!(lengths == [3, 0, 300, 7] && framing.is_between_messages());
         }
-        let refuse_large = |length| if length > 100 { Err(length) } else { Ok(()) };
+        let refuse_large = |length, _| if length > 100 { Err(length) } else { Ok(()) };
         assert_eq!(Framing::default().read(&bytes, refuse_large), Err((8 + 5 + 4, 300)));
     }
 }

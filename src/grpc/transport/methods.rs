@@ -9,7 +9,8 @@ use prost_types::FileDescriptorSet;
 use super::tokens::Role;
 use crate::grpc::proto::DESCRIPTOR;
 
-const FOR_ADMINS: [&str; 3] = ["ImportCache", "CancelJob", "DeleteJob"];
+const FOR_ADMINS: [&str; 5] =
+    ["ImportCache", "BackupCache", "DeleteJob", "ListCalls", "CancelCall"];
 /// grpcurl needs reflection to ask for health, and it tells only what the proto files do.
 const OPEN: [(&str, &str); 4] = [
     ("/grpc.health.v1.Health/Check", "Health.Check"),

@@ -8,6 +8,8 @@
 
 mod connections;
 mod gate;
+mod headers;
+mod identity;
 mod inbound;
 mod methods;
 mod new_connections;
@@ -19,5 +21,7 @@ mod tokens;
 
 pub use connections::Connections;
 pub use gate::Gate;
+pub use identity::Identity;
+pub use permit::SMALL_MESSAGE_BYTES;
 pub use tls::{Tls, TlsFiles};
 pub use tokens::Tokens;

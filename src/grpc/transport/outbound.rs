@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
-use http::{HeaderMap, Response};
+use http::{Extensions, HeaderMap, Response};
 use http_body::{Body, Frame};
 use tonic::{Code, Status};
 
@@ -19,19 +19,22 @@ pub struct Outbound {
     peer: Arc<Peer>,
     /// A body is not polled while its client fails to read, and then the server is not busy.
     busy: Option<Busy>,
-    _pass: Option<Arc<CallPermit>>,
+    _permit: Option<Arc<CallPermit>>,
+    /// What the service wants kept until its response has been sent.
+    _extensions: Extensions,
 }
 
 impl Outbound {
     pub fn wrap(
-        response: Response<tonic::body::Body>,
+        mut response: Response<tonic::body::Body>,
         mut record: CallRecord,
         peer: Arc<Peer>,
         permit: Option<Arc<CallPermit>>,
     ) -> Response<Self> {
         // A call that fails at once has its status in its headers.
         note_status(response.headers(), &mut record);
-        response.map(|body| Self { body, record, peer, busy: None, _pass: permit })
+        let _extensions = std::mem::take(response.extensions_mut());
+        response.map(|body| Self { body, record, peer, busy: None, _permit: permit, _extensions })
     }
 }
 

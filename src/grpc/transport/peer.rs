@@ -46,11 +46,11 @@ impl Peer {
 
     /// A client is a token at an address. With no token, all the programs of this machine would be
     /// one client, so on loopback each connection is its own.
-    pub fn client(&self, bearer: Option<Bearer>) -> Client {
+    pub fn client(&self, bearer: Option<&Bearer>) -> Client {
         let Some(address) = self.address else { return Client::LOCAL };
         let host = address.ip().to_canonical();
         let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
-        Client::known_by((host, port, bearer.map(|bearer| bearer.line)))
+        Client::known_by((host, port, bearer.map(|bearer| bearer.id)))
     }
 
     /// Gives a newcomer a permit among the `connections` of `client`.

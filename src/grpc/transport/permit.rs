@@ -8,9 +8,11 @@ use super::methods::Method;
 use crate::values::{Client, Error, Permit, Quota, Reason};
 
 /// Every call may hold a message of this size.
-const SMALL_MESSAGE_BYTES: usize = 16 << 10;
+pub const SMALL_MESSAGE_BYTES: usize = 16 << 10;
 /// The larger messages of all open calls together may take this many times the largest.
 const LARGE_MESSAGES: usize = 16;
+/// No gzip data grows by more.
+const MAX_INFLATION: usize = 1032;
 
 pub struct CallPermit {
     pub method: &'static Method,
@@ -37,7 +39,7 @@ impl MessageLimits {
 
 impl CallPermit {
     /// Called with a message's length, before its bytes are read.
-    pub fn make_room_for(&self, bytes: usize) -> Result<(), Error> {
+    pub fn make_room_for(&self, bytes: usize, is_compressed: bool) -> Result<(), Error> {
         let (limit, advice) = match self.method.role {
             Some(_) => (self.limits.max_size, " (--max-message-size)"),
             None => (SMALL_MESSAGE_BYTES, ""),
@@ -46,6 +48,9 @@ impl CallPermit {
             let message = format!("the message has {bytes} bytes, but may have {limit}{advice}");
             return Err(Reason::MessageTooLarge.because(message));
         }
+        // tonic stops inflating a message at the limit.
+        let bytes =
+            if is_compressed { bytes.saturating_mul(MAX_INFLATION).min(limit) } else { bytes };
         if bytes <= SMALL_MESSAGE_BYTES {
             return Ok(());
         }

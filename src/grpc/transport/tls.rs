@@ -54,7 +54,7 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .expect("ring has the default versions")
             .with_client_cert_verifier(verifier)
-            .with_single_cert(pem::certificates(certificate)?, pem::key(key)?)
+            .with_single_cert(pem::own_chain(certificate)?, pem::key(key)?)
             .map_err(mismatch)?;
         config.alpn_protocols = vec![b"h2".to_vec()];
         Ok(Self { acceptor: Arc::new(config).into(), wants_certificate: client_ca.is_some() })

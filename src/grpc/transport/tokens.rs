@@ -1,12 +1,16 @@
 //! Bearer tokens and their roles. Only their digests are kept, and no message repeats one.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+use crate::values::{Checksum, checksum};
+
 /// Shorter tokens could be guessed, since nothing slows a guesser down.
 const MIN_LENGTH: usize = 16;
+const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -14,48 +18,77 @@ pub enum Role {
     Admin,
 }
 
-/// Stands for a token in logs and in shares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Stands for a token in logs, shares, calls and jobs.
+#[derive(Debug)]
 pub struct Bearer {
     /// The token's line in its file.
     pub line: usize,
     pub role: Role,
+    /// The name in the file, or else "line 3".
+    pub name: String,
+    /// The same wherever the line moves, and for all tokens of one name.
+    pub id: Checksum,
 }
 
 #[derive(Clone)]
-pub struct Tokens(Vec<([u8; 32], Bearer)>);
+pub struct Tokens(Vec<([u8; 32], Arc<Bearer>)>);
 
 fn digest(token: &[u8]) -> [u8; 32] {
     Sha256::digest(token).into()
 }
 
+impl Bearer {
+    fn new(line: usize, role: Role, token: &str, name: &str) -> Result<Self, String> {
+        if name.len() > MAX_NAME_BYTES || name.contains(char::is_control) {
+            return Err(format!(
+                "line {line}: a name is plain text of at most {MAX_NAME_BYTES} bytes"
+            ));
+        }
+        let (name, id) = match name {
+            "" => (format!("line {line}"), checksum(&[b"token", token.as_bytes()])),
+            name => (name.to_owned(), checksum(&[b"name", name.as_bytes()])),
+        };
+        Ok(Self { line, role, name, id })
+    }
+}
+
 impl Tokens {
     /// Takes the same time however much of a wrong token is right.
-    pub fn bearer_of(&self, token: &[u8]) -> Option<Bearer> {
+    pub fn bearer_of(&self, token: &[u8]) -> Option<Arc<Bearer>> {
         let (offered, mut found) = (digest(token), None);
         for (known, bearer) in &self.0 {
             if known.ct_eq(&offered).into() {
-                found = Some(*bearer);
+                found = Some(bearer);
             }
         }
-        found
+        found.cloned()
     }
 }
 
 impl FromStr for Tokens {
     type Err = String;
 
-    /// A line is `admin TOKEN`, `user TOKEN` or a user's token alone. `#` begins a comment.
+    /// A line is `admin TOKEN NAME`, `user TOKEN NAME` or a user's token alone. The name may be left
+    /// out, and `#` begins a comment.
     fn from_str(text: &str) -> Result<Self, String> {
         let mut tokens = Self(Vec::new());
         for (content, line) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let words = content.split_whitespace().take_while(|word| !word.starts_with('#'));
-            let (role, token) = match Vec::from_iter(words)[..] {
+            let words = Vec::from_iter(words);
+            let (role, token, name) = match words[..] {
                 [] => continue,
-                [token] => (Role::User, token),
-                [role, token] if role.eq_ignore_ascii_case("user") => (Role::User, token),
-                [role, token] if role.eq_ignore_ascii_case("admin") => (Role::Admin, token),
-                _ => return Err(format!("line {line} is not `user TOKEN` or `admin TOKEN`")),
+                [token] => (Role::User, token, &[][..]),
+                [role, token, ref name @ ..] if role.eq_ignore_ascii_case("user") => {
+                    (Role::User, token, name)
+                }
+                [role, token, ref name @ ..] if role.eq_ignore_ascii_case("admin") => {
+                    (Role::Admin, token, name)
+                }
+                _ => {
+                    return Err(format!(
+                        "line {line} is not `user TOKEN NAME` or `admin TOKEN NAME`"
+                    ));
+                }
             };
             // The characters of RFC 6750. Others are a sign of another layout, such as admin:TOKEN.
             let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~+/=".contains(&byte);
@@ -68,7 +101,14 @@ impl FromStr for Tokens {
             if let Some(first) = tokens.bearer_of(token.as_bytes()) {
                 return Err(format!("line {line} repeats the token of line {}", first.line));
             }
-            tokens.0.push((digest(token.as_bytes()), Bearer { line, role }));
+            let bearer = Bearer::new(line, role, token, &name.join(" "))?;
+            tokens.0.push((digest(token.as_bytes()), bearer.into()));
+        }
+        // Names are shown to others.
+        let is_token = |word: &str| tokens.bearer_of(word.as_bytes()).is_some();
+        if let Some((_, bearer)) = tokens.0.iter().find(|(_, it)| it.name.split(' ').any(is_token))
+        {
+            return Err(format!("line {} has a token as its name", bearer.line));
         }
         if tokens.0.is_empty() { Err("it has no tokens".to_owned()) } else { Ok(tokens) }
     }
@@ -91,6 +131,20 @@ mod tests {
     }
 
     #[test]
+    fn a_bearer_is_known_by_its_name_or_else_its_token_and_never_by_its_line() {
+        let (a, b) = ("a".repeat(16), "b".repeat(16));
+        let bearer = |file: String, token: &str| {
+            file.parse::<Tokens>().unwrap().bearer_of(token.as_bytes()).unwrap()
+        };
+        let named = bearer(format!("user {a}  Ada\tLovelace # since May"), &a);
+        assert_eq!(named.name, "Ada Lovelace");
+        assert_eq!(named.id, bearer(format!("\nuser {b} Ada Lovelace"), &b).id);
+        let moved = bearer(format!("{b}\n{a}"), &a);
+        assert_eq!((&*moved.name, moved.id), ("line 2", bearer(a.clone(), &a).id));
+        assert_ne!(moved.id, bearer(format!("{a}\n{b}"), &b).id);
+    }
+
+    #[test]
     fn a_bad_line_is_named_and_not_repeated() {
         for bad in [
             "hunter2",
@@ -99,6 +153,8 @@ mod tests {
             "admin:hunter2hunter2hunter2",
             "hunter2hunter2hunter2 admin",
             "admin hunter2hunter2hunter1",
+            "user ada hunter2hunter2hunter2",
+            "user hunter2hunter2hunter2 hunter2hunter2hunter1",
         ] {
             let fault = format!("hunter2hunter2hunter1\n{bad}").parse::<Tokens>().err().unwrap();
             assert!(fault.starts_with("line 2") && !fault.contains("hunter"), "{fault}");

@@ -10,14 +10,16 @@ use super::workers::KnownWorkers;
 use crate::board::Matrix;
 use crate::cluster::{Checked, Report, RollCall, Status, Task};
 use crate::jobs::worker::TaskRunner;
-use crate::pool::Pool;
+use crate::pool::{Budget, Pool};
 use crate::runs::{Finding, Judge, Ledger, Past};
 use crate::solver::{PlanVersion, Solver, Tally};
-use crate::values::{Client, CountQuery, PlannedCount};
+use crate::values::{Caller, CountQuery, PlannedCount};
 
 const UNITS: u32 = 6;
 
-static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(1.try_into().unwrap()));
+static POOL: LazyLock<Pool> = LazyLock::new(|| {
+    Pool::new(1.try_into().unwrap(), Budget { bytes: 64 << 20, is_shared: false })
+});
 
 /// Each message is a byte for its kind, one for its length, and then its bytes. Whatever they say,
 /// no unit is summed twice.
@@ -71,6 +73,7 @@ async fn work_on(message: &[u8]) {
             PlannedCount::new(CountQuery { double_check: task.double_check, ..query }, version).id;
         task.plan_version = version.number();
     }
-    let runner = TaskRunner::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(Client::LOCAL));
+    let runner =
+        TaskRunner::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(&Caller::local()));
     runner.compute(task).await;
 }

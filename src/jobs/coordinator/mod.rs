@@ -86,7 +86,8 @@ impl Cluster {
     fn channel_of(&self, job: &Job) -> String {
         let cache = self.cache.as_os_str().as_encoded_bytes();
         let created = job.created_at_unix_ms.to_le_bytes();
-        hex::encode(&digest(&[HOST.as_bytes(), cache, &job.plan, &created])[..12])
+        let host = job.first_host.as_ref().unwrap_or(&HOST);
+        hex::encode(&digest(&[host.as_bytes(), cache, &job.plan, &created])[..12])
     }
 }
 
@@ -101,10 +102,11 @@ impl Coordinator {
         let PlannedCount { query, plan, .. } = planned;
         let &Cluster { ack_wait, checkpoint_interval, local_threads, .. } = cluster;
         let now = Instant::now();
-        let nonce = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now);
+        let routes = Arc::new(Routes::new(compute.solver, plan, job.double_check));
+        let sitting = routes.attempt.into();
         let template = Task {
             channel: cluster.channel_of(job),
-            sitting: nonce,
+            sitting,
             plan_version: job.plan_version,
             plan: job.plan.clone(),
             matrix: query.matrix.to_bytes(),
@@ -116,7 +118,7 @@ impl Coordinator {
         let attempt = Attempt { job: job.id.clone(), template, checkpoint_interval };
         // Workers may still hold tasks of the last attempt. Beginning anywhere else gives their
         // reports time to come, before the same units go out again.
-        let start = if past.settled.is_empty() { 0 } else { nonce };
+        let start = if past.settled.is_empty() { 0 } else { sitting };
         let judge = Judge::new(plan.units(), job.double_check, past);
         let unit_seconds = plan.rough_seconds() / f64::from(plan.units());
         let mut ticks = tokio::time::interval(TICK);
@@ -130,7 +132,7 @@ impl Coordinator {
             local: Local {
                 status: Status::new(HOST.clone(), compute.solver.kernel(), local_threads),
                 share: compute.pool.background_share(),
-                routes: Arc::new(Routes::new(compute.solver, plan, job.double_check)),
+                routes,
                 running: FuturesUnordered::new(),
             },
             receipts: Vec::new(),
@@ -239,7 +241,7 @@ impl Coordinator {
             Some(Ok(())) if self.workers.able_workers() > 0 => String::new(),
             Some(Ok(())) => match self.workers.refusal() {
                 Some((worker, reason)) => format!("a worker: {worker} refuses, since {reason}"),
-                None => "a worker: none is connected".to_owned(),
+                None => JobWorkers::NONE_CONNECTED.to_owned(),
             },
         }
     }

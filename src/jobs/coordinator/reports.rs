@@ -35,6 +35,7 @@ pub fn hear_report(
     let runs = results.iter().zip(first_unit..).map(|(result, unit)| UnitRecord {
         unit,
         value: result.value(),
+        attempt: report.sitting.into(),
         witnesses: witnesses.clone(),
         cpu_microseconds: result.cpu_microseconds.cast_signed(),
         spot_checked: result.spot_checked,

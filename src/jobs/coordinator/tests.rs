@@ -51,6 +51,7 @@ impl Simulation {
         let runs = task.units.clone().filter(|_| !is_avoided).map(|unit| UnitRecord {
             unit,
             value: i128::from(unit) + error,
+            attempt: Default::default(),
             witnesses: [Witness { worker: worker.into(), ..Witness::default() }].into(),
             cpu_microseconds: 100_000,
             spot_checked: false,

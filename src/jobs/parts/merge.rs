@@ -1,128 +1,26 @@
-//! Sums part files into a count, or says everything that stands in the way.
+//! Sums part files into a count.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::split::{Split, read_split};
 use crate::answers::Cache;
-use crate::files::part::{self, Contents, Header};
-use crate::runs::{Ledger, keep_distinct};
-use crate::solver::PlanVersion;
-use crate::values::{Count, Entry, Error, Key, PlannedCount, Reason};
-
-/// Longer runs of missing parts are named as a range.
-const MAX_NAMED_SINGLY: u32 = 20;
+use crate::runs::Ledger;
+use crate::values::{Entry, Error, Key, Reason, Standing};
 
 /// Stores the total in the cache.
-pub async fn merge(cache: &Cache, files: Vec<PathBuf>) -> Result<Count, Error> {
+pub async fn merge(cache: &Cache, files: Vec<PathBuf>) -> Result<Standing, Error> {
     let (key, count) = tokio::task::spawn_blocking(move || sum(&files)).await??;
-    cache.store_sum(&key, count).await
+    cache.store(&key, count, None).await
 }
 
 fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
-    let mut faults = Vec::new();
-    let mut parts: Vec<_> = files.iter().filter_map(|path| read(path, &mut faults)).collect();
-    let Some(model) = commonest(&parts) else { return Err(refusal(faults)) };
-    let mut versions = BTreeSet::from([model.plan_version]);
-    parts.retain(|(path, Contents { header, .. })| {
-        let (name, belongs) = (path.display(), header.is_sibling_of(&model));
-        if header.is_other_version_of(&model) {
-            let (theirs, ours) = (header.plan_version, model.plan_version);
-            faults.push(format!("{name} has plan version {theirs}, but others have {ours}"));
-            versions.insert(theirs);
-        } else if !belongs {
-            faults.push(format!("{name} is foreign: it holds {}", header.describe()));
+    match read_split(files) {
+        Ok(Split { planned, records, faults, .. }) if faults.is_empty() => {
+            Ok((planned.query.key, Ledger::from_iter(&records).total(&planned.plan)?))
         }
-        belongs
-    });
-    let planned = PlanVersion::from_number(model.plan_version)
-        .map(|version| PlannedCount::new(model.query(), version))
-        .filter(|planned| planned.plan.units() == model.units);
-    let Some(PlannedCount { query, plan, .. }) = planned else {
-        let (theirs, units) = (model.plan_version, model.units);
-        faults.push(format!("this nqueens does not know plan version {theirs} with {units} units"));
-        return Err(refusal(faults));
-    };
-
-    let mut copies = BTreeMap::<u32, Vec<_>>::new();
-    parts.into_iter().for_each(|part| copies.entry(part.1.header.index).or_default().push(part));
-    faults.extend(missing(copies.keys().copied(), model.of));
-    let lacks_parts = copies.len() < model.of as usize;
-    let (sizes, mut ledger) = (model.part_sizes(), Ledger::default());
-    for (index, copies) in copies {
-        let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
-        let name = format!("part {index} of {} ({})", model.of, names.join(", "));
-        let expected = sizes.get(index as usize).copied().unwrap_or(0);
-        let is_damaged = copies.iter().any(|(_, copy)| copy.damage.is_some());
-        let mut records = copies.into_iter().flat_map(|(_, copy)| copy.records).collect();
-        if let Some(unit) = keep_distinct(&mut records).first() {
-            faults.push(format!("{name} has copies that disagree on unit {unit}"));
-        } else if records.len() < expected && !is_damaged {
-            faults.push(format!(
-                "{name} is unfinished: it has {} of {expected} units",
-                records.len()
-            ));
-        }
-        records.iter().for_each(|record| ledger.add(record));
-    }
-    if versions.len() > 1 {
-        faults.push(remedy_for_mixed(&versions));
-    } else if lacks_parts && plan.version() != PlanVersion::NEWEST {
-        faults.push(format!("start the missing parts with --plan-version {}", plan.version()));
-    }
-    if faults.is_empty() { Ok((query.key, ledger.total(&plan)?)) } else { Err(refusal(faults)) }
-}
-
-fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<(&'a Path, Contents)> {
-    let name = path.display();
-    let file = File::open(path).map_err(|error| faults.push(format!("{name} is missing: {error}")));
-    let contents = part::read(BufReader::new(file.ok()?))
-        .map_err(|fault| faults.push(format!("{name} is damaged or foreign: {fault}")))
-        .ok()?;
-    faults.extend(
-        contents
-            .damage
-            .iter()
-            .map(|fault| format!("{name} is damaged: {fault}; run its part again")),
-    );
-    Some((path, contents))
-}
-
-/// The split that most files belong to. Among equals, the one that was named first.
-fn commonest(parts: &[(&Path, Contents)]) -> Option<Header> {
-    let mut splits: Vec<(&Header, usize)> = Vec::new();
-    for (_, Contents { header, .. }) in parts {
-        match splits.iter_mut().find(|(model, _)| model.is_sibling_of(header)) {
-            Some((_, files)) => *files += 1,
-            None => splits.push((header, 1)),
+        Ok(Split { faults, .. }) | Err(faults) => {
+            let faults = faults.join("\n");
+            Err(Reason::InvalidPart.because(format!("the parts cannot be merged:\n{faults}")))
         }
     }
-    splits.into_iter().rev().max_by_key(|&(_, files)| files).map(|(model, _)| model.clone())
-}
-
-fn missing(present: impl Iterator<Item = u32>, of: u32) -> Vec<String> {
-    let (mut faults, mut next) = (Vec::new(), 0);
-    for index in present.chain([of]) {
-        if index - next > MAX_NAMED_SINGLY {
-            faults.push(format!("parts {next} to {} of {of} are missing", index - 1));
-        } else {
-            faults.extend((next..index).map(|absent| format!("part {absent} of {of} is missing")));
-        }
-        next = index.saturating_add(1);
-    }
-    faults
-}
-
-fn remedy_for_mixed(versions: &BTreeSet<u32>) -> String {
-    let flags = Vec::from_iter(versions.iter().map(|version| format!("--plan-version {version}")));
-    format!(
-        "plan versions number their units differently, so their parts do not add up. Keep the \
-         files of one version, and run the other parts into new files with its flag: {}",
-        flags.join(" or ")
-    )
-}
-
-fn refusal(faults: Vec<String>) -> Error {
-    Reason::InvalidPart.because(format!("the parts cannot be merged:\n{}", faults.join("\n")))
 }

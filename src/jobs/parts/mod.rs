@@ -1,22 +1,24 @@
 //! A count split among machines that share nothing but files.
 
+mod audit;
 mod journal;
 mod merge;
+mod split;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::watch;
 
+pub use self::audit::{Audit, CONFIDENCE, Recomputed, Selection, audit};
 use self::journal::{Journal, version_begun};
 pub use self::merge::merge;
 use crate::board::Problem;
 use crate::files::part::Header;
 use crate::options::Options;
-use crate::pool::Pool;
 use crate::runs::{CountRun, Routes};
 use crate::solver::{PlanVersion, Tally};
-use crate::values::{Client, CountQuery, Error, PlannedCount, Progress, Reason};
+use crate::values::{Caller, CountQuery, Error, PlannedCount, Progress, Reason};
 
 /// Share `index` of a count's units, when they are dealt into `of` shares.
 pub struct Part {
@@ -44,7 +46,7 @@ pub async fn run_part(
         return Err(Reason::InvalidOption.because(message));
     }
     let query = CountQuery { double_check, ..CountQuery::new(&problem.countable()?, tally) };
-    let (solver, pool) = (options.solver()?, Pool::new(options.threads));
+    let (solver, pool) = (options.solver()?, options.pool());
     let version = plan_version.or_else(|| version_begun(&file)).unwrap_or(PlanVersion::NEWEST);
     let PlannedCount { query, plan, .. } = PlannedCount::new(query, version);
     let header = Header::new(&query, version.number(), plan.units(), index, of);
@@ -58,6 +60,6 @@ pub async fn run_part(
         let journal = journal.clone();
         async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
     };
-    let threads = &mut run.on_threads(&pool.share(Client::LOCAL));
+    let threads = &mut run.on_threads(&pool.share(&Caller::local()));
     run.complete(threads, options.checkpoint_interval, save, &progress, stop).await
 }

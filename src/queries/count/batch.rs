@@ -15,7 +15,7 @@ use super::{Counted, Counts};
 use crate::answers::Answered;
 use crate::pool::{Load, Share, Turn};
 use crate::solver::PlanVersion;
-use crate::values::{Client, Count, CountQuery, Entry, Error};
+use crate::values::{Caller, Count, CountQuery, Entry, Error, Standing};
 
 /// Items are not read while this many wait for their answers.
 const WINDOW: usize = 8192;
@@ -70,13 +70,13 @@ impl Counts {
     /// fails if all are answered and no item comes for `idle_timeout`.
     pub async fn count_batch(
         &self,
-        client: Client,
+        caller: &Caller,
         items: impl Stream<Item = BatchItem<CountQuery>> + Unpin,
         idle_timeout: Duration,
         answers: &mpsc::Sender<AnsweredItems>,
     ) -> Result<(), Error> {
         let mut items = items.ready_chunks(LOOKUP_GROUP).fuse();
-        let share = self.compute.pool.share(client);
+        let share = self.compute.pool.share(caller);
         let mut waiting = Waiting::default();
         let (mut attempts, mut slow_lanes) = (FuturesUnordered::new(), FuturesUnordered::new());
         let (mut unsaved, mut saving) = (Vec::new(), FuturesUnordered::new());
@@ -117,7 +117,7 @@ impl Counts {
             while slow_lanes.len() < SLOW_LANES
                 && let Some(query) = slow_queue.pop_front()
             {
-                slow_lanes.push(self.count_slowly(client, query));
+                slow_lanes.push(self.count_slowly(caller, query));
             }
             if !ready.is_empty() {
                 answers.send(ready).await?;
@@ -170,7 +170,7 @@ impl Counts {
             in_task.iter().map(count).collect()
         };
         // After a panic each query goes its own way, so that only the culprit fails.
-        let mut counts = share.spawn(Load::Light, task).await.unwrap_or_default().into_iter();
+        let mut counts = share.spawn(Load::Small, task).await.unwrap_or_default().into_iter();
         let queries = Arc::unwrap_or_clone(queries).into_iter();
         queries.map(|query| (query, counts.next().flatten())).collect()
     }
@@ -179,12 +179,14 @@ impl Counts {
         let keyed = |(query, count): (CountQuery, _)| ((query.key.clone(), count), query);
         let (counts, queries): (_, Vec<_>) = counts.into_iter().map(keyed).unzip();
         let stored = self.answers.cache.store_all(counts, None).await;
-        let answer = |entry: Entry| Ok(Answered { answer: entry.into_count()?, cached: false });
+        let answer = |it: Result<Standing, Error>| {
+            Ok(Answered { answer: it?.entry.into_count()?, cached: false })
+        };
         queries.into_iter().zip(stored.into_iter().map(answer)).collect()
     }
 
-    async fn count_slowly(&self, client: Client, query: CountQuery) -> Answer {
-        let answer = self.limits.in_time(self.join(client, &query, None)).await;
+    async fn count_slowly(&self, caller: &Caller, query: CountQuery) -> Answer {
+        let answer = self.limits.in_time(self.join(caller, &query, None)).await;
         (query, answer)
     }
 }

@@ -15,7 +15,7 @@ use crate::pool::{Load, Share};
 use crate::runs::{Checkpoints, Compute};
 use crate::solver::PlanVersion;
 use crate::values::{
-    CacheMode, Client, Count, CountQuery, Entry, Error, Key, PlannedCount, Progress,
+    CacheMode, Caller, Count, CountQuery, Entry, Error, Key, PlannedCount, Progress,
 };
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
@@ -74,26 +74,29 @@ impl Counts {
     /// Sends `progress` while it computes. If it sends any, the last has every unit done.
     pub async fn count(
         &self,
-        client: Client,
+        caller: &Caller,
         query: CountQuery,
         progress: Option<&mpsc::Sender<Progress>>,
     ) -> Counted {
-        if let Some(hit) = self.answers.cache.look_up(&query).await {
-            return hit;
+        if let Some(answer) = self.without_computing(&query).await {
+            return answer;
         }
-        self.admit(&query)?;
-        let _permit = self.limits.queue.take(client)?;
+        let _permit = self.limits.queue.take(caller.client)?;
         // The box keeps the future of a cache hit small.
-        Box::pin(self.limits.in_time(self.join(client, &query, progress))).await
+        Box::pin(self.limits.in_time(self.join(caller, &query, progress))).await
     }
 
     /// A count that is a step of another call, which has been admitted and has its time limit.
-    pub(super) async fn count_step(&self, client: Client, query: CountQuery) -> Counted {
-        if let Some(hit) = self.answers.cache.look_up(&query).await {
-            return hit;
+    pub(super) async fn count_step(&self, caller: &Caller, query: CountQuery) -> Counted {
+        match self.without_computing(&query).await {
+            Some(answer) => answer,
+            None => self.join(caller, &query, None).await,
         }
-        self.admit(&query)?;
-        self.join(client, &query, None).await
+    }
+
+    /// A hit, or the reason why a miss may not be computed.
+    async fn without_computing(&self, query: &CountQuery) -> Option<Counted> {
+        self.answers.cache.look_up(query).await.or_else(|| self.admit(query).err().map(Err))
     }
 
     /// Whether a miss may be computed.
@@ -106,13 +109,14 @@ impl Counts {
 
     async fn join(
         &self,
-        client: Client,
+        caller: &Caller,
         query: &CountQuery,
         watcher: Option<&mpsc::Sender<Progress>>,
     ) -> Counted {
-        let version = self.checkpoints.version_for(client, query).await?;
+        let version = self.checkpoints.version_for(caller, query).await?;
         loop {
-            let compute = |leader| self.clone().compute(client, query.clone(), version, leader);
+            let compute =
+                |leader| self.clone().compute(caller.clone(), query.clone(), version, leader);
             let mut waiter = self.answers.join(query, (query.double_check, version), compute);
             let counted = match watcher {
                 Some(watcher) => relay_progress(waiter, watcher).await?,
@@ -129,14 +133,14 @@ impl Counts {
 
     async fn compute(
         self,
-        client: Client,
+        caller: Caller,
         query: CountQuery,
         version: PlanVersion,
         leader: Leader<Progress>,
     ) -> Result<Computed<Count>, Error> {
-        let (share, compute) = (self.compute.pool.share(client), self.compute.clone());
+        let (share, compute) = (self.compute.pool.share(&caller), self.compute.clone());
         let attempt =
-            share.spawn(Load::Light, move |turn| attempt(&compute, &query, version, turn));
+            share.spawn(Load::Small, move |turn| attempt(&compute, &query, version, turn));
         let attempt = leader.stop.run_until_cancelled(attempt).await;
         match attempt.ok_or_else(Error::shutting_down)??? {
             Attempt::Done(count) => Ok(Computed::Entry(count, None)),

@@ -10,6 +10,8 @@ use crate::values::{CountQuery, Entry, PlannedCount};
 
 /// Below this estimate, threads and checkpoints would cost more than they give.
 const TINY_SECONDS: f64 = 0.002;
+/// What a board of 20 free rows wants. In `MAX_TIME` it touches little of that.
+const TINY_BYTES: usize = 16 << 20;
 /// Estimates are rough, so an attempt that takes this long is given up.
 const MAX_TIME: Duration = Duration::from_millis(20);
 
@@ -28,7 +30,10 @@ pub fn attempt(
     let (began, cpu_before) = (turn.time_run(), thread_cpu_time());
     let planned = PlannedCount::new(query.clone(), version);
     let plan = &planned.plan;
-    if query.double_check || plan.is_heavy() || plan.rough_seconds() > TINY_SECONDS {
+    if query.double_check
+        || plan.memory_wanted() > TINY_BYTES
+        || plan.rough_seconds() > TINY_SECONDS
+    {
         return Ok(Attempt::NotTiny(planned));
     }
     let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };

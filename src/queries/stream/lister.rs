@@ -67,7 +67,7 @@ impl Lister {
                 let (piece, solver) = (piece.clone(), self.solver);
                 let task = self
                     .share
-                    .spawn(Load::Light, move |turn| with_cpu_time(|| solver.list(&piece, turn)));
+                    .spawn(Load::Small, move |turn| with_cpu_time(|| solver.list(&piece, turn)));
                 *slot = Slot::Started(task);
             }
         }

@@ -22,7 +22,7 @@ use crate::runs::Compute;
 use crate::solver::{Cursor, Tally};
 use crate::values::provenance::computed_now;
 use crate::values::{
-    CacheMode, Client, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES, Provenance,
+    CacheMode, Caller, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES, Provenance,
 };
 
 pub struct StreamQuery {
@@ -82,7 +82,7 @@ impl Streams {
     /// Sends at least one batch.
     pub async fn stream(
         &self,
-        client: Client,
+        caller: &Caller,
         query: StreamQuery,
         batches: &mpsc::Sender<Batch>,
     ) -> Result<(), Error> {
@@ -100,29 +100,30 @@ impl Streams {
             None if query.cache_mode == CacheMode::Only => return Err(Error::not_cached()),
             None if sender.room == 0 => {}
             None if sender.position == Position::default() => {
-                self.send_from_the_top(client, &query, &question, &mut sender).await?;
+                self.send_from_the_top(caller, &query, &question, &mut sender).await?;
             }
-            None => self.send_from_position(client, &query, &mut sender).await?,
+            None => self.send_from_position(caller, &query, &mut sender).await?,
         }
         sender.finish().await
     }
 
     async fn send_from_the_top(
         &self,
-        client: Client,
+        caller: &Caller,
         query: &StreamQuery,
         question: &AllBoards,
         sender: &mut BatchSender<'_>,
     ) -> Result<(), Error> {
-        let compute =
-            |leader| self.clone().list_start(client, query.matrix.clone(), query.tally, leader);
+        let compute = |leader| {
+            self.clone().list_start(caller.clone(), query.matrix.clone(), query.tally, leader)
+        };
         let waiter = self.answers.join(question, query.cache_mode, compute);
         let Some(handover) = sender.relay(waiter).await? else { return Ok(()) };
         let lister = handover.lock().expect("nothing panics under the lock").take();
         let Some(mut lister) = lister else {
-            return self.send_from_position(client, query, sender).await;
+            return self.send_from_position(caller, query, sender).await;
         };
-        lister.share = self.compute.pool.share(client);
+        lister.share = self.compute.pool.share(caller);
         self.send_all(&mut lister, sender).await?;
         if sender.room > 0 {
             self.store_count(&query.matrix, query.tally, &lister).await?;
@@ -132,13 +133,13 @@ impl Streams {
 
     async fn list_start(
         self,
-        client: Client,
+        caller: Caller,
         matrix: Matrix,
         tally: Tally,
         leader: Leader<Vec<Chunk>>,
     ) -> Result<Computed<Listing<Handover>>, Error> {
         let (mut lister, mut boards) =
-            (self.lister(client, Cursor::at(&matrix, tally, &[])), Vec::new());
+            (self.lister(&caller, Cursor::at(&matrix, tally, &[])), Vec::new());
         while let Some(chunk) = self.limits.in_time(lister.next()).await? {
             boards.extend_from_slice(&chunk.packed);
             leader.updates.send_modify(|chunks| chunks.push(chunk));
@@ -152,22 +153,40 @@ impl Streams {
 
     async fn send_from_position(
         &self,
-        client: Client,
+        caller: &Caller,
         StreamQuery { matrix, tally, cache_mode, .. }: &StreamQuery,
         sender: &mut BatchSender<'_>,
     ) -> Result<(), Error> {
-        let Position { index, previous } = &sender.position;
-        let cursor = if previous.is_empty() {
+        let Position { index, previous } = sender.position.clone();
+        // The time limit is on the wait for a batch, so it covers all that is skipped before one.
+        let reach_position = async {
+            if !previous.is_empty() {
+                return Ok(Some((
+                    self.lister(caller, Cursor::after(matrix, *tally, &previous)),
+                    None,
+                )));
+            }
             let Self { answers: Answers { cache, .. }, counts, compute, limits } = self;
-            let seeker = Seeker { cache, counts, compute, limits, client, cache_mode: *cache_mode };
-            let start = limits.in_time(seeker.seek(matrix, *tally, *index)).await?;
-            let Some(Start { prefix, skip }) = start else { return Ok(()) };
-            sender.skip = skip;
-            Cursor::at(matrix, *tally, &prefix)
-        } else {
-            Cursor::after(matrix, *tally, previous)
+            let seeker = Seeker { cache, counts, compute, limits, caller, cache_mode: *cache_mode };
+            let start = seeker.seek(matrix, *tally, index).await?;
+            let Some(Start { prefix, mut skip }) = start else { return Ok(None) };
+            let mut lister = self.lister(caller, Cursor::at(matrix, *tally, &prefix));
+            while let Some(chunk) = lister.next().await? {
+                if skip < chunk.count as u64 {
+                    return Ok(Some((lister, Some((chunk, skip)))));
+                }
+                skip -= chunk.count as u64;
+            }
+            Ok(None)
         };
-        self.send_all(&mut self.lister(client, cursor), sender).await
+        let Some((mut lister, first)) = self.limits.in_time(reach_position).await? else {
+            return Ok(());
+        };
+        if let Some((chunk, skip)) = first {
+            sender.skip = skip;
+            sender.send(chunk).await?;
+        }
+        self.send_all(&mut lister, sender).await
     }
 
     /// Until the last board or the limit.
@@ -194,11 +213,11 @@ impl Streams {
         let provenance = computed_now("list", self.compute.solver.kernel(), lister.cpu);
         let (key, count) =
             (CountQuery::new(matrix, tally).key, Entry::of_count(lister.count, provenance.clone()));
-        self.answers.cache.store(&key, count, None).await?.into_count()?;
+        self.answers.cache.store_count(&key, count).await?;
         Ok(provenance)
     }
 
-    fn lister(&self, client: Client, cursor: Cursor) -> Lister {
-        Lister::new(self.compute.pool.share(client), self.compute.solver, cursor)
+    fn lister(&self, caller: &Caller, cursor: Cursor) -> Lister {
+        Lister::new(self.compute.pool.share(caller), self.compute.solver, cursor)
     }
 }

@@ -6,7 +6,7 @@ use crate::queries::count::Counts;
 use crate::queries::limits::CallLimits;
 use crate::runs::Compute;
 use crate::solver::{Plan, PlanVersion, Tally};
-use crate::values::{CacheMode, Client, CountQuery, Error, Reason};
+use crate::values::{CacheMode, Caller, CountQuery, Error, Reason};
 
 /// So few boards are listed faster than they are counted.
 const FEW_BOARDS: u64 = 20_000;
@@ -25,7 +25,7 @@ pub struct Seeker<'a> {
     pub counts: &'a Counts,
     pub compute: &'a Compute,
     pub limits: &'a CallLimits,
-    pub client: Client,
+    pub caller: &'a Caller,
     pub cache_mode: CacheMode,
 }
 
@@ -54,7 +54,7 @@ impl Seeker<'_> {
             let count = match self.cache.peek(&query).await {
                 Some(Ok(known)) => Some(known.answer.count),
                 _ if row < matrix.n() && self.is_dear(&subtree, skip).await? => None,
-                _ => Some(self.counts.count_step(self.client, query).await?.answer.count),
+                _ => Some(self.counts.count_step(self.caller, query).await?.answer.count),
             };
             if let Some(count) = count.filter(|&count| count <= skip.into()) {
                 skip -= count as u64;
@@ -79,7 +79,7 @@ impl Seeker<'_> {
         }
         let subtree = subtree.clone();
         let price = move || Plan::new(&subtree, Tally::All, PlanVersion::NEWEST).rough_seconds();
-        let seconds = self.compute.briefly(self.client, price).await?;
+        let seconds = self.compute.briefly(self.caller, price).await?;
         Ok(seconds > (skip as f64 * SECONDS_PER_BOARD).max(0.05))
     }
 }

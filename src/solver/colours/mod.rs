@@ -48,9 +48,6 @@ use super::v2::Tiles;
 use super::{Pace, Solver, Stopped, spot_check};
 use crate::board::{Matrix, lines};
 
-/// With more free rows, a unit needs tens of megabytes and more.
-const LIGHT_SIZE: u32 = 20;
-
 pub struct Colours {
     tiles: Tiles,
     grid: Grid,
@@ -70,14 +67,14 @@ impl Colours {
         self.tiles.units()
     }
 
-    pub fn is_heavy(&self) -> bool {
-        self.grid.free_rows().count_ones() > LIGHT_SIZE
+    pub fn free_rows(&self) -> usize {
+        self.grid.free_rows().count_ones() as usize
     }
 
     /// A second opinion swaps the roles of the classes.
     pub fn route(&self, solver: &Solver) -> Route {
         // The pieces of spot checks are too small to need the sieve, but they should test it.
-        let is_spot_check = self.grid.free_rows().count_ones() as usize <= spot_check::FREE_ROWS;
+        let is_spot_check = self.free_rows() <= spot_check::FREE_ROWS;
         Route {
             listed: if solver.is_second_route { ODD } else { EVEN },
             memory: solver.memory,

@@ -67,6 +67,11 @@ impl Finder {
         finder
     }
 
+    /// About the most bytes that a finder of size `n` takes, with one try running.
+    pub fn memory(n: u32) -> usize {
+        40 * n as usize
+    }
+
     /// At least one.
     pub fn units(&self) -> u32 {
         (self.tries + self.complete.as_ref().map_or(0, |complete| complete.paths.len() as u32))

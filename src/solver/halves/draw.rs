@@ -1,5 +1,6 @@
 //! Draws one solution of a shard's orbit, uniformly: lists both halves with their queens, and tries
-//! random pairs until one fits.
+//! random pairs until one fits. If the lists would outgrow the memory, it chooses the same pairs
+//! many at a time, and lists only their placements.
 
 use super::layout::{BOTTOM, TOP};
 use super::{Halves, Shard};
@@ -25,30 +26,90 @@ impl Placement {
 struct Half<'a> {
     matrix: &'a Matrix,
     rows: Vec<usize>,
-    placements: Vec<Placement>,
     pace: &'a dyn Pace,
 }
 
 impl Half<'_> {
-    fn list(&mut self, placed: usize, used: u64, so_far: Placement) -> Result<(), Stopped> {
-        let Some(&row) = self.rows.get(placed) else {
-            self.placements.push(so_far);
-            return if self.placements.len().is_multiple_of(TICK_EVERY) {
-                self.pace.tick()
-            } else {
-                Ok(())
-            };
-        };
+    /// Shows `visit` each placement with its number, and says how many there are.
+    fn walk(&self, mut visit: impl FnMut(usize, Placement)) -> Result<usize, Stopped> {
+        let mut count = 0usize;
+        self.extend(0, 0, Placement::default(), &mut |placement| {
+            visit(count, placement);
+            count += 1;
+            if count.is_multiple_of(TICK_EVERY) { self.pace.tick() } else { Ok(()) }
+        })?;
+        Ok(count)
+    }
+
+    fn extend(
+        &self,
+        placed: usize,
+        used: u64,
+        so_far: Placement,
+        visit: &mut impl FnMut(Placement) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        let Some(&row) = self.rows.get(placed) else { return visit(so_far) };
         for column in lines(self.matrix.rows()[row] & !used) {
             let diagonals = [1 << (row + column), 1 << (63 + row - column)];
             if so_far.fits(diagonals) {
                 let mut next = so_far;
                 next.columns[placed] = column as u8;
                 next.diagonals = [0, 1].map(|kind| so_far.diagonals[kind] | diagonals[kind]);
-                self.list(placed + 1, used | 1 << column, next)?;
+                self.extend(placed + 1, used | 1 << column, next, visit)?;
             }
         }
         Ok(())
+    }
+
+    /// The placements with these `numbers`, in their order.
+    fn pick(&self, numbers: impl Iterator<Item = usize>) -> Result<Vec<Placement>, Stopped> {
+        let mut wanted = Vec::from_iter(numbers.zip(0usize..));
+        wanted.sort_unstable_by(|a, b| b.cmp(a));
+        let mut picked = vec![Placement::default(); wanted.len()];
+        self.walk(|number, placement| {
+            while let Some((_, at)) = wanted.pop_if(|(next, _)| *next == number) {
+                picked[at] = placement;
+            }
+        })?;
+        Ok(picked)
+    }
+}
+
+/// The first of the random pairs that fits. The pair is the same for any `memory`.
+fn fitting_pair(
+    halves: &[Half; 2],
+    memory: usize,
+    random: &mut Random,
+) -> Result<[Placement; 2], Stopped> {
+    // There are two lists, and each may have twice the room that it uses.
+    let most = memory / 4 / size_of::<Placement>();
+    let (mut lists, mut counts) = ([Vec::new(), Vec::new()], [0; 2]);
+    for half in [TOP, BOTTOM] {
+        let keep = |number, placement| lists[half].extend((number < most).then_some(placement));
+        counts[half] = halves[half].walk(keep)?;
+    }
+    let next_pair = |random: &mut Random| counts.map(|count| random.below(count));
+    let is_listed = counts.iter().all(|&count| count <= most);
+    loop {
+        if !is_listed {
+            lists = Default::default();
+            let mut ahead = random.clone();
+            let pairs = Vec::from_iter((0..most).map(|_| next_pair(&mut ahead)));
+            for half in [TOP, BOTTOM] {
+                lists[half] = halves[half].pick(pairs.iter().map(|pair| pair[half]))?;
+            }
+        }
+        for tried in 0..most {
+            let numbers = next_pair(random);
+            let [top, bottom] = if is_listed { numbers } else { [tried; 2] };
+            let pair = [lists[TOP][top], lists[BOTTOM][bottom]];
+            if pair[TOP].fits(pair[BOTTOM].diagonals) {
+                return Ok(pair);
+            }
+            if tried.is_multiple_of(TICK_EVERY) {
+                halves[TOP].pace.tick()?;
+            }
+        }
     }
 }
 
@@ -57,28 +118,17 @@ impl Halves {
     pub fn draw(
         &self,
         shard: Shard,
+        memory: usize,
         random: &mut Random,
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
         let matrix = self.matrix_of(shard);
-        let mut halves = [TOP, BOTTOM].map(|half| {
+        let halves = [TOP, BOTTOM].map(|half| {
             let rows =
                 self.layout.rows[half].iter().map(|&row| self.layout.residue.rows[row] as usize);
-            Half { matrix: &matrix, rows: rows.collect(), placements: Vec::new(), pace }
+            Half { matrix: &matrix, rows: rows.collect(), pace }
         });
-        halves.iter_mut().try_for_each(|half| half.list(0, 0, Placement::default()))?;
-
-        let pair = 'fitting: loop {
-            for _ in 0..TICK_EVERY {
-                let pair = halves
-                    .each_ref()
-                    .map(|half| &half.placements[random.below(half.placements.len())]);
-                if pair[TOP].fits(pair[BOTTOM].diagonals) {
-                    break 'fitting pair;
-                }
-            }
-            pace.tick()?;
-        };
+        let pair = fitting_pair(&halves, memory, random)?;
         // A forced queen is the only open square of its row.
         let mut board = matrix.first_columns();
         for (half, placement) in halves.iter().zip(pair) {

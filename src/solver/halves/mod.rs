@@ -31,9 +31,6 @@ use super::residue::Residue;
 use super::{Pace, Solver, Stopped};
 use crate::board::{Matrix, Symmetry, lines};
 
-/// With more free rows, a unit needs tens of megabytes and more.
-const LIGHT_SIZE: usize = 20;
-
 pub struct Halves {
     matrix: Matrix,
     layout: Layout,
@@ -69,12 +66,12 @@ impl Halves {
             layout,
             half_turned: OnceLock::new(),
             transposes: !transposing.is_empty(),
-            workspaces: Workspaces::shared(size > LIGHT_SIZE),
+            workspaces: Workspaces::for_size(size),
         })
     }
 
-    pub fn is_heavy(&self) -> bool {
-        self.layout.residue.size() > LIGHT_SIZE
+    pub fn free_rows(&self) -> usize {
+        self.layout.residue.size()
     }
 
     pub fn shards(&self) -> &Shards {
@@ -98,7 +95,7 @@ impl Halves {
         }
         let ordered: Vec<_> = order.iter().map(|&(_, shard)| shard).collect();
         let (transposes, limits) = (self.transposes, Limits::within(solver.memory));
-        let counts = self.workspaces.lend(|room| {
+        let counts = self.workspaces.lend(solver.memory, |room| {
             dispatch!(solver.kernel, |kernel| {
                 Counter { kernel, layout, transposes, limits, pace, clock }.count(&ordered, room)
             })

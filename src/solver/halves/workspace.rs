@@ -1,7 +1,7 @@
 //! The memory that counting needs, and how a budget is shared out. It is kept from unit to unit,
 //! because faulting in fresh pages takes as long as a small unit does.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use super::join::Scratch;
 use super::quarter::Table;
@@ -42,24 +42,35 @@ impl Limits {
     }
 }
 
-/// Idle workspaces. All plans share them, and the last plan to go frees them.
+/// Idle workspaces, each with the memory that it was last allowed.
 #[derive(Default)]
-pub struct Workspaces(Mutex<Vec<Workspace>>);
+pub struct Workspaces(Mutex<Vec<(Workspace, usize)>>);
 
 impl Workspaces {
-    /// Heavy plans keep to themselves, so that there are no more large workspaces than heavy units.
-    pub fn shared(heavy: bool) -> Arc<Self> {
-        static SHARED: [Mutex<Weak<Workspaces>>; 2] = [const { Mutex::new(Weak::new()) }; 2];
-        let mut shared = lock(&SHARED[usize::from(heavy)]);
+    /// Small plans come in thousands, and share theirs. A large plan frees its own when it goes.
+    pub fn for_size(free_rows: usize) -> Arc<Self> {
+        const MAX_SHARED_SIZE: usize = 20;
+        static SHARED: Mutex<Weak<Workspaces>> = Mutex::new(Weak::new());
+        if free_rows > MAX_SHARED_SIZE {
+            return Arc::default();
+        }
+        let mut shared = lock(&SHARED);
         let workspaces = shared.upgrade().unwrap_or_default();
         *shared = Arc::downgrade(&workspaces);
         workspaces
     }
 
-    pub fn lend<R>(&self, work: impl FnOnce(&mut Workspace) -> R) -> R {
-        let mut workspace = lock(&self.0).pop().unwrap_or_default();
+    /// A workspace that may have grown past `memory` is not used again.
+    pub fn lend<R>(&self, memory: usize, work: impl FnOnce(&mut Workspace) -> R) -> R {
+        static MAX_IDLE: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let idle = lock(&self.0).pop();
+        let (mut workspace, _) = idle.filter(|&(_, allowed)| allowed <= memory).unwrap_or_default();
         let result = work(&mut workspace);
-        lock(&self.0).push(workspace);
+        let mut idle = lock(&self.0);
+        if idle.len() < *MAX_IDLE {
+            idle.push((workspace, memory));
+        }
         result
     }
 }

@@ -33,6 +33,17 @@ impl Search {
         Self { tree: Tree::new(residue, turn), first_choices: [0; _] }
     }
 
+    /// The search of the transposed `residue`, which is this one's. It has tables of its own, and
+    /// breaks ties the other way, so it walks another tree even where the board is symmetric.
+    pub fn transposed(&self, Residue { rows, columns, open }: &Residue) -> Self {
+        let open = open.transformed(Symmetry::TRANSPOSE);
+        let residue = Residue { rows: columns.clone(), columns: rows.clone(), open };
+        // Transposing reverses a turn, and a turn and its reverse fix the same solutions.
+        let mut search = Self::turning(&residue, self.tree.turn);
+        search.tree.prefer_edges();
+        search
+    }
+
     /// Tries the squares of each line in an order of `random`'s choosing.
     pub fn shuffle(&mut self, random: &mut Random) {
         self.first_choices.fill_with(|| random.below(self.tree.size.max(1)) as u32);
@@ -212,4 +223,31 @@ impl Search {
 fn crossing(line: usize, across: u32) -> Square {
     let line = line as u32;
     if line < 64 { Square::new(line, across) } else { Square::new(across, line - 64) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::Matrix;
+
+    #[test]
+    fn the_transposed_search_walks_another_tree_to_as_many_solutions() {
+        let residue = Residue::whole(&Matrix::full(9));
+        let first = Search::new(&residue);
+        let second = first.transposed(&residue);
+        // The lines that each branches on, from the centre, which no symmetry changes.
+        let distances = |search: &Search| {
+            let distance = |line: u32| line.abs_diff(4);
+            let roots = search.subtrees(2).concat();
+            [
+                roots.iter().map(|it| distance(it.row)).max(),
+                roots.iter().map(|it| distance(it.column)).max(),
+            ]
+            .into_iter()
+            .min()
+        };
+        assert_ne!(distances(&first), distances(&second));
+        let counts = [first, second].map(|search| search.count(Kernel::Portable, &[], &()));
+        assert_eq!(counts, [Ok(352), Ok(352)]);
+    }
 }

@@ -29,7 +29,7 @@ pub struct Tree {
     /// Breaks ties between lines at the start of a walk: nine bits of rank above seven that name the line.
     pub preference: Vec<Lines>,
     /// Only the solutions that this rotation maps to themselves.
-    turn: Symmetry,
+    pub turn: Symmetry,
 }
 
 /// A node whose children are being tried.
@@ -87,6 +87,14 @@ impl Tree {
             })
             .collect();
         Self { size, width, root, attacks, attacks_at, preference, turn }
+    }
+
+    /// Turns round the order in which lines are preferred at first.
+    pub fn prefer_edges(&mut self) {
+        for key in self.preference.iter_mut().flat_map(|lines| &mut lines.0) {
+            // Ranks run from 384 at the centre to at most 511.
+            *key = (384 + 511 - (*key >> 7)) << 7 | (*key % 128);
+        }
     }
 
     /// Writes `node` less what `queen` attacks to `next`, and returns the line to branch on there.

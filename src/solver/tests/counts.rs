@@ -140,9 +140,11 @@ fn a_budget_that_forces_splitting_changes_no_unit() {
 }
 
 #[test]
-fn a_second_opinion_uses_another_kernel_where_there_is_one() {
-    for solver in solvers() {
-        assert_eq!(solver.second_route().kernel() != solver.kernel(), solvers().len() > 1);
+fn a_second_opinion_uses_another_kernel_unless_one_was_named() {
+    let free = Solver::new(None, 0).unwrap();
+    assert_eq!(free.second_route().kernel() != free.kernel(), solvers().len() > 1);
+    for named in solvers() {
+        assert_eq!(named.second_route().kernel(), named.kernel());
     }
 }
 

@@ -37,6 +37,17 @@ fn both_methods_draw_uniformly() {
     }
 }
 
+#[test]
+fn draws_are_the_same_when_their_lists_do_not_fit_in_memory() {
+    let roomy = solvers()[0];
+    let weights = weights(&roomy, Choice::Join, &Matrix::full(12));
+    // Room for five placements of each half.
+    let tight = Solver { memory: 1000, ..roomy };
+    for index in 0..50 {
+        assert_eq!(tight.draw(&weights, 3, index, &()), roomy.draw(&weights, 3, index, &()));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

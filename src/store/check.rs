@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rusqlite::Connection;
 
 use super::error::Fault;
-use super::{Store, checkpoints, eviction, jobs, results};
+use super::{Store, checkpoints, eviction, evidence, jobs, results};
 use crate::values::Error;
 
 const MAX_FAULTS_NAMED: usize = 100;
@@ -25,14 +25,14 @@ pub struct Contents {
 
 /// The outcome of a check.
 #[derive(Default)]
-pub struct Audit {
+pub struct Check {
     pub rows_checked: u64,
     pub fault_count: u64,
     /// The first few.
     pub faults: Vec<String>,
 }
 
-impl Audit {
+impl Check {
     fn note_fault(&mut self, fault: String) {
         self.fault_count += 1;
         if self.faults.len() < MAX_FAULTS_NAMED {
@@ -47,7 +47,7 @@ impl Audit {
         }
     }
 
-    fn check(&mut self, connection: &Connection) -> rusqlite::Result<()> {
+    fn examine(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         let _snapshot = connection.unchecked_transaction()?;
         connection.pragma_query(None, "integrity_check", |row| {
             let verdict: String = row.get(0)?;
@@ -64,8 +64,11 @@ impl Audit {
                 let count = entry.count;
                 self.note_fault(format!("result {id} is in conflict: {count} against {rival}"));
             }
-            ControlFlow::Continue(())
+            Ok(ControlFlow::Continue(()))
         })?;
+        for id in evidence::damaged(connection)? {
+            self.note_row(false, "evidence", id);
+        }
         checkpoints::scan(connection, |id, is_sound| self.note_row(is_sound, "checkpoint", id))?;
         jobs::scan(connection, |row| self.note_row(row.job.is_some(), "job", row.id))
     }
@@ -101,12 +104,12 @@ impl Store {
     }
 
     /// Verifies the file's structure and every checksum.
-    pub fn audit(&self) -> Result<Audit, Error> {
-        let mut audit = Audit::default();
-        match self.readers.read(|connection| audit.check(connection)) {
-            Err(fault @ Fault::Corrupt(_)) => audit.note_fault(fault.at(&self.path).message),
+    pub fn check(&self) -> Result<Check, Error> {
+        let mut check = Check::default();
+        match self.readers.read(|connection| check.examine(connection)) {
+            Err(fault @ Fault::Corrupt(_)) => check.note_fault(fault.at(&self.path).message),
             outcome => outcome.map_err(|fault| fault.at(&self.path))?,
         }
-        Ok(audit)
+        Ok(check)
     }
 }

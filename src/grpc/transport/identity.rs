@@ -1,0 +1,36 @@
+//! Who made a call. The gate attaches it to the request.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use super::tokens::{Bearer, Role};
+use crate::values::{Client, Owner};
+
+#[derive(Clone)]
+pub struct Identity {
+    pub client: Client,
+    pub method: &'static str,
+    /// None for the command that runs this server inside itself.
+    pub address: Option<SocketAddr>,
+    /// None on a server without tokens.
+    pub(super) bearer: Option<Arc<Bearer>>,
+}
+
+impl Identity {
+    pub fn is_admin(&self) -> bool {
+        self.bearer.as_ref().is_none_or(|bearer| bearer.role == Role::Admin)
+    }
+
+    pub fn name(&self) -> String {
+        match (&self.bearer, self.address) {
+            (Some(bearer), _) => bearer.name.clone(),
+            (None, Some(address)) => address.ip().to_canonical().to_string(),
+            (None, None) => "local".to_owned(),
+        }
+    }
+
+    pub fn as_owner(&self) -> Owner {
+        let id = self.bearer.as_ref().map(|bearer| hex::encode(bearer.id));
+        Owner { id: id.unwrap_or_default(), name: self.name() }
+    }
+}

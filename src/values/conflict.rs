@@ -1,0 +1,57 @@
+//! The conflict rule: what a stored count becomes when the problem is counted again.
+//!
+//! A value is confirmed, or settles a conflict, when two computations that share no run give it.
+
+use super::{Entry, Error, Evidence, Provenance, Reason};
+
+/// A result as it stands after a computation.
+#[derive(Clone, Debug)]
+pub struct Standing {
+    pub entry: Entry,
+    /// Some of the computation's runs were already counted for its value, so it changed nothing.
+    pub is_repeat: bool,
+}
+
+impl Standing {
+    pub fn new(entry: Entry) -> Self {
+        Self { entry, is_repeat: false }
+    }
+
+    /// `earlier` is the evidence for the value of `recount`, if any computation has given it before.
+    pub fn after(mut stored: Entry, mut recount: Entry, earlier: Option<&Evidence>) -> Self {
+        if earlier.is_some_and(|earlier| !earlier.is_independent_of(&recount.evidence)) {
+            return Self { entry: stored, is_repeat: true };
+        }
+        Self::new(if recount.count == stored.count {
+            let (old, new) = (&mut stored.provenance, recount.provenance);
+            old.confirmations = old.confirmations.saturating_add(1);
+            old.double_checked |= new.double_checked;
+            old.spot_checks = old.spot_checks.saturating_add(new.spot_checks);
+            old.disagreements = old.disagreements.saturating_add(new.disagreements);
+            Entry { rival: None, ..stored }
+        } else if earlier.is_some() && stored.rival.is_some() {
+            recount.provenance.confirmations = 1;
+            recount
+        } else {
+            Entry { rival: Some(recount.count), ..stored }
+        })
+    }
+
+    /// For whoever `computed` it. It fails unless that value stands.
+    pub fn seen_by(mut self, computed: &Entry) -> Result<Self, Error> {
+        self.entry.check_undisputed()?;
+        let (Entry { count, provenance, .. }, value) = (&mut self.entry, computed.count);
+        if *count != value {
+            return Err(Reason::CacheConflict.because(format!(
+                "these runs give {value}, which later counts have overruled: they agree on {count}"
+            )));
+        }
+        // The cache keeps the provenance of a problem's first count. The caller of a second count
+        // by another method is told of that one, and of how many others agree with it.
+        if provenance.method != computed.provenance.method {
+            let confirmations = provenance.confirmations;
+            *provenance = Provenance { confirmations, ..computed.provenance.clone() };
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,167 @@
+//! Brokers that restart, lose a member, or restrict their users.
+
+use std::time::Duration;
+
+use crate::impostor::wire::RollCall;
+use crate::impostor::{Impostor, hear, work_stream};
+use crate::support::broker::Broker;
+use crate::support::jobs::done;
+use crate::support::problems::total;
+use crate::support::proto::Job;
+use crate::support::sizes::{HUGE_N, size_taking};
+use crate::support::{Home, Process, Server, poll_until, seals};
+
+/// A job of `HUGE_N`, and the worker "holder", which has an endless task of it in hand.
+async fn task_in_hand(broker: &Broker) -> (Server, String, Process, String) {
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(HUGE_N, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let units = Impostor::join(broker).await.leave_an_endless_task().await;
+    let holder = broker.worker("holder").await;
+    assert!(holder.logged("began a task").await.ends_with(&units));
+    (server, id, holder, units)
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_restart_of_the_broker_repeats_no_task_that_is_in_hand() {
+    let mut broker = Broker::start().await;
+    let (server, id, _holder, units) = task_in_hand(&broker).await;
+    server.watch(&id, |job| job.workers.iter().any(|worker| worker.name == "holder")).await;
+    // It then saves what it has delivered, as it does by itself within a moment.
+    broker.process.signal("INT").await;
+    broker.process.exit().await;
+    server.watch(&id, |job| job.waiting_for.starts_with("the broker")).await;
+    // Past the acknowledgement time, so that the broker takes the task for abandoned.
+    tokio::time::sleep(Duration::from_secs(4)).await;
+    broker.revive().await;
+
+    let other = broker.worker("other").await;
+    assert!(other.logged("left a task to its holder").await.ends_with(&units));
+    assert!(!other.logged("began a task").await.ends_with(&units));
+    // The server looks for lost tasks every second, and gives each three chances.
+    server.watch(&id, |job| job.waiting_for.is_empty()).await;
+    tokio::time::sleep(Duration::from_secs(4)).await;
+    assert_eq!(server.times_logged("the broker has lost tasks"), 0);
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
+    let (mut members, n) = (Broker::start_cluster(3).await, size_taking(2.0).await);
+    let urls = format!("--nats {}", Vec::from_iter(members.iter().map(Broker::url)).join(","));
+    let server = Home::new()
+        .serve(&format!("{urls} --threads 0 --checkpoint-interval 20ms --nats-ack-wait 3s"))
+        .await;
+    let worker = members[0].launch_worker("ada", &urls);
+    let id = server.start_job(n, false).await;
+    server.watch(&id, |job| done(job) > 0).await;
+    worker.signal("STOP").await;
+
+    let (observer, mut leader) = (Impostor::join(&members[0]).await, None);
+    poll_until("replicas", async || {
+        leader = observer
+            .leader_of("nqueens_results")
+            .await
+            .and(observer.leader_of(&work_stream()).await);
+        leader.is_some()
+    })
+    .await;
+    members[leader.unwrap()[1..].parse::<usize>().unwrap()].process.kill().await;
+    assert_eq!(server.job(&id).await.unwrap().count, "");
+    worker.signal("CONT").await;
+    assert_eq!(server.finished(&id).await.count, total(n));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn ending_one_job_leaves_the_tasks_of_another_as_they_are() {
+    let broker = Broker::start().await;
+    let (server, impostor) = (broker.serve(&Home::new(), "").await, Impostor::join(&broker).await);
+    let mut ids = Vec::new();
+    for double_check in [false, true] {
+        let id = server.start_job(HUGE_N, double_check).await;
+        ids.push(server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await.id);
+    }
+    let (task, _in_hand) = impostor.take_task("ada").await;
+    poll_until("both windows fill", async || impostor.messages_in(&work_stream()).await == 4).await;
+    server.run(&format!("job cancel {}", ids[usize::from(!task.double_check)])).await.ok();
+    poll_until("its tasks go", async || impostor.messages_in(&work_stream()).await == 2).await;
+    assert_eq!(impostor.tasks_left().await, 2);
+}
+
+async fn broker_with(configuration: &str) -> Broker {
+    let home = Home::new();
+    home.write("nats.conf", configuration);
+    Broker::start_in(home, "--config nats.conf").await
+}
+
+fn as_user(broker: &Broker, name: &str) -> String {
+    format!("--nats nats://{name}:secret@127.0.0.1:{}", broker.port)
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn an_account_that_requires_a_size_for_each_stream_gets_one() {
+    let broker = broker_with(
+        "accounts { team { jetstream { max_bytes_required: true }, users = [{user: a, password: secret}] } }
+         no_auth_user: a",
+    )
+    .await;
+    let (server, _worker) = (broker.serve(&Home::new(), "").await, broker.worker("ada").await);
+    assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn the_documented_permissions_suffice_and_a_job_says_which_one_a_worker_lacks() {
+    let user = |name, more| {
+        let subjects = format!(r#"["nqueens.>", "$JS.ACK.>", "_INBOX.>" {more}]"#);
+        format!(
+            "{{user: {name}, password: secret, permissions: {{publish: {subjects}, subscribe: {subjects}}}}}"
+        )
+    };
+    let users = [user("full", r#", "$JS.API.>""#), user("short", "")].join(",");
+    let broker = broker_with(&format!("authorization {{ users = [{users}] }}")).await;
+    let serve =
+        async |name| Home::new().serve(&format!("{} --threads 0", as_user(&broker, name))).await;
+    let is_named = |job: &Job| job.waiting_for.contains("Violation for Publish to \"$JS.API.");
+    let denied = serve("short").await;
+    denied.watch(&denied.start_job(15, false).await, is_named).await;
+
+    let server = serve("full").await;
+    let id = server.start_job(15, false).await;
+    let _short = broker.launch_worker("bob", &as_user(&broker, "short"));
+    assert!(server.watch(&id, is_named).await.waiting_for.contains("bob refuses"));
+    let _full = broker.launch_worker("ada", &as_user(&broker, "full"));
+    assert_eq!(server.finished(&id).await.count, total(15));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_jobs_channel_rests_on_the_host_name_that_it_began_with() {
+    let broker = Broker::start().await;
+    let impostor = Impostor::join(&broker).await;
+    let mut calls = impostor.listen("nqueens.roll-call").await;
+    let mut next_call =
+        async |other_than| hear(&mut calls, |call: &RollCall| call.sitting != other_than).await;
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(HUGE_N, false).await;
+    let first = next_call(0).await;
+    let home = server.stop().await;
+
+    // A test cannot rename its machine, so it renames the one that the job remembers.
+    let description: String =
+        home.sql().query_row("SELECT description FROM jobs", [], |row| row.get(0)).unwrap();
+    let mut job: serde_json::Value = serde_json::from_str(&description).unwrap();
+    assert!(job["first_host"].is_string());
+    job["first_host"] = "an earlier container".into();
+    let description = job.to_string();
+    let checksum = seals::checksum(&[id.as_bytes(), description.as_bytes()]);
+    home.sql()
+        .execute("UPDATE jobs SET description = ?, checksum = ?", (description, checksum))
+        .unwrap();
+    let _server = broker.serve(&home, "").await;
+    assert_ne!(next_call(first.sitting).await.channel, first.channel, "the present name was used");
+}
