@@ -1,6 +1,7 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
 //! `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
 
+mod allocator;
 mod audit;
 mod batch;
 mod bench;

@@ -13,7 +13,7 @@ use super::exposure::{Access, Bounds};
 use super::failure::Failure;
 use super::nats::{self, NatsOptions};
 use super::options::{ServerOptions, duration, shown};
-use super::{output, signals};
+use super::{allocator, output, signals};
 use crate::grpc::{Secrets, Server};
 use crate::options::Options;
 
@@ -53,6 +53,7 @@ impl Serve {
         let secrets = watch::Sender::new(self.access.secrets().map_err(Failure::BadInput)?);
         let settings = self.bounds.settings(secrets.subscribe());
         allow_files_for(settings.max_connections);
+        allocator::release_large_blocks();
         let listener = bind(&self.listen, |address| self.access.check_address(address)).await?;
         let metrics = match self.metrics_listen.as_deref() {
             None | Some("") => None,

@@ -22,27 +22,49 @@ async fn task_in_hand(broker: &Broker) -> (Server, String, Process, String) {
     (server, id, holder, units)
 }
 
-#[tokio::test]
-#[ignore = "needs nats-server"]
-async fn a_restart_of_the_broker_repeats_no_task_that_is_in_hand() {
-    let mut broker = Broker::start().await;
-    let (server, id, _holder, units) = task_in_hand(&broker).await;
-    server.watch(&id, |job| job.workers.iter().any(|worker| worker.name == "holder")).await;
+/// Stops the broker for longer than the acknowledgement time, and keeps its store.
+async fn restart(broker: &mut Broker, server: &Server, id: &str) {
     // It then saves what it has delivered, as it does by itself within a moment.
     broker.process.signal("INT").await;
     broker.process.exit().await;
-    server.watch(&id, |job| job.waiting_for.starts_with("the broker")).await;
-    // Past the acknowledgement time, so that the broker takes the task for abandoned.
+    server.watch(id, |job| job.waiting_for.starts_with("the broker")).await;
     tokio::time::sleep(Duration::from_secs(4)).await;
     broker.revive().await;
+    server.watch(id, |job| !job.waiting_for.starts_with("the broker")).await;
+}
 
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn after_a_restart_of_the_broker_the_server_sends_no_task_again() {
+    let mut broker = Broker::start().await;
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(HUGE_N, false).await;
+    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    let holder = Impostor::join(&broker).await;
+    let _in_hand = [holder.take_task("holder").await, holder.take_task("holder").await];
+    restart(&mut broker, &server, &id).await;
+
+    // The server looks for lost tasks every second, and gives each three chances.
+    tokio::time::sleep(Duration::from_secs(5)).await;
+    assert_eq!(server.times_logged("the broker has lost tasks"), 0);
+    assert_eq!(Impostor::join(&broker).await.messages_in(&work_stream()).await, 2);
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn after_a_restart_of_the_broker_no_worker_repeats_a_task_that_is_in_hand() {
+    let mut broker = Broker::start().await;
+    let (server, id, _holder, units) = task_in_hand(&broker).await;
+    restart(&mut broker, &server, &id).await;
+    server.watch(&id, |job| job.waiting_for.is_empty()).await;
+
+    // The broker delivers it again unless its holder is heard first, so this settles that race.
+    // The endless task is the third message.
+    let acknowledgement = format!("$JS.ACK.{}.workers.1.3.3.0.0", work_stream());
+    Impostor::join(&broker).await.say(&acknowledgement, b"-NAK".into()).await;
     let other = broker.worker("other").await;
     assert!(other.logged("left a task to its holder").await.ends_with(&units));
-    assert!(!other.logged("began a task").await.ends_with(&units));
-    // The server looks for lost tasks every second, and gives each three chances.
-    server.watch(&id, |job| job.waiting_for.is_empty()).await;
-    tokio::time::sleep(Duration::from_secs(4)).await;
-    assert_eq!(server.times_logged("the broker has lost tasks"), 0);
+    assert_eq!(other.times_logged(&format!("began a task {units}")), 0);
 }
 
 #[tokio::test]
