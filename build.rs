@@ -15,7 +15,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("nqueens_descriptor.bin"), descriptors.encode_to_vec())?;
     // `Bytes` lets packed boards pass through without a copy.
-    tonic_prost_build::configure().bytes(".").compile_fds(descriptors)?;
+    tonic_prost_build::configure()
+        .bytes(".")
+        .build_server(false)
+        .compile_fds(descriptors.clone())?;
+    // The servers use the same messages, but for two whose boards they encode themselves.
+    std::fs::create_dir_all(out_dir.join("servers"))?;
+    tonic_prost_build::configure()
+        .build_client(false)
+        .out_dir(out_dir.join("servers"))
+        .extern_path(".nqueens.v1", "crate::grpc::proto")
+        .extern_path(".nqueens.v1.StreamSolutionsResponse", "crate::grpc::boards::StreamMessage")
+        .extern_path(".nqueens.v1.SampleResponse", "crate::grpc::boards::SampleMessage")
+        .compile_fds(descriptors)?;
     // The broker's messages are no part of the gRPC API, so reflection does not list them.
     let cluster = protox::compile(["nqueens/cluster/v1/cluster.proto"], ["proto"])?;
     tonic_prost_build::configure().compile_fds(cluster)?;

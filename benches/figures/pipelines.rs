@@ -1,19 +1,21 @@
 //! The speed of batches, samples and heat maps.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::Setup;
-use crate::program::{outside_solver, square};
+use crate::program::{output, outside_solver, square};
 use crate::report::{cost, figure, mebibytes, medians, timed};
-use crate::serving::rate;
-use crate::support::Server;
+use crate::serving::{rate, receive_all};
+use crate::support::calls::all;
 use crate::support::proto::batch_count_response::Result as Answer;
 use crate::support::proto::{
-    BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, SampleRequest,
+    BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, Encoding, SampleRequest,
 };
+use crate::support::{Home, Server};
 
 pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -105,15 +107,49 @@ pub async fn batches(setup: &Setup) {
     );
 }
 
+async fn time_sample(server: &Server, n: i32, size: u64) -> f64 {
+    let request =
+        SampleRequest { n: Some(n), size, encoding: Encoding::Packed.into(), ..Default::default() };
+    let (seconds, batches) =
+        timed(async { all(server.queens().sample(request).await).await }).await;
+    assert_eq!(batches.unwrap().iter().map(|batch| batch.board_count).sum::<u64>(), size);
+    seconds
+}
+
+pub async fn large_samples(setup: &Setup) {
+    let [sample, stream] = medians(3 * setup.rounds, async || {
+        let (one, other) = (setup.serve("").await, setup.serve("").await);
+        [
+            time_sample(&one, 14, 1_000_000).await,
+            timed(receive_all(&other, 14, Encoding::Packed)).await.0,
+        ]
+    })
+    .await;
+    cost("a million samples of n = 14", sample, "its packed stream", stream);
+    let [sample, count] = medians(setup.rounds, async || {
+        let (one, other) = (setup.serve("").await, setup.serve("").await);
+        let by_join = CountRequest { n: Some(18), plan_version: 1, ..Default::default() };
+        [time_sample(&one, 18, 1_000_000).await, timed(other.count(by_join)).await.0]
+    })
+    .await;
+    cost("a million samples of n = 18", sample, "a count by plan version 1", count);
+}
+
+/// Runs python_client.py on this checkout's package and program.
+pub fn python(setup: &Setup) {
+    let (home, root) = (Home::new(), env!("CARGO_MANIFEST_DIR"));
+    let mut python = home.program("python3", "");
+    python.arg(format!("{root}/benches/figures/python_client.py")).arg(setup.rounds.to_string());
+    let programs = Path::new(env!("CARGO_BIN_EXE_nqueens")).parent().unwrap().display();
+    python.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
+    python.env("PYTHONPATH", format!("{root}/python")).env_remove("NQUEENS_THREADS");
+    print!("{}", output(&mut python));
+}
+
 pub async fn samples(setup: &Setup) {
     let [samples, heat_map, count] = medians(3 * setup.rounds, async || {
         let server = setup.serve("--threads 1").await;
-        let sample = async {
-            let request = SampleRequest { n: Some(16), size: 1000, ..Default::default() };
-            let mut batches = server.queens().sample(request).await.unwrap().into_inner();
-            while batches.message().await.unwrap().is_some() {}
-        };
-        let samples = timed(sample).await.0;
+        let samples = time_sample(&server, 16, 1000).await;
         let server = setup.serve("--threads 1").await;
         let (heat_map, response) = timed(
             server

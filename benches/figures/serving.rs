@@ -8,11 +8,13 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::Setup;
-use crate::report::{figure, mebibytes, medians, speed, timed};
+use crate::report::{cost, figure, mebibytes, medians, speed, timed};
 use crate::support::Server;
 use crate::support::proto::{
     CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse,
 };
+
+const TICKS_PER_SECOND: f64 = 100.0;
 
 async fn open_stream(
     server: &Server,
@@ -24,7 +26,7 @@ async fn open_stream(
     server.queens().stream_solutions(request).await.unwrap().into_inner()
 }
 
-async fn receive_all(server: &Server, n: i32, encoding: Encoding) -> usize {
+pub async fn receive_all(server: &Server, n: i32, encoding: Encoding) -> usize {
     let (mut stream, mut boards) = (open_stream(server, n, encoding).await, 0);
     while let Some(batch) = stream.message().await.unwrap() {
         boards += batch.boards.len() + batch.packed.len() / n as usize;
@@ -51,6 +53,16 @@ pub async fn streams(setup: &Setup) {
         speed(format!("all boards of n = {n}, packed"), packed, "plain", plain);
         speed(format!("all boards of n = {n}, as columns"), columns, "plain", plain);
     }
+    let cpu_seconds = async |encoding| {
+        let before = server.cpu_ticks();
+        receive_all(&server, 15, encoding).await;
+        (server.cpu_ticks() - before) as f64 / TICKS_PER_SECOND
+    };
+    let [packed, columns] = medians(3 * setup.rounds, async || {
+        [cpu_seconds(Encoding::Packed).await, cpu_seconds(Encoding::Unspecified).await]
+    })
+    .await;
+    cost("the server's CPU for n = 15, as columns", columns, "packed", packed);
 }
 
 /// Calls a second, from `callers` that each wait for their answer.

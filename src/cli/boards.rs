@@ -1,6 +1,6 @@
 //! `nqueens solve` and `nqueens sample`, which print streams of boards.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
@@ -46,10 +46,11 @@ pub struct Solve {
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Each draw is independent, so a board can come twice.
+Each draw is independent, so a board can come twice, unless --distinct is given.
 
-Example:
-  nqueens sample 12 --size 1000 --seed 7 --format columns")]
+Examples:
+  nqueens sample 12 --size 1000 --seed 7 --format columns
+  nqueens sample 14 --size 100000 --distinct --format npy > boards.npy")]
 pub struct Sample {
     #[command(flatten)]
     problem: OneProblem,
@@ -57,6 +58,9 @@ pub struct Sample {
     #[arg(long, value_name = "K", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     size: u64,
+    /// Draw no board twice
+    #[arg(long)]
+    distinct: bool,
     /// The same seed draws the same boards
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -70,6 +74,7 @@ pub struct Sample {
 impl Solve {
     pub async fn run(self) -> Result<(), Failure> {
         let posed = self.problem.read()?;
+        check_output(self.format)?;
         let request = StreamSolutionsRequest {
             n: posed.n(),
             constraints: posed.constraints(),
@@ -100,12 +105,14 @@ impl Solve {
 impl Sample {
     pub async fn run(self) -> Result<(), Failure> {
         let posed = self.problem.read()?;
+        check_output(self.format)?;
         check_capacity(self.format, self.size, "--size")?;
         let request = SampleRequest {
             n: posed.n(),
             constraints: posed.constraints(),
             size: self.size,
             seed: self.seed,
+            distinct: self.distinct,
             encoding: Encoding::Packed.into(),
         };
         let draw = async |channel| {
@@ -119,6 +126,15 @@ impl Sample {
         };
         self.target.call(draw).await
     }
+}
+
+pub fn check_output(format: BoardFormat) -> Result<(), Failure> {
+    if format == BoardFormat::Npy && io::stdout().is_terminal() {
+        return Err(Failure::BadInput(
+            "--format npy is binary; send it to a file with > FILE".to_owned(),
+        ));
+    }
+    Ok(())
 }
 
 fn check_capacity(format: BoardFormat, boards: u64, flag: &str) -> Result<(), Failure> {

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use super::credentials::read_secrets;
 use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
-use crate::grpc::{Secrets, Settings, Tls, TlsFiles, Tokens};
+use crate::grpc::{Origin, Secrets, Settings, Tls, TlsFiles, Tokens};
 use crate::options::Options;
 
 #[derive(clap::Args)]
@@ -29,6 +29,9 @@ pub struct Access {
     /// `admin TOKEN NAME`
     #[arg(long, env = "NQUEENS_TOKENS", value_name = "FILE")]
     tokens: Option<PathBuf>,
+    /// Let web pages of this origin call, such as http://localhost:8000
+    #[arg(long, env = "NQUEENS_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<Origin>,
     /// Listen beyond loopback even if anyone there may call, delete jobs and import counts
     #[arg(long, env = "NQUEENS_ALLOW_UNAUTHENTICATED")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
@@ -119,11 +122,16 @@ impl Access {
 }
 
 impl Bounds {
-    pub fn settings(&self, secrets: watch::Receiver<Secrets>) -> Settings {
+    pub fn settings(
+        &self,
+        secrets: watch::Receiver<Secrets>,
+        allowed_origins: Vec<Origin>,
+    ) -> Settings {
         let Self { max_connections, max_streams, idle_timeout, drain_time, .. } = *self;
         let max_message_size = self.max_message_size.try_into().unwrap_or(usize::MAX);
         Settings {
             secrets,
+            allowed_origins,
             max_connections,
             max_streams,
             max_message_size,

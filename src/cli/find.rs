@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::boards::check_output;
 use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
 use super::problems::{ManyProblems, Posed};
@@ -39,9 +40,10 @@ pub struct Find {
 impl Find {
     pub async fn run(self) -> Result<(), Failure> {
         let problems = self.problems.read();
-        if self.format == BoardFormat::Svg && problems.are_several() {
-            return Err(Failure::BadInput("--format svg takes one problem".to_owned()));
+        if self.format.is_document() && problems.are_several() {
+            return Err(Failure::BadInput("--format svg, csv or npy takes one problem".to_owned()));
         }
+        check_output(self.format)?;
         let find =
             async |channel| problems.answer_each(async |p| self.find(&channel, p).await).await;
         self.target.call(find).await
@@ -57,7 +59,7 @@ impl Find {
                 json::print_answer(posed, "FindResponse", &response)?;
             }
             Outcome::Found => self.print_board(posed, &response)?,
-            Outcome::Impossible if self.format == BoardFormat::Svg => {
+            Outcome::Impossible if self.format.is_document() => {
                 output::note("no solution");
                 BoardWriter::new(io::stdout(), self.format, &posed.problem).finish()?;
             }

@@ -1,18 +1,13 @@
 //! Messages as JSON, under the field names of the proto files.
 
-use std::sync::LazyLock;
-
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use prost_reflect::{DynamicMessage, SerializeOptions};
 use serde_json::{Map, Value};
 
 use super::failure::{Failure, malformed};
 use super::output;
 use super::problems::Posed;
-use crate::grpc::proto;
-
-static DESCRIPTORS: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(proto::DESCRIPTOR).expect("build.rs made these"));
+use crate::grpc::proto::DESCRIPTORS;
 
 /// Prints `message` on one line. `name` is its type in the proto files.
 pub fn print(name: &str, message: &impl Message) -> Result<(), Failure> {

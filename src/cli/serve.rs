@@ -24,7 +24,8 @@ On SIGHUP it reads its tokens and certificates again.
 To listen beyond loopback it needs --tokens or --tls-client-ca.
 With --nats it shares its jobs with `nqueens worker`, and --threads 0 leaves them to the workers.
 
-Example:
+Examples:
+  curl -H 'content-type: application/json' -d '{\"n\":12}' http://127.0.0.1:50051/nqueens.v1.NQueensService/Count
   grpcurl -plaintext -d '{\"n\":12}' 127.0.0.1:50051 nqueens.v1.NQueensService/Count")]
 pub struct Serve {
     /// The address to listen on; port 0 picks a free one
@@ -33,6 +34,9 @@ pub struct Serve {
     /// Serve Prometheus metrics at /metrics on this address, such as 127.0.0.1:9464
     #[arg(long, env = "NQUEENS_METRICS_LISTEN", value_name = "HOST:PORT")]
     metrics_listen: Option<String>,
+    /// Stop when standard input ends, and so with the program that holds its pipe
+    #[arg(long, env = "NQUEENS_STOP_WITH_STDIN", value_parser = clap::builder::BoolishValueParser::new())]
+    stop_with_stdin: bool,
     #[command(flatten)]
     options: ServerOptions,
     #[command(flatten)]
@@ -51,9 +55,9 @@ impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
         let (stop, reloads) = (signals::stop_request()?, signals::reload_requests()?);
         let secrets = watch::Sender::new(self.access.secrets().map_err(Failure::BadInput)?);
-        let settings = self.bounds.settings(secrets.subscribe());
+        let settings = self.bounds.settings(secrets.subscribe(), self.access.allow_origin.clone());
         allow_files_for(settings.max_connections);
-        allocator::release_large_blocks();
+        allocator::release_freed_memory();
         let listener = bind(&self.listen, |address| self.access.check_address(address)).await?;
         let metrics = match self.metrics_listen.as_deref() {
             None | Some("") => None,
@@ -78,6 +82,12 @@ impl Serve {
             tokio::task::block_in_place(|| reload(&self.access, &secrets));
             std::future::ready(())
         }));
+        let stop = async {
+            tokio::select! {
+                () = stop => {}
+                () = signals::end_of_stdin(), if self.stop_with_stdin => {}
+            }
+        };
         server.run(listener, metrics, stop).await;
         Ok(())
     }

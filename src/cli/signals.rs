@@ -29,6 +29,13 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     })
 }
 
+/// A pipe ends with the last process that can write to it, however that process ends.
+pub async fn end_of_stdin() {
+    let drain = || std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+    // Input that cannot be read has ended too.
+    let _ = tokio::task::spawn_blocking(drain).await;
+}
+
 /// Catches SIGHUP from now on.
 #[cfg(unix)]
 pub fn reload_requests() -> Result<impl Stream<Item = ()> + use<>, Failure> {

@@ -1,7 +1,9 @@
-//! The server's edge. `transport` lets connections and calls in, and `services` turn protobuf to
-//! values and back.
+//! The server's edge. `transport` lets connections and calls in, `json` turns calls over plain HTTP
+//! into gRPC, and `services` turn protobuf to values and back.
 
 mod accept;
+mod boards;
+mod json;
 mod metrics;
 mod server;
 mod services;
@@ -13,12 +15,20 @@ pub use server::Server;
 pub use services::describe_problem;
 pub use settings::{Secrets, Settings};
 pub use status::code_of;
-pub use transport::{Tls, TlsFiles, Tokens};
+pub use transport::{Origin, Tls, TlsFiles, Tokens};
 
 /// The generated messages, clients and servers.
 pub mod proto {
+    use std::sync::LazyLock;
+
+    use prost_reflect::DescriptorPool;
+
     tonic::include_proto!("nqueens.v1");
+    tonic::include_proto!("servers/nqueens.v1");
 
     /// The encoded `FileDescriptorSet` of the protos.
     pub const DESCRIPTOR: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
+
+    pub static DESCRIPTORS: LazyLock<DescriptorPool> =
+        LazyLock::new(|| DescriptorPool::decode(DESCRIPTOR).expect("build.rs made these"));
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{Tls, Tokens};
+use super::{Origin, Tls, Tokens};
 
 /// What the server shows to callers, and asks of them.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Secrets {
 pub struct Settings {
     /// Each new connection and each new call gets the latest.
     pub secrets: watch::Receiver<Secrets>,
+    /// The web pages that may call.
+    pub allowed_origins: Vec<Origin>,
     pub max_connections: usize,
     pub max_streams: usize,
     /// Of a request, in bytes.
@@ -32,6 +34,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             secrets: watch::channel(Secrets::default()).1,
+            allowed_origins: Vec::new(),
             max_connections: 1024,
             max_streams: 256,
             // Holds a million placed queens.

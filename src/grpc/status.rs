@@ -11,16 +11,16 @@ use super::proto;
 use crate::values::{Error, Reason};
 
 const DOMAIN: &str = "nqueens";
-const RETRY_DELAY: Duration = Duration::from_secs(1);
+pub const RETRY_DELAY: Duration = Duration::from_secs(1);
 
 pub fn code_of(reason: Reason) -> Code {
     use Reason::*;
     match reason {
         MissingField | InvalidField | InvalidResumeToken | InvalidExport | InvalidPart
-        | InvalidOption => Code::InvalidArgument,
+        | InvalidOption | InvalidJson => Code::InvalidArgument,
         MessageTooLarge => Code::OutOfRange,
         BadCredentials => Code::Unauthenticated,
-        AdminOnly => Code::PermissionDenied,
+        AdminOnly | ForeignOrigin => Code::PermissionDenied,
         Overloaded => Code::ResourceExhausted,
         NotCached | JobNotFound | CallNotFound => Code::NotFound,
         CancelledByAdmin => Code::Cancelled,

@@ -67,7 +67,7 @@ impl CallLimits {
 
     /// Refuses work that needs more `bytes` at once than the whole budget, unless they are few.
     pub fn admit_memory(&self, bytes: usize) -> Result<(), Error> {
-        const ALWAYS_ALLOWED: usize = 64 << 20;
+        const ALWAYS_ALLOWED: usize = 96 << 20;
         if bytes <= self.memory.max(ALWAYS_ALLOWED) {
             return Ok(());
         }

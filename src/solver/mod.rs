@@ -4,6 +4,7 @@ mod bench;
 mod clock;
 mod colours;
 mod cpu_time;
+mod draws;
 mod estimate;
 mod find;
 mod halves;
@@ -31,6 +32,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use self::cpu_time::thread_cpu_time;
 pub use bench::{Timing, Workload};
+pub use draws::{Block, Draws};
 pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
 pub use kernel::Kernel;

@@ -50,3 +50,16 @@ fn image(n: usize, squares: &[(usize, usize)], symmetry: usize) -> Squares {
     image.sort_unstable();
     image
 }
+
+/// A chi-squared test of `draws`, each of which is one of so many `choices`. It is two-sided.
+#[track_caller]
+pub fn assert_uniform(draws: &[usize], choices: usize) {
+    let (mut seen, mean) = (vec![0.0; choices], draws.len() as f64 / choices as f64);
+    draws.iter().for_each(|&choice| seen[choice] += 1.0);
+    let chi_squared: f64 = seen.iter().map(|seen: &f64| (seen - mean).powi(2) / mean).sum();
+    let freedom = (choices - 1) as f64;
+    assert!(
+        (chi_squared - freedom).abs() < 3.5 * (2.0 * freedom).sqrt(),
+        "{chi_squared} for {choices}"
+    );
+}

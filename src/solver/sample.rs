@@ -1,4 +1,5 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
+//! This counts the shards, and `draws` does the drawing.
 
 use super::clock::Clock;
 use super::plan::Plan;
@@ -63,6 +64,29 @@ impl Weights {
     pub fn total(&self) -> u128 {
         self.before[self.before.len() - 1]
     }
+
+    pub fn shards(&self) -> usize {
+        self.before.len() - 1
+    }
+
+    /// The shard that holds the solution with this number.
+    pub(super) fn shard_of(&self, solution: u128) -> usize {
+        self.before.partition_point(|&before| before <= solution) - 1
+    }
+
+    /// A board of `shard` for each of `randoms`.
+    pub(super) fn draw(
+        &self,
+        solver: &Solver,
+        shard: usize,
+        randoms: &mut [Random],
+        pace: &dyn Pace,
+    ) -> Result<Vec<u8>, Stopped> {
+        let unit = self.first_shards.partition_point(|&first| first <= shard) - 1;
+        let (term, unit_in_term) = self.plan.unit(unit as u32).expect("a unit with a solution");
+        let count = self.before[shard + 1] - self.before[shard];
+        term.draw(solver, (unit_in_term, shard - self.first_shards[unit]), count, randoms, pace)
+    }
 }
 
 impl Solver {
@@ -75,30 +99,5 @@ impl Solver {
     ) -> Result<Vec<u128>, Stopped> {
         let Some((term, unit)) = sampler.plan.unit(unit) else { return Ok(Vec::new()) };
         term.count_unit(self, unit, pace, &Clock::default())
-    }
-
-    /// Solution `index` of the endless sample that `seed` names. There is at least one to draw.
-    pub fn draw(
-        &self,
-        weights: &Weights,
-        seed: u64,
-        index: u64,
-        pace: &dyn Pace,
-    ) -> Result<Vec<u8>, Stopped> {
-        assert!(weights.total() > 0, "there is no solution to draw");
-        pace.tick()?;
-        let mut random = Random::new(seed, index);
-        let solution = random.below_wide(weights.total());
-        let shard = weights.before.partition_point(|&before| before <= solution) - 1;
-        let unit = weights.first_shards.partition_point(|&first| first <= shard) - 1;
-        let (term, unit_in_term) = weights.plan.unit(unit as u32).expect("a unit with a solution");
-        let count = weights.before[shard + 1] - weights.before[shard];
-        term.draw(
-            self,
-            (unit_in_term, shard - weights.first_shards[unit]),
-            count,
-            &mut random,
-            pace,
-        )
     }
 }

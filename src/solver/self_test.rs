@@ -40,7 +40,7 @@ fn answers(kernel: Kernel) -> impl PartialEq {
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
     let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
         .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
-    (counts, list_by_rows(kernel, &Matrix::full(9)), colours::self_test(kernel))
+    (counts, list_by_rows(kernel, &Matrix::full(9), &()), colours::self_test(kernel))
 }
 
 #[cfg(test)]

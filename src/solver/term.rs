@@ -1,5 +1,6 @@
 //! One weighted count within a plan, by any method, as units and as the shards within them.
 
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::clock::{Clock, Phase};
@@ -59,6 +60,31 @@ impl Subtrees {
         let path = Vec::from_iter(path.iter().map(|queen| Square::new(queen.column, queen.row)));
         let search = self.transposed.get_or_init(|| self.search.transposed(&self.residue));
         search.count(solver.kernel, &path, pace)
+    }
+
+    /// The solutions with these `ranks` in the subtree, from one walk.
+    fn boards_at(
+        &self,
+        solver: &Solver,
+        subtree: usize,
+        ranks: impl Iterator<Item = u128>,
+        pace: &dyn Pace,
+    ) -> Result<Vec<u8>, Stopped> {
+        let (mut wanted, n) = (Vec::from_iter(ranks.zip(0..)), self.matrix.n());
+        wanted.sort_unstable_by(|a, b| b.cmp(a));
+        let (mut boards, mut rank) = (self.matrix.first_columns().repeat(wanted.len()), 0);
+        self.search.solutions(solver.kernel, &self.paths[subtree], pace, |queens| {
+            while let Some((_, at)) = wanted.pop_if(|(next, _)| *next == rank) {
+                for Square { row, column } in queens.iter().map(|&queen| self.residue.locate(queen))
+                {
+                    boards[at * n + row as usize] = column as u8;
+                }
+            }
+            rank += 1;
+            if wanted.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        assert!(wanted.is_empty(), "the subtree has fewer solutions than were counted");
+        Ok(boards)
     }
 
     fn matrix_with(&self, queens: &[Square]) -> Matrix {
@@ -176,33 +202,27 @@ impl Term {
         }
     }
 
-    /// A uniform one of the `count` solutions that shard `at` of `unit` stands for.
+    /// For each of `randoms`, a uniform one of the `count` solutions that shard `at` of `unit` stands for.
     pub fn draw(
         &self,
         solver: &Solver,
         (unit, at): (usize, usize),
         count: u128,
-        random: &mut Random,
+        randoms: &mut [Random],
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
         match &self.method {
             Method::Colours(_) => unreachable!("plans for drawing are of version 1"),
             Method::Join(halves) => halves.draw(
+                &solver.within(pace),
                 halves.shards().in_tile(unit)[at],
-                solver.within(pace).memory,
-                random,
+                count,
+                randoms,
                 pace,
             ),
             Method::Search(subtrees) => {
-                let queens = subtrees.search.nth(
-                    solver.kernel,
-                    &subtrees.paths[unit],
-                    random.below_wide(count),
-                    pace,
-                )?;
-                Ok(subtrees
-                    .matrix_with(&queens.expect("a solution that was counted"))
-                    .first_columns())
+                let ranks = randoms.iter_mut().map(|random| random.below_wide(count));
+                subtrees.boards_at(solver, unit, ranks, pace)
             }
         }
     }

@@ -31,6 +31,8 @@ pub enum Reason {
     MessageTooLarge,
     BadCredentials,
     AdminOnly,
+    ForeignOrigin,
+    InvalidJson,
     NotCached,
     JobNotFound,
     CallNotFound,

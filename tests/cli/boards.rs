@@ -23,6 +23,7 @@ async fn solve_writes_each_format() {
     assert_eq!(solve("").await, ".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..\n");
     assert_eq!(solve("--format columns").await, "2 4 1 3\n3 1 4 2\n");
     assert_eq!(solve("--format json --limit 1").await, "{\"columns\":[1,3,0,2]}\n");
+    assert_eq!(solve("--format csv").await, "row_0,row_1,row_2,row_3\n1,3,0,2\n2,0,3,1\n");
     assert_eq!(solve("--format fen --offset 1").await, "2Q1/Q3/3Q/1Q2\n");
     assert_eq!(solve("--format svg --unique").await.matches("href=\"#queen\"").count(), 4);
 }
@@ -82,6 +83,7 @@ async fn requests_that_one_output_cannot_hold_are_refused() {
     let home = Home::new();
     home.run("solve 4..6").await.says(2, "takes one problem");
     home.run("find 4 5 --format svg").await.says(2, "takes one problem");
+    home.run("find 4 5 --format csv").await.says(2, "takes one problem");
     assert_eq!(home.run("solve 20 --format svg").await.says(2, "fewer with --limit"), "");
 }
 
@@ -110,6 +112,21 @@ async fn find_answers_each_problem() {
     assert_eq!(answers[0]["outcome"], "OUTCOME_FOUND");
     assert_eq!(answers[1]["outcome"], "OUTCOME_IMPOSSIBLE");
     assert_eq!(answers[1]["cached"], true);
+}
+
+#[tokio::test]
+async fn a_distinct_sample_has_no_board_twice() {
+    let home = Home::new();
+    let lines = async |command| {
+        let mut lines = Vec::from_iter(home.run(command).await.ok().lines().map(str::to_owned));
+        lines.sort();
+        lines
+    };
+    assert_eq!(
+        lines("sample 8 --size 92 --distinct --format csv").await,
+        lines("solve 8 --format csv").await
+    );
+    home.run("sample 8 --size 93 --distinct").await.says(2, "only 92 distinct");
 }
 
 #[tokio::test]

@@ -89,12 +89,6 @@ async fn check_example(example: &mut Command) {
 }
 
 #[tokio::test]
-#[ignore = "needs Python with grpcio; scripts/test runs it"]
-async fn the_python_example_works_through_a_dropped_connection() {
-    check_example(Command::new("python3").arg("examples/python/client.py")).await;
-}
-
-#[tokio::test]
 #[ignore = "needs Node with @grpc/grpc-js; scripts/test runs it"]
 async fn the_node_example_works_through_a_dropped_connection() {
     check_example(Command::new("node").arg("examples/node/client.js")).await;

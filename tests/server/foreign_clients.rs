@@ -1,4 +1,4 @@
-//! grpcurl and the Python examples against a server that has every guard.
+//! grpcurl against a server that has every guard, and the example of plain Python stubs.
 
 use crate::access::{ADMIN, USER, WRONG, assert_says, guarded_server};
 use crate::support::{Process, serve};
@@ -41,39 +41,6 @@ async fn grpcurl_gets_in_with_the_right_credentials_alone() {
 }
 
 #[tokio::test]
-#[ignore = "needs Python with grpcio, and openssl"]
-async fn the_python_examples_get_in_with_the_right_credentials_alone() {
-    let server = guarded_server().await;
-    let python = async |script: &str, authority: &str, identity: &str, token: &str| {
-        let mut command = server.home.program("python3", "");
-        command.arg(format!("{}/examples/python/{script}", env!("CARGO_MANIFEST_DIR")));
-        command.env("NQUEENS_CA", authority).env("NQUEENS_TOKEN", token);
-        if !identity.is_empty() {
-            command.env("NQUEENS_CLIENT_CERT", format!("{identity}.pem"));
-            command.env("NQUEENS_CLIENT_KEY", format!("{identity}.key"));
-        }
-        Process::run(command.arg(&server.address)).await
-    };
-    for (authority, identity, token, words) in [
-        ("ca.pem", "user", "", "UNAUTHENTICATED"),
-        ("ca.pem", "user", WRONG, "UNAUTHENTICATED"),
-        ("ca.pem", "", USER, "needs a client certificate"),
-        ("ca.pem", "stranger", USER, "UNAVAILABLE"),
-        ("other.pem", "user", USER, "UNAVAILABLE"),
-        ("", "", "", "UNAVAILABLE"),
-    ] {
-        assert_says(python("client.py", authority, identity, token).await, false, words);
-    }
-    assert_says(python("client.py", "ca.pem", "user", USER).await, true, "boards: 365596");
-    assert_says(python("admin.py", "ca.pem", "user", USER).await, false, "PERMISSION_DENIED");
-    assert_says(
-        python("admin.py", "ca.pem", "user", ADMIN).await,
-        true,
-        "job: 2279184\njobs left: 0",
-    );
-}
-
-#[tokio::test]
 #[ignore = "needs Python with grpcio"]
 async fn the_python_example_reaches_loopback_on_a_machine_with_a_proxy() {
     // A proxy that takes connections and never answers.
@@ -81,6 +48,11 @@ async fn the_python_example_reaches_loopback_on_a_machine_with_a_proxy() {
     let mut command = server.home.program("python3", "");
     command.arg(format!("{}/examples/python/client.py", env!("CARGO_MANIFEST_DIR")));
     command.env("http_proxy", format!("http://{}", proxy.local_addr().unwrap()));
+    command.env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/python"));
     command.env_remove("no_proxy").env_remove("NO_PROXY");
-    assert_says(Process::run(command.arg(&server.address)).await, true, "boards: 365596");
+    assert_says(
+        Process::run(command.arg(&server.address)).await,
+        true,
+        "count: 14200\nboard: 1 3 5 0 2 4",
+    );
 }

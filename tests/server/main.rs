@@ -24,6 +24,7 @@ mod http2;
 mod idleness;
 mod isolation;
 mod jobs;
+mod json;
 mod lifecycle;
 mod monitoring;
 mod operating;

@@ -1,5 +1,7 @@
 //! Sample and CountBySquare.
 
+use std::collections::HashSet;
+
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
@@ -13,7 +15,10 @@ async fn sample(
     size: u64,
     seed: u64,
 ) -> (Vec<Vec<u8>>, bool) {
-    let request = SampleRequest { n: Some(n), constraints, size, seed, encoding: 0 };
+    draw(server, SampleRequest { n: Some(n), constraints, size, seed, ..Default::default() }).await
+}
+
+async fn draw(server: &Server, request: SampleRequest) -> (Vec<Vec<u8>>, bool) {
     let (batches, mut boards) =
         (all(server.queens().sample(request).await).await.unwrap(), Vec::new());
     for batch in &batches {
@@ -39,10 +44,41 @@ async fn heat_map(
 
 #[tokio::test]
 async fn samples_of_the_92_boards_pass_a_chi_squared_test() {
-    let (boards, _) = sample(&serve("").await, 8, None, 9200, 1).await;
-    let (all, mut seen) = (solutions(8, &None, false), [0.0f64; 92]);
+    let server = serve("").await;
+    // The second takes two rounds, and is too large to store.
+    for size in [9200, 1_100_000] {
+        assert_uniform(&sample(&server, 8, None, size, 1).await.0);
+    }
+}
+
+fn distinct(n: i32, size: u64, seed: u64) -> SampleRequest {
+    SampleRequest { n: Some(n), size, seed, distinct: true, ..Default::default() }
+}
+
+#[tokio::test]
+async fn a_distinct_sample_is_the_plain_one_less_its_repeats_and_can_hold_every_board() {
+    let server = serve("").await;
+    let (mut plain, mut seen) = (sample(&server, 9, None, 20_000, 4).await.0, HashSet::new());
+    plain.retain(|board| seen.insert(board.clone()));
+    assert_eq!(plain.len() as u64, TOTALS[9]);
+    for size in [1, 17, 200, 352] {
+        assert_eq!(
+            draw(&server, distinct(9, size, 4)).await,
+            (plain[..size as usize].to_vec(), false)
+        );
+    }
+    let outcome = all(server.queens().sample(distinct(9, 353, 4)).await).await;
+    assert!(outcome.as_ref().unwrap_err().message().contains("only 352 distinct"));
+    assert_eq!(failure(outcome).1, "INVALID_FIELD");
+    assert_eq!(draw(&server, distinct(0, 1, 0)).await.0, [[0; 0]]);
+    assert!(draw(&server, distinct(3, 5, 0)).await.0.is_empty());
+}
+
+fn assert_uniform(boards: &[Vec<u8>]) {
+    let (all, mut seen, mean) =
+        (solutions(8, &None, false), [0.0f64; 92], boards.len() as f64 / 92.0);
     boards.iter().for_each(|board| seen[all.binary_search(board).unwrap()] += 1.0);
-    let chi_squared: f64 = seen.iter().map(|seen| (seen - 100.0).powi(2) / 100.0).sum();
+    let chi_squared: f64 = seen.iter().map(|seen| (seen - mean).powi(2) / mean).sum();
     // The 0.1% and 99.9% points, for 91 degrees of freedom.
     assert!((54.9..138.4).contains(&chi_squared), "{chi_squared}");
 }

@@ -7,15 +7,19 @@ use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
 use super::call::{Replies, Reply};
-use super::{Service, advice, request, response};
+use super::{Service, advice, request};
 use crate::answers::Answered;
 use crate::engine::Engine;
+use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
-use crate::queries::{Batch, Found, SampleQuery, StreamQuery};
+use crate::queries::{Batch, BatchItem, Found, SampleQuery, StreamQuery};
 use crate::solver::{self, PlanVersion, Tally};
 use crate::values::{self, Caller, CountQuery, requested_version};
+
+/// Even errors, which are the longest answers, then keep a message far below 4 MiB.
+const MAX_ANSWERS_IN_A_MESSAGE: usize = 2048;
 
 async fn count(
     engine: &Engine,
@@ -91,7 +95,29 @@ impl NQueensService for Service {
         Ok(Response::new(answers.chain(failure).boxed()))
     }
 
-    type StreamSolutionsStream = Replies<StreamSolutionsResponse>;
+    type CountManyStream = Replies<CountManyResponse>;
+
+    async fn count_many(&self, request: Request<CountManyRequest>) -> Reply<Self::CountManyStream> {
+        let (call, CountManyRequest { requests }) = self.begin(request);
+        let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
+        let item = |(index, it): (usize, _)| BatchItem {
+            id: index.to_string(),
+            content: request::count(it),
+        };
+        let items = stream::iter(requests.into_iter().enumerate().map(item));
+        let groups = call.stream(self, |engine, answers| async move {
+            engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
+        });
+        let messages = groups.map_ok(|group| {
+            let answers = stream::iter(group).map(BatchCountResponse::from);
+            answers
+                .chunks(MAX_ANSWERS_IN_A_MESSAGE)
+                .map(|answers| Ok(CountManyResponse { answers }))
+        });
+        Ok(Response::new(messages.try_flatten().boxed()))
+    }
+
+    type StreamSolutionsStream = Replies<StreamMessage>;
 
     async fn stream_solutions(
         &self,
@@ -109,7 +135,7 @@ impl NQueensService for Service {
             limit: request.limit,
             offset: request.offset,
             resume_token: request.resume_token,
-            batch_size: response::batch_size(n, encoding),
+            batch_size: batch_size(n, encoding),
         };
         let batches = call.stream(self, |engine, batches| async move {
             engine.streams.stream(&caller, query, &batches).await
@@ -117,17 +143,7 @@ impl NQueensService for Service {
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
             metrics.add_boards(batch.count);
-            let (boards, packed) = response::boards(&batch, n, encoding);
-            let Batch { count, first_index, resume_token, cached, .. } = batch;
-            let board_count = count as u64;
-            StreamSolutionsResponse {
-                boards,
-                packed,
-                board_count,
-                first_index,
-                resume_token,
-                cached,
-            }
+            StreamMessage::new(batch, n, encoding)
         };
         Ok(Response::new(batches.map_ok(message).boxed()))
     }
@@ -151,7 +167,7 @@ impl NQueensService for Service {
         Ok(response)
     }
 
-    type SampleStream = Replies<SampleResponse>;
+    type SampleStream = Replies<SampleMessage>;
 
     async fn sample(&self, request: Request<SampleRequest>) -> Reply<Self::SampleStream> {
         let (call, request) = self.begin(request);
@@ -159,17 +175,21 @@ impl NQueensService for Service {
         let matrix = request::matrix(request.n, request.constraints)?;
         let (caller, n, encoding) =
             (call.caller(), matrix.n(), request::encoding(request.encoding)?);
-        let batch_size = response::batch_size(n, encoding);
-        let query = SampleQuery::new(matrix, request.size.max(1), request.seed, batch_size);
+        let batch_size = batch_size(n, encoding);
+        let query = SampleQuery::new(
+            matrix,
+            request.size.max(1),
+            request.seed,
+            request.distinct,
+            batch_size,
+        );
         let batches = call.stream(self, |engine, batches| async move {
             engine.samples.sample(&caller, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
             metrics.add_boards(batch.count);
-            let (boards, packed) = response::boards(&batch, n, encoding);
-            let Batch { count, first_index, cached, .. } = batch;
-            SampleResponse { boards, packed, board_count: count as u64, first_index, cached }
+            SampleMessage::new(batch, n, encoding)
         };
         Ok(Response::new(batches.map_ok(message).boxed()))
     }

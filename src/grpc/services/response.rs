@@ -1,49 +1,12 @@
 //! The engine's values as responses.
 
-use bytes::Bytes;
-
 use super::advice;
 use crate::answers::Answered;
 use crate::board::{Constraints, Diagonal, Square};
-use crate::grpc::proto::{self, Encoding, batch_count_response, diagonal::Line};
-use crate::queries::{Batch, BatchItem};
+use crate::grpc::proto::{self, batch_count_response, diagonal::Line};
+use crate::queries::BatchItem;
 use crate::solver::Interval;
 use crate::values::{Count, Job, JobState, JobWorker, Progress, Provenance, Reason, UnitRecord};
-
-const BATCH_BYTES: usize = 1 << 20;
-/// Until a `Board` is encoded it takes many times its size on the wire, so batches of them are
-/// kept smaller.
-const MAX_UNPACKED_BOARDS: usize = 16_384;
-
-/// How many boards of size `n` make a batch.
-pub fn batch_size(n: usize, encoding: Encoding) -> usize {
-    match encoding {
-        Encoding::Packed => BATCH_BYTES / n.max(1),
-        Encoding::Unspecified => (BATCH_BYTES / (n + 4)).min(MAX_UNPACKED_BOARDS),
-        Encoding::Text => (BATCH_BYTES / (n * (n + 3) + 5)).min(MAX_UNPACKED_BOARDS),
-    }
-}
-
-/// A batch's `boards` and `packed` fields.
-pub fn boards(batch: &Batch, n: usize, encoding: Encoding) -> (Vec<proto::Board>, Bytes) {
-    if encoding == Encoding::Packed {
-        return (Vec::new(), batch.packed.clone());
-    }
-    let row =
-        |&queen: &u8| (0..n as u8).map(|column| if column == queen { 'Q' } else { '.' }).collect();
-    let board = |index: usize| {
-        let columns = &batch.packed[index * n..][..n];
-        proto::Board {
-            columns: columns.iter().copied().map(i32::from).collect(),
-            rows: if encoding == Encoding::Text {
-                columns.iter().map(row).collect()
-            } else {
-                Vec::new()
-            },
-        }
-    };
-    ((0..batch.count).map(board).collect(), Bytes::new())
-}
 
 /// Such as "n = 8, 2 placed".
 pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> String {

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
@@ -23,6 +23,7 @@ use super::Gate;
 use super::headers::MAX_METADATA_BYTES;
 use super::new_connections::{NewConnection, NewConnections};
 use super::peer::Peer;
+use super::protocols::Protocols;
 use crate::grpc::accept::accept;
 use crate::grpc::{Secrets, Settings};
 use crate::pem;
@@ -49,7 +50,7 @@ const MAX_HEADER_BYTES: u32 = 4 * MAX_METADATA_BYTES as u32;
 
 #[derive(Clone)]
 pub struct Connections {
-    gate: Arc<Gate>,
+    protocols: Arc<Protocols>,
     secrets: watch::Receiver<Secrets>,
     idle_timeout: Duration,
     new_connections: NewConnections,
@@ -60,7 +61,7 @@ pub struct Connections {
 impl Connections {
     pub fn new(gate: Arc<Gate>, settings: &Settings) -> Self {
         Self {
-            gate,
+            protocols: Arc::new(Protocols::new(gate, settings)),
             secrets: settings.secrets.clone(),
             idle_timeout: settings.idle_timeout,
             new_connections: NewConnections::new(
@@ -118,9 +119,13 @@ impl Connections {
     async fn serve(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: Peer) {
         let peer = Arc::new(peer);
         let answer = service_fn(|request| {
-            self.gate.clone().answer(peer.clone(), request).map(Ok::<_, Infallible>)
+            self.protocols.clone().answer(peer.clone(), request).map(Ok::<_, Infallible>)
         });
-        let connection = http2::Builder::new(TokioExecutor::new())
+        let mut builder = auto::Builder::new(TokioExecutor::new());
+        // The time for headers is the idle time, as over HTTP/2.
+        builder.http1().header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES as usize);
+        builder
+            .http2()
             .timer(TokioTimer::new())
             .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
             .max_pending_accept_reset_streams(MAX_RESETS)
@@ -130,11 +135,10 @@ impl Connections {
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             // A command that is suspended, or stuck on a full pipe, has not vanished.
             .keep_alive_interval(peer.address.map(|_| KEEPALIVE))
-            .keep_alive_timeout(KEEPALIVE)
-            .serve_connection(TokioIo::new(io), answer);
-        let mut connection = pin!(connection);
+            .keep_alive_timeout(KEEPALIVE);
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(io), answer));
         tokio::select! {
-            ended = &mut connection => return ended.unwrap_or_else(|error| log_failure(&peer, &error)),
+            ended = &mut connection => return ended.unwrap_or_else(|error| log_failure(&peer, &*error)),
             () = self.closing.cancelled() => {}
             () = peer.idle_for(self.idle_timeout) => {
                 tracing::debug!(peer = ?peer.address, "closing an idle connection");
@@ -154,10 +158,11 @@ impl Connections {
 }
 
 /// h2's own log would show tokens, so this is all that tells of a connection that it has closed.
-fn log_failure(peer: &Peer, error: &hyper::Error) {
+fn log_failure(peer: &Peer, error: &(dyn Error + 'static)) {
     let (peer, cause) =
         (peer.address.map(tracing::field::display), error.source().unwrap_or(error));
-    if cause.is::<std::io::Error>() {
+    let has_left = error.downcast_ref().is_some_and(hyper::Error::is_incomplete_message);
+    if has_left || cause.is::<std::io::Error>() {
         tracing::debug!(peer, "a connection broke: {cause}");
     } else {
         tracing::info!(peer, "a connection was closed: {cause}");

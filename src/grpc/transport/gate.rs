@@ -1,20 +1,19 @@
 //! Lets a call through to its service, or refuses it at once.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Request, Response};
 use hyper::body::Incoming;
 use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
-use tonic::Status;
+use tonic::body::Body;
 use tonic::service::Routes;
+use tonic::{Code, Status};
 use tower::ServiceExt;
 
 use super::headers;
 use super::identity::Identity;
-use super::inbound::Inbound;
 use super::methods::Method;
 use super::outbound::Outbound;
 use super::peer::Peer;
@@ -31,7 +30,6 @@ pub struct Gate {
     routes: Routes,
     metrics: Arc<Metrics>,
     secrets: watch::Receiver<Secrets>,
-    idle_timeout: Duration,
     connections: Quota,
     calls: Quota,
     /// Calls that need no credentials are bounded apart, so they cannot crowd out the others.
@@ -48,7 +46,6 @@ impl Gate {
             routes,
             metrics,
             secrets: settings.secrets.clone(),
-            idle_timeout: settings.idle_timeout,
             connections: Quota::new(settings.max_connections, "connections (--max-connections)"),
             calls: Quota::new(MAX_CALLS, "calls at once"),
             open_calls: Quota::new(MAX_CALLS, "calls to health and reflection"),
@@ -68,16 +65,20 @@ impl Gate {
         self.in_progress.wait()
     }
 
+    /// Counts a request that was turned away before it came here.
+    pub(super) fn note_refusal(&self, path: &str, code: Code) {
+        self.metrics.begin_call(&Method::at(path).name).code = code;
+    }
+
+    /// `read` makes gRPC messages of the request's body, within the bounds of its permit.
     pub(super) async fn answer(
-        self: Arc<Self>,
+        &self,
         peer: Arc<Peer>,
         mut request: Request<Incoming>,
-    ) -> Response<Outbound> {
+        read: impl FnOnce(Incoming, Arc<CallPermit>) -> Body,
+    ) -> Response<Body> {
         let method = Method::at(request.uri().path());
         let (record, _busy) = (self.metrics.begin_call(&method.name), peer.busy());
-        if !headers::is_grpc(request.headers()) {
-            return Outbound::wrap(headers::unsupported_media_type(), record, peer, None);
-        }
         let (permit, identity) = match self.admit(method, &peer, request.headers()) {
             Ok((permit, identity)) => (Arc::new(permit), identity),
             Err(error) => {
@@ -87,7 +88,7 @@ impl Gate {
         request.headers_mut().remove(AUTHORIZATION);
         headers::withhold_gzip_unless_asked(request.headers_mut());
         request.extensions_mut().insert(identity);
-        let request = request.map(|body| Inbound::new(body, permit.clone(), self.idle_timeout));
+        let request = request.map(|body| read(body, permit.clone()));
         let Ok(response) = self.routes.clone().oneshot(request).await;
         Outbound::wrap(response, record, peer, Some(permit))
     }

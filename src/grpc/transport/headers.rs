@@ -1,29 +1,22 @@
 //! What the gate asks of a request's headers, before anything reads its body.
 
 use http::header::CONTENT_TYPE;
-use http::{HeaderMap, HeaderValue, Response, StatusCode};
-use tonic::Status;
-use tonic::body::Body;
+use http::{HeaderMap, Request, Version};
 
 use crate::values::{Error, Reason};
 
 pub const MAX_METADATA_BYTES: usize = 16 << 10;
 const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
 
-pub fn is_grpc(headers: &HeaderMap) -> bool {
+/// The content type, without its parameters.
+pub fn media_type(headers: &HeaderMap) -> &str {
     let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let media_type = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
-    let is = |known: &str| media_type.trim().eq_ignore_ascii_case(known);
-    is("application/grpc") || is("application/grpc+proto")
+    content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
-/// A gRPC error has the status 200, which another client would take for success.
-pub fn unsupported_media_type() -> Response<Body> {
-    let message = "this server speaks gRPC, so the content type must be application/grpc";
-    let mut response = Status::from(Reason::InvalidField.because(message)).into_http::<()>();
-    *response.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
-    response.map(|()| Body::new(format!("{message}\n")))
+pub fn is_grpc<B>(request: &Request<B>) -> bool {
+    let is = |known: &str| media_type(request.headers()).eq_ignore_ascii_case(known);
+    request.version() == Version::HTTP_2 && (is("application/grpc") || is("application/grpc+proto"))
 }
 
 pub fn check_size(headers: &HeaderMap) -> Result<(), Error> {

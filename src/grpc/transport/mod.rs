@@ -1,9 +1,9 @@
 //! What stands between the network and the services.
 //!
 //! ```text
-//! Connections ──▶ Gate ─────────▶ Inbound ────────▶ service ──▶ Outbound
-//! TLS, and        credentials,    size of each                  holds the call's permit
-//! idle time       quotas          message, silence              until it ends
+//! Connections ──▶ Protocols ──▶ Gate ───────▶ Inbound ────────▶ service ──▶ Outbound
+//! TLS, and        origins, and  credentials,  size of each                  holds the call's permit
+//! idle time       gRPC or JSON  quotas        message, silence              until it ends
 //! ```
 
 mod connections;
@@ -13,15 +13,19 @@ mod identity;
 mod inbound;
 mod methods;
 mod new_connections;
+mod origins;
 mod outbound;
 mod peer;
 mod permit;
+mod protocols;
 mod tls;
 mod tokens;
 
 pub use connections::Connections;
 pub use gate::Gate;
+pub use headers::media_type;
 pub use identity::Identity;
-pub use permit::SMALL_MESSAGE_BYTES;
+pub use origins::Origin;
+pub use permit::{CallPermit, SMALL_MESSAGE_BYTES};
 pub use tls::{Tls, TlsFiles};
 pub use tokens::Tokens;

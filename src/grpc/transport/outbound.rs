@@ -30,11 +30,20 @@ impl Outbound {
         mut record: CallRecord,
         peer: Arc<Peer>,
         permit: Option<Arc<CallPermit>>,
-    ) -> Response<Self> {
+    ) -> Response<tonic::body::Body> {
         // A call that fails at once has its status in its headers.
         note_status(response.headers(), &mut record);
         let _extensions = std::mem::take(response.extensions_mut());
-        response.map(|body| Self { body, record, peer, busy: None, _permit: permit, _extensions })
+        response.map(|body| {
+            tonic::body::Body::new(Self {
+                body,
+                record,
+                peer,
+                busy: None,
+                _permit: permit,
+                _extensions,
+            })
+        })
     }
 }
 

@@ -40,6 +40,17 @@ impl MessageLimits {
 impl CallPermit {
     /// Called with a message's length, before its bytes are read.
     pub fn make_room_for(&self, bytes: usize, is_compressed: bool) -> Result<(), Error> {
+        let limit = self.check_size(bytes)?;
+        // tonic stops inflating a message at the limit.
+        self.hold(if is_compressed {
+            bytes.saturating_mul(MAX_INFLATION).min(limit)
+        } else {
+            bytes
+        })
+    }
+
+    /// Gives the limit that `bytes` are within.
+    pub fn check_size(&self, bytes: usize) -> Result<usize, Error> {
         let (limit, advice) = match self.method.role {
             Some(_) => (self.limits.max_size, " (--max-message-size)"),
             None => (SMALL_MESSAGE_BYTES, ""),
@@ -48,9 +59,11 @@ impl CallPermit {
             let message = format!("the message has {bytes} bytes, but may have {limit}{advice}");
             return Err(Reason::MessageTooLarge.because(message));
         }
-        // tonic stops inflating a message at the limit.
-        let bytes =
-            if is_compressed { bytes.saturating_mul(MAX_INFLATION).min(limit) } else { bytes };
+        Ok(limit)
+    }
+
+    /// Takes the room for a message that needs so many `bytes` of memory.
+    pub fn hold(&self, bytes: usize) -> Result<(), Error> {
         if bytes <= SMALL_MESSAGE_BYTES {
             return Ok(());
         }

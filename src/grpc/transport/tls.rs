@@ -56,7 +56,7 @@ impl Tls {
             .with_client_cert_verifier(verifier)
             .with_single_cert(pem::own_chain(certificate)?, pem::key(key)?)
             .map_err(mismatch)?;
-        config.alpn_protocols = vec![b"h2".to_vec()];
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Self { acceptor: Arc::new(config).into(), wants_certificate: client_ca.is_some() })
     }
 

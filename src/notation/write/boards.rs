@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::npy::Array;
 use super::svg;
 use crate::board::Problem;
 
@@ -23,9 +24,18 @@ pub enum BoardFormat {
     Fen,
     /// One picture of all the boards
     Svg,
+    /// A header, and then one board a line: each row's column, from 0
+    Csv,
+    /// A NumPy array with a row for each board, from 0
+    Npy,
 }
 
 impl BoardFormat {
+    /// Whether it makes one document, which cannot hold several problems.
+    pub fn is_document(self) -> bool {
+        matches!(self, Self::Svg | Self::Csv | Self::Npy)
+    }
+
     /// The most boards that one output holds, if there is a limit.
     pub fn capacity(self) -> Option<u64> {
         (self == Self::Svg).then_some(1000)
@@ -41,11 +51,18 @@ pub struct BoardWriter<'a, W> {
     is_first: bool,
     /// A picture's size depends on the number of boards, so they wait here.
     to_draw: Vec<Vec<u32>>,
+    array: Array,
 }
 
 impl<'a, W: Write> BoardWriter<'a, W> {
     pub fn new(out: W, format: BoardFormat, problem: &'a Problem) -> Self {
-        Self { out, format, problem, buffer: Vec::new(), is_first: true, to_draw: Vec::new() }
+        let mut buffer = Vec::new();
+        if format == BoardFormat::Csv {
+            let names = Vec::from_iter((0..problem.n()).map(|row| format!("row_{row}")));
+            buffer = format!("{}\n", names.join(",")).into();
+        }
+        let array = Array::new(problem.n());
+        Self { out, format, problem, buffer, is_first: true, to_draw: Vec::new(), array }
     }
 
     /// Writes the board with a queen in column `columns[row]` of each row.
@@ -89,6 +106,11 @@ impl<'a, W: Write> BoardWriter<'a, W> {
                 });
                 text.push(b'\n');
             }
+            BoardFormat::Csv => {
+                push_joined(text, queens, b',', push_number);
+                text.push(b'\n');
+            }
+            BoardFormat::Npy => self.array.push(queens.map(|(_, column)| column))?,
             BoardFormat::Svg => self.to_draw.push(queens.map(|(_, column)| column).collect()),
         }
         self.drain_if_full()
@@ -108,6 +130,9 @@ impl<'a, W: Write> BoardWriter<'a, W> {
     pub fn finish(mut self) -> io::Result<()> {
         if self.format == BoardFormat::Svg {
             svg::boards(&mut self.buffer, self.problem, &self.to_draw)?;
+        }
+        if self.format == BoardFormat::Npy {
+            self.array.write_to(&mut self.out)?;
         }
         self.flush()
     }
@@ -167,6 +192,7 @@ mod tests {
         assert_eq!(both(BoardFormat::Board), ".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..\n");
         assert_eq!(both(BoardFormat::Columns), "2 4 1 3\n3 1 4 2\n");
         assert_eq!(both(BoardFormat::Json), "{\"columns\":[1,3,0,2]}\n{\"columns\":[2,0,3,1]}\n");
+        assert_eq!(both(BoardFormat::Csv), "row_0,row_1,row_2,row_3\n1,3,0,2\n2,0,3,1\n");
         assert_eq!(both(BoardFormat::Fen), "1Q2/3Q/Q3/2Q1\n2Q1/Q3/3Q/1Q2\n");
         assert_eq!(both(BoardFormat::Svg).matches("href=\"#queen\"").count(), 8);
     }

@@ -2,6 +2,7 @@
 
 mod boards;
 mod heat_map;
+mod npy;
 mod svg;
 
 pub use boards::{BoardFormat, BoardWriter};

@@ -1,142 +1,51 @@
-//! Draws one solution of a shard's orbit, uniformly: lists both halves with their queens, and tries
-//! random pairs until one fits. If the lists would outgrow the memory, it chooses the same pairs
-//! many at a time, and lists only their placements.
+//! Draws solutions of a shard's orbit, uniformly: one of the shard's own, and then a random symmetry.
 
-use super::layout::{BOTTOM, TOP};
+use super::pairs::Pairs;
 use super::{Halves, Shard};
-use crate::board::{Matrix, lines};
 use crate::solver::random::Random;
-use crate::solver::{Pace, Stopped};
+use crate::solver::stream::{MAX_N_BY_ROWS, list_by_rows};
+use crate::solver::{Pace, Solver, Stopped};
 
-const TICK_EVERY: usize = 1 << 12;
-
-/// Queens on some rows, with a bit for each sum and each difference that they hold.
-#[derive(Clone, Copy, Default)]
-struct Placement {
-    columns: [u8; 16],
-    diagonals: [u128; 2],
-}
-
-impl Placement {
-    fn fits(&self, diagonals: [u128; 2]) -> bool {
-        self.diagonals[0] & diagonals[0] == 0 && self.diagonals[1] & diagonals[1] == 0
-    }
-}
-
-struct Half<'a> {
-    matrix: &'a Matrix,
-    rows: Vec<usize>,
-    pace: &'a dyn Pace,
-}
-
-impl Half<'_> {
-    /// Shows `visit` each placement with its number, and says how many there are.
-    fn walk(&self, mut visit: impl FnMut(usize, Placement)) -> Result<usize, Stopped> {
-        let mut count = 0usize;
-        self.extend(0, 0, Placement::default(), &mut |placement| {
-            visit(count, placement);
-            count += 1;
-            if count.is_multiple_of(TICK_EVERY) { self.pace.tick() } else { Ok(()) }
-        })?;
-        Ok(count)
-    }
-
-    fn extend(
-        &self,
-        placed: usize,
-        used: u64,
-        so_far: Placement,
-        visit: &mut impl FnMut(Placement) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
-        let Some(&row) = self.rows.get(placed) else { return visit(so_far) };
-        for column in lines(self.matrix.rows()[row] & !used) {
-            let diagonals = [1 << (row + column), 1 << (63 + row - column)];
-            if so_far.fits(diagonals) {
-                let mut next = so_far;
-                next.columns[placed] = column as u8;
-                next.diagonals = [0, 1].map(|kind| so_far.diagonals[kind] | diagonals[kind]);
-                self.extend(placed + 1, used | 1 << column, next, visit)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The placements with these `numbers`, in their order.
-    fn pick(&self, numbers: impl Iterator<Item = usize>) -> Result<Vec<Placement>, Stopped> {
-        let mut wanted = Vec::from_iter(numbers.zip(0usize..));
-        wanted.sort_unstable_by(|a, b| b.cmp(a));
-        let mut picked = vec![Placement::default(); wanted.len()];
-        self.walk(|number, placement| {
-            while let Some((_, at)) = wanted.pop_if(|(next, _)| *next == number) {
-                picked[at] = placement;
-            }
-        })?;
-        Ok(picked)
-    }
-}
-
-/// The first of the random pairs that fits. The pair is the same for any `memory`.
-fn fitting_pair(
-    halves: &[Half; 2],
-    memory: usize,
-    random: &mut Random,
-) -> Result<[Placement; 2], Stopped> {
-    // There are two lists, and each may have twice the room that it uses.
-    let most = memory / 4 / size_of::<Placement>();
-    let (mut lists, mut counts) = ([Vec::new(), Vec::new()], [0; 2]);
-    for half in [TOP, BOTTOM] {
-        let keep = |number, placement| lists[half].extend((number < most).then_some(placement));
-        counts[half] = halves[half].walk(keep)?;
-    }
-    let next_pair = |random: &mut Random| counts.map(|count| random.below(count));
-    let is_listed = counts.iter().all(|&count| count <= most);
-    loop {
-        if !is_listed {
-            lists = Default::default();
-            let mut ahead = random.clone();
-            let pairs = Vec::from_iter((0..most).map(|_| next_pair(&mut ahead)));
-            for half in [TOP, BOTTOM] {
-                lists[half] = halves[half].pick(pairs.iter().map(|pair| pair[half]))?;
-            }
-        }
-        for tried in 0..most {
-            let numbers = next_pair(random);
-            let [top, bottom] = if is_listed { numbers } else { [tried; 2] };
-            let pair = [lists[TOP][top], lists[BOTTOM][bottom]];
-            if pair[TOP].fits(pair[BOTTOM].diagonals) {
-                return Ok(pair);
-            }
-            if tried.is_multiple_of(TICK_EVERY) {
-                halves[TOP].pace.tick()?;
-            }
-        }
-    }
-}
+/// A shard with at most so many solutions is listed, which takes some milliseconds, and then a draw
+/// costs nothing. The choice must rest on the shard alone, or a seed would not fix its boards.
+const MAX_LISTED: u128 = 1 << 17;
 
 impl Halves {
-    /// `shard` has a solution, and this plan spends no transposition.
+    /// A board for each of `randoms`, from the `count` that `shard` stands for. This plan spends no
+    /// transposition.
     pub fn draw(
         &self,
+        solver: &Solver,
         shard: Shard,
-        memory: usize,
-        random: &mut Random,
+        count: u128,
+        randoms: &mut [Random],
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
-        let matrix = self.matrix_of(shard);
-        let halves = [TOP, BOTTOM].map(|half| {
-            let rows =
-                self.layout.rows[half].iter().map(|&row| self.layout.residue.rows[row] as usize);
-            Half { matrix: &matrix, rows: rows.collect(), pace }
-        });
-        let pair = fitting_pair(&halves, memory, random)?;
+        let (matrix, own) =
+            (self.matrix_of(shard), count / self.shards.weight(shard, &self.layout));
+        let n = matrix.n();
         // A forced queen is the only open square of its row.
-        let mut board = matrix.first_columns();
-        for (half, placement) in halves.iter().zip(pair) {
-            half.rows.iter().zip(placement.columns).for_each(|(&row, column)| board[row] = column);
+        let mut boards = matrix.first_columns().repeat(randoms.len());
+        let draws = boards.chunks_mut(n.max(1)).zip(&mut *randoms);
+        if own <= MAX_LISTED && (1..=MAX_N_BY_ROWS).contains(&n) {
+            let all = list_by_rows(solver.kernel, &matrix, pace)?;
+            assert_eq!((all.len() / n) as u128, own, "a shard's listing differs from its count");
+            for (board, random) in draws {
+                board.copy_from_slice(&all[random.below(own as usize) * n..][..n]);
+            }
+        } else {
+            let on_board = |&row: &usize| self.layout.residue.rows[row] as usize;
+            let rows = self.layout.rows.each_ref().map(|rows| rows.iter().map(on_board).collect());
+            let mut pairs = Pairs::new(&matrix, rows, solver.memory, pace)?;
+            for (board, random) in draws {
+                pairs.draw(random, board)?;
+            }
         }
-        let symmetries = self.shards.symmetries();
-        let mut image = board.clone();
-        symmetries[random.below(symmetries.len())].board(&board, &mut image);
-        Ok(image)
+        let (symmetries, mut image) = (self.shards.symmetries(), vec![0; n]);
+        for (board, random) in boards.chunks_mut(n.max(1)).zip(randoms) {
+            symmetries[random.below(symmetries.len())].board(board, &mut image);
+            board.copy_from_slice(&image);
+        }
+        Ok(boards)
     }
 }

@@ -8,6 +8,7 @@ mod counter;
 mod draw;
 mod join;
 mod layout;
+mod pairs;
 mod quarter;
 mod shards;
 mod sieve;

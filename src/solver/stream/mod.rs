@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 pub use cursor::{Cursor, Piece};
+pub use rows::MAX_N as MAX_N_BY_ROWS;
 
 use self::rows::{Halt, Rows};
 use super::kernel::{Kernel, dispatch};
@@ -71,9 +72,14 @@ impl Solver {
     }
 }
 
-/// All the solutions of a small board, by rows.
-pub(super) fn list_by_rows(kernel: Kernel, matrix: &Matrix) -> Option<Vec<u8>> {
-    dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, &())).ok()
+/// All the solutions of a board that has few, in order.
+pub(super) fn list_by_rows(
+    kernel: Kernel,
+    matrix: &Matrix,
+    pace: &dyn Pace,
+) -> Result<Vec<u8>, Stopped> {
+    let listed = dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, pace));
+    listed.map_err(|_| Stopped)
 }
 
 /// Whether going row by row in vector lanes beats the search with its smaller tree.

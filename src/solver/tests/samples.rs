@@ -1,9 +1,11 @@
+use std::ops::Range;
+
 use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
 use crate::solver::term::Choice;
-use crate::solver::{Sampler, Solver, Tally, Weights, oracle};
+use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
 fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
     let sampler = Sampler::by(choice, matrix);
@@ -13,39 +15,63 @@ fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
     sampler.into_weights(weights)
 }
 
+/// The draws with these `numbers`, made together.
+fn draws(
+    solver: &Solver,
+    weights: &Weights,
+    n: usize,
+    seed: u64,
+    numbers: Range<u64>,
+) -> Vec<Vec<u8>> {
+    let block = |first: u64| Block::new(weights, seed, first..numbers.end.min(first + 1000), &());
+    let draws = Draws::new(n, seed, numbers.clone().step_by(1000).flat_map(block).collect());
+    (0..draws.groups()).for_each(|group| solver.draw(weights, &draws, group, &()).unwrap());
+    let boards = |(count, packed): (usize, Vec<u8>)| {
+        (0..count).map(move |at| packed[at * n..][..n].to_vec())
+    };
+    draws.take_boards().flat_map(boards).collect()
+}
+
 #[test]
 fn both_methods_draw_uniformly() {
     let solver = solvers()[0];
-    for matrix in [Matrix::full(8), Matrix::full(7), Matrix::full(9).with_queen(Square::new(4, 4))]
-    {
+    let centred = Matrix::full(9).with_queen(Square::new(4, 4));
+    for matrix in [Matrix::full(8), Matrix::full(7), Matrix::full(10), centred] {
         let boards = oracle::solutions(&matrix, Tally::All);
         for choice in [Choice::Join, Choice::Search] {
-            let (weights, mut seen) = (weights(&solver, choice, &matrix), vec![0.0; boards.len()]);
-            for index in 0..100 * boards.len() as u64 {
-                seen[boards
-                    .binary_search(&solver.draw(&weights, 1, index, &()).unwrap())
-                    .unwrap()] += 1.0;
-            }
-            let chi_squared: f64 =
-                seen.iter().map(|seen: &f64| (seen - 100.0).powi(2) / 100.0).sum();
-            let freedom = (boards.len() - 1) as f64;
-            assert!(
-                (chi_squared - freedom).abs() < 3.5 * (2.0 * freedom).sqrt(),
-                "{chi_squared} by {choice:?}"
+            let drawn =
+                draws(&solver, &weights(&solver, choice, &matrix), matrix.n(), 1, 0..100_000);
+            let drawn =
+                Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));
+            oracle::assert_uniform(&drawn, boards.len());
+        }
+    }
+}
+
+#[test]
+fn a_draw_is_the_same_alone_and_among_others() {
+    let solver = solvers()[0];
+    for choice in [Choice::Join, Choice::Search] {
+        let weights = weights(&solver, choice, &Matrix::full(9));
+        let together = draws(&solver, &weights, 9, 5, 0..40_000);
+        for number in (0..40_000).step_by(397) {
+            assert_eq!(
+                draws(&solver, &weights, 9, 5, number..number + 1)[0],
+                together[number as usize]
             );
         }
     }
 }
 
 #[test]
-fn draws_are_the_same_when_their_lists_do_not_fit_in_memory() {
-    let roomy = solvers()[0];
-    let weights = weights(&roomy, Choice::Join, &Matrix::full(12));
-    // Room for five placements of each half.
-    let tight = Solver { memory: 1000, ..roomy };
-    for index in 0..50 {
-        assert_eq!(tight.draw(&weights, 3, index, &()), roomy.draw(&weights, 3, index, &()));
-    }
+fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
+    let (solver, mut matrix) = (solvers()[0], Matrix::full(37));
+    // Part of a linear solution, which leaves twelve rows and columns free.
+    (0..37).filter(|row| row % 3 != 1).for_each(|row| matrix.place(Square::new(row, 2 * row % 37)));
+    let (boards, weights) =
+        (oracle::solutions(&matrix, Tally::All), weights(&solver, Choice::Join, &matrix));
+    assert_eq!(weights.plan().method(), "join");
+    assert!(draws(&solver, &weights, 37, 1, 0..100).iter().all(|board| boards.contains(board)));
 }
 
 proptest! {
@@ -54,12 +80,12 @@ proptest! {
     #[test]
     fn every_kernel_draws_the_same_solutions(matrix in matrices(10), seed: u64, joins: bool) {
         let boards = oracle::solutions(&matrix, Tally::All);
-        let draws = |solver: &Solver| {
+        let drawn = |solver: &Solver| {
             let weights = weights(solver, if joins { Choice::Join } else { Choice::Search }, &matrix);
             assert_eq!(weights.total(), boards.len() as u128);
-            (0..boards.len().min(8) as u64).map(|index| solver.draw(&weights, seed, index, &()).unwrap()).collect()
+            draws(solver, &weights, matrix.n(), seed, 0..boards.len().min(8) as u64)
         };
-        let all: Vec<Vec<_>> = solvers().iter().map(draws).collect();
+        let all: Vec<Vec<_>> = solvers().iter().map(drawn).collect();
         prop_assert!(all[0].iter().all(|board| boards.contains(board)));
         prop_assert!(all.iter().all(|draws| *draws == all[0]));
     }

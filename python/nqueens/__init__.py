@@ -1,0 +1,43 @@
+"""Counts, lists and samples solutions of the n-queens problem, fast and exactly.
+
+>>> with Client() as client:
+...     client.count(8, queens=[(4, 1)])
+8
+"""
+
+from nqueens._batch import CountResult
+from nqueens._client import Client, Estimate, Interval
+from nqueens._errors import (
+    AccessError,
+    CancelledError,
+    DataLossError,
+    Error,
+    InvalidArgumentError,
+    NotFoundError,
+    OutOfTimeError,
+    OverloadedError,
+    TooLongError,
+    UnavailableError,
+    UndecidedError,
+)
+from nqueens._jobs import Job, JobStatus
+
+__all__ = [
+    "AccessError",
+    "CancelledError",
+    "Client",
+    "CountResult",
+    "DataLossError",
+    "Error",
+    "Estimate",
+    "Interval",
+    "InvalidArgumentError",
+    "Job",
+    "JobStatus",
+    "NotFoundError",
+    "OutOfTimeError",
+    "OverloadedError",
+    "TooLongError",
+    "UnavailableError",
+    "UndecidedError",
+]

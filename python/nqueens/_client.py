@@ -1,0 +1,307 @@
+"""The client's calls."""
+
+import os
+from collections.abc import Generator, Iterable, Mapping, Sized
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm.auto import tqdm
+
+from nqueens import _boards, _frames
+from nqueens._batch import CountResult, count_in_order
+from nqueens._boards import Batches, Boards
+from nqueens._connection import Connection, File, open_channel
+from nqueens._errors import UndecidedError, invalid
+from nqueens._jobs import Job
+from nqueens._private_server import PrivateServer
+from nqueens._problems import Diagonals, Squares, problem, unsigned
+from nqueens.v1 import job_pb2
+from nqueens.v1 import nqueens_pb2 as api
+from nqueens.v1.common_pb2 import ENCODING_PACKED
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from typing_extensions import Self
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A best guess, and its 95% confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    count: Interval
+    cpu_seconds: Interval
+    """What an exact count would take on one of the server's threads."""
+    sample_size: int
+    shards: int
+
+
+class Client:
+    """Calls an nqueens server. Threads may share it; processes may not.
+
+    Each call takes the board's size `n`, and these constraints:
+
+    - `queens` and `blocked`: (row, column) pairs from 0, with row 0 at the top. Or chess squares,
+      such as "b4 d5".
+    - `excluded_diagonals`: ("sum", row + column) and ("difference", row - column) pairs.
+
+    `unique` keeps one solution of each class under the problem's symmetries.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        token: str | None = None,
+        ca: File | None = None,
+        cert: File | None = None,
+        key: File | None = None,
+        cache: File | None = None,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        retry_time: float = 60,
+    ) -> None:
+        """Connects to `address`, or without one starts the bundled server privately.
+
+        Args:
+            address: HOST:PORT. With https:// before it, or with `ca` or `cert`, it uses TLS.
+            token: The bearer token.
+            ca: A PEM file of the authorities to trust.
+            cert: A PEM certificate to show to the server.
+            key: The PEM key of `cert`.
+            cache: The private server's SQLite file. The default is that of the command line.
+            threads: The private server's compute threads. The default is one for each core.
+            memory: The private server's memory for the solver, in bytes or such as "8GiB".
+            retry_time: How many seconds to wait for a server that is lost or overloaded.
+        """
+        given = {"cache": cache and os.path.expanduser(cache), "threads": threads, "memory": memory}
+        flags = {name: value for name, value in given.items() if value is not None}
+        server, token = None, (token or "").strip()
+        if address is None:
+            if token or ca or cert or key:
+                raise invalid("token, ca, cert and key need an address")
+            server = PrivateServer(flags)
+            address, token = server.address, server.token
+        elif flags:
+            raise invalid("cache, threads and memory are for a private server, with no address")
+        if not all("!" <= character <= "~" for character in token):
+            raise invalid("the token must be one word of ASCII, without its role")
+        channel = open_channel(address, bool(token), ca, cert, key)
+        self._connection = Connection(channel, token, retry_time, server)
+        self._queens = self._connection.queens
+
+    def close(self) -> None:
+        """Cancels its calls, and stops the private server once that has saved its checkpoints."""
+        self._connection.close()
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def count(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        unique: bool = False,
+        double_check: bool = False,
+    ) -> int:
+        """The number of solutions. `double_check` computes it twice, by different routes."""
+        posed = problem(n, queens, blocked, excluded_diagonals)
+        request = api.CountRequest(**posed, unique=unique, double_check=double_check)
+        return int(self._connection.call(self._queens.Count, request, api.CountResponse).count)
+
+    # Without pandas its type is Any, which would match everything, so it comes second.
+    @overload
+    def count_many(
+        self, problems: Iterable[Mapping[str, object]], *, progress: bool = False
+    ) -> list[CountResult]: ...
+
+    @overload
+    def count_many(self, problems: "DataFrame", *, progress: bool = False) -> "DataFrame": ...
+
+    def count_many(
+        self, problems: "Iterable[Mapping[str, object]] | DataFrame", *, progress: bool = False
+    ) -> "list[CountResult] | DataFrame":
+        """Counts each problem, and gives a bad one an error of its own.
+
+        A problem has `n`, and may have `queens`, `blocked`, `excluded_diagonals` and `unique`.
+        Mappings give a list of results in order. A DataFrame gives a copy with the columns `count`,
+        `cached` and `error`.
+        """
+        rows = _frames.rows_of(problems) if _frames.is_frame(problems) else problems
+        total = len(problems) if isinstance(problems, Sized) else None
+        with tqdm(total=total, unit=" problems", disable=not progress) as bar:
+            results = list(count_in_order(self._connection, rows, bar.update))
+        return _frames.with_results(problems, results) if _frames.is_frame(problems) else results
+
+    def iter_counts(
+        self, problems: Iterable[Mapping[str, object]]
+    ) -> Generator[CountResult, None, None]:
+        """`count_many` for more problems than fit in memory. It reads 4,000 ahead at most."""
+        return count_in_order(self._connection, problems, lambda _: None)
+
+    def solutions(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        unique: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Boards:
+        """The solutions in lexicographic order, a row for each: `boards[i, row]` is a column."""
+        request = _listing(problem(n, queens, blocked, excluded_diagonals), unique, limit, offset)
+        return _boards.joined(_boards.solutions(self._connection, request), request.n)
+
+    def batches(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        unique: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Batches:
+        """`solutions`, an array of up to about 1 MiB at a time."""
+        request = _listing(problem(n, queens, blocked, excluded_diagonals), unique, limit, offset)
+        return _boards.writable(_boards.solutions(self._connection, request))
+
+    def sample(
+        self,
+        n: int,
+        size: int = 1,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        seed: int = 0,
+        distinct: bool = False,
+    ) -> Boards:
+        """Uniform solutions, or none if there is none. The same seed gives the same boards."""
+        request = api.SampleRequest(
+            **problem(n, queens, blocked, excluded_diagonals),
+            size=unsigned("size", size),
+            seed=unsigned("seed", seed),
+            distinct=distinct,
+            encoding=ENCODING_PACKED,
+        )
+        # The server takes a size of 0 for 1.
+        return _boards.joined(_boards.sample(self._connection, request), request.n)[: request.size]
+
+    def find(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        seed: int = 0,
+    ) -> NDArray[np.int32] | None:
+        """One solution, for n up to 1,000,000, or None if there is none.
+
+        Raises:
+            UndecidedError: If the search gives up.
+        """
+        posed = problem(n, queens, blocked, excluded_diagonals)
+        request = api.FindRequest(**posed, seed=unsigned("seed", seed))
+        found = self._connection.call(self._queens.Find, request, api.FindResponse)
+        if found.outcome == api.OUTCOME_FOUND:
+            return np.fromiter(found.board.columns, np.int32)
+        if found.outcome == api.OUTCOME_IMPOSSIBLE:
+            return None
+        raise UndecidedError("the search gave up; another seed may succeed", "UNDECIDED")
+
+    def heat_map(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+    ) -> NDArray[Any]:
+        """How many solutions have a queen on each square.
+
+        The array is of int64, or of Python integers if its sum would not fit that.
+        """
+        request = api.CountBySquareRequest(**problem(n, queens, blocked, excluded_diagonals))
+        heat = self._connection.call(self._queens.CountBySquare, request, api.CountBySquareResponse)
+        counts = [int(count) for count in heat.counts]
+        dtype = np.int64 if sum(counts) < 2**63 else object
+        return np.array(counts, dtype).reshape(request.n, request.n)
+
+    def estimate(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        seed: int = 0,
+        sample_size: int | None = None,
+        time_budget: float | None = None,
+    ) -> Estimate:
+        """The count and its cost, from `sample_size` shards or `time_budget` seconds of them."""
+        posed = problem(n, queens, blocked, excluded_diagonals)
+        request = api.EstimateRequest(**posed, seed=unsigned("seed", seed))
+        if sample_size is not None and time_budget is not None:
+            raise invalid("give sample_size or time_budget, not both")
+        if sample_size is not None:
+            request.sample_size = unsigned("sample_size", sample_size)
+        if time_budget is not None:
+            request.time_budget.FromTimedelta(timedelta(seconds=time_budget))
+        it = self._connection.call(self._queens.Estimate, request, api.EstimateResponse)
+        count, seconds = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
+        return Estimate(count, seconds, it.sample_size, it.shards)
+
+    def start_job(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        unique: bool = False,
+        double_check: bool = False,
+    ) -> Job:
+        """Starts a count that outlives this client. The same problem gives the same job.
+
+        On a private server it pauses when the client closes, and goes on when one opens that cache.
+        """
+        posed = problem(n, queens, blocked, excluded_diagonals)
+        request = job_pb2.CreateJobRequest(**posed, unique=unique, double_check=double_check)
+        method = self._connection.jobs.CreateJob
+        return self.job(self._connection.call(method, request, job_pb2.CreateJobResponse).job.id)
+
+    def job(self, id: str) -> Job:
+        """The job that has this id."""
+        return Job(self._connection, id)
+
+
+def _listing(
+    posed: dict[str, Any], unique: bool, limit: int | None, offset: int
+) -> api.StreamSolutionsRequest:
+    return api.StreamSolutionsRequest(
+        **posed,
+        unique=unique,
+        limit=None if limit is None else unsigned("limit", limit),
+        offset=unsigned("offset", offset),
+        encoding=ENCODING_PACKED,
+    )

@@ -1,0 +1,234 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from nqueens.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Outcome(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    OUTCOME_UNSPECIFIED: _ClassVar[Outcome]
+    OUTCOME_FOUND: _ClassVar[Outcome]
+    OUTCOME_IMPOSSIBLE: _ClassVar[Outcome]
+    OUTCOME_UNKNOWN: _ClassVar[Outcome]
+OUTCOME_UNSPECIFIED: Outcome
+OUTCOME_FOUND: Outcome
+OUTCOME_IMPOSSIBLE: Outcome
+OUTCOME_UNKNOWN: Outcome
+
+class CountRequest(_message.Message):
+    __slots__ = ("n", "constraints", "unique", "cache_mode", "double_check", "plan_version")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    UNIQUE_FIELD_NUMBER: _ClassVar[int]
+    CACHE_MODE_FIELD_NUMBER: _ClassVar[int]
+    DOUBLE_CHECK_FIELD_NUMBER: _ClassVar[int]
+    PLAN_VERSION_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    unique: bool
+    cache_mode: _common_pb2.CacheMode
+    double_check: bool
+    plan_version: int
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., unique: bool = ..., cache_mode: _Optional[_Union[_common_pb2.CacheMode, str]] = ..., double_check: bool = ..., plan_version: _Optional[int] = ...) -> None: ...
+
+class CountResponse(_message.Message):
+    __slots__ = ("count", "cached", "provenance")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    PROVENANCE_FIELD_NUMBER: _ClassVar[int]
+    count: str
+    cached: bool
+    provenance: _common_pb2.Provenance
+    def __init__(self, count: _Optional[str] = ..., cached: bool = ..., provenance: _Optional[_Union[_common_pb2.Provenance, _Mapping]] = ...) -> None: ...
+
+class WatchCountRequest(_message.Message):
+    __slots__ = ("request",)
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    request: CountRequest
+    def __init__(self, request: _Optional[_Union[CountRequest, _Mapping]] = ...) -> None: ...
+
+class WatchCountResponse(_message.Message):
+    __slots__ = ("progress", "response")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    progress: _common_pb2.Progress
+    response: CountResponse
+    def __init__(self, progress: _Optional[_Union[_common_pb2.Progress, _Mapping]] = ..., response: _Optional[_Union[CountResponse, _Mapping]] = ...) -> None: ...
+
+class BatchCountRequest(_message.Message):
+    __slots__ = ("id", "request")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    request: CountRequest
+    def __init__(self, id: _Optional[str] = ..., request: _Optional[_Union[CountRequest, _Mapping]] = ...) -> None: ...
+
+class BatchCountResponse(_message.Message):
+    __slots__ = ("id", "response", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    response: CountResponse
+    error: _common_pb2.Error
+    def __init__(self, id: _Optional[str] = ..., response: _Optional[_Union[CountResponse, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+
+class CountManyRequest(_message.Message):
+    __slots__ = ("requests",)
+    REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    requests: _containers.RepeatedCompositeFieldContainer[CountRequest]
+    def __init__(self, requests: _Optional[_Iterable[_Union[CountRequest, _Mapping]]] = ...) -> None: ...
+
+class CountManyResponse(_message.Message):
+    __slots__ = ("answers",)
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
+    answers: _containers.RepeatedCompositeFieldContainer[BatchCountResponse]
+    def __init__(self, answers: _Optional[_Iterable[_Union[BatchCountResponse, _Mapping]]] = ...) -> None: ...
+
+class StreamSolutionsRequest(_message.Message):
+    __slots__ = ("n", "constraints", "limit", "offset", "resume_token", "unique", "encoding", "cache_mode")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    RESUME_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNIQUE_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
+    CACHE_MODE_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    limit: int
+    offset: int
+    resume_token: str
+    unique: bool
+    encoding: _common_pb2.Encoding
+    cache_mode: _common_pb2.CacheMode
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., limit: _Optional[int] = ..., offset: _Optional[int] = ..., resume_token: _Optional[str] = ..., unique: bool = ..., encoding: _Optional[_Union[_common_pb2.Encoding, str]] = ..., cache_mode: _Optional[_Union[_common_pb2.CacheMode, str]] = ...) -> None: ...
+
+class StreamSolutionsResponse(_message.Message):
+    __slots__ = ("boards", "packed", "board_count", "first_index", "resume_token", "cached")
+    BOARDS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    BOARD_COUNT_FIELD_NUMBER: _ClassVar[int]
+    FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    RESUME_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    boards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Board]
+    packed: bytes
+    board_count: int
+    first_index: int
+    resume_token: str
+    cached: bool
+    def __init__(self, boards: _Optional[_Iterable[_Union[_common_pb2.Board, _Mapping]]] = ..., packed: _Optional[bytes] = ..., board_count: _Optional[int] = ..., first_index: _Optional[int] = ..., resume_token: _Optional[str] = ..., cached: bool = ...) -> None: ...
+
+class FindRequest(_message.Message):
+    __slots__ = ("n", "constraints", "seed")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    seed: int
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class FindResponse(_message.Message):
+    __slots__ = ("outcome", "board", "cached")
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    outcome: Outcome
+    board: _common_pb2.Board
+    cached: bool
+    def __init__(self, outcome: _Optional[_Union[Outcome, str]] = ..., board: _Optional[_Union[_common_pb2.Board, _Mapping]] = ..., cached: bool = ...) -> None: ...
+
+class SampleRequest(_message.Message):
+    __slots__ = ("n", "constraints", "size", "seed", "encoding", "distinct")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
+    DISTINCT_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    size: int
+    seed: int
+    encoding: _common_pb2.Encoding
+    distinct: bool
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., encoding: _Optional[_Union[_common_pb2.Encoding, str]] = ..., distinct: bool = ...) -> None: ...
+
+class SampleResponse(_message.Message):
+    __slots__ = ("boards", "packed", "board_count", "first_index", "cached")
+    BOARDS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    BOARD_COUNT_FIELD_NUMBER: _ClassVar[int]
+    FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    boards: _containers.RepeatedCompositeFieldContainer[_common_pb2.Board]
+    packed: bytes
+    board_count: int
+    first_index: int
+    cached: bool
+    def __init__(self, boards: _Optional[_Iterable[_Union[_common_pb2.Board, _Mapping]]] = ..., packed: _Optional[bytes] = ..., board_count: _Optional[int] = ..., first_index: _Optional[int] = ..., cached: bool = ...) -> None: ...
+
+class CountBySquareRequest(_message.Message):
+    __slots__ = ("n", "constraints")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ...) -> None: ...
+
+class CountBySquareResponse(_message.Message):
+    __slots__ = ("counts", "count", "cached")
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    counts: _containers.RepeatedScalarFieldContainer[str]
+    count: str
+    cached: bool
+    def __init__(self, counts: _Optional[_Iterable[str]] = ..., count: _Optional[str] = ..., cached: bool = ...) -> None: ...
+
+class EstimateRequest(_message.Message):
+    __slots__ = ("n", "constraints", "seed", "sample_size", "time_budget", "plan_version")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    TIME_BUDGET_FIELD_NUMBER: _ClassVar[int]
+    PLAN_VERSION_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    seed: int
+    sample_size: int
+    time_budget: _duration_pb2.Duration
+    plan_version: int
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ..., sample_size: _Optional[int] = ..., time_budget: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., plan_version: _Optional[int] = ...) -> None: ...
+
+class Interval(_message.Message):
+    __slots__ = ("value", "low", "high")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    value: float
+    low: float
+    high: float
+    def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
+class EstimateResponse(_message.Message):
+    __slots__ = ("count", "cpu_seconds", "sample_size", "shards", "kernel")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    CPU_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
+    KERNEL_FIELD_NUMBER: _ClassVar[int]
+    count: Interval
+    cpu_seconds: Interval
+    sample_size: int
+    shards: int
+    kernel: str
+    def __init__(self, count: _Optional[_Union[Interval, _Mapping]] = ..., cpu_seconds: _Optional[_Union[Interval, _Mapping]] = ..., sample_size: _Optional[int] = ..., shards: _Optional[int] = ..., kernel: _Optional[str] = ...) -> None: ...

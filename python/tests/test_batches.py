@@ -1,0 +1,130 @@
+import hashlib
+import itertools
+import json
+import random
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import python, solutions
+
+import nqueens
+from nqueens._private_server import program
+
+
+def random_problems(count, seed):
+    rng = random.Random(seed)
+    for _ in range(count):
+        n = rng.randrange(4, 8)
+        yield {"n": n, "blocked": [(rng.randrange(n), rng.randrange(n)) for _ in range(4)]}
+
+
+def test_results_keep_their_order_and_a_bad_row_fails_alone(client, capsys):
+    problems = list(random_problems(5500, 1))
+    expected = [len(solutions(**problem)) for problem in problems]
+    bad = [{"n": 99}, {}, 8, {"n": 8, "queen": [(0, 0)]}, {"n": 8, "unique": "maybe"}]
+    for at, problem in zip([0, 999, 1000, 4321, 5499], bad, strict=True):
+        problems[at], expected[at] = problem, None
+    results = client.count_many(problems, progress=True)
+    assert [result.count for result in results] == expected
+    assert [bool(result.error) for result in results] == [count is None for count in expected]
+    assert "'queen' would not be read" in str(results[4321].error)
+    assert "5500/5500" in capsys.readouterr().err
+    assert all(result.cached or result.error for result in client.count_many(problems))
+    assert client.count_many([]) == []
+    assert client.count_many([{}])[0].error.reason == "INVALID_FIELD"
+
+
+def test_an_endless_batch_is_read_only_a_little_ahead(client):
+    numbers = itertools.count()
+    results = client.iter_counts({"n": 4, "id": number} for number in numbers)
+    assert [result.count for result in itertools.islice(results, 2500)] == [2] * 2500
+    assert next(numbers) <= 2500 + 4000
+
+
+def test_a_frame_comes_back_with_three_more_columns(any_client):
+    frame = pd.DataFrame(
+        [
+            {"id": "plain", "n": 8},
+            {"id": "pairs", "n": 8, "queens": [(4, 1), (3, 3)]},
+            {"id": "chess", "n": 8, "queens": "b4 d5", "blocked": pd.NA},
+            {"id": "arrays", "n": 8, "blocked": np.array([[0, 0]])},
+            {"id": "classes", "n": 8, "unique": True},
+            {"id": "no size"},
+        ],
+        index=[5, 5, 3, 2, 1, 0],
+    )
+    before, answered = frame.copy(), any_client.count_many(frame)
+    assert frame.equals(before)
+    assert answered.drop(columns=["count", "cached", "error"]).equals(frame)
+    assert answered["count"].tolist() == [92, 2, 2, 88, 12, None]
+    assert answered["error"].notna().tolist() == [False] * 5 + [True]
+    again = any_client.count_many(answered)
+    assert list(again) == list(answered)
+    assert again["cached"].tolist() == [True] * 5 + [False]
+    own = any_client.count_many(pd.DataFrame({"n": [4], "count": ["mine"]}).convert_dtypes())
+    assert (own["input_count"][0], own["count"][0]) == ("mine", 2)
+    assert any_client.count_many(frame.iloc[:0]).empty
+
+
+def test_a_column_that_would_be_dropped_is_refused(client):
+    for columns, words in [
+        (["n", "Queens"], "'Queens' would not be read"),
+        (["n", "excluded diagonals"], "would not be read"),
+        (["n", "n"], "two columns"),
+        (["size", "id"], "no column named 'n'"),
+    ]:
+        with pytest.raises(nqueens.InvalidArgumentError, match=words):
+            client.count_many(pd.DataFrame([[8, "b4"]], columns=columns))
+
+
+def sealed(lines):
+    """An export, as docs/cache.md describes it."""
+    salt = bytes(8)
+    for line in lines:
+        content = json.dumps(line, separators=(",", ":"))[:-1].encode()
+        fields = b"".join(len(field).to_bytes(8, "little") + field for field in (salt, content))
+        salt = hashlib.sha256(fields).digest()[:8]
+        yield content + f',"checksum":"{salt.hex()}"}}\n'.encode()
+
+
+def test_counts_past_64_bits_are_exact_even_beside_an_error(client):
+    made_up = 2**68 + 8
+    provenance = {
+        **dict.fromkeys(["method", "kernel", "program_version"], "none"),
+        **dict.fromkeys(["computed_at_unix_ms", "cpu_microseconds", "confirmations"], 0),
+        "double_checked": False,
+        "spot_checks": 0,
+        "disagreements": 0,
+        "imported": False,
+    }
+    result = {"line": "result", "kind": "count", "n": 30, "matrix": ["." * 30] * 30}
+    lines = [
+        {"format": "nqueens-cache", "version": 1},
+        {**result, "count": str(made_up), "provenance": provenance},
+        {"line": "end", "results": 1},
+    ]
+    with open("export", "wb") as file:
+        file.writelines(sealed(lines))
+    subprocess.run([program(), "cache", "import", "export"], check=True)
+    assert client.count(30) == made_up
+    assert client.count_many(pd.DataFrame({"n": [30, -1]}))["count"].tolist() == [made_up, None]
+
+
+def test_groups_shrink_to_fit_the_largest_message(serve):
+    problems = [{"n": 6, "blocked": [(0, 1)] * 100}] * 300
+    problems[150] = {"n": 6, "blocked": [(0, 1)] * 20_000}
+    with nqueens.Client(serve("--max-message-size=64KiB").address) as client:
+        results = client.count_many(problems)
+    assert results.pop(150).error.reason == "MESSAGE_TOO_LARGE"
+    assert {result.count for result in results} == {3}
+
+
+def test_pandas_is_optional():
+    code = """
+import sys; sys.modules["pandas"] = None
+import nqueens
+print(nqueens.Client().count_many([{"n": 8}])[0].count)
+"""
+    assert python(code).communicate()[0] == "92\n"
