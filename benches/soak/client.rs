@@ -166,7 +166,8 @@ impl<'a> Client<'a> {
         reading.check_a_batch(self.tallies).await
     }
 
-    /// Sends small items, and reads no answer for a while.
+    /// Sends small items, and reads no answer for a while. It has a connection of its own, as the docs
+    /// advise, since h2 keeps the room for the unread frames until the connection closes.
     async fn read_a_batch_slowly(&mut self) -> Result<(), Status> {
         let item = |index: usize| {
             let n = index as i32 % 15;
@@ -177,7 +178,7 @@ impl<'a> Client<'a> {
             tokio::task::yield_now().await;
             item(index)
         });
-        let answers = self.queens.batch_count(items).await?;
+        let answers = self.server.queens_on_new_connection().batch_count(items).await?;
         sleep(self.up_to(Duration::from_secs(10))).await;
         let answers = all(Ok(answers)).await?;
         assert_eq!(answers.len(), SLOW_BATCH_ITEMS);

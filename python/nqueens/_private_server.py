@@ -59,7 +59,7 @@ class PrivateServer:
         with tempfile.TemporaryDirectory() as folder:
             tokens = Path(folder, "tokens")
             tokens.write_text(f"admin {self.token} python\n")
-            flags = {**flags, "listen": "127.0.0.1:0", "tokens": tokens, "drain-time": "0s"}
+            flags = {**flags, "listen": "127.0.0.1:0", "tokens": tokens, "drain-time": "1ms"}
             arguments = [f"--{name}={value}" for name, value in flags.items()]
             self._process = process = subprocess.Popen(
                 [program(), "serve", "--stop-with-stdin", *arguments],

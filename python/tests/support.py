@@ -67,9 +67,10 @@ class Server:
             lines = response.read().decode().splitlines()
         return sum(float(it.split()[-1]) for it in lines if it.startswith(f"nqueens_{name} "))
 
-    def calls(self):
+    def other_calls(self):
         command = [program(), "call", "list", "--json", f"--server={self.address}"]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        calls = subprocess.check_output(command, text=True).splitlines()
+        return [call for call in calls if "ListCalls" not in call]
 
 
 class DroppingProxy:

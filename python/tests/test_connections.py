@@ -109,8 +109,8 @@ except KeyboardInterrupt:
 """
     with python(code) as process:
         wait_until(lambda: server.metric("computations_total") > 0)
-        assert "n = 2" in server.calls()
+        assert server.other_calls()
         process.send_signal(signal.SIGINT)
         assert process.stdout.readline() == "92\n"
-        wait_until(lambda: "n = 2" not in server.calls())
+        wait_until(lambda: not server.other_calls())
         process.communicate("\n")
