@@ -4,6 +4,7 @@
 mod accept;
 mod boards;
 mod json;
+mod many;
 mod metrics;
 mod server;
 mod services;

@@ -157,7 +157,8 @@ async fn a_batch_that_is_held_back_does_not_hold_up_its_connection() {
     poll_until("the batch is held back", async || {
         let before = sent.load(Relaxed);
         let hit = eventually("a hit", server.count(empty(8))).await;
-        hit.cached && before > 10_000 && sent.load(Relaxed) == before
+        // The server reads this many, and the transport holds some more.
+        hit.cached && before > 8192 && sent.load(Relaxed) == before
     })
     .await;
 }

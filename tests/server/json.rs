@@ -119,10 +119,27 @@ async fn a_bad_request_gets_its_status_and_a_json_error() {
     assert_eq!(bad_n.lines[0]["reason"], "INVALID_FIELD");
     assert!(bad_n.lines[0]["details"].to_string().contains(r#""field":"n""#), "{bad_n:?}");
 
+    let many = |objects| json!({"requests": vec![json!({}); objects]}).to_string();
+    server.home.write("many", many(10_002));
     server.home.write("large", format!(r#"{{"n":8{}}}"#, " ".repeat(3 << 20)));
     for (method, body, status, code, words) in [
         ("Count", r#"{"n":8,"queen":["b4"]}"#, 400, "invalid_argument", "queen"),
         ("Count", r#"{"n":8}{"n":9}"#, 400, "invalid_argument", "trailing"),
+        (
+            "Count",
+            r#"{"n":8,"constraints":{"queens":[{}],"queens":[]}}"#,
+            400,
+            "invalid_argument",
+            "queens is given twice",
+        ),
+        (
+            "Count",
+            r#"{"n":8,"double_check":true,"doubleCheck":false}"#,
+            400,
+            "invalid_argument",
+            "given twice",
+        ),
+        ("CountMany", "@many", 413, "out_of_range", "10000 requests"),
         ("Count", "n=8", 400, "invalid_argument", "not a CountRequest in JSON"),
         ("Count", "@large", 413, "out_of_range", "--max-message-size"),
         ("Cont", "{}", 404, "unimplemented", "no such method"),
@@ -131,6 +148,15 @@ async fn a_bad_request_gets_its_status_and_a_json_error() {
         server.post(method, body, &[]).await.assert_error(status, code, words);
     }
     server.curl("http", "", &[]).await.assert_error(405, "unimplemented", "POST");
+
+    let server = serve("").await;
+    server.home.write("more", many(100_000));
+    server.post("CountMany", "@more", &[]).await.assert_error(
+        413,
+        "out_of_range",
+        "100001 objects",
+    );
+    assert_eq!(server.post("Count", "\u{feff}{\"n\":8}", &[]).await.lines[0]["count"], "92");
 }
 
 #[tokio::test]

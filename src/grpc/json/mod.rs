@@ -6,6 +6,7 @@
 mod error;
 mod request;
 mod response;
+mod survey;
 
 use std::sync::LazyLock;
 

@@ -15,12 +15,16 @@ use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor};
 use tonic::Status;
 use tonic::body::Body;
 
+use super::survey::count_objects;
 use super::{DESCRIPTORS, JsonError, convert};
 use crate::grpc::transport::{CallPermit, media_type};
 use crate::values::{Error, Reason};
 
-/// How many times its length a message may take in memory while it is parsed.
-const PARSED_SIZE: usize = 8;
+/// What the parser takes for each object, such as a square, and how many a body may have.
+const BYTES_PER_OBJECT: usize = 768;
+const MAX_OBJECTS: usize = 100_000;
+/// A body is charged at most this many times the largest, so that a client always has room for one.
+const MAX_CHARGE: usize = 8;
 /// A refused body is read this much further. A client that is still sending may not see the answer.
 const MAX_DISCARDED_BYTES: usize = 64 << 20;
 
@@ -76,7 +80,9 @@ pub fn message_body(
 ) -> Body {
     let message = async move {
         let text = read(json, &permit, idle_timeout).await?;
-        Ok::<_, Status>(Frame::data(convert(text.len(), move || framed(&text, descriptor)).await?))
+        Ok::<_, Status>(Frame::data(
+            convert(text.len(), move || framed(&text, descriptor, &permit)).await?,
+        ))
     };
     Body::new(StreamBody::new(stream::once(message)))
 }
@@ -97,7 +103,7 @@ async fn read(
             .unwrap_or_default();
         length += data.len();
         if permit.check_size(length).is_ok() {
-            permit.hold(length.saturating_mul(PARSED_SIZE))?;
+            permit.hold(length)?;
             text.extend_from_slice(&data);
         } else if length - text.len() > MAX_DISCARDED_BYTES {
             break;
@@ -108,16 +114,26 @@ async fn read(
 }
 
 /// An unknown field is refused, since a constraint that is dropped would give a wrong count.
-fn framed(text: &[u8], descriptor: MessageDescriptor) -> Result<Bytes, Error> {
-    let text = if text.trim_ascii().is_empty() { b"{}" } else { text };
-    let (mut parser, name) =
-        (serde_json::Deserializer::from_slice(text), descriptor.name().to_owned());
-    let message = DynamicMessage::deserialize(descriptor, &mut parser);
-    let message = message.and_then(|message| parser.end().map(|()| message)).map_err(|error| {
+fn framed(body: &[u8], descriptor: MessageDescriptor, permit: &CallPermit) -> Result<Bytes, Error> {
+    // This takes off a byte-order mark, which files from Windows have.
+    let text = encoding_rs::UTF_8.decode(body).0;
+    let text = if text.trim().is_empty() { "{}" } else { &text };
+    let invalid = |error: serde_json::Error| {
         // It may quote any amount of the text.
-        let cause: String = error.to_string().chars().take(300).collect();
+        let (name, cause) =
+            (descriptor.name(), String::from_iter(error.to_string().chars().take(300)));
         Reason::InvalidJson.because(format!("the body is not a {name} in JSON: {cause}"))
-    })?;
+    };
+    let objects = count_objects(text).map_err(invalid)?;
+    if objects > MAX_OBJECTS {
+        let message =
+            format!("the body has {objects} objects, but may have {MAX_OBJECTS}; gRPC takes more");
+        return Err(Reason::MessageTooLarge.because(message));
+    }
+    let most = permit.check_size(body.len())?.saturating_mul(MAX_CHARGE);
+    permit.hold(most.min(body.len() + objects * BYTES_PER_OBJECT))?;
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let message = DynamicMessage::deserialize(descriptor.clone(), &mut parser).map_err(invalid)?;
     let bytes = message.encode_to_vec();
     Ok([&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat().into())
 }

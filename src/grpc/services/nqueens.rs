@@ -11,6 +11,7 @@ use super::{Service, advice, request};
 use crate::answers::Answered;
 use crate::engine::Engine;
 use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
+use crate::grpc::many::ManyCounts;
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::{self, *};
@@ -97,14 +98,14 @@ impl NQueensService for Service {
 
     type CountManyStream = Replies<CountManyResponse>;
 
-    async fn count_many(&self, request: Request<CountManyRequest>) -> Reply<Self::CountManyStream> {
-        let (call, CountManyRequest { requests }) = self.begin(request);
+    async fn count_many(&self, request: Request<ManyCounts>) -> Reply<Self::CountManyStream> {
+        let (call, many) = self.begin(request);
         let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
         let item = |(index, it): (usize, _)| BatchItem {
             id: index.to_string(),
             content: request::count(it),
         };
-        let items = stream::iter(requests.into_iter().enumerate().map(item));
+        let items = stream::iter(many.requests()?.into_iter().enumerate().map(item));
         let groups = call.stream(self, |engine, answers| async move {
             engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
         });

@@ -66,8 +66,8 @@ fn a_draw_is_the_same_alone_and_among_others() {
 #[test]
 fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
     let (solver, mut matrix) = (solvers()[0], Matrix::full(37));
-    // Part of a linear solution, which leaves twelve rows and columns free.
-    (0..37).filter(|row| row % 3 != 1).for_each(|row| matrix.place(Square::new(row, 2 * row % 37)));
+    // Part of a linear solution, which leaves the top ten rows free.
+    (10..37).for_each(|row| matrix.place(Square::new(row, 2 * row % 37)));
     let (boards, weights) =
         (oracle::solutions(&matrix, Tally::All), weights(&solver, Choice::Join, &matrix));
     assert_eq!(weights.plan().method(), "join");
