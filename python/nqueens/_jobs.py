@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from nqueens._connection import Connection
 from nqueens._errors import CancelledError, Error, from_message
