@@ -65,13 +65,17 @@ fn a_draw_is_the_same_alone_and_among_others() {
 
 #[test]
 fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
-    let (solver, mut matrix) = (solvers()[0], Matrix::full(37));
-    // Part of a linear solution, which leaves the top ten rows free.
-    (10..37).for_each(|row| matrix.place(Square::new(row, 2 * row % 37)));
+    let (solver, mut matrix) = (solvers()[0], Matrix::full(33));
+    // All but the top ten rows of a solution.
+    let columns =
+        [8, 22, 31, 27, 30, 12, 7, 19, 1, 13, 26, 9, 2, 15, 17, 14, 25, 32, 28, 0, 20, 18, 10];
+    (10..).zip(columns).for_each(|(row, column)| matrix.place(Square::new(row, column)));
     let (boards, weights) =
         (oracle::solutions(&matrix, Tally::All), weights(&solver, Choice::Join, &matrix));
     assert_eq!(weights.plan().method(), "join");
-    assert!(draws(&solver, &weights, 37, 1, 0..100).iter().all(|board| boards.contains(board)));
+    let drawn = draws(&solver, &weights, 33, 1, 0..2000);
+    let drawn = Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));
+    oracle::assert_uniform(&drawn, boards.len());
 }
 
 proptest! {
