@@ -36,7 +36,7 @@ async fn find(server: &Server, n: i32, queens: Vec<Square>) -> (f64, Vec<i32>) {
     let request = FindRequest {
         n: Some(n),
         constraints: Some(Constraints { queens, ..Default::default() }),
-        seed: 0,
+        ..Default::default()
     };
     let (seconds, response) = timed(server.queens().find(request)).await;
     let response = response.unwrap().into_inner();

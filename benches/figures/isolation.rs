@@ -76,7 +76,7 @@ pub async fn large_finds(setup: &Setup) {
         let server = setup.serve("--memory 32MiB").await;
         let clients = Vec::from_iter((0..clients).map(|_| server.queens_on_new_connection()));
         let find = async |seed: u64| {
-            let request = FindRequest { n: Some(1_000_000), constraints: None, seed };
+            let request = FindRequest { n: Some(1_000_000), seed, ..Default::default() };
             let response = clients[seed as usize % clients.len()].clone().find(request).await;
             assert_eq!(response.unwrap().get_ref().outcome(), Outcome::Found);
         };

@@ -149,7 +149,8 @@ impl<'a> Client<'a> {
 
     async fn find_a_large_board(&mut self) -> Result<(), Status> {
         let seed = self.dice.below(1 << 30) as u64;
-        let response = self.queens.find(FindRequest { n: Some(LARGE_N), constraints: None, seed });
+        let response =
+            self.queens.find(FindRequest { n: Some(LARGE_N), seed, ..Default::default() });
         let columns = response.await?.into_inner().board.unwrap().columns;
         let check = tokio::task::spawn_blocking(move || is_solution(LARGE_N, &None, &columns));
         assert!(check.await.unwrap());

@@ -6,7 +6,7 @@
 """
 
 from nqueens._batch import CountResult
-from nqueens._client import Client, Estimate, Interval
+from nqueens._client import Client, Conflict, Estimate, Interval
 from nqueens._errors import (
     AccessError,
     CancelledError,
@@ -26,6 +26,7 @@ __all__ = [
     "AccessError",
     "CancelledError",
     "Client",
+    "Conflict",
     "CountResult",
     "DataLossError",
     "Error",

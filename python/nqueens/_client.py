@@ -45,6 +45,20 @@ class Estimate:
     shards: int
 
 
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Why a problem has no solution."""
+
+    queens: list[tuple[int, int]]
+    """Placed queens that cannot stand together."""
+    reason: str
+    minimal: bool
+    """Whether there is a solution without any one of `queens`."""
+    rows: list[int]
+    """Those that have too few open squares once `queens` stand, if a count shows it."""
+    columns: list[int]
+
+
 class Client:
     """Calls an nqueens server. Threads may share it; processes may not.
 
@@ -214,20 +228,45 @@ class Client:
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
         seed: int = 0,
+        time_budget: float | None = None,
     ) -> NDArray[np.int32] | None:
         """One solution, for n up to 1,000,000, or None if there is none.
 
         Raises:
-            UndecidedError: If the search gives up.
+            UndecidedError: If `time_budget` seconds, or the server's memory, are too little.
         """
         posed = problem(n, queens, blocked, excluded_diagonals)
-        request = api.FindRequest(**posed, seed=unsigned("seed", seed))
-        found = self._connection.call(self._queens.Find, request, api.FindResponse)
+        found = self._find(api.FindRequest(**posed, seed=unsigned("seed", seed)), time_budget)
+        is_found = found.outcome == api.OUTCOME_FOUND
+        return np.fromiter(found.board.columns, np.int32) if is_found else None
+
+    def explain(
+        self,
+        n: int,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        time_budget: float | None = None,
+    ) -> Conflict | None:
+        """Why there is no solution, or None if there is one. It raises as `find` does."""
+        posed = problem(n, queens, blocked, excluded_diagonals)
+        found = self._find(api.FindRequest(**posed, explain=True), time_budget)
         if found.outcome == api.OUTCOME_FOUND:
-            return np.fromiter(found.board.columns, np.int32)
-        if found.outcome == api.OUTCOME_IMPOSSIBLE:
             return None
-        raise UndecidedError("the search gave up; another seed may succeed", "UNDECIDED")
+        it = found.conflict
+        at_fault = [(queen.row, queen.column) for queen in it.queens]
+        return Conflict(at_fault, it.reason, it.minimal, list(it.rows), list(it.columns))
+
+    def _find(self, request: api.FindRequest, time_budget: float | None) -> api.FindResponse:
+        if time_budget is not None:
+            request.time_budget.FromTimedelta(timedelta(seconds=time_budget))
+        found = self._connection.call(self._queens.Find, request, api.FindResponse)
+        if found.outcome in (api.OUTCOME_FOUND, api.OUTCOME_IMPOSSIBLE):
+            return found
+        if found.limit == api.FIND_LIMIT_MEMORY:
+            raise UndecidedError("the search needs more than the server's --memory", "UNDECIDED")
+        raise UndecidedError("the search ran out of time; raise time_budget", "UNDECIDED")
 
     def heat_map(
         self,

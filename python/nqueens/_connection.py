@@ -25,6 +25,8 @@ Response = TypeVar("Response", bound=Message)
 _CONNECT_SECONDS = 10
 _FIRST_DELAY, _LONGEST_DELAY = 0.1, 2.0
 _OPTIONS = {
+    # A conflict may name a million queens.
+    "grpc.max_receive_message_length": 32 << 20,
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 2000,
     # Notices a machine that has vanished in the middle of a long call.

@@ -60,7 +60,7 @@ class DataLossError(Error):
 
 
 class UndecidedError(Error):
-    """The search found no board, and no proof that there is none. Another seed may succeed."""
+    """The search ran out of time or memory, with no board and no proof that there is none."""
 
 
 _BY_CODE: dict[int, type[Error]] = {

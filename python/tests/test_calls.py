@@ -51,6 +51,16 @@ def test_samples(any_client):
     assert any_client.sample(8, size=0).shape == (0, 8)
 
 
+def test_an_impossible_position_is_explained(client):
+    conflict = client.explain(8, queens=[(0, 0), (1, 4), (5, 5)])
+    assert (conflict.queens, conflict.minimal) == ([(0, 0), (5, 5)], True)
+    assert "attack each other" in conflict.reason
+    assert client.explain(8, blocked=[(2, column) for column in range(8)]).rows == [2]
+    assert client.explain(8) is None
+    with pytest.raises(nqueens.UndecidedError, match="time_budget"):
+        client.find(1_000_000, time_budget=1e-6)
+
+
 def test_find_heat_map_and_estimate(any_client):
     board, rows = any_client.find(1000), np.arange(1000)
     assert [len(set(lines)) for lines in (board, board + rows, board - rows)] == [1000] * 3

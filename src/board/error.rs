@@ -31,7 +31,7 @@ impl ProblemError {
     }
 }
 
-/// The size of a board whose solutions cannot be counted or listed.
+/// The size of a board whose solutions cannot be counted.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("n is {0}, but must be from 0 to {empty}, or to {any} with constraints", empty = Matrix::MAX_EMPTY_N, any = Matrix::MAX_N)]
 pub struct Uncountable(i64);

@@ -21,13 +21,18 @@ pub struct Matrix {
 
 impl Matrix {
     pub const MAX_N: usize = 64;
-    /// The largest board without constraints whose solutions are counted and listed.
+    /// The largest board without constraints whose solutions are counted.
     pub const MAX_EMPTY_N: usize = 32;
 
     /// The board without constraints. `n` is at most `MAX_N`.
     pub fn full(n: usize) -> Self {
         assert!(n <= Self::MAX_N, "a matrix has at most 64 rows");
         Self { rows: vec![all_columns(n); n] }
+    }
+
+    /// The board with no open square.
+    pub fn closed(n: usize) -> Self {
+        Self { rows: vec![0; Self::full(n).n()] }
     }
 
     /// None unless `rows` fit a square board of at most `MAX_N` rows.

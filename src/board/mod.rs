@@ -2,6 +2,7 @@
 //!
 //! Rows and columns count from 0, and row 0 is the top.
 
+mod conflict;
 mod error;
 mod matrix;
 mod problem;
@@ -10,6 +11,7 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
+pub use conflict::{Cause, Conflict, Family};
 pub use error::{ProblemError, Uncountable};
 pub use matrix::{Matrix, lines};
 pub use problem::{Constraints, Diagonal, Problem};

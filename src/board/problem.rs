@@ -104,7 +104,13 @@ impl Problem {
         Some(matrix)
     }
 
-    /// The matrix, if the solutions can be counted and listed.
+    /// The matrix, if the solutions can be listed.
+    pub fn listable(&self) -> Result<Matrix, ProblemError> {
+        ProblemError::check(|| "n".to_owned(), self.n.into(), 0..=Matrix::MAX_N as i64)?;
+        Ok(self.matrix().expect("its size has been checked"))
+    }
+
+    /// The matrix, if the solutions can be counted.
     pub fn countable(&self) -> Result<Matrix, Uncountable> {
         Uncountable::check(self.n.into(), self.constraints != Constraints::default())?;
         Ok(self.matrix().expect("its size has been checked"))

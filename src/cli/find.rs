@@ -1,25 +1,31 @@
 //! `nqueens find`.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use super::boards::check_output;
 use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
+use super::options::duration;
 use super::problems::{ManyProblems, Posed};
 use super::progress::while_waiting;
 use super::{json, output};
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
-use crate::grpc::proto::{FindRequest, FindResponse, Outcome};
-use crate::notation::{BoardFormat, BoardWriter};
+use crate::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};
+use crate::notation::{BoardFormat, BoardWriter, printable};
+
+/// Holds a conflict of a million queens.
+const MAX_RESPONSE_BYTES: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It prints a verified board, or \"no solution\" after a complete search. If the search of a large
-board gives up, it says so and exits with 1.
+It prints a verified board, or \"no solution\" after a complete search. If the search runs out of
+time or memory, it says which and exits with 1.
 
 Examples:
   nqueens find 1000000 > million.txt
   nqueens find 30 --queen a1 --seed 7 --format board
+  nqueens find 8 --queen a1,c2,e3 --explain
   nqueens find instances/*.param --json")]
 pub struct Find {
     #[command(flatten)]
@@ -27,6 +33,13 @@ pub struct Find {
     /// The same seed finds the same board
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// If there is no solution, name the queens or the lines at fault
+    #[arg(long)]
+    explain: bool,
+    /// How long to try each problem, such as 30s [default: no limit with up to 64 rows to fill, and
+    /// else about 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_budget: Option<Duration>,
     /// How to write the board
     #[arg(long, value_enum, default_value_t = BoardFormat::Columns)]
     format: BoardFormat,
@@ -50,9 +63,15 @@ impl Find {
     }
 
     async fn find(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
-        let request =
-            FindRequest { n: posed.n(), constraints: posed.constraints(), seed: self.seed };
-        let mut client = NQueensServiceClient::new(channel.clone());
+        let request = FindRequest {
+            n: posed.n(),
+            constraints: posed.constraints(),
+            seed: self.seed,
+            time_budget: self.time_budget.and_then(|time| time.try_into().ok()),
+            explain: self.explain,
+        };
+        let mut client = NQueensServiceClient::new(channel.clone())
+            .max_decoding_message_size(MAX_RESPONSE_BYTES);
         let response = while_waiting("searching", client.find(request)).await?.into_inner();
         match response.outcome() {
             _ if self.json || self.format == BoardFormat::Json => {
@@ -60,19 +79,15 @@ impl Find {
             }
             Outcome::Found => self.print_board(posed, &response)?,
             Outcome::Impossible if self.format.is_document() => {
-                output::note("no solution");
+                output::note(no_solution(&response));
                 BoardWriter::new(io::stdout(), self.format, &posed.problem).finish()?;
             }
-            Outcome::Impossible => output::print(posed.labelled("no solution"))?,
+            Outcome::Impossible => output::print(posed.labelled(&no_solution(&response)))?,
             Outcome::Unknown | Outcome::Unspecified => {}
         }
         match response.outcome() {
             Outcome::Found | Outcome::Impossible => Ok(()),
-            Outcome::Unknown | Outcome::Unspecified => Err(Failure::Unanswered(
-                "the search gave up, so it is unknown whether there is a solution; \
-                 another --seed may find one"
-                    .to_owned(),
-            )),
+            Outcome::Unknown | Outcome::Unspecified => Err(undecided(response.limit())),
         }
     }
 
@@ -90,4 +105,24 @@ impl Find {
         writer.write(&columns)?;
         Ok(writer.finish()?)
     }
+}
+
+fn no_solution(response: &FindResponse) -> String {
+    let Some(conflict) = &response.conflict else { return "no solution".to_owned() };
+    let caveat = match conflict.minimal {
+        true => "",
+        false => " (fewer queens may do; a longer --time-budget or more --memory would tell)",
+    };
+    format!("no solution: {}{caveat}", printable(&conflict.reason))
+}
+
+fn undecided(limit: FindLimit) -> Failure {
+    let (cause, advice) = match limit {
+        FindLimit::Time => ("ran out of time", "raise --time-budget, or try another --seed"),
+        FindLimit::Memory => ("needs more memory", "raise the server's --memory"),
+        FindLimit::Unspecified => ("gave up", "another --seed may find one"),
+    };
+    Failure::Unanswered(format!(
+        "the search {cause}, so it is unknown whether there is a solution; {advice}"
+    ))
 }

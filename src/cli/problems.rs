@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::failure::Failure;
 use super::input::Input;
 use super::output::{note, report};
-use crate::board::{Problem, Square};
+use crate::board::Problem;
 use crate::grpc::proto;
-use crate::notation::{self, Amendments, ChessSquare, Draft, printable};
+use crate::notation::{self, Amendments, ChessSquare, Draft, describe_cause, printable};
 
 /// For commands that take one problem.
 #[derive(clap::Args)]
@@ -83,21 +83,9 @@ impl Posed {
 
     /// Explains a count of 0 that is probably a slip.
     fn note_contradiction(&self) {
-        let problem = &self.problem;
-        let name = |square: Square| {
-            let (row, column) = (square.row + 1, square.column + 1);
-            format!("{} (row {row}, column {column})", ChessSquare::of(square, problem.n()))
-        };
-        let contradiction = if let Some((first, second)) = problem.attacking_pair() {
-            format!("the queens on {} and {} attack each other", name(first), name(second))
-        } else if let Some(&queen) =
-            problem.constraints().queens.iter().find(|&&queen| !problem.allows(queen))
-        {
-            format!("the queen on {} stands where no queen may", name(queen))
-        } else {
-            return;
-        };
-        note(format_args!("note: {}", self.about(contradiction)));
+        if let Some(cause) = self.problem.broken_rule() {
+            note(format_args!("note: {}", self.about(describe_cause(&cause, self.problem.n()))));
+        }
     }
 }
 

@@ -49,12 +49,16 @@ pub fn count_unique(problem: &Problem) -> Result<u128, Error> {
 ///
 /// # Errors
 ///
-/// As for [`count`].
+/// If n is above 64.
 pub fn solutions(problem: &Problem) -> Result<Solutions, Error> {
-    Ok(Solutions::new(solver(), problem.n(), Cursor::at(&problem.matrix()?, Tally::All, &[])))
+    let matrix = problem.inner().listable().map_err(Error::new)?;
+    Ok(Solutions::new(solver(), problem.n(), Cursor::at(&matrix, Tally::All, &[])))
 }
 
 /// One solution of a board of any size. A seed gives the same answer on every machine.
+///
+/// With more than 64 rows to fill, the outcome is unknown if it takes over 2 GiB of memory, or more than a
+/// fixed amount of work, which is about ten seconds.
 ///
 /// ```
 /// use nqueens::{Outcome, Problem};
@@ -74,11 +78,13 @@ pub fn find(problem: &Problem, seed: u64) -> Result<Outcome, Error> {
     let run = |unit| solver.find(&finder, unit, &()).expect("nothing stops it");
     // The lowest unit with a board gives the answer, so later ones start only when they are needed.
     let units = (0..finder.units()).into_par_iter().by_uniform_blocks(rayon::current_num_threads());
-    match units.find_map_first(run) {
-        Some(board) if problem.is_solved_by(&board) => Ok(Outcome::Found(board)),
-        Some(_) => Err(Error::new("the board found is no solution")),
-        None if finder.is_complete() => Ok(Outcome::Impossible),
-        None => Ok(Outcome::Unknown),
+    let decided = units.map(run).find_first(|outcome| *outcome != Outcome::Unknown);
+    let conclude = || finder.conclude(Solver::DEFAULT_MEMORY, Finder::DEFAULT_TICKS, &());
+    match decided.map_or_else(conclude, Ok).expect("nothing stops it") {
+        Outcome::Found(board) if !problem.is_solved_by(&board) => {
+            Err(Error::new("the board found is no solution"))
+        }
+        outcome => Ok(outcome),
     }
 }
 

@@ -14,4 +14,4 @@ pub use draft::{Amendments, Draft};
 pub use encoding::decode;
 pub use error::{ParseError, printable};
 pub use read::{read_position, read_problems, read_sizes};
-pub use write::{BoardFormat, BoardWriter, HeatMap};
+pub use write::{BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict};

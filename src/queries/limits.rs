@@ -65,10 +65,13 @@ impl CallLimits {
         )))
     }
 
-    /// Refuses work that needs more `bytes` at once than the whole budget, unless they are few.
+    /// The most bytes that one piece of work may hold: the whole budget, or a little however small that is.
+    pub fn most_memory(&self) -> usize {
+        self.memory.max(96 << 20)
+    }
+
     pub fn admit_memory(&self, bytes: usize) -> Result<(), Error> {
-        const ALWAYS_ALLOWED: usize = 96 << 20;
-        if bytes <= self.memory.max(ALWAYS_ALLOWED) {
+        if bytes <= self.most_memory() {
             return Ok(());
         }
         let [needed, limit] = [bytes, self.memory].map(|bytes| ByteSize(bytes as u64));

@@ -15,7 +15,7 @@ mod stream;
 
 pub use count::{BatchItem, Counts};
 pub use estimate::{Effort, Estimates};
-pub use find::{Finds, Found};
+pub use find::{FindQuery, Finds, Found, Verdict};
 pub use heat_map::HeatMaps;
 pub use limits::CallLimits;
 pub use sample::{SampleQuery, Samples};

@@ -9,6 +9,7 @@ mod estimate;
 mod find;
 mod halves;
 mod kernel;
+mod matching;
 mod plan;
 mod random;
 mod residue;
@@ -22,6 +23,7 @@ mod term;
 mod v1;
 mod v2;
 mod version;
+mod work;
 
 #[cfg(test)]
 pub mod oracle;

@@ -4,6 +4,7 @@
 //! the threads or the memory.
 
 use super::clock::Clock;
+use super::matching::{self, WORTH_A_MATCHING_TEST};
 use super::term::{Choice, Term};
 use super::{Pace, PlanVersion, Solver, Stopped, v1, v2};
 use crate::board::{Matrix, Symmetry};
@@ -26,6 +27,8 @@ pub struct Plan {
     version: PlanVersion,
     terms: Vec<Term>,
     divisor: u128,
+    /// Whether the matching test shows that every unit is worth 0. They keep their numbers all the same.
+    is_refuted: bool,
 }
 
 impl Plan {
@@ -51,13 +54,22 @@ impl Plan {
             }
             divisor = symmetries.len() as u128;
         }
-        Self { version, terms, divisor }
+        Self::of_terms(&matrix, version, terms, divisor)
+    }
+
+    fn of_terms(matrix: &Matrix, version: PlanVersion, terms: Vec<Term>, divisor: u128) -> Self {
+        let plan = Self { version, terms, divisor, is_refuted: false };
+        // Units that subtract could add up to 0 without being 0.
+        let is_refuted = plan.rough_seconds() > WORTH_A_MATCHING_TEST
+            && plan.terms.iter().all(|term| term.weight > 0)
+            && matching::refutes(matrix);
+        Self { is_refuted, ..plan }
     }
 
     /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once. Colours never
     /// visit a solution, so it is of version 1.
     pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
-        Self { version: PlanVersion::V1, terms: v1::terms_for_drawing(choice, matrix), divisor: 1 }
+        Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)
     }
 
     pub fn version(&self) -> PlanVersion {
@@ -80,7 +92,7 @@ impl Plan {
 
     /// The CPU time of all units, to within a factor of ten or so.
     pub fn rough_seconds(&self) -> f64 {
-        self.terms.iter().map(|term| term.rough_seconds).sum()
+        if self.is_refuted { 0.0 } else { self.terms.iter().map(|term| term.rough_seconds).sum() }
     }
 
     /// The bytes with which a unit runs at full speed. It can make do with any less.
@@ -97,14 +109,17 @@ impl Plan {
         self.divisor
     }
 
+    /// Those that may hold a solution.
     pub(super) fn shards(&self) -> u64 {
-        self.terms.iter().map(Term::shards).sum()
+        if self.is_refuted { 0 } else { self.terms.iter().map(Term::shards).sum() }
     }
 
-    /// The term that holds `unit`, and the unit's number there.
+    /// The term that holds `unit`, and the unit's number there. None if it is known to be worth 0.
     pub(super) fn unit(&self, unit: u32) -> Option<(&Term, usize)> {
         assert!(unit < self.units(), "the plan has no unit {unit}");
-        self.locate(unit.into(), |term| term.units() as u64).map(|(term, at)| (term, at as usize))
+        let located =
+            self.locate(unit.into(), |term| term.units() as u64).filter(|_| !self.is_refuted);
+        located.map(|(term, at)| (term, at as usize))
     }
 
     /// The term that holds `shard`, and the shard's number there.

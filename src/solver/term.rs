@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::clock::{Clock, Phase};
 use super::colours::Colours;
 use super::halves::Halves;
+use super::matching::{self, WORTH_A_MATCHING_TEST};
 use super::random::Random;
 use super::residue::Residue;
 use super::search::{Path, Search};
@@ -41,6 +42,8 @@ pub struct Subtrees {
     residue: Residue,
     search: Search,
     paths: Vec<Path>,
+    /// Whether a subtree is so long that it gets a matching test first.
+    are_long: bool,
     /// For second opinions.
     transposed: OnceLock<Search>,
 }
@@ -48,12 +51,16 @@ pub struct Subtrees {
 impl Subtrees {
     pub fn new(matrix: Matrix, residue: Residue, search: Search, rough_seconds: f64) -> Self {
         let paths = search.subtrees(super::v1::cost::subtrees_for(rough_seconds));
-        Self { matrix, residue, search, paths, transposed: OnceLock::new() }
+        let are_long = rough_seconds > WORTH_A_MATCHING_TEST * paths.len() as f64;
+        Self { matrix, residue, search, paths, are_long, transposed: OnceLock::new() }
     }
 
     fn count(&self, solver: &Solver, subtree: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
         pace.tick()?;
         let path = &self.paths[subtree];
+        if self.are_long && matching::refutes(&self.matrix_with(path)) {
+            return Ok(0);
+        }
         if !solver.is_second_route {
             return self.search.count(solver.kernel, path, pace);
         }

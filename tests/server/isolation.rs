@@ -42,7 +42,7 @@ async fn a_large_count_finishes_units_beside_a_job_and_an_estimate_whose_own_nev
 async fn many_large_finds_are_all_answered_under_a_small_budget() {
     let (server, n) = (serve("--memory 1MiB").await, 200_000);
     let find = async |seed: u64| {
-        let request = FindRequest { n: Some(n), constraints: None, seed: seed % 12 };
+        let request = FindRequest { n: Some(n), seed: seed % 12, ..Default::default() };
         server.queens_on_new_connection().find(request).await.unwrap().into_inner()
     };
     let answers: Vec<_> = stream::iter(0..24).map(find).buffered(24).collect().await;

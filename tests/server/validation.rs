@@ -22,12 +22,14 @@ async fn a_bad_size_is_named_with_its_value_and_its_range() {
     for n in [-1, 33, i32::MAX, i32::MIN] {
         let words = format!("is {n}, but must be from 0 to 32");
         assert_invalid(server.try_count(empty(n)).await, "n", &words);
-        assert_invalid(server.batches(packed(n)).await, "n", &words);
         let job = CreateJobRequest { n: Some(n), ..Default::default() };
         assert_invalid(server.jobs().create_job(job).await, "n", &words);
     }
     assert_invalid(server.try_count(constrained(33, Some(Default::default()))).await, "n", "32");
     assert_invalid(server.try_count(constrained(65, queens(&[(0, 0)]))).await, "n", "64");
+    for n in [-1, 65] {
+        assert_invalid(server.batches(packed(n)).await, "n", "must be from 0 to 64");
+    }
     let find = FindRequest { n: Some(1_000_001), ..Default::default() };
     assert_invalid(server.queens().find(find).await, "n", "from 0 to 1000000");
 }

@@ -145,7 +145,7 @@ impl Server {
     }
 
     pub async fn find(&self, n: i32, constraints: Option<Constraints>, seed: u64) -> FindResponse {
-        let request = FindRequest { n: Some(n), constraints, seed };
+        let request = FindRequest { n: Some(n), constraints, seed, ..Default::default() };
         self.queens().find(request).await.unwrap().into_inner()
     }
 

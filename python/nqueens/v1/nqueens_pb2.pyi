@@ -14,10 +14,19 @@ class Outcome(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OUTCOME_FOUND: _ClassVar[Outcome]
     OUTCOME_IMPOSSIBLE: _ClassVar[Outcome]
     OUTCOME_UNKNOWN: _ClassVar[Outcome]
+
+class FindLimit(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    FIND_LIMIT_UNSPECIFIED: _ClassVar[FindLimit]
+    FIND_LIMIT_TIME: _ClassVar[FindLimit]
+    FIND_LIMIT_MEMORY: _ClassVar[FindLimit]
 OUTCOME_UNSPECIFIED: Outcome
 OUTCOME_FOUND: Outcome
 OUTCOME_IMPOSSIBLE: Outcome
 OUTCOME_UNKNOWN: Outcome
+FIND_LIMIT_UNSPECIFIED: FindLimit
+FIND_LIMIT_TIME: FindLimit
+FIND_LIMIT_MEMORY: FindLimit
 
 class CountRequest(_message.Message):
     __slots__ = ("n", "constraints", "unique", "cache_mode", "double_check", "plan_version")
@@ -126,24 +135,46 @@ class StreamSolutionsResponse(_message.Message):
     def __init__(self, boards: _Optional[_Iterable[_Union[_common_pb2.Board, _Mapping]]] = ..., packed: _Optional[bytes] = ..., board_count: _Optional[int] = ..., first_index: _Optional[int] = ..., resume_token: _Optional[str] = ..., cached: bool = ...) -> None: ...
 
 class FindRequest(_message.Message):
-    __slots__ = ("n", "constraints", "seed")
+    __slots__ = ("n", "constraints", "seed", "time_budget", "explain")
     N_FIELD_NUMBER: _ClassVar[int]
     CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    TIME_BUDGET_FIELD_NUMBER: _ClassVar[int]
+    EXPLAIN_FIELD_NUMBER: _ClassVar[int]
     n: int
     constraints: _common_pb2.Constraints
     seed: int
-    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ...) -> None: ...
+    time_budget: _duration_pb2.Duration
+    explain: bool
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ..., time_budget: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., explain: bool = ...) -> None: ...
 
 class FindResponse(_message.Message):
-    __slots__ = ("outcome", "board", "cached")
+    __slots__ = ("outcome", "board", "cached", "conflict", "limit")
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     BOARD_FIELD_NUMBER: _ClassVar[int]
     CACHED_FIELD_NUMBER: _ClassVar[int]
+    CONFLICT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
     outcome: Outcome
     board: _common_pb2.Board
     cached: bool
-    def __init__(self, outcome: _Optional[_Union[Outcome, str]] = ..., board: _Optional[_Union[_common_pb2.Board, _Mapping]] = ..., cached: bool = ...) -> None: ...
+    conflict: Conflict
+    limit: FindLimit
+    def __init__(self, outcome: _Optional[_Union[Outcome, str]] = ..., board: _Optional[_Union[_common_pb2.Board, _Mapping]] = ..., cached: bool = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., limit: _Optional[_Union[FindLimit, str]] = ...) -> None: ...
+
+class Conflict(_message.Message):
+    __slots__ = ("queens", "reason", "minimal", "rows", "columns")
+    QUEENS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    MINIMAL_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    queens: _containers.RepeatedCompositeFieldContainer[_common_pb2.Square]
+    reason: str
+    minimal: bool
+    rows: _containers.RepeatedScalarFieldContainer[int]
+    columns: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, queens: _Optional[_Iterable[_Union[_common_pb2.Square, _Mapping]]] = ..., reason: _Optional[str] = ..., minimal: bool = ..., rows: _Optional[_Iterable[int]] = ..., columns: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SampleRequest(_message.Message):
     __slots__ = ("n", "constraints", "size", "seed", "encoding", "distinct")

@@ -7,16 +7,15 @@ use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
 use super::call::{Replies, Reply};
-use super::{Service, advice, request};
-use crate::answers::Answered;
+use super::{Service, advice, request, response};
 use crate::engine::Engine;
 use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
 use crate::grpc::many::ManyCounts;
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
-use crate::grpc::proto::{self, *};
+use crate::grpc::proto::*;
 use crate::queries::{Batch, BatchItem, Found, SampleQuery, StreamQuery};
-use crate::solver::{self, PlanVersion, Tally};
+use crate::solver::{PlanVersion, Tally};
 use crate::values::{self, Caller, CountQuery, requested_version};
 
 /// Even errors, which are the longest answers, then keep a message far below 4 MiB.
@@ -126,7 +125,7 @@ impl NQueensService for Service {
     ) -> Reply<Self::StreamSolutionsStream> {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &request.constraints);
-        let matrix = request::matrix(request.n, request.constraints)?;
+        let matrix = request::listable_matrix(request.n, request.constraints)?;
         let (caller, n, encoding) =
             (call.caller(), matrix.n(), request::encoding(request.encoding)?);
         let query = StreamQuery {
@@ -150,20 +149,13 @@ impl NQueensService for Service {
     }
 
     async fn find(&self, request: Request<FindRequest>) -> Reply<FindResponse> {
-        let (call, FindRequest { n, constraints, seed }) = self.begin(request);
-        call.note_problem(n, &constraints);
-        let caller = call.caller();
-        let found = self.engine.finds.find(&caller, request::problem(n, constraints)?, seed);
-        let Found { answered: Answered { answer, cached }, memory } = call.in_time(found).await?;
-        let (outcome, board) = match answer {
-            solver::Outcome::Found(columns) => {
-                let columns = columns.into_iter().map(u32::cast_signed).collect();
-                (proto::Outcome::Found, Some(Board { columns, rows: Vec::new() }))
-            }
-            solver::Outcome::Impossible => (proto::Outcome::Impossible, None),
-            solver::Outcome::Unknown => (proto::Outcome::Unknown, None),
-        };
-        let mut response = Response::new(FindResponse { outcome: outcome.into(), board, cached });
+        let (call, request) = self.begin(request);
+        call.note_problem(request.n, &request.constraints);
+        let (caller, query) = (call.caller(), request::find(request)?);
+        let n = query.problem.n();
+        let Found { answered, memory } =
+            call.in_time(self.engine.finds.find(&caller, query)).await?;
+        let mut response = Response::new(response::find(n, answered));
         response.extensions_mut().insert(Arc::new(memory));
         Ok(response)
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square, Uncountable};
 use crate::grpc::proto::{self, diagonal::Line, estimate_request};
-use crate::queries::{BatchItem, Effort};
+use crate::queries::{BatchItem, Effort, FindQuery};
 use crate::solver::Tally;
 use crate::values::{CacheMode, CountQuery, Error, Reason, requested_version};
 
@@ -33,7 +33,7 @@ pub fn problem(n: Option<i32>, constraints: Option<proto::Constraints>) -> Resul
     Ok(Problem::new(n, constraints)?)
 }
 
-/// A problem that is small enough to count and to list.
+/// A problem that is small enough to count.
 pub fn countable_problem(
     n: Option<i32>,
     constraints: Option<proto::Constraints>,
@@ -45,6 +45,14 @@ pub fn countable_problem(
 
 pub fn matrix(n: Option<i32>, constraints: Option<proto::Constraints>) -> Result<Matrix, Error> {
     Ok(countable_problem(n, constraints)?.countable()?)
+}
+
+pub fn listable_matrix(
+    n: Option<i32>,
+    constraints: Option<proto::Constraints>,
+) -> Result<Matrix, Error> {
+    ProblemError::check(|| "n".to_owned(), n.unwrap_or(0).into(), 0..=Matrix::MAX_N as i64)?;
+    Ok(problem(n, constraints)?.listable()?)
 }
 
 fn squares(list: &str, squares: &[proto::Square], n: i64) -> Result<Vec<Square>, Error> {
@@ -126,12 +134,22 @@ pub fn effort(effort: Option<estimate_request::Effort>) -> Result<Effort, Error>
             "sample_size",
             format!("is {size}, but must be at least {}", Effort::MIN_SHARDS),
         )),
-        Some(estimate_request::Effort::TimeBudget(budget)) => Duration::try_from(budget)
-            .ok()
-            .filter(|budget| !budget.is_zero())
-            .map(Effort::Time)
-            .ok_or_else(|| invalid("time_budget", "must be more than zero")),
+        Some(estimate_request::Effort::TimeBudget(budget)) => time_budget(budget).map(Effort::Time),
     }
+}
+
+fn time_budget(budget: prost_types::Duration) -> Result<Duration, Error> {
+    let budget = Duration::try_from(budget).ok().filter(|budget| !budget.is_zero());
+    budget.ok_or_else(|| invalid("time_budget", "must be more than zero"))
+}
+
+pub fn find(request: proto::FindRequest) -> Result<FindQuery, Error> {
+    Ok(FindQuery {
+        problem: problem(request.n, request.constraints)?,
+        seed: request.seed,
+        time_budget: request.time_budget.map(time_budget).transpose()?,
+        explain: request.explain,
+    })
 }
 
 pub fn id(id: String) -> Result<String, Error> {

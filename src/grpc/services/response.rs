@@ -2,9 +2,10 @@
 
 use super::advice;
 use crate::answers::Answered;
-use crate::board::{Constraints, Diagonal, Square};
+use crate::board::{Cause, Conflict, Constraints, Diagonal, Family, Square};
 use crate::grpc::proto::{self, batch_count_response, diagonal::Line};
-use crate::queries::BatchItem;
+use crate::notation::describe_conflict;
+use crate::queries::{BatchItem, Verdict};
 use crate::solver::Interval;
 use crate::values::{Count, Job, JobState, JobWorker, Progress, Provenance, Reason, UnitRecord};
 
@@ -22,6 +23,46 @@ pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> Str
         );
     }
     text
+}
+
+pub fn find(n: u32, Answered { answer, cached }: Answered<Verdict>) -> proto::FindResponse {
+    use proto::{FindLimit, Outcome};
+    let mut response = proto::FindResponse { cached, ..Default::default() };
+    let (outcome, limit) = match answer {
+        Verdict::Found(columns) => {
+            let columns = columns.into_iter().map(u32::cast_signed).collect();
+            response.board = Some(proto::Board { columns, rows: Vec::new() });
+            (Outcome::Found, FindLimit::Unspecified)
+        }
+        Verdict::Impossible(explanation) => {
+            response.conflict = explanation.map(|it| conflict(&it, n));
+            (Outcome::Impossible, FindLimit::Unspecified)
+        }
+        Verdict::OutOfTime => (Outcome::Unknown, FindLimit::Time),
+        Verdict::OutOfMemory => (Outcome::Unknown, FindLimit::Memory),
+    };
+    proto::FindResponse { outcome: outcome.into(), limit: limit.into(), ..response }
+}
+
+fn conflict(conflict: &Conflict, n: u32) -> proto::Conflict {
+    let (rows, columns): (&[u32], &[u32]) = match &conflict.cause {
+        Cause::Closed { rows, columns } => (rows, columns),
+        Cause::Crowded { family: Family::Rows, lines, .. } => (lines, &[]),
+        Cause::Crowded { lines, .. } => (&[], lines),
+        _ => (&[], &[]),
+    };
+    let signed = |lines: &[u32]| lines.iter().copied().map(u32::cast_signed).collect();
+    proto::Conflict {
+        queens: conflict.queens.iter().map(square).collect(),
+        reason: describe_conflict(conflict, n),
+        minimal: conflict.is_minimal,
+        rows: signed(rows),
+        columns: signed(columns),
+    }
+}
+
+fn square(square: &Square) -> proto::Square {
+    proto::Square { row: Some(square.row as i32), column: Some(square.column as i32) }
 }
 
 fn timestamp(unix_ms: i64) -> Option<prost_types::Timestamp> {
@@ -87,10 +128,6 @@ impl From<Interval> for proto::Interval {
 
 impl From<&Constraints> for proto::Constraints {
     fn from(constraints: &Constraints) -> Self {
-        let square = |it: &Square| proto::Square {
-            row: Some(it.row as i32),
-            column: Some(it.column as i32),
-        };
         let diagonal = |diagonal: &Diagonal| proto::Diagonal {
             line: Some(match *diagonal {
                 Diagonal::Sum(sum) => Line::Sum(sum as i32),

@@ -1,9 +1,11 @@
-//! Boards and heat maps as text and pictures.
+//! Boards, heat maps and conflicts as text and pictures.
 
 mod boards;
+mod conflict;
 mod heat_map;
 mod npy;
 mod svg;
 
 pub use boards::{BoardFormat, BoardWriter};
+pub use conflict::{describe_cause, describe_conflict};
 pub use heat_map::HeatMap;

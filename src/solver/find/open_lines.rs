@@ -1,7 +1,10 @@
 //! What the placed queens leave of a board of any size.
 
 use crate::board::{Constraints, Diagonal, Matrix, Problem, Square};
+use crate::solver::Stopped;
+use crate::solver::matching::Graph;
 use crate::solver::residue::Residue;
+use crate::solver::work::Work;
 
 pub struct OpenLines {
     n: usize,
@@ -53,15 +56,73 @@ impl OpenLines {
             && problem.constraints().blocked.binary_search(&square).is_err()
     }
 
-    /// Whether some free row or column is seen, in about linear time, to have no open square.
-    pub fn has_closed_line(&self, problem: &Problem) -> bool {
+    /// The free rows, and the free columns, that are seen in about linear time to have no open square.
+    pub fn closed_lines(&self, problem: &Problem) -> [Vec<u32>; 2] {
         let mut budget = 64 * self.n + (1 << 20);
         let mut is_open = |row, column| {
             budget = budget.saturating_sub(1);
             budget == 0 || self.is_open(problem, Square::new(row, column))
         };
-        self.rows.iter().any(|&row| !self.columns.iter().any(|&column| is_open(row, column)))
-            || self.columns.iter().any(|&column| !self.rows.iter().any(|&row| is_open(row, column)))
+        let (rows, columns) = (self.rows.iter().copied(), self.columns.iter().copied());
+        [
+            rows.clone()
+                .filter(|&row| !columns.clone().any(|column| is_open(row, column)))
+                .collect(),
+            columns.filter(|&column| !rows.clone().any(|row| is_open(row, column))).collect(),
+        ]
+    }
+
+    pub fn has_closed_line(&self, problem: &Problem) -> bool {
+        self.closed_lines(problem).iter().any(|lines| !lines.is_empty())
+    }
+
+    fn open_squares<'a>(
+        &'a self,
+        problem: &'a Problem,
+        row: u32,
+    ) -> impl Iterator<Item = Square> + 'a {
+        let blocked = &problem.constraints().blocked;
+        let mut blocked =
+            blocked[blocked.partition_point(|square| square.row < row)..].iter().peekable();
+        self.columns.iter().map(move |&column| Square::new(row, column)).filter(move |square| {
+            while blocked.next_if(|&next| next < square).is_some() {}
+            blocked.peek() != Some(&square)
+                && self.diagonals(*square).iter().all(|&diagonal| self.closed[diagonal] == 0)
+        })
+    }
+
+    /// None if there are more than `most`.
+    pub fn count_open_squares(
+        &self,
+        problem: &Problem,
+        most: usize,
+        work: &Work,
+    ) -> Result<Option<usize>, Stopped> {
+        let mut count = 0;
+        for &row in &self.rows {
+            work.add(self.columns.len())?;
+            count += self.open_squares(problem, row).count();
+            if count > most {
+                return Ok(None);
+            }
+        }
+        Ok(Some(count))
+    }
+
+    /// None if more than `most` squares are open.
+    pub fn graph(
+        &self,
+        problem: &Problem,
+        most: usize,
+        work: &Work,
+    ) -> Result<Option<Graph>, Stopped> {
+        let Some(count) = self.count_open_squares(problem, most, work)? else { return Ok(None) };
+        let mut squares = Vec::with_capacity(count);
+        for &row in &self.rows {
+            work.add(self.columns.len())?;
+            squares.extend(self.open_squares(problem, row));
+        }
+        Graph::new(self.n as u32, &self.rows, &self.columns, squares, work).map(Some)
     }
 
     /// None if more rows are free than a matrix has.

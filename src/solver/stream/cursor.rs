@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::UNTESTED_ROWS;
 use crate::board::{Matrix, Square, Symmetry, lines};
-use crate::solver::Tally;
+use crate::solver::{Tally, matching};
 
 const FIRST_ROWS: usize = 8;
 /// The cursor runs on its caller's thread, so it gives up looking for a small piece after this
@@ -90,7 +91,10 @@ impl Cursor {
     pub fn at(matrix: &Matrix, tally: Tally, prefix: &[u8]) -> Self {
         let symmetries =
             if tally == Tally::Unique { matrix.symmetries().split_off(1) } else { Vec::new() };
-        let mut matrix = matrix.clone();
+        let mut matrix = match matrix.n() > UNTESTED_ROWS && !matrix.is_full() {
+            true => matching::narrowed(matrix).unwrap_or_else(|| Matrix::closed(matrix.n())),
+            false => matrix.clone(),
+        };
         if symmetries.contains(&Symmetry::MIRROR) && matrix.n() > 0 {
             matrix.restrict(0, (1 << matrix.n().div_ceil(2)) - 1);
         }

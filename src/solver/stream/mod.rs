@@ -12,6 +12,7 @@ pub use rows::MAX_N as MAX_N_BY_ROWS;
 
 use self::rows::{Halt, Rows};
 use super::kernel::{Kernel, dispatch};
+use super::matching;
 use super::residue::{Residue, settle};
 use super::search::Search;
 use super::v1::cost;
@@ -19,6 +20,8 @@ use super::{Pace, Solver, Stopped};
 use crate::board::{Matrix, Symmetry};
 
 const MAX_BYTES: usize = 4 << 20;
+/// A piece with no more rows to fill is too short to pay for a matching test.
+const UNTESTED_ROWS: usize = 16;
 /// A search keeps the boards that it has found waiting no longer than this.
 const MAX_WAIT: Duration = Duration::from_millis(250);
 
@@ -49,7 +52,10 @@ impl Solver {
         pace.tick()?;
         let goes_by_rows = *stream.goes_by_rows.get_or_init(|| goes_by_rows(&stream.matrix));
         let start = Instant::now();
-        let listed = if goes_by_rows {
+        let narrowed = (n - placed > UNTESTED_ROWS).then(|| matching::narrowed(matrix));
+        let listed = if narrowed == Some(None) {
+            Ok(Vec::new())
+        } else if goes_by_rows {
             dispatch!(self.kernel, |kernel| Rows::list(
                 kernel,
                 matrix.rows(),
@@ -58,7 +64,7 @@ impl Solver {
                 pace
             ))
         } else {
-            list_by_search(self.kernel, matrix, pace)
+            list_by_search(self.kernel, narrowed.flatten().as_ref().unwrap_or(matrix), pace)
         };
         match listed {
             Ok(packed) => {

@@ -60,6 +60,13 @@ pub fn matrices(max_n: usize) -> impl Strategy<Value = Matrix> {
     )
 }
 
+/// A board on which each row has `width` random open squares, or a few less.
+pub fn sparse(n: usize, width: usize, seed: u64) -> Matrix {
+    let mut random = Random::new(seed, 0);
+    let row = |_| (0..width).fold(0, |row, _| row | 1 << random.below(n));
+    Matrix::from_rows((0..n).map(row).collect()).unwrap()
+}
+
 /// A board with all but `free` queens of a known solution placed.
 pub fn nearly_solved(n: usize, free: usize, seed: u64) -> Matrix {
     let mut matrix = Matrix::full(n);

@@ -1,0 +1,50 @@
+//! Chooses where to branch: on the square that has had most to do with recent dead ends, for the number
+//! of squares that are left beside it.
+
+use super::position::Position;
+use crate::solver::matching::{COLUMNS, Graph, ROWS};
+use crate::solver::random::Random;
+
+/// Each dead end counts this much more than the one before.
+const GROWTH: f32 = 1.02;
+const RESCALE_AT: f32 = 1e15;
+
+pub struct Blame {
+    by_square: Vec<f32>,
+    /// What the next dead end adds.
+    weight: f32,
+}
+
+impl Blame {
+    pub fn new(graph: &Graph, random: &mut Random) -> Self {
+        let first = |_| 1.0 + random.below(1024) as f32 / 8192.0;
+        Self { by_square: (0..graph.square_count()).map(first).collect(), weight: 1.0 }
+    }
+
+    /// Notes a dead end that involved `squares`.
+    pub fn add(&mut self, squares: &[u32]) {
+        squares.iter().for_each(|&square| self.by_square[square as usize] += self.weight);
+        self.weight *= GROWTH;
+        if self.weight > RESCALE_AT {
+            let all = self.by_square.iter_mut().chain([&mut self.weight]);
+            all.for_each(|blame| *blame = (*blame / RESCALE_AT).max(1.0 / RESCALE_AT));
+        }
+    }
+
+    /// The square to try a queen on. None if every row has its queen.
+    pub fn choose(&self, position: &Position, looks: &mut usize) -> Option<u32> {
+        let (graph, mut best) = (position.graph, (0.0, None));
+        for row in graph.family(ROWS).filter(|&row| position.open_count(row) > 1) {
+            *looks += graph.squares_of(row).len();
+            for square in position.open_squares(row) {
+                let column = graph.lines_of(square)[COLUMNS];
+                let choices = position.open_count(row).min(position.open_count(column));
+                let urgency = self.by_square[square as usize] / choices as f32;
+                if urgency > best.0 {
+                    best = (urgency, Some(square));
+                }
+            }
+        }
+        best.1
+    }
+}

@@ -1,0 +1,134 @@
+//! The clauses that the search has learnt. In every solution, each has a true literal.
+//!
+//! A clause says nothing until all but one of its literals are false. So it watches two that are not,
+//! its first two, and is looked at only when one of those fails.
+
+use super::literal::Literal;
+use super::position::{Cause, Position};
+
+/// Past either of these, the less useful half of the clauses is forgotten.
+const MAX_CLAUSES: usize = 4000;
+const MAX_LITERALS: usize = 1 << 20;
+
+struct Clause {
+    literals: Box<[Literal]>,
+    /// How many levels its literals came from. The fewer, the more often it applies.
+    levels: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Watch {
+    clause: u32,
+    /// Another of its literals. While that holds, the clause need not be read.
+    witness: Literal,
+}
+
+pub struct Clauses {
+    /// None where one has been forgotten, so that the others keep their numbers.
+    slots: Vec<Option<Clause>>,
+    free_slots: Vec<u32>,
+    /// By literal, the clauses that watch it.
+    watches: Vec<Vec<Watch>>,
+    /// The clauses and the literals that were added since some were last forgotten.
+    added: [usize; 2],
+}
+
+impl Clauses {
+    pub const MAX_BYTES: usize = 6 * MAX_LITERALS;
+
+    pub fn new(squares: usize) -> Self {
+        let watches = vec![Vec::new(); 2 * squares];
+        Self { slots: Vec::new(), free_slots: Vec::new(), watches, added: [0; 2] }
+    }
+
+    pub fn literals(&self, clause: u32) -> &[Literal] {
+        self.slots[clause as usize].as_ref().map_or(&[], |clause| &clause.literals)
+    }
+
+    /// Adds a clause of two literals or more, and returns its number.
+    pub fn add(&mut self, literals: &[Literal], levels: u32) -> u32 {
+        let clause = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        self.slots[clause as usize] = Some(Clause { literals: literals.into(), levels });
+        self.watches[literals[0].index()].push(Watch { clause, witness: literals[1] });
+        self.watches[literals[1].index()].push(Watch { clause, witness: literals[0] });
+        self.added = [self.added[0] + 1, self.added[1] + literals.len()];
+        clause
+    }
+
+    /// Draws what the clauses make of `literal`, as `Position::follow` does for the rules.
+    pub fn follow(
+        &mut self,
+        literal: Literal,
+        position: &mut Position,
+        looks: &mut usize,
+    ) -> Option<Vec<Literal>> {
+        let (failed, mut broken) = (!literal, None);
+        let mut watches = std::mem::take(&mut self.watches[failed.index()]);
+        *looks += watches.len();
+        watches.retain_mut(|watch| {
+            if broken.is_some() || position.holds(watch.witness) {
+                return true;
+            }
+            let slot = self.slots[watch.clause as usize].as_mut();
+            let literals = &mut slot.expect("a forgotten clause watches nothing").literals;
+            if literals[0] == failed {
+                literals.swap(0, 1);
+            }
+            watch.witness = literals[0];
+            if position.holds(literals[0]) {
+                return true;
+            }
+            let other = (2..literals.len()).find(|&at| !position.holds(!literals[at]));
+            *looks += 4 + other.unwrap_or(literals.len()) / 2;
+            if let Some(other) = other {
+                literals.swap(1, other);
+                self.watches[literals[1].index()].push(*watch);
+                return false;
+            }
+            if position.holds(!literals[0]) {
+                broken = Some(literals.to_vec());
+            } else {
+                position.assert(literals[0], Cause::Clause(watch.clause));
+            }
+            true
+        });
+        self.watches[failed.index()] = watches;
+        broken
+    }
+
+    /// Keeps the memory and the time of a step bounded. Clauses that `position` rests on stay.
+    pub fn forget_if_full(&mut self, position: &Position) {
+        if self.added[0] < MAX_CLAUSES / 2 && self.added[1] < MAX_LITERALS / 2 {
+            return;
+        }
+        self.added = [0; 2];
+        let mut idle = Vec::new();
+        for (number, clause) in (0..).zip(&self.slots) {
+            let Some(Clause { literals, levels }) = clause else { continue };
+            if !position.holds(literals[0])
+                || position.cause_of(literals[0]) != Cause::Clause(number)
+            {
+                idle.push((*levels, literals.len(), number));
+            }
+        }
+        idle.sort_unstable();
+        let (mut kept_literals, mut watched) = (0, Vec::new());
+        for (kept, (_, length, number)) in idle.into_iter().enumerate() {
+            kept_literals += length;
+            if kept >= MAX_CLAUSES / 2 || kept_literals > MAX_LITERALS / 2 {
+                watched.extend(self.literals(number)[..2].iter().map(|literal| literal.index()));
+                self.slots[number as usize] = None;
+                self.free_slots.push(number);
+            }
+        }
+        watched.sort_unstable();
+        watched.dedup();
+        for literal in watched {
+            self.watches[literal].retain(|watch| self.slots[watch.clause as usize].is_some());
+            self.watches[literal].shrink_to_fit();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A matching that gives each row, or each column, a line of another family to itself.
+
+use super::components::components;
+use super::graph::Graph;
+use crate::solver::Stopped;
+use crate::solver::work::Work;
+
+const NONE: u32 = u32::MAX;
+
+/// Lines that need a queen each, and have open squares on too few lines of another family.
+pub struct Crowd {
+    /// The families of `lines` and of `shared`.
+    pub families: [usize; 2],
+    pub lines: Vec<u32>,
+    /// One fewer than `lines`.
+    pub shared: Vec<u32>,
+}
+
+pub struct Matching<'a> {
+    graph: &'a Graph,
+    /// The family whose lines all need a partner, and that of the partners.
+    families: [usize; 2],
+    /// By line of either family, the square that joins it to its partner.
+    links: Vec<u32>,
+    /// By partner, the square by which the present search for a free one reached it.
+    reached_by: Vec<u32>,
+}
+
+impl<'a> Matching<'a> {
+    pub fn new(graph: &'a Graph, families: [usize; 2]) -> Self {
+        let none = vec![NONE; graph.line_count()];
+        Self { graph, families, links: none.clone(), reached_by: none }
+    }
+
+    fn ends(&self, square: u32) -> [usize; 2] {
+        self.families.map(|family| self.graph.lines_of(square)[family] as usize)
+    }
+
+    /// Finds a partner for every line, or else the lines that cannot all have one. It keeps the pairs
+    /// of earlier calls whose squares are still open.
+    pub fn complete(
+        &mut self,
+        is_open: impl Fn(u32) -> bool,
+        work: &Work,
+    ) -> Result<Option<Crowd>, Stopped> {
+        let lines = self.graph.family(self.families[0]);
+        work.add(lines.len())?;
+        for line in lines.clone() {
+            let link = self.links[line as usize];
+            if link != NONE && !is_open(link) {
+                self.ends(link).into_iter().for_each(|end| self.links[end] = NONE);
+            }
+        }
+        for line in lines {
+            if self.links[line as usize] == NONE
+                && let Some(crowd) = self.augment(line, &is_open, work)?
+            {
+                return Ok(Some(crowd));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Searches breadth first for a free partner, through lines that could give theirs up.
+    fn augment(
+        &mut self,
+        start: u32,
+        is_open: impl Fn(u32) -> bool,
+        work: &Work,
+    ) -> Result<Option<Crowd>, Stopped> {
+        let (mut lines, mut shared, mut free) = (vec![start], Vec::new(), None);
+        let mut done = 0;
+        while free.is_none() && done < lines.len() {
+            let squares = self.graph.squares_of(lines[done]);
+            work.add(squares.len())?;
+            done += 1;
+            for &square in squares.iter().filter(|&&square| is_open(square)) {
+                let [_, partner] = self.ends(square);
+                if self.links[partner] == NONE {
+                    free = Some(square);
+                    break;
+                }
+                if self.reached_by[partner] == NONE {
+                    self.reached_by[partner] = square;
+                    shared.push(partner as u32);
+                    lines.push(self.ends(self.links[partner])[0] as u32);
+                }
+            }
+        }
+        let is_crowded = free.is_none();
+        while let Some(square) = free {
+            let [line, partner] = self.ends(square);
+            let given_up = std::mem::replace(&mut self.links[line], square);
+            self.links[partner] = square;
+            free = (given_up != NONE).then(|| self.reached_by[self.ends(given_up)[1]]);
+        }
+        shared.iter().for_each(|&partner| self.reached_by[partner as usize] = NONE);
+        Ok(is_crowded.then_some(Crowd { families: self.families, lines, shared }))
+    }
+
+    /// The open squares that no complete matching uses, by Régin's method. This one must be complete.
+    ///
+    /// Draw an arrow from each line to the lines whose partners it could take. A line can take another's
+    /// partner just if the arrows lead back to it, or on to a free partner. One more node stands for
+    /// the free partners and points to every line, which makes a cycle of the second case too.
+    pub fn useless_squares(
+        &self,
+        is_open: impl Fn(u32) -> bool,
+        work: &Work,
+    ) -> Result<Vec<u32>, Stopped> {
+        let (first, free) = (self.graph.family(self.families[0]).start, self.graph.size());
+        let holder = |square: u32| match self.links[self.ends(square)[1]] {
+            NONE => free,
+            link => self.ends(link)[0] - first as usize,
+        };
+        let squares_of = |node: usize| self.graph.squares_of(first + node as u32);
+        let arrow = |node: usize, index: usize| {
+            if node == free {
+                return (index < free).then_some(index);
+            }
+            let &square = squares_of(node).get(index)?;
+            Some(if is_open(square) { holder(square) } else { node })
+        };
+        let component = components(free + 1, arrow, work)?;
+        let mut useless = Vec::new();
+        for node in 0..free {
+            work.add(squares_of(node).len())?;
+            let open = squares_of(node).iter().copied().filter(|&square| is_open(square));
+            useless.extend(open.filter(|&square| component[holder(square)] != component[node]));
+        }
+        Ok(useless)
+    }
+}

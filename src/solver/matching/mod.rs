@@ -1,0 +1,94 @@
+//! Counting arguments, which backtracking cannot see.
+//!
+//! ```text
+//!   . . * *      These three rows need three columns, and have open squares in two.
+//!   . . * *      With 20 rows and 19 columns, a search would try every order of them.
+//!   . . * *
+//! ```
+//!
+//! A solution matches the rows to columns, and both to diagonals of each direction. If one of those
+//! five matchings does not exist, some lines are short of squares in this way (Hall's theorem).
+
+mod bipartite;
+mod components;
+mod graph;
+#[cfg(test)]
+mod tests;
+
+pub use bipartite::Crowd;
+pub use graph::{COLUMNS, Graph, ROWS, SUMS};
+
+use self::bipartite::Matching;
+use self::graph::DIFFERENCES;
+use super::Stopped;
+use super::residue::Residue;
+use super::work::Work;
+use crate::board::{Matrix, Symmetry};
+
+/// A count of this many seconds is not slowed by a test.
+pub const WORTH_A_MATCHING_TEST: f64 = 0.01;
+
+const FAMILIES: [[usize; 2]; 5] =
+    [[ROWS, COLUMNS], [ROWS, SUMS], [ROWS, DIFFERENCES], [COLUMNS, SUMS], [COLUMNS, DIFFERENCES]];
+
+/// The five matchings of a graph, kept from one test to the next.
+pub struct Matchings<'a>([Matching<'a>; 5]);
+
+impl<'a> Matchings<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self(FAMILIES.map(|families| Matching::new(graph, families)))
+    }
+
+    /// The matching test: lines that cannot all have a queen, if it shows any.
+    pub fn crowd(
+        &mut self,
+        is_open: impl Fn(u32) -> bool,
+        work: &Work,
+    ) -> Result<Option<Crowd>, Stopped> {
+        let mut crowds = self.0.iter_mut().map(|matching| matching.complete(&is_open, work));
+        crowds.find_map(Result::transpose).transpose()
+    }
+
+    /// Some open squares that are in no solution, if any matching shows some. The test must just have passed.
+    pub fn useless_squares(
+        &self,
+        is_open: impl Fn(u32) -> bool,
+        work: &Work,
+    ) -> Result<Vec<u32>, Stopped> {
+        let mut lists = self.0.iter().map(|matching| matching.useless_squares(&is_open, work));
+        Ok(lists.find(|list| list != &Ok(Vec::new())).transpose()?.unwrap_or_default())
+    }
+}
+
+/// `residue`, a part of an `n` × `n` board, less the squares that the matchings cannot use. None if they
+/// show that it has no solution. It takes up to a millisecond.
+pub fn narrowed_residue(n: u32, mut residue: Residue) -> Option<Residue> {
+    let (graph, work) = (Graph::of(n, &residue), Work::new(&()));
+    let (mut matchings, mut is_open) = (Matchings::new(&graph), vec![true; graph.square_count()]);
+    let squares = Vec::from_iter(residue.open.squares());
+    loop {
+        let open = |square: u32| is_open[square as usize];
+        if matchings.crowd(open, &work).expect("nothing stops it").is_some() {
+            return None;
+        }
+        let useless = matchings.useless_squares(open, &work).expect("nothing stops it");
+        if useless.is_empty() {
+            return Some(residue);
+        }
+        for square in useless {
+            is_open[square as usize] = false;
+            residue.open.block(squares[square as usize]);
+        }
+    }
+}
+
+/// The same for a whole board.
+pub fn narrowed(matrix: &Matrix) -> Option<Matrix> {
+    narrowed_residue(matrix.n() as u32, Residue::whole(matrix)).map(|residue| residue.open)
+}
+
+/// Whether the matchings show that `matrix` has no solution. A count rests on this without a double
+/// check, so the transposed board must show it too.
+pub fn refutes(matrix: &Matrix) -> bool {
+    narrowed(matrix).is_none() && narrowed(&matrix.transformed(Symmetry::TRANSPOSE)).is_none()
+}

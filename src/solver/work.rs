@@ -1,0 +1,58 @@
+//! Measures a search by its steps and ticks, which unlike its time are the same on every machine.
+
+use std::cell::Cell;
+
+use super::{Pace, Stopped};
+
+const STEPS_PER_TICK: u64 = 1 << 16;
+
+/// Counts steps, each about one look at a square, and ticks for them.
+pub struct Work<'a> {
+    pace: &'a dyn Pace,
+    steps: Cell<u64>,
+}
+
+impl<'a> Work<'a> {
+    /// Roughly.
+    pub const TICKS_PER_SECOND: u64 = 3000;
+
+    pub fn new(pace: &'a dyn Pace) -> Self {
+        Self { pace, steps: Cell::new(0) }
+    }
+
+    #[inline]
+    pub fn add(&self, steps: usize) -> Result<(), Stopped> {
+        let before = self.steps.replace(self.steps.get() + steps as u64);
+        (before / STEPS_PER_TICK..self.steps() / STEPS_PER_TICK).try_for_each(|_| self.pace.tick())
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+}
+
+/// What `search` gives, or None if it ticks more than `ticks` times.
+pub fn within_ticks<T>(
+    ticks: u64,
+    pace: &dyn Pace,
+    search: impl FnOnce(&dyn Pace) -> Result<T, Stopped>,
+) -> Result<Option<T>, Stopped> {
+    let limited = Limited { pace, ticks_left: Cell::new(Some(ticks)) };
+    match search(&limited) {
+        Err(Stopped) if limited.ticks_left.get().is_none() => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+struct Limited<'a> {
+    pace: &'a dyn Pace,
+    /// None once there has been one too many.
+    ticks_left: Cell<Option<u64>>,
+}
+
+impl Pace for Limited<'_> {
+    fn tick(&self) -> Result<(), Stopped> {
+        self.ticks_left.update(|left| left?.checked_sub(1));
+        self.ticks_left.get().ok_or(Stopped).and_then(|_| self.pace.tick())
+    }
+}
