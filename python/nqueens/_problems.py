@@ -6,6 +6,7 @@ The server checks ranges. This refuses only what would not reach it, or would re
 import re
 import reprlib
 import sys
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -26,6 +27,8 @@ FIELDS = ("n", "queens", "blocked", "excluded_diagonals", "unique")
 _NEAR_MISS = re.compile(
     r"queens?|block(s|ed)?(squares?)?|exclude(d)?|(excluded?)?diag(onal)?s?|constraints?|unique"
 )
+# These may hold a position, or something of the user's own.
+_POSITIONS = ("board", "fen", "grid", "position", "placedqueens")
 _CHESS_SQUARE = re.compile(r"([a-z]{1,5})([0-9]{1,7})")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
@@ -54,8 +57,11 @@ def count_request(row: object) -> dict[str, Any]:
 @lru_cache(maxsize=1024)
 def refuse_near_miss(name: object) -> None:
     """Other names are the user's own, but an unread constraint would give a wrong count."""
-    if name not in FIELDS and _NEAR_MISS.fullmatch(re.sub(r"[\W_]", "", str(name).lower())):
+    plain = re.sub(r"[\W_]", "", str(name).lower())
+    if name not in FIELDS and _NEAR_MISS.fullmatch(plain):
         raise invalid(f"{name!r} would not be read; rename it, or use one of {', '.join(FIELDS)}")
+    if plain in _POSITIONS:
+        warnings.warn(f"{name!r} is not read; give a position as queens and blocked", stacklevel=1)
 
 
 def whole_number(name: str, value: object, low: int = -(2**31), high: int = 2**31 - 1) -> int:

@@ -3,7 +3,7 @@
 //! A thread reads rows and sends their questions, while the command writes the rows back in order
 //! as their answers come. Bounded queues between them keep memory flat for any length of input.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, IsTerminal, Stdout};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -16,7 +16,7 @@ use tonic::{Code, Streaming};
 
 use super::connection::{Channel, Target};
 use super::failure::{Failure, is_bad_input, malformed};
-use super::flags::{CacheUse, CountKind};
+use super::flags::{CacheUse, CountKind, Reading};
 use super::input::Input;
 use super::output::{human_seconds, note};
 use super::progress;
@@ -29,10 +29,12 @@ use crate::notation::batch::{Answer, Reader, Record, Row, Writer};
 const MAX_ROWS_AHEAD: usize = 1 << 14;
 /// Errors past this many appear in the output alone.
 const MAX_ERRORS_SHOWN: u64 = 10;
+/// Each is shown once, for the first row that has it.
+const MAX_WARNINGS: usize = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-CSV needs a column n, and may have queens, blocked, excluded_diagonals and unique:
+CSV needs a column n, and may have queens, blocked, excluded_diagonals, board and unique:
   id,n,queens,blocked
   nauck,8,b4 d5,
 JSON Lines has an object a line, with the fields of a Count request:
@@ -52,6 +54,8 @@ pub struct Batch {
     #[command(flatten)]
     cache_use: CacheUse,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     target: Target,
 }
 
@@ -62,12 +66,14 @@ struct Waiting {
     record: Record,
     /// Why it asks no question.
     fault: Option<String>,
+    warnings: Vec<String>,
 }
 
 impl Batch {
     pub async fn run(self) -> Result<(), Failure> {
         let Input { name, bytes } = Input::open(&self.file).map_err(Failure::BadInput)?;
-        let reader = Reader::new(bytes).map_err(|e| Failure::BadInput(format!("{name}: {e}")))?;
+        let reader = Reader::new(bytes, self.reading.conventions())
+            .map_err(|e| Failure::BadInput(format!("{name}: {e}")))?;
         self.target.call(async |channel| self.answer(channel, reader, &name).await).await
     }
 
@@ -102,12 +108,12 @@ fn read_rows(
     questions: &mpsc::Sender<BatchCountRequest>,
 ) -> Option<()> {
     for row in reader {
-        let Row { line, question, record } = match row {
+        let Row { line, question, record, warnings } = match row {
             Ok(row) => row,
             Err(error) => return rows.blocking_send(Err(error)).ok(),
         };
         let fault = question.as_ref().err().cloned();
-        rows.blocking_send(Ok(Waiting { line, record, fault })).ok()?;
+        rows.blocking_send(Ok(Waiting { line, record, fault, warnings })).ok()?;
         let Ok(question) = question else { continue };
         let request = Some(CountRequest {
             n: Some(question.problem.n() as i32),
@@ -134,8 +140,9 @@ impl Printer<'_> {
         mut rows: mpsc::Receiver<io::Result<Waiting>>,
     ) -> Result<(), Failure> {
         while let Some(row) = flush_if_waiting(&mut self.writer, rows.recv()).await? {
-            let Waiting { line, record, fault } =
+            let Waiting { line, record, fault, warnings } =
                 row.map_err(|error| Failure::Fatal(format!("{}: {error}", self.tally.name)))?;
+            self.tally.warn(line, warnings);
             let answer = match fault {
                 Some(message) => Err(proto::Error {
                     code: Code::InvalidArgument.into(),
@@ -197,6 +204,7 @@ struct Tally<'a> {
     misses: u64,
     errors: u64,
     has_bad_row: bool,
+    warnings: HashSet<String>,
 }
 
 impl<'a> Tally<'a> {
@@ -207,7 +215,26 @@ impl<'a> Tally<'a> {
             false => progress::spinner("{spinner} {human_pos} rows, {per_sec:0}, {elapsed}"),
         };
         let started = Instant::now();
-        Self { name, spinner, started, hits: 0, misses: 0, errors: 0, has_bad_row: false }
+        Self {
+            name,
+            spinner,
+            started,
+            hits: 0,
+            misses: 0,
+            errors: 0,
+            has_bad_row: false,
+            warnings: HashSet::new(),
+        }
+    }
+
+    fn warn(&mut self, line: usize, warnings: Vec<String>) {
+        for warning in warnings {
+            if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+                self.spinner
+                    .suspend(|| note(format!("warning: {}: line {line}: {warning}", self.name)));
+                self.warnings.insert(warning);
+            }
+        }
     }
 
     fn add(&mut self, line: usize, answer: &Result<Answer, proto::Error>) {

@@ -81,7 +81,7 @@ impl Solve {
             limit: self.limit,
             offset: self.offset,
             resume_token: String::new(),
-            unique: self.unique,
+            unique: self.unique || posed.unique,
             encoding: Encoding::Packed.into(),
             cache_mode: self.cache_use.mode().into(),
         };
@@ -107,6 +107,7 @@ impl Sample {
         let posed = self.problem.read()?;
         check_output(self.format)?;
         check_capacity(self.format, self.size, "--size")?;
+        posed.warn_of_unique();
         let request = SampleRequest {
             n: posed.n(),
             constraints: posed.constraints(),

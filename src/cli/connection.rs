@@ -11,7 +11,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{self, Endpoint};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use super::credentials::{Authorization, Credentials};
+use super::credentials::{self, Authorization, Credentials};
 use super::failure::{Failure, root_cause};
 use super::options::ServerOptions;
 use super::{output, signals};
@@ -34,6 +34,7 @@ pub type Channel = InterceptedService<transport::Channel, Authorization>;
 pub struct Target {
     /// Call the server at this address, rather than compute here
     #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
+    #[arg(help_heading = credentials::HEADING)]
     server: Option<String>,
     #[command(flatten)]
     options: ServerOptions,
@@ -63,6 +64,7 @@ impl Target {
 pub struct Remote {
     /// The server to call
     #[arg(long, global = true, env = "NQUEENS_SERVER", value_name = "URL")]
+    #[arg(help_heading = credentials::HEADING)]
     #[arg(default_value = DEFAULT_ADDRESS)]
     server: String,
     #[command(flatten)]

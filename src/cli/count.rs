@@ -49,7 +49,7 @@ impl Count {
         let request = Some(CountRequest {
             n: posed.n(),
             constraints: posed.constraints(),
-            unique: self.kind.unique,
+            unique: self.kind.unique || posed.unique,
             cache_mode: self.cache_use.mode().into(),
             double_check: self.kind.double_check,
             plan_version: self.kind.plan_version.unwrap_or_default(),

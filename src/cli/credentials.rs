@@ -10,10 +10,11 @@ use tonic::{Request, Status};
 
 use crate::{notation, pem};
 
+pub const HEADING: &str = "A server elsewhere, and credentials for it";
 const MAX_SECRET_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Credentials for --server")]
+#[command(next_help_heading = HEADING)]
 pub struct Credentials {
     /// The bearer token; the variable keeps it out of the list of processes
     #[arg(long, global = true, env = "NQUEENS_TOKEN", value_name = "TOKEN")]

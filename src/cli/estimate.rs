@@ -55,6 +55,7 @@ impl Estimate {
         let budget = self.time_budget.map(TryInto::try_into).transpose();
         let budget =
             budget.map_err(|_| Failure::BadInput("--time-budget is too long".to_owned()))?;
+        posed.warn_of_unique();
         let request = EstimateRequest {
             n: posed.n(),
             constraints: posed.constraints(),

@@ -63,6 +63,7 @@ impl Find {
     }
 
     async fn find(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
+        posed.warn_of_unique();
         let request = FindRequest {
             n: posed.n(),
             constraints: posed.constraints(),

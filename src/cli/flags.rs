@@ -1,8 +1,36 @@
-//! The flags that several commands share, about what to count and how.
+//! The flags that several commands share, about how to read a problem, what to count and how.
 
 use std::num::NonZeroU32;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::grpc::proto::CacheMode;
+use crate::notation::{Conventions, Mark, Symbols};
+
+const READING: &str = "What the input leaves open";
+
+#[derive(clap::Args)]
+pub struct Reading {
+    /// Where numeric rows and columns start, when the format does not say
+    #[arg(long, value_name = "0|1", help_heading = READING, hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["0", "1"]).map(|base| u8::from(base == "1")))]
+    base: Option<u8>,
+    /// What the lines of two numbers under a size are
+    #[arg(long, value_name = "queens|blocked", help_heading = READING, hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["queens", "blocked"]))]
+    pairs: Option<String>,
+    /// A grid's symbols, where they are not the usual ones, as in 'open=*,blocked=.' or queen=X
+    #[arg(long, value_name = "MEANINGS", help_heading = READING)]
+    symbols: Option<Symbols>,
+}
+
+impl Reading {
+    pub fn conventions(&self) -> Conventions {
+        let mark = |name: &String| if name == "queens" { Mark::Queen } else { Mark::Blocked };
+        let (pairs, symbols) = (self.pairs.as_ref().map(mark), self.symbols.clone());
+        Conventions { base: self.base, pairs, symbols: symbols.unwrap_or_default() }
+    }
+}
 
 /// What is counted, and how carefully.
 #[derive(clap::Args)]

@@ -46,6 +46,7 @@ enum Format {
 impl Heatmap {
     pub async fn run(self) -> Result<(), Failure> {
         let posed = self.problem.read()?;
+        posed.warn_of_unique();
         let request = CountBySquareRequest { n: posed.n(), constraints: posed.constraints() };
         let draw = async |channel| {
             let mut client = NQueensServiceClient::new(channel);

@@ -92,7 +92,8 @@ impl Job {
         match self.action {
             Action::Start { problem, kind: CountKind { unique, double_check, plan_version } } => {
                 let posed = problem.read()?;
-                let (n, constraints) = (posed.n(), posed.constraints());
+                let (n, constraints, unique) =
+                    (posed.n(), posed.constraints(), unique || posed.unique);
                 let plan_version = plan_version.unwrap_or_default();
                 let request =
                     CreateJobRequest { n, constraints, unique, double_check, plan_version };

@@ -8,6 +8,7 @@ mod bench;
 mod boards;
 mod cache;
 mod call;
+mod check;
 mod connection;
 mod count;
 mod credentials;
@@ -30,6 +31,7 @@ mod problems;
 mod progress;
 mod serve;
 mod signals;
+mod slips;
 mod worker;
 
 use std::process::ExitCode;
@@ -48,11 +50,12 @@ Examples:
   nqueens count 4..12 --unique          a count for each size, up to symmetry
   nqueens solve 8 --queen b4,d5         the boards that complete a position
   nqueens find puzzle.txt               one solution of a problem in a file
+  nqueens check boards.txt --all        which boards are wrong, repeated or missing
   nqueens batch problems.csv > out.csv  a count for each row
   nqueens serve                         the same over gRPC
 
-Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if an audit finds a wrong
-value, 1 for any other failure.";
+Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if `check` or `audit` finds
+a fault, 1 for any other failure.";
 
 /// Counts, lists and finds solutions of the n-queens problem, here or on a server
 #[derive(Parser)]
@@ -62,7 +65,7 @@ struct Cli {
     command: Command,
     /// How to write the log; NQUEENS_LOG sets its level, such as debug or warn
     #[arg(long, global = true, env = "NQUEENS_LOG_FORMAT", value_name = "FORMAT")]
-    #[arg(default_value = "text", display_order = 900)]
+    #[arg(default_value = "text", help_heading = "Log")]
     log_format: logging::Format,
 }
 
@@ -74,6 +77,8 @@ enum Command {
     Solve(boards::Solve),
     /// Find one solution, for n up to 1,000,000
     Find(find::Find),
+    /// Judge a file of boards
+    Check(check::Check),
     /// Draw solutions uniformly at random
     Sample(boards::Sample),
     /// Show how many solutions have a queen on each square
@@ -110,6 +115,7 @@ impl Command {
             Self::Count(command) => command.run().await.map_err(Failure::with_checkpoint_advice),
             Self::Solve(command) => command.run().await,
             Self::Find(command) => command.run().await,
+            Self::Check(command) => command.run().await,
             Self::Sample(command) => command.run().await,
             Self::Heatmap(command) => command.run().await,
             Self::Estimate(command) => command.run().await,
@@ -132,7 +138,8 @@ impl Command {
 ///
 /// It is the whole program: it starts its own runtime and log, so call it once, from `main`.
 pub fn run() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = Cli::command().try_get_matches();
+    let matches = matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command()).exit());
     let Cli { command, log_format } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     options::warn_of_unused(&Cli::command(), &matches);

@@ -58,9 +58,10 @@ pub struct Merge {
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
         let (index, of) = (self.index, self.of);
+        let posed = self.problem.read()?;
         let part = jobs::Part {
-            problem: self.problem.read()?.problem,
-            tally: Tally::unique_if(self.kind.unique),
+            problem: posed.problem,
+            tally: Tally::unique_if(self.kind.unique || posed.unique),
             double_check: self.kind.double_check,
             plan_version: requested_version(self.kind.plan_version.unwrap_or_default())?,
             index,

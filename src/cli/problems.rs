@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
+use super::flags::Reading;
 use super::input::Input;
 use super::output::{note, report};
+use super::slips::stray_squares;
 use crate::board::Problem;
 use crate::grpc::proto;
-use crate::notation::{self, Amendments, ChessSquare, Draft, describe_cause, printable};
+use crate::notation::{self, Amendments, Conventions, Draft, Place, describe_cause, printable};
 
 /// For commands that take one problem.
 #[derive(clap::Args)]
@@ -29,25 +31,34 @@ pub struct ManyProblems {
     constraints: ConstraintFlags,
 }
 
+/// For `check`, whose argument is the boards.
+#[derive(clap::Args)]
+pub struct ProblemFlag {
+    /// What the boards must solve: a size, a file or a FEN position [default: the boards' size]
+    #[arg(long, allow_negative_numbers = true)]
+    problem: Option<PathBuf>,
+    #[command(flatten)]
+    constraints: ConstraintFlags,
+}
+
 #[derive(clap::Args)]
 struct ConstraintFlags {
-    /// Place queens, as in b4 or b4,d5: the letter is the column, and rank 1 the bottom row
-    #[arg(long, value_name = "SQUARES", value_parser = squares)]
+    /// Place queens, as in b4,d5: the letter is the column, and rank 1 the bottom row. With --base,
+    /// also as ROW,COLUMN
+    #[arg(long, value_name = "SQUARES", value_parser = Place::list)]
     queen: Vec<Squares>,
     /// Keep queens off these squares
-    #[arg(long, value_name = "SQUARES", value_parser = squares)]
+    #[arg(long, value_name = "SQUARES", value_parser = Place::list)]
     block: Vec<Squares>,
     /// Exclude only the first D of the diagonals that the file lists
     #[arg(long, value_name = "D")]
     first_diagonals: Option<usize>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 /// The value of one flag. Under this name, clap does not take it for a list of values.
-type Squares = Vec<ChessSquare>;
-
-fn squares(text: &str) -> Result<Squares, String> {
-    ChessSquare::list(text).collect()
-}
+type Squares = Vec<Place>;
 
 /// A problem, and where it came from.
 pub struct Posed {
@@ -56,6 +67,11 @@ pub struct Posed {
     pub source: Option<String>,
     /// Tells it from the others, if there are others.
     pub label: Option<String>,
+    /// Whether its file asks for solutions up to symmetry.
+    pub unique: bool,
+    /// What messages call it: its file, or else its place among several.
+    name: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Posed {
@@ -72,33 +88,54 @@ impl Posed {
         self.label.as_ref().map_or_else(|| text.to_owned(), |label| format!("{label}\t{text}"))
     }
 
-    /// `message`, after the name of the problem's file, or its size if there are several.
-    fn about(&self, message: String) -> String {
-        match (&self.source, &self.label) {
-            (Some(source), _) => format!("{source}: {message}"),
-            (None, Some(size)) => format!("n = {size}: {message}"),
-            (None, None) => message,
+    /// For commands that have no --unique.
+    pub fn warn_of_unique(&self) {
+        if self.unique {
+            note(format!("warning: {}", self.about("unique has no effect on this command".into())));
         }
     }
 
-    /// Explains a count of 0 that is probably a slip.
-    fn note_contradiction(&self) {
-        if let Some(cause) = self.problem.broken_rule() {
-            note(format_args!("note: {}", self.about(describe_cause(&cause, self.problem.n()))));
+    /// `message`, after the problem's name if it has one.
+    fn about(&self, message: String) -> String {
+        self.name.as_ref().map(|name| format!("{name}: {message}")).unwrap_or(message)
+    }
+
+    /// Says how it was read where that is in doubt, and explains a 0 that is probably a slip.
+    fn print_notes(&self) {
+        let contradiction =
+            self.problem.broken_rule().map(|it| describe_cause(&it, self.problem.n()));
+        for text in self.notes.iter().cloned().chain(contradiction) {
+            note(format_args!("note: {}", self.about(text)));
         }
     }
 }
 
 impl OneProblem {
     pub fn read(&self) -> Result<Posed, Failure> {
-        let mut problems = self.constraints.read(self.problem.as_deref().unwrap_or(Path::new("-")));
-        if problems.len() > 1 {
-            let given = problems.len();
-            return Err(Failure::BadInput(format!("this command takes one problem, not {given}")));
+        self.constraints.read_one(self.problem.as_deref().unwrap_or(Path::new("-")))
+    }
+}
+
+impl ProblemFlag {
+    /// The problem for the `boards` in this file, if one is named.
+    pub fn read(&self, boards: &Path) -> Result<Option<Problem>, Failure> {
+        let Some(argument) = &self.problem else { return Ok(None) };
+        if argument == Path::new("-") && argument == boards {
+            let cause = "the problem and the boards cannot both come from standard input";
+            return Err(Failure::BadInput(cause.to_owned()));
         }
-        let posed = problems.remove(0).map_err(Failure::BadInput)?;
-        posed.note_contradiction();
-        Ok(posed)
+        let posed = self.constraints.read_one(argument)?;
+        posed.warn_of_unique();
+        Ok(Some(posed.problem))
+    }
+
+    /// The problem that the flags alone make of an `n` × `n` board.
+    pub fn on_board(&self, n: u32) -> Result<Problem, Failure> {
+        Ok(self.constraints.read_one(Path::new(&n.to_string()))?.problem)
+    }
+
+    pub fn conventions(&self) -> Conventions {
+        self.constraints.reading.conventions()
     }
 }
 
@@ -106,10 +143,15 @@ impl ManyProblems {
     pub fn read(&self) -> Problems {
         let standard_input = [PathBuf::from("-")];
         let arguments = if self.problems.is_empty() { &standard_input[..] } else { &self.problems };
+        // Any answer would be to another problem than the user means.
+        if let Some(slip) = arguments.iter().find_map(|argument| self.constraints.slip(argument)) {
+            return Problems(vec![Err(slip)]);
+        }
         let mut problems: Vec<_> =
             arguments.iter().flat_map(|argument| self.constraints.read(argument)).collect();
         if problems.len() > 1 {
             for posed in problems.iter_mut().flatten() {
+                posed.name.get_or_insert_with(|| format!("n = {}", posed.problem.n()));
                 posed.label.get_or_insert_with(|| match &posed.source {
                     Some(source) => printable(source),
                     None => posed.problem.n().to_string(),
@@ -137,7 +179,7 @@ impl Problems {
         for posed in self.0 {
             let outcome = match posed {
                 Ok(posed) => {
-                    posed.note_contradiction();
+                    posed.print_notes();
                     answer(&posed).await.map_err(|failure| failure.map(|why| posed.about(why)))
                 }
                 Err(message) => Err(Failure::BadInput(message)),
@@ -153,9 +195,31 @@ impl Problems {
 }
 
 impl ConstraintFlags {
+    /// What to say if `argument` is a square that has strayed from its flag.
+    fn slip(&self, argument: &Path) -> Option<String> {
+        let text = argument.to_str().filter(|_| matches!(argument.try_exists(), Ok(false)))?;
+        let has_squares = !self.queen.is_empty() || !self.block.is_empty();
+        // Other arguments are file names such as "day1", or sizes such as "8,0".
+        let is_short = text.find(|c: char| !c.is_alphabetic()) == Some(1);
+        stray_squares(text).filter(|_| has_squares || is_short)
+    }
+
+    fn read_one(&self, argument: &Path) -> Result<Posed, Failure> {
+        let mut problems =
+            self.slip(argument).map_or_else(|| self.read(argument), |it| vec![Err(it)]);
+        if problems.len() > 1 {
+            let given = problems.len();
+            return Err(Failure::BadInput(format!("this command takes one problem, not {given}")));
+        }
+        let posed = problems.remove(0).map_err(Failure::BadInput)?;
+        posed.print_notes();
+        Ok(posed)
+    }
+
     /// The problems that `argument` names. There is at least one, or an error in its place.
     fn read(&self, argument: &Path) -> Vec<Result<Posed, String>> {
-        let (source, drafts) = match drafts(argument) {
+        let conventions = self.reading.conventions();
+        let (source, drafts) = match drafts(argument, &conventions) {
             Ok(read) => read,
             Err(message) => return vec![Err(message)],
         };
@@ -164,21 +228,37 @@ impl ConstraintFlags {
             blocked: self.block.concat(),
             first_diagonals: self.first_diagonals,
         };
-        let lists_sizes = drafts.len() > 1;
-        let pose = |draft: Draft| {
-            let label = lists_sizes.then(|| draft.n().to_string());
-            let problem = draft.amend(&amendments).map_err(|cause| match &source {
-                Some(source) => format!("{source}: {cause}"),
+        let are_several = drafts.len() > 1;
+        let pose = |(number, mut draft): (usize, Draft)| {
+            let numbered = format!("{}#{number}", source.as_deref().unwrap_or_default());
+            let (label, name) = match (are_several, draft.is_size) {
+                (false, _) => (None, source.clone()),
+                (true, true) => (Some(draft.n().to_string()), source.clone()),
+                (true, false) => (Some(printable(&numbered)), Some(numbered)),
+            };
+            draft.amend(&amendments, &conventions).map_err(|cause| match &name {
+                Some(name) => format!("{name}: {cause}"),
                 None => cause,
             })?;
-            Ok(Posed { problem, source: source.clone(), label })
+            let (unique, notes) = (draft.unique, std::mem::take(&mut draft.notes));
+            Ok(Posed {
+                problem: draft.finish(),
+                source: source.clone(),
+                label,
+                unique,
+                name,
+                notes,
+            })
         };
-        drafts.into_iter().map(pose).collect()
+        (1..).zip(drafts).map(pose).collect()
     }
 }
 
 /// What `argument` holds, and its name if it is a file or a position.
-fn drafts(argument: &Path) -> Result<(Option<String>, Vec<Draft>), String> {
+fn drafts(
+    argument: &Path,
+    conventions: &Conventions,
+) -> Result<(Option<String>, Vec<Draft>), String> {
     let text = argument.to_string_lossy().into_owned();
     let is_missing = text != "-" && matches!(argument.try_exists(), Ok(false));
     match notation::read_sizes(&text) {
@@ -202,6 +282,7 @@ fn drafts(argument: &Path) -> Result<(Option<String>, Vec<Draft>), String> {
         };
     }
     let Input { name, bytes } = Input::open(argument)?;
-    let drafts = notation::read_problems(bytes).map_err(|error| format!("{name}: {error}"))?;
+    let drafts =
+        notation::read_problems(bytes, conventions).map_err(|error| format!("{name}: {error}"))?;
     Ok(((text != "-").then_some(text), drafts))
 }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
 pub use self::files::{import, part};
-pub use self::notation::{batch, problem};
+pub use self::notation::{batch, boards, problem};
 pub use self::requests::{request, resume_token};
 use crate::jobs::hear_anything;
 use crate::options::Options;
@@ -40,6 +40,7 @@ fn options(folder: &TempDir) -> Options {
 fn every_target_takes_its_seeds() {
     let targets = [
         ("batch", batch as fn(&[u8])),
+        ("boards", boards),
         ("broker", broker),
         ("import", import),
         ("part", part),

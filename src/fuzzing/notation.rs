@@ -1,28 +1,63 @@
-//! Problem files and batches.
+//! Problem files, files of boards and batches.
 
 use std::io::Cursor;
 
-use crate::notation;
 use crate::notation::batch::{Answer, Reader};
+use crate::notation::boards::{Board, Boards, Entry};
+use crate::notation::{self, Conventions, Mark, ParseError};
 
-/// Any bytes are either problems or an error that is safe to print and names a line that exists.
+/// The flags of a run, which the length of its input chooses.
+fn conventions(bytes: &[u8]) -> Conventions {
+    let symbols = ["", "", "", "open=*,blocked=.", "open=1,blocked=0", "queen=X%,open=-#"];
+    Conventions {
+        base: [None, Some(0), Some(1), None, Some(0)][bytes.len() % 5],
+        pairs: bytes.len().is_multiple_of(7).then_some(Mark::Queen),
+        symbols: symbols[bytes.len() % 6].parse().unwrap_or_default(),
+    }
+}
+
+/// An error must be safe to print, and name a line that exists.
+fn check_error(error: &ParseError, bytes: &[u8]) {
+    let line_ends = bytes.iter().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
+    assert!(error.line.is_none_or(|line| (1..=line_ends + 1).contains(&line)), "{error}");
+    assert!(!error.cause.contains(char::is_control), "{error:?}");
+}
+
+/// Any bytes are either valid problems or an error.
 pub fn problem(bytes: &[u8]) {
-    match notation::read_problems(Cursor::new(bytes.to_vec())) {
+    match notation::read_problems(Cursor::new(bytes.to_vec()), &conventions(bytes)) {
         Ok(drafts) => {
             assert!(!drafts.is_empty());
             drafts.into_iter().for_each(|draft| drop(draft.finish()));
         }
-        Err(error) => {
-            let line_ends = bytes.iter().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
-            assert!(error.line.is_none_or(|line| (1..=line_ends + 1).contains(&line)), "{error}");
-            assert!(!error.cause.contains(char::is_control), "{error:?}");
+        Err(error) => check_error(&error, bytes),
+    }
+}
+
+/// Any bytes are boards, each with its queens on it or a fault that is safe to print, or an error.
+pub fn boards(bytes: &[u8]) {
+    let n = [None, None, Some(4), Some(1)][bytes.len() / 2 % 4];
+    let check = |entry| {
+        match entry? {
+            Entry::Board(Board { n, queens: Ok(queens), .. }) => {
+                assert!(queens.iter().all(|queen| queen.row < n && queen.column < n));
+            }
+            Entry::Board(Board { line, queens: Err(cause), .. }) => {
+                check_error(&ParseError { line, cause }, bytes);
+            }
+            Entry::Text(_) => {}
         }
+        Ok(())
+    };
+    let boards = Boards::new(Cursor::new(bytes.to_vec()), n, &conventions(bytes));
+    if let Err(error) = boards.and_then(|mut boards| boards.try_for_each(check)) {
+        check_error(&error, bytes);
     }
 }
 
 /// Any bytes are either refused, or read as rows in order and written back as well-formed output.
 pub fn batch(bytes: &[u8]) {
-    let Ok(reader) = Reader::new(Cursor::new(bytes.to_vec())) else { return };
+    let Ok(reader) = Reader::new(Cursor::new(bytes.to_vec()), conventions(bytes)) else { return };
     let mut out = Vec::new();
     let mut writer = reader.writer(&mut out).unwrap();
     let answer = Answer { count: "92".to_owned(), cached: false };

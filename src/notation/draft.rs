@@ -1,7 +1,8 @@
 //! A problem while it is being read. Each constraint is checked as it comes, in the numbering of
 //! its format, so that an error can speak in the user's own terms.
 
-use super::chess::ChessSquare;
+use super::conventions::{Base, Conventions};
+use super::places::Place;
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
 /// More than fit in a request, so no problem that could be answered is refused.
@@ -19,13 +20,19 @@ pub enum Mark {
 pub struct Draft {
     n: u32,
     constraints: Constraints,
+    /// Whether it is one of a list of sizes.
+    pub is_size: bool,
+    /// Whether the text asks for solutions up to symmetry.
+    pub unique: bool,
+    /// What the user should know about how it was read.
+    pub notes: Vec<String>,
 }
 
 /// Changes that the command line makes to every problem it reads.
 #[derive(Clone, Debug, Default)]
 pub struct Amendments {
-    pub queens: Vec<ChessSquare>,
-    pub blocked: Vec<ChessSquare>,
+    pub queens: Vec<Place>,
+    pub blocked: Vec<Place>,
     /// Keeps only this many of the excluded diagonals, from the start of their list.
     pub first_diagonals: Option<usize>,
 }
@@ -34,31 +41,68 @@ impl Draft {
     pub(super) fn new(n: i64) -> Result<Self, String> {
         let empty = Problem::new(n, Constraints::default()).map_err(|_| {
             let (empty, most, found) = (Matrix::MAX_EMPTY_N, Matrix::MAX_N, Problem::MAX_N);
- format!("n is {n}, but must be from 0 to {empty} ({most} with constraints, {found} for find)")
+            format!("n is {n}, but must be from 0 to {empty} ({most} with constraints, {found} for find)")
         })?;
-        Ok(Self { n: empty.n(), constraints: Constraints::default() })
+        let constraints = Constraints::default();
+        Ok(Self { n: empty.n(), constraints, is_size: false, unique: false, notes: Vec::new() })
+    }
+
+    /// The board with a queen in column `columns[row]` of each row.
+    pub(super) fn of_columns(columns: &[i64], base: Base) -> Result<Self, String> {
+        let mut draft = Self::new(columns.len() as i64)?;
+        for (row, &column) in (base.first()..).zip(columns) {
+            draft.mark(Mark::Queen, [row, column], base)?;
+        }
+        Ok(draft)
     }
 
     pub fn n(&self) -> u32 {
         self.n
     }
 
-    /// Marks a square, in a format whose rows and columns count from `first`.
-    pub(super) fn mark(&mut self, mark: Mark, square: [i64; 2], first: i64) -> Result<(), String> {
-        let (n, [row, column]) = (self.n, square);
-        let lines = first..first + i64::from(n);
-        if !lines.contains(&row) || !lines.contains(&column) {
-            return Err(format!(
-                "the square ({row}, {column}) is off the {n} × {n} board: \
-                 this format counts rows and columns from {first}"
-            ));
+    pub(super) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
         }
-        self.push(mark, Square::new((row - first) as u32, (column - first) as u32))
     }
 
-    /// Marks each of the chess squares in `names`.
-    pub(super) fn mark_named(&mut self, mark: Mark, names: &str) -> Result<(), String> {
-        ChessSquare::list(names).try_for_each(|name| self.push(mark, name?.on_board(self.n)?))
+    pub(super) fn mark(&mut self, mark: Mark, square: [i64; 2], base: Base) -> Result<(), String> {
+        let n = self.n;
+        let [Some(row), Some(column)] = square.map(|number| base.line(number, n)) else {
+            let ([row, column], rule) = (square, base.rule());
+            return Err(format!("the square ({row}, {column}) is off the {n} × {n} board: {rule}"));
+        };
+        self.push(mark, Square::new(row, column))
+    }
+
+    pub(super) fn put(
+        &mut self,
+        mark: Mark,
+        place: Place,
+        conventions: &Conventions,
+    ) -> Result<(), String> {
+        match place {
+            Place::Named(name) => self.push(mark, name.on_board(self.n)?),
+            Place::Pair(pair) => self.mark(mark, pair, conventions.given_base("rows and columns")?),
+            Place::Object(pair) => {
+                if conventions.base == Some(1) {
+                    let formats = r#"JSON's "blocks" and {"row", "column"} objects"#;
+                    self.note(format!("{formats} count from 0, whatever --base says"));
+                }
+                self.mark(mark, pair, Base::Format(0))
+            }
+        }
+    }
+
+    /// Takes on the queens and the blocked squares of `board`.
+    pub(super) fn absorb(&mut self, board: Self) -> Result<(), String> {
+        if board.n != self.n {
+            return Err(format!("the board is {0} × {0}, but n is {1}", board.n, self.n));
+        }
+        board.notes.into_iter().for_each(|note| self.note(note));
+        let Constraints { queens, blocked, .. } = board.constraints;
+        queens.into_iter().try_for_each(|square| self.push(Mark::Queen, square))?;
+        blocked.into_iter().try_for_each(|square| self.push(Mark::Blocked, square))
     }
 
     pub(super) fn exclude(&mut self, diagonal: Diagonal) -> Result<(), String> {
@@ -74,7 +118,7 @@ impl Draft {
         Ok(())
     }
 
-    fn push(&mut self, mark: Mark, square: Square) -> Result<(), String> {
+    pub(super) fn push(&mut self, mark: Mark, square: Square) -> Result<(), String> {
         self.check_room()?;
         match mark {
             Mark::Queen => self.constraints.queens.push(square),
@@ -91,13 +135,20 @@ impl Draft {
         Ok(())
     }
 
+    pub(super) fn constraints(&self) -> &Constraints {
+        &self.constraints
+    }
+
     /// The problem as it was written.
     pub fn finish(self) -> Problem {
         Problem::new(self.n.into(), self.constraints).expect("each part was checked as it came")
     }
 
-    /// The problem with `amendments` made.
-    pub fn amend(mut self, amendments: &Amendments) -> Result<Problem, String> {
+    pub fn amend(
+        &mut self,
+        amendments: &Amendments,
+        conventions: &Conventions,
+    ) -> Result<(), String> {
         if let Some(wanted) = amendments.first_diagonals {
             let diagonals = &mut self.constraints.excluded_diagonals;
             if wanted > diagonals.len() {
@@ -107,9 +158,9 @@ impl Draft {
             diagonals.truncate(wanted);
         }
         let Amendments { queens, blocked, .. } = amendments;
-        for (mark, names) in [(Mark::Queen, queens), (Mark::Blocked, blocked)] {
-            names.iter().try_for_each(|name| self.push(mark, name.on_board(self.n)?))?;
+        for (mark, places) in [(Mark::Queen, queens), (Mark::Blocked, blocked)] {
+            places.iter().try_for_each(|&place| self.put(mark, place, conventions))?;
         }
-        Ok(self.finish())
+        Ok(())
     }
 }

@@ -33,3 +33,17 @@ pub fn truth(name: &str, text: &str) -> Result<bool, String> {
         _ => Err(format!("{name} is {}, but must be true or false", quoted(text))),
     }
 }
+
+/// The one digit that a program means by `1`, `1.`, `1.000e+00` or `True`.
+pub fn digit(word: &str) -> Option<char> {
+    match word.as_bytes() {
+        [digit @ b'0'..=b'9'] => Some(char::from(*digit)),
+        [b'0'..=b'9', b'.', ..] => {
+            let number = word.parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
+            char::from_digit(number as u32, 10)
+        }
+        _ if word.eq_ignore_ascii_case("true") => Some('1'),
+        _ if word.eq_ignore_ascii_case("false") => Some('0'),
+        _ => None,
+    }
+}

@@ -17,6 +17,7 @@ mod pages;
 mod readers;
 mod rescue;
 mod results;
+mod sorter;
 mod uses;
 mod writer;
 mod writer_state;
@@ -36,6 +37,7 @@ pub use import::Imported;
 pub use jobs::{JobRow, Lease};
 use readers::Readers;
 use rescue::FileWatch;
+pub use sorter::{Listed, SortError, Sorter};
 use uses::Uses;
 use writer::Writer;
 

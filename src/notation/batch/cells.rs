@@ -70,16 +70,14 @@ impl Splitter {
     }
 }
 
-/// The cells of a row that is all on one line. None if its quotes do not pair up.
-pub fn split_line(line: &Line, delimiter: u8) -> Option<Cells> {
-    let mut splitter = Splitter::new(delimiter);
-    splitter.feed(&line.bytes);
-    splitter.finish()
-}
-
 /// The cells of the row that starts on `first` and goes on in `lines` while a quote is open.
-/// None, with `lines` as it was, if its quotes do not pair up.
-pub fn split_row(first: &Line, lines: &mut Lines, delimiter: u8) -> io::Result<Option<Cells>> {
+/// None, with `lines` as it was, if its quotes do not pair up or it is not `wanted`.
+pub fn split_row(
+    first: &Line,
+    lines: &mut Lines,
+    delimiter: u8,
+    wanted: impl FnOnce(&Cells) -> bool,
+) -> io::Result<Option<Cells>> {
     let mut splitter = Splitter::new(delimiter);
     splitter.feed(&first.bytes);
     let mut taken = Vec::new();
@@ -94,7 +92,8 @@ pub fn split_row(first: &Line, lines: &mut Lines, delimiter: u8) -> io::Result<O
         length += line.bytes.len();
         taken.push(line);
     }
-    let cells = splitter.finish().filter(|_| taken.is_empty() || length < MAX_LINE_BYTES);
+    let cells =
+        splitter.finish().filter(|_| taken.is_empty() || length < MAX_LINE_BYTES).filter(wanted);
     if cells.is_none() {
         lines.put_back(taken);
     }

@@ -8,12 +8,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::lines::{Line, Lines};
-use super::{Answer, Fields, Question, Record, Row, output_names};
-use crate::notation::ParseError;
-use crate::notation::error::OnLine;
-use crate::notation::number::truth;
-use crate::notation::read::json::{self, PROBLEM_KEYS, plain_key};
-use crate::notation::read::literal::Scanner;
+use super::{Answer, Fields, Question, Record, Row, output_names, unread};
+use crate::notation::Conventions;
+use crate::notation::fields::Stated;
+use crate::notation::literal::Scanner;
+use crate::notation::vocabulary::{Field, looks_like_constraint};
 
 /// The members of an object, in order and with any repeats.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -39,20 +38,21 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
-pub fn next_row(lines: &mut Lines) -> io::Result<Option<Row>> {
+pub fn next_row(lines: &mut Lines, conventions: &Conventions) -> io::Result<Option<Row>> {
     while let Some(line) = lines.next()? {
         let text = line.bytes.trim_ascii();
         if line.is_filler() || text.starts_with(b"//") || text.starts_with(b"#") {
             continue;
         }
+        let mut warnings = Vec::new();
         let (question, members) = match members(&line) {
-            Ok(members) => (question(&members).map_err(|error| error.cause), kept(&members)),
+            Ok(members) => (question(&members, conventions, &mut warnings), kept(&members)),
             Err(cause) => {
                 (Err(cause), format!("\"input\":{},", json!(String::from_utf8_lossy(text))))
             }
         };
         let record = Record(Fields::Members(members));
-        return Ok(Some(Row { line: line.number, question, record }));
+        return Ok(Some(Row { line: line.number, question, record, warnings }));
     }
     Ok(None)
 }
@@ -67,20 +67,27 @@ fn members(line: &Line) -> Result<Members<'_>, String> {
     })
 }
 
-fn question(Members(members): &Members) -> Result<Question, ParseError> {
-    let mut fields = Vec::new();
-    let mut unique = false;
-    for (key, raw) in members {
-        let value = || Scanner::new(raw.get(), 1).value();
-        match plain_key(key).as_str() {
-            "unique" if raw.get() != "null" => {
-                unique = truth("unique", &value()?.text("unique")?).on_line(1)?;
+fn question(
+    Members(members): &Members,
+    conventions: &Conventions,
+    warnings: &mut Vec<String>,
+) -> Result<Question, String> {
+    let mut values = Vec::new();
+    for (name, raw) in members {
+        match Field::named(name) {
+            Some(field) => {
+                values.push((
+                    name,
+                    field,
+                    Scanner::new(raw.get(), 1).value().map_err(|it| it.cause)?,
+                ));
             }
-            plain if PROBLEM_KEYS.contains(&plain) => fields.push((key.clone(), value()?)),
-            _ => {}
+            None if ["null", "[]", "\"\""].contains(&raw.get()) => {}
+            None => warnings.extend(looks_like_constraint(name).then(|| unread(name))),
         }
     }
-    Ok(Question { problem: json::problem(&fields, 1)?.finish(), unique })
+    let stated = values.iter().map(|(name, field, value)| Stated { name, field: *field, value });
+    super::question(stated.collect(), conventions, warnings)
 }
 
 fn kept(Members(members): &Members) -> String {

@@ -10,7 +10,9 @@ mod tests;
 
 use std::io::{self, Read, Write};
 
-use super::{ParseError, encoding};
+use super::error::quoted;
+use super::fields::{self, Stated};
+use super::{Conventions, ParseError, encoding};
 use crate::board::Problem;
 use lines::Lines;
 
@@ -38,6 +40,8 @@ pub struct Row {
     pub line: usize,
     pub question: Result<Question, String>,
     pub record: Record,
+    /// What the user should know about how it was read, such as a constraint that was not.
+    pub warnings: Vec<String>,
 }
 
 /// The user's own fields of a row, to be written back.
@@ -54,11 +58,15 @@ pub struct Reader {
     lines: Lines,
     /// None for JSON Lines.
     header: Option<table::Header>,
+    conventions: Conventions,
 }
 
 impl Reader {
     /// Reads as far as it takes to recognise the format.
-    pub fn new(input: impl Read + Send + 'static) -> Result<Self, ParseError> {
+    pub fn new(
+        input: impl Read + Send + 'static,
+        conventions: Conventions,
+    ) -> Result<Self, ParseError> {
         let decoded = encoding::decode(input)?;
         let mut lines = Lines::new(decoded.bytes);
         let mut preamble = Vec::new();
@@ -69,15 +77,17 @@ impl Reader {
             if text.starts_with(b"{") {
                 preamble.push(line);
                 lines.put_back(preamble);
-                return Ok(Self { lines, header: None });
+                return Ok(Self { lines, header: None, conventions });
             }
             if preamble.is_empty() && (text == b"[" || text.starts_with(b"[{")) {
                 let cause = "this is one JSON list, but a batch has one object a line; \
                              `jq -c '.[]'` converts it";
                 return Err(ParseError::at(line.number, cause));
             }
-            if let Some(header) = table::Header::read(&line, decoded.had_byte_order_mark)? {
-                return Ok(Self { lines, header: Some(header) });
+            if let Some(header) =
+                table::Header::read(&line, &mut lines, decoded.had_byte_order_mark)?
+            {
+                return Ok(Self { lines, header: Some(header), conventions });
             }
             if !text.is_empty() {
                 preamble.push(line);
@@ -107,8 +117,8 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Self::Item> {
         match &self.header {
-            Some(header) => header.next_row(&mut self.lines),
-            None => json_lines::next_row(&mut self.lines),
+            Some(header) => header.next_row(&mut self.lines, &self.conventions),
+            None => json_lines::next_row(&mut self.lines, &self.conventions),
         }
         .transpose()
     }
@@ -140,6 +150,27 @@ impl<W: Write> Writer<W> {
             Sink::JsonLines(out) => out.flush(),
         }
     }
+}
+
+/// What `stated` asks. Those of its fields that are the user's own join the `warnings`.
+fn question(
+    mut stated: Vec<Stated>,
+    conventions: &Conventions,
+    warnings: &mut Vec<String>,
+) -> Result<Question, String> {
+    let own = stated.extract_if(.., |stated| fields::is_users_own(stated, conventions));
+    warnings.extend(own.map(|stated| unread(stated.name)));
+    let mut draft = fields::problem(&stated, 1, conventions).map_err(|error| error.cause)?;
+    warnings.append(&mut draft.notes);
+    Ok(Question { unique: draft.unique, problem: draft.finish() })
+}
+
+fn unread(name: &str) -> String {
+    format!(
+        "{} looks like a constraint, but is not read as one; those are queens, blocked, \
+         excluded_diagonals and board",
+        quoted(name.trim())
+    )
 }
 
 /// The name under which each of a row's fields is written back, or None to leave it out.

@@ -5,14 +5,12 @@ use std::io::{self, Write};
 
 use super::cells::{self, Cells};
 use super::lines::{Line, Lines};
-use super::{ANSWER_FIELDS, Answer, Fields, Question, Record, Row, output_names};
-use crate::board::Diagonal;
-use crate::notation::chess::words;
-use crate::notation::draft::Mark;
+use super::{ANSWER_FIELDS, Answer, Fields, Question, Record, Row, output_names, unread};
 use crate::notation::error::quoted;
-use crate::notation::number::{truth, whole_number};
-use crate::notation::read::json::plain_key;
-use crate::notation::{Draft, ParseError};
+use crate::notation::fields::Stated;
+use crate::notation::literal::{Kind, Value};
+use crate::notation::vocabulary::{Field, looks_like_constraint};
+use crate::notation::{Conventions, ParseError};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// As many as a spreadsheet has. Short rows are padded, so this bounds what a row can cost.
@@ -23,58 +21,68 @@ pub struct Header {
     delimiter: u8,
     has_byte_order_mark: bool,
     output_names: Vec<Option<Vec<u8>>>,
-    n: usize,
-    queens: Option<usize>,
-    blocked: Option<usize>,
-    diagonals: Option<usize>,
-    unique: Option<usize>,
+    /// The columns that state the problem.
+    stating: Vec<(usize, String, Field)>,
+    /// The columns that only seem to.
+    seeming: Vec<(usize, String)>,
 }
 
 impl Header {
-    /// None if `line` names no column `n`, as a title does not.
-    pub fn read(line: &Line, has_byte_order_mark: bool) -> Result<Option<Self>, ParseError> {
+    /// The header that starts on `line`. None if it names no column `n`, as a title does not.
+    pub fn read(
+        line: &Line,
+        lines: &mut Lines,
+        has_byte_order_mark: bool,
+    ) -> Result<Option<Self>, ParseError> {
         let fault = |cause: String| ParseError::at(line.number, cause);
         line.check_length().map_err(fault)?;
+        let has_size =
+            |names: &Cells| names.iter().any(|it| Field::named(&text(it)) == Some(Field::Size));
         for delimiter in DELIMITERS {
-            let Some(names) = cells::split_line(line, delimiter) else { continue };
-            let keys: Vec<_> = names.iter().map(|name| plain_key(&text(name))).collect();
-            let column = |spellings: &[&str]| {
-                let mut found = (0..keys.len()).filter(|&at| spellings.contains(&&*keys[at]));
-                match (found.next(), found.next()) {
-                    (Some(first), Some(second)) => {
-                        let [first, second] = [first, second].map(|at| quoted(&text(&names[at])));
-                        Err(fault(format!("the columns {first} and {second} mean the same")))
-                    }
-                    (only, _) => Ok(only),
-                }
-            };
-            let Some(n) = column(&["n"])? else { continue };
+            let Some(names) = cells::split_row(line, lines, delimiter, has_size)? else { continue };
             if names.len() > MAX_COLUMNS {
                 return Err(fault(format!("a batch may have at most {MAX_COLUMNS} columns")));
             }
+            let (mut stating, mut seeming) = (Vec::new(), Vec::new());
+            for (column, name) in names.iter().map(|name| text(name).into_owned()).enumerate() {
+                match Field::named(&name) {
+                    Some(field) => stating.push((column, name, field)),
+                    None => seeming.extend(looks_like_constraint(&name).then_some((column, name))),
+                }
+            }
+            for single in [Field::Size, Field::Unique] {
+                let mut names = stating.iter().filter(|it| it.2 == single).map(|it| quoted(&it.1));
+                if let (Some(first), Some(second)) = (names.next(), names.next()) {
+                    return Err(fault(format!("the columns {first} and {second} mean the same")));
+                }
+            }
+            let output_names = output_names(&names.iter().map(Vec::as_slice).collect::<Vec<_>>());
             return Ok(Some(Self {
                 delimiter,
                 has_byte_order_mark,
-                output_names: output_names(&names.iter().map(Vec::as_slice).collect::<Vec<_>>()),
-                n,
-                queens: column(&["queens", "queen", "placedqueens"])?,
-                blocked: column(&["blocked", "blocks", "blockedsquares"])?,
-                diagonals: column(&["excludeddiagonals", "diagonals"])?,
-                unique: column(&["unique"])?,
+                output_names,
+                stating,
+                seeming,
             }));
         }
         Ok(None)
     }
 
-    pub fn next_row(&self, lines: &mut Lines) -> io::Result<Option<Row>> {
+    pub fn next_row(
+        &self,
+        lines: &mut Lines,
+        conventions: &Conventions,
+    ) -> io::Result<Option<Row>> {
         while let Some(line) = lines.next()? {
             if line.is_filler() {
                 continue;
             }
-            let (cells, question) = match cells::split_row(&line, lines, self.delimiter)? {
+            let mut warnings = Vec::new();
+            let (cells, question) = match cells::split_row(&line, lines, self.delimiter, |_| true)?
+            {
                 Some(cells) if cells.iter().all(|cell| is_blank(cell)) => continue,
                 Some(cells) => {
-                    let question = self.question(&cells);
+                    let question = self.question(&cells, conventions, &mut warnings);
                     (cells, question)
                 }
                 None => {
@@ -87,12 +95,18 @@ impl Header {
                 line: line.number,
                 question,
                 record: Record(Fields::Cells(cells)),
+                warnings,
             }));
         }
         Ok(None)
     }
 
-    fn question(&self, cells: &Cells) -> Result<Question, String> {
+    fn question(
+        &self,
+        cells: &Cells,
+        conventions: &Conventions,
+        warnings: &mut Vec<String>,
+    ) -> Result<Question, String> {
         let columns = self.output_names.len();
         if !cells.iter().skip(columns).all(|cell| is_blank(cell)) {
             return Err(format!(
@@ -101,16 +115,14 @@ impl Header {
                 cells.len()
             ));
         }
-        let cell = |column: Option<usize>| {
-            column.and_then(|column| cells.get(column)).map(|cell| text(cell)).unwrap_or_default()
-        };
-        let mut draft = Draft::new(whole_number("n", &cell(Some(self.n)))?)?;
-        draft.mark_named(Mark::Queen, &cell(self.queens)).map_err(|e| format!("queens: {e}"))?;
-        draft
-            .mark_named(Mark::Blocked, &cell(self.blocked))
-            .map_err(|e| format!("blocked: {e}"))?;
-        words(&cell(self.diagonals)).try_for_each(|word| draft.exclude(diagonal(word)?))?;
-        Ok(Question { problem: draft.finish(), unique: truth("unique", &cell(self.unique))? })
+        let cell = |column: usize| cells.get(column).map(|cell| text(cell)).unwrap_or_default();
+        let filled = self.seeming.iter().filter(|(column, _)| !cell(*column).trim().is_empty());
+        warnings.extend(filled.map(|(_, name)| unread(name)));
+        let texts = Vec::from_iter(self.stating.iter().map(|(column, ..)| cell(*column)));
+        let values = Vec::from_iter(texts.iter().map(|it| Value { line: 1, kind: Kind::Text(it) }));
+        let stated = self.stating.iter().zip(&values);
+        let stated = stated.map(|((_, name, field), value)| Stated { name, field: *field, value });
+        super::question(stated.collect(), conventions, warnings)
     }
 }
 
@@ -120,14 +132,6 @@ fn text(cell: &[u8]) -> Cow<'_, str> {
 
 fn is_blank(cell: &[u8]) -> bool {
     cell.trim_ascii().is_empty()
-}
-
-fn diagonal(word: &str) -> Result<Diagonal, String> {
-    match word.to_lowercase().split_once('=') {
-        Some(("sum", value)) => whole_number("sum", value).map(Diagonal::Sum),
-        Some(("difference", value)) => whole_number("difference", value).map(Diagonal::Difference),
-        _ => Err(format!("{} is not a diagonal such as sum=4 or difference=-2", quoted(word))),
-    }
 }
 
 pub struct Writer<W: Write> {

@@ -2,9 +2,10 @@ use std::io::Cursor;
 
 use super::{Answer, Question, Reader};
 use crate::board::{Diagonal, Square};
+use crate::notation::Conventions;
 
 fn reader(bytes: impl AsRef<[u8]>) -> Reader {
-    Reader::new(Cursor::new(bytes.as_ref().to_vec())).unwrap()
+    Reader::new(Cursor::new(bytes.as_ref().to_vec()), Conventions::default()).unwrap()
 }
 
 fn questions(bytes: impl AsRef<[u8]>) -> Vec<Result<Question, String>> {
@@ -72,6 +73,80 @@ fn every_way_to_save_a_batch_asks_the_same() {
 }
 
 #[test]
+fn tables_and_json_share_their_names_and_values() {
+    let ask = |text: String| {
+        let conventions = Conventions { base: Some(0), ..Conventions::default() };
+        let row = Reader::new(Cursor::new(text), conventions).unwrap().next().unwrap().unwrap();
+        assert_eq!(row.warnings, [""; 0]);
+        row.question.unwrap().problem.constraints().clone()
+    };
+    let squares = [Square::new(0, 1), Square::new(1, 3)];
+    let lists = [
+        r#""b4 d3""#,
+        r#""0,1 1,3""#,
+        r#""0 1; 1 3""#,
+        r#""[(0, 1), (1, 3)]""#,
+        r#""{(0, 1), (1, 3)}""#,
+        r#""['b4', 'd3']""#,
+        r#""[(np.int64(0), np.int64(1)), array([1, 3])]""#,
+        r#""[[0 1] [1 3]]""#,
+        r#"[[0, 1], {"row": 1, "column": 3}]"#,
+    ];
+    let boards = [
+        r#""1Q2/3Q/4/4 w""#,
+        r#"".Q../...Q/..../....""#,
+        r#"".Q.. ...Q .... ....""#,
+        r#""0100/0001/0000/0000""#,
+        r#"[".Q..", "...Q", "....", "...."]"#,
+    ];
+    let object = [r#"{"queens": ["b4", "d3"]}"#];
+    for (names, values, are_queens) in [
+        (&["queens", "Queen", "placed_queens"][..], &lists[..], true),
+        (&["blocked", "block", "blocks", "blocked_squares"], &lists, false),
+        (&["board", "fen", "grid", "position"], &boards, true),
+        (&["constraints", "constraint"], &object, true),
+    ] {
+        for (name, value) in names.iter().flat_map(|name| values.iter().map(move |it| (name, it))) {
+            let cell = value.trim_matches('"').replace('"', "\"\"");
+            let asked = ask(format!("{{\"n\": 4, \"{name}\": {value}}}"));
+            assert_eq!(if are_queens { &asked.queens } else { &asked.blocked }, &squares);
+            assert_eq!(ask(format!("n,{name}\n4,\"{cell}\"")), asked, "{name}: {value}");
+        }
+    }
+}
+
+#[test]
+fn what_may_be_a_constraint_is_never_dropped_in_silence() {
+    for (name, value, is_warned_of) in [
+        ("forbidden", "a1", true),
+        ("quens", "a1", true),
+        ("queen_list", "a1", true),
+        ("block", "3", true),
+        ("board", "large", true),
+        ("forbidden", "", false),
+        ("note", "a1", false),
+    ] {
+        for text in [format!("n,{name}\n4,{value}"), format!(r#"{{"n":4,"{name}":"{value}"}}"#)] {
+            let row = reader(&text).next().unwrap().unwrap();
+            assert_eq!(row.question, questions("n\n4").remove(0));
+            assert_eq!(row.warnings.concat().contains(name), is_warned_of, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_name_in_the_header_may_span_lines() {
+    for (header, row) in [("n,\"my\nnote\"", "8,x"), ("\"my\nnote\";n", "x;8")] {
+        let added = ",count,cached,error\n|,8,false,\n".replace(',', &row[1..2]);
+        let (names, values) = added.split_once('|').unwrap();
+        assert_written_back(
+            &format!("{header}\n{row}\n"),
+            &format!("{header}{names}{row}{values}"),
+        );
+    }
+}
+
+#[test]
 fn a_bad_row_spoils_only_itself() {
     let long = format!("8,,{}", "x".repeat(2 << 20));
     let csv = [
@@ -80,6 +155,8 @@ fn a_bad_row_spoils_only_itself() {
         (",b4,", "n is missing"),
         ("-1,,", "must be from 0"),
         ("8,z9,", "queens: z9 is off the 8 × 8 board"),
+        ("8,\"[(4, 1)]\",", "give --base 0 or --base 1"),
+        ("8,1 3 0 2,", "or a pair such as 4,1"),
         ("8,b4,d5,note", "has 4 cells, but the header has 3"),
         ("8,,\"never closed", "quotes in this row do not pair up"),
         (&long, "at most 1 MiB"),
@@ -89,7 +166,7 @@ fn a_bad_row_spoils_only_itself() {
         (r#"{"n": 8"#, "not one JSON object"),
         ("[8]", "not one JSON object"),
         (r#"{"n": 8, "n": 9}"#, "n is given twice"),
-        (r#"{"n": 8, "constraints": {"queen": []}}"#, "'queen' is unknown"),
+        (r#"{"n": 8, "constraints": {"qeens": []}}"#, "'qeens' is unknown"),
         (r#"{"n": 8, "unique": "maybe"}"#, "must be true or false"),
     ]
     .map(|(row, cause)| (format!("\n{row}\n{{\"n\": 4}}\n{{\"n\": 5}}\n"), cause));
@@ -107,17 +184,17 @@ fn a_file_that_is_no_batch_is_refused() {
     for (text, cause) in [
         ("\n \n", "empty"),
         ("id,size\na,8\n", "names a column n"),
-        ("n,queens,Queen\n", "'queens' and 'Queen' mean the same"),
+        ("n,queens,N\n", "'n' and 'N' mean the same"),
         ("[\n{\"n\": 8}\n]", "one JSON list"),
     ] {
-        let error = Reader::new(Cursor::new(text)).err().expect(text);
+        let error = Reader::new(Cursor::new(text), Conventions::default()).err().expect(text);
         assert!(error.cause.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn a_first_line_without_an_end_is_refused() {
-    let error = Reader::new(std::io::repeat(b'n')).err().unwrap();
+    let error = Reader::new(std::io::repeat(b'n'), Conventions::default()).err().unwrap();
     assert_eq!(error.to_string(), "line 1: a line may be at most 1 MiB");
 }
 

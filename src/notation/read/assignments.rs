@@ -1,12 +1,26 @@
 //! Named values: CSPLib's parameter files (`letting n = 8`) and MiniZinc data (`n = 8;`).
 
-use super::literal::{Scanner, Value};
 use crate::board::Diagonal;
+use crate::notation::conventions::Base;
 use crate::notation::draft::Mark;
 use crate::notation::error::{OnLine, quoted};
-use crate::notation::{Draft, ParseError};
+use crate::notation::literal::{Kind, Scanner, Value};
+use crate::notation::{Conventions, Draft, ParseError, Place, places};
 
-const NAMES: [&str; 5] = ["n", "blocks", "init", "numdiags", "diags"];
+const NAMES: [&str; 7] = ["n", "blocks", "init", "blocked", "queens", "numdiags", "diags"];
+
+struct Assignment<'a> {
+    value: Value<'a>,
+    language: Language,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
+    Essence,
+    /// The value is a matrix as only MiniZinc writes it.
+    MiniZinc,
+    Unknown,
+}
 
 pub fn starts(text: &str) -> bool {
     let mut scanner = Scanner::new(text, 1);
@@ -14,20 +28,38 @@ pub fn starts(text: &str) -> bool {
     word.is_ok_and(|word| word == "letting" || word == "language" || scanner.accept("="))
 }
 
-pub fn read(text: &str) -> Result<Draft, ParseError> {
-    let [n, blocks, init, numdiags, diags] = values(text)?;
+pub fn read(text: &str, conventions: &Conventions) -> Result<Draft, ParseError> {
+    let [n, blocks, init, blocked, queens, numdiags, diags] = assignments(text)?;
+    let [n, numdiags, diags] = [n, numdiags, diags].map(|it| it.map(|it| it.value));
     let n = n.ok_or_else(|| ParseError::at(1, "the file does not give n, the board's size"))?;
     let mut draft = Draft::new(n.number("n")?).on_line(n.line)?;
-    if let (Some(_), Some(init)) = (&blocks, &init) {
-        return Err(init.error("init counts from 0 and blocks from 1, so a file holds only one"));
-    }
-    for (name, list, mark, first) in
-        [("blocks", blocks, Mark::Blocked, 1), ("init", init, Mark::Queen, 0)]
+    if let (Some(blocks), Some(init)) = (&blocks, &init)
+        && [blocks.language, init.language].contains(&Language::Essence)
     {
-        let Some(list) = list else { continue };
-        for square in list.list(name)? {
-            draft.mark(mark, square.pair(name)?, first).on_line(square.line)?;
+        let cause = "init counts from 0 and blocks from 1, so a file holds only one";
+        return Err(init.value.error(cause));
+    }
+    for (name, assignment, mark) in [
+        ("blocks", blocks, Mark::Blocked),
+        ("init", init, Mark::Queen),
+        ("blocked", blocked, Mark::Blocked),
+        ("queens", queens, Mark::Queen),
+    ] {
+        let Some(Assignment { value, language }) = assignment else { continue };
+        let base = match (name, language) {
+            ("blocks", Language::Essence) => Ok(Base::Format(1)),
+            ("init", Language::Essence) => Ok(Base::Format(0)),
+            // CSPLib counts `init` from 0, against MiniZinc's custom.
+            (_, Language::MiniZinc) if name != "init" => Ok(conventions.base_or(1)),
+            _ => conventions.given_base(&format!("the rows and columns of {name}")),
+        };
+        if base == Ok(Base::Custom(1)) {
+            draft.note("rows and columns count from 1, as is usual in MiniZinc; see --base".into());
         }
+        places::read_value(&value, &mut |place| match place {
+            Place::Pair(pair) => draft.mark(mark, pair, base.clone()?),
+            _ => draft.put(mark, place, conventions),
+        })?;
     }
     let diags = diags.as_ref().map_or(Ok(&[][..]), |diags| diags.list("diags"))?;
     if let Some(numdiags) = numdiags {
@@ -37,16 +69,16 @@ pub fn read(text: &str) -> Result<Draft, ParseError> {
         }
     }
     for item in diags {
-        let diagonal = diagonal(item.pair("diags")?, draft.n().into());
+        let diagonal = diagonal(item.pair("each item of diags")?, draft.n().into());
         diagonal.and_then(|diagonal| draft.exclude(diagonal)).on_line(item.line)?;
     }
     Ok(draft)
 }
 
 /// The value of each of `NAMES`. Any other name is refused, since it may be a constraint.
-fn values(text: &str) -> Result<[Option<Value<'_>>; 5], ParseError> {
+fn assignments(text: &str) -> Result<[Option<Assignment<'_>>; NAMES.len()], ParseError> {
     let mut scanner = Scanner::new(text, 1);
-    let mut values = [const { None }; 5];
+    let mut values = [const { None }; NAMES.len()];
     if scanner.accept("language") {
         scanner.skip_line();
     }
@@ -64,20 +96,39 @@ fn values(text: &str) -> Result<[Option<Value<'_>>; 5], ParseError> {
         if values[index].is_some() {
             return fault(format!("{name} is given twice"));
         }
-        if !is_essence && matches!(name.as_str(), "blocks" | "init") {
-            return fault(format!(
-                "it is unclear whether {name} counts from 0 or 1; \
-                 'letting blocks' counts from 1, and 'letting init' from 0"
-            ));
-        }
         scanner = ahead;
         if !scanner.accept("be") {
             scanner.expect("=")?;
         }
-        values[index] = Some(scanner.value()?);
+        let is_minizinc = scanner.rest().starts_with("[|") || scanner.rest().starts_with("array2d");
+        let language = match (is_essence, is_minizinc) {
+            (true, _) => Language::Essence,
+            (_, true) => Language::MiniZinc,
+            _ => Language::Unknown,
+        };
+        let value =
+            if scanner.accept("array2d") { array2d(&mut scanner)? } else { scanner.value()? };
+        values[index] = Some(Assignment { value, language });
         scanner.accept(";");
     }
     Ok(values)
+}
+
+/// The pairs of the rest of MiniZinc's `array2d(1..2, 1..2, [1, 5, 2, 1])`.
+fn array2d<'a>(scanner: &mut Scanner<'a>) -> Result<Value<'a>, ParseError> {
+    let Value { line, kind } = scanner.value()?;
+    let refusal = || ParseError::at(line, "expected array2d(1..K, 1..2, [...]), with K pairs");
+    let Kind::List(arguments) = kind else { return Err(refusal()) };
+    let [_, width, list] = <[Value; 3]>::try_from(arguments.into_vec()).map_err(|_| refusal())?;
+    let (Kind::Word("1..2" | "0..1"), Kind::List(numbers)) = (width.kind, list.kind) else {
+        return Err(refusal());
+    };
+    let mut numbers = numbers.into_vec().into_iter().peekable();
+    let pairs = std::iter::from_fn(|| {
+        let line = numbers.peek()?.line;
+        Some(Value { line, kind: Kind::List(numbers.by_ref().take(2).collect()) })
+    });
+    Ok(Value { line, kind: Kind::List(pairs.collect()) })
 }
 
 fn diagonal([index, kind]: [i64; 2], n: i64) -> Result<Diagonal, String> {

@@ -1,101 +1,190 @@
-//! A board drawn row by row: `.` or `_` is open, `Q` a queen, and `*` or `#` blocked.
+//! Boards that are drawn row by row, with text above, between and below them.
 
-use super::stated_size::stated_size;
-use super::{Line, heading, lines};
+use super::Margins;
+use crate::board::{Constraints, Problem, Square};
+use crate::notation::conventions::Content;
 use crate::notation::draft::Mark;
-use crate::notation::error::{OnLine, quoted};
-use crate::notation::{Draft, ParseError};
+use crate::notation::drawing::{Part, Style};
+use crate::notation::error::OnLine;
+use crate::notation::pieces::{Origin, Piece};
+use crate::notation::stated_size::stated_size;
+use crate::notation::{Conventions, Draft, ParseError};
 
-fn meaning(symbol: char) -> Result<Option<Mark>, ()> {
-    match symbol {
-        '.' | '_' | '·' => Ok(None),
-        'Q' | 'q' | '♛' | '♕' => Ok(Some(Mark::Queen)),
-        '*' | '#' => Ok(Some(Mark::Blocked)),
-        _ => Err(()),
+/// A piece of the file, as its style reads it.
+struct Row<'a> {
+    piece: &'a Piece,
+    part: Part,
+    squares: String,
+    width: usize,
+    follows_break: bool,
+    /// The width of the nearest sure row from here on, if no text comes first.
+    sure_width: Option<usize>,
+}
+
+impl Row<'_> {
+    fn may_be_row(&self) -> bool {
+        matches!(self.part, Part::Row | Part::RowIfItFits)
+    }
+
+    /// Whether it only looks like a row, beside a board of `width`.
+    fn is_misfit(&self, width: usize) -> bool {
+        self.part == Part::RowIfItFits && self.width != width
     }
 }
 
-/// Whether people draw a square with `symbol`. That includes `X`, which is then refused.
-pub fn is_square(symbol: char) -> bool {
-    meaning(symbol).is_ok() || matches!(symbol, 'X' | 'x')
-}
-
-/// The symbols of a row, less spaces and the selectors that keyboards put after `♛`.
-fn symbols(row: &str) -> impl Iterator<Item = char> + '_ {
-    row.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '\u{fe0e}' | '\u{fe0f}'))
-}
-
-/// Whether `text` is mostly squares. A row with a slip in it still is, and so gets its own error.
-pub fn looks_like_row(text: &str) -> bool {
-    symbols(text).map(|symbol| if is_square(symbol) { 1 } else { -1 }).sum::<i64>() > 0
-}
-
-/// A line of `#` or `*` alone may be a row, or may frame a comment.
-fn is_rule(text: &str) -> bool {
-    ['#', '*'].iter().any(|&rule| symbols(text).all(|symbol| symbol == rule))
-}
-
-pub fn is_grid(text: &str) -> bool {
-    let draws_row = |line: Line| looks_like_row(line.text) && !is_rule(line.text);
-    let ends_in_row = lines(text).last().is_some_and(|line| is_rule(line.text));
-    let is_bare = |line: Line| is_rule(line.text) || stated_size(line.text).is_some();
-    lines(text).any(draws_row) || (ends_in_row && lines(text).all(is_bare))
-}
-
-pub fn read(text: &str) -> Result<Draft, ParseError> {
-    let drawn = lines(text).find(|line| looks_like_row(line.text) && !is_rule(line.text));
-    let width = drawn.map(|line| symbols(line.text).count());
-    let is_frame = |line: &Line| {
-        is_rule(line.text) && width.is_some_and(|width| symbols(line.text).count() != width)
+/// The style of a file that is one board with no sure row: all blocked, or tiny and numeric.
+pub fn doubtful_style(pieces: &[Piece], conventions: &Conventions) -> Option<Style> {
+    let mut squares = String::new();
+    let mut fits = |style: &Style, piece: &Piece| {
+        (style.read(&piece.text, &mut squares) == Part::RowIfItFits).then_some(squares.len())
     };
-    let content = lines(text).filter(|line| !is_frame(line));
-    let draft = read_rows(content.clone().skip_while(|line| !looks_like_row(line.text)));
-    // A rule that was taken for a frame may have been a ragged row, which is the better message.
-    let draft =
-        draft.or_else(|_| read_rows(lines(text).skip_while(|l| !looks_like_row(l.text))))?;
-    heading::check(content.take_while(|line| !looks_like_row(line.text)), draft.n())?;
-    Ok(draft)
+    let [symbolic, numeric] = [false, true].map(|it| Style::bare(&conventions.symbols, it));
+    let is_blocked = fits(&symbolic, pieces.last()?).is_some()
+        && pieces.iter().all(|it| fits(&symbolic, it).is_some() || stated_size(&it.text).is_some());
+    let is_tiny = pieces.iter().all(|piece| {
+        let is_apart = piece.origin == Origin::List || piece.text.contains([' ', ',']);
+        is_apart && fits(&numeric, piece) == Some(pieces.len())
+    });
+    is_blocked.then_some(symbolic).or(is_tiny.then_some(numeric))
 }
 
-pub(super) fn read_rows<'a>(
-    rows: impl Iterator<Item = Line<'a>> + Clone,
-) -> Result<Draft, ParseError> {
-    let height = rows.clone().count();
-    let width_of = |row: Line| symbols(row.text).count();
+pub fn read(
+    pieces: &[Piece],
+    style: &Style,
+    conventions: &Conventions,
+) -> Result<Vec<Draft>, ParseError> {
+    let rows = rows(pieces, style);
+    let has_sure_row = rows.iter().any(|row| row.part == Part::Row);
+    let mut margins = Margins::default();
+    let mut rest = &rows[..];
+    while let [first, others @ ..] = rest {
+        let is_like = |row: &&Row| row.may_be_row() && row.width == first.width;
+        let is_square = || rest.iter().take(first.width).filter(is_like).count() == first.width;
+        let starts_board = match first.part {
+            Part::RowIfItFits if has_sure_row => {
+                first.sure_width == Some(first.width) || (first.width > 2 && is_square())
+            }
+            _ => first.may_be_row(),
+        };
+        if !starts_board {
+            if first.piece.origin == Origin::Line {
+                margins.text(first.piece.line, &first.piece.text)?;
+            }
+            rest = others;
+            continue;
+        }
+        let board;
+        (board, rest) = split_off_board(rest, style)?;
+        let mut draft = draft(&board, style)?;
+        if conventions.symbols.named().next().is_none() {
+            draft.notes.extend(doubt(&draft, &board, style));
+        }
+        margins.board(first.piece.line, Ok(draft))?;
+    }
+    margins.finish()
+}
+
+fn rows<'a>(pieces: &'a [Piece], style: &Style) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    let mut follows_break = false;
+    for piece in pieces {
+        let mut squares = String::new();
+        let part = style.read(&piece.text, &mut squares);
+        follows_break |= piece.follows_break || part == Part::Border;
+        if part != Part::Border && (part, piece.origin) != (Part::Text, Origin::Fragment) {
+            let (width, follows_break) =
+                (squares.chars().count(), std::mem::take(&mut follows_break));
+            rows.push(Row { piece, part, squares, width, follows_break, sure_width: None });
+        }
+    }
+    let mut sure_width = None;
+    for row in rows.iter_mut().rev() {
+        if row.part != Part::RowIfItFits {
+            sure_width = (row.part == Part::Row).then_some(row.width);
+        }
+        row.sure_width = sure_width;
+    }
+    rows
+}
+
+/// The rows of the board that starts `rows`, and all that follows them.
+fn split_off_board<'a, 'b>(
+    rows: &'a [Row<'b>],
+    style: &Style,
+) -> Result<(Vec<&'a Row<'b>>, &'a [Row<'b>]), ParseError> {
+    let width = rows[0].width;
+    let run = rows.iter().enumerate().take_while(|(_, row)| row.may_be_row());
+    let board = Vec::from_iter(run.filter(|(_, row)| !row.is_misfit(width)).take(width));
+    let rest = &rows[board.last().map_or(0, |(at, _)| at + 1)..];
+    let goes_on = |next: &Row| next.may_be_row() && !next.is_misfit(width) && !next.follows_break;
+    let is_whole = board.len() == width && board.iter().all(|(_, row)| row.width == width);
+    if is_whole && !rest.first().is_some_and(goes_on) {
+        return Ok((board.into_iter().map(|(_, row)| row).collect(), rest));
+    }
+    let is_spaced = rows.get(1).is_some_and(|second| second.follows_break);
+    let belongs =
+        |row: &&Row| (row.may_be_row() || row.width == width) && (is_spaced || !row.follows_break);
+    Err(fault(&rows[..1 + rows[1..].iter().take_while(belongs).count()], style))
+}
+
+/// What is wrong with `rows`, which are no board.
+fn fault(rows: &[Row], style: &Style) -> ParseError {
+    let height = rows.len();
     // Any row as wide as the board is high shows that the others are the ragged ones.
-    let width = match rows.clone().any(|row| width_of(row) == height) {
-        true => height,
-        false => rows.clone().next().map_or(0, width_of),
+    let width = if rows.iter().any(|row| row.width == height) { height } else { rows[0].width };
+    let of_row = |row: &Row| {
+        let ragged = || format!("this row has {} squares, but others have {width}", row.width);
+        let cause = style.refusal(&row.squares).or((row.width != width).then(ragged))?;
+        Some(ParseError::at(row.piece.line, cause))
     };
-    for row in rows.clone() {
-        if let Some((at, symbol)) = (1..).zip(symbols(row.text)).find(|s| meaning(s.1).is_err()) {
-            return Err(ParseError::at(row.number, refusal(symbol, at)));
-        }
-        if width_of(row) != width {
-            let cause = format!("this row has {} squares, but others have {width}", width_of(row));
-            return Err(ParseError::at(row.number, cause));
-        }
-    }
-    let last_line = rows.clone().last().map_or(1, |row| row.number);
-    if width != height {
+    rows.iter().find_map(of_row).unwrap_or_else(|| {
         let cause = format!("the grid has {height} rows of {width} squares, but a board is square");
-        return Err(ParseError::at(last_line, cause));
-    }
-    let mut draft = Draft::new(height as i64).on_line(last_line)?;
-    for (row, line) in (0..).zip(rows) {
-        for (column, symbol) in (0..).zip(symbols(line.text)) {
-            if let Ok(Some(mark)) = meaning(symbol) {
-                draft.mark(mark, [row, column], 0).on_line(line.number)?;
+        ParseError::at(rows[height - 1].piece.line, cause)
+    })
+}
+
+fn draft(rows: &[&Row], style: &Style) -> Result<Draft, ParseError> {
+    let mut draft = Draft::new(rows.len() as i64).on_line(rows[0].piece.line)?;
+    for (row, Row { piece, squares, .. }) in (0..).zip(rows) {
+        if let Some(cause) = style.refusal(squares) {
+            return Err(ParseError::at(piece.line, cause));
+        }
+        for (column, symbol) in (0..).zip(squares.chars()) {
+            if let Some(Content::Marked(mark)) = style.meaning(symbol) {
+                draft.push(mark, Square::new(row, column)).on_line(piece.line)?;
             }
         }
     }
     Ok(draft)
 }
 
-fn refusal(symbol: char, column: usize) -> String {
-    let place = format!("{} in column {column}", quoted(&symbol.to_string()));
-    match symbol {
-        'X' | 'x' => format!("{place} could be a queen or a blocked square; write Q or *"),
-        _ => format!("{place} is not a square; write . for open, Q for a queen or * for blocked"),
+/// Says so if the usual symbols make an unlikely problem, since some judges use them otherwise.
+fn doubt(draft: &Draft, rows: &[&Row], style: &Style) -> Option<String> {
+    let (n, Constraints { queens, blocked, .. }) = (rows.len(), draft.constraints());
+    let symbol = |content| {
+        let mut symbols = rows.iter().flat_map(|row| row.squares.chars());
+        symbols.find(|&symbol| style.meaning(symbol) == Some(content))
+    };
+    let is_solution = |queens: &[Square]| {
+        let placed = Constraints { queens: queens.to_vec(), ..Constraints::default() };
+        Problem::new(n as i64, placed).is_ok_and(|it| it.attacking_pair().is_none())
+    };
+    if n > 1 && queens.is_empty() && blocked.len() == n && is_solution(blocked) {
+        let star = symbol(Content::Marked(Mark::Blocked))?;
+        return Some(format!(
+            "each '{star}' is read as a blocked square, but they look like queens; \
+             if they are, give --symbols 'queen={star}'"
+        ));
     }
+    let (mark, meaning) = match (2 * blocked.len() > n * n, 2 * queens.len() > n * n) {
+        (true, _) => (Mark::Blocked, "blocked"),
+        (_, true) if n > 1 => (Mark::Queen, "a queen"),
+        _ => return None,
+    };
+    let most = symbol(Content::Marked(mark))?;
+    let swapped = symbol(Content::Open).map(|open| format!(",blocked={open}")).unwrap_or_default();
+    Some(format!(
+        "most squares are '{most}', which is read as {meaning}; \
+         if they are open, give --symbols 'open={most}{swapped}'"
+    ))
 }

@@ -1,28 +1,31 @@
 //! Reads a problem file, whose format is recognised by its content.
 
 mod assignments;
-mod comments;
 mod facts;
-mod fen;
 mod grid;
-mod heading;
-pub(super) mod json;
-pub(super) mod literal;
+mod json;
+mod margins;
+mod pairs;
 mod sizes;
+mod solutions;
 mod squares;
-mod stated_size;
 #[cfg(test)]
 mod tests;
+mod unknown;
 
 use std::io::Read;
 
-use super::error::quoted;
-use super::{Draft, ParseError, encoding};
-pub use fen::read_position;
+use super::drawing::Style;
+use super::pieces::{Piece, Pieces};
+use super::{Conventions, Draft, ParseError, comments, encoding, fen};
+use margins::Margins;
 pub use sizes::read_sizes;
 
 /// Holds a million placed queens in the wordiest format.
 const MAX_BYTES: u64 = 64 << 20;
+const MAX_PROBLEMS: usize = 10_000;
+/// Of drawn or listed boards.
+const MAX_ROWS: usize = 1 << 20;
 
 /// A line that is not blank, without the spaces around it.
 #[derive(Clone, Copy, Debug)]
@@ -36,40 +39,143 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     numbered.filter(|line| !line.text.is_empty())
 }
 
-/// The problem in `input`, or one for each size if it lists sizes.
-pub fn read_problems(input: impl Read + Send + 'static) -> Result<Vec<Draft>, ParseError> {
-    let text = comments::remove(&read_text(input)?)?;
+/// The problems in `input`. There is at least one.
+pub fn read_problems(
+    input: impl Read + Send + 'static,
+    conventions: &Conventions,
+) -> Result<Vec<Draft>, ParseError> {
+    let whole = read_text(input)?;
+    let text = comments::remove(&whole, &conventions.symbols)?;
     // Only in a grid can a line that starts with # be more than a comment.
     let content = lines(&text).filter(|line| !line.text.starts_with('#'));
-    let starts_as_json =
-        content.clone().next().is_some_and(|line| line.text.starts_with(['{', '[']));
-    if !starts_as_json && grid::is_grid(&text) {
-        return Ok(vec![grid::read(&text)?]);
+    let (first, last) = (content.clone().next(), content.clone().last());
+    if let Some(first) = first {
+        let start = first.text.trim_start_matches("np.").trim_start_matches("array");
+        if json::starts(&text) {
+            return json::read(&text, conventions);
+        } else if conventions.pairs.is_some() && pairs::is_list(content.clone()) {
+            return pairs::read(content, conventions);
+        } else if start.starts_with('[')
+            || start.starts_with("([")
+            || pairs::is_pair(start) && start.starts_with('(')
+        {
+            return read_boards(Pieces::new(text.as_bytes()), conventions)?
+                .ok_or_else(|| ParseError::at(first.number, "this list holds no board"));
+        }
     }
-    let (Some(first), Some(last)) = (content.clone().next(), content.clone().last()) else {
-        return Err(ParseError::new("there is no problem here: the input is empty"));
+    if let Some(drafts) = read_drawn(&text, conventions)? {
+        return Ok(drafts);
+    }
+    let (Some(first), Some(last)) = (first, last) else {
+        let asp = comments::remove_from_asp(&whole)?;
+        return match lines(&asp).any(|line| comments::directive(line.text).is_some()) {
+            true => Ok(vec![facts::read(&asp)?]),
+            false => Err(ParseError::new("there is no problem here: the input is empty")),
+        };
     };
-    let draft = if starts_as_json {
-        json::read(&text)?
-    } else if fen::is_fen(last.text) {
-        fen::read(content.take_while(|line| line.number < last.number), last)?
-    } else if squares::is_list(last.text) {
-        squares::read(content)?
-    } else if assignments::starts(first.text) {
-        assignments::read(&text)?
+    let is_assigned = assignments::starts(first.text);
+    if fen::is_fen(last.text) || content.clone().any(|line| fen::is_position(line.text)) {
+        read_positions(content, last)
+    } else if is_assigned && content.clone().any(|line| line.text.contains('[')) {
+        Ok(vec![assignments::read(&text, conventions)?])
+    } else if squares::is_list(last.text)
+        || content.clone().any(|it| squares::is_labelled_list(it.text))
+    {
+        squares::read(content, conventions)
+    } else if pairs::is_list(content.clone()) {
+        pairs::read(content, conventions)
     } else if facts::starts(first.text) {
-        facts::read(&text)?
+        Ok(vec![facts::read(&comments::remove_from_asp(&whole)?)?])
+    } else if let Some(refusal) = unknown::other_drawing(content.clone()) {
+        Err(refusal)
+    } else if content.clone().any(|line| solutions::is_board(line.text)) {
+        read_boards(Pieces::new(text.as_bytes()), conventions)?
+            .ok_or_else(|| unknown::format(first))
+    } else if is_assigned {
+        Ok(vec![assignments::read(&text, conventions)?])
     } else if sizes::starts(first.text) {
-        return sizes::read(content);
+        sizes::read(content)
     } else {
-        let cause = format!(
-            "{} starts no known format: expected a size, a grid, FEN, chess squares, JSON, \
-             or CSPLib, MiniZinc or ASP data",
-            quoted(first.text)
-        );
-        return Err(ParseError::at(first.number, cause));
+        Err(unknown::format(first))
+    }
+}
+
+/// The one position in a cell or a JSON value, where slashes or spaces may part the rows.
+pub(super) fn read_board(text: &str, conventions: &Conventions) -> Result<Draft, String> {
+    let text = text.trim();
+    if fen::is_fen(text) && !text.starts_with('0') && !text.contains("/0") {
+        return fen::position(text);
+    }
+    let words = text.split_whitespace();
+    let is_spaced = words.clone().next().is_some_and(|it| it.chars().count() == words.count());
+    let rows = text.replace(|c| c == '/' || (is_spaced && c == ' '), "\n");
+    let drafts = read_boards(Pieces::new(rows.as_bytes()), conventions).map_err(|it| it.cause)?;
+    match <[Draft; 1]>::try_from(drafts.unwrap_or_default()) {
+        Ok([draft]) => Ok(draft),
+        Err(drafts) => {
+            Err(format!("expected one grid or FEN position, but found {}", drafts.len()))
+        }
+    }
+}
+
+/// The grids in `text`, if it is drawn line by line.
+fn read_drawn(text: &str, conventions: &Conventions) -> Result<Option<Vec<Draft>>, ParseError> {
+    // Any row shows the style. Other formats can have far more lines than a drawing.
+    let start = Vec::from_iter(Pieces::of_lines(text.as_bytes()).take(1 << 14).flatten());
+    let Some(style) = Style::of(&start, &conventions.symbols)
+        .or_else(|| grid::doubtful_style(&start, conventions))
+    else {
+        return Ok(None);
     };
-    Ok(vec![draft])
+    grid::read(&collect(Pieces::of_lines(text.as_bytes()))?, &style, conventions).map(Some)
+}
+
+/// The boards in `pieces`, drawn or as numbers, if there are any.
+fn read_boards(
+    pieces: Pieces<&[u8]>,
+    conventions: &Conventions,
+) -> Result<Option<Vec<Draft>>, ParseError> {
+    let pieces = collect(pieces)?;
+    let style = Style::of(&pieces, &conventions.symbols);
+    match style.or_else(|| grid::doubtful_style(&pieces, conventions)) {
+        Some(style) => grid::read(&pieces, &style, conventions).map(Some),
+        None => solutions::read(pieces, conventions),
+    }
+}
+
+fn collect(pieces: Pieces<&[u8]>) -> Result<Vec<Piece>, ParseError> {
+    let pieces = pieces.take(MAX_ROWS + 1).collect::<Result<Vec<_>, _>>()?;
+    match pieces.get(MAX_ROWS) {
+        Some(piece) => {
+            Err(ParseError::at(piece.line, format!("a file may hold at most {MAX_ROWS} rows")))
+        }
+        None => Ok(pieces),
+    }
+}
+
+/// Reads a line of FEN for each problem. The `last` line is one, if no other is.
+fn read_positions<'a>(
+    lines: impl Iterator<Item = Line<'a>>,
+    last: Line,
+) -> Result<Vec<Draft>, ParseError> {
+    let mut margins = Margins::default();
+    for Line { number, text } in lines {
+        if fen::is_position(text) || (number == last.number && margins.is_before_boards()) {
+            margins.board(number, fen::position(text))?;
+        } else {
+            margins.text(number, text)?;
+        }
+    }
+    margins.finish()
+}
+
+fn check_room(drafts: &[Draft]) -> Result<(), String> {
+    match drafts.len() < MAX_PROBLEMS {
+        true => Ok(()),
+        false => Err(format!(
+            "a file may hold at most {MAX_PROBLEMS} problems; see `nqueens batch` and `nqueens check`"
+        )),
+    }
 }
 
 /// The whole of `input`, with `\n` for every kind of line end.

@@ -1,11 +1,9 @@
 //! Empty boards: a size such as `8`, or an inclusive range such as `4..16`.
 
-use super::Line;
+use super::{Line, MAX_PROBLEMS};
 use crate::notation::error::OnLine;
 use crate::notation::number::whole_number;
 use crate::notation::{Draft, ParseError};
-
-const MAX_SIZES: usize = 10_000;
 
 pub fn starts(text: &str) -> bool {
     text.strip_prefix(['-', '+']).unwrap_or(text).starts_with(|c: char| c.is_ascii_digit())
@@ -29,14 +27,24 @@ pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Vec<Draf
 }
 
 fn append(text: &str, drafts: &mut Vec<Draft>) -> Result<(), String> {
+    if let Some((first, last)) = text.split_once(['-', '–', ':'])
+        && let (Ok(first), Ok(last)) = (first.trim().parse::<u32>(), last.trim().parse::<u32>())
+    {
+        return Err(format!("a range of sizes is written with two dots: {first}..{last}"));
+    }
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     let size = |text| Draft::new(whole_number("n", text)?).map(|draft| draft.n());
     let (first, last) = (size(first)?, size(last.trim_start_matches('='))?);
     if first > last {
         return Err(format!("the range {first}..{last} is empty; write {last}..{first}"));
     }
-    if drafts.len() + (last - first) as usize >= MAX_SIZES {
-        return Err(format!("at most {MAX_SIZES} sizes may be given at once"));
+    if drafts.len() + (last - first) as usize >= MAX_PROBLEMS {
+        return Err(format!("at most {MAX_PROBLEMS} sizes may be given at once"));
     }
-    (first..=last).try_for_each(|n| Draft::new(n.into()).map(|draft| drafts.push(draft)))
+    for n in first..=last {
+        let mut draft = Draft::new(n.into())?;
+        draft.is_size = true;
+        drafts.push(draft);
+    }
+    Ok(())
 }

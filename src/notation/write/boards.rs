@@ -203,7 +203,7 @@ mod tests {
         let queens: Vec<_> = (0..).zip(&columns).map(|(row, &at)| Square::new(row, at)).collect();
         for format in [BoardFormat::Board, BoardFormat::Fen] {
             let text = io::Cursor::new(written(format, &[&columns]));
-            let problem = read_problems(text).unwrap().remove(0).finish();
+            let problem = read_problems(text, &Default::default()).unwrap().remove(0).finish();
             assert_eq!(problem.constraints().queens, queens);
         }
     }

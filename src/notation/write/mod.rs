@@ -7,5 +7,5 @@ mod npy;
 mod svg;
 
 pub use boards::{BoardFormat, BoardWriter};
-pub use conflict::{describe_cause, describe_conflict};
+pub use conflict::{describe_cause, describe_conflict, square_name};
 pub use heat_map::HeatMap;

@@ -1,16 +1,16 @@
 //! Forsyth-Edwards Notation, such as `8/8/8/3Q4/1Q6/8/8/8`, for boards of any size.
 
-use super::{Line, heading};
-use crate::notation::draft::Mark;
-use crate::notation::error::{OnLine, quoted};
-use crate::notation::{Draft, ParseError};
+use super::Draft;
+use super::draft::Mark;
+use super::error::quoted;
+use crate::board::Square;
 
 /// The ranks, without the fields that follow them, such as whose move it is.
 fn placement(text: &str) -> &str {
     text.split_whitespace().next().unwrap_or_default()
 }
 
-fn ranks(text: &str) -> impl Iterator<Item = &str> {
+pub fn ranks(text: &str) -> impl Iterator<Item = &str> {
     placement(text).split('/')
 }
 
@@ -19,20 +19,9 @@ pub fn is_fen(text: &str) -> bool {
     placement(text).contains('/') && placement(text).chars().all(is_symbol)
 }
 
-pub(super) fn read<'a>(
-    heading: impl Iterator<Item = Line<'a>> + Clone,
-    fen: Line,
-) -> Result<Draft, ParseError> {
-    let draft = position(fen.text).on_line(fen.number)?;
-    let is_position = |line: &Line| {
-        is_fen(line.text) && (ranks(line.text).count() > 3 || position(line.text).is_ok())
-    };
-    if let Some(earlier) = heading.clone().find(is_position) {
-        let cause = format!("a file holds one position, and line {} has one too", earlier.number);
-        return Err(ParseError::at(fen.number, cause));
-    }
-    heading::check(heading, draft.n())?;
-    Ok(draft)
+/// Whether `text` is meant as FEN, though it may be broken. A date is not.
+pub fn is_position(text: &str) -> bool {
+    is_fen(text) && (ranks(text).count() > 3 || position(text).is_ok())
 }
 
 /// The position that `text` describes. None if it is not FEN.
@@ -41,7 +30,7 @@ pub fn read_position(text: &str) -> Option<Result<Draft, String>> {
     (starts_as_rank && is_fen(text)).then(|| position(text))
 }
 
-fn position(text: &str) -> Result<Draft, String> {
+pub fn position(text: &str) -> Result<Draft, String> {
     let n = ranks(text).count() as i64;
     let mut draft = Draft::new(n)?;
     for (row, rank) in (0..).zip(ranks(text)) {
@@ -64,7 +53,9 @@ fn position(text: &str) -> Result<Draft, String> {
                 "rank {number}, {rank}, has {width} squares, but there are {n} ranks"
             ));
         }
-        queens.into_iter().try_for_each(|column| draft.mark(Mark::Queen, [row, column], 0))?;
+        for column in queens {
+            draft.push(Mark::Queen, Square::new(row as u32, column as u32))?;
+        }
     }
     Ok(draft)
 }

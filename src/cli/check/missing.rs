@@ -1,0 +1,90 @@
+//! Finds the solutions that a file lacks, by walking the server's list beside the file's.
+
+use bytes::Bytes;
+use tokio::runtime::Handle;
+use tonic::Streaming;
+
+use crate::board::Problem;
+use crate::cli::connection::Channel;
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::progress::while_waiting;
+use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::grpc::proto::{CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse};
+
+const MAX_SHOWN: usize = 5;
+
+pub struct Missing {
+    pub count: u128,
+    /// The columns of the first few.
+    pub first: Vec<Vec<u8>>,
+}
+
+pub struct Gaps {
+    n: usize,
+    solutions: u128,
+    batches: Streaming<StreamSolutionsResponse>,
+    /// What is left of the latest batch.
+    boards: u64,
+    packed: Bytes,
+    first: Vec<Vec<u8>>,
+    runtime: Handle,
+}
+
+impl Gaps {
+    pub async fn new(channel: Channel, problem: &Problem) -> Result<Self, Failure> {
+        let mut client = NQueensServiceClient::new(channel);
+        let (n, constraints) = (Some(problem.n() as i32), Some(problem.constraints().into()));
+        let request = CountRequest { n, constraints, ..CountRequest::default() };
+        let count = while_waiting("counting", client.count(request.clone())).await?.into_inner();
+        let request = StreamSolutionsRequest {
+            n,
+            constraints: request.constraints,
+            encoding: Encoding::Packed.into(),
+            ..StreamSolutionsRequest::default()
+        };
+        Ok(Self {
+            n: problem.n() as usize,
+            solutions: count.count.parse().map_err(|_| malformed("its count is no number"))?,
+            batches: client.stream_solutions(request).await?.into_inner(),
+            boards: 0,
+            packed: Bytes::new(),
+            first: Vec::new(),
+            runtime: Handle::current(),
+        })
+    }
+
+    /// Goes on to `board`, the file's next valid one in order, or else to the end. It blocks.
+    pub fn pass(&mut self, board: Option<&[u8]>) -> Result<(), Failure> {
+        while self.first.len() < MAX_SHOWN {
+            match self.next_solution()? {
+                solution if solution.as_deref() == board => break,
+                Some(solution) => self.first.push(solution.into()),
+                None => return Err(malformed("its list lacks a valid board")),
+            }
+        }
+        Ok(())
+    }
+
+    fn next_solution(&mut self) -> Result<Option<Bytes>, Failure> {
+        while self.boards == 0 {
+            let Some(batch) = self.runtime.block_on(self.batches.message())? else {
+                return Ok(None);
+            };
+            if batch.board_count.checked_mul(self.n as u64) != Some(batch.packed.len() as u64) {
+                return Err(malformed("its boards do not fit the problem"));
+            }
+            (self.boards, self.packed) = (batch.board_count, batch.packed);
+        }
+        self.boards -= 1;
+        Ok(Some(self.packed.split_to(self.n)))
+    }
+
+    /// What is missing from a file that has so many `valid` boards. It blocks.
+    pub fn finish(mut self, valid: u64) -> Result<Missing, Failure> {
+        self.pass(None)?;
+        let count = self.solutions.checked_sub(valid.into());
+        let count = count.filter(|&count| count.min(MAX_SHOWN as u128) == self.first.len() as u128);
+        let count = count.ok_or_else(|| malformed("its count and its list disagree"))?;
+        Ok(Missing { count, first: self.first })
+    }
+}

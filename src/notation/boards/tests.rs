@@ -1,0 +1,135 @@
+use std::io::{self, Cursor, Read};
+
+use super::{Board, Boards, Entry};
+use crate::board::{Constraints, Problem};
+use crate::notation::{BoardFormat, BoardWriter, Conventions, ParseError};
+
+const BOTH: [[u32; 4]; 2] = [[1, 3, 0, 2], [2, 0, 3, 1]];
+
+fn read(bytes: impl AsRef<[u8]>, base: Option<u8>) -> Result<Vec<Board>, ParseError> {
+    let conventions = Conventions { base, ..Conventions::default() };
+    let entries = Boards::new(Cursor::new(bytes.as_ref().to_vec()), None, &conventions)?;
+    let board = |entry| match entry {
+        Entry::Board(board) => Some(board),
+        Entry::Text(_) => None,
+    };
+    entries.filter_map(|entry| entry.map(board).transpose()).collect()
+}
+
+#[track_caller]
+fn columns(bytes: impl AsRef<[u8]>, base: Option<u8>) -> Vec<Vec<u32>> {
+    let text = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    let boards = read(bytes, base).unwrap_or_else(|error| panic!("{error}, in:\n{text}"));
+    let columns = |board: Board| {
+        let mut queens = board.queens.unwrap_or_else(|cause| panic!("{cause}, in:\n{text}"));
+        queens.sort_unstable();
+        queens.iter().map(|queen| queen.column).collect()
+    };
+    boards.into_iter().map(columns).collect()
+}
+
+fn written(format: BoardFormat, boards: &[Vec<u32>]) -> Vec<u8> {
+    let problem = Problem::new(boards[0].len() as i64, Constraints::default()).unwrap();
+    let mut bytes = Vec::new();
+    let mut writer = BoardWriter::new(&mut bytes, format, &problem);
+    boards.iter().for_each(|board| writer.write(board).unwrap());
+    writer.finish().unwrap();
+    bytes
+}
+
+#[test]
+fn boards_are_read_as_judges_and_students_print_them() {
+    for (base, text) in [
+        (None, r#"[[".Q..","...Q","Q...","..Q."],["..Q.","Q...","...Q",".Q.."]]"#),
+        (None, "Output: [['.Q..', '...Q', 'Q...', '..Q.'],\n ['..Q.', 'Q...', '...Q', '.Q..']]"),
+        (None, "[[.Q.., ...Q, Q..., ..Q.], [..Q., Q..., ...Q, .Q..]]"),
+        (None, ".Q..\n...Q\nQ...\n..Q.\n..Q.\nQ...\n...Q\n.Q..\n2\n"),
+        (None, ".Q..\n\n...Q\n\nQ...\n\n..Q.\n\n\n..Q.\n\nQ...\n\n...Q\n\n.Q..\n"),
+        (None, "#1\n.Q.. # a\n...Q\nQ...\n..Q.\n-----\n#2 :(\n..Q.\nQ...\n...Q\n.Q..\n"),
+        (None, "No. 1\n0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\nNo. 2\n0010\n1000\n0001\n0100\n"),
+        (
+            None,
+            "[[[0 1 0 0]\n[0 0 0 1]\n[1 0 0 0]\n[0 0 1 0]]\n\n[[0 0 1 0]\n[1 0 0 0]\n[0 0 0 1]\n[0 1 0 0]]]",
+        ),
+        (None, "4\n2 4 1 3\n3 1 4 2\n2\n"),
+        (None, "Solution 1: 2 4 1 3\nSolution 2: 3 1 4 2\nFound 2 solutions in 3 ms (25/12/2024)"),
+        (None, "2413\n3142\n"),
+        (None, "(1, 2) (2, 4) (3, 1) (4, 3)\n(1, 3) (2, 1) (3, 4) (4, 2)\n"),
+        (None, "{\"boards\": [{\"columns\": [\n1,\n3,\n0,\n2]}, {\"columns\": [2,0,3,1]}]}"),
+        (Some(1), "[2 4 1 3 ] [3 1 4 2 ] "),
+        (Some(0), "(1, 3, 0, 2)\n(2, 0, 3, 1)\n"),
+        (Some(0), "[[(2, 0), (0, 1), (3, 2), (1, 3)], [(1, 0), (3, 1), (0, 2), (2, 3)]]"),
+    ] {
+        let utf16 = format!("\u{feff}{text}");
+        assert_eq!(columns(text, base), BOTH, "{text}");
+        assert_eq!(columns(text.replace('\n', "\r"), base), BOTH, "{text}");
+        assert_eq!(
+            columns(format!("```\n{text}\n```").replace('\n', " \r\n"), base),
+            BOTH,
+            "{text}"
+        );
+        assert_eq!(
+            columns(Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)), base),
+            BOTH
+        );
+    }
+}
+
+#[test]
+fn wide_boards_read_back_from_every_format() {
+    use BoardFormat::{Columns, Csv, Fen, Json, Npy, Pairs};
+    let boards = [2, 3].map(|step| Vec::from_iter((0..301).map(|row| row * step % 301)));
+    for format in [BoardFormat::Board, Pairs, Columns, Json, Fen, Csv, Npy] {
+        assert_eq!(columns(written(format, &boards), None), boards, "{format:?}");
+    }
+}
+
+#[test]
+fn a_broken_board_spoils_only_itself_even_if_it_is_the_first() {
+    let grid = ".Q..\n...Q\nQ...\n..Q.\n";
+    let pairs = "(1, 2)\n(2, 4)\n(3, 1)\n(4, 3)\n";
+    for (broken, good, cause) in [
+        (".Q..\n...Q\nQ...\n\n", grid, "it has 3 rows, but n is 4"),
+        (".Q...\n...Q\nQ...\n..Q.\n", grid, "row 1 has 5 squares"),
+        (".Q..\n...Q\nQ.o.\n..Q.\n", grid, "'o' in column 3"),
+        ("2 4 1 5\n", "2 4 1 3\n", "column 5 is off the 4 × 4 board"),
+        ("2 4 0 3\n", "2 4 1 3\n", "column 0 is off"),
+        ("2 4 x 3\n", "2 4 1 3\n", "'x', which is not a whole number"),
+        ("(1, 2)\n(2, 9)\n(3, 1)\n(4, 3)\n", pairs, "(2, 9) is off"),
+        ("1Q2/3Q/Q3/2Q\n", "1Q2/3Q/Q3/2Q1\n", "has 3 squares"),
+    ] {
+        let boards = read(format!("{broken}{good}{good}"), None).unwrap();
+        let [first, second, third] = &boards[..] else { panic!("{broken}: {boards:?}") };
+        assert!(first.queens.as_ref().unwrap_err().contains(cause), "{first:?}");
+        assert!(second.queens.is_ok() && second.queens == third.queens, "{broken}");
+        assert_eq!([first.line, second.line], [Some(1), Some(1 + broken.lines().count())]);
+    }
+}
+
+#[test]
+fn what_is_unclear_in_the_whole_file_is_refused() {
+    let array = written(BoardFormat::Npy, &BOTH.map(Vec::from));
+    for (bytes, cause) in [
+        (&b"[1, 3, 0, 2]"[..], "--base 0 or --base 1"),
+        (b"1 3 0 2\n2 0 3 1\n", "--base 0"),
+        (b"(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\n", "--base 0"),
+        (b".X..\n...X\nX...\n..X.\n", "--symbols queen=X"),
+        (b".*..\n...*\n*...\n..*.\n", "--symbols 'queen=*'"),
+        (b"[[\".Q..\", \"...Q\"", "never closed"),
+        (&array[..array.len() - 1], "cut short"),
+        (&array.repeat(2), "goes on after its last board"),
+    ] {
+        let error = read(bytes, None).expect_err(cause);
+        assert!(error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_list_without_an_end_gives_boards_and_a_row_without_one_is_refused() {
+    let list = Cursor::new(format!("[{}", r#"[".Q..","...Q","Q...","..Q."],"#.repeat(10_000)));
+    let mut entries =
+        Boards::new(list.chain(io::repeat(b'.')), None, &Conventions::default()).unwrap();
+    let boards = entries.by_ref().filter(|entry| matches!(entry, Ok(Entry::Board(_))));
+    assert_eq!(boards.take(10_000).count(), 10_000);
+    assert!(entries.find_map(Result::err).unwrap().cause.contains("at most 16 MiB"));
+}

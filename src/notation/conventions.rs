@@ -1,0 +1,136 @@
+//! What the user says about a text that the text itself leaves open.
+
+use std::str::FromStr;
+
+use super::draft::Mark;
+use super::error::quoted;
+
+#[derive(Clone, Debug, Default)]
+pub struct Conventions {
+    /// The number of the first row and column, where the format does not say.
+    pub base: Option<u8>,
+    /// What the lines of two numbers under a size are.
+    pub pairs: Option<Mark>,
+    pub symbols: Symbols,
+}
+
+/// The number of the first row and column, and who says so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Format(u8),
+    /// The format's custom, which the user can overrule.
+    Custom(u8),
+    User(u8),
+}
+
+impl Conventions {
+    /// The base of numbers that could start at either. `what` names them, in the plural.
+    pub(super) fn given_base(&self, what: &str) -> Result<Base, String> {
+        self.base.map(Base::User).ok_or_else(|| {
+            format!("it is unclear whether {what} count from 0 or 1; give --base 0 or --base 1")
+        })
+    }
+
+    pub(super) fn base_or(&self, custom: u8) -> Base {
+        self.base.map_or(Base::Custom(custom), Base::User)
+    }
+}
+
+impl Base {
+    pub fn first(self) -> i64 {
+        let (Self::Format(first) | Self::Custom(first) | Self::User(first)) = self;
+        first.into()
+    }
+
+    /// The row or column, from 0, that `number` names on a board of `n`.
+    pub fn line(self, number: i64, n: u32) -> Option<u32> {
+        u32::try_from(number.checked_sub(self.first())?).ok().filter(|&line| line < n)
+    }
+
+    /// Why a number is off the board.
+    pub fn rule(self) -> String {
+        match self {
+            Self::Format(first) => format!("this format counts rows and columns from {first}"),
+            Self::Custom(first) => format!("rows and columns count from {first} without --base"),
+            Self::User(first) => format!("--base counts rows and columns from {first}"),
+        }
+    }
+}
+
+/// What a symbol of a grid stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Open,
+    Marked(Mark),
+}
+
+/// Stands for a cell with nothing in it, which is open whatever the symbols are.
+pub const BLANK: char = '␣';
+
+/// The symbols that the user names. All others keep their usual meaning.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols(Vec<(char, Content)>);
+
+impl Symbols {
+    pub(super) fn named(&self) -> impl Iterator<Item = char> + '_ {
+        self.0.iter().map(|&(symbol, _)| symbol)
+    }
+
+    pub(super) fn is_named(&self, symbol: char) -> bool {
+        self.named().any(|named| named == symbol)
+    }
+
+    pub(super) fn meaning(&self, symbol: char) -> Option<Content> {
+        let named = self.0.iter().find(|(named, _)| *named == symbol);
+        named.map(|&(_, content)| content).or(match symbol {
+            '.' | '_' | '·' | BLANK => Some(Content::Open),
+            'Q' | 'q' | '♛' | '♕' => Some(Content::Marked(Mark::Queen)),
+            '*' | '#' => Some(Content::Marked(Mark::Blocked)),
+            _ => None,
+        })
+    }
+
+    /// Whether people draw a square with `symbol`. That includes `X`, which is refused unless named.
+    pub(super) fn is_square(&self, symbol: char) -> bool {
+        self.meaning(symbol).is_some() || matches!(symbol, 'X' | 'x')
+    }
+
+    /// Whether most of `text` is squares. A row with a slip in it still is, and so gets its own error.
+    pub(super) fn are_most_of(&self, text: &str) -> bool {
+        let symbols = text.chars().filter(|&symbol| is_visible(symbol));
+        symbols.map(|symbol| if self.is_square(symbol) { 1 } else { -1 }).sum::<i64>() > 0
+    }
+}
+
+/// Not a space, nor one of the selectors that keyboards put after `♛`.
+pub fn is_visible(symbol: char) -> bool {
+    !symbol.is_whitespace() && !matches!(symbol, '\u{fe0e}' | '\u{fe0f}')
+}
+
+impl FromStr for Symbols {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut named = Self::default();
+        for part in text.split(',') {
+            let (name, symbols) = part.split_once('=').unwrap_or((part, ""));
+            let content = match name.trim().to_lowercase().as_str() {
+                _ if symbols.trim().is_empty() => None,
+                "open" => Some(Content::Open),
+                "queen" | "queens" => Some(Content::Marked(Mark::Queen)),
+                "blocked" => Some(Content::Marked(Mark::Blocked)),
+                _ => None,
+            };
+            let content = content.ok_or_else(|| {
+                format!("{} is not like open=., queen=Q or blocked=*", quoted(part))
+            })?;
+            for symbol in symbols.chars().filter(|&symbol| is_visible(symbol)) {
+                if named.is_named(symbol) {
+                    return Err(format!("{} is named twice", quoted(&symbol.to_string())));
+                }
+                named.0.push((symbol, content));
+            }
+        }
+        Ok(named)
+    }
+}
