@@ -50,7 +50,7 @@ pub fn read_problems(
     let content = lines(&text).filter(|line| !line.text.starts_with('#'));
     let (first, last) = (content.clone().next(), content.clone().last());
     if let Some(first) = first {
-        let start = first.text.trim_start_matches("np.").trim_start_matches("array");
+        let start = without_name(first.text).trim_start_matches("np.").trim_start_matches("array");
         if json::starts(&text) {
             return json::read(&text, conventions);
         } else if conventions.pairs.is_some() && pairs::is_list(content.clone()) {
@@ -97,6 +97,17 @@ pub fn read_problems(
         sizes::read(content)
     } else {
         Err(unknown::format(first))
+    }
+}
+
+/// `text` without a name that programs give to boards, as in `board = [` or `Output: [`.
+fn without_name(text: &str) -> &str {
+    const NAMES: [&str; 8] =
+        ["board", "grid", "matrix", "solution", "result", "output", "answer", "puzzle"];
+    let is_known = |name: &str| NAMES.contains(&name.trim().to_lowercase().trim_end_matches('s'));
+    match text.split_once(['=', ':']) {
+        Some((name, value)) if is_known(name) && value.contains('[') => value.trim_start(),
+        _ => text,
     }
 }
 
