@@ -6,6 +6,7 @@ mod counting;
 mod isolation;
 mod long_counts;
 mod pipelines;
+mod positions;
 mod program;
 mod report;
 mod serving;
@@ -25,6 +26,9 @@ struct Setup {
     /// The folder of CSPLib's 400 blocked-queens files
     #[arg(long, value_name = "FOLDER")]
     blocked: Option<PathBuf>,
+    /// The CP-SAT yardstick, for a python3 that has ortools
+    #[arg(long, value_name = "SCRIPT")]
+    cpsat: Option<PathBuf>,
     /// The sections to run [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Section>,
@@ -63,6 +67,8 @@ enum Section {
     Constraints,
     Find,
     Blocked,
+    Positions,
+    Check,
     Batch,
     Samples,
     LargeSamples,
@@ -95,6 +101,8 @@ async fn main() {
             Section::Constraints => constrained::counts_and_offsets(&setup).await,
             Section::Find => constrained::large_finds(&setup).await,
             Section::Blocked => constrained::against_fewest(&setup).await,
+            Section::Positions => positions::against_cpsat(&setup).await,
+            Section::Check => pipelines::check(&setup).await,
             Section::Batch => pipelines::batches(&setup).await,
             Section::Samples => pipelines::samples(&setup).await,
             Section::LargeSamples => pipelines::large_samples(&setup).await,

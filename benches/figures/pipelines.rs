@@ -1,10 +1,13 @@
-//! The speed of batches, samples and heat maps.
+//! The speed of batches, samples, heat maps and checks.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use tokio::time::sleep;
 
 use crate::Setup;
 use crate::program::{output, outside_solver, square};
@@ -15,7 +18,7 @@ use crate::support::proto::batch_count_response::Result as Answer;
 use crate::support::proto::{
     BatchCountRequest, Constraints, CountBySquareRequest, CountRequest, Encoding, SampleRequest,
 };
-use crate::support::{Home, Server};
+use crate::support::{Home, Process, Server};
 
 pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -163,4 +166,31 @@ pub async fn samples(setup: &Setup) {
     .await;
     cost("1,000 samples of n = 16", samples, "a count", count);
     cost("the heat map of n = 16", heat_map, "a count", count);
+}
+
+pub async fn check(setup: &Setup) {
+    for (n, format) in [(15, "columns"), (15, "board"), (15, "npy"), (16, "npy")] {
+        let home = Home::new();
+        let mut solve = setup.nqueens(&home, &format!("solve {n} --format {format}"));
+        output(solve.stdout(File::create(home.path("boards")).unwrap()));
+        let [seconds, memory] = medians(setup.rounds, async || {
+            let checking = Process::start("check", &mut setup.nqueens(&home, "check boards --all"));
+            let watch = async {
+                let mut peak = 0;
+                while let memory @ 1.. = checking.peak_memory() {
+                    peak = memory;
+                    sleep(Duration::from_millis(10)).await;
+                }
+                peak
+            };
+            let (seconds, memory) = timed(watch).await;
+            checking.finish().await.ok();
+            [seconds, memory as f64]
+        })
+        .await;
+        figure(
+            format!("all boards of n = {n} as {format}"),
+            format!("{seconds:.2} s; peak memory {}", mebibytes(memory as u64)),
+        );
+    }
 }

@@ -79,6 +79,12 @@ def test_a_column_that_would_be_dropped_is_refused(client):
             client.count_many(pd.DataFrame([[8, "b4"]], columns=columns))
 
 
+def test_a_column_that_may_hold_a_position_gets_a_warning(client):
+    with pytest.warns(UserWarning, match="'FEN' is not read"):
+        answers = client.count_many(pd.DataFrame({"n": [4], "FEN": ["1Q2/4/4/4"]}))
+    assert answers["count"].tolist() == [2]
+
+
 def sealed(lines):
     """An export, as docs/cache.md describes it."""
     salt = bytes(8)

@@ -35,6 +35,16 @@ async fn json_lines_come_back_with_their_answers() {
 }
 
 #[tokio::test]
+async fn a_constraint_is_read_or_warned_of() {
+    let input = r#"{"n": 8, "queen": ["b4"]}
+                   {"n": 8, "queens": [[4, 1]]}
+                   {"n": 8, "obstacles": ["b4"]}"#;
+    let ran = Home::new().pipe(input, "batch --base 0").await;
+    assert!(ran.stderr.contains("'obstacles' looks like a constraint"), "{ran:?}");
+    assert_eq!(Vec::from_iter(ran.json().iter().map(|row| row["count"].clone())), ["8", "8", "92"]);
+}
+
+#[tokio::test]
 async fn bad_rows_get_errors_and_the_rest_go_on() {
     let ran = Home::new().pipe("n\n4\nfour\n40\n30\n5\n", "batch").await;
     assert!(ran.stderr.contains("standard input: line 3: n is 'four'"), "{ran:?}");

@@ -115,6 +115,29 @@ async fn find_answers_each_problem() {
 }
 
 #[tokio::test]
+async fn find_explains_with_the_queens_at_fault() {
+    let home = Home::new();
+    let text = home.run("find 8 --queen a1,c2,h8 --explain").await.ok();
+    assert!(text.starts_with("no solution: ") && text.contains("h8 and a1"), "{text}");
+    let answer = home.run("find 6 --queen a6 --explain --json").await.json().remove(0);
+    assert_eq!(answer["conflict"]["queens"], serde_json::json!([{"row": 0, "column": 0}]));
+    assert_eq!(answer["conflict"]["minimal"], true);
+}
+
+#[tokio::test]
+async fn rows_that_share_too_few_columns_have_no_solution() {
+    let home = Home::new();
+    let row = |row| if row % 2 == 0 { ".".repeat(19) + &"*".repeat(21) } else { ".".repeat(40) };
+    home.write("crowded", String::from_iter((0..40).map(|number| row(number) + "\n")));
+    assert_eq!(home.run("count crowded").await.ok(), "0\n");
+    for command in ["solve", "sample"] {
+        assert_eq!(home.run(&format!("{command} crowded")).await.says(0, "no solution"), "");
+    }
+    assert!(home.run("heatmap crowded").await.ok().ends_with("solutions: 0\n"));
+    assert!(home.run("find crowded --explain").await.ok().contains("19 columns"));
+}
+
+#[tokio::test]
 async fn a_distinct_sample_has_no_board_twice() {
     let home = Home::new();
     let lines = async |command| {

@@ -46,6 +46,28 @@ async fn only_the_first_diagonals_are_excluded() {
 }
 
 #[tokio::test]
+async fn flags_settle_what_a_file_leaves_open() {
+    let home = Home::new();
+    let count = async |file: &str, flags: &str| home.pipe(file, &format!("count {flags}")).await;
+    let pairs = "5\n1 1\n2 3\n";
+    count(pairs, "").await.says(2, "--pairs");
+    count(pairs, "--pairs queens").await.says(2, "--base");
+    assert_eq!(count(pairs, "--pairs queens --base 1").await.ok(), "1\n");
+    assert_eq!(count(pairs, "--pairs blocked --base 1").await.ok(), "7\n");
+    let crosses = ".X..\n....\n....\n....\n";
+    count(crosses, "").await.says(2, "--symbols");
+    assert_eq!(count(crosses, "--symbols queen=X").await.ok(), "1\n");
+    assert_eq!(count("8", "--queen (4,1),(3,3) --base 0").await.ok(), "2\n");
+}
+
+#[tokio::test]
+async fn each_problem_of_a_file_is_answered_under_its_number() {
+    let home = Home::new();
+    home.write("two", "....\n....\n....\n....\n\n.Q..\n....\n....\n....\n");
+    assert_eq!(home.run("count two").await.ok(), "two#1\t2\ntwo#2\t1\n");
+}
+
+#[tokio::test]
 #[cfg(unix)]
 async fn endless_input_is_refused() {
     Home::new().run("count /dev/zero").await.says(2, "at most 64 MiB");

@@ -1,0 +1,128 @@
+//! `check`. The ways that boards may be written are tested in src/notation.
+
+use serde_json::json;
+
+use crate::support::Home;
+use crate::support::problems::{solutions, total};
+
+const FORMATS: [&str; 7] = ["board", "pairs", "columns", "json", "csv", "npy", "fen"];
+
+async fn written(home: &Home, arguments: &str) -> Vec<u8> {
+    let output = home.command(arguments).output().await.unwrap();
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
+}
+
+/// `boards` in `format`, written without the program's help, and the lines that each takes.
+fn write(boards: &[Vec<i32>], format: &str) -> (Vec<u8>, usize) {
+    let n = boards[0].len();
+    let join = |parts: Vec<String>, separator: &str| parts.join(separator);
+    let text = |board: &Vec<i32>| {
+        let each = |write: &dyn Fn(usize, usize) -> String| {
+            Vec::from_iter(board.iter().enumerate().map(|(row, &at)| write(row, at as usize)))
+        };
+        let gap = |squares: usize| if squares > 0 { squares.to_string() } else { String::new() };
+        let drawn = |_, at| format!("{}Q{}\n", ".".repeat(at), ".".repeat(n - 1 - at));
+        match format {
+            "board" => join(each(&drawn), ""),
+            "pairs" => join(each(&|row, at| format!("({}, {})", row + 1, at + 1)), "\n"),
+            "columns" => join(each(&|_, at| (at + 1).to_string()), " "),
+            "json" => json!({"columns": board}).to_string(),
+            "csv" => join(each(&|_, at| at.to_string()), ","),
+            _ => join(each(&|_, at| format!("{}Q{}", gap(at), gap(n - 1 - at))), "/"),
+        }
+    };
+    let lines = text(&boards[0]).matches('\n').count() + 1;
+    let body = String::from_iter(boards.iter().map(|board| text(board) + "\n"));
+    let bytes = match format {
+        "csv" => {
+            (join((0..n).map(|row| format!("row_{row}")).collect(), ",") + "\n" + &body).into()
+        }
+        "npy" => {
+            let shape = (boards.len(), n);
+            let header =
+                format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape:?}}}\n");
+            let columns = Vec::from_iter(boards.iter().flatten().map(|&column| column as u8));
+            [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes(), &columns]
+                .concat()
+        }
+        _ => body.into(),
+    };
+    (bytes, lines)
+}
+
+#[tokio::test]
+async fn all_that_solve_writes_passes() {
+    let home = Home::new();
+    for (n, format) in (1..=10).flat_map(|n| FORMATS.map(|format| (n, format))) {
+        home.write("boards", written(&home, &format!("solve {n} --format {format}")).await);
+        let count = total(n);
+        // A file of no boards may not say which size it is of.
+        let problem = if count == "0" { format!("--problem {n}") } else { String::new() };
+        let report = home.run(&format!("check boards --all {problem}")).await.ok();
+        let totals = format!(": {count} valid, 0 invalid, 0 repeated, 0 missing\n");
+        assert!(report.starts_with(&count) && report.ends_with(&totals), "{format}: {report}");
+    }
+}
+
+#[tokio::test]
+async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
+    let home = Home::new();
+    for n in [5, 6, 7, 8, 9, 10] {
+        let mut boards = solutions(n, &None, false);
+        let dropped = boards.remove(1);
+        boards.reverse();
+        boards.insert(2, boards[0].clone());
+        boards.insert(1, Vec::from_iter(0..n));
+        for format in FORMATS {
+            let (bytes, lines) = write(&boards, format);
+            let line = |board: usize| match format {
+                "npy" => None,
+                _ => Some((board - 1) * lines + 1 + usize::from(format == "csv")),
+            };
+            home.write("boards", bytes);
+            let report = home.run("check boards --all --json").await.says(3, "");
+            let mut report: serde_json::Value = serde_json::from_str(&report).unwrap();
+            let [spoilt, repeat] = [0, 1].map(|fault| {
+                report["faults"][fault].as_object_mut().unwrap().remove("reason").unwrap()
+            });
+            let expected = json!({
+                "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1,
+                "faults": [
+                    {"kind": "invalid", "board": 2, "line": line(2)},
+                    {"kind": "repeated", "board": 4, "line": line(4)},
+                ],
+                "missing": "1", "first_missing": [{"columns": dropped}],
+            });
+            assert_eq!(report, expected, "n = {n} as {format}");
+            assert!(spoilt.as_str().unwrap().contains(&format!("a{n} and b{}", n - 1)), "{spoilt}");
+            assert!(repeat.as_str().unwrap().starts_with("it repeats board 1"), "{repeat}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn each_fault_has_its_reason() {
+    let home = Home::new();
+    let check = async |boards: &str, flags: &str, reason: &str| {
+        let report = home.pipe(boards, &format!("check {flags}")).await.says(3, "");
+        assert_eq!(
+            report,
+            format!("line 1: board 1: {reason}\n1 board: 0 valid, 1 invalid, 0 repeated\n")
+        );
+    };
+    check(".Q..\n...Q\n....\n..Q.\n", "", "row 3 from the top has no queen").await;
+    check("2 4 1 3", "--block b4", "the queen on b4 stands on a blocked square").await;
+    home.write("puzzle", "..Q.\n....\n....\n....\n");
+    check("2 4 1 3", "--problem puzzle", "the given queen on c4 is missing").await;
+}
+
+#[tokio::test]
+async fn what_is_left_open_is_asked_for() {
+    let home = Home::new();
+    home.pipe("[1, 3, 0, 2]", "check").await.says(2, "--base");
+    let report = home.pipe("[1, 3, 0, 2]", "check --base 0 --all").await.says(3, "");
+    assert_eq!(report, "missing: 3 1 4 2\n1 board: 1 valid, 0 invalid, 0 repeated, 1 missing\n");
+    home.pipe("", "check").await.says(2, "--problem");
+    home.pipe("Segmentation fault\n", "check --problem 8").await.says(2, "no board was found");
+}
