@@ -17,6 +17,9 @@ use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{Encoding, SampleRequest, StreamSolutionsRequest};
 use crate::notation::{BoardFormat, BoardWriter};
 
+/// With more rows to fill, the least board of an open problem can be minutes or years away.
+const MAX_PROMPT_ROWS: usize = 38;
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -85,6 +88,13 @@ impl Solve {
             encoding: Encoding::Packed.into(),
             cache_mode: self.cache_use.mode().into(),
         };
+        let placed = posed.problem.constraints().queens.len();
+        if (posed.problem.n() as usize).saturating_sub(placed) > MAX_PROMPT_ROWS {
+            note(
+                "note: boards come in lexicographic order, and at this size the first can take very \
+                 long. `nqueens find` gives some board, and another for each --seed",
+            );
+        }
         let list = async |channel| {
             let mut client = NQueensServiceClient::new(channel);
             let batches = while_waiting("searching", client.stream_solutions(request)).await?;
