@@ -202,7 +202,9 @@ impl Cutter {
         let mut pending = std::mem::take(&mut self.pending);
         let text = String::from_utf8_lossy(&pending);
         let line = std::mem::replace(&mut self.start_line, self.line);
-        let row = list.and_then(|origin| Some((joined_cells(&text)?, origin)));
+        // A board's columns are one piece even if a word stands among them.
+        let words = || (list? == Origin::Columns).then(|| Vec::from_iter(items(&text)).join(" "));
+        let row = list.and_then(|origin| Some((joined_cells(&text).or_else(words)?, origin)));
         let is_row = row.is_some();
         match row {
             Some((row, origin)) if row.is_empty() && origin != Origin::Columns => {}

@@ -14,10 +14,10 @@ async fn written(home: &Home, arguments: &str) -> Vec<u8> {
 }
 
 /// `boards` in `format`, written without the program's help, and the lines that each takes.
-fn write(boards: &[Vec<i32>], format: &str) -> (Vec<u8>, usize) {
+fn write(boards: &[Vec<u8>], format: &str) -> (Vec<u8>, usize) {
     let n = boards[0].len();
     let join = |parts: Vec<String>, separator: &str| parts.join(separator);
-    let text = |board: &Vec<i32>| {
+    let text = |board: &Vec<u8>| {
         let each = |write: &dyn Fn(usize, usize) -> String| {
             Vec::from_iter(board.iter().enumerate().map(|(row, &at)| write(row, at as usize)))
         };
@@ -42,7 +42,7 @@ fn write(boards: &[Vec<i32>], format: &str) -> (Vec<u8>, usize) {
             let shape = (boards.len(), n);
             let header =
                 format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape:?}}}\n");
-            let columns = Vec::from_iter(boards.iter().flatten().map(|&column| column as u8));
+            let columns = boards.concat();
             [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes(), &columns]
                 .concat()
         }
@@ -73,7 +73,7 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
         let dropped = boards.remove(1);
         boards.reverse();
         boards.insert(2, boards[0].clone());
-        boards.insert(1, Vec::from_iter(0..n));
+        boards.insert(1, Vec::from_iter(0..n as u8));
         for format in FORMATS {
             let (bytes, lines) = write(&boards, format);
             let line = |board: usize| match format {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::numbers::{columns_in, digits_in};
+use super::table::Table;
 use crate::notation::conventions::{Base, Content};
 use crate::notation::draft::Mark;
 use crate::notation::drawing::{Part, Style};
@@ -27,6 +28,8 @@ pub enum Format {
     Fen,
     /// A list of columns for each board.
     Columns(Base),
+    /// The same, among other cells.
+    Table(Table),
     /// The same, in the API's JSON.
     Api,
     /// The same, without spaces.
@@ -53,11 +56,14 @@ pub fn recognise(
         bytes += piece.text.len();
         sample.push(without_comment(piece, conventions));
     }
-    let header =
-        sample.iter().position(|piece| piece.text.trim_start_matches('"').starts_with("row_0"));
-    let found = if let Some(header) = header {
-        let n = sample.remove(header).text.matches("row_").count();
-        Layout::new(Format::Columns(Base::Format(0)), Some(n))
+    let header = (0..).zip(&sample).find_map(|(at, it)| Some((at, Table::of_header(&it.text)?)));
+    let found = if let Some((at, table)) = header {
+        sample.remove(at);
+        let n = Some(table.n());
+        match table.is_plain() {
+            true => Layout::new(Format::Columns(Base::Format(0)), n),
+            false => Layout::new(Format::Table(table), n),
+        }
     } else if sample.iter().any(|piece| piece.origin == Origin::Columns) {
         let lists = sample.iter().filter(|piece| piece.origin == Origin::Columns);
         Layout::new(Format::Api, commonest(lists.map(|it| it.text.split_whitespace().count())))
@@ -192,9 +198,10 @@ fn pairs(
     let steps =
         lists.windows(2).filter(|two| two[0].1[0].checked_add(1) == Some(two[1].1[0])).count();
     let breaks = lists.iter().skip(1).filter(|(piece, _)| piece.follows_break).count();
-    let breaks_end_boards = 2 * breaks < lists.len();
     let is_by_row =
         2 * (steps + 1) > lists.len() || lists.iter().all(|it| it.1[0] == lists[0].1[0]);
+    // The rows' numbers tell more surely than an empty line does.
+    let breaks_end_boards = !is_by_row && 2 * breaks < lists.len();
     let is_same_board = |(_, last): &(&Piece, Vec<i64>), (piece, next): &(&Piece, Vec<i64>)| {
         !(breaks_end_boards && piece.follows_break) && (!is_by_row || next[0] > last[0])
     };

@@ -4,6 +4,7 @@
 mod layout;
 mod npy;
 mod numbers;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -14,6 +15,7 @@ use super::pieces::{Piece, Pieces};
 use super::{Conventions, ParseError, encoding};
 use crate::board::Square;
 pub(super) use numbers::columns_in;
+pub(super) use table::Table;
 pub use text::size_fault;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -56,6 +56,9 @@ fn boards_are_read_as_judges_and_students_print_them() {
         (None, "2413\n3142\n"),
         (None, "(1, 2) (2, 4) (3, 1) (4, 3)\n(1, 3) (2, 1) (3, 4) (4, 2)\n"),
         (None, "{\"boards\": [{\"columns\": [\n1,\n3,\n0,\n2]}, {\"columns\": [2,0,3,1]}]}"),
+        (None, "(1, 2)\n(2, 4)\n\n(3, 1)\n(4, 3)\n(1, 3)\n(2, 1)\n(3, 4)\n(4, 2)\n"),
+        (None, ",row_0,row_1,row_2,row_3\n0,1,3,0,2\n1,2,0,3,1\n"),
+        (None, "ROW_3;ROW_2;ROW_1;ROW_0;note\n2;0;3;1;first\n1;3;0;2;\n"),
         (Some(1), "[2 4 1 3 ] [3 1 4 2 ] "),
         (Some(0), "(1, 3, 0, 2)\n(2, 0, 3, 1)\n"),
         (Some(0), "[[(2, 0), (0, 1), (3, 2), (1, 3)], [(1, 0), (3, 1), (0, 2), (2, 3)]]"),
@@ -95,6 +98,7 @@ fn a_broken_board_spoils_only_itself_even_if_it_is_the_first() {
         ("2 4 1 5\n", "2 4 1 3\n", "column 5 is off the 4 × 4 board"),
         ("2 4 0 3\n", "2 4 1 3\n", "column 0 is off"),
         ("2 4 x 3\n", "2 4 1 3\n", "'x', which is not a whole number"),
+        ("{\"columns\":[NaN,3,0,2]}\n", "{\"columns\":[1,3,0,2]}\n", "'NaN'"),
         ("(1, 2)\n(2, 9)\n(3, 1)\n(4, 3)\n", pairs, "(2, 9) is off"),
         ("1Q2/3Q/Q3/2Q\n", "1Q2/3Q/Q3/2Q1\n", "has 3 squares"),
     ] {

@@ -87,6 +87,7 @@ fn whole_board(piece: &Piece, format: &Format, n: u32) -> Option<Board> {
             };
             (columns_in(text).unwrap_or_else(unread), Base::Format(0))
         }
+        Format::Table(ref table) => (table.columns_in(text)?, Base::Format(0)),
         Format::Digits(base) => (Ok(digits_in(text).filter(|it| it.len() + 2 > n as usize)?), base),
         Format::Columns(base) => {
             // Judges print the size or the number of solutions on a line by itself.

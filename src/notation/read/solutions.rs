@@ -1,7 +1,7 @@
 //! Whole boards written as numbers, such as the columns `2 4 1 3`, each as a problem.
 
 use super::Margins;
-use crate::notation::boards::{Boards, Entry, columns_in};
+use crate::notation::boards::{Boards, Entry, Table, columns_in};
 use crate::notation::draft::Mark;
 use crate::notation::pieces::{Origin, Piece};
 use crate::notation::{Conventions, Draft, ParseError};
@@ -10,7 +10,8 @@ use crate::notation::{Conventions, Draft, ParseError};
 pub fn is_board(text: &str) -> bool {
     let list =
         text.split_once(['[', '(']).map_or(text, |(_, list)| list.trim_end_matches([']', ')']));
-    text.starts_with("row_0") || columns_in(list).is_some_and(|it| it.is_ok_and(|it| it.len() > 2))
+    Table::of_header(text).is_some()
+        || columns_in(list).is_some_and(|it| it.is_ok_and(|it| it.len() > 2))
 }
 
 /// None if there is no such board.
