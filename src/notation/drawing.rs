@@ -149,12 +149,15 @@ impl Style {
         }
     }
 
-    /// `row` without the number that may stand before it.
+    /// `row` without the number that may stand before it, and again after it.
     fn without_label<'a>(&self, row: &'a str) -> &'a str {
         let rest = row.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_labelled = !self.is_numeric && rest.starts_with([' ', '\t']);
         // A title such as "1 Q" or "2 x" is no row.
-        if is_labelled && rest.trim().len() > 1 { rest } else { row }
+        if !is_labelled || rest.trim().len() <= 1 {
+            return row;
+        }
+        rest.strip_suffix(&row[..row.len() - rest.len()]).unwrap_or(rest)
     }
 
     fn push_cells<'a>(&self, cells: impl Iterator<Item = &'a str>, squares: &mut String) -> usize {

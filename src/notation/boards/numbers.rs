@@ -6,23 +6,32 @@ use crate::notation::chess::words;
 use crate::notation::conventions::Base;
 use crate::notation::number::whole_number;
 
-/// The numbers of `text`, after any label such as `Solution 1:`. None unless most words are numbers.
+/// The numbers of `text`, after any label. None unless most words are numbers.
 pub fn columns_in(text: &str) -> Option<Result<Vec<i64>, String>> {
-    let text = text.rsplit_once(':').map_or(text, |(label, list)| {
-        if label.contains(char::is_alphabetic) || list.starts_with([' ', '\t']) {
-            list
-        } else {
-            text
-        }
-    });
     let (mut numbers, mut others, mut fault) = (Vec::with_capacity(32), 0, None);
-    for word in words(text) {
+    for word in words(without_label(text)) {
         match word.parse().or_else(|_| whole_number("a column", word.trim_matches('"'))) {
             Ok(number) => numbers.push(number),
             Err(cause) => (others, fault) = (others + 1, fault.or(Some(cause))),
         }
     }
     (numbers.len() > others).then(|| fault.map_or(Ok(numbers), Err))
+}
+
+/// `text` without a label such as `Solution 1:`, or a number that is set apart: `1.`, `1)`, or one
+/// before a gap that is far wider than the others.
+fn without_label(text: &str) -> &str {
+    if let Some((label, list)) = text.rsplit_once(':') {
+        let is_label = label.contains(char::is_alphabetic) || list.starts_with([' ', '\t']);
+        return if is_label { list } else { text };
+    }
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let gap = [". ", ") ", "\t", "    "].into_iter().find(|gap| rest.starts_with(gap));
+    let list = rest.trim_start_matches(['.', ')', '\t', ' ']);
+    match gap {
+        Some(gap) if !list.contains(gap) && words(list).nth(2).is_some() => list,
+        _ => text,
+    }
 }
 
 /// The digits of a board that is written as one number, such as `15863724`.

@@ -4,6 +4,7 @@ mod assignments;
 mod facts;
 mod grid;
 mod json;
+mod labels;
 mod margins;
 mod pairs;
 mod sizes;
@@ -46,6 +47,7 @@ pub fn read_problems(
 ) -> Result<Vec<Draft>, ParseError> {
     let whole = read_text(input)?;
     let text = comments::remove(&whole, &conventions.symbols)?;
+    let text = labels::remove(&text).unwrap_or(text);
     // Only in a grid can a line that starts with # be more than a comment.
     let content = lines(&text).filter(|line| !line.text.starts_with('#'));
     let (first, last) = (content.clone().next(), content.clone().last());
@@ -53,7 +55,7 @@ pub fn read_problems(
         let start = without_name(first.text).trim_start_matches("np.").trim_start_matches("array");
         if json::starts(&text) {
             return json::read(&text, conventions);
-        } else if conventions.pairs.is_some() && pairs::is_list(content.clone()) {
+        } else if conventions.pairs.is_some() && pairs::is_list(content.clone(), conventions) {
             return pairs::read(content, conventions);
         } else if start.starts_with('[')
             || start.starts_with("([")
@@ -82,7 +84,7 @@ pub fn read_problems(
         || content.clone().any(|it| squares::is_labelled_list(it.text))
     {
         squares::read(content, conventions)
-    } else if pairs::is_list(content.clone()) {
+    } else if pairs::is_list(content.clone(), conventions) {
         pairs::read(content, conventions)
     } else if facts::starts(first.text) {
         Ok(vec![facts::read(&comments::remove_from_asp(&whole)?)?])

@@ -27,10 +27,15 @@ pub fn is_pair(text: &str) -> bool {
     matches!(numbers(text), Some(Numbers::Two(_)))
 }
 
-pub(super) fn is_list<'a>(mut lines: impl Iterator<Item = Line<'a>> + Clone) -> bool {
+pub(super) fn is_list<'a>(
+    mut lines: impl Iterator<Item = Line<'a>> + Clone,
+    conventions: &Conventions,
+) -> bool {
     // A spreadsheet may write the size 8 as "8,0".
-    let is_decimal =
-        |text: &str| text.split_once(',').is_some_and(|it| it.1.bytes().all(|it| it == b'0'));
+    let is_decimal = |text: &str| {
+        conventions.pairs.is_none()
+            && text.split_once(',').is_some_and(|it| it.1.bytes().all(|it| it == b'0'))
+    };
     lines.clone().all(|line| numbers(line.text).is_some())
         && lines.clone().next().is_some_and(|line| !line.text.starts_with(['(', '[']))
         && lines.any(|line| is_pair(line.text) && !is_decimal(line.text))

@@ -54,6 +54,9 @@ const QUEEN: &[&str] = &[
     "0100\n0000\n0000\n0000\n",
     "4\n0 1 0 0\n0 0 0 0\n0 0 0 0\n0 0 0 0\n",
     "0,1,0,0\n0,0,0,0\n0,0,0,0\n0,0,0,0\n",
+    ",0,1,2,3\n0,0,1,0,0\n1,0,0,0,0\n2,0,0,0,0\n3,0,0,0,0\n",
+    "   1  2  3  4\n1  0  1  0  0\n2  0  0  0  0\n3  0  0  0  0\n4  0  0  0  0\n",
+    "4 . Q . . 4\n3 . . . . 3\n2 . . . . 2\n1 . . . . 1\n",
     ",Q,,\n,,,\n,,,\n,,,\n",
     "0.0e+00 1.0e+00 0.0e+00 0.0e+00\n0 0 0 0\n0 0 0 0\n0 0 0 0\n",
     "[[0. 1. 0. 0.]\n [0. 0. 0. 0.]\n [0. 0. 0. 0.]\n [0. 0. 0. 0.]]\n",
@@ -207,10 +210,17 @@ fn a_file_may_hold_several_problems() {
         ("", "3\nb3\n4\nqueens: a4\n"),
         ("", "{\"n\": 3, \"queens\": \"b3\"}\n{\"n\": 4, \"queens\": \"a4\"}"),
         ("pairs=queens base=0", "3 1\n0 1\n4 1\n0 0\n0 0\n"),
+        ("pairs=queens base=0", "3\n0,1\n4\n0,0\n"),
         ("pairs=queens base=1", "3\n(1, 2)\n4\n1\n1,1\n0\n"),
     ] {
         assert_eq!(problems(flags, text), both, "{text}");
     }
+}
+
+#[test]
+fn a_comma_parts_a_pair_where_pairs_are_asked_for_and_else_a_size_from_its_decimals() {
+    assert_eq!(problems("pairs=queens base=0", "3\n2,0\n"), [expected(3, &[(2, 0)], &[])]);
+    assert_eq!(problems("", "3\n2,0\n"), [3, 2].map(|n| expected(n, &[], &[])));
 }
 
 #[test]
