@@ -90,7 +90,7 @@ fn bad_input_is_named() {
         (board(8).with_excluded_difference(-8).unwrap_err(), "must be from -7 to 7"),
         (board(0).with_queen(0, 0).unwrap_err(), "has no squares"),
         (count(&board(33)).unwrap_err(), "n is 33, but must be from 0 to 32"),
-        (solutions(&board(65).with_queen(0, 0).unwrap()).unwrap_err(), "to 64 with constraints"),
+        (solutions(&board(65).with_queen(0, 0).unwrap()).unwrap_err(), "from 0 to 64"),
     ] {
         assert!(error.to_string().contains(cause), "{error}");
     }

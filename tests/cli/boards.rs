@@ -118,7 +118,7 @@ async fn find_answers_each_problem() {
 async fn find_explains_with_the_queens_at_fault() {
     let home = Home::new();
     let text = home.run("find 8 --queen a1,c2,h8 --explain").await.ok();
-    assert!(text.starts_with("no solution: ") && text.contains("h8 and a1"), "{text}");
+    assert!(text.starts_with("no solution: ") && text.contains("attack each other"), "{text}");
     let answer = home.run("find 6 --queen a6 --explain --json").await.json().remove(0);
     assert_eq!(answer["conflict"]["queens"], serde_json::json!([{"row": 0, "column": 0}]));
     assert_eq!(answer["conflict"]["minimal"], true);

@@ -95,7 +95,13 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
                 "missing": "1", "first_missing": [{"columns": dropped}],
             });
             assert_eq!(report, expected, "n = {n} as {format}");
-            assert!(spoilt.as_str().unwrap().contains(&format!("a{n} and b{}", n - 1)), "{spoilt}");
+            assert!(
+                spoilt
+                    .as_str()
+                    .unwrap()
+                    .contains(&format!("a{n} (row 1, column 1) and b{}", n - 1)),
+                "{spoilt}"
+            );
             assert!(repeat.as_str().unwrap().starts_with("it repeats board 1"), "{repeat}");
         }
     }
@@ -112,9 +118,11 @@ async fn each_fault_has_its_reason() {
         );
     };
     check(".Q..\n...Q\n....\n..Q.\n", "", "row 3 from the top has no queen").await;
-    check("2 4 1 3", "--block b4", "the queen on b4 stands on a blocked square").await;
+    check("2 4 1 3", "--block b4", "the queen on b4 (row 1, column 2) stands on a blocked square")
+        .await;
     home.write("puzzle", "..Q.\n....\n....\n....\n");
-    check("2 4 1 3", "--problem puzzle", "the given queen on c4 is missing").await;
+    check("2 4 1 3", "--problem puzzle", "the given queen on c4 (row 1, column 3) is missing")
+        .await;
 }
 
 #[tokio::test]
