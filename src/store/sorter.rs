@@ -3,7 +3,7 @@
 use rusqlite::{Connection, params};
 
 /// What SQLite may keep in memory of the table, and again of the sort.
-const CACHE_KIB: i64 = 32 << 10;
+const CACHE_KIB: i64 = 16 << 10;
 const BOARDS_PER_WRITE: usize = 1 << 12;
 const BYTES_PER_WRITE: usize = 1 << 20;
 
