@@ -55,6 +55,9 @@ pub fn read_problems(
         let start = without_name(first.text).trim_start_matches("np.").trim_start_matches("array");
         if json::starts(&text) {
             return json::read(&text, conventions);
+        } else if first.text.starts_with("letting ") && text.contains('[') {
+            // Only Essence starts so, and its many lines need not be tried as rows of a drawing.
+            return Ok(vec![assignments::read(&text, conventions)?]);
         } else if conventions.pairs.is_some() && pairs::is_list(content.clone(), conventions) {
             return pairs::read(content, conventions);
         } else if start.starts_with('[')
