@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::numbers::{columns_in, digits_in};
-use super::table::Table;
+use super::table::{Table, has_spreadsheet_error};
 use crate::notation::conventions::{Base, Content};
 use crate::notation::draft::Mark;
 use crate::notation::drawing::{Part, Style};
@@ -28,7 +28,7 @@ pub enum Format {
     Fen,
     /// A list of columns for each board.
     Columns(Base),
-    /// The same, among other cells.
+    /// The same, under a header.
     Table(Table),
     /// The same, in the API's JSON.
     Api,
@@ -60,10 +60,7 @@ pub fn recognise(
     let found = if let Some((at, table)) = header {
         sample.remove(at);
         let n = Some(table.n());
-        match table.is_plain() {
-            true => Layout::new(Format::Columns(Base::Format(0)), n),
-            false => Layout::new(Format::Table(table), n),
-        }
+        Layout::new(Format::Table(table), n)
     } else if sample.iter().any(|piece| piece.origin == Origin::Columns) {
         let lists = sample.iter().filter(|piece| piece.origin == Origin::Columns);
         Layout::new(Format::Api, commonest(lists.map(|it| it.text.split_whitespace().count())))
@@ -80,6 +77,7 @@ pub fn recognise(
 pub fn without_comment(mut piece: Piece, conventions: &Conventions) -> Piece {
     if piece.text.bytes().any(|byte| matches!(byte, b'#' | b'%' | b'$' | b' ' | b'\t'))
         && piece.text.contains(['#', '%', '$', '/'])
+        && !has_spreadsheet_error(&piece.text)
         && let Ok(text) = comments::remove(&piece.text, &conventions.symbols)
     {
         piece.text = text.trim().to_owned();

@@ -18,6 +18,12 @@ pub fn columns_in(text: &str) -> Option<Result<Vec<i64>, String>> {
     (numbers.len() > others).then(|| fault.map_or(Ok(numbers), Err))
 }
 
+/// The same, but not the size `n` or the number of solutions, which judges print on a line alone.
+pub fn board_in(text: &str, n: u32) -> Option<Result<Vec<i64>, String>> {
+    let is_count = |it: &[i64]| n > 2 && (it.len() == 1 || it == [i64::from(n); 2]);
+    columns_in(text).filter(|it| !it.as_deref().is_ok_and(is_count))
+}
+
 /// `text` without a label such as `Solution 1:`, or a number that is set apart: `1.`, `1)`, or one
 /// before a gap that is far wider than the others.
 fn without_label(text: &str) -> &str {

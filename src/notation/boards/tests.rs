@@ -62,6 +62,8 @@ fn boards_are_read_as_judges_and_students_print_them() {
         (None, "(1, 2)\n(2, 4)\n\n(3, 1)\n(4, 3)\n(1, 3)\n(2, 1)\n(3, 4)\n(4, 2)\n"),
         (None, ",row_0,row_1,row_2,row_3\n0,1,3,0,2\n1,2,0,3,1\n"),
         (None, "ROW_3;ROW_2;ROW_1;ROW_0;note\n2;0;3;1;first\n1;3;0;2;\n"),
+        (None, "row_0,row_1,row_2,row_3\n1,3,0,2 # first\nrow_0,row_1,row_2,row_3\n2,0,3,1\n"),
+        (None, "| row_0 | row_1 | row_2 | row_3 |\n|--:|--:|--:|--:|\n|1|3|0|2|\n|2|0|3|1|\n"),
         (Some(1), "[2 4 1 3 ] [3 1 4 2 ] "),
         (Some(0), "(1, 3, 0, 2)\n(2, 0, 3, 1)\n"),
         (Some(0), "[[(2, 0), (0, 1), (3, 2), (1, 3)], [(1, 0), (3, 1), (0, 2), (2, 3)]]"),
@@ -110,6 +112,24 @@ fn a_broken_board_spoils_only_itself_even_if_it_is_the_first() {
         assert!(first.queens.as_ref().unwrap_err().contains(cause), "{first:?}");
         assert!(second.queens.is_ok() && second.queens == third.queens, "{broken}");
         assert_eq!([first.line, second.line], [Some(1), Some(1 + broken.lines().count())]);
+    }
+}
+
+#[test]
+fn a_row_of_a_table_is_a_board_whatever_its_cells_hold() {
+    for (row, cause) in [
+        ("#DIV/0!,3,0,2", "'#DIV/0!'"),
+        ("1,#N/A,0,2", "'#N/A'"),
+        ("#REF!,#REF!,#REF!,#REF!", "'#REF!'"),
+        ("NaN,NaN,NaN,NaN", "'NaN'"),
+    ] {
+        for (name, cell) in [("", ""), ("id,", "7,")] {
+            let text = format!("{name}row_0,row_1,row_2,row_3\n{cell}{row}\n{cell}2,0,3,1\n");
+            let boards = read(&text, None).unwrap();
+            let [broken, good] = &boards[..] else { panic!("{text}: {boards:?}") };
+            assert!(broken.queens.as_ref().unwrap_err().contains(cause), "{broken:?}");
+            assert!(good.queens.is_ok(), "{text}");
+        }
     }
 }
 

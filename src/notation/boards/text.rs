@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::layout::{Format, Layout, without_comment};
-use super::numbers::{columns_in, digits_in, of_columns, of_pair};
+use super::numbers::{board_in, columns_in, digits_in, of_columns, of_pair};
 use super::{Board, Entry};
 use crate::board::Square;
 use crate::notation::conventions::{Base, Content};
@@ -89,11 +89,7 @@ fn whole_board(piece: &Piece, format: &Format, n: u32) -> Option<Board> {
         }
         Format::Table(ref table) => (table.columns_in(text)?, Base::Format(0)),
         Format::Digits(base) => (Ok(digits_in(text).filter(|it| it.len() + 2 > n as usize)?), base),
-        Format::Columns(base) => {
-            // Judges print the size or the number of solutions on a line by itself.
-            let is_count = |it: &[i64]| n > 2 && (it.len() == 1 || it == [i64::from(n); 2]);
-            (columns_in(text).filter(|it| !it.as_deref().is_ok_and(is_count))?, base)
-        }
+        Format::Columns(base) => (board_in(text, n)?, base),
         _ => return None,
     };
     Some(match columns {
