@@ -79,12 +79,14 @@ async fn a_client_with_default_limits_gets_large_streams_in_every_encoding() {
 
 #[tokio::test]
 async fn only_a_stream_from_first_to_last_stores_its_count_and_only_a_small_one_its_boards() {
-    let server = serve("").await;
-    let first = server.batches(Request { limit: Some(5), ..packed(9) }).await.unwrap();
+    // A small listing may finish, and be stored, before a reader with a limit has left it.
+    let first = serve("").await.batches(Request { limit: Some(5), ..packed(9) }).await.unwrap();
     let resume_token = first.last().unwrap().resume_token.clone();
+    let server = serve("").await;
     server.boards(Request { resume_token, ..packed(9) }).await;
     server.boards(Request { offset: 1, ..packed(9) }).await;
-    assert!(!server.is_cached(empty(9)).await);
+    server.boards(Request { limit: Some(5), ..packed(14) }).await;
+    assert!(!server.is_cached(empty(9)).await && !server.is_cached(empty(14)).await);
     let only = |n| Request { cache_mode: CacheMode::Only.into(), ..packed(n) };
     assert_eq!(failure(server.batches(only(9)).await), (Code::NotFound, "NOT_CACHED".into()));
 
