@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::random::Random;
+use super::random::{Random, Seed};
 use super::{Pace, Solver, Stopped, Weights, lock};
 
 /// A group that has so many draws takes no more, so that one shard can keep several threads busy.
@@ -31,7 +31,7 @@ struct Run {
 /// Some blocks of a sample, whose boards are filled in a group at a time.
 pub struct Draws {
     n: usize,
-    seed: u64,
+    seed: Seed,
     blocks: Vec<Block>,
     /// In order of shard.
     runs: Vec<Run>,
@@ -40,8 +40,8 @@ pub struct Draws {
 }
 
 /// The solution that a draw falls on picks its shard. The rest of its numbers pick within that.
-fn begin(weights: &Weights, seed: u64, number: u64) -> (u128, Random) {
-    let mut random = Random::new(seed, number);
+fn begin(weights: &Weights, seed: Seed, number: u64) -> (u128, Random) {
+    let mut random = seed.stream(number);
     (random.below_wide(weights.total()), random)
 }
 
@@ -57,7 +57,7 @@ impl Block {
         pace: &dyn Pace,
     ) -> Result<Self, Stopped> {
         assert!(weights.total() > 0, "there is no solution to draw");
-        let (first, mut draws) = (numbers.start, Vec::new());
+        let (seed, first, mut draws) = (Seed::new(seed), numbers.start, Vec::new());
         for (number, place) in numbers.zip(0..) {
             if draws.len().is_multiple_of(TICK_EVERY) {
                 pace.tick()?;
@@ -101,7 +101,7 @@ impl Draws {
             }
             size += run.draws.len();
         }
-        Self { n, seed, blocks, runs, groups }
+        Self { n, seed: Seed::new(seed), blocks, runs, groups }
     }
 
     pub fn groups(&self) -> usize {

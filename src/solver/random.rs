@@ -6,11 +6,24 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 #[derive(Clone)]
 pub struct Random(Xoshiro256PlusPlus);
 
+/// A scrambled seed. Keeping it halves the cost of starting each of its streams.
+#[derive(Clone, Copy)]
+pub struct Seed(u64);
+
+impl Seed {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed).next_u64())
+    }
+
+    pub fn stream(self, stream: u64) -> Random {
+        Random(Xoshiro256PlusPlus::seed_from_u64(self.0 ^ stream))
+    }
+}
+
 impl Random {
     /// Each `stream` of a `seed` is independent of the others.
     pub fn new(seed: u64, stream: u64) -> Self {
-        let scrambled = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
-        Self(Xoshiro256PlusPlus::seed_from_u64(scrambled ^ stream))
+        Seed::new(seed).stream(stream)
     }
 
     pub fn word(&mut self) -> u64 {

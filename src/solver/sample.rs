@@ -8,6 +8,9 @@ use super::term::Choice;
 use super::{Pace, Solver, Stopped};
 use crate::board::Matrix;
 
+/// The solutions are cut into at most 2^12 spans of equal length.
+const SPAN_COUNT_BITS: u32 = 12;
+
 /// The shards of a problem, before they are weighed.
 pub struct Sampler {
     plan: Plan,
@@ -20,6 +23,11 @@ pub struct Weights {
     first_shards: Vec<usize>,
     /// The solutions before each shard, and then all of them.
     before: Vec<u128>,
+    /// A span has 2^this solutions.
+    span_bits: u32,
+    /// The shard in which each span starts, and then the number of shards. A draw searches only its
+    /// span's few shards, since a search of them all would be a fifth of its cost.
+    span_starts: Vec<usize>,
 }
 
 impl Sampler {
@@ -42,7 +50,7 @@ impl Sampler {
 
     /// `weights` has what `Solver::weigh` gave for every unit, in order.
     pub fn into_weights(self, weights: Vec<Vec<u128>>) -> Weights {
-        let (mut first_shards, mut before, mut total) = (Vec::new(), vec![0], 0);
+        let (mut first_shards, mut before, mut total) = (Vec::new(), vec![0], 0u128);
         before.reserve_exact(weights.iter().map(Vec::len).sum());
         for unit in weights {
             first_shards.push(before.len() - 1);
@@ -51,7 +59,11 @@ impl Sampler {
                 before.push(total);
             }
         }
-        Weights { plan: self.plan, first_shards, before }
+        let span_bits = (u128::BITS - total.leading_zeros()).saturating_sub(SPAN_COUNT_BITS);
+        let span_starts = (0..=(total >> span_bits) + 1)
+            .map(|span| before.partition_point(|&before| before <= span << span_bits) - 1)
+            .collect();
+        Weights { plan: self.plan, first_shards, before, span_bits, span_starts }
     }
 }
 
@@ -71,7 +83,9 @@ impl Weights {
 
     /// The shard that holds the solution with this number.
     pub(super) fn shard_of(&self, solution: u128) -> usize {
-        self.before.partition_point(|&before| before <= solution) - 1
+        let span = (solution >> self.span_bits) as usize;
+        let (first, last) = (self.span_starts[span], self.span_starts[span + 1]);
+        first + self.before[first + 1..=last].partition_point(|&before| before <= solution)
     }
 
     /// A board of `shard` for each of `randoms`.

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
+use crate::solver::random::Random;
 use crate::solver::term::Choice;
 use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
@@ -92,5 +93,21 @@ proptest! {
         let all: Vec<Vec<_>> = solvers().iter().map(drawn).collect();
         prop_assert!(all[0].iter().all(|board| boards.contains(board)));
         prop_assert!(all.iter().all(|draws| *draws == all[0]));
+    }
+}
+
+#[test]
+fn the_first_and_last_solution_of_each_shard_lead_to_it() {
+    let mut random = Random::new(1, 0);
+    for bound in [2, 10, 5000, 1 << 100] {
+        // Half of the shards are empty.
+        let counts =
+            Vec::from_iter((0..3000).map(|_| random.below_wide(2) * random.below_wide(bound)));
+        let weights = Sampler::new(&Matrix::full(4)).into_weights(vec![counts.clone()]);
+        let mut before = 0;
+        for (shard, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            assert_eq!([before, before + count - 1].map(|it| weights.shard_of(it)), [shard; 2]);
+            before += count;
+        }
     }
 }
