@@ -7,8 +7,8 @@ from itertools import islice
 
 from nqueens._connection import Connection, Retries, Stream
 from nqueens._errors import Error, from_message
-from nqueens._problems import count_request
-from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse
+from nqueens._reading import Reader
+from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse, CountRequest
 
 _GROUP_SIZE = 1000
 _GROUPS_AHEAD = 4
@@ -26,17 +26,13 @@ class CountResult:
 class _Group:
     """Some consecutive problems, and the call that is counting those that have no answer."""
 
-    def __init__(self, connection: Connection, rows: Iterable[object]) -> None:
+    def __init__(self, connection: Connection, requests: list[CountRequest | Error]) -> None:
         self._connection = connection
-        self._requests = CountManyRequest().requests
-        self.results: dict[int, CountResult] = {}
-        for at, row in enumerate(rows):
-            try:
-                self._requests.add(**count_request(row))
-            except Error as error:
-                self._requests.add()
-                self.results[at] = CountResult(None, False, error.with_traceback(None))
-        self.size = self._most_in_a_call = len(self._requests)
+        self._requests = {at: it for at, it in enumerate(requests) if not isinstance(it, Error)}
+        self.results = {
+            at: CountResult(None, False, it) for at, it in enumerate(requests) if isinstance(it, Error)
+        }
+        self.size = self._most_in_a_call = len(requests)
         self._call = self._begin()
 
     def _begin(self) -> Stream[CountManyResponse]:
@@ -88,13 +84,13 @@ class _Group:
 
 
 def count_in_order(
-    connection: Connection, problems: Iterable[object], on_progress: Callable[[int], object]
+    connection: Connection, reader: Reader, problems: Iterable[object], on_progress: Callable[[int], object]
 ) -> Generator[CountResult, None, None]:
     rows, groups = iter(problems), deque[_Group]()
     try:
         while True:
             while len(groups) < _GROUPS_AHEAD and (some := list(islice(rows, _GROUP_SIZE))):
-                groups.append(_Group(connection, some))
+                groups.append(_Group(connection, reader.read(some)))
             if not groups:
                 return
             groups[0].finish(on_progress)

@@ -17,7 +17,8 @@ from nqueens._connection import Connection, File, open_channel
 from nqueens._errors import UndecidedError, invalid
 from nqueens._jobs import Job
 from nqueens._private_server import PrivateServer
-from nqueens._problems import Diagonals, Squares, problem, unsigned
+from nqueens._problems import Diagonals, Position, Squares, problem, unsigned
+from nqueens._reading import Reader
 from nqueens.v1 import job_pb2
 from nqueens.v1 import nqueens_pb2 as api
 from nqueens.v1.common_pb2 import ENCODING_PACKED
@@ -67,6 +68,8 @@ class Client:
     - `queens` and `blocked`: (row, column) pairs from 0, with row 0 at the top. Or chess squares,
       such as "b4 d5".
     - `excluded_diagonals`: ("sum", row + column) and ("difference", row - column) pairs.
+    - `board`: a whole position, which also gives `n`: a grid or FEN as text, a list of rows, a
+      matrix, or each row's column from 0.
 
     `unique` keeps one solution of each class under the problem's symmetries.
     """
@@ -125,93 +128,107 @@ class Client:
 
     def count(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         unique: bool = False,
         double_check: bool = False,
     ) -> int:
         """The number of solutions. `double_check` computes it twice, by different routes."""
-        posed = problem(n, queens, blocked, excluded_diagonals)
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = api.CountRequest(**posed, unique=unique, double_check=double_check)
         return int(self._connection.call(self._queens.Count, request, api.CountResponse).count)
 
     # Without pandas its type is Any, which would match everything, so it comes second.
     @overload
     def count_many(
-        self, problems: Iterable[Mapping[str, object]], *, progress: bool = False
+        self, problems: Iterable[Mapping[str, object]], *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False
     ) -> list[CountResult]: ...
 
     @overload
-    def count_many(self, problems: "DataFrame", *, progress: bool = False) -> "DataFrame": ...
+    def count_many(self, problems: "DataFrame", *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False) -> "DataFrame": ...
 
     def count_many(
-        self, problems: "Iterable[Mapping[str, object]] | DataFrame", *, progress: bool = False
+        self, problems: "Iterable[Mapping[str, object]] | DataFrame", *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False
     ) -> "list[CountResult] | DataFrame":
         """Counts each problem, and gives a bad one an error of its own.
 
-        A problem has `n`, and may have `queens`, `blocked`, `excluded_diagonals` and `unique`.
-        Mappings give a list of results in order. A DataFrame gives a copy with the columns `count`,
-        `cached` and `error`.
+        A problem has `n` or `board`, and may have `queens`, `blocked`, `excluded_diagonals` and
+        `unique`. Mappings give a list of results in order. A DataFrame gives a copy with the columns
+        `count`, `cached` and `error`.
+
+        Args:
+            columns: Columns to read under one of those names, such as {"obstacles": "blocked"}.
+            keep: Columns to pass through unread, though they look like constraints.
+
+        Raises:
+            InvalidArgumentError: If another column looks like a constraint, by its name or by its
+                values in the first 100 rows.
         """
-        rows = _frames.rows_of(problems) if _frames.is_frame(problems) else problems
+        reader = Reader(self._connection, columns, keep)
+        rows = _frames.rows_of(problems, reader) if _frames.is_frame(problems) else problems
         total = len(problems) if isinstance(problems, Sized) else None
         with tqdm(total=total, unit=" problems", disable=not progress) as bar:
-            results = list(count_in_order(self._connection, rows, bar.update))
+            results = list(count_in_order(self._connection, reader, rows, bar.update))
         return _frames.with_results(problems, results) if _frames.is_frame(problems) else results
 
     def iter_counts(
-        self, problems: Iterable[Mapping[str, object]]
+        self, problems: Iterable[Mapping[str, object]], *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = ()
     ) -> Generator[CountResult, None, None]:
         """`count_many` for more problems than fit in memory. It reads 4,000 ahead at most."""
-        return count_in_order(self._connection, problems, lambda _: None)
+        reader = Reader(self._connection, columns, keep)
+        return count_in_order(self._connection, reader, problems, lambda _: None)
 
     def solutions(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         unique: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> Boards:
         """The solutions in lexicographic order, a row for each: `boards[i, row]` is a column."""
-        request = _listing(problem(n, queens, blocked, excluded_diagonals), unique, limit, offset)
+        request = _listing(problem(self._connection, n, queens, blocked, excluded_diagonals, board), unique, limit, offset)
         return _boards.joined(_boards.solutions(self._connection, request), request.n)
 
     def batches(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         unique: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> Batches:
         """`solutions`, an array of up to about 1 MiB at a time."""
-        request = _listing(problem(n, queens, blocked, excluded_diagonals), unique, limit, offset)
+        request = _listing(problem(self._connection, n, queens, blocked, excluded_diagonals, board), unique, limit, offset)
         return _boards.writable(_boards.solutions(self._connection, request))
 
     def sample(
         self,
-        n: int,
+        n: int | None = None,
         size: int = 1,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         seed: int = 0,
         distinct: bool = False,
     ) -> Boards:
         """Uniform solutions, or none if there is none. The same seed gives the same boards."""
         request = api.SampleRequest(
-            **problem(n, queens, blocked, excluded_diagonals),
+            **problem(self._connection, n, queens, blocked, excluded_diagonals, board),
             size=unsigned("size", size),
             seed=unsigned("seed", seed),
             distinct=distinct,
@@ -222,11 +239,12 @@ class Client:
 
     def find(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         seed: int = 0,
         time_budget: float | None = None,
     ) -> NDArray[np.int32] | None:
@@ -235,22 +253,23 @@ class Client:
         Raises:
             UndecidedError: If `time_budget` seconds, or the server's memory, are too little.
         """
-        posed = problem(n, queens, blocked, excluded_diagonals)
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         found = self._find(api.FindRequest(**posed, seed=unsigned("seed", seed)), time_budget)
         is_found = found.outcome == api.OUTCOME_FOUND
         return np.fromiter(found.board.columns, np.int32) if is_found else None
 
     def explain(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         time_budget: float | None = None,
     ) -> Conflict | None:
         """Why there is no solution, or None if there is one. It raises as `find` does."""
-        posed = problem(n, queens, blocked, excluded_diagonals)
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         found = self._find(api.FindRequest(**posed, explain=True), time_budget)
         if found.outcome == api.OUTCOME_FOUND:
             return None
@@ -270,17 +289,18 @@ class Client:
 
     def heat_map(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
     ) -> NDArray[Any]:
         """How many solutions have a queen on each square.
 
         The array is of int64, or of Python integers if its sum would not fit that.
         """
-        request = api.CountBySquareRequest(**problem(n, queens, blocked, excluded_diagonals))
+        request = api.CountBySquareRequest(**problem(self._connection, n, queens, blocked, excluded_diagonals, board))
         heat = self._connection.call(self._queens.CountBySquare, request, api.CountBySquareResponse)
         counts = [int(count) for count in heat.counts]
         dtype = np.int64 if sum(counts) < 2**63 else object
@@ -288,17 +308,18 @@ class Client:
 
     def estimate(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         seed: int = 0,
         sample_size: int | None = None,
         time_budget: float | None = None,
     ) -> Estimate:
         """The count and its cost, from `sample_size` shards or `time_budget` seconds of them."""
-        posed = problem(n, queens, blocked, excluded_diagonals)
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = api.EstimateRequest(**posed, seed=unsigned("seed", seed))
         if sample_size is not None and time_budget is not None:
             raise invalid("give sample_size or time_budget, not both")
@@ -312,11 +333,12 @@ class Client:
 
     def start_job(
         self,
-        n: int,
+        n: int | None = None,
         *,
         queens: Squares = (),
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
+        board: Position = None,
         unique: bool = False,
         double_check: bool = False,
     ) -> Job:
@@ -324,7 +346,7 @@ class Client:
 
         On a private server it pauses when the client closes, and goes on when one opens that cache.
         """
-        posed = problem(n, queens, blocked, excluded_diagonals)
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = job_pb2.CreateJobRequest(**posed, unique=unique, double_check=double_check)
         method = self._connection.jobs.CreateJob
         return self.job(self._connection.call(method, request, job_pb2.CreateJobResponse).job.id)

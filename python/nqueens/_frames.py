@@ -8,7 +8,7 @@ import numpy as np
 
 from nqueens._batch import CountResult
 from nqueens._errors import invalid
-from nqueens._problems import FIELDS, refuse_near_miss
+from nqueens._reading import Reader
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -21,17 +21,14 @@ def is_frame(problems: object) -> "TypeGuard[DataFrame]":
     return pandas is not None and isinstance(problems, pandas.DataFrame)
 
 
-def rows_of(frame: "DataFrame") -> Iterator[dict[str, object]]:
-    names = list(frame.columns)
-    for name in names:
-        refuse_near_miss(name)
-        if name in FIELDS and names.count(name) > 1:
-            raise invalid(f"the frame has two columns named {name!r}")
-    if "n" not in names:
-        raise invalid("the frame has no column named 'n'")
-    used = [name for name in FIELDS if name in names]
-    rows = zip(*(frame[name] for name in used), strict=True)
-    return (dict(zip(used, row, strict=True)) for row in rows)
+def rows_of(frame: "DataFrame", reader: Reader) -> Iterator[dict[object, object]]:
+    is_read = reader.read_header(list(frame.columns))
+    used = frame.loc[:, is_read]
+    if used.columns.has_duplicates:
+        raise invalid(f"the frame has two columns named {used.columns[used.columns.duplicated()][0]!r}")
+    names = list(used.columns)
+    rows = zip(*(used[name] for name in names), strict=True)
+    return (dict(zip(names, row, strict=True)) for row in rows)
 
 
 def with_results(frame: "DataFrame", results: Sequence[CountResult]) -> "DataFrame":

@@ -1,20 +1,18 @@
 """Problems as people write them in Python, as the fields of a request.
 
-The server checks ranges. This refuses only what would not reach it, or would reach it changed.
+Numbers go as they are, and the server checks their ranges. Text is for the server to read.
 """
 
-import re
 import reprlib
-import sys
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nqueens._errors import invalid
+from nqueens._connection import Connection
+from nqueens._errors import Error, invalid
+from nqueens._reading import Reader, is_missing, refuse_nonzero
 
 Squares: TypeAlias = Iterable[Sequence[int] | str] | NDArray[np.integer[Any]] | str
 """(row, column) pairs from 0, with row 0 at the top. Or chess squares, such as "b4 d5"."""
@@ -22,46 +20,34 @@ Squares: TypeAlias = Iterable[Sequence[int] | str] | NDArray[np.integer[Any]] | 
 Diagonals: TypeAlias = Iterable[tuple[str, int] | str] | str
 """("sum", row + column) and ("difference", row - column). Or text, such as "sum=4"."""
 
-FIELDS = ("n", "queens", "blocked", "excluded_diagonals", "unique")
-
-_NEAR_MISS = re.compile(
-    r"queens?|block(s|ed)?(squares?)?|exclude(d)?|(excluded?)?diag(onal)?s?|constraints?|unique"
-)
-# These may hold a position, or something of the user's own.
-_POSITIONS = ("board", "fen", "grid", "position", "placedqueens")
-_CHESS_SQUARE = re.compile(r"([a-z]{1,5})([0-9]{1,7})")
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+Position: TypeAlias = str | Sequence[object] | NDArray[Any] | None
+"""A whole board: a grid or FEN as text, a list of rows, a matrix, or each row's column from 0."""
 
 
-def problem(n: object, queens: object, blocked: object, diagonals: object) -> dict[str, Any]:
+def problem(
+    connection: Connection,
+    n: object,
+    queens: object,
+    blocked: object,
+    diagonals: object,
+    board: object,
+) -> dict[str, Any]:
     """The fields `n` and `constraints`."""
-    size = whole_number("n", n)
+    given = {"queens": queens, "blocked": blocked, "excluded_diagonals": diagonals}
+    lists = {name: _items(name, value) for name, value in given.items()}
+    size = None if n is None and board is not None else whole_number("n", n)
+    has_text = any(isinstance(item, str | Mapping) for items in lists.values() for item in items)
+    if board is not None or has_text:
+        (read,) = Reader(connection).read([{"n": size, "board": board, **lists}])
+        if isinstance(read, Error):
+            raise read
+        return {"n": read.n, "constraints": read.constraints}
     constraints = {
-        "queens": _squares("queens", queens, size),
-        "blocked": _squares("blocked", blocked, size),
-        "excluded_diagonals": [_diagonal(it) for it in _items("excluded_diagonals", diagonals)],
+        "queens": [_square("queens", it) for it in lists["queens"]],
+        "blocked": [_square("blocked", it) for it in lists["blocked"]],
+        "excluded_diagonals": [_diagonal(it) for it in lists["excluded_diagonals"]],
     }
     return {"n": size, "constraints": constraints}
-
-
-def count_request(row: object) -> dict[str, Any]:
-    """The fields of a CountRequest, from one problem of a batch."""
-    if not isinstance(row, Mapping):
-        raise invalid(f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}')
-    for name in row:
-        refuse_near_miss(name)
-    n, queens, blocked, diagonals, unique = map(row.get, FIELDS)
-    return {**problem(n, queens, blocked, diagonals), "unique": _truth(unique)}
-
-
-@lru_cache(maxsize=1024)
-def refuse_near_miss(name: object) -> None:
-    """Other names are the user's own, but an unread constraint would give a wrong count."""
-    plain = re.sub(r"[\W_]", "", str(name).lower())
-    if name not in FIELDS and _NEAR_MISS.fullmatch(plain):
-        raise invalid(f"{name!r} would not be read; rename it, or use one of {', '.join(FIELDS)}")
-    if plain in _POSITIONS:
-        warnings.warn(f"{name!r} is not read; give a position as queens and blocked", stacklevel=1)
 
 
 def whole_number(name: str, value: object, low: int = -(2**31), high: int = 2**31 - 1) -> int:
@@ -81,62 +67,32 @@ def unsigned(name: str, value: object) -> int:
     return whole_number(name, value, 0, 2**64 - 1)
 
 
-def _is_missing(value: object) -> bool:
-    if isinstance(value, float | np.floating):
-        return bool(np.isnan(value))
-    return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
-
-
-def _truth(value: object) -> bool:
-    if _is_missing(value):
-        return False
-    truth = _TRUTH.get(str(value).strip().lower().removesuffix(".0"))
-    if truth is None:
-        raise invalid(f"unique must be True or False, not {reprlib.repr(value)}")
-    return truth
-
-
-def _items(name: str, value: object) -> Iterable[Any]:
+def _items(name: str, value: object) -> list[Any]:
+    refuse_nonzero(name, value)
     if isinstance(value, str):
-        # Pairs that have become text stay whole, so that the error shows them.
-        return [value] if re.search(r"[(\[]", value) else re.findall(r"[^\s,;]+", value)
+        return [value] if value else []
     if isinstance(value, Iterable) and not isinstance(value, Mapping):
-        return value
-    if _is_missing(value):
-        return ()
+        return list(value)
+    if is_missing(value):
+        return []
     raise invalid(f"{name} must be a list, not {reprlib.repr(value)}")
 
 
-def _squares(name: str, value: object, n: int) -> list[dict[str, int]]:
-    squares, label = [], f"a row or column of {name}"
-    for square in _items(name, value):
-        match square.tolist() if isinstance(square, np.ndarray) else square:
-            case (row, column):
-                row, column = whole_number(label, row), whole_number(label, column)
-            case str(text) if chess := _CHESS_SQUARE.fullmatch(text.lower()):
-                row, column = n - int(chess[2]), _letters_as_number(chess[1]) - 1
-                if not (0 <= row < n and column < n):
-                    raise invalid(f"{name} has {text}, which is off a board of size {n}")
-            case _:
-                raise invalid(
-                    f"{name} must be a list of (row, column) pairs, or chess squares such as 'b4',"
-                    f" but has {reprlib.repr(square)}"
-                )
-        squares.append({"row": row, "column": column})
-    return squares
-
-
-def _letters_as_number(letters: str) -> int:
-    """a is 1, z is 26 and aa is 27."""
-    return sum((ord(letter) - ord("a") + 1) * 26**at for at, letter in enumerate(letters[::-1]))
+def _square(name: str, square: object) -> dict[str, int]:
+    label = f"a row or column of {name}"
+    match square.tolist() if isinstance(square, np.ndarray) else square:
+        case (row, column):
+            return {"row": whole_number(label, row), "column": whole_number(label, column)}
+    raise invalid(
+        f"{name} must be a list of (row, column) pairs, or chess squares such as 'b4',"
+        f" but has {reprlib.repr(square)}"
+    )
 
 
 def _diagonal(diagonal: object) -> dict[str, int]:
     match diagonal:
         case ("sum" | "difference" as kind, number):
             return {kind: whole_number(f"a diagonal's {kind}", number)}
-        case str() if parts := re.fullmatch(r"(sum|difference)=(-?[0-9]{1,9})", diagonal.lower()):
-            return {parts[1]: int(parts[2])}
     raise invalid(
         "excluded_diagonals must be a list such as [('sum', 4), ('difference', -2)],"
         f" but has {reprlib.repr(diagonal)}"

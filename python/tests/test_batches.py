@@ -23,13 +23,13 @@ def random_problems(count, seed):
 def test_results_keep_their_order_and_a_bad_row_fails_alone(client, capsys):
     problems = list(random_problems(5500, 1))
     expected = [len(solutions(**problem)) for problem in problems]
-    bad = [{"n": 99}, {}, 8, {"n": 8, "queen": [(0, 0)]}, {"n": 8, "unique": "maybe"}]
+    bad = [{"n": 99}, {}, 8, {"n": 8, "hints": [(0, 0)]}, {"n": 8, "unique": "maybe"}]
     for at, problem in zip([0, 999, 1000, 4321, 5499], bad, strict=True):
         problems[at], expected[at] = problem, None
     results = client.count_many(problems, progress=True)
     assert [result.count for result in results] == expected
     assert [bool(result.error) for result in results] == [count is None for count in expected]
-    assert "'queen' would not be read" in str(results[4321].error)
+    assert "keep=['hints']" in str(results[4321].error)
     assert "5500/5500" in capsys.readouterr().err
     assert all(result.cached or result.error for result in client.count_many(problems))
     assert client.count_many([]) == []
@@ -70,19 +70,35 @@ def test_a_frame_comes_back_with_three_more_columns(any_client):
 
 def test_a_column_that_would_be_dropped_is_refused(client):
     for columns, words in [
-        (["n", "Queens"], "'Queens' would not be read"),
-        (["n", "excluded diagonals"], "would not be read"),
-        (["n", "n"], "two columns"),
-        (["size", "id"], "no column named 'n'"),
+        (["n", "obstacles"], "columns={'obstacles': 'blocked'}"),
+        (["n", "mine"], "looks like squares"),
+        (["n", "n"], "mean the same"),
+        (["size", "id"], "columns={'size': 'n'}"),
     ]:
         with pytest.raises(nqueens.InvalidArgumentError, match=words):
             client.count_many(pd.DataFrame([[8, "b4"]], columns=columns))
+    for row in [{"row": 3, "col": 3}, {"Unique": 12}, {"puzzle": np.eye(8, dtype=int)}]:
+        with pytest.raises(nqueens.InvalidArgumentError, match="keep="):
+            client.count_many([{"n": 8, **row}])
 
 
-def test_a_column_that_may_hold_a_position_gets_a_warning(client):
-    with pytest.warns(UserWarning, match="'FEN' is not read"):
-        answers = client.count_many(pd.DataFrame({"n": [4], "FEN": ["1Q2/4/4/4"]}))
-    assert answers["count"].tolist() == [2]
+def test_columns_and_keep_settle_a_column(client):
+    frame = pd.DataFrame({"Board Size": [8], "obstacles": ["b4"], "time": [pd.Timestamp(0)]})
+    size = {"Board Size": "n"}
+    assert client.count_many(frame, columns={**size, "obstacles": "blocked"})["count"][0] == 84
+    assert client.count_many(frame, columns=size, keep=["obstacles"])["count"][0] == 92
+    rows = frame.to_dict("records")
+    assert next(client.iter_counts(rows, columns=size, keep=["obstacles"])).count == 92
+
+
+def test_a_position_is_read_in_any_form(client):
+    rows = [".Q...", *["....."] * 4]
+    matrix = np.array([[square == "Q" for square in row] for row in rows])
+    boards = ["1Q3/5/5/5/5", "\n".join(rows), rows, matrix, matrix * 1.0, [*map(list, rows)]]
+    assert [client.count(board=board) for board in boards] == [2] * len(boards)
+    assert client.count_many(pd.DataFrame({"FEN": boards}))["count"].tolist() == [2] * len(boards)
+    assert client.solutions(board=rows, blocked=[(1, 3)]).tolist() == [[1, 4, 2, 0, 3]]
+    assert client.count(board=[1, 3, 0, 2]) == client.count(board="♛") == 1
 
 
 def sealed(lines):

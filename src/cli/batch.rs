@@ -23,7 +23,7 @@ use super::progress;
 use crate::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{self, BatchCountRequest, BatchCountResponse, CountRequest};
-use crate::notation::batch::{Answer, Reader, Record, Row, Writer};
+use crate::notation::batch::{Answer, Columns, Reader, Record, Renamed, Row, Writer};
 
 /// How far reading may run ahead of a slow row.
 const MAX_ROWS_AHEAD: usize = 1 << 14;
@@ -41,14 +41,21 @@ JSON Lines has an object a line, with the fields of a Count request:
   {\"id\": \"twelve\", \"n\": 8, \"unique\": true}
 
 The rows come back on standard output in the same format and order, with count, cached and error
-added. A bad row does not stop the others, and makes the exit status 2.
+added. A bad row does not stop the others, and makes the exit status 2. Any other column that
+looks like a constraint stops the batch, until --column or --keep settles it.
 
 Example:
   nqueens batch problems.csv > answers.csv")]
 pub struct Batch {
-    /// A CSV or JSON Lines file, or - for standard input
+    /// A CSV, Markdown or JSON Lines file, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
+    /// Read a column under one of our names, as in 'Board Size=n' or obstacles=blocked
+    #[arg(long, value_name = "THEIRS=OURS")]
+    column: Vec<Renamed>,
+    /// Pass a column through unread, though it looks like a constraint
+    #[arg(long, value_name = "THEIRS")]
+    keep: Vec<String>,
     #[command(flatten)]
     kind: CountKind,
     #[command(flatten)]
@@ -71,8 +78,10 @@ struct Waiting {
 
 impl Batch {
     pub async fn run(self) -> Result<(), Failure> {
-        let Input { name, bytes } = Input::open(&self.file).map_err(Failure::BadInput)?;
-        let reader = Reader::new(bytes, self.reading.conventions())
+        let Input { name, bytes, is_pipe } = Input::open(&self.file).map_err(Failure::BadInput)?;
+        let columns =
+            Columns { renamed: self.column.clone(), kept: self.keep.clone(), is_remote: false };
+        let reader = Reader::new(bytes, is_pipe, columns, self.reading.conventions())
             .map_err(|e| Failure::BadInput(format!("{name}: {e}")))?;
         self.target.call(async |channel| self.answer(channel, reader, &name).await).await
     }
@@ -108,11 +117,12 @@ fn read_rows(
     questions: &mpsc::Sender<BatchCountRequest>,
 ) -> Option<()> {
     for row in reader {
-        let Row { line, question, record, warnings } = match row {
+        let Row { line, question, record } = match row {
             Ok(row) => row,
             Err(error) => return rows.blocking_send(Err(error)).ok(),
         };
-        let fault = question.as_ref().err().cloned();
+        let fault = question.as_ref().err().map(ToString::to_string);
+        let warnings = question.as_ref().map_or(Vec::new(), |it| it.notes.clone());
         rows.blocking_send(Ok(Waiting { line, record, fault, warnings })).ok()?;
         let Ok(question) = question else { continue };
         let request = Some(CountRequest {
@@ -263,7 +273,8 @@ impl<'a> Tally<'a> {
         }
         let (rows, time) =
             (hits + misses + errors, human_seconds(self.started.elapsed().as_secs_f64()));
-        note(format!("{rows} rows in {time}: {hits} hits, {misses} misses, {errors} errors"));
+        let noun = if rows == 1 { "row" } else { "rows" };
+        note(format!("{rows} {noun} in {time}: {hits} hits, {misses} misses, {errors} errors"));
         match errors {
             0 => Ok(()),
             _ if self.has_bad_row => Err(Failure::REPORTED_BAD_INPUT),

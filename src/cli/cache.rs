@@ -139,7 +139,7 @@ async fn check(mut client: Client, as_json: bool) -> Result<(), Failure> {
 }
 
 async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {
-    let Input { name, bytes } = Input::open(file).map_err(Failure::BadInput)?;
+    let Input { name, bytes, .. } = Input::open(file).map_err(Failure::BadInput)?;
     let (sender, chunks) = mpsc::channel(64);
     // Windows shells turn an export into UTF-16 when they redirect it.
     let reading = tokio::task::spawn_blocking(move || -> Result<(), notation::ParseError> {

@@ -15,7 +15,7 @@ use crate::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};
 use crate::notation::{BoardFormat, BoardWriter, printable};
 
 /// Holds a conflict of a million queens.
-const MAX_RESPONSE_BYTES: usize = 32 << 20;
+pub const MAX_RESPONSE_BYTES: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

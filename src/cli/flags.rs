@@ -28,7 +28,12 @@ impl Reading {
     pub fn conventions(&self) -> Conventions {
         let mark = |name: &String| if name == "queens" { Mark::Queen } else { Mark::Blocked };
         let (pairs, symbols) = (self.pairs.as_ref().map(mark), self.symbols.clone());
-        Conventions { base: self.base, pairs, symbols: symbols.unwrap_or_default() }
+        Conventions {
+            base: self.base,
+            pairs,
+            symbols: symbols.unwrap_or_default(),
+            has_header: None,
+        }
     }
 }
 

@@ -11,6 +11,8 @@ pub struct Input {
     /// What to call it in a message.
     pub name: String,
     pub bytes: Box<dyn Read + Send>,
+    /// Whether reading may have to wait for another program.
+    pub is_pipe: bool,
 }
 
 impl Input {
@@ -19,10 +21,15 @@ impl Input {
             if io::stdin().is_terminal() {
                 note("Reading standard input. End it with Ctrl-D, or see --help.");
             }
-            return Ok(Self { name: "standard input".to_owned(), bytes: Box::new(io::stdin()) });
+            return Ok(Self {
+                name: "standard input".to_owned(),
+                bytes: Box::new(io::stdin()),
+                is_pipe: true,
+            });
         }
         let name = path.display().to_string();
         let file = File::open(path).map_err(|error| format!("{name}: {error}"))?;
-        Ok(Self { name, bytes: Box::new(file) })
+        let is_pipe = !file.metadata().is_ok_and(|it| it.is_file());
+        Ok(Self { name, bytes: Box::new(file), is_pipe })
     }
 }

@@ -7,7 +7,7 @@ use super::flags::Reading;
 use super::input::Input;
 use super::output::{note, report};
 use super::slips::stray_squares;
-use crate::board::Problem;
+use crate::board::{Diagonal, Problem};
 use crate::grpc::proto;
 use crate::notation::{self, Amendments, Conventions, Draft, Place, describe_cause, printable};
 
@@ -45,11 +45,14 @@ pub struct ProblemFlag {
 struct ConstraintFlags {
     /// Place queens, as in b4,d5: the letter is the column, and rank 1 the bottom row. With --base,
     /// also as ROW,COLUMN
-    #[arg(long, value_name = "SQUARES", value_parser = Place::list)]
+    #[arg(long, value_name = "SQUARES", value_parser = notation::places_in)]
     queen: Vec<Squares>,
     /// Keep queens off these squares
-    #[arg(long, value_name = "SQUARES", value_parser = Place::list)]
+    #[arg(long, value_name = "SQUARES", value_parser = notation::places_in)]
     block: Vec<Squares>,
+    /// Keep queens off diagonals, as in sum=4 or difference=-2: row + column and row - column, from 0
+    #[arg(long, value_name = "DIAGONALS", value_parser = notation::diagonals_in)]
+    exclude_diagonal: Vec<Diagonals>,
     /// Exclude only the first D of the diagonals that the file lists
     #[arg(long, value_name = "D")]
     first_diagonals: Option<usize>,
@@ -59,6 +62,7 @@ struct ConstraintFlags {
 
 /// The value of one flag. Under this name, clap does not take it for a list of values.
 type Squares = Vec<Place>;
+type Diagonals = Vec<Diagonal>;
 
 /// A problem, and where it came from.
 pub struct Posed {
@@ -226,6 +230,7 @@ impl ConstraintFlags {
         let amendments = Amendments {
             queens: self.queen.concat(),
             blocked: self.block.concat(),
+            diagonals: self.exclude_diagonal.concat(),
             first_diagonals: self.first_diagonals,
         };
         let are_several = drafts.len() > 1;
@@ -281,7 +286,7 @@ fn drafts(
             }
         };
     }
-    let Input { name, bytes } = Input::open(argument)?;
+    let Input { name, bytes, .. } = Input::open(argument)?;
     let drafts =
         notation::read_problems(bytes, conventions).map_err(|error| format!("{name}: {error}"))?;
     Ok(((text != "-").then_some(text), drafts))

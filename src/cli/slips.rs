@@ -2,14 +2,14 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::notation::{Place, printable};
+use crate::notation::{Place, places_in, printable};
 
 /// What to say if `argument`, which names no problem, is a list of squares.
 pub fn stray_squares(argument: &str) -> Option<String> {
-    let first = *Place::list(argument).ok()?.first()?;
+    let first = *places_in(argument).ok()?.first()?;
     let example = match first {
         Place::Named(_) => "--queen b4,d5",
-        Place::Pair(_) | Place::Object(_) => "--queen '4,1 3,3'",
+        Place::Pair(..) => "--queen '4,1 3,3'",
     };
     let argument = printable(argument);
     Some(format!(

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use crate::notation::batch::{Answer, Reader};
+use crate::notation::batch::{Answer, Columns, Reader};
 use crate::notation::boards::{Board, Boards, Entry};
 use crate::notation::{self, Conventions, Mark, ParseError};
 
@@ -13,6 +13,7 @@ fn conventions(bytes: &[u8]) -> Conventions {
         base: [None, Some(0), Some(1), None, Some(0)][bytes.len() % 5],
         pairs: bytes.len().is_multiple_of(7).then_some(Mark::Queen),
         symbols: symbols[bytes.len() % 6].parse().unwrap_or_default(),
+        has_header: [None, Some(true), Some(false)][bytes.len() / 5 % 3],
     }
 }
 
@@ -45,7 +46,7 @@ pub fn boards(bytes: &[u8]) {
             Entry::Board(Board { line, queens: Err(cause), .. }) => {
                 check_error(&ParseError { line, cause }, bytes);
             }
-            Entry::Text(_) => {}
+            Entry::Prose(_) => {}
         }
         Ok(())
     };
@@ -57,7 +58,10 @@ pub fn boards(bytes: &[u8]) {
 
 /// Any bytes are either refused, or read as rows in order and written back as well-formed output.
 pub fn batch(bytes: &[u8]) {
-    let Ok(reader) = Reader::new(Cursor::new(bytes.to_vec()), conventions(bytes)) else { return };
+    let input = Cursor::new(bytes.to_vec());
+    let Ok(reader) = Reader::new(input, false, Columns::default(), conventions(bytes)) else {
+        return;
+    };
     let mut out = Vec::new();
     let mut writer = reader.writer(&mut out).unwrap();
     let answer = Answer { count: "92".to_owned(), cached: false };
@@ -65,8 +69,8 @@ pub fn batch(bytes: &[u8]) {
     for row in reader.map(Result::unwrap) {
         assert!(row.line > last_line);
         (rows, last_line) = (rows + 1, row.line);
-        let answer = row.question.as_ref().map(|_| &answer).map_err(String::as_str);
-        writer.write(&row.record, answer).unwrap();
+        let fault = row.question.err().map(|fault| fault.to_string());
+        writer.write(&row.record, fault.as_deref().map_or(Ok(&answer), Err)).unwrap();
     }
     writer.flush().unwrap();
     drop(writer);

@@ -1,9 +1,7 @@
 //! Squares as chess players name them: the letter is the column, and rank 1 is the bottom row.
 
 use std::fmt;
-use std::str::FromStr;
 
-use super::error::quoted;
 use crate::board::Square;
 
 /// A name such as `b4`. After `z` the columns go on as in a spreadsheet: `aa`, `ab` and so on.
@@ -12,17 +10,43 @@ pub struct ChessSquare {
     /// 1 for `a`.
     file: u32,
     rank: u32,
+    is_capital: bool,
 }
 
 impl ChessSquare {
     /// The name of `square` on an `n` × `n` board.
     pub fn of(square: Square, n: u32) -> Self {
-        Self { file: square.column + 1, rank: n - square.row }
+        Self { file: square.column + 1, rank: n - square.row, is_capital: false }
     }
 
-    /// Reads names between spaces, commas or semicolons.
-    pub fn list(text: &str) -> impl Iterator<Item = Result<Self, String>> + '_ {
-        words(text).map(str::parse)
+    /// Reads `b4`, and also `Qb4`, as chess players write a queen there.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text =
+            text.strip_prefix('Q').filter(|it| it.starts_with(char::is_lowercase)).unwrap_or(text);
+        let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let file = text[..text.len() - digits.len()].bytes().try_fold(0u32, |file, letter| {
+            file.checked_mul(26)?.checked_add((letter.to_ascii_lowercase() - b'a' + 1).into())
+        })?;
+        let is_capital = text.starts_with(char::is_uppercase);
+        (file > 0 && !digits.starts_with('+')).then_some(Self {
+            file,
+            rank: digits.parse().ok()?,
+            is_capital,
+        })
+    }
+
+    /// The smallest board that has it.
+    pub fn least_n(self) -> u32 {
+        self.file.max(self.rank)
+    }
+
+    /// Whether it was written as a name might be, as `P1` is.
+    pub fn is_capital(self) -> bool {
+        self.is_capital
+    }
+
+    pub fn rank(self) -> u32 {
+        self.rank
     }
 
     /// The square that this names on an `n` × `n` board.
@@ -31,16 +55,11 @@ impl ChessSquare {
             return Err(format!("{self} is off the board: with n = 0 there are no squares"));
         }
         if self.file > n || !(1..=n).contains(&self.rank) {
-            let last = Self { file: n, rank: n };
+            let last = Self { file: n, rank: n, is_capital: false };
             return Err(format!("{self} is off the {n} × {n} board, which runs from a1 to {last}"));
         }
         Ok(Square::new(n - self.rank, self.file - 1))
     }
-}
-
-/// The items of a list that is written with spaces, commas or semicolons.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|word| !word.is_empty())
 }
 
 /// The letters of `column`, counted from 0.
@@ -49,22 +68,6 @@ pub fn column_letters(column: u32) -> String {
     match column / 26 {
         0 => letter.to_string(),
         higher => format!("{}{letter}", column_letters(higher - 1)),
-    }
-}
-
-impl FromStr for ChessSquare {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        let mut letters = text[..text.len() - digits.len()].bytes();
-        let file = letters.try_fold(0u32, |file, letter| {
-            file.checked_mul(26)?.checked_add((letter.to_ascii_lowercase() - b'a' + 1).into())
-        });
-        match (file, digits.parse()) {
-            (Some(file @ 1..), Ok(rank)) if !digits.starts_with('+') => Ok(Self { file, rank }),
-            _ => Err(format!("{} is not a chess square such as b4", quoted(text))),
-        }
     }
 }
 
@@ -80,7 +83,7 @@ mod tests {
 
     #[test]
     fn ranks_count_from_the_bottom() {
-        let square = |name: &str, n| name.parse::<ChessSquare>().unwrap().on_board(n);
+        let square = |name: &str, n| ChessSquare::parse(name).unwrap().on_board(n);
         assert_eq!(square("c5", 8), Ok(Square::new(3, 2)));
         assert_eq!(square("A1", 8), Ok(Square::new(7, 0)));
         assert_eq!(square("ab30", 30), Ok(Square::new(0, 27)));
@@ -94,7 +97,7 @@ mod tests {
         for line in (0..1000).chain([999_999]) {
             let square = Square::new(line, line);
             let name = ChessSquare::of(square, 1_000_000).to_string();
-            assert_eq!(name.parse::<ChessSquare>().unwrap().on_board(1_000_000), Ok(square));
+            assert_eq!(ChessSquare::parse(&name).unwrap().on_board(1_000_000), Ok(square));
         }
     }
 
@@ -102,7 +105,7 @@ mod tests {
     fn other_words_are_not_squares() {
         for text in ["", "b", "4", "4b", "b+4", "b-4", "b4.5", "é4", "zzzzzzzzzz1", "a99999999999"]
         {
-            assert!(text.parse::<ChessSquare>().is_err(), "{text}");
+            assert!(ChessSquare::parse(text).is_none(), "{text}");
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use super::draft::Mark;
 use super::error::quoted;
 
 #[derive(Clone, Debug, Default)]
@@ -12,6 +11,15 @@ pub struct Conventions {
     /// What the lines of two numbers under a size are.
     pub pairs: Option<Mark>,
     pub symbols: Symbols,
+    /// Whether a first line of `0,1,2,3` is a header, and not a board.
+    pub has_header: Option<bool>,
+}
+
+/// What stands on a square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Queen,
+    Blocked,
 }
 
 /// The number of the first row and column, and who says so.
@@ -72,33 +80,31 @@ pub const BLANK: char = '␣';
 pub struct Symbols(Vec<(char, Content)>);
 
 impl Symbols {
-    pub(super) fn named(&self) -> impl Iterator<Item = char> + '_ {
-        self.0.iter().map(|&(symbol, _)| symbol)
+    pub(super) fn are_usual(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn is_named(&self, symbol: char) -> bool {
-        self.named().any(|named| named == symbol)
+        self.0.iter().any(|&(named, _)| named == symbol)
     }
 
     pub(super) fn meaning(&self, symbol: char) -> Option<Content> {
         let named = self.0.iter().find(|(named, _)| *named == symbol);
         named.map(|&(_, content)| content).or(match symbol {
-            '.' | '_' | '·' | BLANK => Some(Content::Open),
-            'Q' | 'q' | '♛' | '♕' => Some(Content::Marked(Mark::Queen)),
+            '.' | '_' | '·' | '-' | '0' | BLANK => Some(Content::Open),
+            'Q' | 'q' | '♛' | '♕' | '1' => Some(Content::Marked(Mark::Queen)),
             '*' | '#' => Some(Content::Marked(Mark::Blocked)),
             _ => None,
         })
     }
 
-    /// Whether people draw a square with `symbol`. That includes `X`, which is refused unless named.
+    /// Whether people draw a square with `symbol`. That includes `X`, which is refused unless named,
+    /// but not `1`, which is a square only in a row of digits.
     pub(super) fn is_square(&self, symbol: char) -> bool {
-        self.meaning(symbol).is_some() || matches!(symbol, 'X' | 'x')
-    }
-
-    /// Whether most of `text` is squares. A row with a slip in it still is, and so gets its own error.
-    pub(super) fn are_most_of(&self, text: &str) -> bool {
-        let symbols = text.chars().filter(|&symbol| is_visible(symbol));
-        symbols.map(|symbol| if self.is_square(symbol) { 1 } else { -1 }).sum::<i64>() > 0
+        match symbol {
+            '1' => self.is_named(symbol),
+            _ => self.meaning(symbol).is_some() || matches!(symbol, 'X' | 'x'),
+        }
     }
 }
 

@@ -1,19 +1,12 @@
 //! A problem while it is being read. Each constraint is checked as it comes, in the numbering of
 //! its format, so that an error can speak in the user's own terms.
 
-use super::conventions::{Base, Conventions};
-use super::places::Place;
+use super::conventions::{Conventions, Mark};
+use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
 /// More than fit in a request, so no problem that could be answered is refused.
-const MAX_CONSTRAINTS: usize = 3_000_000;
-
-/// What stands on a square.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Queen,
-    Blocked,
-}
+pub(super) const MAX_CONSTRAINTS: usize = 3_000_000;
 
 /// A problem whose constraints are still in the order they were written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +26,7 @@ pub struct Draft {
 pub struct Amendments {
     pub queens: Vec<Place>,
     pub blocked: Vec<Place>,
+    pub diagonals: Vec<Diagonal>,
     /// Keeps only this many of the excluded diagonals, from the start of their list.
     pub first_diagonals: Option<usize>,
 }
@@ -47,13 +41,9 @@ impl Draft {
         Ok(Self { n: empty.n(), constraints, is_size: false, unique: false, notes: Vec::new() })
     }
 
-    /// The board with a queen in column `columns[row]` of each row.
-    pub(super) fn of_columns(columns: &[i64], base: Base) -> Result<Self, String> {
-        let mut draft = Self::new(columns.len() as i64)?;
-        for (row, &column) in (base.first()..).zip(columns) {
-            draft.mark(Mark::Queen, [row, column], base)?;
-        }
-        Ok(draft)
+    /// The same, as one of a list of sizes.
+    pub(super) fn into_size(self) -> Self {
+        Self { is_size: true, ..self }
     }
 
     pub fn n(&self) -> u32 {
@@ -66,32 +56,18 @@ impl Draft {
         }
     }
 
-    pub(super) fn mark(&mut self, mark: Mark, square: [i64; 2], base: Base) -> Result<(), String> {
-        let n = self.n;
-        let [Some(row), Some(column)] = square.map(|number| base.line(number, n)) else {
-            let ([row, column], rule) = (square, base.rule());
-            return Err(format!("the square ({row}, {column}) is off the {n} × {n} board: {rule}"));
-        };
-        self.push(mark, Square::new(row, column))
-    }
-
     pub(super) fn put(
         &mut self,
         mark: Mark,
         place: Place,
         conventions: &Conventions,
     ) -> Result<(), String> {
-        match place {
-            Place::Named(name) => self.push(mark, name.on_board(self.n)?),
-            Place::Pair(pair) => self.mark(mark, pair, conventions.given_base("rows and columns")?),
-            Place::Object(pair) => {
-                if conventions.base == Some(1) {
-                    let formats = r#"JSON's "blocks" and {"row", "column"} objects"#;
-                    self.note(format!("{formats} count from 0, whatever --base says"));
-                }
-                self.mark(mark, pair, Base::Format(0))
-            }
+        if matches!(place, Place::Pair(_, Numbering::Format(0))) && conventions.base == Some(1) {
+            self.note(
+                "this format counts rows and columns from 0, whatever --base says".to_owned(),
+            );
         }
+        self.push(mark, place.on_board(self.n, conventions)?)
     }
 
     /// Takes on the queens and the blocked squares of `board`.
@@ -157,10 +133,10 @@ impl Draft {
             }
             diagonals.truncate(wanted);
         }
-        let Amendments { queens, blocked, .. } = amendments;
+        let Amendments { queens, blocked, diagonals, .. } = amendments;
         for (mark, places) in [(Mark::Queen, queens), (Mark::Blocked, blocked)] {
             places.iter().try_for_each(|&place| self.put(mark, place, conventions))?;
         }
-        Ok(())
+        diagonals.iter().try_for_each(|&diagonal| self.exclude(diagonal))
     }
 }

@@ -18,6 +18,12 @@ impl ParseError {
     pub(super) fn at(line: usize, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
     }
+
+    pub(super) fn binary() -> Self {
+        Self::new(
+            "this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text",
+        )
+    }
 }
 
 impl fmt::Display for ParseError {

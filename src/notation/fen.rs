@@ -1,44 +1,30 @@
 //! Forsyth-Edwards Notation, such as `8/8/8/3Q4/1Q6/8/8/8`, for boards of any size.
 
-use super::Draft;
-use super::draft::Mark;
 use super::error::quoted;
 use crate::board::Square;
 
-/// The ranks, without the fields that follow them, such as whose move it is.
-fn placement(text: &str) -> &str {
-    text.split_whitespace().next().unwrap_or_default()
+pub const QUEENS: [char; 4] = ['Q', 'q', '♛', '♕'];
+
+/// Whether `word` has the look of FEN, though it may be broken, a date or a fraction.
+pub fn is_fen(word: &str) -> bool {
+    let is_rank = |rank: &str| rank.chars().all(|c| c.is_ascii_digit() || QUEENS.contains(&c));
+    word.contains('/')
+        && word.chars().all(|c| c.is_alphanumeric() || c == '/' || QUEENS.contains(&c))
+        && 2 * word.split('/').filter(|rank| is_rank(rank) && !rank.is_empty()).count()
+            >= size(word)
 }
 
-pub fn ranks(text: &str) -> impl Iterator<Item = &str> {
-    placement(text).split('/')
+pub fn size(fen: &str) -> usize {
+    fen.split('/').count()
 }
 
-pub fn is_fen(text: &str) -> bool {
-    let is_symbol = |c: char| c.is_alphanumeric() || matches!(c, '/' | '♛' | '♕');
-    placement(text).contains('/') && placement(text).chars().all(is_symbol)
-}
-
-/// Whether `text` is meant as FEN, though it may be broken. A date is not.
-pub fn is_position(text: &str) -> bool {
-    is_fen(text) && (ranks(text).count() > 3 || position(text).is_ok())
-}
-
-/// The position that `text` describes. None if it is not FEN.
-pub fn read_position(text: &str) -> Option<Result<Draft, String>> {
-    let starts_as_rank = text.starts_with(|c: char| c.is_ascii_digit() || c == 'Q');
-    (starts_as_rank && is_fen(text)).then(|| position(text))
-}
-
-pub fn position(text: &str) -> Result<Draft, String> {
-    let n = ranks(text).count() as i64;
-    let mut draft = Draft::new(n)?;
-    for (row, rank) in (0..).zip(ranks(text)) {
-        let mut queens = Vec::new();
+pub fn queens(fen: &str) -> Result<Vec<Square>, String> {
+    let (n, mut queens) = (size(fen) as i64, Vec::new());
+    for (row, rank) in (0..).zip(fen.split('/')) {
         let mut width = 0i64;
-        for (index, gap) in rank.split(['Q', 'q', '♛', '♕']).enumerate() {
+        for (index, gap) in rank.split(QUEENS).enumerate() {
             if index > 0 {
-                queens.push(width);
+                queens.extend((width < n).then(|| Square::new(row as u32, width as u32)));
                 width = width.saturating_add(1);
             }
             if let Some(piece) = gap.matches(|c: char| !c.is_ascii_digit()).next() {
@@ -53,9 +39,6 @@ pub fn position(text: &str) -> Result<Draft, String> {
                 "rank {number}, {rank}, has {width} squares, but there are {n} ranks"
             ));
         }
-        for column in queens {
-            draft.push(Mark::Queen, Square::new(row as u32, column as u32))?;
-        }
     }
-    Ok(draft)
+    Ok(queens)
 }

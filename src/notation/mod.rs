@@ -1,33 +1,37 @@
 //! Text to problems and boards, and boards to text. docs/formats.md describes every format.
+//!
+//! ```text
+//! bytes ──▶ tokens ──▶ shapes ──▶ records ──▶ problem, boards
+//! ```
+//!
+//! Nothing is skipped unless it is known to be harmless. What no shape takes is prose or a leftover, and
+//! a leftover is refused. `batch` reads each of its cells in the same way.
 
 pub mod batch;
 pub mod boards;
 mod chess;
-mod comments;
 mod conventions;
 mod draft;
-mod drawing;
 mod encoding;
 mod error;
 mod fen;
-mod fields;
-mod literal;
 mod number;
-mod pieces;
-mod places;
-mod read;
-mod stated_size;
+mod place;
+mod problem;
+mod records;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod tokens;
 mod vocabulary;
 mod write;
 
-pub use chess::ChessSquare;
-pub use conventions::{Conventions, Symbols};
-pub use draft::{Amendments, Draft, Mark};
+pub use conventions::{Conventions, Mark, Symbols};
+pub use draft::{Amendments, Draft};
 pub use encoding::decode;
 pub use error::{ParseError, printable};
-pub use fen::read_position;
-pub use places::Place;
-pub use read::{read_problems, read_sizes};
+pub use place::Place;
+pub use problem::{diagonals_in, places_in, read_position, read_problems, read_sizes};
 pub use write::{
     BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict, square_name,
 };

@@ -42,8 +42,16 @@ pub fn digit(word: &str) -> Option<char> {
             let number = word.parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
             char::from_digit(number as u32, 10)
         }
-        _ if word.eq_ignore_ascii_case("true") => Some('1'),
-        _ if word.eq_ignore_ascii_case("false") => Some('0'),
+        b"true" | b"True" | b"TRUE" | b"np.True" => Some('1'),
+        b"false" | b"False" | b"FALSE" | b"np.False" => Some('0'),
         _ => None,
     }
+}
+
+/// Whether programs or spreadsheets write `word` where a value is missing.
+pub fn is_missing(word: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["none", "null", "nil", "nan", "na", "n/a", "undefined", "nothing", "?"];
+    WORDS.iter().any(|missing| word.eq_ignore_ascii_case(missing))
+        || word.strip_prefix('#').is_some_and(|error| error.starts_with(char::is_uppercase))
 }

@@ -1,7 +1,8 @@
-//! The names that state a problem, the same as JSON keys, CSV columns and labels in a file.
+//! Every word that the readers know. CSV columns, JSON keys, labels in a file and Python share them.
 
-use super::draft::Mark;
+use super::conventions::Mark;
 
+/// What a name states of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Size,
@@ -12,11 +13,19 @@ pub enum Field {
     Diagonals,
     /// A whole position: a grid, FEN or a list of columns.
     Board,
+    /// Half of one square, in a table that has a column for each half.
+    Coordinate(Mark, Axis),
 }
 
-/// `name` in lower case and without spaces, underscores or hyphens, so that its spellings are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    Row,
+    Column,
+}
+
+/// `name` in lower case and without spaces, hyphens or emphasis, so that its spellings are equal.
 pub fn plain(name: &str) -> String {
-    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-');
+    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-' | '*' | '`');
     name.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
@@ -30,43 +39,161 @@ impl Field {
             "blocked" | "block" | "blocks" | "blockedsquares" => Self::Squares(Mark::Blocked),
             "excludeddiagonals" | "diagonals" => Self::Diagonals,
             "board" | "grid" | "fen" | "position" | "columns" => Self::Board,
+            "queenrow" => Self::Coordinate(Mark::Queen, Axis::Row),
+            "queencolumn" | "queencol" => Self::Coordinate(Mark::Queen, Axis::Column),
+            "blockedrow" => Self::Coordinate(Mark::Blocked, Axis::Row),
+            "blockedcolumn" | "blockedcol" => Self::Coordinate(Mark::Blocked, Axis::Column),
             _ => return None,
         })
     }
 }
 
-/// Whether a batch may use `name` for something else, as `block` for a group of rows.
-pub fn has_other_uses(name: &str) -> bool {
-    let certain =
-        ["n", "unique", "constraints", "queens", "blocked", "blocks", "excludeddiagonals"];
-    !certain.contains(&plain(name).as_str())
+/// What a word of free text says about the line that it stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// Introduces a board.
+    Heading,
+    /// Introduces something that has a name, which may look like a square: `Puzzle A1`.
+    Title,
+    Queen,
+    /// Keeps queens off.
+    Ban,
+    Not,
+    Line(Axis),
+    /// A part of the board other than a line or a square.
+    Region,
+    /// `sum` or `difference`.
+    Family,
+    Unique,
+    /// `on`, `in` or `at`.
+    Preposition,
+    /// Says nothing in a sentence that places a queen.
+    Filler,
+    Other,
 }
 
-/// Whether the user may think that `name`, which is no field, constrains the problem.
-pub fn looks_like_constraint(name: &str) -> bool {
-    const STEMS: [&str; 14] = [
-        "queen",
-        "block",
-        "diag",
-        "constrain",
-        "exclu",
-        "forbid",
-        "obstacle",
-        "placed",
-        "fixed",
-        "given",
-        "hole",
-        "piece",
-        "square",
-        "uniq",
+pub fn sense(word: &str) -> Sense {
+    let mut lower = [0; 12];
+    let Some(lower) = lower.get_mut(..word.len()) else { return Sense::Other };
+    lower.copy_from_slice(word.as_bytes());
+    lower.make_ascii_lowercase();
+    match str::from_utf8(lower).unwrap_or_default() {
+        "board" | "boards" | "grid" | "grids" | "matrix" | "solution" | "solutions" | "result"
+        | "results" | "output" | "answer" | "answers" | "position" | "positions" | "fen" => {
+            Sense::Heading
+        }
+        "puzzle" | "problem" | "case" | "test" | "instance" | "level" | "exercise" => Sense::Title,
+        "queen" | "queens" | "q" | "placed" | "place" | "given" | "givens" | "fixed" | "init"
+        | "hint" | "hints" | "clue" | "clues" => Sense::Queen,
+        "block" | "blocks" | "blocked" | "exclude" | "excluded" | "forbid" | "forbidden"
+        | "banned" | "reserved" | "avoid" | "obstacle" | "obstacles" | "walls" | "hole"
+        | "holes" | "except" | "disallowed" | "removed" => Sense::Ban,
+        "no" | "not" | "never" | "without" | "cannot" => Sense::Not,
+        "row" | "rank" => Sense::Line(Axis::Row),
+        "column" | "col" => Sense::Line(Axis::Column),
+        "diagonal" | "diagonals" | "corner" | "corners" | "centre" | "center" | "middle"
+        | "edge" | "edges" | "border" | "rows" | "columns" => Sense::Region,
+        "sum" | "difference" => Sense::Family,
+        "unique" => Sense::Unique,
+        "on" | "in" | "at" => Sense::Preposition,
+        "is" | "are" | "the" | "and" | "square" | "goes" | "to" => Sense::Filler,
+        _ => Sense::Other,
+    }
+}
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| word.eq_ignore_ascii_case(known))
+}
+
+/// The words of a name such as `solveTime (ms)`, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut follows_lower) = (String::new(), false);
+    for symbol in name.chars() {
+        spaced.extend((follows_lower && symbol.is_uppercase()).then_some(' '));
+        spaced.extend(symbol.to_lowercase());
+        follows_lower = symbol.is_lowercase();
+    }
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|it| !it.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+/// Whether `name` is that of an id, a note or a time, which state nothing whatever they hold.
+pub fn is_remark(name: &str) -> bool {
+    const LAST_WORDS: &str = "id uuid key index name title label tag tags source file path url \
+        note notes comment comments description remark remarks time seconds sec s ms us ns \
+        date count cached error";
+    // In `time_to_place` and `note_on_queens` the first word tells.
+    let words = words(name);
+    words.last().is_some_and(|last| is_among(LAST_WORDS, last))
+        || words.first().is_some_and(|first| is_among("id time note notes", first))
+}
+
+/// Whether `name` is that of somebody's answer, which is no part of the question.
+pub fn is_answer(name: &str) -> bool {
+    words(name).last().is_some_and(|last| is_among("solution solutions answer answers", last))
+}
+
+/// Whether `name` is a field of the API's requests that says how to answer, and not what is asked.
+pub fn is_option(name: &str) -> bool {
+    const OPTIONS: &str = "cachemode distinct doublecheck encoding explain limit offset \
+        planversion seed timebudget";
+    is_among(OPTIONS, &plain(name))
+}
+
+/// The field that the user may mean by `name`, which is none of ours.
+pub fn likely_field(name: &str) -> Option<&'static str> {
+    const STEMS: [(&str, &str); 5] = [
+        ("excluded_diagonals", "diag"),
+        ("blocked", "block exclu forbid obstacle"),
+        ("queens", "queen piece square"),
+        ("unique", "uniq"),
+        ("constraints", "constrain"),
     ];
-    const MISSPELT: [&str; 6] =
-        ["queens", "blocked", "diagonals", "constraints", "unique", "board"];
-    let name = plain(name);
-    let is_near = |known: &&str| {
-        name.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(&name, known) <= 1
+    let joined = plain(name);
+    let is_near = |known: &str| {
+        joined.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(&joined, known) <= 1
     };
-    STEMS.iter().any(|stem| name.contains(stem))
-        || ["init", "walls"].contains(&name.as_str())
-        || MISSPELT.iter().any(is_near)
+    let by_stem = STEMS
+        .iter()
+        .find(|(field, stems)| is_near(field) || stems.split(' ').any(|it| joined.contains(it)));
+    let by_word = words(name).iter().find_map(|word| match sense(word) {
+        Sense::Queen if word != "q" && word != "place" => Some("queens"),
+        Sense::Ban => Some("blocked"),
+        _ => None,
+    });
+    by_stem.map(|it| it.0).or(by_word).or(is_near("board").then_some("board"))
+}
+
+/// The axis that `name` may be, with a number that its partner shares: `row` and `col`, or `x` and `y`.
+pub fn coordinate(name: &str) -> Option<(usize, Axis)> {
+    const PARTNERS: [[&str; 2]; 5] =
+        [["row", "col"], ["rank", "file"], ["r", "c"], ["y", "x"], ["i", "j"]];
+    let words = words(name);
+    let word = words.last()?.replace("column", "col");
+    let word = word.strip_suffix('s').filter(|it| it.len() > 1).unwrap_or(&word);
+    let pair = PARTNERS.iter().position(|pair| pair.contains(&word))?;
+    Some((pair, if PARTNERS[pair][0] == word { Axis::Row } else { Axis::Column }))
+}
+
+/// The row that a variable such as `q3`, `Q_3` or `row_3` is for, with its name less that number.
+pub fn variable(word: &str) -> Option<(&str, i64)> {
+    let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let stem = name.trim_end_matches(['_', ' ']);
+    is_variable(stem).then_some((stem, word[name.len()..].parse().ok()?))
+}
+
+/// Whether models name each row's queen with `stem` and a number.
+pub fn is_variable(stem: &str) -> bool {
+    is_among("q qs queen queens x v r row rows c col column pos", stem)
+}
+
+/// The name of the ASP directive that `text` starts with, such as `show` for `#show queen/2.`
+pub fn directive(text: &str) -> Option<&str> {
+    const DIRECTIVES: &str = "base const defined domain edge external false heuristic hide \
+        include maximise maximize minimise minimize program project script show theory";
+    let name = text.strip_prefix('#')?.split(|c: char| !c.is_alphanumeric()).next()?;
+    is_among(DIRECTIVES, name).then_some(name)
 }

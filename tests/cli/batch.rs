@@ -35,13 +35,19 @@ async fn json_lines_come_back_with_their_answers() {
 }
 
 #[tokio::test]
-async fn a_constraint_is_read_or_warned_of() {
+async fn a_constraint_is_read_or_stops_the_batch() {
     let input = r#"{"n": 8, "queen": ["b4"]}
                    {"n": 8, "queens": [[4, 1]]}
                    {"n": 8, "obstacles": ["b4"]}"#;
-    let ran = Home::new().pipe(input, "batch --base 0").await;
-    assert!(ran.stderr.contains("'obstacles' looks like a constraint"), "{ran:?}");
-    assert_eq!(Vec::from_iter(ran.json().iter().map(|row| row["count"].clone())), ["8", "8", "92"]);
+    let home = Home::new();
+    home.write("in", input);
+    assert_eq!(home.run("batch in --base 0").await.says(2, "line 3: the column 'obstacles'"), "");
+    for (flag, last) in [("--column obstacles=blocked", "84"), ("--keep obstacles", "92")] {
+        let rows = home.run(&format!("batch in --base 0 {flag}")).await.json();
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["count"])), ["8", "8", last]);
+    }
+    let sizes = home.pipe("Size,Solutions\n8,92\n", "batch --column size=n").await.ok();
+    assert_eq!(sizes, "Size,Solutions,count,cached,error\n8,92,92,true,\n");
 }
 
 #[tokio::test]

@@ -87,7 +87,7 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
                 report["faults"][fault].as_object_mut().unwrap().remove("reason").unwrap()
             });
             let expected = json!({
-                "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1,
+                "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1, "prose_lines": 0,
                 "faults": [
                     {"kind": "invalid", "board": 2, "line": line(2)},
                     {"kind": "repeated", "board": 4, "line": line(4)},
@@ -131,6 +131,28 @@ async fn what_is_left_open_is_asked_for() {
     home.pipe("[1, 3, 0, 2]", "check").await.says(2, "--base");
     let report = home.pipe("[1, 3, 0, 2]", "check --base 0 --all").await.says(3, "");
     assert_eq!(report, "missing: 3 1 4 2\n1 board: 1 valid, 0 invalid, 0 repeated, 1 missing\n");
-    home.pipe("", "check").await.says(2, "--problem");
-    home.pipe("Segmentation fault\n", "check --problem 8").await.says(2, "no board was found");
+    home.pipe("0,1,2,3\n1,3,0,2\n", "check --base 0").await.says(2, "--header");
+    home.pipe("0,1,2,3\n1,3,0,2\n", "check --base 0 --header yes").await.ok();
+    home.pipe("0,1,2,3\n1,3,0,2\n", "check --base 0 --header no").await.says(3, "");
+    home.pipe("2 4 1 3", "check --all").await.says(3, "taken to be n = 4");
+}
+
+#[tokio::test]
+async fn no_board_is_a_fault_unless_there_is_no_solution() {
+    let home = Home::new();
+    for flags in ["", "--problem 8", "--problem 100"] {
+        let report = home.pipe("Segmentation fault\n", &format!("check {flags}")).await.says(3, "");
+        assert!(report.starts_with("no board was found"), "{report}");
+    }
+    let report = home.pipe("Sorry\n[]\n", "check --problem 4 --queen a1").await.ok();
+    assert_eq!(
+        report,
+        "2 lines are prose, and were skipped\n0 boards: 0 valid, 0 invalid, 0 repeated\n"
+    );
+    let report = home.pipe("Sorry\n", "check --problem 4 --json").await.says(3, "");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(
+        (&report["prose_lines"], &report["faults"][0]["kind"]),
+        (&1.into(), &"no_board".into())
+    );
 }

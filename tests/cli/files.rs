@@ -42,6 +42,8 @@ async fn only_the_first_diagonals_are_excluded() {
     let count = async |flags: &str| home.pipe(file, &format!("count {flags}")).await;
     assert_eq!(count("--first-diagonals 2").await.ok(), "2\n");
     assert_eq!(count("").await.ok(), "0\n");
+    assert_eq!(count("--first-diagonals 2 --exclude-diagonal sum=1").await.ok(), "0\n");
+    count("--exclude-diagonal sum=7").await.says(2, "sum is 7");
     count("--first-diagonals 4").await.says(2, "first 4 diagonals of 3");
 }
 

@@ -263,3 +263,42 @@ class EstimateResponse(_message.Message):
     shards: int
     kernel: str
     def __init__(self, count: _Optional[_Union[Interval, _Mapping]] = ..., cpu_seconds: _Optional[_Union[Interval, _Mapping]] = ..., sample_size: _Optional[int] = ..., shards: _Optional[int] = ..., kernel: _Optional[str] = ...) -> None: ...
+
+class ReadProblemsRequest(_message.Message):
+    __slots__ = ("rows", "is_start", "columns", "keep", "names", "is_header")
+    class ColumnsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    IS_START_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    IS_HEADER_FIELD_NUMBER: _ClassVar[int]
+    rows: str
+    is_start: bool
+    columns: _containers.ScalarMap[str, str]
+    keep: _containers.RepeatedScalarFieldContainer[str]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    is_header: bool
+    def __init__(self, rows: _Optional[str] = ..., is_start: bool = ..., columns: _Optional[_Mapping[str, str]] = ..., keep: _Optional[_Iterable[str]] = ..., names: _Optional[_Iterable[str]] = ..., is_header: bool = ...) -> None: ...
+
+class ReadProblemsResponse(_message.Message):
+    __slots__ = ("problems", "own_names")
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    OWN_NAMES_FIELD_NUMBER: _ClassVar[int]
+    problems: _containers.RepeatedCompositeFieldContainer[ReadProblem]
+    own_names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, problems: _Optional[_Iterable[_Union[ReadProblem, _Mapping]]] = ..., own_names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ReadProblem(_message.Message):
+    __slots__ = ("request", "error")
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    request: CountRequest
+    error: _common_pb2.Error
+    def __init__(self, request: _Optional[_Union[CountRequest, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...

@@ -81,6 +81,11 @@ class NQueensServiceStub(object):
                 request_serializer=nqueens_dot_v1_dot_nqueens__pb2.EstimateRequest.SerializeToString,
                 response_deserializer=nqueens_dot_v1_dot_nqueens__pb2.EstimateResponse.FromString,
                 _registered_method=True)
+        self.ReadProblems = channel.unary_unary(
+                '/nqueens.v1.NQueensService/ReadProblems',
+                request_serializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.SerializeToString,
+                response_deserializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.FromString,
+                _registered_method=True)
 
 
 class NQueensServiceServicer(object):
@@ -153,6 +158,13 @@ class NQueensServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadProblems(self, request, context):
+        """Reads problems as people write them, by the rules of `nqueens batch --base 0`. It computes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_NQueensServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -200,6 +212,11 @@ def add_NQueensServiceServicer_to_server(servicer, server):
                     servicer.Estimate,
                     request_deserializer=nqueens_dot_v1_dot_nqueens__pb2.EstimateRequest.FromString,
                     response_serializer=nqueens_dot_v1_dot_nqueens__pb2.EstimateResponse.SerializeToString,
+            ),
+            'ReadProblems': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadProblems,
+                    request_deserializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.FromString,
+                    response_serializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -447,6 +464,33 @@ class NQueensService(object):
             '/nqueens.v1.NQueensService/Estimate',
             nqueens_dot_v1_dot_nqueens__pb2.EstimateRequest.SerializeToString,
             nqueens_dot_v1_dot_nqueens__pb2.EstimateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadProblems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/nqueens.v1.NQueensService/ReadProblems',
+            nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.SerializeToString,
+            nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.FromString,
             options,
             channel_credentials,
             insecure,

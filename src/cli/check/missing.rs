@@ -7,9 +7,12 @@ use tonic::Streaming;
 use crate::board::Problem;
 use crate::cli::connection::Channel;
 use crate::cli::failure::{Failure, malformed};
+use crate::cli::find::MAX_RESPONSE_BYTES;
 use crate::cli::progress::while_waiting;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
-use crate::grpc::proto::{CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse};
+use crate::grpc::proto::{
+    CountRequest, Encoding, FindRequest, Outcome, StreamSolutionsRequest, StreamSolutionsResponse,
+};
 
 const MAX_SHOWN: usize = 5;
 
@@ -17,6 +20,18 @@ pub struct Missing {
     pub count: u128,
     /// The columns of the first few.
     pub first: Vec<Vec<u8>>,
+}
+
+/// False only if a complete search finds none.
+pub async fn may_have_solution(channel: Channel, problem: &Problem) -> Result<bool, Failure> {
+    let (n, constraints) = (Some(problem.n() as i32), Some(problem.constraints().into()));
+    let mut client =
+        NQueensServiceClient::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
+    let found = while_waiting(
+        "searching",
+        client.find(FindRequest { n, constraints, ..FindRequest::default() }),
+    );
+    Ok(found.await?.into_inner().outcome() != Outcome::Impossible)
 }
 
 pub struct Gaps {

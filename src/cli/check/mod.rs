@@ -9,6 +9,7 @@ mod report;
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use tokio::task::spawn_blocking;
 
 use super::connection::Target;
@@ -17,6 +18,7 @@ use super::input::Input;
 use super::output::note;
 use super::problems::ProblemFlag;
 use crate::board::Problem;
+use crate::notation::Conventions;
 use crate::notation::boards::{Boards, Entry};
 use crate::store::{Listed, SortError, Sorter};
 use missing::Gaps;
@@ -24,8 +26,9 @@ use report::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It reads what `solve` writes (but SVG), lists of boards as judges print them, and 0/1 matrices. It
-names each wrong board and each repeat, and then exits with 3. The order of boards does not matter.
+It reads grids, matrices, columns, squares, FEN and .npy, as `solve` and other programs write them.
+It names each wrong board and each repeat, and then exits with 3. So it does if there is no board,
+unless the problem has no solution. The order of boards does not matter.
 
 Examples:
   ./my-solver 8 | nqueens check --problem 8 --all
@@ -41,6 +44,9 @@ pub struct Check {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Whether a first line such as 0,1,2,3 is a header, and not a board
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
     #[command(flatten)]
     problem: ProblemFlag,
     #[command(flatten)]
@@ -49,49 +55,62 @@ pub struct Check {
 
 impl Check {
     pub async fn run(self) -> Result<(), Failure> {
-        let (problem, boards, name) = self.open()?;
-        let (report, asked) = (Report::new(self.json), problem.clone());
-        if !self.all {
-            return blocking(move || {
-                let (mut report, sorter) = judge_each(boards, &asked, &name, report, false)?;
-                find_repeats(sorter, &mut report, |_| Ok(()))?;
-                report.finish(None)
-            })
-            .await;
-        }
-        problem.countable().map_err(|error| Failure::BadInput(format!("for --all, {error}")))?;
-        let (mut report, sorter) =
-            blocking(move || judge_each(boards, &asked, &name, report, true)).await?;
-        let compare = async |channel| {
-            let mut gaps = Gaps::new(channel, &problem).await?;
-            blocking(move || {
-                find_repeats(sorter, &mut report, |key| gaps.pass(Some(key)))?;
-                let missing = gaps.finish(report.valid())?;
-                report.finish(Some(missing))
-            })
-            .await
-        };
-        self.target.call(compare).await
-    }
-
-    /// The problem, its boards and the name of their file.
-    fn open(&self) -> Result<(Problem, Boards, String), Failure> {
         let given = self.problem.read(&self.file)?;
-        let Input { name, bytes } = Input::open(&self.file).map_err(Failure::BadInput)?;
-        let boards =
-            Boards::new(bytes, given.as_ref().map(Problem::n), &self.problem.conventions())
-                .map_err(|error| Failure::BadInput(format!("{name}: {error}")))?;
-        let problem = match (given, boards.n) {
-            (Some(problem), _) => problem,
-            (None, Some(n)) => self.problem.on_board(n)?,
-            (None, None) => {
-                return Err(Failure::BadInput(format!(
-                    "{name}: no board was found. If there should be none, name the problem with \
-                     --problem. For a grid in other symbols, see --symbols"
-                )));
-            }
+        let Input { name, bytes, .. } = Input::open(&self.file).map_err(Failure::BadInput)?;
+        let conventions = Conventions { has_header: self.header, ..self.problem.conventions() };
+        let boards = Boards::new(bytes, given.as_ref().map(Problem::n), &conventions)
+            .map_err(|error| Failure::BadInput(format!("{name}: {error}")))?;
+        let is_inferred = given.is_none();
+        let problem = match given {
+            Some(problem) => Some(problem),
+            None => boards.n.map(|n| self.problem.on_board(n)).transpose()?,
         };
-        Ok((problem, boards, name))
+        if let (true, Some(problem)) = (self.all, &problem) {
+            problem
+                .countable()
+                .map_err(|error| Failure::BadInput(format!("for --all, {error}")))?;
+            if is_inferred {
+                note(format!(
+                    "note: {name}: the size is taken to be n = {}; --problem sets another",
+                    problem.n()
+                ));
+            }
+        }
+        let (report, asked) = (Report::new(self.json), problem.clone());
+        let (mut report, sorter) =
+            blocking(move || judge_each(boards, asked.as_ref(), &name, report)).await?;
+        match problem {
+            Some(problem) if self.all => {
+                let compare = async |channel| {
+                    let mut gaps = Gaps::new(channel, &problem).await?;
+                    blocking(move || {
+                        find_repeats(sorter, &mut report, |key| gaps.pass(Some(key)))?;
+                        let missing = gaps.finish(report.valid())?;
+                        report.finish(Some(missing))
+                    })
+                    .await
+                };
+                return self.target.call(compare).await;
+            }
+            _ if report.has_boards() => {}
+            Some(problem) => {
+                let search =
+                    async |channel| match missing::may_have_solution(channel, &problem).await? {
+                        true => report
+                            .no_board("no board was found, though the problem may have a solution"),
+                        false => Ok(()),
+                    };
+                self.target.call(search).await?;
+            }
+            None => report.no_board(
+                "no board was found. If there should be none, name the problem with --problem",
+            )?,
+        }
+        blocking(move || {
+            find_repeats(sorter, &mut report, |_| Ok(()))?;
+            report.finish(None)
+        })
+        .await
     }
 }
 
@@ -101,39 +120,29 @@ async fn blocking<T: Send + 'static>(
     spawn_blocking(work).await.map_err(Failure::other)?
 }
 
-/// Reports the boards that do not solve `problem`, and keeps the others.
+/// Reports the boards that do not solve `problem`, and keeps the others. There is no problem if the
+/// file shows no size.
 fn judge_each(
     boards: Boards,
-    problem: &Problem,
+    problem: Option<&Problem>,
     name: &str,
     mut report: Report,
-    demands_all: bool,
 ) -> Result<(Report, Sorter), Failure> {
     let mut sorter = Sorter::new()?;
-    let (mut skipped, mut first_skipped) = (0u64, None);
     for entry in boards {
-        let entry = entry.map_err(|error| Failure::BadInput(format!("{name}: {error}")))?;
-        skipped += u64::from(entry.skipped_line().is_some());
-        first_skipped = first_skipped.or(entry.skipped_line());
-        let Entry::Board(board) = entry else { continue };
-        let (number, line) = (report.next_board(), board.line.map(|line| line as u64));
-        match judge::columns(board, problem) {
-            Ok(columns) => sorter.add(Listed { key: key(&columns), number, line })?,
-            Err(reason) => report.invalid(number, line, reason)?,
+        match entry.map_err(|error| Failure::BadInput(format!("{name}: {error}")))? {
+            Entry::Prose(lines) => report.add_prose(lines),
+            Entry::Board(board) => {
+                let (number, line) = (report.next_board(), board.line.map(|line| line as u64));
+                match problem.map_or_else(
+                    || Err("it has no size".to_owned()),
+                    |it| judge::columns(board, it),
+                ) {
+                    Ok(columns) => sorter.add(Listed { key: key(&columns), number, line })?,
+                    Err(reason) => report.invalid(number, line, reason)?,
+                }
+            }
         }
-    }
-    if let Some(line) = first_skipped {
-        // Text that was not understood must not pass for a faultless answer.
-        if report.valid() == 0 && !report.has_faults() && !demands_all {
-            return Err(Failure::BadInput(format!(
-                "{name}: no board was found. For a grid in other symbols, see --symbols"
-            )));
-        }
-        let others =
-            if skipped > 1 { format!(", like {} more", skipped - 1) } else { String::new() };
-        note(format!(
-            "note: {name}: line {line} holds text that is no board and is skipped{others}"
-        ));
     }
     Ok((report, sorter))
 }

@@ -18,6 +18,7 @@ pub struct Report {
     boards: u64,
     invalid: u64,
     repeated: u64,
+    prose: u64,
     has_missing: bool,
 }
 
@@ -26,7 +27,7 @@ impl Report {
         let capacity = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
         let out = BufWriter::with_capacity(capacity, io::stdout());
         let faults = is_json.then(Vec::new);
-        Self { out, faults, boards: 0, invalid: 0, repeated: 0, has_missing: false }
+        Self { out, faults, boards: 0, invalid: 0, repeated: 0, prose: 0, has_missing: false }
     }
 
     /// Counts a board, and returns its number.
@@ -39,7 +40,22 @@ impl Report {
         self.boards - self.invalid - self.repeated
     }
 
-    pub fn has_faults(&self) -> bool {
+    pub fn has_boards(&self) -> bool {
+        self.boards > 0
+    }
+
+    pub fn add_prose(&mut self, lines: u64) {
+        self.prose += lines;
+    }
+
+    pub fn no_board(&mut self, reason: &str) -> Result<(), Failure> {
+        self.has_missing = true;
+        let Some(faults) = &mut self.faults else { return self.print(reason) };
+        faults.push(json!({"kind": "no_board", "board": null, "line": null, "reason": reason}));
+        Ok(())
+    }
+
+    fn has_faults(&self) -> bool {
         self.invalid + self.repeated > 0 || self.has_missing
     }
 
@@ -79,13 +95,13 @@ impl Report {
 
     /// Prints the totals, and fails if anything is wrong.
     pub fn finish(mut self, missing: Option<Missing>) -> Result<(), Failure> {
-        self.has_missing = missing.as_ref().is_some_and(|missing| missing.count > 0);
-        let (Self { boards, invalid, repeated, .. }, valid) = (&self, self.valid());
+        self.has_missing |= missing.as_ref().is_some_and(|missing| missing.count > 0);
+        let (Self { boards, invalid, repeated, prose, .. }, valid) = (&self, self.valid());
         let text = match &self.faults {
             Some(faults) => {
                 let mut object = json!({
                     "boards": boards, "valid": valid, "invalid": invalid, "repeated": repeated,
-                    "faults": faults,
+                    "prose_lines": prose, "faults": faults,
                 });
                 if let Some(Missing { count, first }) = missing {
                     object["missing"] = count.to_string().into();
@@ -99,12 +115,17 @@ impl Report {
                 let totals = format!(
                     "{boards} {noun}: {valid} valid, {invalid} invalid, {repeated} repeated"
                 );
+                let skipped = match prose {
+                    0 => String::new(),
+                    1 => "1 line is prose, and was skipped\n".to_owned(),
+                    _ => format!("{prose} lines are prose, and were skipped\n"),
+                };
                 match missing {
                     Some(Missing { count, first }) => {
                         let shown = String::from_iter(first.iter().map(|it| missing_line(it)));
-                        format!("{shown}{totals}, {count} missing")
+                        format!("{shown}{skipped}{totals}, {count} missing")
                     }
-                    None => totals,
+                    None => skipped + &totals,
                 }
             }
         };

@@ -8,6 +8,7 @@ mod calls;
 mod health;
 mod job;
 mod nqueens;
+mod reading;
 mod request;
 mod response;
 

@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
 use super::call::{Replies, Reply};
-use super::{Service, advice, request, response};
+use super::{Service, advice, reading, request, response};
 use crate::engine::Engine;
 use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
 use crate::grpc::many::ManyCounts;
@@ -219,5 +219,14 @@ impl NQueensService for Service {
             shards: estimated.shards,
             kernel: estimated.kernel.to_string(),
         }))
+    }
+
+    async fn read_problems(
+        &self,
+        request: Request<ReadProblemsRequest>,
+    ) -> Reply<ReadProblemsResponse> {
+        let (call, request) = self.begin(request);
+        let share = self.engine.compute.pool.share(&call.caller());
+        Ok(Response::new(call.in_time(reading::read(&share, request)).await?))
     }
 }

@@ -99,3 +99,21 @@ pub fn split_row(
     }
     Ok(cells)
 }
+
+/// The cells of a row of a Markdown table, whose outer bars are optional.
+pub fn split_markdown(line: &[u8]) -> Cells {
+    let (line, mut cells) = (line.trim_ascii(), vec![Vec::new()]);
+    for &byte in line.strip_prefix(b"|").unwrap_or(line) {
+        let cell = cells.last_mut().expect("there is always one");
+        match byte {
+            b'|' if cell.pop_if(|last| *last == b'\\').is_none() => cells.push(Vec::new()),
+            _ => cell.push(byte),
+        }
+    }
+    cells.pop_if(|last| last.is_empty());
+    cells.iter().map(|cell| cell.trim_ascii().to_vec()).collect()
+}
+
+pub fn is_blank(cell: &[u8]) -> bool {
+    cell.trim_ascii().is_empty()
+}

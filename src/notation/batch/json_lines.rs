@@ -7,12 +7,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::lines::{Line, Lines};
-use super::{Answer, Fields, Question, Record, Row, output_names, unread};
-use crate::notation::Conventions;
-use crate::notation::fields::Stated;
-use crate::notation::literal::Scanner;
-use crate::notation::vocabulary::{Field, looks_like_constraint};
+use super::columns::{Columns, Fault, Layout, Question};
+use super::lines::Lines;
+use super::row::{Answer, Record, Row, output_names};
+use crate::notation::conventions::Conventions;
 
 /// The members of an object, in order and with any repeats.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -38,56 +36,74 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
-pub fn next_row(lines: &mut Lines, conventions: &Conventions) -> io::Result<Option<Row>> {
-    while let Some(line) = lines.next()? {
-        let text = line.bytes.trim_ascii();
-        if line.is_filler() || text.starts_with(b"//") || text.starts_with(b"#") {
-            continue;
-        }
-        let mut warnings = Vec::new();
-        let (question, members) = match members(&line) {
-            Ok(members) => (question(&members, conventions, &mut warnings), kept(&members)),
-            Err(cause) => {
-                (Err(cause), format!("\"input\":{},", json!(String::from_utf8_lossy(text))))
-            }
-        };
-        let record = Record(Fields::Members(members));
-        return Ok(Some(Row { line: line.number, question, record, warnings }));
-    }
-    Ok(None)
+/// Reads problems from JSON objects.
+pub struct Objects {
+    columns: Columns,
+    conventions: Conventions,
+    /// That of the latest object, which the next one probably shares.
+    layout: Layout,
 }
 
-fn members(line: &Line) -> Result<Members<'_>, String> {
-    line.check_length()?;
+impl Objects {
+    pub fn new(columns: Columns, conventions: Conventions) -> Self {
+        Self { columns, conventions, layout: Layout::default() }
+    }
+
+    /// Refuses `names` as a table's header would be refused.
+    pub fn check_header(&self, names: Vec<String>) -> Result<(), String> {
+        Layout::new(names, &self.columns).check(&self.columns)
+    }
+
+    /// Those of `names` whose values are never looked at.
+    pub fn own_names(&self, names: Vec<String>) -> Vec<String> {
+        Layout::new(names, &self.columns).own_names().cloned().collect()
+    }
+
+    /// What the object in `text` asks. In one of the first rows, a suspect key counts even if it is empty.
+    pub fn question(&mut self, text: &str, is_first: bool) -> Result<Question, Fault> {
+        self.ask(&members(text.as_bytes()).map_err(Fault::Broken)?, is_first)
+    }
+
+    fn ask(&mut self, Members(members): &Members, is_first: bool) -> Result<Question, Fault> {
+        let names = members.iter().map(|member| &member.0);
+        if !names.clone().eq(&self.layout.names) {
+            self.layout = Layout::new(names.cloned().collect(), &self.columns);
+        }
+        self.layout.check_names(&self.columns, |_| is_first)?;
+        self.layout.question(|at| members[at].1.get(), true, &self.columns, &self.conventions)
+    }
+
+    pub(super) fn next_row(
+        &mut self,
+        lines: &mut Lines,
+        is_first: bool,
+    ) -> io::Result<Option<Row>> {
+        while let Some(line) = lines.next_filled()? {
+            let text = line.bytes.trim_ascii();
+            if text.starts_with(b"//") || text.starts_with(b"#") {
+                continue;
+            }
+            let (question, members) = match line.check_length().and_then(|()| members(&line.bytes))
+            {
+                Ok(members) => (self.ask(&members, is_first), kept(&members)),
+                Err(cause) => (
+                    Err(Fault::Broken(cause)),
+                    format!("\"input\":{},", json!(String::from_utf8_lossy(text))),
+                ),
+            };
+            return Ok(Some(Row { line: line.number, question, record: Record::Members(members) }));
+        }
+        Ok(None)
+    }
+}
+
+fn members(bytes: &[u8]) -> Result<Members<'_>, String> {
     // Files that were joined with `cat` have a byte-order mark wherever one of them starts.
-    let bytes = line.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line.bytes);
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     serde_json::from_slice(bytes).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
         format!("not one JSON object: {cause}")
     })
-}
-
-fn question(
-    Members(members): &Members,
-    conventions: &Conventions,
-    warnings: &mut Vec<String>,
-) -> Result<Question, String> {
-    let mut values = Vec::new();
-    for (name, raw) in members {
-        match Field::named(name) {
-            Some(field) => {
-                values.push((
-                    name,
-                    field,
-                    Scanner::new(raw.get(), 1).value().map_err(|it| it.cause)?,
-                ));
-            }
-            None if ["null", "[]", "\"\""].contains(&raw.get()) => {}
-            None => warnings.extend(looks_like_constraint(name).then(|| unread(name))),
-        }
-    }
-    let stated = values.iter().map(|(name, field, value)| Stated { name, field: *field, value });
-    super::question(stated.collect(), conventions, warnings)
 }
 
 fn kept(Members(members): &Members) -> String {

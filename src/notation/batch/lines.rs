@@ -22,7 +22,7 @@ impl Line {
     }
 
     /// Whether this is blank, or the fence that Markdown puts around a file.
-    pub fn is_filler(&self) -> bool {
+    fn is_filler(&self) -> bool {
         let text = self.bytes.trim_ascii();
         !self.is_cut_short && (text.is_empty() || text.starts_with(b"```"))
     }
@@ -55,6 +55,30 @@ impl Lines {
         lines.into_iter().rev().for_each(|line| self.returned.push_front(line));
     }
 
+    /// Whether a whole line that is not blank can be had without waiting for a pipe.
+    pub fn has_arrived(&self) -> bool {
+        let arrived = self.input.buffer().trim_ascii_start();
+        !self.returned.is_empty() || memchr::memchr2(b'\n', b'\r', arrived).is_some()
+    }
+
+    /// The next line that is not blank.
+    pub fn next_filled(&mut self) -> io::Result<Option<Line>> {
+        loop {
+            if self.returned.is_empty()
+                && !self.is_within_long_line
+                && !self.follows_carriage_return
+            {
+                let empty = self.input.buffer().iter().take_while(|&&byte| byte == b'\n').count();
+                self.input.consume(empty);
+                self.count += empty;
+            }
+            match self.next()? {
+                Some(line) if line.is_filler() => {}
+                line => return Ok(line),
+            }
+        }
+    }
+
     pub fn next(&mut self) -> io::Result<Option<Line>> {
         if let Some(line) = self.returned.pop_front() {
             return Ok(Some(line));
@@ -80,7 +104,7 @@ impl Lines {
             if buffer.is_empty() {
                 return Ok((!line.bytes.is_empty()).then_some(line));
             }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
             let room = MAX_LINE_BYTES - line.bytes.len();
             line.bytes.extend_from_slice(&buffer[..length.min(room)]);

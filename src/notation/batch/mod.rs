@@ -1,113 +1,83 @@
-//! Files of many problems, in CSV or JSON Lines, read a row at a time and written back in the same
-//! format with their answers. A bad row is a row like any other, with an error for its question.
+//! Files of many problems, in CSV, Markdown or JSON Lines, read a row at a time and written back in the
+//! same format with their answers. A bad row is a row like any other, with a fault for its question.
 
 mod cells;
+mod columns;
 mod json_lines;
 mod lines;
+mod row;
 mod table;
+mod table_writer;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 
-use super::error::quoted;
-use super::fields::{self, Stated};
-use super::{Conventions, ParseError, encoding};
-use crate::board::Problem;
-use lines::Lines;
+pub use self::columns::{Columns, Fault, Renamed};
+pub use self::json_lines::Objects;
+use self::lines::{Line, Lines};
+pub use self::row::{Answer, Record, Row};
+use super::conventions::Conventions;
+use super::encoding;
+use super::error::{ParseError, quoted};
 
-/// The header or first record must come within this many lines.
+/// The header or first record must come within this many lines that are not blank.
 const MAX_PREAMBLE_LINES: usize = 100;
+/// A column that shows itself to be unsettled within this many rows stops the batch.
+pub const FIRST_ROWS: usize = 100;
 
-/// The fields that a row gains.
-const ANSWER_FIELDS: [&str; 3] = ["count", "cached", "error"];
-
-/// What a row asks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Question {
-    pub problem: Problem,
-    pub unique: bool,
-}
-
-/// A row's count, in decimal digits, and whether the cache had it.
-pub struct Answer {
-    pub count: String,
-    pub cached: bool,
-}
-
-pub struct Row {
-    /// The line on which the row starts, from 1.
-    pub line: usize,
-    pub question: Result<Question, String>,
-    pub record: Record,
-    /// What the user should know about how it was read, such as a constraint that was not.
-    pub warnings: Vec<String>,
-}
-
-/// The user's own fields of a row, to be written back.
-pub struct Record(Fields);
-
-enum Fields {
-    Cells(Vec<Vec<u8>>),
-    /// The members of a JSON object, each followed by a comma.
-    Members(String),
+enum Format {
+    Table(table::Table),
+    JsonLines(Objects),
 }
 
 /// Yields rows until the input ends or cannot be read.
 pub struct Reader {
     lines: Lines,
-    /// None for JSON Lines.
-    header: Option<table::Header>,
-    conventions: Conventions,
+    format: Format,
+    first_rows: VecDeque<Row>,
 }
 
 impl Reader {
-    /// Reads as far as it takes to recognise the format.
+    /// Reads the header and the first rows. Of a pipe it takes only those that have arrived, since its
+    /// writer may be waiting for their answers.
     pub fn new(
         input: impl Read + Send + 'static,
+        is_pipe: bool,
+        columns: Columns,
         conventions: Conventions,
     ) -> Result<Self, ParseError> {
         let decoded = encoding::decode(input)?;
         let mut lines = Lines::new(decoded.bytes);
-        let mut preamble = Vec::new();
-        while preamble.len() < MAX_PREAMBLE_LINES
-            && let Some(line) = lines.next()?
+        let format = recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions)?;
+        let needs_rows = !matches!(&format, Format::Table(table) if !table.layout.needs_rows());
+        let mut reader = Self { lines, format, first_rows: VecDeque::new() };
+        while needs_rows
+            && reader.first_rows.len() < FIRST_ROWS
+            && (!is_pipe || reader.first_rows.is_empty() || reader.lines.has_arrived())
+            && let Some(row) = reader.read(true)?
         {
-            let text = line.bytes.trim_ascii();
-            if text.starts_with(b"{") {
-                preamble.push(line);
-                lines.put_back(preamble);
-                return Ok(Self { lines, header: None, conventions });
+            if let Err(Fault::Unsettled(cause)) = row.question {
+                return Err(ParseError::at(row.line, cause));
             }
-            if preamble.is_empty() && (text == b"[" || text.starts_with(b"[{")) {
-                let cause = "this is one JSON list, but a batch has one object a line; \
-                             `jq -c '.[]'` converts it";
-                return Err(ParseError::at(line.number, cause));
-            }
-            if let Some(header) =
-                table::Header::read(&line, &mut lines, decoded.had_byte_order_mark)?
-            {
-                return Ok(Self { lines, header: Some(header), conventions });
-            }
-            if !text.is_empty() {
-                preamble.push(line);
-            }
+            reader.first_rows.push_back(row);
         }
-        Err(match preamble.first() {
-            None => ParseError::new("the input is empty"),
-            Some(line) => ParseError::at(
-                line.number,
-                "a batch is CSV with a header that names a column n, \
-                 or JSON Lines with objects such as {\"n\": 8}",
-            ),
-        })
+        Ok(reader)
+    }
+
+    fn read(&mut self, is_first: bool) -> io::Result<Option<Row>> {
+        match &mut self.format {
+            Format::Table(table) => table.next_row(&mut self.lines),
+            Format::JsonLines(objects) => objects.next_row(&mut self.lines, is_first),
+        }
     }
 
     /// A writer of this reader's format. It starts with the header, if there is one.
     pub fn writer<W: Write>(&self, out: W) -> io::Result<Writer<W>> {
-        Ok(Writer(match &self.header {
-            Some(header) => Sink::Table(Box::new(table::Writer::new(header, out)?)),
-            None => Sink::JsonLines(io::BufWriter::new(out)),
+        Ok(Writer(match &self.format {
+            Format::Table(table) => Sink::Table(Box::new(table_writer::Writer::new(table, out)?)),
+            Format::JsonLines(_) => Sink::JsonLines(io::BufWriter::new(out)),
         }))
     }
 }
@@ -116,28 +86,84 @@ impl Iterator for Reader {
     type Item = io::Result<Row>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match &self.header {
-            Some(header) => header.next_row(&mut self.lines, &self.conventions),
-            None => json_lines::next_row(&mut self.lines, &self.conventions),
-        }
-        .transpose()
+        self.first_rows.pop_front().map(Ok).or_else(|| self.read(false).transpose())
     }
+}
+
+/// Reads up to the first row. What stands above a header must be prose.
+fn recognise(
+    lines: &mut Lines,
+    has_byte_order_mark: bool,
+    columns: Columns,
+    conventions: Conventions,
+) -> Result<Format, ParseError> {
+    let mut preamble = Vec::<Line>::new();
+    while preamble.len() < MAX_PREAMBLE_LINES
+        && let Some(line) = lines.next_filled()?
+    {
+        let text = line.bytes.trim_ascii();
+        if text.contains(&0) {
+            return Err(ParseError::binary());
+        }
+        if text.starts_with(b"{") {
+            preamble.push(line);
+            lines.put_back(preamble);
+            return Ok(Format::JsonLines(Objects::new(columns, conventions)));
+        }
+        if preamble.is_empty() && (text == b"[" || text.starts_with(b"[{")) {
+            let cause = "this is one JSON list, but a batch has one object a line; `jq -c '.[]'` converts it";
+            return Err(ParseError::at(line.number, cause));
+        }
+        if let Some(table) =
+            table::Table::read(&line, lines, has_byte_order_mark, &columns, &conventions)?
+        {
+            preamble.iter().try_for_each(|line| check_title(line, &conventions))?;
+            return Ok(Format::Table(table));
+        }
+        preamble.push(line);
+    }
+    let Some(first) = preamble.first() else { return Err(ParseError::new("the input is empty")) };
+    let names = preamble
+        .iter()
+        .map(table::rough_cells)
+        .find(|it| it.len() > 1)
+        .unwrap_or_else(|| table::rough_cells(first));
+    let cause = format!(
+        "a batch is CSV with a header that names a column n, or JSON Lines with objects such as \
+         {{\"n\": 8}}. If the size has another name, give something like {}",
+        columns.to_read(columns::likely_size(&names), "n")
+    );
+    Err(ParseError::at(first.number, cause))
+}
+
+fn check_title(line: &Line, conventions: &Conventions) -> Result<(), ParseError> {
+    let text = String::from_utf8_lossy(&line.bytes);
+    let is_comment =
+        text.trim_start().starts_with(['#', '%']) || text.trim_start().starts_with("//");
+    if is_comment || columns::is_prose(&text, conventions) {
+        return Ok(());
+    }
+    let cause = format!(
+        "{} stands above the header, and may state a constraint. Put it in a column, or put // before it",
+        quoted(text.trim())
+    );
+    Err(ParseError::at(line.number, cause))
 }
 
 /// Writes rows back with their answers.
 pub struct Writer<W: Write>(Sink<W>);
 
 enum Sink<W: Write> {
-    Table(Box<table::Writer<W>>),
+    Table(Box<table_writer::Writer<W>>),
     JsonLines(io::BufWriter<W>),
 }
 
 impl<W: Write> Writer<W> {
     /// `record` comes from the reader that made this writer.
     pub fn write(&mut self, record: &Record, answer: Result<&Answer, &str>) -> io::Result<()> {
-        match (&mut self.0, &record.0) {
-            (Sink::Table(table), Fields::Cells(cells)) => table.write(cells, answer),
-            (Sink::JsonLines(out), Fields::Members(members)) => {
+        match (&mut self.0, record) {
+            (Sink::Table(table), Record::Cells(cells)) => table.write(cells, answer),
+            (Sink::JsonLines(out), Record::Members(members)) => {
                 json_lines::write(out, members, answer)
             }
             _ => unreachable!("a reader's rows are all of its own format"),
@@ -150,40 +176,4 @@ impl<W: Write> Writer<W> {
             Sink::JsonLines(out) => out.flush(),
         }
     }
-}
-
-/// What `stated` asks. Those of its fields that are the user's own join the `warnings`.
-fn question(
-    mut stated: Vec<Stated>,
-    conventions: &Conventions,
-    warnings: &mut Vec<String>,
-) -> Result<Question, String> {
-    let own = stated.extract_if(.., |stated| fields::is_users_own(stated, conventions));
-    warnings.extend(own.map(|stated| unread(stated.name)));
-    let mut draft = fields::problem(&stated, 1, conventions).map_err(|error| error.cause)?;
-    warnings.append(&mut draft.notes);
-    Ok(Question { unique: draft.unique, problem: draft.finish() })
-}
-
-fn unread(name: &str) -> String {
-    format!(
-        "{} looks like a constraint, but is not read as one; those are queens, blocked, \
-         excluded_diagonals and board",
-        quoted(name.trim())
-    )
-}
-
-/// The name under which each of a row's fields is written back, or None to leave it out.
-///
-/// With all of `ANSWER_FIELDS` the row is an earlier run's output, and they are replaced. With only
-/// some, they are the user's own, and are kept under a name such as `input_count`.
-fn output_names(names: &[&[u8]]) -> Vec<Option<Vec<u8>>> {
-    let is = |name: &[u8], field: &str| name.trim_ascii().eq_ignore_ascii_case(field.as_bytes());
-    let is_output = ANSWER_FIELDS.iter().all(|field| names.iter().any(|name| is(name, field)));
-    let output_name = |&name: &&[u8]| match ANSWER_FIELDS.iter().any(|field| is(name, field)) {
-        true if is_output => None,
-        true => Some([b"input_", name.trim_ascii()].concat()),
-        false => Some(name.to_vec()),
-    };
-    names.iter().map(output_name).collect()
 }

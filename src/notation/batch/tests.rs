@@ -1,15 +1,36 @@
 use std::io::Cursor;
 
-use super::{Answer, Question, Reader};
+use super::columns::Question;
+use super::{Answer, Columns, Reader};
 use crate::board::{Diagonal, Square};
-use crate::notation::Conventions;
+use crate::notation::{Conventions, ParseError};
+
+/// Reads as if with `flags`: `base=0`, a value of --column, or else one of --keep.
+fn open(flags: &str, bytes: impl AsRef<[u8]>) -> Result<Reader, ParseError> {
+    let (mut columns, mut conventions) = (Columns::default(), Conventions::default());
+    for flag in flags.split_terminator(',') {
+        match flag.parse() {
+            _ if flag == "base=0" => conventions.base = Some(0),
+            Ok(renamed) => columns.renamed.push(renamed),
+            Err(_) => columns.kept.push(flag.to_owned()),
+        }
+    }
+    Reader::new(Cursor::new(bytes.as_ref().to_vec()), false, columns, conventions)
+}
 
 fn reader(bytes: impl AsRef<[u8]>) -> Reader {
-    Reader::new(Cursor::new(bytes.as_ref().to_vec()), Conventions::default()).unwrap()
+    open("", bytes).unwrap()
+}
+
+fn questions_with(flags: &str, bytes: impl AsRef<[u8]>) -> Vec<Result<Question, String>> {
+    open(flags, bytes)
+        .unwrap()
+        .map(|row| row.unwrap().question.map_err(|it| it.to_string()))
+        .collect()
 }
 
 fn questions(bytes: impl AsRef<[u8]>) -> Vec<Result<Question, String>> {
-    reader(bytes).map(|row| row.unwrap().question).collect()
+    questions_with("", bytes)
 }
 
 /// The output, with each good row's n standing in for its count.
@@ -37,7 +58,7 @@ const CLEAN: &str = "id,n,queens,blocked,unique,excluded_diagonals\n\
 
 #[test]
 fn each_column_becomes_its_constraint() {
-    let Question { problem, unique } = questions(CLEAN).remove(0).unwrap();
+    let Question { problem, unique, .. } = questions(CLEAN).remove(0).unwrap();
     let constraints = problem.constraints();
     assert_eq!(constraints.queens, [Square::new(3, 2), Square::new(7, 0)]);
     assert_eq!(constraints.blocked, [Square::new(0, 7)]);
@@ -75,10 +96,7 @@ fn every_way_to_save_a_batch_asks_the_same() {
 #[test]
 fn tables_and_json_share_their_names_and_values() {
     let ask = |text: String| {
-        let conventions = Conventions { base: Some(0), ..Conventions::default() };
-        let row = Reader::new(Cursor::new(text), conventions).unwrap().next().unwrap().unwrap();
-        assert_eq!(row.warnings, [""; 0]);
-        row.question.unwrap().problem.constraints().clone()
+        questions_with("base=0", text).remove(0).unwrap().problem.constraints().clone()
     };
     let squares = [Square::new(0, 1), Square::new(1, 3)];
     let lists = [
@@ -91,6 +109,7 @@ fn tables_and_json_share_their_names_and_values() {
         r#""[(np.int64(0), np.int64(1)), array([1, 3])]""#,
         r#""[[0 1] [1 3]]""#,
         r#"[[0, 1], {"row": 1, "column": 3}]"#,
+        r#"[{"row": 0, "col": 1}, {"col": 3, "row": 1}]"#,
     ];
     let boards = [
         r#""1Q2/3Q/4/4 w""#,
@@ -116,22 +135,59 @@ fn tables_and_json_share_their_names_and_values() {
 }
 
 #[test]
-fn what_may_be_a_constraint_is_never_dropped_in_silence() {
-    for (name, value, is_warned_of) in [
-        ("forbidden", "a1", true),
-        ("quens", "a1", true),
-        ("queen_list", "a1", true),
-        ("block", "3", true),
-        ("board", "large", true),
-        ("forbidden", "", false),
-        ("note", "a1", false),
+fn a_column_that_looks_like_a_constraint_stops_the_batch_until_it_is_settled() {
+    for (name, value, ours, like) in [
+        ("obstacles", "a1", "blocked", "blocked"),
+        ("quens", "a1", "queens", "queens"),
+        ("hints", "", "queens", "queens"),
+        ("mine", "[(0, 1)]", "queens", "queens"),
+        ("mine", "sum=1", "diagonals", "diagonals"),
+        ("puzzle", ".Q../..../..../....", "board", "board"),
+        ("start", "2 0 3 1", "board", "board"),
     ] {
-        for text in [format!("n,{name}\n4,{value}"), format!(r#"{{"n":4,"{name}":"{value}"}}"#)] {
-            let row = reader(&text).next().unwrap().unwrap();
-            assert_eq!(row.question, questions("n\n4").remove(0));
-            assert_eq!(row.warnings.concat().contains(name), is_warned_of, "{text}");
+        let csv = |name| format!("n,{name}\n4,\"{value}\"");
+        let json = |name| format!(r#"{{"n":4,"{name}":"{value}"}}"#);
+        for write in [&csv as &dyn Fn(_) -> _, &json] {
+            let text = write(name);
+            let refusal = open("base=0", &text).err().expect(&text).cause;
+            assert!(refusal.contains(&format!("--column '{name}=")), "{refusal}");
+            assert_eq!(questions_with(name, &text), questions("n\n4"));
+            assert_eq!(
+                questions_with(&format!("base=0,{name}={ours}"), &text),
+                questions_with("base=0", write(like))
+            );
         }
     }
+    let (halves, flags) = ("n,row,col\n4,0,1", "base=0,row=queen_row,col=queen_column");
+    assert!(open("", halves).err().unwrap().cause.contains("--column 'row=queen_row'"));
+    assert_eq!(questions_with(flags, halves), questions("n,queens\n4,b4"));
+    for counts in ["N,Unique\n4,1\n5,2", "N,Total,Unique\n4,2,1"] {
+        assert!(open("", counts).err().unwrap().cause.contains("--keep 'Unique'"));
+        assert_eq!(questions_with("unique", counts)[0], questions("n\n4")[0]);
+    }
+}
+
+#[test]
+fn ids_times_notes_and_answers_need_no_flag() {
+    let text = "id,row,puzzle,n,block_id,queensTime (ms),note,solution,answer,run,score\n\
+                a1,1,17,4,3,0.5,not b4,2 4 1 3,b4,t1,\"1,234\"";
+    assert_eq!(questions(text), questions("n\n4"));
+}
+
+#[test]
+fn a_later_row_that_shows_squares_fails_alone() {
+    let rows = questions(format!("n,mine\n{}4,b4\n4,x\n", "4,\n".repeat(100)));
+    assert!(rows[100].as_ref().unwrap_err().contains("--keep 'mine'"));
+    assert_eq!(rows.iter().flatten().count(), 101);
+}
+
+#[test]
+fn a_markdown_table_comes_back_as_one() {
+    assert_written_back(
+        "Counts\n\n| **N** | a \\| b |\n|--:|---|\n| 4 | \"2 |\n|x||\n\nThe end.\n",
+        "| **N** | a \\| b | count | cached | error |\n| --: | --- | --- | --- | --- |\n\
+         | 4 | \"2 | 4 | false |  |\n| x |  |  |  | bad |\n",
+    );
 }
 
 #[test]
@@ -154,7 +210,7 @@ fn a_bad_row_spoils_only_itself() {
         ("8.5,,", "not a whole number"),
         (",b4,", "n is missing"),
         ("-1,,", "must be from 0"),
-        ("8,z9,", "queens: z9 is off the 8 × 8 board"),
+        ("8,z9,", "z9 is off the 8 × 8 board"),
         ("8,\"[(4, 1)]\",", "give --base 0 or --base 1"),
         ("8,1 3 0 2,", "or a pair such as 4,1"),
         ("8,b4,d5,note", "has 4 cells, but the header has 3"),
@@ -166,14 +222,14 @@ fn a_bad_row_spoils_only_itself() {
         (r#"{"n": 8"#, "not one JSON object"),
         ("[8]", "not one JSON object"),
         (r#"{"n": 8, "n": 9}"#, "n is given twice"),
-        (r#"{"n": 8, "constraints": {"qeens": []}}"#, "'qeens' is unknown"),
+        (r#"{"n": 8, "constraints": {"qeens": ["a1"]}}"#, "'qeens' is unknown"),
         (r#"{"n": 8, "unique": "maybe"}"#, "must be true or false"),
     ]
     .map(|(row, cause)| (format!("\n{row}\n{{\"n\": 4}}\n{{\"n\": 5}}\n"), cause));
     for (text, cause) in csv.into_iter().chain(json) {
         let rows: Vec<_> = reader(text).map(Result::unwrap).collect();
         assert_eq!(rows.iter().map(|row| row.line).collect::<Vec<_>>(), [2, 3, 4], "{cause}");
-        let error = rows[0].question.as_ref().unwrap_err();
+        let error = rows[0].question.as_ref().unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
         assert!(rows[1..].iter().all(|row| row.question.is_ok()), "{cause}");
     }
@@ -183,18 +239,22 @@ fn a_bad_row_spoils_only_itself() {
 fn a_file_that_is_no_batch_is_refused() {
     for (text, cause) in [
         ("\n \n", "empty"),
-        ("id,size\na,8\n", "names a column n"),
+        ("id,size\na,8\n", "--column 'size=n'"),
+        ("blocked: a1\nn\n8\n", "stands above the header"),
         ("n,queens,N\n", "'n' and 'N' mean the same"),
         ("[\n{\"n\": 8}\n]", "one JSON list"),
     ] {
-        let error = Reader::new(Cursor::new(text), Conventions::default()).err().expect(text);
+        let error = open("", text).err().expect(text);
         assert!(error.cause.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn a_first_line_without_an_end_is_refused() {
-    let error = Reader::new(std::io::repeat(b'n'), Conventions::default()).err().unwrap();
+    let error =
+        Reader::new(std::io::repeat(b'n'), true, Columns::default(), Conventions::default())
+            .err()
+            .unwrap();
     assert_eq!(error.to_string(), "line 1: a line may be at most 1 MiB");
 }
 

@@ -1,74 +1,100 @@
 //! NumPy's .npy files of whole numbers, with a row of columns for each board.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
-use super::Entry;
-use super::numbers::of_columns;
+use super::board::{Board, Entry};
 use crate::board::Problem;
-use crate::notation::conventions::Base;
-use crate::notation::literal::Scanner;
-use crate::notation::{Conventions, ParseError};
+use crate::notation::conventions::{Base, Conventions, Symbols};
+use crate::notation::error::ParseError;
+use crate::notation::place::Numbering;
+use crate::notation::shapes::List;
+use crate::notation::tokens::Lexer;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
+/// How much of a column-major array is turned into rows at a time.
+const BLOCK_BYTES: u64 = 8 << 20;
 
-pub struct Array<R> {
-    pub n: u32,
-    input: R,
-    boards_left: u64,
+struct Header {
     number_bytes: usize,
     is_signed: bool,
+    is_column_major: bool,
+    /// The boards, and the rows of each.
+    shape: [u64; 2],
+}
+
+pub struct Array {
+    pub n: u32,
+    header: Header,
+    /// In the order of rows.
+    input: Box<dyn Read + Send>,
+    boards_left: u64,
     base: Base,
     /// One board's bytes.
     row: Vec<u8>,
 }
 
-impl<R: Read> Array<R> {
+impl Array {
     /// `input` is just past `MAGIC`.
-    pub fn new(mut input: R, conventions: &Conventions) -> Result<Self, ParseError> {
-        let mut start = [0; 4];
+    pub fn new(
+        input: impl Read + Send + 'static,
+        conventions: &Conventions,
+    ) -> Result<Self, ParseError> {
+        let (mut input, mut start) = (BufReader::new(input), [0; 4]);
         input.read_exact(&mut start).map_err(cut_short)?;
         let [1, _, low, high] = start else { return Err(unread()) };
-        let mut header = vec![0; u16::from_le_bytes([low, high]).into()];
-        input.read_exact(&mut header).map_err(cut_short)?;
-        let (number_bytes, is_signed, [boards_left, n]) =
-            describe(&String::from_utf8_lossy(&header)).ok_or_else(unread)?;
+        let mut text = vec![0; u16::from_le_bytes([low, high]).into()];
+        input.read_exact(&mut text).map_err(cut_short)?;
+        let header = describe(&String::from_utf8_lossy(&text)).ok_or_else(unread)?;
+        let [boards_left, n] = header.shape;
         let n = u32::try_from(n).ok().filter(|&n| n <= Problem::MAX_N).ok_or_else(unread)?;
         // Boards of no rows take no bytes, so the header alone could promise work without end.
         if n == 0 && boards_left > 1 {
             return Err(unread());
         }
-        let (base, row) = (conventions.base_or(0), vec![0; n as usize * number_bytes]);
-        Ok(Self { n, input, boards_left, number_bytes, is_signed, base, row })
+        let input: Box<dyn Read + Send> = match header.is_column_major && n > 1 {
+            true => Box::new(Transposed::new(input, &header)?),
+            false => Box::new(input),
+        };
+        let (base, row) = (conventions.base_or(0), vec![0; n as usize * header.number_bytes]);
+        Ok(Self { n, header, input, boards_left, base, row })
     }
 
     fn number(&self, bytes: &[u8]) -> i64 {
-        let is_negative = self.is_signed && bytes.last().is_some_and(|&high| high >= 0x80);
+        let is_negative = self.header.is_signed && bytes.last().is_some_and(|&high| high >= 0x80);
         bytes.iter().rfold(-i64::from(is_negative), |number, &byte| number << 8 | i64::from(byte))
     }
 }
 
-/// The bytes of a number, whether it has a sign, and the shape.
-fn describe(header: &str) -> Option<(usize, bool, [u64; 2])> {
-    let header = Scanner::new(header, 1).value().ok()?;
-    let text = |key| header.member(key)?.text(key).ok();
-    let [b'<' | b'|', sign @ (b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] =
-        *text("descr")?.as_bytes()
+fn describe(header: &str) -> Option<Header> {
+    let statement = Lexer::value(header, &Symbols::default()).ok()?;
+    let members = statement.span().first()?.content();
+    let member = |key| members.clone().skip_while(|item| item.text() != key).nth(2);
+    let descr = member("descr")?;
+    let [sign @ (b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] = *descr.text().as_bytes()
     else {
         return None;
     };
-    let lengths = header.member("shape")?.list("").ok()?.iter();
-    let lengths = lengths.map(|length| u64::try_from(length.number("").ok()?).ok());
+    let lengths =
+        member("shape")?.content().map(|length| u64::try_from(length.whole_number()?).ok());
     let shape = match lengths.collect::<Option<Vec<_>>>()?[..] {
         [n] => [1, n],
         [boards, n] => [boards, n],
         _ => return None,
     };
-    (text("fortran_order")? == "False").then_some(((size - b'0').into(), sign == b'i', shape))
+    let (number_bytes, is_column_major) =
+        ((size - b'0').into(), member("fortran_order")?.text() == "True");
+    (!descr.gap().contains('>')).then_some(Header {
+        number_bytes,
+        is_signed: sign == b'i',
+        is_column_major,
+        shape,
+    })
 }
 
 fn unread() -> ParseError {
     ParseError::new(
-        "a NumPy array must hold integers in C order, with a row of columns for each board",
+        "a NumPy array must hold little-endian integers, with a row of columns for each board",
     )
 }
 
@@ -79,20 +105,76 @@ fn cut_short(error: io::Error) -> ParseError {
     }
 }
 
-impl<R: Read> Iterator for Array<R> {
+fn goes_on() -> ParseError {
+    ParseError::new("this NumPy file goes on after its last board")
+}
+
+impl Iterator for Array {
     type Item = Result<Entry, ParseError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let Some(left) = self.boards_left.checked_sub(1) else {
             // Arrays that were joined with `cat` must not pass on the strength of the first.
-            let has_more = self.input.read(&mut [0]).is_ok_and(|length| length > 0);
-            return has_more
-                .then(|| Err(ParseError::new("this NumPy file goes on after its last board")));
+            return self
+                .input
+                .read(&mut [0])
+                .is_ok_and(|length| length > 0)
+                .then(|| Err(goes_on()));
         };
         self.boards_left = left;
         Some(self.input.read_exact(&mut self.row).map_err(cut_short).map(|()| {
-            let columns = self.row.chunks(self.number_bytes).map(|bytes| self.number(bytes));
-            Entry::Board(of_columns(None, &Vec::from_iter(columns), self.base))
+            let columns = self.row.chunks(self.header.number_bytes).map(|bytes| self.number(bytes));
+            let queens = List::new(columns.collect(), Numbering::Unstated).queens(self.base);
+            Entry::Board(Board { line: None, n: self.n, queens })
         }))
+    }
+}
+
+/// A column-major array in the order of its rows. No board is whole before the end, so the array waits
+/// in a temporary file.
+struct Transposed {
+    file: File,
+    number_bytes: u64,
+    shape: [u64; 2],
+    next_board: u64,
+    block: Cursor<Vec<u8>>,
+}
+
+impl Transposed {
+    fn new(input: impl Read, header: &Header) -> Result<Self, ParseError> {
+        let (number_bytes, shape) = (header.number_bytes as u64, header.shape);
+        let length = shape[0].saturating_mul(shape[1] * number_bytes);
+        let mut file = tempfile::tempfile()?;
+        match io::copy(&mut input.take(length.saturating_add(1)), &mut file)? {
+            copied if copied < length => Err(cut_short(io::ErrorKind::UnexpectedEof.into())),
+            copied if copied > length => Err(goes_on()),
+            _ => Ok(Self { file, number_bytes, shape, next_board: 0, block: Cursor::default() }),
+        }
+    }
+
+    fn read_block(&mut self) -> io::Result<Vec<u8>> {
+        let ([all, n], size) = (self.shape, self.number_bytes);
+        let boards = (BLOCK_BYTES / (n * size)).min(all - self.next_board);
+        let mut block = vec![0; (boards * n * size) as usize];
+        let mut column = vec![0; (boards * size) as usize];
+        for row in 0..n {
+            self.file.seek(SeekFrom::Start((row * all + self.next_board) * size))?;
+            self.file.read_exact(&mut column)?;
+            let places = block.chunks_mut(size as usize).skip(row as usize).step_by(n as usize);
+            places
+                .zip(column.chunks(size as usize))
+                .for_each(|(to, from)| to.copy_from_slice(from));
+        }
+        self.next_board += boards;
+        Ok(block)
+    }
+}
+
+impl Read for Transposed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.block.position() == self.block.get_ref().len() as u64 {
+            self.block = Cursor::new(self.read_block()?);
+        }
+        self.block.read(buffer)
     }
 }

@@ -11,7 +11,7 @@ fn read(bytes: impl AsRef<[u8]>, base: Option<u8>) -> Result<Vec<Board>, ParseEr
     let entries = Boards::new(Cursor::new(bytes.as_ref().to_vec()), None, &conventions)?;
     let board = |entry| match entry {
         Entry::Board(board) => Some(board),
-        Entry::Text(_) => None,
+        Entry::Prose(_) => None,
     };
     entries.filter_map(|entry| entry.map(board).transpose()).collect()
 }
@@ -64,6 +64,41 @@ fn boards_are_read_as_judges_and_students_print_them() {
         (None, "ROW_3;ROW_2;ROW_1;ROW_0;note\n2;0;3;1;first\n1;3;0;2;\n"),
         (None, "row_0,row_1,row_2,row_3\n1,3,0,2 # first\nrow_0,row_1,row_2,row_3\n2,0,3,1\n"),
         (None, "| row_0 | row_1 | row_2 | row_3 |\n|--:|--:|--:|--:|\n|1|3|0|2|\n|2|0|3|1|\n"),
+        (None, "Solution #1: 2 4 1 3\n**Solution 2:** 3 1 4 2\nQ(4) = 2\n1,234,567 nodes"),
+        (
+            None,
+            "Answer: 1 (Time: 0.004s)\nq(2,4) q(1,2) q(4,3) q(3,1)\nAnswer: 2\nq(1,3) q(3,4) q(2,1) q(4,2)",
+        ),
+        (None, "a2 b4 c1 d3\nc4, a3, d2, b1"),
+        (
+            None,
+            "<answer>- Q - -\n- - - Q\nQ - - -\n- - Q -</answer>\n____\n0 0 Q 0\nQ 0 0 0\n0 0 0 Q\n0 Q 0 0",
+        ),
+        (
+            None,
+            "Size: .\x1b[31mQ\x1b[0m..\n...Q\nQ...\n..Q.\n****\n[ ][ ][Q][ ]\n[Q][ ][ ][ ]\n[ ][ ][ ][Q]\n[ ][Q][ ][ ]",
+        ),
+        (
+            None,
+            "  1 2 3 4\n1 . Q . .\n2 . . . Q\n3 Q . . .\n4 . . Q .\n\n\"..Q.\\nQ...\\n...Q\\n.Q..\\n\"",
+        ),
+        (Some(1), "?- queens([1,2,3,4], Qs).\nQs = [2, 4, 1, 3] ;\nQs = [3, 1, 4, 2].\nfalse."),
+        (Some(1), "Solution: Q_0=2, Q_1=4, Q_2=1, Q_3=3, \nq[1] = 3\nq[2] = 1\nq[3] = 4\nq[4] = 2"),
+        (Some(1), "q = array1d(1..4, [2, 4, 1, 3]);\n----------\n{3, 1, 4, 2}\n=========="),
+        (Some(1), "solution,q1,q2,q3,q4\n1,2,4,1,3\n2,3,1,4,2"),
+        (
+            Some(1),
+            "Queen 1: row 1, column 2\nRow 2, column 4\nQueen at (3, 1)\n(4, 3)\n[1] 3 1 4 2",
+        ),
+        (Some(0), "queens\t1, 3, 0, \n\t2, \nqueens\t2, 0, 3, \n\t1, \nSummary\n\tsolutions: 2"),
+        (Some(0), ",0,1,2,3\n0,1,3,0,2\n1,2,0,3,1"),
+        (Some(0), "   0  1  2  3\n0  1  3  0  2\n1  2  0  3  1\n\n[2 rows x 4 columns]"),
+        (
+            Some(0),
+            ",board\n0,\"[1, 3, 0, 2]\"\n1,\"[np.int64(2), np.int64(0), np.int64(3), np.int64(1)]\"",
+        ),
+        (Some(0), "[{0: 1, 1: 3, 2: 0, 3: 2}, {'Q3': 1, 'Q2': 3, 'Q1': 0, 'Q0': 2}]"),
+        (Some(0), "[1 3 0 2; 2 0 3 1]"),
         (Some(1), "[2 4 1 3 ] [3 1 4 2 ] "),
         (Some(0), "(1, 3, 0, 2)\n(2, 0, 3, 1)\n"),
         (Some(0), "[[(2, 0), (0, 1), (3, 2), (1, 3)], [(1, 0), (3, 1), (0, 2), (2, 3)]]"),
@@ -93,11 +128,21 @@ fn wide_boards_read_back_from_every_format() {
 }
 
 #[test]
+fn a_numpy_array_may_be_in_column_order() {
+    let header = "{'descr': '<i2', 'fortran_order': True, 'shape': (2, 4), }\n";
+    let numbers = [1i16, 2, 3, 0, 0, 3, 2, 1].map(i16::to_le_bytes).concat();
+    let array =
+        [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes(), &numbers].concat();
+    assert_eq!(columns(&array, None), BOTH);
+    assert!(read(&array[..array.len() - 1], None).unwrap_err().cause.contains("cut short"));
+}
+
+#[test]
 fn a_broken_board_spoils_only_itself_even_if_it_is_the_first() {
     let grid = ".Q..\n...Q\nQ...\n..Q.\n";
     let pairs = "(1, 2)\n(2, 4)\n(3, 1)\n(4, 3)\n";
     for (broken, good, cause) in [
-        (".Q..\n...Q\nQ...\n\n", grid, "it has 3 rows, but n is 4"),
+        (".Q..\n...Q\nQ...\n\n", grid, "has 3 rows of 4 squares"),
         (".Q...\n...Q\nQ...\n..Q.\n", grid, "row 1 has 5 squares"),
         (".Q..\n...Q\nQ.o.\n..Q.\n", grid, "'o' in column 3"),
         ("2 4 1 5\n", "2 4 1 3\n", "column 5 is off the 4 × 4 board"),
@@ -142,6 +187,14 @@ fn what_is_unclear_in_the_whole_file_is_refused() {
         (b"(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\n", "--base 0"),
         (b".X..\n...X\nX...\n..X.\n", "--symbols queen=X"),
         (b".*..\n...*\n*...\n..*.\n", "--symbols 'queen=*'"),
+        (b"0,1,2,3\n1,3,0,2\n", "--header yes"),
+        (b"2 4 1 3\nblocked: a1\n", "with --problem"),
+        (b"n = 5\n2 4 1 3\n", "judged as 4"),
+        (b".Q.. | ..Q.\n", "is no board"),
+        (
+            b". Q . .  . . Q .\n. . . Q  Q . . .\nQ . . .  . . . Q\n. . Q .  . Q . .\n",
+            "side by side",
+        ),
         (b"[[\".Q..\", \"...Q\"", "never closed"),
         (&array[..array.len() - 1], "cut short"),
         (&array.repeat(2), "goes on after its last board"),
@@ -157,6 +210,6 @@ fn a_list_without_an_end_gives_boards_and_a_row_without_one_is_refused() {
     let mut entries =
         Boards::new(list.chain(io::repeat(b'.')), None, &Conventions::default()).unwrap();
     let boards = entries.by_ref().filter(|entry| matches!(entry, Ok(Entry::Board(_))));
-    assert_eq!(boards.take(10_000).count(), 10_000);
+    assert_eq!(boards.take(5000).count(), 5000);
     assert!(entries.find_map(Result::err).unwrap().cause.contains("at most 16 MiB"));
 }

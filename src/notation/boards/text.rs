@@ -1,188 +1,319 @@
-//! Puts the pieces of a text together into boards.
+//! Turns the records of a text into boards. Whatever has a board's shape is one, right or wrong.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::io::BufRead;
 
-use super::layout::{Format, Layout, without_comment};
-use super::numbers::{board_in, columns_in, digits_in, of_columns, of_pair};
-use super::{Board, Entry};
-use crate::board::Square;
-use crate::notation::conventions::{Base, Content};
-use crate::notation::draft::Mark;
-use crate::notation::drawing::{Part, Style};
-use crate::notation::pieces::{Origin, Piece};
-use crate::notation::{Conventions, ParseError, fen};
+use super::board::{Board, Entry};
+use crate::board::{Problem, Square};
+use crate::notation::conventions::{Base, Content, Conventions, Mark};
+use crate::notation::error::{OnLine, ParseError};
+use crate::notation::place::{Numbering, Place};
+use crate::notation::records::{Assembler, Grid, Record, SquareGroups};
+use crate::notation::shapes::{FROM_ZERO, List, Purpose, Setting};
+use crate::notation::tokens::{Lexer, Source};
 
-pub struct Reader<P> {
-    pieces: P,
-    format: Format,
+/// The size is that of most of so many records, so that one broken board is reported as such even
+/// if it is the first.
+const SAMPLE_RECORDS: usize = 1 << 10;
+const SAMPLE_QUEENS: usize = 1 << 20;
+
+pub struct Reader<R> {
+    pub n: Option<u32>,
     conventions: Conventions,
-    builder: Builder,
+    lexer: Lexer<R>,
+    assembler: Assembler,
+    squares: SquareGroups,
+    /// Here, a record of squares is a whole board.
+    records: VecDeque<(usize, Record)>,
+    is_at_end: bool,
+    prose: u64,
+    /// Whether the first boards are written as one number each, such as `15863724`.
+    is_packed: bool,
+    /// Whether any of the first records is surely a board.
+    has_boards: bool,
 }
 
-impl<P> Reader<P> {
-    pub fn new(pieces: P, layout: Layout, conventions: &Conventions) -> Self {
-        let Layout { format, n, breaks_end_boards } = layout;
-        let is_drawn = matches!(format, Format::Grid(_));
-        let builder =
-            Builder { n: n.unwrap_or(0), is_drawn, breaks_end_boards, ..Builder::default() };
-        Self { pieces, format, conventions: conventions.clone(), builder }
+impl<R: BufRead> Reader<R> {
+    pub fn new(input: R, n: Option<u32>, conventions: &Conventions) -> Result<Self, ParseError> {
+        let mut reader = Self {
+            n,
+            conventions: conventions.clone(),
+            lexer: Lexer::new(input, Source::Boards, &conventions.symbols),
+            assembler: Assembler::new(Purpose::Check, conventions),
+            squares: SquareGroups::default(),
+            records: VecDeque::new(),
+            is_at_end: false,
+            prose: 0,
+            is_packed: false,
+            has_boards: false,
+        };
+        let mut sizes = Vec::new();
+        let mut queens = 0;
+        while !reader.is_at_end && sizes.len() < SAMPLE_RECORDS && queens < SAMPLE_QUEENS {
+            reader.read()?;
+            for (_, record) in reader.records.range(sizes.len()..) {
+                let size = size(record, conventions);
+                queens += size.map_or(0, |(_, n)| n);
+                sizes.push(size);
+            }
+        }
+        let mut counts = BTreeMap::new();
+        sizes.into_iter().flatten().for_each(|size| *counts.entry(size).or_insert(0) += 1);
+        let commonest = counts.into_iter().max_by_key(|&((evidence, _), count)| (evidence, count));
+        let (evidence, size) = commonest.map(|(it, _)| it).unzip();
+        reader.n = n.or(size.map(|size| size.min(Problem::MAX_N as usize) as u32));
+        let is_number =
+            |it: &(_, Record)| matches!(&it.1, Record::Number(it) if is_permutation(it));
+        reader.is_packed =
+            evidence == Some(Evidence::Digits) || reader.records.iter().any(is_number);
+        reader.has_boards = evidence == Some(Evidence::Board);
+        reader.drop_header()?;
+        Ok(reader)
     }
 
-    fn take(&mut self, piece: Piece) {
-        let builder = &mut self.builder;
-        if piece.follows_break && builder.breaks_end_boards {
-            builder.close();
+    /// pandas may write `0,1,2,3` above its rows, which is also a wrong board.
+    fn drop_header(&mut self) -> Result<(), ParseError> {
+        let (Some((line, Record::List(first))), Some(_)) =
+            (self.records.front(), self.records.get(1))
+        else {
+            return Ok(());
+        };
+        let is_table = matches!(first.setting, Setting::Alone { .. }) && first.is_counting();
+        let is_like_pandas = first.numbering == Numbering::Unstated
+            && first.columns.as_ref().is_ok_and(|it| it.first() == Some(&0));
+        match self.conventions.has_header {
+            Some(true) if is_table => drop(self.records.pop_front()),
+            None if is_table && is_like_pandas => {
+                let cause = "this line is either a header or a wrong board; say which with --header yes or --header no";
+                return Err(ParseError::at(*line, cause));
+            }
+            _ => {}
         }
-        let is_taken = match &self.format {
-            _ if piece.text.is_empty() && piece.origin != Origin::Columns => true,
-            Format::Grid(style) => builder.add_row(&piece, style),
-            &Format::Pairs { base, is_by_row } => builder.add_pair(&piece, base, is_by_row),
-            format => {
-                let board = whole_board(&piece, format, builder.n);
-                board.map(|board| builder.ready.push_back(Entry::Board(board))).is_some()
+        Ok(())
+    }
+
+    /// Reads a statement into `records`.
+    fn read(&mut self) -> Result<(), ParseError> {
+        match self.lexer.next()? {
+            Some(statement) => {
+                let span = statement.span();
+                let is_query = span.whole_text().trim_start_matches(['|', ' ']).starts_with("?-");
+                let has_text =
+                    || statement.has_comment || span.text().contains(char::is_alphanumeric);
+                self.prose += u64::from(
+                    (is_query || !self.assembler.read(&span))
+                        && has_text()
+                        && !span.first().is_some_and(|it| it.is_group() && it.is_resumed()),
+                );
+            }
+            None => {
+                self.assembler.end();
+                self.is_at_end = true;
+            }
+        }
+        let records = &mut self.records;
+        while let Some((line, record)) = self.assembler.take() {
+            let mut emit = |line, places| records.push_back((line, Record::Squares(places)));
+            match record {
+                Record::Squares(places) => self.squares.push(line, &places, emit),
+                Record::Pair(pair) => {
+                    self.squares.push(line, &[Place::Pair(pair, Numbering::Unstated)], emit)
+                }
+                Record::End => self.squares.end(emit),
+                Record::Leftover(_) => records.push_back((line, record)),
+                _ => {
+                    self.squares.end(&mut emit);
+                    records.push_back((line, record));
+                }
+            }
+        }
+        if self.is_at_end {
+            self.squares.end(|line, places| records.push_back((line, Record::Squares(places))));
+        }
+        Ok(())
+    }
+
+    /// None if `record` is prose.
+    fn board(&self, line: usize, record: Record) -> Result<Option<Board>, ParseError> {
+        let n = self.n.unwrap_or(0);
+        let (size, queens) = match record {
+            Record::Grid(grid) => (grid.n, of_grid(line, grid, &self.conventions)?),
+            // `[]` alone is the list of no boards.
+            Record::List(list)
+                if list.setting == Setting::Worded
+                    && if list.length == 0 {
+                        !self.has_boards
+                    } else {
+                        list.length != n as usize && list.least_n() > n
+                    } =>
+            {
+                return Ok(None);
+            }
+            Record::List(list) if list.length > Problem::MAX_N as usize => {
+                (n, Err(format!("a board may have at most {} rows", Problem::MAX_N)))
+            }
+            Record::List(list) => {
+                let base = list.base(&self.conventions).on_line(line)?;
+                (if list.columns.is_ok() { list.length as u32 } else { n }, list.queens(base))
+            }
+            Record::Number(digits) => {
+                let is_board = if n == 1 {
+                    !self.has_boards && digits.len() == 1
+                } else {
+                    is_permutation(&digits)
+                        || is_packed(&digits)
+                            && digits.len().abs_diff(n as usize) <= usize::from(self.is_packed)
+                };
+                let columns = digits.chars().filter_map(|digit| digit.to_digit(10).map(i64::from));
+                return if is_board {
+                    self.board(
+                        line,
+                        Record::List(List::new(columns.collect(), Numbering::Custom(1))),
+                    )
+                } else {
+                    Ok(None)
+                };
+            }
+            // A size, a size and a count, or a name such as `P1`.
+            Record::Squares(places)
+                if n > 2
+                    && matches!(places[..], [only] if only.least_n() > n || only == Place::Pair([n.into(); 2], Numbering::Unstated)) =>
+            {
+                return Ok(None);
+            }
+            Record::Squares(places) => (n, self.of_squares(&places, n).on_line(line)?),
+            Record::Size([rows, columns]) if [rows, columns] != [i64::from(n); 2] => {
+                return Err(ParseError::at(
+                    line,
+                    format!(
+                        "the size is given as {rows} × {columns}, but the boards are judged as {n} × {n}; see --problem"
+                    ),
+                ));
+            }
+            Record::Leftover(leftover) if leftover.least_n <= n => {
+                let cause = format!(
+                    "{} is no board, but may be part of one or state a constraint. Give constraints \
+                     with --problem, or put // before the line to make it a comment",
+                    leftover.quoted
+                );
+                return Err(ParseError::at(line, cause));
+            }
+            Record::Size(_) | Record::Leftover(_) | Record::Pair(_) | Record::End => {
+                return Ok(None);
             }
         };
-        if !is_taken {
-            if piece.origin == Origin::Line {
-                builder.close();
+        Ok(Some(Board { line: Some(line), n: size, queens }))
+    }
+
+    /// The outer error is the file's, and the inner one the board's.
+    fn of_squares(&self, places: &[Place], n: u32) -> Result<Result<Vec<Square>, String>, String> {
+        let mut rows = places.iter().filter_map(|place| match place.in_board() {
+            Place::Pair([row, _], numbering) => Some((row, numbering)),
+            Place::Named(_) => None,
+        });
+        if let Some((_, numbering)) = rows.clone().next() {
+            let base = numbering.base(&self.conventions)?;
+            if base == Base::Custom(1)
+                && rows.clone().all(|it| it.0 < n.into())
+                && rows.any(|it| it.0 == 0)
+            {
+                return Err(FROM_ZERO.to_owned());
             }
-            builder.ready.push_back(Entry::Text(piece));
         }
+        Ok(places.iter().map(|place| place.in_board().on_board(n, &self.conventions)).collect())
     }
 }
 
-impl<P: Iterator<Item = Result<Piece, ParseError>>> Iterator for Reader<P> {
+impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Entry, ParseError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.builder.ready.is_empty() {
-            match self.pieces.next() {
-                Some(Ok(piece)) => self.take(without_comment(piece, &self.conventions)),
-                Some(Err(error)) => return Some(Err(error)),
-                None => {
-                    self.builder.close();
-                    break;
+        loop {
+            if let Some((line, record)) = self.records.pop_front() {
+                // A leftover's line has been counted, and a size is no prose.
+                let is_counted = matches!(record, Record::Leftover(_) | Record::Size(_));
+                match self.board(line, record).transpose() {
+                    Some(board) => return Some(board.map(Entry::Board)),
+                    None => self.prose += u64::from(!is_counted),
                 }
+            } else if self.is_at_end {
+                return (self.prose > 0).then(|| Ok(Entry::Prose(std::mem::take(&mut self.prose))));
+            } else if let Err(error) = self.read() {
+                self.is_at_end = true;
+                return Some(Err(error));
             }
         }
-        self.builder.ready.pop_front().map(Ok)
     }
 }
 
-/// The board that `piece` is, in a format that has one a piece and a size of `n`.
-fn whole_board(piece: &Piece, format: &Format, n: u32) -> Option<Board> {
-    let (line, text) = (Some(piece.line), piece.text.as_str());
-    let (columns, base) = match *format {
-        Format::Fen if fen::is_fen(text) && (text.contains('Q') || fen::is_position(text)) => {
-            let queens = fen::position(text).map(|draft| draft.constraints().queens.clone());
-            return Some(Board { line, n: fen::ranks(text).count() as u32, queens });
+/// What shows a size, from the weakest up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    One,
+    Digits,
+    Stated,
+    Board,
+}
+
+fn size(record: &Record, conventions: &Conventions) -> Option<(Evidence, usize)> {
+    Some(match record {
+        Record::Grid(grid) if grid.n > 0 => (Evidence::Board, grid.n as usize),
+        Record::List(list)
+            if list.setting == Setting::Worded
+                && (list.length == 0 || list.least_n() as usize > list.length) =>
+        {
+            return None;
         }
-        Format::Api if piece.origin == Origin::Columns => {
-            let unread = || {
-                if text.is_empty() {
-                    Ok(Vec::new())
-                } else {
-                    Err("its columns are not numbers".to_owned())
-                }
-            };
-            (columns_in(text).unwrap_or_else(unread), Base::Format(0))
+        Record::List(list)
+            if list.length > 0
+                || list.numbering == Numbering::Format(0) && list.columns.is_ok() =>
+        {
+            (Evidence::Board, list.length)
         }
-        Format::Table(ref table) => (table.columns_in(text)?, Base::Format(0)),
-        Format::Digits(base) => (Ok(digits_in(text).filter(|it| it.len() + 2 > n as usize)?), base),
-        Format::Columns(base) => (board_in(text, n)?, base),
+        Record::Squares(places) if places.len() > 1 || places[0].least_n() < 2 => {
+            // A queen may be missing, so the highest number tells more than the number of squares does.
+            let is_from_zero = |place: &Place| matches!(place, Place::Pair(_, it) if it.base(conventions).is_ok_and(|it| it.first() == 0));
+            let highest = places
+                .iter()
+                .map(|it| it.least_n() as usize + usize::from(is_from_zero(it)))
+                .max()?;
+            (Evidence::Board, highest.clamp(places.len().min(highest + 1), places.len() + 1))
+        }
+        Record::Size([n, _]) => (Evidence::Stated, usize::try_from(*n).ok()?),
+        Record::Number(digits) if is_permutation(digits) => (Evidence::Board, digits.len()),
+        Record::Number(digits) if is_packed(digits) => (Evidence::Digits, digits.len()),
+        Record::Number(digit) if digit == "1" => (Evidence::One, 1),
         _ => return None,
-    };
-    Some(match columns {
-        Ok(columns) => of_columns(line, &columns, base),
-        Err(cause) => Board { line, n, queens: Err(cause) },
     })
 }
 
-/// Gathers the boards that take a piece for each row or queen.
-#[derive(Default)]
-struct Builder {
-    n: u32,
-    is_drawn: bool,
-    breaks_end_boards: bool,
-    ready: VecDeque<Entry>,
-    /// The board so far, which has this many `parts`.
-    board: Option<Board>,
-    parts: u32,
-    squares: String,
+/// Whether a number is surely a board, and no count.
+fn is_permutation(digits: &str) -> bool {
+    is_packed(digits) && (b'1'..).take(digits.len()).all(|digit| digits.as_bytes().contains(&digit))
 }
 
-impl Builder {
-    /// Returns whether `piece` is part of a drawing.
-    fn add_row(&mut self, piece: &Piece, style: &Style) -> bool {
-        let part = style.read(&piece.text, &mut self.squares);
-        let (n, row, width) = (self.n, self.parts, self.squares.chars().count() as u32);
-        match part {
-            Part::Border if self.breaks_end_boards => self.close(),
-            Part::Border => {}
-            Part::Text => return false,
-            Part::RowIfItFits if width != n => return false,
-            Part::Row | Part::RowIfItFits => {
-                let squares = std::mem::take(&mut self.squares);
-                self.add(piece.line, |queens| {
-                    for (column, symbol) in (0..).zip(squares.chars()) {
-                        match style.meaning(symbol) {
-                            // More than n queens clash already, so the rest need no memory.
-                            Some(Content::Marked(Mark::Queen)) if queens.len() <= n as usize => {
-                                queens.push(Square::new(row, column));
-                            }
-                            Some(_) => {}
-                            None => return Err(style.refusal(&squares).unwrap_or_default()),
-                        }
-                    }
-                    match width == n {
-                        true => Ok(()),
-                        false => Err(format!("row {} has {width} squares, but n is {n}", row + 1)),
-                    }
-                });
-                self.squares = squares;
-            }
-        }
-        true
-    }
-
-    /// Returns whether `piece` is a pair, or is meant as one.
-    fn add_pair(&mut self, piece: &Piece, base: Base, is_by_row: bool) -> bool {
-        let pair = match columns_in(&piece.text) {
-            Some(Ok(numbers)) if numbers.len() > 1 => <[i64; 2]>::try_from(numbers)
-                .map_err(|numbers| format!("a pair has {} numbers", numbers.len())),
-            _ => return false,
-        };
-        if is_by_row && pair.as_ref().is_ok_and(|[row, _]| *row == base.first()) {
-            self.close();
-        }
-        let n = self.n;
-        self.add(piece.line, |queens| of_pair(pair?, n, base).map(|queen| queens.push(queen)));
-        true
-    }
-
-    fn add(&mut self, line: usize, place: impl FnOnce(&mut Vec<Square>) -> Result<(), String>) {
-        let n = self.n;
-        let empty = || Board { line: Some(line), n, queens: Ok(Vec::with_capacity(n as usize)) };
-        let board = self.board.get_or_insert_with(empty);
-        if let Ok(Err(cause)) = board.queens.as_mut().map(place) {
-            board.queens = Err(cause);
-        }
-        self.parts += 1;
-        if self.parts >= n {
-            self.close();
-        }
-    }
-
-    fn close(&mut self) {
-        let Some(mut board) = self.board.take() else { return };
-        let (parts, n) = (std::mem::take(&mut self.parts), self.n);
-        if self.is_drawn && parts != n && board.queens.is_ok() {
-            board.queens = Err(size_fault(parts, n));
-        }
-        self.ready.push_back(Entry::Board(board));
-    }
+fn is_packed(digits: &str) -> bool {
+    (4..=10).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-pub fn size_fault(rows: u32, n: u32) -> String {
-    format!("it has {rows} row{}, but n is {n}", if rows == 1 { "" } else { "s" })
+/// The outer error is the file's, and the inner one the board's.
+fn of_grid(
+    line: usize,
+    grid: Grid,
+    conventions: &Conventions,
+) -> Result<Result<Vec<Square>, String>, ParseError> {
+    let star = grid.used.first(Content::Marked(Mark::Blocked));
+    match (grid.fault, star) {
+        (Some(fault), _) if fault.is_unclear => Err(fault.error),
+        (Some(fault), _) => Ok(Err(fault.error.cause)),
+        (None, Some(star)) if grid.marks.is_empty() && conventions.symbols.are_usual() => {
+            Err(ParseError::at(
+                line,
+                format!(
+                    "this board has no queens; if '{star}' is one, give --symbols 'queen={star}'"
+                ),
+            ))
+        }
+        (None, _) => Ok(Ok(grid.marks.into_iter().map(|(square, _)| square).collect())),
+    }
 }

@@ -1,7 +1,7 @@
 //! Says in words why a position has no solution, or why a board is not one.
 
 use crate::board::{Cause, Conflict, Family, Square};
-use crate::notation::ChessSquare;
+use crate::notation::chess::ChessSquare;
 
 /// A longer list ends with how many more there are.
 const MAX_LISTED: usize = 100;

@@ -1,0 +1,122 @@
+"""Has the server read problems, so that Python follows the command line's rules and keeps none."""
+
+import json
+import math
+import reprlib
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from nqueens._connection import Connection
+from nqueens._errors import Error, from_message, invalid
+from nqueens.v1.nqueens_pb2 import CountRequest, ReadProblemsRequest, ReadProblemsResponse
+
+
+class Reader:
+    """Reads the rows of one batch, in order."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+    ) -> None:
+        self._connection = connection
+        self._columns = {str(theirs): ours for theirs, ours in (columns or {}).items()}
+        self._keep = [keep] if isinstance(keep, str) else [str(name) for name in keep]
+        self._is_start = True
+        self._is_read: dict[object, bool] = {}
+
+    def read_header(self, names: Sequence[object]) -> list[bool]:
+        """Whether each column of a table is looked at. It raises if the table cannot be read."""
+        self._learn(names, is_header=True)
+        return [self._is_read[name] for name in names]
+
+    def read(self, rows: Sequence[object]) -> list[CountRequest | Error]:
+        """Ids, notes and kept columns stay here, and are never sent."""
+        names = {name for row in rows if isinstance(row, Mapping) for name in row}
+        if not names <= self._is_read.keys():
+            self._is_read.clear()
+            self._learn(list(names), is_header=False)
+        lines = [self._line(row) for row in rows]
+        read = iter(self._read_lines([line for line in lines if isinstance(line, str)]))
+        return [line if isinstance(line, Error) else next(read) for line in lines]
+
+    def _learn(self, names: Sequence[object], is_header: bool) -> None:
+        request = ReadProblemsRequest(names=map(str, names), is_header=is_header)
+        own = set(self._call(request).own_names)
+        self._is_read.update((name, str(name) not in own) for name in names)
+
+    def _line(self, row: object) -> str | Error:
+        if not isinstance(row, Mapping):
+            return invalid(f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}')
+        try:
+            return _encode({str(k): _cell(k, v) for k, v in row.items() if self._is_read[k]})
+        except Error as error:
+            return error.with_traceback(None)
+        except (TypeError, ValueError, RecursionError) as error:
+            return invalid(f"a value of this problem cannot be read: {error}")
+
+    def _read_lines(self, lines: list[str]) -> list[CountRequest | Error]:
+        try:
+            response = self._call(ReadProblemsRequest(rows="\n".join(lines), is_start=self._is_start))
+        except Error as error:
+            if error.reason != "MESSAGE_TOO_LARGE":
+                raise
+            if len(lines) < 2:
+                return [error]
+            half = len(lines) // 2
+            return self._read_lines(lines[:half]) + self._read_lines(lines[half:])
+        self._is_start = False
+        return [
+            it.request if it.HasField("request") else from_message(it.error)
+            for it in response.problems
+        ]
+
+    def _call(self, request: ReadProblemsRequest) -> ReadProblemsResponse:
+        request.columns.update(self._columns)
+        request.keep.extend(self._keep)
+        method = self._connection.queens.ReadProblems
+        try:
+            return self._connection.call(method, request, ReadProblemsResponse)
+        except Error as error:
+            if error.reason != "UNIMPLEMENTED":
+                raise
+            message = "batches and problems in text need a server of version 0.3.0 or later"
+            raise Error(message, error.reason) from None
+
+
+def is_missing(value: object) -> bool:
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
+
+
+def refuse_nonzero(name: object, value: object) -> None:
+    """Two arrays may be two squares, or the rows and the columns that `np.nonzero` gives."""
+    if type(value) is tuple and len(value) == 2 and isinstance(value[0], np.ndarray):
+        raise invalid(
+            f"{name} is a tuple of two arrays, as np.nonzero gives; "
+            "give (row, column) pairs in a list or one array, as np.argwhere does"
+        )
+
+
+def _cell(name: object, value: object) -> object:
+    if type(value) in (int, str, list):
+        return value
+    refuse_nonzero(name, value)
+    if is_missing(value):
+        return None
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.number | np.bool_):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
+
+
+_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain).encode

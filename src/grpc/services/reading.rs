@@ -1,0 +1,74 @@
+//! ReadProblems, which lends the readers of `notation` to clients that have none of their own.
+
+use super::request::invalid;
+use crate::grpc::proto::read_problem::Result as Read;
+use crate::grpc::proto::{CountRequest, ReadProblem, ReadProblemsRequest, ReadProblemsResponse};
+use crate::notation::Conventions;
+use crate::notation::batch::{Columns, FIRST_ROWS, Fault, Objects, Renamed};
+use crate::pool::{Load, Share, Turn};
+use crate::values::{Error, Reason};
+
+const MAX_ROWS: usize = 10_000;
+const MAX_NAMES: usize = 16_384;
+const MAX_SETTLED: usize = 1000;
+/// A square is a byte in a grid and about ten in the response, so the request's size is not bound enough.
+const MAX_SQUARES: usize = 250_000;
+
+pub async fn read(
+    share: &Share,
+    request: ReadProblemsRequest,
+) -> Result<ReadProblemsResponse, Error> {
+    for (field, length, most) in [
+        ("rows", request.rows.lines().count(), MAX_ROWS),
+        ("names", request.names.len(), MAX_NAMES),
+        ("columns", request.columns.len(), MAX_SETTLED),
+        ("keep", request.keep.len(), MAX_SETTLED),
+    ] {
+        if length > most {
+            let message = format!("a call may have {most} {field} at most");
+            return Err(Reason::MessageTooLarge.because(message).in_field(field));
+        }
+    }
+    share.spawn(Load::Small, |turn| read_rows(request, turn)).await?
+}
+
+fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsResponse, Error> {
+    let ReadProblemsRequest { rows, is_start, columns, keep, names, is_header } = request;
+    let renamed = columns.iter().map(|(theirs, ours)| Renamed::new(theirs, ours));
+    let renamed = renamed
+        .collect::<Result<_, _>>()
+        .map_err(|it| invalid("columns", format!("is wrong: {it}")))?;
+    let columns = Columns { renamed, kept: keep, is_remote: true };
+    let mut objects =
+        Objects::new(columns, Conventions { base: Some(0), ..Conventions::default() });
+    let refusal = |cause: String| Reason::InvalidField.because(cause);
+    if is_header {
+        objects.check_header(names.clone()).map_err(|cause| refusal(cause).in_field("names"))?;
+    }
+    let (mut problems, mut squares) = (Vec::new(), 0);
+    for (at, row) in rows.lines().enumerate().take_while(|_| turn.proceed()) {
+        let is_first = is_start && at < FIRST_ROWS;
+        let result = match objects.question(row, is_first) {
+            Ok(question) => {
+                let constraints = question.problem.constraints();
+                squares += constraints.queens.len() + constraints.blocked.len();
+                let (n, constraints) =
+                    (Some(question.problem.n() as i32), Some(constraints.into()));
+                Read::Request(CountRequest {
+                    n,
+                    constraints,
+                    unique: question.unique,
+                    ..CountRequest::default()
+                })
+            }
+            Err(Fault::Unsettled(cause)) if is_first => return Err(refusal(cause).in_field("rows")),
+            Err(fault) => Read::Error(refusal(fault.to_string()).into()),
+        };
+        if at > 0 && squares > MAX_SQUARES {
+            let message = format!("several rows may have {MAX_SQUARES} squares in all at most");
+            return Err(Reason::MessageTooLarge.because(message).in_field("rows"));
+        }
+        problems.push(ReadProblem { result: Some(result) });
+    }
+    Ok(ReadProblemsResponse { problems, own_names: objects.own_names(names) })
+}

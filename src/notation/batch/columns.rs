@@ -1,0 +1,300 @@
+//! Which columns of a batch state the problem. One that only looks as if it did must be settled by the
+//! user, since a constraint that is not read gives a wrong count.
+
+use std::collections::HashSet;
+use std::str::FromStr;
+
+use crate::board::Problem;
+use crate::notation::conventions::Conventions;
+use crate::notation::error::{printable, quoted};
+use crate::notation::problem::of_fields;
+use crate::notation::records::{Assembler, Record};
+use crate::notation::shapes::Purpose;
+use crate::notation::tokens::Lexer;
+use crate::notation::vocabulary::{self, Axis, Field, plain};
+
+/// What the user says of the columns.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    pub renamed: Vec<Renamed>,
+    pub kept: Vec<String>,
+    /// Whether advice is for a caller of the API, who has no flags.
+    pub is_remote: bool,
+}
+
+/// A column of the user's, and the field to read it as.
+#[derive(Clone, Debug)]
+pub struct Renamed {
+    theirs: String,
+    field: Field,
+}
+
+impl Renamed {
+    pub fn new(theirs: &str, ours: &str) -> Result<Self, String> {
+        let names = "n, queens, blocked, excluded_diagonals, board, unique, queen_row, queen_column, \
+                     blocked_row and blocked_column";
+        let field =
+            Field::named(ours).ok_or_else(|| format!("{} is none of {names}", quoted(ours)))?;
+        Ok(Self { theirs: theirs.to_owned(), field })
+    }
+}
+
+impl FromStr for Renamed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (theirs, ours) =
+            text.rsplit_once('=').ok_or("expected THEIRS=OURS, such as 'Board Size=n'")?;
+        Self::new(theirs, ours)
+    }
+}
+
+impl Columns {
+    fn renaming(&self, name: &str) -> Option<Field> {
+        self.renamed.iter().find(|it| plain(&it.theirs) == plain(name)).map(|it| it.field)
+    }
+
+    fn is_kept(&self, name: &str) -> bool {
+        self.kept.iter().any(|it| plain(it) == plain(name))
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<Field> {
+        self.renaming(name).or_else(|| Field::named(name).filter(|_| !self.is_kept(name)))
+    }
+
+    /// How to have the column `name` read as `ours`.
+    pub(super) fn to_read(&self, name: &str, ours: &str) -> String {
+        let name = printable(name.trim());
+        if self.is_remote {
+            format!("columns={{'{name}': '{ours}'}}")
+        } else {
+            format!("--column '{name}={ours}'")
+        }
+    }
+
+    fn to_keep(&self, name: &str) -> String {
+        let name = printable(name.trim());
+        if self.is_remote { format!("keep=['{name}']") } else { format!("--keep '{name}'") }
+    }
+
+    /// The refusal of a column that `looks` like a constraint, such as `ours`.
+    fn unsettled(&self, name: &str, looks: &str, ours: &str) -> Fault {
+        let (read, keep) = (self.to_read(name, ours), self.to_keep(name));
+        Fault::Unsettled(format!(
+            "the column {} {looks}. To read it, give something like {read}; to pass it through, give {keep}",
+            quoted(name.trim())
+        ))
+    }
+}
+
+/// What a row asks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    pub problem: Problem,
+    pub unique: bool,
+    /// What the user should know about how it was read.
+    pub notes: Vec<String>,
+}
+
+/// Why a row asks nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("{0}")]
+    Broken(String),
+    /// The fault is that of a whole column, so in the first rows it stops the batch.
+    #[error("{0}")]
+    Unsettled(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Field(Field),
+    /// Never read.
+    Own,
+    /// Its name is like that of this field.
+    Suspect(&'static str),
+    /// The user's own, as long as its values are no squares or boards.
+    Unknown,
+}
+
+/// The role of each of some names.
+#[derive(Default)]
+pub struct Layout {
+    pub names: Vec<String>,
+    roles: Vec<Role>,
+    /// Whether `unique` stands beside `total`, and so may hold counts even if all are 0 or 1.
+    may_count_classes: bool,
+}
+
+impl Layout {
+    pub fn new(names: Vec<String>, columns: &Columns) -> Self {
+        let fields = Vec::from_iter(names.iter().map(|name| columns.field(name)));
+        let is_free = |name: &str| columns.field(name).is_none() && !columns.is_kept(name);
+        let coordinates = HashSet::<_>::from_iter(
+            names.iter().filter(|it| is_free(it)).filter_map(|it| vocabulary::coordinate(it)),
+        );
+        let role = |(name, field): (&String, Option<Field>)| match (
+            field,
+            field.is_none().then(|| vocabulary::coordinate(name)).flatten(),
+        ) {
+            (Some(field), _) => Role::Field(field),
+            _ if columns.is_kept(name) => Role::Own,
+            (_, Some((pair, axis)))
+                if [Axis::Row, Axis::Column]
+                    .iter()
+                    .all(|&it| coordinates.contains(&(pair, it))) =>
+            {
+                Role::Suspect(if axis == Axis::Row { "queen_row" } else { "queen_column" })
+            }
+            _ if vocabulary::is_remark(name) || vocabulary::is_answer(name) => Role::Own,
+            _ => vocabulary::likely_field(name).map_or(Role::Unknown, Role::Suspect),
+        };
+        let roles = names.iter().zip(fields).map(role).collect();
+        let may_count_classes = names.iter().any(|name| name.trim().eq_ignore_ascii_case("total"));
+        Self { names, roles, may_count_classes }
+    }
+
+    pub fn own_names(&self) -> impl Iterator<Item = &String> {
+        self.names.iter().zip(&self.roles).filter(|it| *it.1 == Role::Own).map(|it| it.0)
+    }
+
+    /// Whether only the rows can show that a column is unsettled.
+    pub fn needs_rows(&self) -> bool {
+        self.roles.iter().any(|role| matches!(role, Role::Unknown | Role::Field(Field::Unique)))
+    }
+
+    /// What is wrong with these names, as the header of a table.
+    pub fn check(&self, columns: &Columns) -> Result<(), String> {
+        let names = HashSet::<_>::from_iter(self.names.iter().map(|name| plain(name)));
+        let named = columns.renamed.iter().map(|it| &it.theirs).chain(&columns.kept);
+        if let Some(name) = named.into_iter().find(|name| !names.contains(&plain(name))) {
+            return Err(format!("there is no column {}", quoted(name)));
+        }
+        let with = |field| {
+            self.names.iter().zip(&self.roles).filter(move |it| *it.1 == Role::Field(field))
+        };
+        for single in [Field::Size, Field::Unique] {
+            if let [(first, _), (second, _)] = Vec::from_iter(with(single).take(2))[..] {
+                return Err(format!(
+                    "the columns {} and {} mean the same",
+                    quoted(first),
+                    quoted(second)
+                ));
+            }
+        }
+        self.check_names(columns, |_| true).map_err(|fault| fault.to_string())?;
+        match with(Field::Size).chain(with(Field::Board)).next() {
+            Some(_) => Ok(()),
+            None => Err(format!(
+                "no column is named n; name the size like {}",
+                columns.to_read(likely_size(&self.names), "n")
+            )),
+        }
+    }
+
+    /// Refuses the first suspect name that `matters`.
+    pub fn check_names(
+        &self,
+        columns: &Columns,
+        matters: impl Fn(usize) -> bool,
+    ) -> Result<(), Fault> {
+        self.roles.iter().enumerate().try_for_each(|(at, role)| match role {
+            Role::Suspect(ours) if matters(at) => {
+                Err(columns.unsettled(&self.names[at], "is named like a constraint", ours))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// What a row asks. `cell` gives the text of each column, which is JSON if `is_json`.
+    pub fn question<'a>(
+        &self,
+        cell: impl Fn(usize) -> &'a str,
+        is_json: bool,
+        columns: &Columns,
+        conventions: &Conventions,
+    ) -> Result<Question, Fault> {
+        let is_filled = |at| !["", "null", "[]", "{}", "\"\""].contains(&cell(at).trim());
+        self.check_names(columns, is_filled)?;
+        let mut values = Vec::new();
+        for (at, (name, &role)) in self.names.iter().zip(&self.roles).enumerate() {
+            let Role::Field(field) = role else { continue };
+            let number = cell(at).trim().trim_matches('"').replace(',', "").parse::<f64>();
+            let is_count = number.is_ok_and(|it| {
+                it > 1.0 || self.may_count_classes && columns.renaming(name).is_none()
+            });
+            if field == Field::Unique && is_count {
+                return Err(columns.unsettled(
+                    name,
+                    "may hold counts, and not true or false",
+                    "unique",
+                ));
+            }
+            values.push((name.as_str(), field, cell(at)));
+        }
+        let draft = of_fields(values.into_iter(), is_json, conventions);
+        let n = draft.as_ref().map_or(0, |draft| draft.n());
+        for (at, name) in
+            self.names.iter().enumerate().filter(|it| self.roles[it.0] == Role::Unknown)
+        {
+            if let Some(ours) = likely_field(cell(at), n, conventions) {
+                return Err(columns.unsettled(
+                    name,
+                    "holds what looks like squares or a board",
+                    ours,
+                ));
+            }
+        }
+        let mut draft = draft.map_err(|(name, cause)| {
+            Fault::Broken(match name {
+                Some(name) => format!(
+                    "{cause}; if the column is no constraint, give {}",
+                    columns.to_keep(name)
+                ),
+                None => cause,
+            })
+        })?;
+        Ok(Question {
+            unique: draft.unique,
+            notes: std::mem::take(&mut draft.notes),
+            problem: draft.finish(),
+        })
+    }
+}
+
+/// The name that is most likely to be the size's.
+pub fn likely_size(names: &[String]) -> &str {
+    let size = names.iter().find(|name| plain(name).contains("size")).or(names.first());
+    size.map_or("size", |name| name.as_str())
+}
+
+/// Whether `text`, which belongs to no row, is harmless. On 16 × 16, `v2` is a name and `b4` a square.
+pub fn is_prose(text: &str, conventions: &Conventions) -> bool {
+    likely_field(text, 16, conventions).is_none()
+}
+
+/// The field that `text` could be the value of, on a board of `n`. None if it is prose or a number.
+fn likely_field(text: &str, n: u32, conventions: &Conventions) -> Option<&'static str> {
+    if text.trim().parse::<f64>().is_ok() && text.len() < 16 {
+        return None;
+    }
+    let value = Lexer::value(text, &conventions.symbols).ok()?;
+    let mut assembler = Assembler::new(Purpose::Problem, conventions);
+    assembler.read(&value.span());
+    assembler.end();
+    std::iter::from_fn(|| assembler.take()).find_map(|(_, record)| match record {
+        Record::Grid(grid) => (grid.n > 3 || grid.n == n).then_some("board"),
+        Record::List(list) => {
+            (list.length > 1 && list.least_n() <= n && list.columns.is_ok()).then_some("board")
+        }
+        Record::Squares(places) => places.iter().any(|it| it.least_n() <= n).then_some("queens"),
+        Record::Pair(pair) => {
+            (pair.iter().all(|it| (0..=n.into()).contains(it))).then_some("queens")
+        }
+        Record::Leftover(leftover) => (leftover.least_n <= n).then_some("queens"),
+        Record::Number(digits) => {
+            (digits.len() > 15 && digits.bytes().all(|it| it <= b'1')).then_some("board")
+        }
+        Record::Size(_) | Record::End => None,
+    })
+}

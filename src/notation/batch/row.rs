@@ -1,0 +1,41 @@
+//! A row of a batch, on its way in and on its way out.
+
+use super::columns::{Fault, Question};
+
+/// The fields that a row gains.
+pub const ANSWER_FIELDS: [&str; 3] = ["count", "cached", "error"];
+
+/// A row's count, in decimal digits, and whether the cache had it.
+pub struct Answer {
+    pub count: String,
+    pub cached: bool,
+}
+
+pub struct Row {
+    /// The line on which the row starts, from 1.
+    pub line: usize,
+    pub question: Result<Question, Fault>,
+    pub record: Record,
+}
+
+/// The user's own fields of a row, to be written back.
+pub enum Record {
+    Cells(Vec<Vec<u8>>),
+    /// The members of a JSON object, each followed by a comma.
+    Members(String),
+}
+
+/// The name under which each of a row's fields is written back, or None to leave it out.
+///
+/// With all of `ANSWER_FIELDS` the row is an earlier run's output, and they are replaced. With only
+/// some, they are the user's own, and are kept under a name such as `input_count`.
+pub fn output_names(names: &[&[u8]]) -> Vec<Option<Vec<u8>>> {
+    let is = |name: &[u8], field: &str| name.trim_ascii().eq_ignore_ascii_case(field.as_bytes());
+    let is_output = ANSWER_FIELDS.iter().all(|field| names.iter().any(|name| is(name, field)));
+    let output_name = |&name: &&[u8]| match ANSWER_FIELDS.iter().any(|field| is(name, field)) {
+        true if is_output => None,
+        true => Some([b"input_", name.trim_ascii()].concat()),
+        false => Some(name.to_vec()),
+    };
+    names.iter().map(output_name).collect()
+}

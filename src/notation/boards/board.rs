@@ -1,0 +1,23 @@
+//! What a file of boards is read as.
+
+use crate::board::Square;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    /// Where it starts. A binary file has no lines.
+    pub line: Option<usize>,
+    /// Its own size, which may not be that of the others.
+    pub n: u32,
+    /// All on the board.
+    pub queens: Result<Vec<Square>, String>,
+}
+
+pub enum Entry {
+    Board(Board),
+    /// So many lines that are no part of a board, such as titles.
+    Prose(u64),
+}
+
+pub fn size_fault(rows: u32, n: u32) -> String {
+    format!("it has {rows} row{}, but n is {n}", if rows == 1 { "" } else { "s" })
+}

@@ -1,0 +1,71 @@
+//! A square as it was written, before the board's size and the base of its numbers are known.
+
+use super::chess::ChessSquare;
+use super::conventions::{Base, Conventions};
+use crate::board::Square;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Named(ChessSquare),
+    /// A row and a column.
+    Pair([i64; 2], Numbering),
+}
+
+/// What the way that a pair is written says of its base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbering {
+    Unstated,
+    /// `(4, 1)`. As a whole board it counts from 1, as `solve` writes it. As a constraint it says nothing.
+    Tuple,
+    /// A custom, which `--base` overrules.
+    Custom(u8),
+    Format(u8),
+}
+
+impl Numbering {
+    pub fn base(self, conventions: &Conventions) -> Result<Base, String> {
+        match self {
+            Self::Unstated | Self::Tuple => conventions.given_base("rows and columns"),
+            Self::Custom(first) => Ok(conventions.base_or(first)),
+            Self::Format(first) => Ok(Base::Format(first)),
+        }
+    }
+}
+
+impl Place {
+    /// The same, but a pair that does not state its numbering takes `numbering`.
+    pub(super) fn or_numbered(self, numbering: Numbering) -> Self {
+        match self {
+            Self::Pair(pair, Numbering::Unstated | Numbering::Tuple) => Self::Pair(pair, numbering),
+            _ => self,
+        }
+    }
+
+    /// The same, as one queen of a whole board.
+    pub(super) fn in_board(self) -> Self {
+        match self {
+            Self::Pair(pair, Numbering::Tuple) => Self::Pair(pair, Numbering::Custom(1)),
+            _ => self,
+        }
+    }
+
+    /// The smallest board that has it, in either base.
+    pub(super) fn least_n(self) -> u32 {
+        match self {
+            Self::Named(name) => name.least_n(),
+            Self::Pair([row, column], _) => row.max(column).clamp(0, u32::MAX.into()) as u32,
+        }
+    }
+
+    pub(super) fn on_board(self, n: u32, conventions: &Conventions) -> Result<Square, String> {
+        let (pair, base) = match self {
+            Self::Named(name) => return name.on_board(n),
+            Self::Pair(pair, numbering) => (pair, numbering.base(conventions)?),
+        };
+        let [Some(row), Some(column)] = pair.map(|number| base.line(number, n)) else {
+            let ([row, column], rule) = (pair, base.rule());
+            return Err(format!("the square ({row}, {column}) is off the {n} × {n} board: {rule}"));
+        };
+        Ok(Square::new(row, column))
+    }
+}

@@ -1,0 +1,193 @@
+//! Named values: the members of a JSON object, the labels of a file, or the cells of a batch's row.
+
+use super::parts::Parts;
+use super::position;
+use crate::board::Diagonal;
+use crate::notation::conventions::{Conventions, Symbols};
+use crate::notation::draft::Draft;
+use crate::notation::error::{OnLine, ParseError, printable, quoted};
+use crate::notation::number::{is_missing, truth, whole_number};
+use crate::notation::place::{Numbering, Place};
+use crate::notation::shapes::{self, Setting, squares};
+use crate::notation::tokens::{Bracket, Item, Kind, Lexer, Span};
+use crate::notation::vocabulary::{Field, is_option, is_remark, plain};
+
+/// The problem that a row of a batch states. Each value is a name, its field and its text, which is
+/// JSON if `is_json`. An error comes with the value's name, if that value may be no constraint at all.
+pub fn of_fields<'a>(
+    values: impl Iterator<Item = (&'a str, Field, &'a str)>,
+    is_json: bool,
+    conventions: &Conventions,
+) -> Result<Draft, (Option<&'a str>, String)> {
+    let mut parts = Parts::default();
+    for (name, field, text) in values.filter(|it| !it.2.trim().is_empty()) {
+        let named = |cause| format!("{}: {cause}", printable(name.trim()));
+        if field == Field::Size
+            && let Ok(n) = text.parse()
+        {
+            parts.set_size(1, n).map_err(|it| (None, it.cause))?;
+            continue;
+        }
+        let value =
+            Lexer::value(text, &conventions.symbols).map_err(|it| (None, named(it.cause)))?;
+        apply(&mut parts, name, field, &value.span(), is_json, conventions)
+            .map_err(|it| ((field != Field::Size).then_some(name), it.cause))?;
+    }
+    parts.finish(1, conventions).map_err(|error| (None, error.cause))
+}
+
+/// The squares in the value of a flag.
+pub fn places_in(text: &str) -> Result<Vec<Place>, String> {
+    let (value, mut places) =
+        (Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?, Vec::new());
+    squares::read_all(&value.span(), &mut |_, place| places.push(place)).map_err(|it| it.cause)?;
+    Ok(places)
+}
+
+/// The diagonals in the value of a flag.
+pub fn diagonals_in(text: &str) -> Result<Vec<Diagonal>, String> {
+    let (value, mut parts) =
+        (Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?, Parts::default());
+    exclude(&mut parts, &value.span()).map_err(|it| it.cause)?;
+    Ok(parts.diagonals.into_iter().map(|(_, diagonal)| diagonal).collect())
+}
+
+pub fn is_object(item: &Item) -> bool {
+    item.kind() == Kind::Group(Bracket::Curly)
+        && (item.content().is_empty() || item.content().has(Kind::Colon))
+}
+
+fn is_empty(value: &Span) -> bool {
+    let is_nothing = |item: Item| {
+        matches!(item.kind(), Kind::Blank | Kind::Newline)
+            || item.content().is_empty()
+            || matches!(item.text(), "null" | "None" | "none")
+    };
+    value.clone().all(is_nothing) && !value.whole_text().contains('|')
+}
+
+/// Reads a JSON object. A key that is not known is refused, since it may be a constraint.
+pub fn read_object(
+    parts: &mut Parts,
+    object: Item,
+    conventions: &Conventions,
+) -> Result<(), ParseError> {
+    let (mut rest, mut options) = (object.content(), Vec::new());
+    while let Some(key) = rest.next() {
+        let name = key.content().text();
+        let value = rest.accept(Kind::Colon).and_then(|_| rest.next()).map(|it| it.span());
+        let value = value
+            .ok_or_else(|| ParseError::at(key.line(), format!("{} has no value", quoted(name))))?;
+        match Field::named(name) {
+            Some(field) => apply(parts, name, field, &value, true, conventions)?,
+            None if is_remark(name) || is_empty(&value) => {}
+            None if is_option(name) => options.push(quoted(name)),
+            None => {
+                let known = "constraints are queens, blocked, excluded_diagonals and board";
+                return Err(ParseError::at(
+                    key.line(),
+                    format!("the key {} is unknown; {known}", quoted(name)),
+                ));
+            }
+        }
+    }
+    if !options.is_empty() {
+        parts.notes.push(format!("only flags can set {}, not the file", options.join(" and ")));
+    }
+    Ok(())
+}
+
+pub fn apply(
+    parts: &mut Parts,
+    name: &str,
+    field: Field,
+    value: &Span,
+    is_json: bool,
+    conventions: &Conventions,
+) -> Result<(), ParseError> {
+    let (line, only) = (value.line(), value.exactly().map(|[only]| only));
+    let text = only
+        .filter(|it| it.kind() == Kind::Group(Bracket::Quote))
+        .map_or(value.clone(), |it| it.content());
+    let is_list = is_json && only.is_some_and(|it| it.kind() == Kind::Group(Bracket::Square));
+    let named = |error: ParseError| ParseError {
+        cause: format!("{}: {}", printable(name.trim()), error.cause),
+        ..error
+    };
+    match field {
+        Field::Size if !is_missing(text.text()) => {
+            parts.set_size(line, whole_number("n", text.text()).on_line(line)?)
+        }
+        _ if is_empty(value) => Ok(()),
+        Field::Size => Ok(()),
+        Field::Unique => parts.set_unique(line, truth(name, text.text()).on_line(line)?),
+        Field::Coordinate(mark, axis) => {
+            parts.coordinates.push((
+                line,
+                mark,
+                axis,
+                whole_number(name, text.text()).on_line(line)?,
+            ));
+            Ok(())
+        }
+        Field::Constraints => match text.exactly().filter(|[object]| is_object(object)) {
+            Some([object]) => read_object(parts, object, conventions),
+            None => Err(ParseError::at(line, "constraints must be an object, in { }")),
+        },
+        Field::Squares(mark) => {
+            // JSON's `blocks` is that of XCSP3.
+            let numbering = if is_list && plain(name) == "blocks" {
+                Numbering::Format(0)
+            } else {
+                Numbering::Unstated
+            };
+            let mut put =
+                |line, place: Place| parts.places.push((line, mark, place.or_numbered(numbering)));
+            squares::read_all(value, &mut put).map_err(named)
+        }
+        Field::Diagonals => exclude(parts, value).map_err(named),
+        Field::Board => {
+            let board = match only.filter(|_| is_list && plain(name) == "columns") {
+                Some(columns) => {
+                    let list = shapes::list::of(&columns.content(), Setting::Bracketed);
+                    position::of_list(
+                        shapes::List { numbering: Numbering::Format(0), ..list },
+                        conventions,
+                    )
+                    .on_line(line)
+                }
+                None => position::read(value, conventions),
+            };
+            parts.boards.push((line, board.map_err(named)?));
+            Ok(())
+        }
+    }
+}
+
+/// Reads `sum=4 difference=-2`, in any brackets, with or without the equals signs.
+fn exclude(parts: &mut Parts, value: &Span) -> Result<(), ParseError> {
+    let mut rest = value.clone();
+    while let Some(item) = rest.next() {
+        let (line, family) = (item.line(), item.text().to_lowercase());
+        let diagonal = match (item.kind(), family.as_str()) {
+            (Kind::Group(_), _) => {
+                exclude(parts, &item.content())?;
+                continue;
+            }
+            (Kind::Newline | Kind::Blank, _) => continue,
+            (_, "sum") => Diagonal::Sum,
+            (_, "difference") => Diagonal::Difference,
+            _ => {
+                let cause = format!(
+                    "{} is not a diagonal such as sum=4 or difference=-2",
+                    quoted(item.text())
+                );
+                return Err(ParseError::at(line, cause));
+            }
+        };
+        rest.accept(Kind::Colon);
+        let number = whole_number(&family, rest.next().map_or("", |it| it.text())).on_line(line)?;
+        parts.diagonals.push((line, diagonal(number)));
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! A drawn board: what its symbols mean, and what is wrong with it.
+
+use crate::board::Square;
+use crate::notation::conventions::{BLANK, Content, Mark, Symbols};
+use crate::notation::error::{ParseError, quoted};
+use crate::notation::fen;
+use crate::notation::shapes::{Form, Purpose, Row};
+
+/// The usual symbols, each with a bit. Others cannot be mistaken for anything.
+const USUAL: [char; 10] = ['.', '_', '·', BLANK, '-', '0', '1', 'Q', '*', '#'];
+const OPEN: u16 = 0b11_1111;
+
+fn bit(symbol: char) -> u16 {
+    let symbol = if fen::QUEENS.contains(&symbol) { 'Q' } else { symbol };
+    USUAL.iter().position(|&it| it == symbol).map_or(0, |at| 1 << at)
+}
+
+/// The usual symbols that some rows use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Used(u16);
+
+impl Used {
+    pub fn has(self, symbol: char) -> bool {
+        self.0 & bit(symbol) != 0
+    }
+
+    pub fn has_open(self) -> bool {
+        self.0 & OPEN != 0
+    }
+
+    pub fn first(self, content: Content) -> Option<char> {
+        USUAL
+            .into_iter()
+            .find(|&it| self.has(it) && Symbols::default().meaning(it) == Some(content))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// A symbol that may mean something else, since another already means the same.
+    fn rival(self) -> Option<char> {
+        let is_beside =
+            |symbol, others: u16| self.has(symbol) && self.0 & others & !bit(symbol) != 0;
+        let drawn = OPEN & !bit('0') & !bit(BLANK) | bit('Q');
+        [('-', OPEN & !bit(BLANK)), ('0', OPEN), ('1', drawn)]
+            .into_iter()
+            .find(|it| is_beside(it.0, it.1))
+            .map(|it| it.0)
+    }
+}
+
+/// A row that has been read, less its open squares.
+pub struct DrawnRow {
+    pub line: usize,
+    pub width: usize,
+    pub form: Form,
+    pub follows_gap: bool,
+    pub used: Used,
+    /// The first symbol that has no meaning, and its column from 1.
+    stray: Option<(usize, char)>,
+    /// How many of the grid's marks are in this row.
+    pub marks: usize,
+}
+
+impl DrawnRow {
+    /// Adds the column of each queen and blocked square to `marks`.
+    pub fn read(
+        line: usize,
+        row: &Row,
+        symbols: &Symbols,
+        purpose: Purpose,
+        marks: &mut Vec<(u32, Mark)>,
+    ) -> Self {
+        let (mut used, mut stray, start, mut open) = (0, None, marks.len(), None);
+        for (column, symbol) in row.cells.chars().enumerate() {
+            if open == Some(symbol) {
+                continue;
+            }
+            used |= if symbols.is_named(symbol) { 0 } else { bit(symbol) };
+            match symbols.meaning(symbol) {
+                Some(Content::Open) => open = Some(symbol),
+                // Two queens in a row clash already, so the rest need no memory.
+                Some(Content::Marked(mark))
+                    if purpose == Purpose::Check
+                        && (mark == Mark::Blocked || marks.len() > start + 1) => {}
+                Some(Content::Marked(mark)) => marks.push((column as u32, mark)),
+                None => stray = stray.or(Some((column + 1, symbol))),
+            }
+        }
+        let (width, form, marks) = (row.width, row.form, marks.len() - start);
+        Self { line, width, form, follows_gap: false, used: Used(used), stray, marks }
+    }
+}
+
+pub struct Grid {
+    pub n: u32,
+    pub last_line: usize,
+    pub marks: Vec<(Square, Mark)>,
+    pub used: Used,
+    pub fault: Option<Fault>,
+}
+
+pub struct Fault {
+    pub error: ParseError,
+    /// Whether the grid could not be read, as against being a wrong board.
+    pub is_unclear: bool,
+}
+
+impl Grid {
+    pub fn of_fen(line: usize, text: &str) -> Self {
+        let (marks, fault) = match fen::queens(text) {
+            Ok(queens) => (queens.into_iter().map(|queen| (queen, Mark::Queen)).collect(), None),
+            Err(cause) => {
+                (Vec::new(), Some(Fault { error: ParseError::at(line, cause), is_unclear: false }))
+            }
+        };
+        Self { n: fen::size(text) as u32, last_line: line, marks, used: Used::default(), fault }
+    }
+
+    /// `marks` are those of `rows`, in order. Most rows are `n` wide.
+    pub(super) fn of_rows(
+        rows: &[DrawnRow],
+        n: usize,
+        marks: impl Iterator<Item = (u32, Mark)>,
+    ) -> Self {
+        let numbers =
+            (0..).zip(rows).flat_map(|(number, row)| std::iter::repeat_n(number, row.marks));
+        let marks =
+            numbers.zip(marks).map(|(row, (column, mark))| (Square::new(row, column), mark));
+        let used = rows.iter().fold(Used::default(), |used, row| used.with(row.used));
+        let (last_line, fault) = (rows[rows.len() - 1].line, fault(rows, n, used));
+        Self { n: n as u32, last_line, marks: marks.collect(), used, fault }
+    }
+
+    pub(super) fn unclear(line: usize, cause: String) -> Self {
+        let fault = Some(Fault { error: ParseError::at(line, cause), is_unclear: true });
+        Self { n: 0, last_line: line, marks: Vec::new(), used: Used::default(), fault }
+    }
+}
+
+fn fault(rows: &[DrawnRow], n: usize, used: Used) -> Option<Fault> {
+    let fault = |row: &DrawnRow, is_unclear, cause| {
+        Some(Fault { error: ParseError::at(row.line, cause), is_unclear })
+    };
+    let height = 1 + rows[1..].iter().take_while(|row| !row.follows_gap).count();
+    if height > 3
+        && n >= 2 * height
+        && rows.iter().all(|row| row.marks > 1)
+        && !used.has('*')
+        && !used.has('#')
+    {
+        return fault(
+            &rows[0],
+            true,
+            "these boards stand side by side; put one under another".to_owned(),
+        );
+    }
+    if let Some((row, (column, symbol))) = rows.iter().find_map(|row| Some((row, row.stray?))) {
+        let is_throughout = rows.len() > 1 && rows.iter().all(|row| row.stray.is_some());
+        return fault(row, is_throughout, stray(column, symbol, used));
+    }
+    if let Some(symbol) = used.rival() {
+        let row = rows.iter().find(|row| row.used.has(symbol)).unwrap_or(&rows[0]);
+        let cause = format!(
+            "it is unclear what '{symbol}' is beside this grid's other symbols; say so with --symbols"
+        );
+        return fault(row, true, cause);
+    }
+    if let Some((number, row)) = (1..).zip(rows).find(|(_, row)| row.width != n) {
+        return fault(
+            row,
+            false,
+            format!("row {number} has {} squares, but others have {n}", row.width),
+        );
+    }
+    let plural = if rows.len() == 1 { "" } else { "s" };
+    let cause =
+        || format!("the grid has {} row{plural} of {n} squares, but a board is square", rows.len());
+    (rows.len() != n).then(|| fault(&rows[rows.len() - 1], false, cause()))?
+}
+
+fn stray(column: usize, symbol: char, used: Used) -> String {
+    let place = format!("{} in column {column}", quoted(&symbol.to_string()));
+    match symbol {
+        'X' | 'x' => format!(
+            "{place} could be a queen or a blocked square; write Q or *, \
+             or say which with --symbols queen={symbol} or --symbols blocked={symbol}"
+        ),
+        _ if used.has('0') || used.has('1') => {
+            format!("{place} is not 0 or 1; --symbols can give it a meaning")
+        }
+        _ => format!(
+            "{place} is not a square; write . for open, Q for a queen or * for blocked, \
+             or name your own with --symbols"
+        ),
+    }
+}

@@ -1,0 +1,22 @@
+//! What a text is made of.
+
+use super::grid::Grid;
+use crate::notation::place::Place;
+use crate::notation::shapes::{Leftover, List};
+
+pub enum Record {
+    /// Drawn, or in FEN.
+    Grid(Grid),
+    List(List),
+    /// The squares of one line or one list.
+    Squares(Vec<Place>),
+    /// A line of one number: a size, a count, or a board such as `2413`.
+    Number(String),
+    /// A line of two numbers: a square, a size, or a size and a count.
+    Pair([i64; 2]),
+    /// A line such as `n = 8` or `8x8`.
+    Size([i64; 2]),
+    /// The end of a list that may hold a board's squares.
+    End,
+    Leftover(Leftover),
+}

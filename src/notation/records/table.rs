@@ -1,0 +1,101 @@
+//! Boards in a table whose header numbers the rows, as `row_0,row_1` and `q1,q2` do. Spreadsheets and
+//! DataFrames may add columns of their own, or move these.
+
+use std::collections::BTreeMap;
+
+use crate::notation::number::whole_number;
+use crate::notation::place::Numbering;
+use crate::notation::shapes::{List, list};
+use crate::notation::tokens::{Kind, Span};
+use crate::notation::vocabulary::variable;
+
+const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+
+pub struct Table {
+    /// The cell that holds each row's column.
+    places: Vec<usize>,
+    width: usize,
+    /// None for a table that is aligned with spaces.
+    separator: Option<char>,
+    numbering: Numbering,
+}
+
+fn cells(line: &str, separator: Option<char>) -> Vec<&str> {
+    let Some(separator) = separator else { return line.split_whitespace().collect() };
+    let mut is_quoted = false;
+    let is_end = move |symbol| {
+        is_quoted ^= symbol == '"';
+        symbol == separator && !is_quoted
+    };
+    line.split(is_end).map(|cell| cell.trim().trim_matches('"')).collect()
+}
+
+impl Table {
+    /// None if `line` is no such header.
+    pub fn of_header(line: &Span) -> Option<Self> {
+        if !line.has(Kind::Word) || line.has(Kind::Colon) {
+            return None;
+        }
+        let text = line.whole_text();
+        let separator = SEPARATORS.into_iter().find(|&it| text.contains(it));
+        let names = cells(text, separator);
+        // After a name such as `id`, bare numbers will do.
+        let numbered =
+            |name| variable(name).or(separator.and(name.parse().ok().map(|row| ("", row))));
+        let (stem, _) = names.iter().rev().find_map(|name| numbered(name))?;
+        let row = |(at, name)| numbered(name).filter(|it| it.0 == stem).map(|it| (it.1, at));
+        let rows = BTreeMap::from_iter(names.iter().copied().enumerate().filter_map(row));
+        let first = i64::from(!rows.contains_key(&0));
+        let is_ours = stem.eq_ignore_ascii_case("row") && first == 0;
+        let is_in_order =
+            !stem.is_empty() || (rows.values().is_sorted() && names[0].eq_ignore_ascii_case("id"));
+        // `c1 c2 c3 c4` are chess squares.
+        let is_header = stem != "c"
+            && rows.keys().copied().eq(first..first + rows.len() as i64)
+            && is_in_order
+            && (rows.len() > 3 || is_ours && text.contains('_'));
+        let numbering = if is_ours { Numbering::Format(0) } else { Numbering::Unstated };
+        is_header.then(|| Self {
+            places: rows.into_values().collect(),
+            width: names.len(),
+            separator,
+            numbering,
+        })
+    }
+
+    /// None if `line` is no row of the table, and so is read as any other line is.
+    pub fn row(&self, line: &Span) -> Option<List> {
+        let cells = cells(line.whole_text(), self.separator);
+        // A printed DataFrame has no name above its index.
+        let shift = usize::from(self.separator.is_none() && cells.len() == self.width + 1);
+        let entries = line.clone().filter(list::is_entry).count();
+        let is_row = match self.separator {
+            Some(_) if self.width > 1 => {
+                cells.len() > 1
+                    && (entries > 0 || line.has(Kind::Word) && cells.len() == self.width)
+            }
+            _ => 2 * entries > cells.len(),
+        };
+        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1);
+        let length = self.places.len();
+        if !is_row
+            || (filled != self.width + shift && 2 * entries < length && entries != 0)
+            || line.has_group() && entries < length
+        {
+            return None;
+        }
+        let column = |&at: &usize| whole_number("a column", cells.get(at + shift).unwrap_or(&""));
+        let list = match self.places.iter().map(column).collect() {
+            _ if filled > self.width + shift => {
+                Err(format!("it has {filled} cells, but the header has {}", self.width))
+            }
+            columns => columns,
+        };
+        Some(
+            list.map_or_else(
+                |cause| List::broken(length, cause),
+                |it| List::new(it, self.numbering),
+            ),
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! A column for each row, in any brackets or none: `2 4 1 3`, `[1, 3, 0, 2]`. Or as variables: `Q_2 = 3`.
+
+use super::part::{List, Setting};
+use crate::notation::number::{is_missing, whole_number};
+use crate::notation::place::Numbering;
+use crate::notation::tokens::{Bracket, Item, Kind, Span};
+use crate::notation::vocabulary::{self, Axis, Sense, sense};
+
+/// Whether `item` is a number, or stands where one is missing.
+pub fn is_entry(item: &Item) -> bool {
+    match item.kind() {
+        Kind::Number => true,
+        Kind::Word | Kind::Decoration => is_missing(item.text()),
+        _ => false,
+    }
+}
+
+/// Reads each item of `span` as a column.
+pub fn of(span: &Span, setting: Setting) -> List {
+    let column = |(at, item): (usize, Item)| match at > 0
+        && item.gap().len() > 1
+        && item.gap().matches(',').count() > 1
+    {
+        true => Err("a column is missing".to_owned()),
+        false => whole_number("a column", item.text()),
+    };
+    let columns = span.clone().enumerate().map(column).collect();
+    // Only the layout that `solve` writes has a custom.
+    let is_plain = setting != Setting::Bracketed && !span.text().contains(',');
+    let numbering = if is_plain { Numbering::Custom(1) } else { Numbering::Unstated };
+    List {
+        length: span.clone().count(),
+        columns,
+        numbering,
+        setting,
+        is_open: span.last_gap().contains(','),
+    }
+}
+
+/// Whether all that a bracket holds is meant as a list of columns, though some are no numbers.
+pub fn fills(content: &Span, bracket: Bracket) -> bool {
+    let (mut length, mut entries, mut has_commas) = (0, 0, true);
+    for item in content.clone() {
+        if item.is_group() || item.kind() == Kind::Colon {
+            return false;
+        }
+        has_commas &= length == 0 || item.gap().contains(',');
+        length += 1;
+        entries += usize::from(is_entry(&item) && !is_measure(&item));
+    }
+    let may_have_slips = has_commas && length > 2;
+    match bracket {
+        Bracket::Round => {
+            length > 2 && (entries == length || may_have_slips && 2 * entries > length)
+        }
+        _ => {
+            length > 1
+                && (entries == length
+                    || may_have_slips
+                        && (entries > 0 || content.clone().all(|it| it.text().len() == 1)))
+        }
+    }
+}
+
+/// A time or a rate, which is no slip for a column.
+fn is_measure(item: &Item) -> bool {
+    item.kind() == Kind::Number && item.text().contains('.') && item.whole_number().is_none()
+}
+
+/// Takes three or more numbers that start `rest`. `is_first` if no word stands before them but a label.
+pub fn take_run<'a>(rest: &mut Span<'a>, is_first: bool) -> Option<Span<'a>> {
+    rest.first().filter(is_entry)?;
+    let is_pause = |it: Item| it.is_group() || matches!(it.kind(), Kind::Colon | Kind::Newline);
+    let mut after = rest.clone();
+    let run = after.take_before(|it| !is_entry(it));
+    // With a slip in it, as in `2 4 x 3`, a list must be all that is left of the line.
+    if is_first && after.first().is_some_and(|it| !is_pause(it)) {
+        let mut end = rest.clone();
+        let all = end.take_before(|it| is_pause(*it));
+        let weigh = |it: Item| match it.text().chars().nth(1) {
+            _ if is_entry(&it) => 1,
+            None if it.text() != "-" => -1,
+            _ => -3,
+        };
+        let is_list = all.clone().count() > 3 && all.clone().map(weigh).sum::<i64>() >= 0;
+        if is_list
+            && all.clone().last().is_some_and(|it| is_entry(&it))
+            && end.accept(Kind::Colon).is_none()
+        {
+            *rest = end;
+            return Some(all);
+        }
+    }
+    let length = run.clone().count();
+    (length > 2 && 2 * run.clone().filter(is_measure).count() < length).then(|| {
+        *rest = after;
+        run
+    })
+}
+
+/// `span` without a number that is set apart before a list or a row: `1.`, `1)`, `1 -`, or one
+/// before a gap that is unlike the others.
+pub fn without_index<'a>(span: &Span<'a>) -> Span<'a> {
+    let mut rest = span.clone();
+    let Some((index, next)) = rest.accept(Kind::Number).zip(rest.first()) else {
+        return span.clone();
+    };
+    if next.gap() == " " && next.kind() == Kind::Number && !index.text().ends_with('.') {
+        return span.clone();
+    }
+    let is_wide = |gap: &str| gap.contains(['\t', '|', ')']) || gap.len() > 3;
+    let has_dash = rest.clone().filter(|it| it.text() == "-").count() == 1
+        && rest.clone().nth(1).is_some_and(|it| it.kind() == Kind::Number && it.text() != "0")
+        && rest.next_if(|it| it.text() == "-").is_some();
+    let is_apart = has_dash
+        || (index.text().ends_with('.') && !next.text().ends_with('.'))
+        || (is_wide(next.gap()) && !rest.clone().skip(1).any(|it| is_wide(it.gap())));
+    if is_apart && rest.clone().nth(2).is_some() { rest } else { span.clone() }
+}
+
+/// Takes `Q_2 = 3`, `q[2] = 3` or `Row 2: 3`, and returns both numbers. In an object, `2: 3` will do.
+pub fn take_variable(rest: &mut Span, is_member: bool) -> Option<(i64, Option<i64>)> {
+    let mut ahead = rest.clone();
+    let name = ahead.next()?;
+    let index = match vocabulary::variable(name.content().text()) {
+        Some((_, index)) => index,
+        None if is_member && name.kind() == Kind::Number => name.whole_number()?,
+        None if !vocabulary::is_variable(name.text()) => return None,
+        None => {
+            let index = ahead.next()?;
+            // In `Column 2: 3` the value is a row, and in `Q(8) = 92` it is a count.
+            let is_other = match index.kind() {
+                Kind::Group(bracket) => bracket == Bracket::Round && name.text() == "Q",
+                _ => sense(name.text()) == Sense::Line(Axis::Column),
+            };
+            index.content().exactly::<1>().filter(|_| !is_other)?[0].whole_number()?
+        }
+    };
+    ahead.accept(Kind::Colon)?;
+    ahead.next_if(|it| sense(it.text()) == Sense::Line(Axis::Column));
+    let value = ahead.next_if(is_entry)?;
+    let mut next = ahead.clone();
+    if next.accept(Kind::Number).is_some() && next.accept(Kind::Colon).is_none() {
+        return None;
+    }
+    *rest = ahead;
+    Some((index, value.whole_number()))
+}

@@ -1,0 +1,13 @@
+//! Finds the shapes in a statement. Each has one small reader, and what none takes is a leftover
+//! unless it is prose.
+
+pub mod list;
+mod part;
+mod prose;
+mod row;
+mod scanner;
+pub mod size;
+pub mod squares;
+
+pub use part::{Doubt, FROM_ZERO, Form, Leftover, List, Part, Purpose, Row, Setting};
+pub use scanner::Scanner;

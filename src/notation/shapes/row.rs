@@ -1,0 +1,196 @@
+//! A row of a drawing: `.Q..`, `0 1 0 0`, `4 | . | Q | . | . |`, `,Q,,` or `[ ][Q][ ][ ]`.
+
+use super::part::{Doubt, Form, Row};
+use crate::notation::conventions::{BLANK, Content, Symbols, is_visible};
+use crate::notation::fen::is_fen;
+use crate::notation::number::digit;
+use crate::notation::tokens::{Bracket, Item, Kind, Span};
+
+/// Shorter rows of dots are never taken for a rule.
+const LEAST_RULE_OF_DOTS: usize = 20;
+const MAX_FOREIGN_WIDTH: usize = 64;
+
+/// The row that all of `span` is. Its symbols go into `cells`. `is_listed` if it is within brackets.
+pub fn read<'a>(
+    span: &Span,
+    is_listed: bool,
+    symbols: &Symbols,
+    cells: &'a mut String,
+) -> Option<Row<'a>> {
+    let span = if is_listed { span.clone() } else { without_numbers(span) };
+    cells.clear();
+    let form = match span.exactly() {
+        Some([word]) if word.kind() == Kind::Word && word.text().chars().nth(1).is_some() => {
+            cells.push_str(span.whole_text().trim());
+            let (width, doubt) = (cells.chars().count(), Some(Doubt::Foreign));
+            let row = Row { cells, width, form: Form::Packed, doubt };
+            return may_be_drawn(row.cells, width).then_some(row);
+        }
+        Some([only]) if is_packed(only) => {
+            cells.extend(only.text().chars().filter(|&symbol| is_visible(symbol)));
+            Form::Packed
+        }
+        _ => read_cells(&span, is_listed, symbols, cells)?,
+    };
+    let width = if cells.is_ascii() { cells.len() } else { cells.chars().count() };
+    let doubt = judge(cells, width, form, symbols)?;
+    Some(Row { cells, width, form, doubt })
+}
+
+fn is_packed(item: Item) -> bool {
+    let text = item.text();
+    match item.kind() {
+        Kind::Number => text.len() > 1 && text.bytes().all(|byte| byte.is_ascii_digit()),
+        Kind::Cells => {
+            text.chars().filter(|&it| is_visible(it)).nth(1).is_some()
+                || item.span().whole_text().trim() == text
+        }
+        _ => false,
+    }
+}
+
+/// `span` without the number that may stand before a row, and again after it.
+fn without_numbers<'a>(span: &Span<'a>) -> Span<'a> {
+    let mut rest = span.clone();
+    let Some(number) = rest.accept(Kind::Number) else { return span.clone() };
+    let is_drawn = |item: Item| item.kind() == Kind::Cells;
+    // In `0 Q 0 0` the first number is a square, and `1 Q` is a title.
+    let is_square = number.text() == "0"
+        && rest.clone().filter(|it| it.text() == "0").count()
+            > usize::from(rest.clone().any(|it| it.text() == "."));
+    let is_outside_box = rest.whole_text().trim_start().starts_with('|')
+        && !number.gap().contains('|')
+        && rest.last_gap().trim_end().ends_with('|');
+    if !is_outside_box && (is_square || !rest.clone().any(is_drawn) || rest.text().len() < 2) {
+        return span.clone();
+    }
+    let is_repeat = |rest: &Span| rest.exactly().is_some_and(|[last]| last.text() == number.text());
+    let has_repeat = !rest.last_gap().contains('|');
+    rest.take_until(|rest| has_repeat && is_repeat(rest))
+}
+
+/// Reads squares that stand apart. Between bars, commas or tabs, nothing at all is a square too.
+fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut String) -> Option<Form> {
+    let text = span.whole_text();
+    let separator = ['|', ',', ';'].into_iter().find(|&it| text.contains(it)).unwrap_or('\t');
+    let count =
+        |gap: &str| if is_listed || gap == " " { 0 } else { gap.matches(separator).count() };
+    let (mut leading, mut has_inner_blank, mut others) = (None, false, 0);
+    for item in span.clone() {
+        let before = count(item.gap());
+        if leading.is_some() {
+            cells.extend(std::iter::repeat_n(BLANK, before.saturating_sub(1)));
+            has_inner_blank |= before > 1;
+        }
+        leading.get_or_insert(before);
+        let symbol = cell(item, is_listed)?;
+        cells.push(symbol);
+        // Most lines of numbers are no row, and this says so early.
+        others += usize::from(symbol.is_ascii_digit() && symbols.meaning(symbol).is_none());
+        if others > 3 && 2 * others > cells.len() {
+            return None;
+        }
+    }
+    let (is_boxed, trailing) = (separator == '|', count(span.last_gap()));
+    let has_open =
+        cells.chars().any(|it| it != BLANK && symbols.meaning(it) == Some(Content::Open));
+    let (leading, trailing) = match leading {
+        None if is_boxed => (0, trailing.saturating_sub(1)),
+        None => (0, trailing + usize::from(trailing > 0)),
+        Some(leading) if is_boxed => (leading.saturating_sub(1), trailing.saturating_sub(1)),
+        // A list's last comma, an indent, or a spreadsheet's empty columns.
+        Some(leading) if has_open || (!has_inner_blank && leading == 0 && trailing < 2) => (0, 0),
+        Some(leading) => (leading, trailing),
+    };
+    cells.insert_str(0, &String::from_iter(std::iter::repeat_n(BLANK, leading)));
+    cells.extend(std::iter::repeat_n(BLANK, trailing));
+    Some(if is_boxed { Form::Boxed } else { Form::Spaced })
+}
+
+fn cell(item: Item, is_listed: bool) -> Option<char> {
+    match item.kind() {
+        Kind::Blank => Some(BLANK),
+        Kind::Number | Kind::Word | Kind::Cells | Kind::Decoration => {
+            digit(item.text()).or_else(|| {
+                let mut symbols = item.text().chars().filter(|&symbol| is_visible(symbol));
+                symbols.next().filter(|_| symbols.next().is_none())
+            })
+        }
+        Kind::Group(Bracket::Square) if !is_listed && !item.gap().contains(',') => {
+            match item.content().exactly() {
+                Some([only]) => cell(only, true),
+                None => (item.content().is_empty() && item.content().whole_text() != "")
+                    .then_some(BLANK),
+            }
+        }
+        _ => None,
+    }
+}
+
+/// None if `cells` are no row, and else what they may be instead.
+fn judge(cells: &str, width: usize, form: Form, symbols: &Symbols) -> Option<Option<Doubt>> {
+    let first = cells.chars().next()?;
+    if width < LEAST_RULE_OF_DOTS && cells.bytes().all(|byte| matches!(byte, b'.' | b'Q')) {
+        return Some(None);
+    }
+    let count = |is_such: &dyn Fn(char) -> bool| cells.chars().filter(|&it| is_such(it)).count();
+    let known = count(&|it| it == '1' || symbols.is_square(it));
+    let digits = count(&|it| it.is_ascii_digit() && !symbols.is_named(it));
+    if digits > 0 && digits + count(&|it| it == BLANK) == width {
+        let is_size = form == Form::Packed && first != '0';
+        // `0 1 2` and `1 0 3 2` are columns, and `8,,,` is a size.
+        let is_row =
+            width > 1 && 2 * known > width && (known == width || (digits == width && known > 2));
+        return is_row.then_some((is_size || width == 2).then_some(Doubt::Numbers));
+    }
+    if cells.chars().all(|it| it == first) && !symbols.is_named(first) && symbols.is_square(first) {
+        return match first {
+            BLANK if form == Form::Boxed => (width > 1).then_some(None),
+            '.' if width < LEAST_RULE_OF_DOTS => Some(None),
+            '.' | '-' | '_' | '*' | '#' | BLANK => Some(Some(Doubt::Rule(first))),
+            'X' | 'x' if width < 3 => None,
+            _ => Some(None),
+        };
+    }
+    if 2 * known > width && count(&|it| it.is_ascii_digit() && !symbols.is_square(it)) * 2 < width {
+        return Some(None);
+    }
+    may_be_drawn(cells, width).then_some(Some(Doubt::Foreign))
+}
+
+/// Whether `cells` could be a row in symbols that we do not know.
+fn may_be_drawn(cells: &str, width: usize) -> bool {
+    (3..=MAX_FOREIGN_WIDTH).contains(&width)
+        && !cells.contains(|it: char| it.is_ascii_digit())
+        && cells.char_indices().any(|(at, symbol)| cells[..at].contains(symbol))
+}
+
+/// The rows that stand together in `span`, as in `.Q.. ...Q Q... ..Q.` or `.Q../...Q/Q.../..Q.`,
+/// each with its line. Outside a list they must make a square, or nearly.
+pub fn several<'a>(
+    span: &Span<'a>,
+    is_listed: bool,
+    symbols: &Symbols,
+) -> Option<Vec<(usize, &'a str)>> {
+    let first = span.first().filter(|it| it.text().len() > 1)?;
+    let rows = if first.kind() == Kind::Word && first.text().contains('/') {
+        let text = span.whole_text().trim_matches([' ', ',', '"', '\'', '/']);
+        let has_zeros = text.split('/').any(|row| row.starts_with('0'));
+        span.exactly::<1>().filter(|_| has_zeros || !is_fen(text))?;
+        Vec::from_iter(text.split('/').map(|row| (first.line(), row)))
+    } else {
+        let is_row = |it: Item| matches!(it.kind(), Kind::Cells | Kind::Word) || is_packed(it);
+        span.clone().map(|it| is_row(it).then(|| (it.line(), it.text()))).collect::<Option<_>>()?
+    };
+    let (height, width) = (rows.len(), |row: &str| row.chars().count());
+    let count = |is_such: &dyn Fn(&str) -> bool| rows.iter().filter(|it| is_such(it.1)).count();
+    let is_drawn =
+        |row: &str| 2 * row.matches(|it| it == '1' || symbols.is_square(it)).count() > width(row);
+    let is_number = |row: &str| !row.starts_with('0') && row.bytes().all(|it| it.is_ascii_digit());
+    let is_square =
+        height > 1 && count(&|row| width(row) == height) + usize::from(height > 3) >= height;
+    let is_known = 2 * count(&is_drawn) > height && count(&is_number) < height;
+    let is_foreign =
+        || height > 3 && is_square && count(&|row| may_be_drawn(row, width(row))) == height;
+    (is_known && (is_square || (is_listed && height > 1)) || is_foreign()).then_some(rows)
+}

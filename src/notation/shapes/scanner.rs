@@ -1,0 +1,449 @@
+//! Walks a statement, and offers each part of it to the readers of the shapes.
+
+use super::part::{Doubt, Form, Leftover, List, Part, Purpose, Row, Setting};
+use super::prose::{self, Wording};
+use super::{list, row, size, squares};
+use crate::notation::conventions::{Symbols, is_visible};
+use crate::notation::fen;
+use crate::notation::number::{digit, is_missing};
+use crate::notation::place::{Numbering, Place};
+use crate::notation::tokens::{Bracket, Item, Kind, Span};
+use crate::notation::vocabulary::{Field, Sense, is_remark, sense};
+
+/// So many squares are a board, whatever words stand around them.
+const SQUARES_OF_A_BOARD: usize = 4;
+
+/// Takes each part, with its line.
+type Sink<'a> = dyn FnMut(usize, Part) + 'a;
+
+pub struct Scanner {
+    purpose: Purpose,
+    symbols: Symbols,
+    cells: String,
+}
+
+/// What stands before a span, or around it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    wording: Wording,
+    /// Whether any word stands after the last colon.
+    is_in_sentence: bool,
+    bracket: Option<Bracket>,
+}
+
+/// Each method that reads returns whether it found a shape.
+impl Scanner {
+    pub fn new(purpose: Purpose, symbols: &Symbols) -> Self {
+        Self { purpose, symbols: symbols.clone(), cells: String::new() }
+    }
+
+    pub fn read(&mut self, span: &Span, sink: &mut Sink) -> bool {
+        self.lines(span, Context::default(), sink)
+    }
+
+    fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
+        let (mut rest, mut is_found) = (span.clone(), false);
+        loop {
+            is_found |=
+                self.line(&rest.take_before(|it| it.kind() == Kind::Newline), context, sink);
+            if rest.next().is_none() {
+                return is_found;
+            }
+        }
+    }
+
+    /// Reads a line, or what a bracket holds, and accounts for what is left of it.
+    fn line(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
+        let has_words = span.has(Kind::Word);
+        let mut least_n = has_words.then(|| prose::rule(span)).flatten();
+        let is_found = if least_n.is_some() || (has_words && prose::has_ban(span)) {
+            // Beside such words, a shape is no board.
+            self.shapes(span, context, &mut |_, part| match part {
+                Part::Row(Row { doubt: Some(_), .. }) | Part::Number(_) | Part::End => {}
+                Part::Leftover(leftover) => least_n = least_n.or(Some(leftover.least_n)),
+                _ => least_n = Some(0),
+            })
+        } else {
+            self.shapes(span, context, sink)
+        };
+        if !is_found && least_n.is_none() {
+            let is_bare =
+                !has_words && context.wording == Wording::None && context.bracket.is_none();
+            let numbers = span.clone().filter(|it| it.kind() == Kind::Number).count();
+            let is_fraction = span.text().contains('/');
+            least_n = if is_bare && numbers > 1 && !is_fraction {
+                Some(0)
+            } else {
+                prose::fragment(span, self.purpose)
+            };
+        }
+        if let Some(least_n) = least_n {
+            sink(span.line(), Part::Leftover(Leftover::new(span.whole_text(), least_n)));
+        }
+        is_found && least_n.is_none()
+    }
+
+    /// Tries the shapes that take all of a line but its label, and then those that may stand anywhere.
+    fn shapes(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
+        if context.bracket.is_some() {
+            return self.scan(span, context, sink);
+        }
+        let (mut rest, mut body) = (span.clone(), span.clone());
+        while rest.any(|item| item.kind() == Kind::Colon) {
+            body = rest.clone();
+        }
+        let (line, label) = (span.line(), span.up_to(&body));
+        let is_bare = label.is_empty() && context.wording == Wording::None;
+        let body = list::without_index(&body);
+        let is_labelled = !span.up_to(&body).is_empty();
+        if self.drawing(&body, is_labelled, sink) {
+            if !label.is_empty() {
+                self.scan(&label, context, sink);
+            }
+            return true;
+        }
+        let number = body.exactly().filter(|[it]| it.kind() == Kind::Number);
+        // After `Solution 1:`, a long number may be a board such as `2413`.
+        let may_be_board = |number: Item| {
+            self.purpose == Purpose::Check
+                && number.text().len() > 3
+                && label
+                    .first()
+                    .is_some_and(|it| ["solution", "board"].contains(&&*it.text().to_lowercase()))
+        };
+        let part = match (size::read(span), number, squares::pair(&body)) {
+            (Some(size), ..) if context.wording == Wording::None => Part::Size(size),
+            (_, Some([number]), _) if is_bare || may_be_board(number) => {
+                Part::Number(number.text())
+            }
+            (_, _, Some(pair)) if is_bare => Part::Pair(pair),
+            _ if is_bare
+                && squares::bare_pairs(&body).is_some_and(|it| it.len() >= SQUARES_OF_A_BOARD) =>
+            {
+                Part::Squares(squares::bare_pairs(&body).unwrap_or_default())
+            }
+            _ => return self.scan(if label.is_empty() { &body } else { span }, context, sink),
+        };
+        sink(line, part);
+        true
+    }
+
+    /// Reads the row or rows that are all of `span`. A row that may be text is passed on, but not found.
+    fn drawing(&mut self, span: &Span, is_labelled: bool, sink: &mut Sink) -> bool {
+        if let Some(rows) = row::several(span, false, &self.symbols) {
+            sink(span.line(), Part::End);
+            self.rows(&rows, sink);
+            sink(span.line(), Part::End);
+            return true;
+        }
+        let Some(row) = row::read(span, false, &self.symbols, &mut self.cells) else {
+            return false;
+        };
+        let doubt = row.doubt;
+        if is_labelled && (matches!(doubt, Some(Doubt::Numbers | Doubt::Foreign)) || row.width < 3)
+        {
+            return false;
+        }
+        sink(span.line(), Part::Row(row));
+        matches!(doubt, None | Some(Doubt::Numbers))
+    }
+
+    fn rows(&mut self, rows: &[(usize, &str)], sink: &mut Sink) {
+        for &(line, text) in rows {
+            self.cells.clear();
+            self.cells.extend(text.chars().filter(|&symbol| is_visible(symbol) && symbol != ','));
+            let (cells, width) = (&self.cells[..], self.cells.chars().count());
+            let row = Row { cells, width, form: Form::Packed, doubt: None };
+            sink(line, Part::Row(row));
+        }
+    }
+
+    /// Reads the shapes that may stand anywhere in a line.
+    fn scan(&mut self, span: &Span, mut context: Context, sink: &mut Sink) -> bool {
+        let (mut rest, mut places, mut is_found) = (span.clone(), Vec::new(), false);
+        let (mut is_first, mut follows_title) = (true, false);
+        while let Some(item) = rest.first() {
+            let (line, before) = (item.line(), rest.clone());
+            let was_first = std::mem::replace(&mut is_first, item.kind() == Kind::Colon);
+            let is_name = std::mem::replace(&mut follows_title, sense(item.text()) == Sense::Title)
+                && item.text().starts_with(char::is_uppercase);
+            if let Some((index, value)) = list::take_variable(&mut rest, false) {
+                sink(line, Part::Variable { index, value });
+            } else if let Some(place) = squares::take(&mut rest) {
+                // The name of a fact is a word like any other.
+                if matches!(place, Place::Pair(_, Numbering::Custom(1))) {
+                    context.wording =
+                        context.wording.max(prose::wording(&item)).max(Wording::Placing);
+                }
+                places.extend((!is_name).then_some(place));
+                continue;
+            } else if let Some(run) = list::take_run(&mut rest, was_first) {
+                let is_alone = context.bracket.is_none() && run.text().len() == span.text().len();
+                let is_indented = !item.gap().is_empty();
+                let setting =
+                    if is_alone { Setting::Alone { is_indented } } else { Setting::Worded };
+                self.list(line, list::of(&run, setting), context, sink);
+            } else if self.is_position(item, was_first, context) {
+                sink(line, Part::Fen(item.text()));
+                rest.next();
+                // Whose move it is, and what else a chess program adds.
+                if rest.next_if(|it| matches!(it.text(), "w" | "b")).is_some() {
+                    rest.take_before(|it| !it.text().chars().all(|it| "-KQkq".contains(it)));
+                    let _ = (rest.accept(Kind::Number), rest.accept(Kind::Number));
+                }
+            } else if item.kind() == Kind::Cells
+                && context.bracket == Some(Bracket::Square)
+                && item.text().len() > 3
+            {
+                self.rows(&[(line, item.text())], sink);
+                rest.next();
+            } else if item.is_group() {
+                rest.next();
+                let is_alone = was_first && rest.clone().all(|it| it.text() == ".");
+                is_found |= self.group(item, is_alone, context, sink);
+                continue;
+            } else {
+                let is_entry = list::is_entry(&item);
+                if is_entry {
+                    rest.take_before(|it| !list::is_entry(it));
+                } else {
+                    rest.next();
+                }
+                // In a list of boards, anything that is no list is a broken one.
+                if is_entry
+                    && context.bracket == Some(Bracket::Square)
+                    && span.first().into_iter().chain(rest.first()).any(|it| it.is_group())
+                {
+                    let cause =
+                        format!("it is {}", Leftover::new(before.up_to(&rest).text(), 0).quoted);
+                    self.list(line, List::broken(0, cause), context, sink);
+                }
+                let ends_label = rest.first().is_some_and(|it| it.kind() == Kind::Colon);
+                let numbers = if ends_label { Wording::Heading } else { Wording::Placing };
+                context.wording =
+                    context.wording.max(if is_entry { numbers } else { prose::wording(&item) });
+                context.is_in_sentence =
+                    !is_first && (context.is_in_sentence || item.kind() == Kind::Word);
+                continue;
+            }
+            is_found = true;
+        }
+        is_found | self.places(span, places, context, sink)
+    }
+
+    fn is_position(&self, item: Item, is_first: bool, context: Context) -> bool {
+        let text = item.text();
+        item.kind() == Kind::Word && fen::is_fen(text) && {
+            // A date or a fraction is none, though `2/2` alone is an empty board.
+            let is_meant = text.contains(fen::QUEENS)
+                || (self.purpose == Purpose::Problem
+                    && is_first
+                    && context.wording <= Wording::Heading
+                    && context.bracket.is_none());
+            fen::size(text) > 3 || (is_meant && fen::queens(text).is_ok())
+        }
+    }
+
+    fn list(&self, line: usize, mut list: List, context: Context, sink: &mut Sink) {
+        if context.wording != Wording::None {
+            let is_doubtful = context.is_in_sentence && context.wording > Wording::Heading;
+            if self.purpose == Purpose::Problem
+                && (is_doubtful || list.least_n() as usize > list.length)
+            {
+                let text =
+                    Vec::from_iter(list.columns.iter().flatten().take(20).map(i64::to_string));
+                return sink(line, Part::Leftover(Leftover::new(&text.join(" "), list.least_n())));
+            }
+            list.setting = Setting::Worded;
+        }
+        sink(line, Part::List(list));
+    }
+
+    /// Squares are queens only where the words around them say no other.
+    fn places(&self, span: &Span, places: Vec<Place>, context: Context, sink: &mut Sink) -> bool {
+        let Some(least_n) = places.iter().map(|place| place.least_n()).min() else { return false };
+        let is_board = places.len() >= SQUARES_OF_A_BOARD;
+        let are_queens = match (self.purpose, context.wording) {
+            (_, Wording::None) => true,
+            (Purpose::Problem, wording) => is_board && wording == Wording::Heading,
+            (Purpose::Check, wording) => is_board || wording == Wording::Placing,
+        };
+        // Beside the word "queen", a square just off the board is a slip.
+        let least_n =
+            if context.wording == Wording::Placing && least_n <= 26 && span.has(Kind::Word) {
+                0
+            } else {
+                least_n
+            };
+        let leftover = || Part::Leftover(Leftover::new(span.whole_text(), least_n));
+        sink(span.line(), if are_queens { Part::Squares(places) } else { leftover() });
+        are_queens
+    }
+
+    /// `is_alone` if it is all of its line but a label.
+    fn group(&mut self, group: Item, is_alone: bool, context: Context, sink: &mut Sink) -> bool {
+        let Kind::Group(bracket) = group.kind() else { return false };
+        let (content, line) = (group.content(), group.line());
+        let is_found = match bracket {
+            Bracket::Quote if !content.has(Kind::Newline) => {
+                return self.line(&content, Context { bracket: None, ..context }, sink);
+            }
+            Bracket::Quote => self.lines(&content, Context { bracket: None, ..context }, sink),
+            Bracket::Curly if content.has(Kind::Colon) => self.object(content.clone(), sink),
+            _ if group.is_resumed() && content.is_empty() => true,
+            _ => {
+                let is_board = bracket == Bracket::Square
+                    && context.wording <= Wording::Heading
+                    && (is_alone || context.bracket == Some(Bracket::Square));
+                let is_short = content.is_empty()
+                    || content.exactly().is_some_and(|[it]| it.kind() == Kind::Number);
+                if is_board && is_short {
+                    let setting = if context.bracket.is_some() {
+                        Setting::Bracketed
+                    } else {
+                        Setting::Worded
+                    };
+                    let list =
+                        List { numbering: Numbering::Unstated, ..list::of(&content, setting) };
+                    sink(line, Part::List(list));
+                    return true;
+                }
+                // MATLAB and MiniZinc part the rows of one list with semicolons and bars.
+                let (mut rest, mut parts, mut is_found) = (content.clone(), 0, false);
+                while let Some(first) = rest.next() {
+                    rest.take_before(|it| {
+                        !first.is_group()
+                            && it.gap().contains([';', '|'])
+                            && first.span().up_to(&it.span()).nth(1).is_some()
+                    });
+                    is_found |= self.items(&first.span().up_to(&rest), bracket, context, sink);
+                    parts += 1;
+                }
+                if parts == 1 && !self.holds_parts(&content) {
+                    return is_found;
+                }
+                is_found
+            }
+        };
+        if is_found && !group.is_suspended() {
+            sink(content.line(), Part::End);
+        }
+        is_found
+    }
+
+    /// Whether a list is more than one row, so that its end is that of a board.
+    fn holds_parts(&self, content: &Span) -> bool {
+        let is_part = |it: Item| {
+            it.is_group()
+                || (it.kind() != Kind::Blank
+                    && digit(it.text()).is_none()
+                    && it.text().chars().filter(|&it| is_visible(it)).nth(1).is_some())
+        };
+        content.first().is_some_and(|it| it.is_group())
+            || content.clone().filter(|it| is_part(*it)).nth(1).is_some()
+    }
+
+    /// Reads what a list holds.
+    fn items(
+        &mut self,
+        content: &Span,
+        bracket: Bracket,
+        context: Context,
+        sink: &mut Sink,
+    ) -> bool {
+        let line = content.line();
+        let tiny =
+            content.exactly().filter(|_| self.purpose == Purpose::Problem).and_then(tiny_matrix);
+        if let Some(rows) = tiny.or_else(|| row::several(content, true, &self.symbols)) {
+            self.rows(&rows, sink);
+            return true;
+        }
+        let row = row::read(content, true, &self.symbols, &mut self.cells);
+        if let Some(mut row) = row.filter(|it| {
+            it.doubt != Some(Doubt::Numbers)
+                && (bracket == Bracket::Square || (it.width > 2 && it.form != Form::Packed))
+        }) {
+            row.doubt
+                .take_if(|it| *it != Doubt::Foreign && row.width > 1 && row.form != Form::Packed);
+            let is_sure = row.doubt.is_none();
+            sink(line, Part::Row(row));
+            if is_sure {
+                return true;
+            }
+        }
+        if let Some(places) = squares::joined_pairs(content) {
+            return self.places(content, places, context, sink);
+        }
+        if list::fills(content, bracket) {
+            self.list(line, list::of(content, Setting::Bracketed), context, sink);
+            return true;
+        }
+        self.line(content, Context { bracket: Some(bracket), ..context }, sink)
+    }
+
+    fn object(&mut self, members: Span, sink: &mut Sink) -> bool {
+        // The API may give a board both ways.
+        let has_columns = members.clone().any(|it| it.text() == "columns");
+        let (mut rest, mut is_found) = (members, false);
+        while let Some(first) = rest.first() {
+            if let Some((index, value)) = list::take_variable(&mut rest, true) {
+                sink(first.line(), Part::Variable { index, value });
+                is_found = true;
+                continue;
+            }
+            rest.next();
+            let value = rest.accept(Kind::Colon).and_then(|_| rest.next());
+            let (key, value) = value.map_or(("", first), |value| (first.content().text(), value));
+            is_found |= !(has_columns && key == "rows") && self.member(key, value, sink);
+        }
+        is_found
+    }
+
+    fn member(&mut self, key: &str, value: Item, sink: &mut Sink) -> bool {
+        let (content, field) = (value.content(), Field::named(key));
+        let is_list = value.kind() == Kind::Group(Bracket::Square);
+        let is_empty =
+            content.is_empty() || value.kind() == Kind::Blank || is_missing(value.text());
+        let part = match (field, value.whole_number()) {
+            (Some(Field::Board), _) if is_list && key == "columns" && !content.has_group() => {
+                Part::List(List {
+                    numbering: Numbering::Format(0),
+                    ..list::of(&content, Setting::Bracketed)
+                })
+            }
+            (Some(Field::Size), Some(n)) => Part::Size([n, n]),
+            (_, Some(_)) => return false,
+            _ if (is_empty && !matches!(key, "board" | "solution")) || is_remark(key) => {
+                return false;
+            }
+            (Some(Field::Unique), _) if value.text().eq_ignore_ascii_case("false") => return false,
+            (Some(Field::Unique | Field::Diagonals | Field::Constraints), _) => {
+                Part::Leftover(Leftover::new(key, 0))
+            }
+            _ if key.split('_').any(|word| sense(word) == Sense::Ban) => {
+                Part::Leftover(Leftover::new(key, 0))
+            }
+            _ => {
+                let wording = match sense(key) {
+                    Sense::Heading => Wording::Heading,
+                    Sense::Queen => Wording::Placing,
+                    _ => Wording::Other,
+                };
+                return self.line(&value.span(), Context { wording, ..Context::default() }, sink);
+            }
+        };
+        sink(value.line(), part);
+        true
+    }
+}
+
+/// The rows of `[[0, 1], [0, 0]]`, which are no pairs in a problem.
+fn tiny_matrix<'a>(rows: [Item<'a>; 2]) -> Option<Vec<(usize, &'a str)>> {
+    let is_row = |row: &Item| {
+        let pair =
+            squares::pair(&row.content()).filter(|_| row.kind() == Kind::Group(Bracket::Square));
+        pair.is_some_and(|it| it.iter().all(|it| (0..=1).contains(it)))
+            && !row.content().text().contains('.')
+    };
+    rows.iter().all(is_row).then(|| Vec::from(rows.map(|row| (row.line(), row.content().text()))))
+}

@@ -1,0 +1,206 @@
+//! Nothing is dropped in silence: seeded files, each with a line put in at a random place.
+
+use std::io::Cursor;
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::boards::{Boards, Entry};
+use super::chess::ChessSquare;
+use super::{Conventions, ParseError, read_problems};
+use crate::board::{Constraints, Diagonal, Problem, Square};
+
+const PROSE: &str = "Puzzle 12|8 Queens|***** N QUEENS *****|Found 92 solutions in 3 ms (1 of 2)|\
+    Nauck, 1850|25/12/2024 10:30:15|Difficulty: hard|Nodes: 1,234,567|Blocked queens, instance 3|\
+    No two queens may stand in the same diagonal|Built for x86, v2.1|Puzzle A1|Constraints : 84|\
+    Time : 0.005s (Solving: 0.00s)|[INFO] Solving...|This puzzle has a unique solution.|==========";
+
+struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    fn below(&mut self, end: usize) -> usize {
+        self.0.next_u32() as usize % end
+    }
+
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+
+    /// `parts` as a text, with `new` among them.
+    fn insert(&mut self, parts: &[String], new: &str) -> String {
+        let (before, after) = parts.split_at(self.below(parts.len() + 1));
+        [before, &[new.to_owned()], after].concat().join("\n")
+    }
+}
+
+fn lines(text: String) -> Vec<String> {
+    text.lines().map(String::from).collect()
+}
+
+/// Every way to write the board that has a queen in each of `columns` that is on it. Numbers count from 1.
+fn shapes(columns: &[usize]) -> Vec<String> {
+    let n = columns.len();
+    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| {
+        Vec::from_iter(columns.iter().enumerate().map(|(row, &at)| write(row, at))).join(gap)
+    };
+    let row = |at, [open, queen, gap]: [&str; 3]| {
+        Vec::from_iter((0..n).map(|it| if it == at { queen } else { open })).join(gap)
+    };
+    let number = |_, at: usize| (at + 1).to_string();
+    let gap = |squares: usize| if squares > 0 { squares.to_string() } else { String::new() };
+    let rank =
+        |_, at| if at < n { format!("{}Q{}", gap(at), gap(n - 1 - at)) } else { n.to_string() };
+    vec![
+        each("\n", &|_, at| row(at, [".", "Q", ""])),
+        each("\n", &|_, at| row(at, ["0", "1", " "])),
+        each("\n", &|_, at| row(at, ["0", "1", ","])),
+        each("\n", &|line, at| format!("{} | {} |", n - line, row(at, [" ", "♛", " | "]))),
+        each("\n", &|_, at| format!("[{}]", row(at, ["'.'", "'Q'", ", "]))),
+        format!("[{}]", each(", ", &|_, at| format!("\"{}\"", row(at, [".", "Q", ""])))),
+        each("/", &rank),
+        // The shapes from here on have a queen in every row.
+        each("\n", &|_, at| row(at, ["-", "Q", " "])),
+        each("\n", &|_, at| row(at, ["_", "Q", ""])),
+        each(" ", &number),
+        format!("Solution #7: {}", each(" ", &number)),
+        format!("Qs = [{}].", each(", ", &number)),
+        format!("The answer is {{{}}}", each(",", &number)),
+        format!("{{\"columns\": [{}]}}", each(",", &|_, at| at.to_string())),
+        each("", &number),
+        each("\n", &|row, at| format!("({}, {})", row + 1, at + 1)),
+        each(" ", &|row, at| format!("queen({},{})", row + 1, at + 1)),
+        each(" ", &|row, at| format!("{}{}", char::from(b'a' + at as u8), n - row)),
+        each(", ", &|row, at| format!("Q_{row}={}", at + 1)),
+        format!(
+            "[{}]",
+            each(", ", &|row, at| format!(r#"{{"row": {}, "col": {}}}"#, row + 1, at + 1))
+        ),
+    ]
+}
+
+fn conventions() -> Conventions {
+    Conventions { base: Some(1), ..Conventions::default() }
+}
+
+fn problems(text: &str) -> Result<Vec<(Problem, bool)>, ParseError> {
+    let drafts = read_problems(Cursor::new(text.to_owned()), &conventions())?;
+    Ok(drafts
+        .into_iter()
+        .map(|draft| (draft.unique, draft))
+        .map(|(unique, it)| (it.finish(), unique))
+        .collect())
+}
+
+/// The lines of a readable file with one queen, and its size.
+fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
+    let n = 4 + random.below(6);
+    let (row, column) = (random.below(n), random.below(n));
+    let name = ChessSquare::of(Square::new(row as u32, column as u32), n as u32);
+    let mut files = shapes(&Vec::from_iter((0..n).map(|it| if it == row { column } else { n })));
+    files.truncate(7);
+    files.extend([
+        format!("{n}"),
+        format!("{n}\n{}", files[0]),
+        format!("{n}\n{name}"),
+        format!("n = {n};\nqueens = [| {}, {} |];", row + 1, column + 1),
+        format!("letting n = {n}\nletting init = [[{row}, {column}]]"),
+        format!("num(1..{n}).\nqueen({},{}).", row + 1, column + 1),
+        format!(r#"{{"n": {n}, "queens": ["{name}"]}}"#),
+    ]);
+    (lines(random.pick(&files)), n)
+}
+
+#[test]
+fn an_inserted_constraint_is_obeyed_or_refused() {
+    let (mut random, mut obeyed) = (Random(Xoshiro256PlusPlus::seed_from_u64(1)), 0);
+    for _ in 0..20_000 {
+        let (file, n) = problem_file(&mut random);
+        let square = Square::new(random.below(n) as u32, random.below(n) as u32);
+        let (name, row, column) =
+            (ChessSquare::of(square, n as u32), square.row + 1, square.column + 1);
+        let kind = random.below(4);
+        let forms = match kind {
+            0 => format!("queens: {name}|queen({row},{column}).|Queen at {name}|Q{name}|letting init = [[{}, {}]]|\
+                A queen is in row {row}, column {column}|placed queens = [({row}, {column})]|hints: {name}|\
+                {{\"queen\": \"{name}\"}}|queen {row} {column}|Q_{row} = {column}", row - 1, column - 1),
+            1 => format!("blocked: {name}|block({row},{column}).|{name} is blocked|letting blocks = [[{row}, {column}]]|\
+                {{\"blocked\": [\"{name}\"]}}|Not on ({row}, {column})|obstacles = [[{row}, {column}]];|\
+                - **Blocked:** {name}|Note: blocked = {name}"),
+            2 => format!("excluded_diagonals: sum={row}|diags = [[{row}, 1]]|sum={row}|No queen on the diagonal {row}|\
+                {{\"constraints\": {{\"excludedDiagonals\": [{{\"sum\": {row}}}]}}}}|Excluded diagonals: sum {row}"),
+            _ => "unique: true|unique = yes;|{\"unique\": true}|unique|Count unique solutions only|Mode: unique = true".to_owned(),
+        };
+        let line = random.pick(&Vec::from_iter(forms.split('|')));
+        let text = random.insert(&file, line);
+        let Ok(read) = problems(&text) else { continue };
+        let (problem, _) = problems(&file.join("\n")).unwrap().remove(0);
+        let mut constraints = problem.constraints().clone();
+        match kind {
+            0 => constraints.queens.push(square),
+            1 => constraints.blocked.push(square),
+            2 => constraints.excluded_diagonals.push(Diagonal::Sum(row.into())),
+            _ => {}
+        }
+        assert_eq!(read, [(Problem::new(n as i64, constraints).unwrap(), kind == 3)], "{text}");
+        obeyed += 1;
+    }
+    assert!(obeyed > 5000, "only {obeyed} were obeyed");
+}
+
+#[test]
+fn inserted_prose_changes_nothing() {
+    let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(2));
+    for _ in 0..10_000 {
+        let (file, _) = problem_file(&mut random);
+        let line = random.pick(&Vec::from_iter(PROSE.split('|')));
+        let text = random.insert(&file, line);
+        assert_eq!(problems(&text), Ok(problems(&file.join("\n")).unwrap()), "{text}");
+    }
+}
+
+/// Whether each board solves the empty problem of their size.
+fn verdicts(text: &str) -> Result<Vec<bool>, ParseError> {
+    let boards = Boards::new(Cursor::new(text.to_owned()), None, &conventions())?;
+    let (n, mut verdicts) = (boards.n.unwrap_or(0), Vec::new());
+    for entry in boards {
+        let Entry::Board(board) = entry? else { continue };
+        let placed = board.queens.ok().filter(|it| board.n == n && it.len() == n as usize);
+        let placed = placed.map(|queens| {
+            Problem::new(n.into(), Constraints { queens, ..Constraints::default() }).unwrap()
+        });
+        verdicts.push(placed.is_some_and(|it| {
+            it.attacking_pair().is_none() && it.constraints().queens.len() == n as usize
+        }));
+    }
+    Ok(verdicts)
+}
+
+#[test]
+fn right_boards_pass_among_prose_and_a_wrong_one_in_any_shape_never_does() {
+    let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(3));
+    for _ in 0..10_000 {
+        // A knight's steps solve these sizes, from any start.
+        let n = random.pick(&[5, 7]);
+        let board = |start| Vec::from_iter((0..n).map(|row| (start + 2 * row) % n));
+        let shape = random.below(shapes(&board(0)).len());
+        let right = Vec::from_iter((0..3).map(|start| shapes(&board(start)).swap_remove(shape)));
+        let line = random.pick(&Vec::from_iter(PROSE.split('|')));
+        let text = random.insert(&right, line);
+        assert_eq!(verdicts(&text), Ok(vec![true; 3]), "{text}");
+
+        let (mut wrong, row) = (board(3), random.below(n));
+        match random.below(5) {
+            0 => wrong[row] = wrong[(row + 1) % n],
+            1 => wrong[row] = n,
+            2 => wrong = vec![random.below(n); n],
+            3 => wrong = (0..n).collect(),
+            _ => wrong = vec![1, 3, 0, 2, 4, 0][..n - 1].iter().map(|it| it % (n - 1)).collect(),
+        }
+        let mut wrong = shapes(&wrong);
+        // A number of another length is a count, unless the other boards are numbers too.
+        wrong.retain(|it| it.parse::<u32>().is_err() || it.len() == n);
+        let wrong = random.pick(&wrong);
+        let text = random.insert(&right, &wrong);
+        assert!(!verdicts(&text).is_ok_and(|all| all.iter().all(|&it| it)), "{text}");
+    }
+}

@@ -1,0 +1,10 @@
+//! The one tokeniser. It cuts any text into statements, and each of those into numbers, squares of a
+//! drawing, words and bracketed groups. Everything else is punctuation, and stays in the gaps.
+
+mod chunks;
+mod lexer;
+mod segments;
+mod statement;
+
+pub use lexer::{Lexer, Source};
+pub use statement::{Bracket, Item, Kind, Span};
