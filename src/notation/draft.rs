@@ -6,7 +6,7 @@ use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
 /// More than fit in a request, so no problem that could be answered is refused.
-pub(super) const MAX_CONSTRAINTS: usize = 3_000_000;
+const MAX_CONSTRAINTS: usize = 3_000_000;
 
 /// A problem whose constraints are still in the order they were written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,13 +89,13 @@ impl Draft {
         };
         ProblemError::check(|| format!("a diagonal's {name}"), value, range)
             .map_err(|error| error.to_string())?;
-        self.check_room()?;
+        Self::check_room(self.len() + 1)?;
         self.constraints.excluded_diagonals.push(diagonal);
         Ok(())
     }
 
     pub(super) fn push(&mut self, mark: Mark, square: Square) -> Result<(), String> {
-        self.check_room()?;
+        Self::check_room(self.len() + 1)?;
         match mark {
             Mark::Queen => self.constraints.queens.push(square),
             Mark::Blocked => self.constraints.blocked.push(square),
@@ -103,12 +103,16 @@ impl Draft {
         Ok(())
     }
 
-    fn check_room(&self) -> Result<(), String> {
-        let Constraints { queens, blocked, excluded_diagonals } = &self.constraints;
-        if queens.len() + blocked.len() + excluded_diagonals.len() >= MAX_CONSTRAINTS {
-            return Err(format!("a problem may have at most {MAX_CONSTRAINTS} constraints"));
+    pub(super) fn check_room(constraints: usize) -> Result<(), String> {
+        match constraints > MAX_CONSTRAINTS {
+            true => Err(format!("a problem may have at most {MAX_CONSTRAINTS} constraints")),
+            false => Ok(()),
         }
-        Ok(())
+    }
+
+    fn len(&self) -> usize {
+        let Constraints { queens, blocked, excluded_diagonals } = &self.constraints;
+        queens.len() + blocked.len() + excluded_diagonals.len()
     }
 
     pub(super) fn constraints(&self) -> &Constraints {

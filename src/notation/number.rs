@@ -4,10 +4,10 @@ use super::error::quoted;
 
 /// Reads `8`, and also `8.0`, `8,0` and `8E+00`. `name` says what the number is for.
 pub fn whole_number(name: &str, text: &str) -> Result<i64, String> {
-    let text = text.trim();
-    if let Ok(number) = text.parse() {
+    if let Ok(number) = text.parse().or_else(|_| text.trim().parse()) {
         return Ok(number);
     }
+    let text = text.trim();
     if text.is_empty() {
         return Err(format!("{name} is missing"));
     }
@@ -38,7 +38,7 @@ pub fn truth(name: &str, text: &str) -> Result<bool, String> {
 pub fn digit(word: &str) -> Option<char> {
     match word.as_bytes() {
         [digit @ b'0'..=b'9'] => Some(char::from(*digit)),
-        [b'0'..=b'9', b'.', ..] => {
+        [b'0'..=b'9', b'.' | b'e' | b'E', ..] => {
             let number = word.parse::<f64>().ok().filter(|number| number.fract() == 0.0)?;
             char::from_digit(number as u32, 10)
         }

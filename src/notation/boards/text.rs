@@ -10,7 +10,7 @@ use crate::notation::error::{OnLine, ParseError};
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Assembler, Grid, Record, SquareGroups};
 use crate::notation::shapes::{FROM_ZERO, List, Purpose, Setting};
-use crate::notation::tokens::{Lexer, Source};
+use crate::notation::tokens::{Kind, Lexer, Source};
 
 /// The size is that of most of so many records, so that one broken board is reported as such even
 /// if it is the first.
@@ -97,7 +97,10 @@ impl<R: BufRead> Reader<R> {
         match self.lexer.next()? {
             Some(statement) => {
                 let span = statement.span();
-                let is_query = span.whole_text().trim_start_matches(['|', ' ']).starts_with("?-");
+                // Prolog shows the question above its answers.
+                let is_query = span
+                    .first()
+                    .is_some_and(|it| it.kind() == Kind::Decoration && it.text() == "?-");
                 let has_text =
                     || statement.has_comment || span.text().contains(char::is_alphanumeric);
                 self.prose += u64::from(

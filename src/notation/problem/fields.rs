@@ -8,7 +8,7 @@ use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError, printable, quoted};
 use crate::notation::number::{is_missing, truth, whole_number};
 use crate::notation::place::{Numbering, Place};
-use crate::notation::shapes::{self, Setting, squares};
+use crate::notation::shapes::{list, squares};
 use crate::notation::tokens::{Bracket, Item, Kind, Lexer, Span};
 use crate::notation::vocabulary::{Field, is_option, is_remark, plain};
 
@@ -149,12 +149,7 @@ pub fn apply(
         Field::Board => {
             let board = match only.filter(|_| is_list && plain(name) == "columns") {
                 Some(columns) => {
-                    let list = shapes::list::of(&columns.content(), Setting::Bracketed);
-                    position::of_list(
-                        shapes::List { numbering: Numbering::Format(0), ..list },
-                        conventions,
-                    )
-                    .on_line(line)
+                    position::of_list(list::of_api(&columns.content()), conventions).on_line(line)
                 }
                 None => position::read(value, conventions),
             };

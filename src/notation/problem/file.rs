@@ -22,6 +22,8 @@ use crate::notation::vocabulary::Field;
 
 /// Holds a million placed queens in the wordiest format.
 const MAX_BYTES: u64 = 64 << 20;
+/// Leaves room for a line for each of the most constraints.
+const MAX_STATEMENTS: usize = 4_000_000;
 
 /// The problems in `input`. There is at least one.
 pub fn read_problems(
@@ -41,8 +43,15 @@ pub fn read_problems(
     let last_block_end = line_ends[0].max(line_ends[1]) + usize::from(!before_block_end.is_empty());
     let mut lexer =
         Lexer::new(&bytes[..], Source::Problem { last_block_end }, &conventions.symbols);
-    let mut reader = Reader::new(conventions);
+    let (mut reader, mut statements) = (Reader::new(conventions), 0);
     while let Some(statement) = lexer.next()? {
+        statements += 1;
+        if statements > MAX_STATEMENTS {
+            return Err(ParseError::at(
+                statement.line,
+                format!("a problem file may hold at most {MAX_STATEMENTS} lines"),
+            ));
+        }
         reader.read(&statement.span())?;
     }
     reader.finish()

@@ -50,7 +50,9 @@ impl Parts {
         self.numbered_diagonals.append(&mut other.numbered_diagonals);
         self.diagonal_count = other.diagonal_count.or(self.diagonal_count);
         self.notes.append(&mut other.notes);
-        Ok(())
+        self.notes.dedup();
+        Draft::check_room(self.places.len() + self.diagonals.len() + self.numbered_diagonals.len())
+            .on_line(line)
     }
 
     pub fn has_size(&self) -> bool {

@@ -6,7 +6,7 @@
 use super::parts::Parts;
 use super::sizes::{self, MAX_PROBLEMS, Numbers};
 use crate::notation::conventions::Conventions;
-use crate::notation::draft::{Draft, MAX_CONSTRAINTS};
+use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError};
 
 pub struct Sequence<'a> {
@@ -54,12 +54,6 @@ impl<'a> Sequence<'a> {
     }
 
     pub fn numbers(&mut self, line: usize, numbers: Numbers) -> Result<(), ParseError> {
-        if self.numbers.len() > MAX_CONSTRAINTS {
-            return Err(ParseError::at(
-                line,
-                format!("a file may hold at most {MAX_CONSTRAINTS} lines of numbers"),
-            ));
-        }
         match (self.numbers.last(), numbers) {
             (Some(&(_, Numbers::Named(earlier))), Numbers::Named(n)) if earlier != n => {
                 return Err(ParseError::at(line, "n is given twice"));

@@ -288,7 +288,7 @@ fn what_is_broken_or_ambiguous_is_refused_with_its_line_and_cause() {
         ("..\n..\n1 2", 3, "need a label"),
         ("..\n..\nQueen at b1", 3, "'Queen at b1' may state a constraint"),
         ("..\n..\nblocked: a1\n..\n..", 3, "the board above or below"),
-        ("..\n..\n..\n..", 3, "more than 2 rows of 2 squares"),
+        ("..\n..\n..\n..", 3, "2 wide, and goes on past row 2"),
         (".-..\n....\n....\n....", 1, "unclear what '-' is"),
         ("8\n1O\n12", 2, "n is '1O'"),
         ("n = 8\nm = 3", 2, "'m' is none of"),

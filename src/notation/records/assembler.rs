@@ -55,16 +55,16 @@ impl Assembler {
         }
         let (mut span, mut has_parts) = (span.clone(), false);
         let header =
-            self.joiner.list.as_ref().filter(|it| it.list.is_counting() && it.is_indented());
+            self.joiner.list.as_ref().filter(|it| it.is_indented() && it.list.is_counting());
         let columns = header.map(|it| it.list.length).or(self.numbered);
-        if span.has(Kind::Number) {
+        if columns.is_some() && span.has(Kind::Number) {
             let is_numbered = |&columns: &usize| {
                 span.first().is_some_and(|it| it.kind() == Kind::Number)
                     && span.clone().count() == columns + 1
             };
             self.numbered = columns.filter(is_numbered);
             if self.numbered.is_some() {
-                self.joiner.list.take_if(|it| it.list.is_counting() && it.is_indented());
+                self.joiner.list.take_if(|it| it.is_indented() && it.list.is_counting());
                 span.next();
             }
         }
@@ -225,6 +225,9 @@ impl Joiner {
     }
 
     fn end_lists(&mut self) {
+        if self.list.is_none() && self.variables.is_none() {
+            return;
+        }
         self.ready.extend(self.list.take().map(|it| (it.line, Record::List(it.list))));
         self.ready.extend(
             self.variables.take().map(|(line, values)| (line, of_variables(&values, self.purpose))),

@@ -11,8 +11,11 @@ const USUAL: [char; 10] = ['.', '_', '·', BLANK, '-', '0', '1', 'Q', '*', '#'];
 const OPEN: u16 = 0b11_1111;
 
 fn bit(symbol: char) -> u16 {
-    let symbol = if fen::QUEENS.contains(&symbol) { 'Q' } else { symbol };
-    USUAL.iter().position(|&it| it == symbol).map_or(0, |at| 1 << at)
+    match symbol {
+        '.' => 1,
+        'Q' | 'q' | '♛' | '♕' => 1 << 7,
+        _ => USUAL.iter().position(|&it| it == symbol).map_or(0, |at| 1 << at),
+    }
 }
 
 /// The usual symbols that some rows use.
@@ -72,14 +75,14 @@ impl DrawnRow {
         purpose: Purpose,
         marks: &mut Vec<(u32, Mark)>,
     ) -> Self {
-        let (mut used, mut stray, start, mut open) = (0, None, marks.len(), None);
+        let (mut used, mut stray, start, mut open) = (0, None, marks.len(), '\0');
         for (column, symbol) in row.cells.chars().enumerate() {
-            if open == Some(symbol) {
+            if open == symbol {
                 continue;
             }
             used |= if symbols.is_named(symbol) { 0 } else { bit(symbol) };
             match symbols.meaning(symbol) {
-                Some(Content::Open) => open = Some(symbol),
+                Some(Content::Open) => open = symbol,
                 // Two queens in a row clash already, so the rest need no memory.
                 Some(Content::Marked(mark))
                     if purpose == Purpose::Check
@@ -130,7 +133,9 @@ impl Grid {
             numbers.zip(marks).map(|(row, (column, mark))| (Square::new(row, column), mark));
         let used = rows.iter().fold(Used::default(), |used, row| used.with(row.used));
         let (last_line, fault) = (rows[rows.len() - 1].line, fault(rows, n, used));
-        Self { n: n as u32, last_line, marks: marks.collect(), used, fault }
+        let mut all = Vec::with_capacity(rows.len());
+        all.extend(marks);
+        Self { n: n as u32, last_line, marks: all, used, fault }
     }
 
     pub(super) fn unclear(line: usize, cause: String) -> Self {

@@ -204,7 +204,7 @@ impl Grids {
                 (self.purpose, follows_gap, out.back_mut())
             {
                 let cause = format!(
-                    "the grid has more than {height} rows of {} squares, but a board is square",
+                    "the grid is {} wide, and goes on past row {height}; a board is square",
                     grid.n
                 );
                 grid.fault

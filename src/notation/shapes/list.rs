@@ -37,6 +37,28 @@ pub fn of(span: &Span, setting: Setting) -> List {
     }
 }
 
+/// The API's `columns`, which count from 0.
+pub fn of_api(span: &Span) -> List {
+    List { numbering: Numbering::Format(0), ..of(span, Setting::Bracketed) }
+}
+
+/// The list that is all of `span`, if it is as `solve` writes it. This is only a quick way to `of`.
+pub fn plain(span: &Span) -> Option<List> {
+    let mut columns = Vec::with_capacity(32);
+    for item in span.clone() {
+        let is_plain =
+            item.kind() == Kind::Number && item.gap() == if columns.is_empty() { "" } else { " " };
+        columns.push(item.text().parse().ok().filter(|_| is_plain)?);
+    }
+    // With more zeros and ones it may be a row, and with more digits a board of rows.
+    let is_list = columns.len() > 3
+        && 2 * columns.iter().filter(|&&it| it < 2).count() <= columns.len()
+        && columns.iter().all(|&it| it < 1000);
+    let setting = Setting::Alone { is_indented: false };
+    (is_list && span.last_gap().is_empty())
+        .then(|| List { setting, ..List::new(columns, Numbering::Custom(1)) })
+}
+
 /// Whether all that a bracket holds is meant as a list of columns, though some are no numbers.
 pub fn fills(content: &Span, bracket: Bracket) -> bool {
     let (mut length, mut entries, mut has_commas) = (0, 0, true);

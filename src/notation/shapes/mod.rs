@@ -2,6 +2,7 @@
 //! unless it is prose.
 
 pub mod list;
+mod object;
 mod part;
 mod prose;
 mod row;

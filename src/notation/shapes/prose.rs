@@ -98,11 +98,16 @@ pub fn has_ban(span: &Span) -> bool {
     span.clone().any(|item| senses(&item).any(|sense| sense == Sense::Ban))
 }
 
+pub fn is_about_queens(span: &Span) -> bool {
+    span.clone()
+        .any(|item| senses(&item).any(|it| matches!(it, Sense::Queen | Sense::Ban | Sense::Not)))
+}
+
 /// For a line in which no shape was found, but which has part of one: `b4/d5`, `queen 3 4`, `row 3`, or
 /// `then . Q . .`.
 pub fn fragment(span: &Span, purpose: Purpose) -> Option<u32> {
     let has = |wanted: fn(Sense) -> bool| span.clone().any(|it| senses(&it).any(wanted));
-    let is_about_queens = has(|it| matches!(it, Sense::Queen | Sense::Ban | Sense::Not));
+    let is_about_queens = is_about_queens(span);
     let number =
         |item: Option<Item>| item?.whole_number().map(|it| it.clamp(0, u32::MAX.into()) as u32);
     let (mut least_n, mut cells, mut has_queen) = (None::<u32>, 0, false);

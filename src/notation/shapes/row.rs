@@ -37,6 +37,15 @@ pub fn read<'a>(
     Some(Row { cells, width, form, doubt })
 }
 
+/// The row that is all of `span`, if it is as `solve` writes it. This is only a quick way to `read`.
+pub fn plain<'a>(span: &Span<'a>, symbols: &Symbols) -> Option<Row<'a>> {
+    let cells = span.whole_text();
+    let is_plain = span.first()?.kind() == Kind::Cells
+        && cells.bytes().fold(symbols.are_usual(), |all, it| all & ((it == b'.') | (it == b'Q')))
+        && (cells.len() < LEAST_RULE_OF_DOTS || cells.contains('Q'));
+    is_plain.then_some(Row { cells, width: cells.len(), form: Form::Packed, doubt: None })
+}
+
 fn is_packed(item: Item) -> bool {
     let text = item.text();
     match item.kind() {
@@ -75,7 +84,7 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
     let separator = ['|', ',', ';'].into_iter().find(|&it| text.contains(it)).unwrap_or('\t');
     let count =
         |gap: &str| if is_listed || gap == " " { 0 } else { gap.matches(separator).count() };
-    let (mut leading, mut has_inner_blank, mut others) = (None, false, 0);
+    let (mut leading, mut has_inner_blank) = (None, false);
     for item in span.clone() {
         let before = count(item.gap());
         if leading.is_some() {
@@ -85,11 +94,6 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
         leading.get_or_insert(before);
         let symbol = cell(item, is_listed)?;
         cells.push(symbol);
-        // Most lines of numbers are no row, and this says so early.
-        others += usize::from(symbol.is_ascii_digit() && symbols.meaning(symbol).is_none());
-        if others > 3 && 2 * others > cells.len() {
-            return None;
-        }
     }
     let (is_boxed, trailing) = (separator == '|', count(span.last_gap()));
     let has_open =
@@ -130,9 +134,7 @@ fn cell(item: Item, is_listed: bool) -> Option<char> {
 /// None if `cells` are no row, and else what they may be instead.
 fn judge(cells: &str, width: usize, form: Form, symbols: &Symbols) -> Option<Option<Doubt>> {
     let first = cells.chars().next()?;
-    if width < LEAST_RULE_OF_DOTS && cells.bytes().all(|byte| matches!(byte, b'.' | b'Q')) {
-        return Some(None);
-    }
+
     let count = |is_such: &dyn Fn(char) -> bool| cells.chars().filter(|&it| is_such(it)).count();
     let known = count(&|it| it == '1' || symbols.is_square(it));
     let digits = count(&|it| it.is_ascii_digit() && !symbols.is_named(it));

@@ -1,14 +1,16 @@
 //! Walks a statement, and offers each part of it to the readers of the shapes.
 
+use super::object::{self, Member};
 use super::part::{Doubt, Form, Leftover, List, Part, Purpose, Row, Setting};
 use super::prose::{self, Wording};
 use super::{list, row, size, squares};
 use crate::notation::conventions::{Symbols, is_visible};
+use crate::notation::error::quoted;
 use crate::notation::fen;
-use crate::notation::number::{digit, is_missing};
+use crate::notation::number::digit;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
-use crate::notation::vocabulary::{Field, Sense, is_remark, sense};
+use crate::notation::vocabulary::{Sense, sense};
 
 /// So many squares are a board, whatever words stand around them.
 const SQUARES_OF_A_BOARD: usize = 4;
@@ -31,6 +33,23 @@ struct Context {
     bracket: Option<Bracket>,
 }
 
+impl Context {
+    /// Takes the word or the numbers that start `rest`, which are no shape.
+    fn pass<'a>(&mut self, rest: &mut Span<'a>) -> Span<'a> {
+        let numbers = rest.take_before(|it| !list::is_entry(it));
+        let Some(item) = rest.next_if(|_| numbers.is_empty()) else {
+            let ends_label = rest.first().is_some_and(|it| it.kind() == Kind::Colon);
+            self.wording =
+                self.wording.max(if ends_label { Wording::Heading } else { Wording::Placing });
+            return numbers;
+        };
+        self.wording = self.wording.max(prose::wording(&item));
+        self.is_in_sentence =
+            item.kind() == Kind::Word || (self.is_in_sentence && item.kind() != Kind::Colon);
+        item.span()
+    }
+}
+
 /// Each method that reads returns whether it found a shape.
 impl Scanner {
     pub fn new(purpose: Purpose, symbols: &Symbols) -> Self {
@@ -38,7 +57,14 @@ impl Scanner {
     }
 
     pub fn read(&mut self, span: &Span, sink: &mut Sink) -> bool {
-        self.lines(span, Context::default(), sink)
+        let Some(part) = row::plain(span, &self.symbols)
+            .map(Part::Row)
+            .or_else(|| list::plain(span).filter(|_| self.symbols.are_usual()).map(Part::List))
+        else {
+            return self.lines(span, Context::default(), sink);
+        };
+        sink(span.line(), part);
+        true
     }
 
     fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
@@ -163,7 +189,7 @@ impl Scanner {
         let (mut rest, mut places, mut is_found) = (span.clone(), Vec::new(), false);
         let (mut is_first, mut follows_title) = (true, false);
         while let Some(item) = rest.first() {
-            let (line, before) = (item.line(), rest.clone());
+            let line = item.line();
             let was_first = std::mem::replace(&mut is_first, item.kind() == Kind::Colon);
             let is_name = std::mem::replace(&mut follows_title, sense(item.text()) == Sense::Title)
                 && item.text().starts_with(char::is_uppercase);
@@ -185,12 +211,7 @@ impl Scanner {
                 self.list(line, list::of(&run, setting), context, sink);
             } else if self.is_position(item, was_first, context) {
                 sink(line, Part::Fen(item.text()));
-                rest.next();
-                // Whose move it is, and what else a chess program adds.
-                if rest.next_if(|it| matches!(it.text(), "w" | "b")).is_some() {
-                    rest.take_before(|it| !it.text().chars().all(|it| "-KQkq".contains(it)));
-                    let _ = (rest.accept(Kind::Number), rest.accept(Kind::Number));
-                }
+                skip_position(&mut rest);
             } else if item.kind() == Kind::Cells
                 && context.bracket == Some(Bracket::Square)
                 && item.text().len() > 3
@@ -203,27 +224,21 @@ impl Scanner {
                 is_found |= self.group(item, is_alone, context, sink);
                 continue;
             } else {
-                let is_entry = list::is_entry(&item);
-                if is_entry {
-                    rest.take_before(|it| !list::is_entry(it));
-                } else {
-                    rest.next();
-                }
-                // In a list of boards, anything that is no list is a broken one.
-                if is_entry
+                let passed = context.pass(&mut rest);
+                // In a list of boards, a value that is no list is a broken one.
+                let is_among_lists =
+                    span.first().into_iter().chain(rest.first()).any(|it| it.is_group());
+                if list::is_entry(&item)
                     && context.bracket == Some(Bracket::Square)
-                    && span.first().into_iter().chain(rest.first()).any(|it| it.is_group())
+                    && is_among_lists
                 {
-                    let cause =
-                        format!("it is {}", Leftover::new(before.up_to(&rest).text(), 0).quoted);
-                    self.list(line, List::broken(0, cause), context, sink);
+                    self.list(
+                        line,
+                        List::broken(0, format!("it is {}", quoted(passed.text()))),
+                        context,
+                        sink,
+                    );
                 }
-                let ends_label = rest.first().is_some_and(|it| it.kind() == Kind::Colon);
-                let numbers = if ends_label { Wording::Heading } else { Wording::Placing };
-                context.wording =
-                    context.wording.max(if is_entry { numbers } else { prose::wording(&item) });
-                context.is_in_sentence =
-                    !is_first && (context.is_in_sentence || item.kind() == Kind::Word);
                 continue;
             }
             is_found = true;
@@ -269,12 +284,9 @@ impl Scanner {
             (Purpose::Check, wording) => is_board || wording == Wording::Placing,
         };
         // Beside the word "queen", a square just off the board is a slip.
-        let least_n =
-            if context.wording == Wording::Placing && least_n <= 26 && span.has(Kind::Word) {
-                0
-            } else {
-                least_n
-            };
+        let is_slip =
+            context.wording == Wording::Placing && least_n <= 26 && prose::is_about_queens(span);
+        let least_n = if is_slip { 0 } else { least_n };
         let leftover = || Part::Leftover(Leftover::new(span.whole_text(), least_n));
         sink(span.line(), if are_queens { Part::Squares(places) } else { leftover() });
         are_queens
@@ -292,34 +304,30 @@ impl Scanner {
             Bracket::Curly if content.has(Kind::Colon) => self.object(content.clone(), sink),
             _ if group.is_resumed() && content.is_empty() => true,
             _ => {
+                let is_listed = context.bracket == Some(Bracket::Square);
                 let is_board = bracket == Bracket::Square
                     && context.wording <= Wording::Heading
-                    && (is_alone || context.bracket == Some(Bracket::Square));
-                let is_short = content.is_empty()
-                    || content.exactly().is_some_and(|[it]| it.kind() == Kind::Number);
-                if is_board && is_short {
-                    let setting = if context.bracket.is_some() {
-                        Setting::Bracketed
-                    } else {
-                        Setting::Worded
-                    };
-                    let list =
-                        List { numbering: Numbering::Unstated, ..list::of(&content, setting) };
-                    sink(line, Part::List(list));
+                    && (is_alone || is_listed);
+                if is_board
+                    && (content.is_empty()
+                        || content.exactly::<1>().is_some() && content.is_count())
+                {
+                    let setting = if is_listed { Setting::Bracketed } else { Setting::Worded };
+                    sink(
+                        line,
+                        Part::List(List {
+                            numbering: Numbering::Unstated,
+                            ..list::of(&content, setting)
+                        }),
+                    );
                     return true;
                 }
-                // MATLAB and MiniZinc part the rows of one list with semicolons and bars.
                 let (mut rest, mut parts, mut is_found) = (content.clone(), 0, false);
-                while let Some(first) = rest.next() {
-                    rest.take_before(|it| {
-                        !first.is_group()
-                            && it.gap().contains([';', '|'])
-                            && first.span().up_to(&it.span()).nth(1).is_some()
-                    });
-                    is_found |= self.items(&first.span().up_to(&rest), bracket, context, sink);
+                while let Some(part) = take_part(&mut rest) {
+                    is_found |= self.items(&part, bracket, context, sink);
                     parts += 1;
                 }
-                if parts == 1 && !self.holds_parts(&content) {
+                if parts == 1 && !holds_parts(&content) {
                     return is_found;
                 }
                 is_found
@@ -329,18 +337,6 @@ impl Scanner {
             sink(content.line(), Part::End);
         }
         is_found
-    }
-
-    /// Whether a list is more than one row, so that its end is that of a board.
-    fn holds_parts(&self, content: &Span) -> bool {
-        let is_part = |it: Item| {
-            it.is_group()
-                || (it.kind() != Kind::Blank
-                    && digit(it.text()).is_none()
-                    && it.text().chars().filter(|&it| is_visible(it)).nth(1).is_some())
-        };
-        content.first().is_some_and(|it| it.is_group())
-            || content.clone().filter(|it| is_part(*it)).nth(1).is_some()
     }
 
     /// Reads what a list holds.
@@ -394,46 +390,20 @@ impl Scanner {
             rest.next();
             let value = rest.accept(Kind::Colon).and_then(|_| rest.next());
             let (key, value) = value.map_or(("", first), |value| (first.content().text(), value));
-            is_found |= !(has_columns && key == "rows") && self.member(key, value, sink);
+            match object::member(key, value) {
+                _ if has_columns && key == "rows" => {}
+                Member::Skipped => {}
+                Member::Part(part) => {
+                    sink(value.line(), part);
+                    is_found = true;
+                }
+                Member::Text(wording) => {
+                    is_found |=
+                        self.line(&value.span(), Context { wording, ..Context::default() }, sink)
+                }
+            }
         }
         is_found
-    }
-
-    fn member(&mut self, key: &str, value: Item, sink: &mut Sink) -> bool {
-        let (content, field) = (value.content(), Field::named(key));
-        let is_list = value.kind() == Kind::Group(Bracket::Square);
-        let is_empty =
-            content.is_empty() || value.kind() == Kind::Blank || is_missing(value.text());
-        let part = match (field, value.whole_number()) {
-            (Some(Field::Board), _) if is_list && key == "columns" && !content.has_group() => {
-                Part::List(List {
-                    numbering: Numbering::Format(0),
-                    ..list::of(&content, Setting::Bracketed)
-                })
-            }
-            (Some(Field::Size), Some(n)) => Part::Size([n, n]),
-            (_, Some(_)) => return false,
-            _ if (is_empty && !matches!(key, "board" | "solution")) || is_remark(key) => {
-                return false;
-            }
-            (Some(Field::Unique), _) if value.text().eq_ignore_ascii_case("false") => return false,
-            (Some(Field::Unique | Field::Diagonals | Field::Constraints), _) => {
-                Part::Leftover(Leftover::new(key, 0))
-            }
-            _ if key.split('_').any(|word| sense(word) == Sense::Ban) => {
-                Part::Leftover(Leftover::new(key, 0))
-            }
-            _ => {
-                let wording = match sense(key) {
-                    Sense::Heading => Wording::Heading,
-                    Sense::Queen => Wording::Placing,
-                    _ => Wording::Other,
-                };
-                return self.line(&value.span(), Context { wording, ..Context::default() }, sink);
-            }
-        };
-        sink(value.line(), part);
-        true
     }
 }
 
@@ -446,4 +416,29 @@ fn tiny_matrix<'a>(rows: [Item<'a>; 2]) -> Option<Vec<(usize, &'a str)>> {
             && !row.content().text().contains('.')
     };
     rows.iter().all(is_row).then(|| Vec::from(rows.map(|row| (row.line(), row.content().text()))))
+}
+
+/// Takes a FEN position, with whose move it is and what else a chess program adds.
+fn skip_position(rest: &mut Span) {
+    rest.next();
+    if rest.next_if(|it| matches!(it.text(), "w" | "b")).is_some() {
+        rest.take_before(|it| !it.text().chars().all(|it| "-KQkq".contains(it)));
+        let _ = (rest.accept(Kind::Number), rest.accept(Kind::Number));
+    }
+}
+
+/// Takes all of a list, or one of the rows that MATLAB and MiniZinc part with semicolons and bars.
+fn take_part<'a>(rest: &mut Span<'a>) -> Option<Span<'a>> {
+    let first = rest.next()?;
+    // In `[0; 1; 0]` they part the cells of one row.
+    let may_end = !first.is_group() && rest.next().is_some_and(|it| !it.gap().contains([';', '|']));
+    rest.take_before(|it| may_end && it.gap().contains([';', '|']));
+    Some(first.span().up_to(rest))
+}
+
+/// Whether a list is more than one row, so that its end is that of a board.
+fn holds_parts(content: &Span) -> bool {
+    let is_long =
+        |text: &str| digit(text).is_none() && text.chars().filter(|&it| is_visible(it)).count() > 1;
+    content.has_group() || content.clone().filter(|it| is_long(it.text())).nth(1).is_some()
 }

@@ -20,6 +20,20 @@ pub fn is_separator(symbol: char) -> bool {
     }
 }
 
+/// The kind and the length of the chunk that starts `rest`, if it is a number or a row as `solve` writes
+/// them. Files of millions of boards have little else.
+#[inline]
+pub fn plain(rest: &str) -> Option<(Kind, usize)> {
+    let length =
+        |is_part: fn(u8) -> bool| rest.bytes().position(|it| !is_part(it)).unwrap_or(rest.len());
+    let (kind, length) = match rest.as_bytes()[0] {
+        b'0'..=b'9' => (Kind::Number, length(|it| it.is_ascii_digit())),
+        b'.' | b'Q' => (Kind::Cells, length(|it| (it == b'.') | (it == b'Q'))),
+        _ => return None,
+    };
+    matches!(rest.as_bytes().get(length), None | Some(b' ' | b',')).then_some((kind, length))
+}
+
 /// The kind of `chunk`, and the part of it that is the token.
 pub fn classify(chunk: &str, symbols: &Symbols) -> (Kind, Range<usize>) {
     let whole = 0..chunk.len();
@@ -47,9 +61,6 @@ fn is_number(chunk: &str) -> bool {
 
 /// Whether `chunk` is squares. A row with a slip in it still is, and so gets its own error.
 fn is_drawn(chunk: &str, symbols: &Symbols) -> bool {
-    if chunk.bytes().all(|byte| matches!(byte, b'.' | b'Q')) {
-        return true;
-    }
     let (mut squares, mut slips, mut follows_slip, mut is_banner) = (0, 0, false, true);
     for symbol in chunk.chars().filter(|&symbol| is_visible(symbol)) {
         let is_slip = !symbols.is_square(symbol);

@@ -142,6 +142,12 @@ impl Builder {
             let end = rest.find(closer).inspect(|_| self.skipped = None);
             return Ok(end.map_or(rest.len(), |at| at + closer.len()));
         }
+        if let Some((kind, length)) = chunks::plain(rest).filter(|_| self.is_after_gap()) {
+            self.push(kind, &rest[..length]);
+            let is_spaced = rest.as_bytes().get(length) == Some(&b' ');
+            self.statement.text.extend(is_spaced.then_some(' '));
+            return Ok(length + usize::from(is_spaced));
+        }
         let symbol = rest.chars().next().expect("the rest is not empty");
         let quote = self.quote();
         match symbol {
@@ -200,6 +206,13 @@ impl Builder {
             _ => return Ok(self.read_chunk(rest, quote)),
         }
         Ok(symbol.len_utf8())
+    }
+
+    fn is_after_gap(&self) -> bool {
+        let Statement { text, tokens, .. } = &self.statement;
+        tokens
+            .last()
+            .is_none_or(|last| last.kind != Kind::Cells || (last.end as usize) < text.len())
     }
 
     /// The innermost string that is open.
@@ -323,6 +336,14 @@ impl Builder {
     /// Returns whether the statement ends too.
     fn end_line(&mut self) -> bool {
         self.skipped.take_if(|skipped| matches!(skipped, Skipped::RestOfLine));
+        let ends_in_value = self
+            .statement
+            .tokens
+            .last()
+            .is_some_and(|it| matches!(it.kind, Kind::Number | Kind::Cells));
+        if ends_in_value && self.open.is_empty() && self.source != Source::Value {
+            return true;
+        }
         let first_quote = self.open.iter().position(|it| bracket(it.symbol) == Bracket::Quote);
         self.give_up(first_quote.unwrap_or(self.open.len()));
         let text = self.statement.text.trim_end();

@@ -61,7 +61,10 @@ impl<R: BufRead> Segments<R> {
         }
         text.clear();
         // An older encoding can matter only in titles and comments.
-        text.push_str(&String::from_utf8_lossy(&self.bytes));
+        match str::from_utf8(&self.bytes) {
+            Ok(valid) => text.push_str(valid),
+            Err(_) => text.push_str(&String::from_utf8_lossy(&self.bytes)),
+        }
         Ok(true)
     }
 }
