@@ -30,7 +30,9 @@ class _Group:
         self._connection = connection
         self._requests = {at: it for at, it in enumerate(requests) if not isinstance(it, Error)}
         self.results = {
-            at: CountResult(None, False, it) for at, it in enumerate(requests) if isinstance(it, Error)
+            at: CountResult(None, False, it)
+            for at, it in enumerate(requests)
+            if isinstance(it, Error)
         }
         self.size = self._most_in_a_call = len(requests)
         self._call = self._begin()
@@ -84,7 +86,10 @@ class _Group:
 
 
 def count_in_order(
-    connection: Connection, reader: Reader, problems: Iterable[object], on_progress: Callable[[int], object]
+    connection: Connection,
+    reader: Reader,
+    problems: Iterable[object],
+    on_progress: Callable[[int], object],
 ) -> Generator[CountResult, None, None]:
     rows, groups = iter(problems), deque[_Group]()
     try:

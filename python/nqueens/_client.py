@@ -145,20 +145,37 @@ class Client:
     # Without pandas its type is Any, which would match everything, so it comes second.
     @overload
     def count_many(
-        self, problems: Iterable[Mapping[str, object]], *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False
+        self,
+        problems: Iterable[Mapping[str, object]],
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
     ) -> list[CountResult]: ...
 
     @overload
-    def count_many(self, problems: "DataFrame", *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False) -> "DataFrame": ...
+    def count_many(
+        self,
+        problems: "DataFrame",
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> "DataFrame": ...
 
     def count_many(
-        self, problems: "Iterable[Mapping[str, object]] | DataFrame", *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = (), progress: bool = False
+        self,
+        problems: "Iterable[Mapping[str, object]] | DataFrame",
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
     ) -> "list[CountResult] | DataFrame":
         """Counts each problem, and gives a bad one an error of its own.
 
         A problem has `n` or `board`, and may have `queens`, `blocked`, `excluded_diagonals` and
-        `unique`. Mappings give a list of results in order. A DataFrame gives a copy with the columns
-        `count`, `cached` and `error`.
+        `unique`. Mappings give a list of results in order. A DataFrame gives a copy with the
+        columns `count`, `cached` and `error`.
 
         Args:
             columns: Columns to read under one of those names, such as {"obstacles": "blocked"}.
@@ -176,7 +193,11 @@ class Client:
         return _frames.with_results(problems, results) if _frames.is_frame(problems) else results
 
     def iter_counts(
-        self, problems: Iterable[Mapping[str, object]], *, columns: Mapping[str, str] | None = None, keep: Iterable[str] = ()
+        self,
+        problems: Iterable[Mapping[str, object]],
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
     ) -> Generator[CountResult, None, None]:
         """`count_many` for more problems than fit in memory. It reads 4,000 ahead at most."""
         reader = Reader(self._connection, columns, keep)
@@ -195,7 +216,12 @@ class Client:
         offset: int = 0,
     ) -> Boards:
         """The solutions in lexicographic order, a row for each: `boards[i, row]` is a column."""
-        request = _listing(problem(self._connection, n, queens, blocked, excluded_diagonals, board), unique, limit, offset)
+        request = _listing(
+            problem(self._connection, n, queens, blocked, excluded_diagonals, board),
+            unique,
+            limit,
+            offset,
+        )
         return _boards.joined(_boards.solutions(self._connection, request), request.n)
 
     def batches(
@@ -211,7 +237,12 @@ class Client:
         offset: int = 0,
     ) -> Batches:
         """`solutions`, an array of up to about 1 MiB at a time."""
-        request = _listing(problem(self._connection, n, queens, blocked, excluded_diagonals, board), unique, limit, offset)
+        request = _listing(
+            problem(self._connection, n, queens, blocked, excluded_diagonals, board),
+            unique,
+            limit,
+            offset,
+        )
         return _boards.writable(_boards.solutions(self._connection, request))
 
     def sample(
@@ -300,7 +331,9 @@ class Client:
 
         The array is of int64, or of Python integers if its sum would not fit that.
         """
-        request = api.CountBySquareRequest(**problem(self._connection, n, queens, blocked, excluded_diagonals, board))
+        request = api.CountBySquareRequest(
+            **problem(self._connection, n, queens, blocked, excluded_diagonals, board)
+        )
         heat = self._connection.call(self._queens.CountBySquare, request, api.CountBySquareResponse)
         counts = [int(count) for count in heat.counts]
         dtype = np.int64 if sum(counts) < 2**63 else object

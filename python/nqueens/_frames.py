@@ -25,7 +25,9 @@ def rows_of(frame: "DataFrame", reader: Reader) -> Iterator[dict[object, object]
     is_read = reader.read_header(list(frame.columns))
     used = frame.loc[:, is_read]
     if used.columns.has_duplicates:
-        raise invalid(f"the frame has two columns named {used.columns[used.columns.duplicated()][0]!r}")
+        raise invalid(
+            f"the frame has two columns named {used.columns[used.columns.duplicated()][0]!r}"
+        )
     names = list(used.columns)
     rows = zip(*(used[name] for name in names), strict=True)
     return (dict(zip(names, row, strict=True)) for row in rows)

@@ -50,7 +50,9 @@ class Reader:
 
     def _line(self, row: object) -> str | Error:
         if not isinstance(row, Mapping):
-            return invalid(f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}')
+            return invalid(
+                f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}'
+            )
         try:
             return _encode({str(k): _cell(k, v) for k, v in row.items() if self._is_read[k]})
         except Error as error:
@@ -60,7 +62,9 @@ class Reader:
 
     def _read_lines(self, lines: list[str]) -> list[CountRequest | Error]:
         try:
-            response = self._call(ReadProblemsRequest(rows="\n".join(lines), is_start=self._is_start))
+            response = self._call(
+                ReadProblemsRequest(rows="\n".join(lines), is_start=self._is_start)
+            )
         except Error as error:
             if error.reason != "MESSAGE_TOO_LARGE":
                 raise
@@ -116,7 +120,9 @@ def _plain(value: object) -> object:
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
+    return (
+        list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
+    )
 
 
 _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain).encode

@@ -31,7 +31,7 @@ async fn a_bad_file_does_not_lose_the_answers_of_the_others() {
     home.write("last", ".*..\n....\n....\n....\n");
     let ran = home.run("count first ragged absent huge last").await;
     assert!(ran.stderr.contains("'absent'") && ran.stderr.contains("huge: n is 40"), "{ran:?}");
-    assert_eq!(ran.says(2, "ragged: line 3: this row has 3 squares"), "first\t4\nlast\t1\n");
+    assert_eq!(ran.says(2, "ragged: line 3: row 3 has 3 squares"), "first\t4\nlast\t1\n");
 }
 
 #[tokio::test]
