@@ -6,7 +6,9 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::clock::{Clock, Phase};
-use super::{Plan, PlanVersion, Solver, Tally};
+use super::plan::{Plan, Tally};
+use super::setup::Solver;
+use super::version::PlanVersion;
 use crate::board::Matrix;
 
 /// Some evenly spaced units of an empty board.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use super::thread_cpu_time;
+use super::cpu_time::thread_cpu_time;
 
 /// The coarse phases come first. The others are parts of them, and last for microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

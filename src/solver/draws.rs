@@ -6,8 +6,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::lock::lock;
+use super::pace::{Pace, Stopped};
 use super::random::{Random, Seed};
-use super::{Pace, Solver, Stopped, Weights, lock};
+use super::sample::Weights;
+use super::setup::Solver;
 
 /// A group that has so many draws takes no more, so that one shard can keep several threads busy.
 const FULL_GROUP: usize = 1 << 14;

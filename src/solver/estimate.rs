@@ -2,14 +2,16 @@
 
 use std::sync::OnceLock;
 
+use super::pace::{Pace, Stopped};
 use super::plan::Plan;
 use super::random::Random;
+use super::setup::Solver;
+use super::shards::Shards;
 use super::statistics::{self, Interval};
-use super::{Pace, Solver, Stopped};
 
 /// A plan's shards in a seeded order.
 pub struct Survey {
-    plan: Plan,
+    shards: Shards,
     keys: [u64; 8],
     mean_prospects: OnceLock<[f64; 2]>,
 }
@@ -31,11 +33,15 @@ impl Survey {
 
     pub fn new(plan: Plan, seed: u64) -> Self {
         let mut random = Random::new(seed, 0);
-        Self { plan, keys: std::array::from_fn(|_| random.word()), mean_prospects: OnceLock::new() }
+        Self {
+            shards: Shards::new(plan),
+            keys: std::array::from_fn(|_| random.word()),
+            mean_prospects: OnceLock::new(),
+        }
     }
 
     pub fn shards(&self) -> u64 {
-        self.plan.shards()
+        self.shards.count()
     }
 
     /// A permutation of the shards that needs no memory: a Feistel network on the next power of
@@ -63,9 +69,8 @@ impl Survey {
                 |stratum| (u128::from(stratum) * u128::from(shards) / u128::from(strata)) as u64;
             for stratum in 0..strata {
                 let len = start(stratum + 1) - start(stratum);
-                let (term, shard) =
-                    self.plan.shard(start(stratum) + random.below(len as usize) as u64);
-                for (sum, prospect) in sums.iter_mut().zip(term.prospects(shard)) {
+                let shard = self.shards.get(start(stratum) + random.below(len as usize) as u64);
+                for (sum, prospect) in sums.iter_mut().zip(shard.prospects()) {
                     *sum += prospect * len as f64;
                 }
             }
@@ -91,10 +96,10 @@ impl Solver {
         index: u64,
         pace: &dyn Pace,
     ) -> Result<Measurement, Stopped> {
-        let (term, shard) = survey.plan.shard(survey.shard(index));
-        let [count, seconds] = term.measure(self, shard, pace)?;
-        let values = [count / survey.plan.divisor() as f64, seconds];
-        let (prospects, means) = (term.prospects(shard), survey.mean_prospects());
+        let shard = survey.shards.get(survey.shard(index));
+        let [count, seconds] = shard.measure(self, pace)?;
+        let values = [count / survey.shards.plan.divisor() as f64, seconds];
+        let (prospects, means) = (shard.prospects(), survey.mean_prospects());
         Ok(Measurement([0, 1].map(|at| (prospects[at] - means[at], values[at]))))
     }
 }

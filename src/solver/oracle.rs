@@ -1,6 +1,6 @@
 //! The tests' oracle: naive backtracking that shares no code with the solver.
 
-use super::Tally;
+use super::plan::Tally;
 use crate::board::Matrix;
 
 /// The solutions that `tally` counts, in lexicographic order.

@@ -3,10 +3,10 @@
 //! The numbering depends on the problem's canonical form alone: never on the machine, the kernel,
 //! the threads or the memory.
 
-use super::clock::Clock;
 use super::matching::{self, WORTH_A_MATCHING_TEST};
 use super::term::{Choice, Term};
-use super::{Pace, PlanVersion, Solver, Stopped, v1, v2};
+use super::version::PlanVersion;
+use super::{v1, v2};
 use crate::board::{Matrix, Symmetry};
 
 /// Which solutions count.
@@ -110,54 +110,20 @@ impl Plan {
     }
 
     /// Those that may hold a solution.
-    pub(super) fn shards(&self) -> u64 {
-        if self.is_refuted { 0 } else { self.terms.iter().map(Term::shards).sum() }
+    pub(super) fn terms(&self) -> &[Term] {
+        if self.is_refuted { &[] } else { &self.terms }
     }
 
     /// The term that holds `unit`, and the unit's number there. None if it is known to be worth 0.
     pub(super) fn unit(&self, unit: u32) -> Option<(&Term, usize)> {
         assert!(unit < self.units(), "the plan has no unit {unit}");
-        let located =
-            self.locate(unit.into(), |term| term.units() as u64).filter(|_| !self.is_refuted);
-        located.map(|(term, at)| (term, at as usize))
-    }
-
-    /// The term that holds `shard`, and the shard's number there.
-    pub(super) fn shard(&self, shard: u64) -> (&Term, u64) {
-        self.locate(shard, Term::shards).expect("a shard of this plan")
-    }
-
-    fn locate(&self, mut number: u64, len: impl Fn(&Term) -> u64) -> Option<(&Term, u64)> {
-        for term in &self.terms {
-            match number.checked_sub(len(term)) {
-                Some(rest) => number = rest,
-                None => return Some((term, number)),
+        let mut unit = unit as usize;
+        for term in self.terms() {
+            match unit.checked_sub(term.units()) {
+                Some(rest) => unit = rest,
+                None => return Some((term, unit)),
             }
         }
         None
-    }
-}
-
-impl Solver {
-    /// The value of one unit. It is negative where the plan subtracts.
-    pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
-        self.run_timed(plan, unit, pace, &Clock::default())
-    }
-
-    /// Runs every unit on this thread. None if no correct units have their sum.
-    pub fn count(&self, plan: &Plan, pace: &dyn Pace) -> Result<Option<u128>, Stopped> {
-        let values = (0..plan.units()).map(|unit| self.run(plan, unit, pace));
-        Ok(plan.total(values.sum::<Result<_, _>>()?))
-    }
-
-    pub(super) fn run_timed(
-        &self,
-        plan: &Plan,
-        unit: u32,
-        pace: &dyn Pace,
-        clock: &Clock,
-    ) -> Result<i128, Stopped> {
-        let Some((term, unit)) = plan.unit(unit) else { return Ok(0) };
-        Ok(term.weight * term.count_unit(self, unit, pace, clock)?.iter().sum::<u128>() as i128)
     }
 }

@@ -2,10 +2,12 @@
 //! This counts the shards, and `draws` does the drawing.
 
 use super::clock::Clock;
+use super::pace::{Pace, Stopped};
 use super::plan::Plan;
 use super::random::Random;
+use super::setup::Solver;
+use super::shards::shards_of;
 use super::term::Choice;
-use super::{Pace, Solver, Stopped};
 use crate::board::Matrix;
 
 /// The solutions are cut into at most 2^12 spans of equal length.
@@ -45,7 +47,8 @@ impl Sampler {
 
     /// The most bytes that its weights take while they are gathered.
     pub fn memory(&self) -> usize {
-        (self.plan.shards() as usize).saturating_mul(2 * size_of::<u128>())
+        (self.plan.terms().iter().map(shards_of).sum::<u64>() as usize)
+            .saturating_mul(2 * size_of::<u128>())
     }
 
     /// `weights` has what `Solver::weigh` gave for every unit, in order.

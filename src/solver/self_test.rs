@@ -2,12 +2,47 @@
 
 use std::sync::OnceLock;
 
+use super::clock::Clock;
+use super::colours::{self, Tuning};
 use super::kernel::Kernel;
 use super::plan::Plan;
+use super::setup::Solver;
 use super::stream::list_by_rows;
 use super::term::Choice;
-use super::{Solver, colours};
+use super::v2::Tiles;
+use super::work::{Grid, ODD, Tiling};
 use crate::board::{Matrix, Square};
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("this CPU cannot run the {0} kernel; leave the choice open to get the best that it has")]
+pub struct UnsupportedKernel(Kernel);
+
+impl Solver {
+    /// Uses `kernel`, or else the best, unless that fails its self-test: then the next best.
+    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnsupportedKernel> {
+        if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
+            return Err(UnsupportedKernel(kernel));
+        }
+        let mut candidates = Kernel::ALL
+            .into_iter()
+            .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
+        let (is_kernel_named, memory) = (kernel.is_some(), memory_per_unit.max(Self::MIN_MEMORY));
+        let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
+        Ok(Self { kernel, is_kernel_named, memory, is_second_route: false })
+    }
+
+    /// Reaches the same values by another route, on another kernel if the CPU has one and none was
+    /// named. Colours swap the roles of their classes, halves join each shard's half-turned image, and
+    /// a search branches on other lines of the transposed board.
+    pub fn second_route(&self) -> Self {
+        let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
+        Self {
+            kernel: other.filter(|_| !self.is_kernel_named).unwrap_or(self.kernel),
+            is_second_route: !self.is_second_route,
+            ..*self
+        }
+    }
+}
 
 impl Kernel {
     /// The kernels that work here, best first. The portable one always does.
@@ -40,7 +75,21 @@ fn answers(kernel: Kernel) -> impl PartialEq {
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
     let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
         .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
-    (counts, list_by_rows(kernel, &Matrix::full(9), &()), colours::self_test(kernel))
+    (counts, list_by_rows(kernel, &Matrix::full(9), &()), by_colours(kernel))
+}
+
+/// A fraction of a millisecond of work that uses every part of a kernel's masks.
+fn by_colours(kernel: Kernel) -> Option<u128> {
+    // A board with one row set: each row has open squares in even columns, or in odd ones.
+    let mut matrix = Matrix::full(17);
+    (0..17).for_each(|row| matrix.restrict(row, 0x1_5555 << (0b0_0101_1011_0010_0110 >> row & 1)));
+    let tiles = Tiles::new(Grid::new(matrix));
+    let mut work = tiles.work(0);
+    work.cells[ODD].truncate(12);
+    // Weights of two bytes.
+    work.runs.iter_mut().for_each(|run| run.lights = run.lights.repeat(32));
+    let tuning = Tuning { ending_rows: Some(3), ..Tuning::USUAL };
+    colours::count(kernel, tuning, tiles.grid(), &work, &(), &Clock::default()).ok()
 }
 
 #[cfg(test)]

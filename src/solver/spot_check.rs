@@ -1,13 +1,16 @@
 //! Checks the fast code against plain backtracking, on a small random piece of a unit.
 
+use super::pace::{Pace, Stopped};
 use super::plan::{Plan, Tally};
 use super::random::Random;
 use super::residue::{Residue, settle};
-use super::{Pace, Solver, Stopped};
+use super::setup::Solver;
+use super::term::{Method, Term};
+use super::work::{EVEN, ODD, Tiling};
 use crate::board::{Matrix, Square, lines};
 
 /// Plain backtracking takes about a millisecond on pieces this small.
-pub const FREE_ROWS: usize = 14;
+const FREE_ROWS: usize = 14;
 /// Many pieces have no solution, which shows little. Try this many for one that has.
 const TRIES: usize = 16;
 
@@ -42,6 +45,36 @@ impl Solver {
         }
         Ok(check)
     }
+}
+
+impl Term {
+    /// A board whose solutions are like some of those of `unit`.
+    pub fn random_piece(&self, unit: usize, random: &mut Random) -> Matrix {
+        match &self.method {
+            Method::Colours(tiling) => random_board(&**tiling, unit, random),
+            Method::Join(halves) => {
+                let shards = halves.shards().in_tile(unit);
+                halves.matrix_of(shards[random.below(shards.len())])
+            }
+            Method::Search(subtrees) => subtrees.matrix_with(&subtrees.paths[unit]),
+        }
+    }
+}
+
+/// The board of a random row set of `unit`, but with `FREE_ROWS` rows at the edges left to either
+/// colour.
+fn random_board(tiling: &dyn Tiling, unit: usize, random: &mut Random) -> Matrix {
+    let (mut matrix, n) = (tiling.grid().matrix.clone(), tiling.grid().matrix.n());
+    let runs = tiling.work(unit).runs;
+    let Some(run) = runs.get(random.below(runs.len().max(1))) else { return matrix };
+    let inner = FREE_ROWS / 2..n.saturating_sub(FREE_ROWS / 2);
+    for parity in [EVEN, ODD] {
+        let rows = lines((run.heavy[parity] | run.lights[0][parity]).into());
+        for row in rows.filter(|row| inner.contains(row)) {
+            matrix.restrict(row, 0x5555_5555 << parity);
+        }
+    }
+    matrix
 }
 
 /// Places random queens until few rows are free. They go to the central rows, so that both

@@ -1,7 +1,8 @@
 //! How a unit's memory is shared out, and how its heavy programs are taken so that they fit.
 
-use super::class::{Columns, MAX_COLUMNS, in_turn};
+use super::class::in_turn;
 use super::tables::BYTES_PER_CELL;
+use crate::solver::work::{Columns, MAX_COLUMNS};
 
 /// All in bytes. Sieved lists take up to an eighth of the memory more.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Programs or lists by their rows, for as many as fit in a budget. One that is larger than the whole
 //! budget is made in pieces each time that it is used.
 
-use crate::solver::Stopped;
+use crate::solver::pace::Stopped;
 
 /// Takes a piece, and whether it is the whole.
 pub type Take<'a, T> = &'a mut dyn FnMut(T, bool) -> Result<(), Stopped>;

@@ -5,13 +5,8 @@
 //! so with an odd offset the two families take alternate bits. Moving a placement down a row shifts its
 //! signature by one.
 
-use crate::board::lines;
-
-/// The most columns of one parity.
-pub const MAX_COLUMNS: usize = 16;
-
-/// Columns of one parity, by their position among those that are free.
-pub type Columns = u16;
+use crate::board::{Square, lines};
+use crate::solver::work::{Columns, Grid, MAX_COLUMNS};
 
 /// Deals all columns in turn into so many sets.
 pub fn in_turn(sets: usize) -> impl Iterator<Item = Columns> {
@@ -68,4 +63,37 @@ pub fn for_each_placement<E>(
         for_each_placement(rest, row.place(column, placement), visit)?;
     }
     Ok(())
+}
+
+/// The class on `rows` and the columns of `parity`. Central rows come first: their queens attack
+/// the most.
+pub fn class(grid: &Grid, rows: u32, parity: usize) -> Vec<Row> {
+    let twice_middle = if grid.slides() { rows.max(1).ilog2() } else { grid.n() - 1 };
+    let mut rows: Vec<u32> = lines(rows.into()).map(|row| row as u32).collect();
+    rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
+    let row = |&row: &u32| {
+        let mut squares = Row { open: 0, squares: [0; MAX_COLUMNS] };
+        for (at, &column) in grid.columns[parity].positions.iter().enumerate() {
+            squares.open |= Columns::from(grid.matrix.is_open(Square::new(row, column))) << at;
+            squares.squares[at] = signature(grid.n(), row, column);
+        }
+        squares
+    };
+    rows.iter().map(row).collect()
+}
+
+/// The columns where the first two queens of a program may stand. It splits a program into parts.
+#[derive(Clone, Copy, Debug)]
+pub struct Opening(pub [Columns; 2]);
+
+impl Opening {
+    pub const ANY: Self = Self([Columns::MAX; 2]);
+
+    /// Roughly how much of a program it leaves.
+    pub fn share(self) -> f64 {
+        self.0
+            .iter()
+            .map(|columns| f64::from(columns.count_ones()) / f64::from(Columns::BITS))
+            .product()
+    }
 }

@@ -1,25 +1,23 @@
 //! One colour's programs and lists, which the row sets of a unit share.
 
 use super::cache::{Cache, Take};
-use super::class::Columns;
-use super::grid::Grid;
+use super::class::{Opening, class};
 use super::join::{Join, Output, Room};
+use super::joiner::Joiner;
 use super::list::List;
 use super::lister::Lister;
 use super::program::Program;
-use super::work::{Opening, Rows};
 use super::writer::{Source, write_program};
-use crate::solver::Stopped;
 use crate::solver::clock::Phase;
-use crate::solver::kernel::Masks;
+use crate::solver::pace::Stopped;
+use crate::solver::work::{Columns, Grid, Rows};
 
 /// What a colour's programs cover, and how.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct Scope {
     /// The parity of the columns of the class that is listed.
     pub listed: usize,
     /// The number of each cell, by the heavy colour's columns.
-    pub cell_of: &'a [u16],
+    pub cell_of: Vec<u16>,
     pub cells: usize,
     /// By parity, what turns the heavy colour's columns into this colour's.
     pub flips: [Columns; 2],
@@ -30,7 +28,7 @@ pub struct Scope<'a> {
 pub struct Colour<'a, M> {
     join: Join<'a, M>,
     grid: &'a Grid,
-    scope: Scope<'a>,
+    scope: Scope,
     programs: Cache<Program>,
     lists: Cache<List>,
     listers: Cache<Lister>,
@@ -39,11 +37,11 @@ pub struct Colour<'a, M> {
     block: Vec<Columns>,
 }
 
-impl<'a, M: Masks> Colour<'a, M> {
+impl<'a, M: Joiner> Colour<'a, M> {
     pub fn new(
         join: Join<'a, M>,
         grid: &'a Grid,
-        scope: Scope<'a>,
+        scope: Scope,
         program_bytes: usize,
         list_bytes: usize,
     ) -> Self {
@@ -69,16 +67,16 @@ impl<'a, M: Masks> Colour<'a, M> {
     pub fn count(
         &mut self,
         rows: Rows,
-        room: &mut Room,
+        room: &mut Room<M::Lists>,
         output: &mut Output,
     ) -> Result<(), Stopped> {
         let Self { join, grid, scope, programs, lists, listers, list_limit, block } = self;
-        let Scope { listed, cell_of, cells, flips, depth, opening } = *scope;
+        let Scope { listed, ref cell_of, cells, flips, depth, opening } = *scope;
         let [of_list, of_program] = [listed, 1 - listed].map(|parity| grid.shape(rows[parity]));
         let shift = of_program.offset.wrapping_sub(of_list.offset) % 64;
         let make_program = |limit, take: Take<Program>| {
             join.clock.enter(Phase::Programs);
-            let mut rows = grid.class(of_program.rows, 1 - listed);
+            let mut rows = class(grid, of_program.rows, 1 - listed);
             rows.iter_mut().zip(opening.0).for_each(|(row, columns)| row.open &= columns);
             let source = Source { rows: &rows, depth, cell_of, flip: flips[1 - listed], cells };
             write_program(join.kernel, source, limit, join.ticker, &mut |program, is_whole| {
@@ -92,7 +90,7 @@ impl<'a, M: Masks> Colour<'a, M> {
                 of_list.rows,
                 |_, keep| {
                     keep(
-                        Lister::new(&grid.class(of_list.rows, listed), grid.columns[listed].len()),
+                        Lister::new(&class(grid, of_list.rows, listed), grid.columns[listed].len()),
                         true,
                     )
                 },
@@ -105,7 +103,8 @@ impl<'a, M: Masks> Colour<'a, M> {
         };
         lists.visit(of_list.rows, make_list, |list| {
             programs.visit(of_program.rows, make_program, |program| {
-                join.run(program, list, shift, room, output)
+                join.clock.enter(Phase::Sieve);
+                M::join(*join, (program, list, shift), room, output)
             })
         })?;
         join.clock.leave();

@@ -1,32 +1,30 @@
 //! Joins the two classes of one colour: runs a program of one on a list of the other.
 
-use super::endings;
-use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
+use super::endings::{self, Layered, MAX_SIDE_BY_SIDE};
+use super::layers::{Fixed, Lanes, Layers, Packed, Sliced};
 use super::list::{Bounds, List, Sieved};
 use super::program::{Program, Step};
-use super::tables::{Table, Weights};
-use super::ticker::Ticker;
-use crate::solver::Stopped;
+use super::tables::{Counts, Weights};
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::{LANES, Mask, Masks, Slots};
+use crate::solver::pace::{Stopped, Ticker};
 
-/// The memory that joins work in.
+/// The memory that joins work in. `own` is for a kernel's own form of lists.
 #[derive(Default)]
-pub struct Room {
+pub struct Room<O> {
     /// What is left of the list after each queen of the prefix.
-    sieved: Vec<List>,
-    lanes: Lanes,
-    slots: Vec<Slots>,
-    #[cfg(target_arch = "x86_64")]
-    planar: super::planar::Room,
+    pub sieved: Vec<List>,
+    pub lanes: Lanes,
+    pub slots: Vec<Slots>,
+    pub own: O,
 }
 
 /// Where a join puts the pairs that fit.
 pub enum Output<'a> {
-    Table(&'a mut Table),
+    Counts(&'a mut Counts),
     /// A table whose counters are spilled before they can reach `limit`. `most` bounds them.
-    WideTable {
-        table: &'a mut Table,
+    Wide {
+        table: &'a mut Counts,
         most: usize,
         limit: u16,
     },
@@ -44,48 +42,34 @@ pub struct Join<'a, M> {
 }
 
 impl<M: Masks> Join<'_, M> {
-    /// A signature bit of `program` is `shift` more in `list`, modulo 64.
+    /// The join that every kernel has. A signature bit of `program` is `shift` more in `list`, modulo 64.
     #[inline(never)]
-    pub fn run(
+    pub fn run<O>(
         self,
-        program: &Program,
-        list: &List,
-        shift: u32,
-        room: &mut Room,
+        (program, list, shift): (&Program, &List, u32),
+        room: &mut Room<O>,
         output: &mut Output,
     ) -> Result<(), Stopped> {
-        let kernel = self.kernel;
-        self.clock.enter(Phase::Sieve);
-        room.slots.resize_with(room.slots.len().max(M::SIDE_BY_SIDE), || Slots::EMPTY);
+        let (kernel, Room { sieved, lanes, slots, .. }) = (self.kernel, room);
         let packs = M::PACKS_LANES && matches!(output, Output::Weighted { .. });
-        #[cfg(target_arch = "x86_64")]
-        if let Some(kernel) =
-            kernel.as_avx512().filter(|_| packs && !program.prefix_rows.is_empty())
-        {
-            let room = (&mut room.planar, &mut room.slots[..]);
-            return super::planar::run(
-                Join { kernel, ticker: self.ticker, clock: self.clock },
-                (program, list, shift),
-                room,
-                output,
-            );
-        }
-        let (mut slicer, bounds) =
-            (Slicer::new(self, shift, &mut room.slots), &mut { Bounds::EMPTY });
-        for_each_prefix(self, (program, list, shift), &mut room.sieved, |step, list| {
+        let mut slicer = Slicer::new(self, slots);
+        let (bounds, holders) = (&mut { Bounds::EMPTY }, &mut [Mask::ZERO; 64]);
+        for_each_prefix(self, (program, list, shift), sieved, |step, list| {
             kernel.vectorize(
                 #[inline(always)]
                 || {
                     list.find_bounds(kernel, bounds);
                     if packs {
+                        let layers = Packed::new(kernel, list, bounds, lanes);
                         return slicer.count(
                             step,
-                            Packed::new(kernel, list, bounds, &mut room.lanes),
+                            Sliced { kernel, layers, shift, holders },
                             output,
                         );
                     }
                     for half in 0..bounds.cells.div_ceil(LANES) {
-                        slicer.count(step, Fixed::new(kernel, list, bounds, half), output)?;
+                        let layers = Fixed::new(kernel, list, bounds, half);
+                        slicer.count(step, Sliced { kernel, layers, shift, holders }, output)?;
                     }
                     Ok(())
                 },
@@ -112,7 +96,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             let (before, after) = sieved.split_at_mut(done);
             let left = before.last().unwrap_or(list);
             if left.placements() == 0 {
-                break ticker.add(16)?;
+                break ticker.add_cycles(16)?;
             }
             let Some(row) = program.prefix_rows.get(done) else {
                 clock.enter(Phase::Slices);
@@ -128,79 +112,80 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
     Ok(())
 }
 
-/// Turns layers of a sieved list into masks, and counts a step's endings on them.
+/// Counts a step's endings on the layers of a sieved list, some side by side.
 pub struct Slicer<'a, M> {
     join: Join<'a, M>,
-    shift: u32,
-    /// The placements that use each diagonal. Those past the list's width stay empty.
-    holders: [Mask; 64],
-    /// For the layers that are counted side by side, the cell of each lane, and the masks.
-    cells: [Mask; 3],
-    slots: &'a mut [Slots],
+    /// By layer, the cell of each lane, and the masks.
+    cells: [Mask; MAX_SIDE_BY_SIDE],
+    slots: &'a mut Layered,
 }
 
 impl<'a, M: Masks> Slicer<'a, M> {
-    pub fn new(join: Join<'a, M>, shift: u32, slots: &'a mut [Slots]) -> Self {
-        Self { join, shift, holders: [Mask::ZERO; 64], cells: [Mask::ZERO; 3], slots }
+    pub fn new(join: Join<'a, M>, slots: &'a mut Vec<Slots>) -> Self {
+        slots.resize_with(MAX_SIDE_BY_SIDE, || Slots::EMPTY);
+        let slots = slots.first_chunk_mut().expect("slots for each layer");
+        Self { join, cells: [Mask::ZERO; _], slots }
     }
 
     #[inline(always)]
     pub fn count(
         &mut self,
         step: &Step,
-        mut layers: impl Layers,
+        mut sliced: Sliced<M, impl Layers>,
         output: &mut Output,
     ) -> Result<(), Stopped> {
-        let Join { kernel, ticker, clock } = self.join;
-        let mut left = layers.count();
-        clock.ending_masks.update(|sum| sum + (left * step.endings.len()) as u64);
+        let Join { ticker, clock, .. } = self.join;
+        let mut left = sliced.parts();
+        clock.ending_masks.update(|sum| sum + (left * step.endings.len() / M::PARTS) as u64);
         while left > 0 {
-            let count = left.div_ceil(left.div_ceil(M::SIDE_BY_SIDE));
-            for (to, slots) in self.cells[..count].iter_mut().zip(&mut *self.slots) {
-                clock.enter(Phase::Slices);
-                let Layer { present, cells } = layers.slice_next(&mut self.holders);
-                *to = cells;
-                clock.enter(Phase::Bands);
-                endings::build_squares(kernel, step, (&self.holders, self.shift), &present, slots);
+            let layers = left.div_ceil(M::PARTS);
+            let layers = layers.div_ceil(layers.div_ceil(M::SIDE_BY_SIDE));
+            clock.enter(Phase::Slices);
+            for (cells, slots) in self.cells[..layers].iter_mut().zip(&mut *self.slots) {
+                *cells = sliced.fill_next(step, slots);
             }
-            match count {
-                3 if M::SIDE_BY_SIDE >= 3 => self.count_endings::<3>(step, output),
-                2 if M::SIDE_BY_SIDE >= 2 => self.count_endings::<2>(step, output),
+            let (parts, most) = (left.min(layers * M::PARTS), M::SIDE_BY_SIDE * M::PARTS);
+            match parts {
+                4 if most >= 4 => self.count_endings::<4>(step, output),
+                3 if most >= 3 => self.count_endings::<3>(step, output),
+                2 if most >= 2 => self.count_endings::<2>(step, output),
                 _ => self.count_endings::<1>(step, output),
             }
-            ticker.add(count * (1000 + 4 * step.endings.len()))?;
-            left -= count;
+            ticker.add_cycles(layers * (1000 + 4 * step.endings.len()))?;
+            left -= parts;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn count_endings<const L: usize>(&mut self, step: &Step, output: &mut Output) {
-        let (kernel, cells) = (self.join.kernel, &self.cells);
-        let slots = self.slots.first_chunk_mut::<L>().expect("slots for each layer");
-        endings::build_bands(kernel, step, slots);
+    fn count_endings<const V: usize>(&mut self, step: &Step, output: &mut Output) {
+        let (kernel, cells, slots) = (self.join.kernel, &self.cells, &mut *self.slots);
+        self.join.clock.enter(Phase::Bands);
+        endings::build_bands::<M, V>(kernel, step, slots);
         self.join.clock.enter(Phase::Endings);
         let half = usize::from(cells[0].0[0]) / LANES;
         match output {
-            Output::Table(table) => endings::tabulate(kernel, step, slots, table.half(half)),
-            Output::WideTable { table, most, limit } => {
+            Output::Counts(table) => {
+                endings::tabulate::<M, V>(kernel, step, slots, table.half(half))
+            }
+            Output::Wide { table, most, limit } => {
                 // Five rows have at most 120 endings in one cell.
-                let more = 8 * L * step.endings.len().min(120);
+                let more = 8 * V.div_ceil(M::PARTS) * step.endings.len().min(120);
                 if *most + more >= usize::from(*limit) {
                     table.spill();
                     *most = 0;
                 }
                 *most += more;
-                endings::tabulate(kernel, step, slots, table.half(half));
+                endings::tabulate::<M, V>(kernel, step, slots, table.half(half));
             }
             Output::Weighted { weights, total } => {
                 let planes = weights.planes();
                 **total += match planes.len() {
                     0 => 0,
-                    1 => endings::weigh::<M, L, 1>(kernel, step, slots, cells, planes),
-                    2 => endings::weigh::<M, L, 2>(kernel, step, slots, cells, planes),
-                    3 => endings::weigh::<M, L, 3>(kernel, step, slots, cells, planes),
-                    _ => endings::weigh::<M, L, 4>(kernel, step, slots, cells, planes),
+                    1 => endings::weigh::<M, V, 1>(kernel, step, slots, cells, planes),
+                    2 => endings::weigh::<M, V, 2>(kernel, step, slots, cells, planes),
+                    3 => endings::weigh::<M, V, 3>(kernel, step, slots, cells, planes),
+                    _ => endings::weigh::<M, V, 4>(kernel, step, slots, cells, planes),
                 }
             }
         }

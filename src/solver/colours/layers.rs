@@ -12,8 +12,10 @@
 
 use std::array::from_fn;
 
+use super::endings::build_squares;
 use super::list::{BLOCK, Bounds, List};
-use crate::solver::kernel::{LANES, Mask, Masks};
+use super::program::Step;
+use crate::solver::kernel::{LANES, Mask, Masks, Slots};
 
 #[derive(Clone, Copy)]
 pub struct Layer {
@@ -23,10 +25,35 @@ pub struct Layer {
 }
 
 pub trait Layers {
-    fn count(&self) -> usize;
+    fn lanes(&self) -> usize;
 
     /// Takes the next layer, and gives `holders` the placements in it that use each diagonal.
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer;
+}
+
+/// Makes masks by slicing a list. A signature bit of the program is `shift` more in the list.
+pub struct Sliced<'a, M, L> {
+    pub kernel: M,
+    pub layers: L,
+    pub shift: u32,
+    /// The placements that use each diagonal. Those past the list's width stay empty.
+    pub holders: &'a mut [Mask; 64],
+}
+
+impl<M: Masks, L: Layers> Sliced<'_, M, L> {
+    /// How many parts of layers it has.
+    #[inline(always)]
+    pub fn parts(&self) -> usize {
+        self.layers.lanes().div_ceil(LANES / M::PARTS)
+    }
+
+    /// Gives `slots` the masks of the next layer, and returns the cell of each lane.
+    #[inline(always)]
+    pub fn fill_next(&mut self, step: &Step, slots: &mut Slots) -> Mask {
+        let Layer { present, cells } = self.layers.slice_next(self.holders);
+        build_squares(self.kernel, step, (self.holders, self.shift), &present, slots);
+        cells
+    }
 }
 
 #[inline(never)]
@@ -64,8 +91,8 @@ impl<'a, M> Fixed<'a, M> {
 
 impl<M: Masks> Layers for Fixed<'_, M> {
     #[inline(always)]
-    fn count(&self) -> usize {
-        self.left.iter().fold(0, |most, &left| left.max(most)).div_ceil(8) as usize
+    fn lanes(&self) -> usize {
+        LANES * self.left.iter().fold(0, |most, &left| left.max(most)).div_ceil(8) as usize
     }
 
     #[inline(always)]
@@ -95,7 +122,8 @@ pub struct Packed<'a, M> {
     kernel: M,
     list: &'a List,
     lanes: &'a Lanes,
-    layers: std::ops::Range<usize>,
+    len: usize,
+    next: usize,
 }
 
 impl<'a, M> Packed<'a, M> {
@@ -130,19 +158,20 @@ impl<'a, M> Packed<'a, M> {
         }
         starts[len..len + LANES].fill(0);
         present[len..len + LANES].fill(0);
-        Self { kernel, list, lanes, layers: 0..len.div_ceil(LANES) }
+        Self { kernel, list, lanes, len, next: 0 }
     }
 }
 
 impl<M: Masks> Layers for Packed<'_, M> {
     #[inline(always)]
-    fn count(&self) -> usize {
-        self.layers.len()
+    fn lanes(&self) -> usize {
+        self.len
     }
 
     #[inline(always)]
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer {
-        let (layer, lanes) = (self.layers.next().expect("a layer is left"), self.lanes);
+        let (layer, lanes) = (self.next, self.lanes);
+        self.next += 1;
         slice(self.kernel, self.list, &lanes.starts.as_chunks().0[layer], holders);
         Layer {
             present: Mask(lanes.present.as_chunks().0[layer]),

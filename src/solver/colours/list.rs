@@ -3,9 +3,8 @@
 //! Cells are short, so a loop for each would mostly mispredict. Instead each cell ends with a marker
 //! that clashes with no queen, and one loop sieves the whole list.
 
-use super::ticker::Ticker;
-use crate::solver::Stopped;
 use crate::solver::kernel::{LANES, SLACK, Vectors};
+use crate::solver::pace::{Stopped, Ticker};
 
 /// The most cells in a list.
 pub const BLOCK: usize = 2 * LANES;
@@ -121,7 +120,7 @@ impl<V: Vectors> Sieved<V> for List {
             move || {
                 let (queen, mut len) = (kernel.splat(queen & !MARKER), 0);
                 for chunks in self.chunks().chunks(1024) {
-                    ticker.add(chunks.len() * CHUNK)?;
+                    ticker.add_cycles(chunks.len() * CHUNK)?;
                     for chunk in chunks {
                         let (room, mut more) = (&mut room[len..len + CHUNK], 0);
                         for at in 0..CHUNK / V::lanes::<u64>() {

@@ -6,11 +6,11 @@
 use std::convert::Infallible;
 
 use super::cache::Take;
-use super::class::{Columns, Placement, Row, for_each_placement};
+use super::class::{Placement, Row, for_each_placement};
 use super::list::{List, MARKER};
-use super::ticker::Ticker;
-use crate::solver::Stopped;
 use crate::solver::kernel::{SLACK, Vectors};
+use crate::solver::pace::{Stopped, Ticker};
+use crate::solver::work::Columns;
 
 /// Four rows have fewer than 2^16 placements.
 const BAND_ROWS: usize = 4;
@@ -98,7 +98,7 @@ impl Lister {
                     || self.join_bands(vectors, head, &mut room),
                 );
                 signatures.extend_from_slice(&room[..len]);
-                ticker.add(1000 + 8 * len)
+                ticker.add_cycles(1000 + 8 * len)
             })?;
             signatures.push(MARKER);
         }

@@ -1,17 +1,16 @@
 //! The heavy colour's join on AVX-512, whose lists are planes of bytes.
 
-use super::join::{Join, Output, Slicer, for_each_prefix};
-use super::layers::{Layer, Layers};
+use super::join::{Join, Output, Room, Slicer, for_each_prefix};
+use super::layers::{Layer, Layers, Sliced};
 use super::list::Sieved;
 use super::list::{Bounds, List};
 use super::program::Program;
-use super::ticker::Ticker;
-use crate::solver::Stopped;
 use crate::solver::kernel::avx512::Avx512;
-use crate::solver::kernel::{Mask, PlaneLanes, Planes, Slots, Vectors};
+use crate::solver::kernel::{LANES, Mask, PlaneLanes, Planes, Vectors};
+use crate::solver::pace::{Stopped, Ticker};
 
 #[derive(Default)]
-pub struct Room {
+pub struct Lists {
     whole: Planes,
     sieved: Vec<Planes>,
     lanes: PlaneLanes,
@@ -20,7 +19,7 @@ pub struct Room {
 pub fn run(
     join: Join<Avx512>,
     (program, list, shift): (&Program, &List, u32),
-    (Room { whole, sieved, lanes }, slots): (&mut Room, &mut [Slots]),
+    Room { slots, own: Lists { whole, sieved, lanes }, .. }: &mut Room<Lists>,
     output: &mut Output,
 ) -> Result<(), Stopped> {
     let kernel = join.kernel;
@@ -37,18 +36,19 @@ pub fn run(
                         list.padded()[start + at..].first_chunk().expect("a padded list");
                     whole.push(kernel, cell as u8, signatures, (len - at).min(64));
                 }
-                join.ticker.add(len)?;
+                join.ticker.add_cycles(len)?;
             }
             Ok(())
         },
     )?;
-    let mut slicer = Slicer::new(join, shift, slots);
+    let (mut slicer, holders) = (Slicer::new(join, slots), &mut [Mask::ZERO; 64]);
     for_each_prefix(join, (program, whole, shift), sieved, |step, list| {
         kernel.vectorize(
             #[inline(always)]
             || {
                 lanes.deal(kernel, list);
-                slicer.count(step, Dealt { kernel, list, lanes }, output)
+                let layers = Dealt { kernel, list, lanes };
+                slicer.count(step, Sliced { kernel, layers, shift, holders }, output)
             },
         )
     })
@@ -72,7 +72,7 @@ impl Sieved<Avx512> for Planes {
         self.make_room(to);
         for first in (0..chunks).step_by(CHUNKS_AT_A_TIME) {
             let some = first..chunks.min(first + CHUNKS_AT_A_TIME);
-            ticker.add(64 * some.len())?;
+            ticker.add_cycles(64 * some.len())?;
             kernel.vectorize(
                 #[inline(always)]
                 || self.keep_clear_of(kernel, queen, some, to),
@@ -90,8 +90,8 @@ struct Dealt<'a> {
 
 impl Layers for Dealt<'_> {
     #[inline(always)]
-    fn count(&self) -> usize {
-        self.lanes.layers()
+    fn lanes(&self) -> usize {
+        LANES * self.lanes.layers()
     }
 
     #[inline(never)]

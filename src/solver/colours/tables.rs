@@ -4,21 +4,27 @@
 use std::array::from_fn;
 
 use super::list::BLOCK;
+use super::sliding::Fold;
 use crate::solver::kernel::{Counters, LANES, Mask};
+use crate::solver::work::Cell;
 
-/// The most that two tables and the weights take for each cell of the program.
-pub const BYTES_PER_CELL: usize = BLOCK * (2 * (2 + 4) + 4 + 4);
+/// The most that two tables, the weights and their fold take for each cell of the program.
+pub const BYTES_PER_CELL: usize = BLOCK * (2 * (2 + 4) + 2 * 4 + 4 + 2 * 8);
+
+/// A sum below this may stand for eight boards. The light colour has at most 16 queens, with far fewer
+/// placements on given lines.
+const SUM_LIMIT: u32 = 1 << 29;
 
 /// The placements of one colour.
 #[derive(Default)]
-pub struct Table {
+pub struct Counts {
     counters: Vec<Counters>,
     /// What has been moved out of the counters. It is empty until one of them fills up.
     spilled: Vec<[u32; LANES]>,
     cells: usize,
 }
 
-impl Table {
+impl Counts {
     pub fn reset(&mut self, cells: usize, halves: usize) {
         self.cells = cells;
         self.counters.clear();
@@ -56,6 +62,8 @@ impl Table {
 #[derive(Default)]
 pub struct Weights {
     sums: Vec<[u32; LANES]>,
+    /// The sums before they were folded.
+    spare: Vec<[u32; LANES]>,
     /// The weights a byte at a time, lowest first, for as many bytes as the greatest has.
     planes: [Vec<[Mask; 2]>; 4],
     bytes: usize,
@@ -70,13 +78,23 @@ pub struct Multiplicity {
     pub transposed: u8,
 }
 
+impl Multiplicity {
+    /// Transposing a board swaps the rank of its rows with that of its columns, which is the lesser
+    /// of its two cells' ranks. A board stands for its transpose too if its rows rank lower, and is left
+    /// to its transpose if they rank higher. Without that symmetry all ranks are 0.
+    pub fn of(cell: &Cell, rank_of_rows: u16) -> Self {
+        let transposed = (1 + cell.rank.cmp(&rank_of_rows) as i8) as u8;
+        Self { mirrored: cell.mirrored, transposed }
+    }
+}
+
 impl Weights {
     pub fn clear(&mut self) {
         self.is_empty = true;
     }
 
     #[inline(always)]
-    pub fn add(&mut self, table: &Table) {
+    pub fn add(&mut self, table: &Counts) {
         self.sums.resize(table.counters.len(), [0; LANES]);
         // A run has at most 32 tables, so only what was spilled can fill a sum.
         let kept = if std::mem::take(&mut self.is_empty) { 0 } else { u32::MAX };
@@ -85,17 +103,27 @@ impl Weights {
         }
         for (sums, spilled) in self.sums.iter_mut().zip(&table.spilled) {
             for (sum, &spilled) in sums.iter_mut().zip(spilled) {
-                // The light colour has at most 16 queens, with far fewer placements on given lines.
-                assert!(spilled < 1 << 24, "a weight fits in 32 bits");
-                *sum += spilled;
+                *sum = sum.saturating_add(spilled).min(SUM_LIMIT);
             }
+        }
+    }
+
+    /// Moves the sums from the cells that the light colour counts to those that the heavy one does.
+    pub fn fold(&mut self, fold: &Fold) {
+        std::mem::swap(&mut self.sums, &mut self.spare);
+        self.sums.clear();
+        self.sums.resize(fold.heavy_rows, [0; LANES]);
+        let (sums, lights) = (self.sums.as_flattened_mut(), self.spare.as_flattened());
+        for &[heavy, light] in &fold.entries {
+            let sum = &mut sums[heavy as usize];
+            *sum = sum.saturating_add(lights[light as usize]);
         }
     }
 
     /// Multiplies the sums, and splits them into bytes.
     #[inline(always)]
     pub fn finish(&mut self, rows: &[Multiplicity], lanes: &[Multiplicity; BLOCK]) {
-        let mut bits = [0; LANES];
+        let (mut sum_bits, mut bits) = ([0; LANES], [0; LANES]);
         for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
             // Rows come in few kinds, so look up what each kind makes of the lanes.
             let kinds: [[u32; LANES]; 6] = from_fn(|kind| {
@@ -106,11 +134,13 @@ impl Weights {
             });
             for (sums, row) in sums.iter_mut().zip(rows) {
                 let boards = &kinds[usize::from(3 * (row.mirrored - 1) + row.transposed)];
-                *sums = from_fn(|lane| sums[lane] * boards[lane]);
+                sum_bits = from_fn(|lane| sum_bits[lane] | sums[lane]);
+                *sums = from_fn(|lane| sums[lane].wrapping_mul(boards[lane]));
                 bits = from_fn(|lane| bits[lane] | sums[lane]);
             }
         }
-        let bits = bits.iter().fold(0, |all, bits| all | bits);
+        let [sum_bits, bits] = [sum_bits, bits].map(|it| it.iter().fold(0, |all, bits| all | bits));
+        assert!(sum_bits < SUM_LIMIT, "a weight fits in 32 bits");
         self.bytes = (u32::BITS - bits.leading_zeros()).div_ceil(8) as usize;
         for (byte, plane) in self.planes[..self.bytes].iter_mut().enumerate() {
             plane.resize(rows.len(), [Mask::ZERO; 2]);

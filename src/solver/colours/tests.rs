@@ -4,43 +4,38 @@ use std::convert::Infallible;
 
 use proptest::prelude::*;
 
-use super::class::{Placement, for_each_placement};
-use super::counter::Tables;
-use super::work::least_moment;
-use super::{Cell, Colours, EVEN, Grid, ODD, Opening, Route, Run, Work};
+use super::class::{Placement, class, for_each_placement};
+use super::sliding::Sliding;
+use super::{Tuning, measure, shards_per_unit};
 use crate::board::{Matrix, Square};
 use crate::solver::clock::Clock;
-use crate::solver::kernel::{Kernel, LANES, Mask, Masks, dispatch};
-use crate::solver::random::Random;
+use crate::solver::kernel::Kernel;
 use crate::solver::residue::settle;
 use crate::solver::term::Choice;
 use crate::solver::tests::{matrices, nearly_solved, seeded};
 use crate::solver::v2::Tiles;
+use crate::solver::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Run, Tiling, Work, least_moment};
 use crate::solver::{Plan, PlanVersion, Solver, Tally, oracle};
 
-const USUAL: Route =
-    Route { listed: EVEN, memory: 1 << 30, ending_rows: None, counter_limit: u16::MAX };
-
-fn colours(settled: Matrix) -> Colours {
-    let grid = Grid::new(settled);
-    Colours::new(Tiles::new(&grid), grid)
+fn count_unit(tiles: &Tiles, unit: usize, kernel: Kernel, tuning: Tuning) -> u128 {
+    super::count(kernel, tuning, tiles.grid(), &tiles.work(unit), &(), &Clock::default()).unwrap()
 }
 
-fn count(matrix: &Matrix, kernel: Kernel, route: Route) -> u128 {
-    let Some(colours) = settle(matrix).map(colours) else { return 0 };
-    let unit = |unit| colours.count(kernel, route, unit, &(), &Clock::default()).unwrap();
-    (0..colours.units()).map(unit).sum()
+fn count(matrix: &Matrix, kernel: Kernel, tuning: Tuning) -> u128 {
+    let Some(tiles) = settle(matrix).map(Grid::new).map(Tiles::new) else { return 0 };
+    (0..tiles.units()).map(|unit| count_unit(&tiles, unit, kernel, tuning)).sum()
 }
 
-fn routes() -> impl Strategy<Value = Route> {
+fn tunings() -> impl Strategy<Value = Tuning> {
     let (memory, limit) =
         (prop_oneof![0..20_000usize, Just(1 << 30)], prop_oneof![1..4u16, Just(u16::MAX)]);
     (0..2usize, memory, prop::option::of(0..=4usize), limit).prop_map(
-        |(listed, memory, ending_rows, counter_limit)| Route {
+        |(listed, memory, ending_rows, counter_limit)| Tuning {
             listed,
             memory,
             ending_rows,
             counter_limit,
+            ..Tuning::USUAL
         },
     )
 }
@@ -49,34 +44,45 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn every_route_gives_the_oracles_count(matrix in matrices(11), route in routes()) {
+    fn every_tuning_gives_the_oracles_count(matrix in matrices(11), tuning in tunings()) {
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
         for kernel in Kernel::available() {
-            prop_assert_eq!(count(&matrix, kernel, route), expected, "on {}", kernel);
+            prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
         }
     }
 
     #[test]
-    fn the_widest_signatures_give_the_oracles_count(n in 29..=32usize, seed: u64, route in routes()) {
+    fn the_widest_signatures_give_the_oracles_count(n in 29..=32usize, seed: u64, tuning in tunings()) {
         let matrix = nearly_solved(n, 12, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
         for kernel in Kernel::available() {
-            prop_assert_eq!(count(&matrix, kernel, route), expected, "on {}", kernel);
+            prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
 
     #[test]
-    fn slicing_transposes_each_lanes_signatures(seed: u64, width in 0..=64u32) {
-        let mut random = Random::new(seed, 0);
-        let signatures: Vec<u64> = (0..100).map(|_| random.word()).collect();
-        let starts: [u32; LANES] = std::array::from_fn(|_| random.below(93) as u32);
+    fn columns_that_slide_give_the_oracles_count(half in 1..=6usize, tuning in tunings()) {
+        let matrix = Matrix::full(2 * half);
+        let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
         for kernel in Kernel::available() {
-            let mut holders = [Mask::ZERO; 64];
-            dispatch!(kernel, |kernel| kernel.slice(&signatures, &starts, width, &mut holders));
-            for (bit, holders) in holders[..width as usize].iter().enumerate() {
-                let lane = |start: u32| (0..8).map(|at| (signatures[start as usize + at] >> bit & 1) << at).sum::<u64>() as u8;
-                prop_assert_eq!(holders.0, starts.map(lane), "bit {} on {}", bit, kernel);
-            }
+            prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
+        }
+    }
+}
+
+#[test]
+fn every_pair_of_cells_leads_to_a_kept_pair_of_the_same_families() {
+    let sliding = Sliding::of(&Grid::new(Matrix::full(14))).unwrap();
+    let cell = |heavy| Cell { heavy, moment: 0, mirrored: 1, rank: 0 };
+    for (pair, colour) in (0..1 << 14).flat_map(|pair| [(pair, HEAVY), (pair, LIGHT)]) {
+        let cells = [pair & 127, pair >> 7];
+        for (parity, kept) in sliding.kept(colour, cells).into_iter().enumerate() {
+            assert!(sliding.keeps(colour, parity, &cell(kept)), "{cells:?}");
+            assert_eq!(sliding.family(kept), sliding.family(cells[parity]), "{cells:?}");
         }
     }
 }
@@ -105,10 +111,11 @@ fn row_sets_of_larger_boards_agree_with_the_join_of_halves() {
         let expected = Solver::new(None, 1 << 30).unwrap().count(&by_halves, &()).unwrap().unwrap();
         assert!(expected > 0);
         for kernel in Kernel::available() {
-            for route in
-                [USUAL, Route { listed: ODD, ending_rows: Some(3), counter_limit: 20, ..USUAL }]
+            let usual = Tuning::USUAL;
+            for tuning in
+                [usual, Tuning { listed: ODD, ending_rows: Some(3), counter_limit: 20, ..usual }]
             {
-                assert_eq!(count(&matrix, kernel, route), expected, "n = {n} on {kernel}");
+                assert_eq!(count(&matrix, kernel, tuning), expected, "n = {n} on {kernel}");
             }
         }
     }
@@ -117,47 +124,43 @@ fn row_sets_of_larger_boards_agree_with_the_join_of_halves() {
 #[test]
 fn a_counter_that_fills_up_is_counted_again_wider() {
     // Eleven queens of one class on n = 32, with their columns given, have well over 2^16 placements.
-    let mut grid = Grid::new(Matrix::full(32));
+    // The blocked square is of the other class, and keeps the columns from sliding.
+    let mut matrix = Matrix::full(32);
+    matrix.block(Square::new(1, 1));
+    let mut grid = Grid::new(matrix);
     grid.columns[EVEN].positions.retain(|column| column % 6 != 2);
     grid.columns[ODD].positions.clear();
     let light = [0x5145_1451, 0];
     // A heavy colour with no queens has one placement, so the count is that of the light colour.
     let cell = Cell { heavy: 0, moment: 0, mirrored: 1, rank: 0 };
     let runs = vec![Run { heavy: [0; 2], lights: vec![light], weight: 1, rank: 0 }];
-    let work = Work { cells: [vec![cell], vec![cell]], runs, openings: [Opening::ANY; 2] };
+    let work = Work { cells: [vec![cell], vec![cell]], runs };
 
     let mut expected = 0;
     let Ok(()) =
-        for_each_placement(&grid.class(light[EVEN], EVEN), Placement::default(), &mut |_| {
+        for_each_placement(&class(&grid, light[EVEN], EVEN), Placement::default(), &mut |_| {
             expected += 1;
             Ok::<_, Infallible>(())
         });
     assert!(expected > u16::MAX.into(), "{expected}");
-    let colours = Colours { grid, ..colours(Matrix::full(4)) };
     for kernel in Kernel::available() {
-        let count = colours.count_work(
-            kernel,
-            USUAL,
-            &work,
-            &(),
-            [&Clock::default(); 2],
-            &mut Tables::default(),
-        );
+        let count = super::count(kernel, Tuning::USUAL, &grid, &work, &(), &Clock::default());
         assert_eq!(count, Ok(expected), "on {kernel}");
     }
 }
 
 #[test]
-fn the_pieces_of_a_unit_add_up_to_it() {
+fn the_shards_of_a_unit_add_up_to_it() {
     // One row set with seven queens of a colour on odd columns, so that their program is split.
     let mut one_row_set = Matrix::full(26);
     (0..26).for_each(|row| one_row_set.restrict(row, 0x5555_5555 << (0x2b4_a9d2 >> row & 1)));
     for (matrix, unit) in [(Matrix::full(20), 100), (one_row_set, 0)] {
-        let (colours, solver) = (colours(matrix), Solver::new(None, 1 << 30).unwrap());
-        let shards = colours.shards_per_unit;
-        let measure = |shard| colours.measure(&solver, unit * shards + shard, &()).unwrap()[0];
-        let count = colours.count(solver.kernel, USUAL, unit as usize, &(), &Clock::default());
-        assert!(shards > 20 && count != Ok(0), "{shards} shards");
-        assert_eq!(Ok((0..shards).map(measure).sum::<f64>().round() as u128), count);
+        let (tiles, solver) = (Tiles::new(Grid::new(matrix)), Solver::new(None, 1 << 30).unwrap());
+        let shards = shards_per_unit(&tiles);
+        let share =
+            |shard| measure(&solver, &tiles, unit * shards + shard, shards, &()).unwrap()[0];
+        let count = count_unit(&tiles, unit as usize, solver.kernel, Tuning::USUAL);
+        assert!(shards > 20 && count != 0, "{shards} shards");
+        assert_eq!((0..shards).map(share).sum::<f64>().round() as u128, count);
     }
 }

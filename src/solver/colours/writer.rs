@@ -1,11 +1,11 @@
 //! Writes the placements of a class as a program.
 
 use super::cache::Take;
-use super::class::{Columns, Placement, Row};
+use super::class::{Placement, Row};
 use super::program::{MAX_GROUP, Prefix, Program};
-use super::ticker::Ticker;
-use crate::solver::Stopped;
 use crate::solver::kernel::{SLACK, Slot, Vectors};
+use crate::solver::pace::{Stopped, Ticker};
+use crate::solver::work::Columns;
 
 /// With more columns left, a band of three rows could have too many masks.
 pub const MAX_COLUMNS_FOR_FIVE_ROWS: usize = 12;
@@ -50,7 +50,7 @@ pub fn write_program<V: Vectors>(
             #[inline(always)]
             || writer.add(vectors, path, prefix, &mut program),
         );
-        ticker.add(1000 + 30 * writer.endings.len())?;
+        ticker.add_cycles(1000 + 30 * writer.endings.len())?;
         if program.bytes() >= limit {
             take(std::mem::replace(&mut program, empty()), false)?;
             is_whole = false;

@@ -6,8 +6,8 @@ use super::open_lines::OpenLines;
 use super::{Finder, Outcome};
 use crate::board::{Cause, Conflict, Constraints, Family, Problem, Square};
 use crate::solver::matching::{Crowd, Graph, Matchings};
-use crate::solver::work::{Work, within_ticks};
-use crate::solver::{Pace, Solver, Stopped};
+use crate::solver::pace::{Pace, Stopped, Ticker, within_ticks};
+use crate::solver::setup::Solver;
 
 /// What one trial may take at first. Trials that need more wait until the easy ones are done.
 const FIRST_TICKS: u64 = 200;
@@ -91,7 +91,7 @@ fn with_queens(problem: &Problem, queens: Vec<Square>) -> Problem {
 
 fn line_cause(problem: &Problem, bytes: usize, pace: &dyn Pace) -> Result<Cause, Stopped> {
     let (lines, work) =
-        (OpenLines::new(problem).expect("its queens break no rule"), Work::new(pace));
+        (OpenLines::new(problem).expect("its queens break no rule"), Ticker::new(pace));
     let graph = lines.graph(problem, Learning::capacity(bytes), &work)?;
     let [rows, columns] = match &graph {
         Some(graph) => [0, 1].map(|family| {

@@ -13,13 +13,13 @@ mod repair;
 use self::learning::Learning;
 use self::open_lines::OpenLines;
 use self::repair::Repair;
+use super::descents::search_nodes;
 use super::matching::{self, Graph};
+use super::pace::{Pace, Stopped, Ticker, within_ticks};
 use super::random::Random;
 use super::residue::Residue;
 use super::search::{Path, Search};
-use super::v1::cost;
-use super::work::{Work, within_ticks};
-use super::{Pace, Solver, Stopped};
+use super::setup::Solver;
 use crate::board::{Problem, Square};
 
 /// The most tries of local search.
@@ -60,7 +60,7 @@ struct Subtrees {
 
 impl Finder {
     /// How long clause learning goes on, unless it is told otherwise: about ten seconds.
-    pub const DEFAULT_TICKS: u64 = 10 * Work::TICKS_PER_SECOND;
+    pub const DEFAULT_TICKS: u64 = 10 * Ticker::TICKS_PER_SECOND;
 
     pub fn new(problem: Problem, seed: u64) -> Self {
         let lines = OpenLines::new(&problem).filter(|lines| !lines.has_closed_line(&problem));
@@ -81,16 +81,17 @@ impl Finder {
         };
         let mut search = Search::new(&residue);
         search.shuffle(&mut Random::new(seed, TRIES.into()));
-        let seconds = cost::of_search(&search, &residue);
+        // A seed's board rests on these constants.
+        let seconds = search_nodes(&search, &residue) * (12.0 + residue.size() as f64) * 1e-9;
         if seconds > BRIEF_SEARCH {
             // The try may take about a hundredth of the search's time, and little if much is blocked.
             let is_loose = 2 * residue.open.squares().count() > rows * rows;
             let most_swaps = if is_loose { 2000 } else { 100 };
             (finder.tries, finder.swaps_per_try) = (1, most_swaps.min((seconds * 500.0) as usize));
-            let ticks = seconds * SHARE_OF_LEARNING * Work::TICKS_PER_SECOND as f64;
+            let ticks = seconds * SHARE_OF_LEARNING * Ticker::TICKS_PER_SECOND as f64;
             finder.learning_ticks = (ticks as u64).min(Self::DEFAULT_TICKS);
         }
-        let paths = search.subtrees(cost::subtrees_for(seconds).min(1024));
+        let paths = search.subtrees((seconds * 1e3).min(1024.0) as usize);
         Self { subtrees: Some(Subtrees { residue, search, paths }), ..finder }
     }
 
@@ -123,8 +124,11 @@ impl Finder {
         let Some(lines) = self.lines.as_ref().filter(|_| !self.is_complete()) else {
             return Ok(Some(0));
         };
-        let count =
-            lines.count_open_squares(&self.problem, Learning::capacity(limit), &Work::new(pace))?;
+        let count = lines.count_open_squares(
+            &self.problem,
+            Learning::capacity(limit),
+            &Ticker::new(pace),
+        )?;
         Ok(count.map(Learning::memory))
     }
 
@@ -133,7 +137,7 @@ impl Finder {
         let Some(lines) = self.lines.as_ref().filter(|_| !self.is_complete()) else {
             return Ok(Outcome::Impossible);
         };
-        match lines.graph(&self.problem, Learning::capacity(bytes), &Work::new(pace))? {
+        match lines.graph(&self.problem, Learning::capacity(bytes), &Ticker::new(pace))? {
             Some(graph) => self.learn(&graph, ticks, pace),
             None => Ok(Outcome::Unknown),
         }
@@ -142,8 +146,9 @@ impl Finder {
     fn learn(&self, graph: &Graph, ticks: u64, pace: &dyn Pace) -> Result<Outcome, Stopped> {
         let random = Random::new(self.seed, u64::from(TRIES) + 1);
         Ok(
-            match within_ticks(ticks, pace, |pace| Learning::run(graph, random, &Work::new(pace)))?
-            {
+            match within_ticks(ticks, pace, |pace| {
+                Learning::run(graph, random, &Ticker::new(pace))
+            })? {
                 Some(Some(queens)) => self.found(queens.into_iter()),
                 Some(None) => Outcome::Impossible,
                 None => Outcome::Unknown,

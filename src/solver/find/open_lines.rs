@@ -1,10 +1,9 @@
 //! What the placed queens leave of a board of any size.
 
 use crate::board::{Constraints, Diagonal, Matrix, Problem, Square};
-use crate::solver::Stopped;
 use crate::solver::matching::Graph;
+use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::residue::Residue;
-use crate::solver::work::Work;
 
 pub struct OpenLines {
     n: usize,
@@ -96,7 +95,7 @@ impl OpenLines {
         &self,
         problem: &Problem,
         most: usize,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Option<usize>, Stopped> {
         let mut count = 0;
         for &row in &self.rows {
@@ -114,7 +113,7 @@ impl OpenLines {
         &self,
         problem: &Problem,
         most: usize,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Option<Graph>, Stopped> {
         let Some(count) = self.count_open_squares(problem, most, work)? else { return Ok(None) };
         let mut squares = Vec::with_capacity(count);

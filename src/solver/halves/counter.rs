@@ -3,14 +3,14 @@
 
 use super::join::count_disjoint;
 use super::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};
-use super::quarter::{Quarter, TICK_EVERY, Table};
+use super::quarter::{Placements, Quarter, TICK_EVERY};
 use super::shards::Shard;
 use super::sieve::{Filter, List};
 use super::ties::Pairing;
 use super::workspace::{JoinRoom, Limits, SideTables, Workspace};
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::Vectors;
-use crate::solver::{Pace, Stopped};
+use crate::solver::pace::{Pace, Stopped};
 
 pub struct Counter<'a, K> {
     pub kernel: K,
@@ -88,7 +88,7 @@ impl<K: Vectors> Counter<'_, K> {
                 .is_none()
             {
                 listed.push(bottom_right);
-                used += tables.iter().map(Table::room).sum::<usize>();
+                used += tables.iter().map(Placements::room).sum::<usize>();
             }
             if used > 2 * self.limits.table {
                 room.rights.truncate(listed.len());
@@ -105,7 +105,7 @@ impl<K: Vectors> Counter<'_, K> {
         columns: ByQuarter<u32>,
         side: usize,
         tables: &mut SideTables,
-        spare: &mut Table,
+        spare: &mut Placements,
     ) -> Result<Option<usize>, Stopped> {
         self.pace.tick()?;
         self.clock.enter(Phase::Quarters);

@@ -2,9 +2,10 @@
 
 use super::pairs::Pairs;
 use super::{Halves, Shard};
+use crate::solver::pace::{Pace, Stopped};
 use crate::solver::random::Random;
+use crate::solver::setup::Solver;
 use crate::solver::stream::{MAX_N_BY_ROWS, list_by_rows};
-use crate::solver::{Pace, Solver, Stopped};
 
 /// A shard with at most so many solutions is listed, which takes some milliseconds, and then a draw
 /// costs nothing. The choice must rest on the shard alone, or a seed would not fix its boards.

@@ -15,7 +15,7 @@ use super::sieve::{Filter, copy_matching, extract, union};
 use crate::board::lines;
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::{CHUNK, LEAF_BITS, SLACK, Squeeze, Tables, Vectors, Word};
-use crate::solver::{Pace, Stopped};
+use crate::solver::pace::{Pace, Stopped};
 
 /// Signatures to sieve between two ticks.
 const STRIDE: usize = 1 << 17;

@@ -28,8 +28,9 @@ use self::shards::Shards;
 use self::workspace::{Limits, Workspaces};
 use super::clock::Clock;
 use super::kernel::dispatch;
+use super::pace::{Pace, Stopped};
 use super::residue::Residue;
-use super::{Pace, Solver, Stopped};
+use super::setup::Solver;
 use crate::board::{Matrix, Symmetry, lines};
 
 pub struct Halves {

@@ -4,8 +4,8 @@
 
 use super::layout::{BOTTOM, TOP};
 use crate::board::{Matrix, lines};
+use crate::solver::pace::{Pace, Stopped};
 use crate::solver::random::Random;
-use crate::solver::{Pace, Stopped};
 
 const TICK_EVERY: usize = 1 << 12;
 

@@ -4,7 +4,7 @@
 use super::sieve::{Filter, List};
 use crate::board::lines;
 use crate::solver::kernel::Vectors;
-use crate::solver::{Pace, Stopped};
+use crate::solver::pace::{Pace, Stopped};
 
 pub const MAX_SIDE: usize = 16;
 
@@ -33,13 +33,13 @@ pub struct Quarter {
 
 /// The signatures of a quarter's placements on one set of columns.
 #[derive(Default)]
-pub struct Table {
+pub struct Placements {
     list: List,
     /// By set of rows, where its signatures start and end.
     bounds: Vec<[u32; 2]>,
 }
 
-impl Table {
+impl Placements {
     #[inline(always)]
     pub fn on_rows(&self, rows: u32) -> &[u64] {
         let [start, end] = self.bounds[rows as usize];
@@ -86,7 +86,7 @@ impl Quarter {
         &self,
         kernel: K,
         columns: u32,
-        [table, earlier]: [&mut Table; 2],
+        [table, earlier]: [&mut Placements; 2],
         limit: usize,
         pace: &dyn Pace,
     ) -> Result<bool, Stopped> {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::Halves;
 use super::join::{Scratch, count_disjoint};
 use super::layout::{LEFT, Layout, TOP};
-use super::quarter::{Table, subsets};
+use super::quarter::{Placements, subsets};
 use super::sieve::{Filter, List};
 use crate::board::{Matrix, lines};
 use crate::solver::clock::Clock;
@@ -110,7 +110,7 @@ proptest! {
         let layout = Layout::new(Residue::whole(&matrix), side, side).unwrap();
         let columns = columns % (1 << side);
         for kernel in Kernel::available() {
-            let (mut table, mut spare) = (Table::default(), Table::default());
+            let (mut table, mut spare) = (Placements::default(), Placements::default());
             let quarter = &layout.quarters[TOP][LEFT];
             let listed = dispatch!(kernel, |vectors| quarter.list(vectors, columns, [&mut table, &mut spare], usize::MAX, &()));
             prop_assert_eq!(listed, Ok(true));

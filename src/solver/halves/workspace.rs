@@ -4,19 +4,19 @@
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use super::join::Scratch;
-use super::quarter::Table;
+use super::quarter::Placements;
 use super::sieve::List;
-use crate::solver::lock;
+use crate::solver::lock::lock;
 
 /// The tables of one side's two quarters, by half.
-pub type SideTables = [Table; 2];
+pub type SideTables = [Placements; 2];
 
 #[derive(Default)]
 pub struct Workspace {
     pub left: SideTables,
     /// For several right sets of a tile.
     pub rights: Vec<SideTables>,
-    pub spare: Table,
+    pub spare: Placements,
     pub join: JoinRoom,
 }
 

@@ -1,4 +1,4 @@
-//! Masks with AVX2: two registers each.
+//! Masks with AVX2: two parts each.
 //!
 //! As in `avx2.rs`, "the CPU" in a safety comment means that holding an `Avx2` proves that it has the
 //! instructions.
@@ -14,8 +14,8 @@ use super::vectors::Vectors;
 #[derive(Clone, Copy)]
 pub struct Windows {
     /// At most 112, so that the window is within the weights.
-    starts: [usize; 4],
-    offsets: [__m256i; 2],
+    starts: [usize; 2],
+    offsets: __m256i,
 }
 
 impl Avx2 {
@@ -40,63 +40,69 @@ impl Avx2 {
 }
 
 impl Masks for Avx2 {
-    type Bytes = [__m256i; 2];
+    type Bytes = __m256i;
     type Positions = Windows;
     type Sums = __m256i;
 
     const PACKS_LANES: bool = true;
-    const SIDE_BY_SIDE: usize = 1;
+    const PARTS: usize = 2;
+    const SIDE_BY_SIDE: usize = 2;
 
     #[inline(always)]
-    fn read(self, mask: &Mask) -> Self::Bytes {
-        // SAFETY: both are 64 plain bytes.
-        unsafe { transmute(*mask) }
+    fn read(self, mask: &Mask, part: usize) -> __m256i {
+        // SAFETY: both are 32 plain bytes.
+        unsafe { transmute::<[u8; 32], __m256i>(mask.0.as_chunks().0[part]) }
     }
 
     #[inline(always)]
-    fn write(self, bytes: Self::Bytes, mask: &mut Mask) {
-        // SAFETY: both are 64 plain bytes.
-        *mask = unsafe { transmute::<Self::Bytes, Mask>(bytes) };
+    fn write(self, bytes: __m256i, mask: &mut Mask, part: usize) {
+        // SAFETY: both are 32 plain bytes.
+        mask.0.as_chunks_mut().0[part] = unsafe { transmute::<__m256i, [u8; 32]>(bytes) };
     }
 
     #[inline(always)]
-    fn both(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
-        [self.and(a[0], b[0]), self.and(a[1], b[1])]
+    fn both(self, a: __m256i, b: __m256i) -> __m256i {
+        self.and(a, b)
     }
 
     #[inline(always)]
-    fn neither(self, all: Self::Bytes, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
-        [self.without(all[0], self.or(a[0], b[0])), self.without(all[1], self.or(a[1], b[1]))]
+    fn neither(self, all: __m256i, a: __m256i, b: __m256i) -> __m256i {
+        self.without(all, self.or(a, b))
     }
 
     #[inline(always)]
-    fn ones(self, bytes: Self::Bytes) -> Self::Bytes {
-        [self.ones_by_byte(bytes[0]), self.ones_by_byte(bytes[1])]
+    fn ones(self, bytes: __m256i) -> __m256i {
+        self.ones_by_byte(bytes)
     }
 
     #[inline(always)]
-    fn add_lanes(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes {
+    fn add_lanes(self, a: __m256i, b: __m256i) -> __m256i {
         // SAFETY: the CPU.
-        unsafe { [_mm256_add_epi8(a[0], b[0]), _mm256_add_epi8(a[1], b[1])] }
+        unsafe { _mm256_add_epi8(a, b) }
     }
 
     #[inline(always)]
-    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters) {
+    fn add_to_counters(self, bytes: __m256i, counters: &mut Counters, part: usize) {
+        let counters = &mut counters.0.as_chunks_mut::<32>().0[part];
         // SAFETY: the CPU, and all of these are plain bytes.
         unsafe {
-            let mut sums: [__m256i; 4] = transmute(*counters);
-            for (sum, more) in sums.iter_mut().zip(transmute::<Self::Bytes, [__m128i; 4]>(bytes)) {
+            let mut sums: [__m256i; 2] = transmute(*counters);
+            for (sum, more) in sums.iter_mut().zip(transmute::<__m256i, [__m128i; 2]>(bytes)) {
                 *sum = _mm256_adds_epu16(*sum, _mm256_cvtepu8_epi16(more));
             }
-            *counters = transmute::<[__m256i; 4], Counters>(sums);
+            *counters = transmute::<[__m256i; 2], [u16; 32]>(sums);
         }
     }
 
     #[inline(always)]
-    fn positions(self, positions: &Mask) -> Windows {
-        let starts = [0, 16, 32, 48].map(|lane| positions.0[lane].min(112));
-        let offsets = std::array::from_fn(|lane| positions.0[lane].wrapping_sub(starts[lane / 16]));
-        Windows { starts: starts.map(usize::from), offsets: self.read(&Mask(offsets)) }
+    fn positions(self, positions: &Mask, part: usize) -> Windows {
+        let starts = [0, 16].map(|lane| positions.0[32 * part + lane].min(112));
+        // SAFETY: the CPU.
+        let offsets = unsafe {
+            let [low, high] = starts.map(|start| _mm_set1_epi8(start as i8));
+            _mm256_sub_epi8(self.read(positions, part), _mm256_set_m128i(high, low))
+        };
+        Windows { starts: starts.map(usize::from), offsets }
     }
 
     #[inline(always)]
@@ -107,23 +113,20 @@ impl Masks for Avx2 {
     #[inline(always)]
     fn weigh(
         self,
-        mut sums: __m256i,
-        counts: Self::Bytes,
+        sums: __m256i,
+        counts: __m256i,
         weights: &[Mask; 2],
         windows: &Windows,
     ) -> __m256i {
-        for (half, counts) in counts.into_iter().enumerate() {
-            // SAFETY: the CPU, and a window starts at least 16 bytes before the weights end.
-            unsafe {
-                let low = weights.as_ptr().cast::<u8>().add(windows.starts[2 * half]);
-                let high = weights.as_ptr().cast::<u8>().add(windows.starts[2 * half + 1]);
-                let near = _mm256_loadu2_m128i(high.cast(), low.cast());
-                let weights = _mm256_shuffle_epi8(near, windows.offsets[half]);
-                let pairs = _mm256_maddubs_epi16(weights, counts);
-                sums = self.add(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-            }
+        // SAFETY: the CPU, and a window starts at least 16 bytes before the weights end.
+        unsafe {
+            let low = weights.as_ptr().cast::<u8>().add(windows.starts[0]);
+            let high = weights.as_ptr().cast::<u8>().add(windows.starts[1]);
+            let weights =
+                _mm256_shuffle_epi8(_mm256_loadu2_m128i(high.cast(), low.cast()), windows.offsets);
+            let pairs = _mm256_maddubs_epi16(weights, counts);
+            self.add(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
         }
-        sums
     }
 
     #[inline(always)]

@@ -28,20 +28,17 @@ impl Masks for Avx512 {
     type Sums = __m512i;
 
     const PACKS_LANES: bool = true;
+    const PARTS: usize = 1;
     const SIDE_BY_SIDE: usize = 3;
 
-    fn as_avx512(self) -> Option<Self> {
-        Some(self)
-    }
-
     #[inline(always)]
-    fn read(self, mask: &Mask) -> __m512i {
+    fn read(self, mask: &Mask, _: usize) -> __m512i {
         // SAFETY: both are 64 plain bytes.
         unsafe { transmute(*mask) }
     }
 
     #[inline(always)]
-    fn write(self, bytes: __m512i, mask: &mut Mask) {
+    fn write(self, bytes: __m512i, mask: &mut Mask, _: usize) {
         // SAFETY: both are 64 plain bytes.
         *mask = unsafe { transmute::<__m512i, Mask>(bytes) };
     }
@@ -69,7 +66,7 @@ impl Masks for Avx512 {
     }
 
     #[inline(always)]
-    fn add_to_counters(self, bytes: __m512i, counters: &mut Counters) {
+    fn add_to_counters(self, bytes: __m512i, counters: &mut Counters, _: usize) {
         // SAFETY: the CPU, and the counters are two vectors of plain bytes.
         unsafe {
             let [low, high]: [__m512i; 2] = transmute(*counters);
@@ -81,8 +78,8 @@ impl Masks for Avx512 {
     }
 
     #[inline(always)]
-    fn positions(self, positions: &Mask) -> __m512i {
-        self.read(positions)
+    fn positions(self, positions: &Mask, _: usize) -> __m512i {
+        self.read(positions, 0)
     }
 
     #[inline(always)]
@@ -101,9 +98,9 @@ impl Masks for Avx512 {
         // SAFETY: the CPU.
         unsafe {
             let weights = _mm512_permutex2var_epi8(
-                self.read(&weights[0]),
+                self.read(&weights[0], 0),
                 *positions,
-                self.read(&weights[1]),
+                self.read(&weights[1], 0),
             );
             _mm512_dpbusd_epi32(sums, weights, counts)
         }
@@ -143,8 +140,8 @@ impl Masks for Avx512 {
                 }
                 let [a, b, c, d] = lanes;
                 for (half, picks) in picks.iter().enumerate() {
-                    let ab = _mm512_permutex2var_epi8(a, self.read(picks), b);
-                    let cd = _mm512_permutex2var_epi8(c, self.read(picks), d);
+                    let ab = _mm512_permutex2var_epi8(a, self.read(picks, 0), b);
+                    let cd = _mm512_permutex2var_epi8(c, self.read(picks, 0), d);
                     let low = _mm512_shuffle_i64x2::<0b01_00_01_00>(ab, cd);
                     let high = _mm512_shuffle_i64x2::<0b11_10_11_10>(ab, cd);
                     for (quarter, bytes) in [(2 * half, low), (2 * half + 1, high)] {

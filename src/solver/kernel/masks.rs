@@ -31,26 +31,22 @@ impl Mask {
 pub struct Counters(pub [u16; LANES]);
 
 pub trait Masks: Vectors {
-    /// A mask in registers.
+    /// One part of a mask, in registers.
     type Bytes: Copy;
     /// For each lane, the position of its weight.
     type Positions: Copy;
-    /// Sums of products. They hold those of 2^14 calls of `weigh`.
+    /// Sums of products. They hold those of 2^14 calls of `weigh` for each part.
     type Sums: Copy;
 
     /// Whether a lane can take another weight than that of its own number.
     const PACKS_LANES: bool;
-    /// How many masks it has the registers to work on side by side: 1 to 3.
+    /// How many parts a mask has, each with as many consecutive lanes.
+    const PARTS: usize;
+    /// How many masks it has the registers to work on side by side. They have at most four parts in all.
     const SIDE_BY_SIDE: usize;
 
-    /// This kernel, if it is the one that can keep lists as planes.
-    #[cfg(target_arch = "x86_64")]
-    fn as_avx512(self) -> Option<super::avx512::Avx512> {
-        None
-    }
-
-    fn read(self, mask: &Mask) -> Self::Bytes;
-    fn write(self, bytes: Self::Bytes, mask: &mut Mask);
+    fn read(self, mask: &Mask, part: usize) -> Self::Bytes;
+    fn write(self, bytes: Self::Bytes, mask: &mut Mask, part: usize);
 
     fn both(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
     /// The bits of `all` that are in neither `a` nor `b`.
@@ -58,11 +54,11 @@ pub trait Masks: Vectors {
     /// The number of bits in each lane.
     fn ones(self, bytes: Self::Bytes) -> Self::Bytes;
     fn add_lanes(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters);
+    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters, part: usize);
 
-    /// Prepares positions. They rise, by at most 1 from lane to lane but on AVX-512. Unless it
-    /// `PACKS_LANES`, they are 0 to 63 or 64 to 127.
-    fn positions(self, positions: &Mask) -> Self::Positions;
+    /// Prepares positions. They never fall. On AVX2, each 16 lanes from a multiple of 16 span at most
+    /// 16 of them. Unless it `PACKS_LANES`, they are 0 to 63 or 64 to 127.
+    fn positions(self, positions: &Mask, part: usize) -> Self::Positions;
     fn no_sums(self) -> Self::Sums;
     /// Adds `counts[lane] * weights[positions[lane]]` for every lane. There are 128 weights.
     fn weigh(

@@ -31,6 +31,8 @@ mod sliced;
 mod slots;
 mod squeeze;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use std::fmt;

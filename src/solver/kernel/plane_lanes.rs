@@ -42,7 +42,7 @@ impl PlaneLanes {
         for (chunk, cells) in list.masks[..list.len().div_ceil(64)].iter().enumerate() {
             // SAFETY: the CPU. There are no more lanes than placements, so the stores have room.
             unsafe {
-                let cells = kernel.read(cells);
+                let cells = kernel.read(cells, 0);
                 let earlier = _mm512_permutex2var_epi8(before, const { counting(63, 1, 0) }, cells);
                 let firsts = _mm512_cmpneq_epi8_mask(cells, earlier);
                 // A start goes on by 8, 16 and 32 places, wherever no cell begins on the way.

@@ -15,15 +15,16 @@ impl Masks for Portable {
     type Sums = [u32; 8];
 
     const PACKS_LANES: bool = false;
+    const PARTS: usize = 1;
     const SIDE_BY_SIDE: usize = 1;
 
     #[inline(always)]
-    fn read(self, mask: &Mask) -> Self::Bytes {
+    fn read(self, mask: &Mask, _: usize) -> Self::Bytes {
         from_fn(|at| u64::from_le_bytes(mask.0.as_chunks().0[at]))
     }
 
     #[inline(always)]
-    fn write(self, bytes: Self::Bytes, mask: &mut Mask) {
+    fn write(self, bytes: Self::Bytes, mask: &mut Mask, _: usize) {
         for (to, word) in mask.0.as_chunks_mut().0.iter_mut().zip(bytes) {
             *to = word.to_le_bytes();
         }
@@ -44,8 +45,8 @@ impl Masks for Portable {
         // Arm has an instruction for this. Elsewhere, sums of neighbouring bits are quicker.
         if cfg!(target_arch = "aarch64") {
             let mut mask = Mask::ZERO;
-            self.write(bytes, &mut mask);
-            return self.read(&Mask(from_fn(|lane| mask.0[lane].count_ones() as u8)));
+            self.write(bytes, &mut mask, 0);
+            return self.read(&Mask(from_fn(|lane| mask.0[lane].count_ones() as u8)), 0);
         }
         from_fn(|at| {
             let pairs = bytes[at] - (bytes[at] >> 1 & (0x55 * EACH));
@@ -60,14 +61,14 @@ impl Masks for Portable {
     }
 
     #[inline(always)]
-    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters) {
+    fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters, _: usize) {
         let mut mask = Mask::ZERO;
-        self.write(bytes, &mut mask);
+        self.write(bytes, &mut mask, 0);
         add_to_counters(&mask, counters);
     }
 
     #[inline(always)]
-    fn positions(self, positions: &Mask) -> usize {
+    fn positions(self, positions: &Mask, _: usize) -> usize {
         usize::from(positions.0[0]) / LANES
     }
 
@@ -85,7 +86,7 @@ impl Masks for Portable {
         half: &usize,
     ) -> Self::Sums {
         let mut mask = Mask::ZERO;
-        self.write(counts, &mut mask);
+        self.write(counts, &mut mask, 0);
         add_products(&mask, &weights[half % 2], &mut sums);
         sums
     }
@@ -111,7 +112,7 @@ impl Masks for Portable {
         swap_corners::<2>(&mut rows);
         swap_corners::<1>(&mut rows);
         for (holders, row) in holders.iter_mut().zip(&rows) {
-            self.write(*row, holders);
+            self.write(*row, holders, 0);
         }
     }
 }

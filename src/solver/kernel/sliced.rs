@@ -9,7 +9,7 @@
 //! that do not collide with that value. A query intersects one set from each window's table.
 
 use super::squeeze::{CHUNK, Squeeze};
-use super::tables::{MAX_WINDOWS, Set, Table, Tables, WINDOW_BITS};
+use super::tables::{MAX_WINDOWS, Set, Tables, WINDOW_BITS, Windows};
 use super::vectors::Vectors;
 
 const SET_SIZE: usize = 256;
@@ -101,7 +101,7 @@ fn build<K: Slices>(
 #[inline(always)]
 fn look_up<K: Slices, const WINDOWS: usize, const SETS: usize>(
     kernel: K,
-    tables: &[Table],
+    tables: &[Windows],
     queries: &[u32],
 ) -> u64 {
     let tables = &tables[..SETS];

@@ -26,11 +26,11 @@ impl Set {
     }
 }
 
-pub type Table = [[Set; 1 << WINDOW_BITS]; MAX_WINDOWS];
+pub type Windows = [[Set; 1 << WINDOW_BITS]; MAX_WINDOWS];
 
 /// Room that is reused from leaf to leaf.
 #[derive(Default)]
 pub struct Tables {
-    pub(super) sets: Vec<Table>,
+    pub(super) sets: Vec<Windows>,
     pub(super) queries: Vec<u32>,
 }

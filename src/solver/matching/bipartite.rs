@@ -2,8 +2,7 @@
 
 use super::components::components;
 use super::graph::Graph;
-use crate::solver::Stopped;
-use crate::solver::work::Work;
+use crate::solver::pace::{Stopped, Ticker};
 
 const NONE: u32 = u32::MAX;
 
@@ -41,7 +40,7 @@ impl<'a> Matching<'a> {
     pub fn complete(
         &mut self,
         is_open: impl Fn(u32) -> bool,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Option<Crowd>, Stopped> {
         let lines = self.graph.family(self.families[0]);
         work.add(lines.len())?;
@@ -66,7 +65,7 @@ impl<'a> Matching<'a> {
         &mut self,
         start: u32,
         is_open: impl Fn(u32) -> bool,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Option<Crowd>, Stopped> {
         let (mut lines, mut shared, mut free) = (vec![start], Vec::new(), None);
         let mut done = 0;
@@ -106,7 +105,7 @@ impl<'a> Matching<'a> {
     pub fn useless_squares(
         &self,
         is_open: impl Fn(u32) -> bool,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Vec<u32>, Stopped> {
         let (first, free) = (self.graph.family(self.families[0]).start, self.graph.size());
         let holder = |square: u32| match self.links[self.ends(square)[1]] {

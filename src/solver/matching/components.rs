@@ -1,15 +1,14 @@
 //! Strongly connected components, by Gabow's path-based method. The graph is never stored, and may be
 //! too deep for recursion.
 
-use crate::solver::Stopped;
-use crate::solver::work::Work;
+use crate::solver::pace::{Stopped, Ticker};
 
 /// For each node, a number that it shares with just those that it can reach and be reached from.
 /// `arrow(node, index)` is where each of a node's arrows leads, and None past the last.
 pub fn components(
     nodes: usize,
     arrow: impl Fn(usize, usize) -> Option<usize>,
-    work: &Work,
+    work: &Ticker,
 ) -> Result<Vec<usize>, Stopped> {
     // A visited node's place in `unsettled`, until it gets its component, which is `nodes` or more.
     let mut numbers: Vec<Option<usize>> = vec![None; nodes];

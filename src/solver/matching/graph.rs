@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::board::Square;
-use crate::solver::Stopped;
+use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::residue::Residue;
-use crate::solver::work::Work;
 
 /// The families of lines, as indices. Every row and column needs a queen, and a diagonal may have one.
 pub const ROWS: usize = 0;
@@ -39,7 +38,7 @@ impl Graph {
         rows: &[u32],
         columns: &[u32],
         squares: Vec<Square>,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Self, Stopped> {
         let mut lines = vec![[0; 4]; squares.len()];
         let mut first_lines = [0; 5];
@@ -80,7 +79,7 @@ impl Graph {
     /// The graph of `residue`, a part of an `n` × `n` board. Its squares are in the residue's order.
     pub fn of(n: u32, residue: &Residue) -> Self {
         let squares = residue.open.squares().map(|square| residue.locate(square)).collect();
-        Self::new(n, &residue.rows, &residue.columns, squares, &Work::new(&()))
+        Self::new(n, &residue.rows, &residue.columns, squares, &Ticker::new(&()))
             .expect("nothing stops it")
     }
 

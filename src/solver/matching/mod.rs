@@ -20,9 +20,8 @@ pub use graph::{COLUMNS, Graph, ROWS, SUMS};
 
 use self::bipartite::Matching;
 use self::graph::DIFFERENCES;
-use super::Stopped;
+use super::pace::{Stopped, Ticker};
 use super::residue::Residue;
-use super::work::Work;
 use crate::board::{Matrix, Symmetry};
 
 /// A count of this many seconds is not slowed by a test.
@@ -43,7 +42,7 @@ impl<'a> Matchings<'a> {
     pub fn crowd(
         &mut self,
         is_open: impl Fn(u32) -> bool,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Option<Crowd>, Stopped> {
         let mut crowds = self.0.iter_mut().map(|matching| matching.complete(&is_open, work));
         crowds.find_map(Result::transpose).transpose()
@@ -53,7 +52,7 @@ impl<'a> Matchings<'a> {
     pub fn useless_squares(
         &self,
         is_open: impl Fn(u32) -> bool,
-        work: &Work,
+        work: &Ticker,
     ) -> Result<Vec<u32>, Stopped> {
         let mut lists = self.0.iter().map(|matching| matching.useless_squares(&is_open, work));
         Ok(lists.find(|list| list != &Ok(Vec::new())).transpose()?.unwrap_or_default())
@@ -63,7 +62,7 @@ impl<'a> Matchings<'a> {
 /// `residue`, a part of an `n` × `n` board, less the squares that the matchings cannot use. None if they
 /// show that it has no solution. It takes up to a millisecond.
 pub fn narrowed_residue(n: u32, mut residue: Residue) -> Option<Residue> {
-    let (graph, work) = (Graph::of(n, &residue), Work::new(&()));
+    let (graph, work) = (Graph::of(n, &residue), Ticker::new(&()));
     let (mut matchings, mut is_open) = (Matchings::new(&graph), vec![true; graph.square_count()]);
     let squares = Vec::from_iter(residue.open.squares());
     loop {

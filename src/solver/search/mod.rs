@@ -7,9 +7,9 @@ use std::ops::ControlFlow;
 use self::tree::{Frame, Tree};
 use super::kernel::portable::Portable;
 use super::kernel::{Kernel, Vectors, dispatch};
+use super::pace::{Pace, Stopped};
 use super::random::Random;
 use super::residue::Residue;
-use super::{Pace, Stopped};
 use crate::board::{Square, Symmetry, lines};
 
 const TICK_EVERY: u32 = 1 << 11;

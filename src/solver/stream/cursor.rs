@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::UNTESTED_ROWS;
 use crate::board::{Matrix, Square, Symmetry, lines};
-use crate::solver::{Tally, matching};
+use crate::solver::matching;
+use crate::solver::plan::Tally;
 
+/// A piece with no more rows to fill is too short to pay for a matching test.
+pub const UNTESTED_ROWS: usize = 16;
 const FIRST_ROWS: usize = 8;
 /// The cursor runs on its caller's thread, so it gives up looking for a small piece after this
 /// many steps and hands out a larger one.

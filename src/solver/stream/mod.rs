@@ -11,17 +11,16 @@ pub use cursor::{Cursor, Piece};
 pub use rows::MAX_N as MAX_N_BY_ROWS;
 
 use self::rows::{Halt, Rows};
+use super::descents::{descend_rows, search_nodes};
 use super::kernel::{Kernel, dispatch};
 use super::matching;
+use super::pace::{Pace, Stopped};
 use super::residue::{Residue, settle};
 use super::search::Search;
-use super::v1::cost;
-use super::{Pace, Solver, Stopped};
+use super::setup::Solver;
 use crate::board::{Matrix, Symmetry};
 
 const MAX_BYTES: usize = 4 << 20;
-/// A piece with no more rows to fill is too short to pay for a matching test.
-const UNTESTED_ROWS: usize = 16;
 /// A search keeps the boards that it has found waiting no longer than this.
 const MAX_WAIT: Duration = Duration::from_millis(250);
 
@@ -52,7 +51,7 @@ impl Solver {
         pace.tick()?;
         let goes_by_rows = *stream.goes_by_rows.get_or_init(|| goes_by_rows(&stream.matrix));
         let start = Instant::now();
-        let narrowed = (n - placed > UNTESTED_ROWS).then(|| matching::narrowed(matrix));
+        let narrowed = (n - placed > cursor::UNTESTED_ROWS).then(|| matching::narrowed(matrix));
         let listed = if narrowed == Some(None) {
             Ok(Vec::new())
         } else if goes_by_rows {
@@ -93,8 +92,10 @@ fn goes_by_rows(matrix: &Matrix) -> bool {
     matrix.n() <= rows::MAX_N
         && settle(matrix).is_some_and(|settled| {
             let residue = Residue::of(&settled);
-            cost::of_rows(&Residue::whole(matrix))
-                < cost::of_search(&Search::new(&residue), &residue)
+            // In nanoseconds.
+            let by_rows = descend_rows(&Residue::whole(matrix), 0..matrix.n()).nodes * 2.0;
+            by_rows
+                < search_nodes(&Search::new(&residue), &residue) * (12.0 + residue.size() as f64)
         })
 }
 

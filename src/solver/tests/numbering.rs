@@ -7,7 +7,8 @@ use super::{solvers, values};
 use crate::board::{Matrix, Square};
 use crate::solver::PlanVersion::{V1, V2};
 use crate::solver::random::Random;
-use crate::solver::{Plan, Tally};
+use crate::solver::shards::shards_of;
+use crate::solver::{Plan, Solver, Tally};
 
 #[test]
 fn plan_version_1_keeps_its_numbering() {
@@ -34,7 +35,12 @@ fn plan_version_1_keeps_its_numbering() {
         let plan = Plan::new(&Matrix::full(n), Tally::All, V1);
         let (term, unit) = plan.unit(plan.units() / 3).unwrap();
         let piece = term.random_piece(unit, &mut Random::new(0, 0));
-        record += &format!("{} {} {:?}", plan.units(), plan.shards(), piece.rows());
+        record += &format!(
+            "{} {} {:?}",
+            plan.units(),
+            plan.terms().iter().map(shards_of).sum::<u64>(),
+            piece.rows()
+        );
     }
     assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "f08401cefb4efcda");
 }
@@ -73,4 +79,21 @@ fn plan_version_2_keeps_its_numbering() {
         }
     }
     assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "e41be9834220e9e3");
+}
+
+/// Counted with release 0.2.0. They are among the shortest units of their boards.
+#[test]
+fn units_of_large_boards_keep_their_values() {
+    for (n, unit, value) in [
+        (27, 68_296, 4_528_570_108),
+        (28, 160_799, 3_492_424),
+        (29, 845_889, 990_801_936),
+        (29, 845_860, 112_894_939_820),
+        (30, 518_599, 600_486_000),
+        (30, 518_200, 1_154_475_116_688),
+    ] {
+        let plan = Plan::new(&Matrix::full(n), Tally::All, V2);
+        let solver = Solver::new(None, 1 << 30).unwrap();
+        assert_eq!(solver.run(&plan, unit, &()), Ok(value), "unit {unit} of n = {n}");
+    }
 }

@@ -3,13 +3,13 @@
 //!
 //! It is released, and stored units rest on everything in this folder, so it never changes.
 
-pub mod cost;
+mod cost;
 
 use super::halves::Halves;
 use super::residue::{Residue, settle};
 use super::search::Search;
-use super::term::Choice;
-use super::term::{Method, Subtrees, Term};
+use super::subtrees::Subtrees;
+use super::term::{Choice, Method, Term};
 use crate::board::{Matrix, Square, Symmetry};
 
 /// No join of up to this many free rows beats the search.
@@ -44,7 +44,13 @@ pub fn fixed_by(turn: Symmetry, matrix: &Matrix, weight: i128) -> Term {
     let residue = Residue::whole(matrix);
     let search = Search::turning(&residue, turn);
     let rough_seconds = cost::of_search(&search, &residue);
-    let subtrees = Subtrees::new(matrix.clone(), residue, search, rough_seconds);
+    let subtrees = Subtrees::new(
+        matrix.clone(),
+        residue,
+        search,
+        cost::subtrees_for(rough_seconds),
+        rough_seconds,
+    );
     Term { weight, rough_seconds, method: Method::Search(Box::new(subtrees)) }
 }
 
@@ -84,7 +90,13 @@ impl Planner {
         if search_seconds >= limit {
             return false;
         }
-        let subtrees = Subtrees::new(matrix, residue, search, search_seconds);
+        let subtrees = Subtrees::new(
+            matrix,
+            residue,
+            search,
+            cost::subtrees_for(search_seconds),
+            search_seconds,
+        );
         self.push(weight, search_seconds, Method::Search(Box::new(subtrees)));
         true
     }

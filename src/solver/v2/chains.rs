@@ -16,7 +16,7 @@
 use std::collections::BTreeSet;
 
 use crate::board::Symmetry;
-use crate::solver::colours::{BLACK, Grid, Rows, Run};
+use crate::solver::work::{BLACK, Grid, Rows, Run};
 
 const EVEN_ROWS: u32 = 0x5555_5555;
 

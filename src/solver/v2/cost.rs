@@ -4,7 +4,7 @@
 //! change to a constant is a new plan version.
 
 use crate::board::lines;
-use crate::solver::colours::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
+use crate::solver::work::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
 
 /// The row sets of one balance.
 #[derive(Clone, Copy)]

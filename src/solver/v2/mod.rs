@@ -10,13 +10,12 @@ mod tiles;
 #[cfg(test)]
 mod tests;
 
-pub use tiles::{Extent, Tiles};
+pub use tiles::Tiles;
 
-use super::colours::{Colours, Grid};
 use super::residue::{Residue, settle};
-use super::term::Choice;
-use super::term::{Method, Term};
+use super::term::{Choice, Method, Term};
 use super::v1;
+use super::work::Grid;
 use crate::board::{Matrix, Square, Symmetry};
 
 /// No count by colours of up to this many free rows beats version 1.
@@ -45,7 +44,7 @@ pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
             return terms;
         }
     }
-    let method = Method::Colours(Box::new(Colours::new(Tiles::new(&grid), grid)));
+    let method = Method::Colours(Box::new(Tiles::new(grid)));
     vec![Term { weight, rough_seconds, method }]
 }
 

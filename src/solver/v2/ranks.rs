@@ -2,7 +2,7 @@
 //!
 //! A set's *rank* is the least number that rotating, reversing and complementing its bits can give.
 
-use crate::solver::colours::{BLACK, Cell, EVEN, Grid, Lines, ODD};
+use crate::solver::work::{BLACK, Cell, EVEN, Grid, Lines, ODD};
 
 /// Groups have at least this many sets, so that programs and lists are a small part of the time.
 const GROUP: usize = 24;

@@ -2,7 +2,7 @@ use sha2::{Digest, Sha256};
 
 use super::Tiles;
 use crate::board::Matrix;
-use crate::solver::colours::{EVEN, Grid, ODD, Work};
+use crate::solver::work::{EVEN, Grid, ODD, Tiling, Work};
 
 fn choose(all: usize, some: u32) -> u64 {
     (0..u64::from(some)).fold(1, |ways, taken| ways * (all as u64 - taken) / (taken + 1))
@@ -10,9 +10,9 @@ fn choose(all: usize, some: u32) -> u64 {
 
 /// The units of an empty board stand for each row set once, in every balance that has units.
 fn assert_row_sets_add_up(n: usize) {
-    let grid = Grid::new(Matrix::full(n));
-    let (tiles, mut sums) = (Tiles::new(&grid), std::collections::BTreeMap::new());
-    for run in (0..tiles.units()).flat_map(|unit| tiles.work(&grid, unit).runs) {
+    let tiles = Tiles::new(Grid::new(Matrix::full(n)));
+    let (grid, mut sums) = (tiles.grid(), std::collections::BTreeMap::new());
+    for run in (0..tiles.units()).flat_map(|unit| tiles.work(unit).runs) {
         let heavy = run.heavy.map(u32::count_ones);
         *sums.entry(heavy).or_insert(0) += u64::from(run.weight) * run.lights.len() as u64;
     }
@@ -44,7 +44,9 @@ fn describe(work: &Work) -> Vec<u32> {
     let mut numbers = Vec::new();
     for cells in &work.cells {
         numbers.push(cells.len() as u32);
-        numbers.extend(cells.iter().flat_map(|it| [it.heavy.into(), it.mirrored.into(), u32::from(it.rank)]));
+        numbers.extend(
+            cells.iter().flat_map(|it| [it.heavy.into(), it.mirrored.into(), u32::from(it.rank)]),
+        );
     }
     for run in &work.runs {
         numbers.extend([run.weight, run.rank.into(), run.lights.len() as u32]);
@@ -57,17 +59,19 @@ fn describe(work: &Work) -> Vec<u32> {
 #[test]
 fn the_whole_work_of_units_stays_as_released() {
     let hashes = (19..=32).map(|n| {
-        let grid = Grid::new(Matrix::full(n));
-        let (tiles, mut hash) = (Tiles::new(&grid), Sha256::new());
+        let (tiles, mut hash) = (Tiles::new(Grid::new(Matrix::full(n))), Sha256::new());
         // Every unit up to n = 24. Larger boards have up to a million, so take some from all over.
         let step = if n <= 24 { 1 } else { tiles.units() / 400 };
         for unit in (0..tiles.units()).step_by(step) {
-            let numbers = describe(&tiles.work(&grid, unit));
+            let numbers = describe(&tiles.work(unit));
             hash.update(Vec::from_iter(numbers.into_iter().flat_map(u32::to_le_bytes)));
         }
         format!("{}:{}", tiles.units(), hex::encode(&hash.finalize()[..4]))
     });
-    assert_eq!(Vec::from_iter(hashes).join(" "), "258:a3ecf119 247:0c6cf599 644:faee2810 616:a70b275d 1721:42c002a2 1758:4a07a915 8367:66de0779 \
+    assert_eq!(
+        Vec::from_iter(hashes).join(" "),
+        "258:a3ecf119 247:0c6cf599 644:faee2810 616:a70b275d 1721:42c002a2 1758:4a07a915 8367:66de0779 \
          7702:999d0fb1 68297:0fd295d7 160800:c9720a70 845890:c6281b68 518600:dfc2b5d3 \
-         848343:c0fb3f1e 937452:b1344190");
+         848343:c0fb3f1e 937452:b1344190"
+    );
 }

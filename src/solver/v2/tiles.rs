@@ -12,8 +12,8 @@ use super::chains::Chains;
 use super::cost::{self, Effort};
 use super::ranks::Ranking;
 use crate::board::Symmetry;
-use crate::solver::colours::{
-    BLACK, Cell, EVEN, Grid, ODD, Opening, WHITE, Work, least_total_moment,
+use crate::solver::work::{
+    BLACK, Cell, EVEN, Extent, Grid, ODD, Tiling, WHITE, Work, least_total_moment,
 };
 
 /// A longer tile is split into shares, but each share writes the tile's programs again.
@@ -22,6 +22,7 @@ const MAX_SHARES: usize = 10;
 const MAX_UNITS: usize = 1 << 20;
 
 pub struct Tiles {
+    grid: Grid,
     /// Those that do not transpose.
     symmetries: Vec<Symmetry>,
     ranking: Ranking,
@@ -43,16 +44,6 @@ struct Balance {
     effort: Effort,
 }
 
-/// What the units of one balance have in common.
-pub struct Extent {
-    /// No unit has more row sets than this, or more cells of each parity.
-    pub row_sets: usize,
-    pub cells: [usize; 2],
-    pub row_set_seconds: f64,
-    /// The heavy and the light queens, by the parity of their columns.
-    pub queens: [[usize; 2]; 2],
-}
-
 /// The colour with more queens, or black.
 fn heavy_colour(grid: &Grid, black: [usize; 2]) -> usize {
     let all = grid.rows[EVEN].len() + grid.rows[ODD].len();
@@ -60,14 +51,15 @@ fn heavy_colour(grid: &Grid, black: [usize; 2]) -> usize {
 }
 
 impl Tiles {
-    pub fn new(grid: &Grid) -> Self {
+    pub fn new(grid: Grid) -> Self {
         let (transposing, symmetries): (Vec<_>, Vec<_>) =
             grid.matrix.symmetries().into_iter().partition(|symmetry| symmetry.transpose);
         let is_odd_board = grid.n() % 2 == 1;
         let mirrors = is_odd_board && symmetries.contains(&Symmetry::MIRROR);
         let ranking = Ranking { transposes: !transposing.is_empty(), is_odd_board, mirrors };
-        let mut tiles = Self { symmetries, ranking, balances: Vec::new() };
-        tiles.balances = grid.balances().filter_map(|black| tiles.balance(grid, black)).collect();
+        let mut tiles = Self { grid, symmetries, ranking, balances: Vec::new() };
+        tiles.balances =
+            tiles.grid.balances().filter_map(|black| tiles.balance(&tiles.grid, black)).collect();
         // The dearest units go first, so that threads finish together.
         tiles.balances.sort_by(|a, b| b.tile_seconds().total_cmp(&a.tile_seconds()));
         let room = MAX_UNITS / tiles.balances.iter().map(Balance::tiles).sum::<usize>().max(1);
@@ -126,10 +118,6 @@ impl Tiles {
         })
     }
 
-    pub fn units(&self) -> usize {
-        self.balances.iter().map(|balance| balance.tiles() * balance.shares).sum()
-    }
-
     /// The unit's balance, its two groups, and its number among the shares of that tile.
     fn locate(&self, mut unit: usize) -> (&Balance, [&[(u16, u16)]; 2], usize) {
         for balance in &self.balances {
@@ -152,8 +140,19 @@ impl Tiles {
         }
         panic!("there is no such unit")
     }
+}
 
-    pub fn work(&self, grid: &Grid, unit: usize) -> Work {
+impl Tiling for Tiles {
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn units(&self) -> usize {
+        self.balances.iter().map(|balance| balance.tiles() * balance.shares).sum()
+    }
+
+    fn work(&self, unit: usize) -> Work {
+        let grid = &self.grid;
         let (balance, [even, odd], share) = self.locate(unit);
         let (mut chains, mut all) = (Chains::new(grid, &self.symmetries), Vec::new());
         for at in 0..even.len() * odd.len() {
@@ -174,11 +173,10 @@ impl Tiles {
         let least = runs.iter().map(|run| run.rank).min().unwrap_or(u16::MAX);
         let wanted =
             |cells: &Vec<Cell>| cells.iter().copied().filter(|cell| cell.rank >= least).collect();
-        Work { cells: balance.cells.each_ref().map(wanted), runs, openings: [Opening::ANY; 2] }
+        Work { cells: balance.cells.each_ref().map(wanted), runs }
     }
 
-    /// Cheap figures that go with a unit's count and with its time.
-    pub fn prospects(&self, unit: usize) -> [f64; 2] {
+    fn prospects(&self, unit: usize) -> [f64; 2] {
         let (balance, [even, odd], _) = self.locate(unit);
         let least = self.ranking.of_rows([even[0].0, odd[0].0]);
         let [listed, programmed] = balance.ranks.each_ref().map(|ranks| {
@@ -193,11 +191,11 @@ impl Tiles {
         ]
     }
 
-    pub fn extents(&self) -> impl Iterator<Item = Extent> {
-        self.balances.iter().map(Balance::extent)
+    fn extents(&self) -> Vec<Extent> {
+        self.balances.iter().map(Balance::extent).collect()
     }
 
-    pub fn extent_of(&self, unit: usize) -> Extent {
+    fn extent_of(&self, unit: usize) -> Extent {
         self.locate(unit).0.extent()
     }
 }

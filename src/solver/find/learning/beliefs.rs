@@ -7,10 +7,9 @@
 //! The arithmetic is that which IEEE 754 fixes to the last bit, so a seed gives one board everywhere.
 
 use super::position::Position;
-use crate::solver::Stopped;
 use crate::solver::matching::{Graph, ROWS, SUMS};
+use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::random::Random;
-use crate::solver::work::Work;
 
 /// Keeps the messages from overflowing where the lines disagree.
 const MIN_RIVALS: f64 = 1e-6;
@@ -36,7 +35,7 @@ impl Beliefs {
     }
 
     /// One round over all lines.
-    pub fn update(&mut self, position: &Position, work: &Work) -> Result<(), Stopped> {
+    pub fn update(&mut self, position: &Position, work: &Ticker) -> Result<(), Stopped> {
         for family in 0..4 {
             for line in position.graph.family(family) {
                 if family < SUMS && position.open_count(line) == 1 {

@@ -23,10 +23,9 @@ use self::clauses::Clauses;
 use self::literal::Literal;
 use self::position::{Cause, Position};
 use crate::board::Square;
-use crate::solver::Stopped;
 use crate::solver::matching::{Crowd, Graph, Matchings, ROWS};
+use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::random::Random;
-use crate::solver::work::Work;
 
 /// Of the graph, the position, the watches and the beliefs.
 const BYTES_PER_SQUARE: usize = 140;
@@ -71,7 +70,7 @@ pub struct Learning<'a> {
     narrowed_at: Option<usize>,
     dead_ends: u64,
     random: Random,
-    work: &'a Work<'a>,
+    work: &'a Ticker<'a>,
 }
 
 impl<'a> Learning<'a> {
@@ -89,7 +88,7 @@ impl<'a> Learning<'a> {
     pub fn run(
         graph: &'a Graph,
         mut random: Random,
-        work: &'a Work,
+        work: &'a Ticker,
     ) -> Result<Option<Vec<Square>>, Stopped> {
         let mut search = Self {
             position: Position::new(graph),

@@ -4,17 +4,17 @@ use super::{Learning, luby};
 use crate::board::{Constraints, Matrix, Problem};
 use crate::solver::kernel::Kernel;
 use crate::solver::matching::Graph;
+use crate::solver::pace::Ticker;
 use crate::solver::random::Random;
 use crate::solver::residue::Residue;
 use crate::solver::search::{Path, Search};
 use crate::solver::tests::{matrices, seeded, sparse};
-use crate::solver::work::Work;
 use crate::solver::{Tally, oracle};
 
 /// Whether it finds a board, which must then be a solution.
 fn finds(matrix: &Matrix, seed: u64) -> bool {
     let graph = Graph::of(matrix.n() as u32, &Residue::whole(matrix));
-    let found = Learning::run(&graph, Random::new(seed, 0), &Work::new(&())).unwrap();
+    let found = Learning::run(&graph, Random::new(seed, 0), &Ticker::new(&())).unwrap();
     let Some(queens) = found else { return false };
     assert!(queens.len() == matrix.n() && queens.iter().all(|&queen| matrix.is_open(queen)));
     let board =

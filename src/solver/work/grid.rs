@@ -8,9 +8,14 @@
 //!     row 3  W b W b      B and b share only diagonals, and so do W and w.
 //! ```
 
-use super::class::{Columns, MAX_COLUMNS, Row, signature};
 use crate::board::{Matrix, Square, lines};
 use crate::solver::residue::Residue;
+
+/// The most columns of one parity.
+pub const MAX_COLUMNS: usize = 16;
+
+/// Columns of one parity, by their position among those that are free.
+pub type Columns = u16;
 
 pub const EVEN: usize = 0;
 pub const ODD: usize = 1;
@@ -128,22 +133,5 @@ impl Grid {
     pub fn shape(&self, rows: u32) -> Shape {
         let offset = if self.slides() && rows != 0 { rows.trailing_zeros() } else { 0 };
         Shape { rows: rows >> offset, offset }
-    }
-
-    /// The class on `rows` and the columns of `parity`. Central rows come first: their queens attack
-    /// the most.
-    pub fn class(&self, rows: u32, parity: usize) -> Vec<Row> {
-        let twice_middle = if self.slides() { rows.max(1).ilog2() } else { self.n() - 1 };
-        let mut rows: Vec<u32> = lines(rows.into()).map(|row| row as u32).collect();
-        rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
-        let row = |&row: &u32| {
-            let mut squares = Row { open: 0, squares: [0; MAX_COLUMNS] };
-            for (at, &column) in self.columns[parity].positions.iter().enumerate() {
-                squares.open |= Columns::from(self.matrix.is_open(Square::new(row, column))) << at;
-                squares.squares[at] = signature(self.n(), row, column);
-            }
-            squares
-        };
-        rows.iter().map(row).collect()
     }
 }

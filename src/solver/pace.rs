@@ -1,18 +1,40 @@
-//! Measures a search by its steps and ticks, which unlike its time are the same on every machine.
+//! How running work keeps in touch with its caller. Steps and ticks, unlike time, are the same on every
+//! machine, so they can also bound a search.
 
 use std::cell::Cell;
 
-use super::{Pace, Stopped};
-
 const STEPS_PER_TICK: u64 = 1 << 16;
 
+/// The solver's line to its caller while a unit runs.
+pub trait Pace {
+    /// Called at least every millisecond or so. It may block, to let other work run.
+    fn tick(&self) -> Result<(), Stopped>;
+
+    /// The bytes that this unit may use, if that is less than the solver's own limit.
+    fn memory(&self) -> usize {
+        usize::MAX
+    }
+}
+
+/// Never waits and never stops.
+impl Pace for () {
+    fn tick(&self) -> Result<(), Stopped> {
+        Ok(())
+    }
+}
+
+/// The unit's result is no longer wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the work was stopped")]
+pub struct Stopped;
+
 /// Counts steps, each about one look at a square, and ticks for them.
-pub struct Work<'a> {
+pub struct Ticker<'a> {
     pace: &'a dyn Pace,
     steps: Cell<u64>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> Ticker<'a> {
     /// Roughly.
     pub const TICKS_PER_SECOND: u64 = 3000;
 
@@ -24,6 +46,12 @@ impl<'a> Work<'a> {
     pub fn add(&self, steps: usize) -> Result<(), Stopped> {
         let before = self.steps.replace(self.steps.get() + steps as u64);
         (before / STEPS_PER_TICK..self.steps() / STEPS_PER_TICK).try_for_each(|_| self.pace.tick())
+    }
+
+    /// Notes work of very roughly so many CPU cycles.
+    #[inline(always)]
+    pub fn add_cycles(&self, cycles: usize) -> Result<(), Stopped> {
+        self.add(cycles / 8)
     }
 
     pub fn steps(&self) -> u64 {

@@ -2,8 +2,7 @@
 //!
 //! One colour is *heavy*: it has at least half of the queens, and most of the cost. The other is *light*.
 
-use super::class::Columns;
-use super::tables::Multiplicity;
+use super::grid::Columns;
 use crate::board::lines;
 
 pub const HEAVY: usize = 0;
@@ -21,16 +20,6 @@ pub struct Cell {
     /// 2 if it stands for its mirror image too, and else 1.
     pub mirrored: u8,
     pub rank: u16,
-}
-
-impl Cell {
-    /// Transposing a board swaps the rank of its rows with that of its columns, which is the lesser
-    /// of its two cells' ranks. A board stands for its transpose too if its rows rank lower, and is left
-    /// to its transpose if they rank higher. Without that symmetry all ranks are 0.
-    pub fn multiplicity(&self, rank_of_rows: u16) -> Multiplicity {
-        let transposed = (1 + self.rank.cmp(&rank_of_rows) as i8) as u8;
-        Multiplicity { mirrored: self.mirrored, transposed }
-    }
 }
 
 /// Row sets whose heavy colours are the same but for a move up or down.
@@ -53,24 +42,6 @@ pub struct Work {
     /// By the parity of the columns, greatest moment first.
     pub cells: [Vec<Cell>; 2],
     pub runs: Vec<Run>,
-    /// By colour. Only estimates narrow them.
-    pub openings: [Opening; 2],
-}
-
-/// The columns where the first two queens of a program may stand. It splits a program into parts.
-#[derive(Clone, Copy)]
-pub struct Opening(pub [Columns; 2]);
-
-impl Opening {
-    pub const ANY: Self = Self([Columns::MAX; 2]);
-
-    /// Roughly how much of a program it leaves.
-    pub fn share(self) -> f64 {
-        self.0
-            .iter()
-            .map(|columns| f64::from(columns.count_ones()) / f64::from(Columns::BITS))
-            .product()
-    }
 }
 
 /// The least moment of columns that lets a colour have a placement on `rows`.

@@ -1,0 +1,42 @@
+//! How to count by colours.
+
+use super::class::Opening;
+use crate::solver::setup::Solver;
+use crate::solver::work::{EVEN, Grid, ODD};
+
+/// A board with no more free rows needs no sieve. Spot checks are this small, and should test it.
+const SMALL_SIZE: u32 = 14;
+
+/// But for `openings`, the result is the same whatever this says.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The parity of the columns whose classes are listed. The others' are programs.
+    pub listed: usize,
+    pub memory: usize,
+    /// Overrides the depth of the sieve.
+    pub ending_rows: Option<usize>,
+    /// The value at which a counter is taken to be full.
+    pub counter_limit: u16,
+    /// By colour. Only estimates narrow them.
+    pub openings: [Opening; 2],
+}
+
+impl Tuning {
+    pub const USUAL: Self = Self {
+        listed: EVEN,
+        memory: 1 << 30,
+        ending_rows: None,
+        counter_limit: u16::MAX,
+        openings: [Opening::ANY; 2],
+    };
+
+    /// A second opinion swaps the roles of the classes.
+    pub fn of(solver: &Solver, grid: &Grid) -> Self {
+        Self {
+            listed: if solver.is_second_route { ODD } else { EVEN },
+            memory: solver.memory,
+            ending_rows: (grid.free_rows().count_ones() <= SMALL_SIZE).then_some(2),
+            ..Self::USUAL
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Runs a plan's units, each by its term's method.
+
+use super::clock::Clock;
+use super::colours::{self, Tuning};
+use super::pace::{Pace, Stopped};
+use super::plan::Plan;
+use super::random::Random;
+use super::setup::Solver;
+use super::term::{Method, Term};
+
+impl Solver {
+    /// The value of one unit. It is negative where the plan subtracts.
+    pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
+        self.run_timed(plan, unit, pace, &Clock::default())
+    }
+
+    /// Runs every unit on this thread. None if no correct units have their sum.
+    pub fn count(&self, plan: &Plan, pace: &dyn Pace) -> Result<Option<u128>, Stopped> {
+        let values = (0..plan.units()).map(|unit| self.run(plan, unit, pace));
+        Ok(plan.total(values.sum::<Result<_, _>>()?))
+    }
+
+    pub(super) fn run_timed(
+        &self,
+        plan: &Plan,
+        unit: u32,
+        pace: &dyn Pace,
+        clock: &Clock,
+    ) -> Result<i128, Stopped> {
+        let Some((term, unit)) = plan.unit(unit) else { return Ok(0) };
+        Ok(term.weight * term.count_unit(self, unit, pace, clock)?.iter().sum::<u128>() as i128)
+    }
+}
+
+impl Term {
+    /// The count of each shard of `unit`, before this term's weight. Colours give only the sum.
+    pub fn count_unit(
+        &self,
+        solver: &Solver,
+        unit: usize,
+        pace: &dyn Pace,
+        clock: &Clock,
+    ) -> Result<Vec<u128>, Stopped> {
+        let solver = &solver.within(pace);
+        let count = match &self.method {
+            Method::Colours(tiling) => {
+                let tuning = Tuning::of(solver, tiling.grid());
+                colours::count(
+                    solver.kernel,
+                    tuning,
+                    tiling.grid(),
+                    &tiling.work(unit),
+                    pace,
+                    clock,
+                )
+            }
+            Method::Join(halves) => {
+                return halves.count(solver, &halves.shards().in_tile(unit), pace, clock);
+            }
+            Method::Search(subtrees) => subtrees.count(solver, unit, pace),
+        };
+        Ok(vec![count?])
+    }
+
+    /// For each of `randoms`, a uniform one of the `count` solutions that shard `at` of `unit` stands for.
+    pub fn draw(
+        &self,
+        solver: &Solver,
+        (unit, at): (usize, usize),
+        count: u128,
+        randoms: &mut [Random],
+        pace: &dyn Pace,
+    ) -> Result<Vec<u8>, Stopped> {
+        match &self.method {
+            Method::Colours(_) => unreachable!("plans for drawing are of version 1"),
+            Method::Join(halves) => halves.draw(
+                &solver.within(pace),
+                halves.shards().in_tile(unit)[at],
+                count,
+                randoms,
+                pace,
+            ),
+            Method::Search(subtrees) => {
+                let ranks = randoms.iter_mut().map(|random| random.below_wide(count));
+                subtrees.boards_at(solver, unit, ranks, pace)
+            }
+        }
+    }
+}
