@@ -1,15 +1,10 @@
 //! Memory that a task has been given.
 
-use std::sync::Arc;
-
 use super::memory::Load;
-use super::queue::Account;
-use super::threads::Scheduler;
 
 /// Dropping it gives the memory back.
 pub struct Grant {
-    pub(super) scheduler: Arc<Scheduler>,
-    pub(super) account: Account,
+    pub(super) give_back: Box<dyn Fn(usize) + Send + Sync>,
     pub(super) load: Load,
     pub(super) bytes: usize,
 }
@@ -19,7 +14,7 @@ impl Grant {
         let surplus = self.bytes.saturating_sub(bytes);
         if surplus > 0 {
             self.bytes -= surplus;
-            self.scheduler.give_back(self.account, self.load, surplus);
+            (self.give_back)(surplus);
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::queue::Account;
+use super::account::Account;
 use crate::values::Client;
 
 /// A unit is never given less. It needs about this much beside its tables anyway.

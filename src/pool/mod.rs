@@ -5,6 +5,7 @@
 //! permits, so a short task never waits for the end of a long one. `memory` sees to it that it
 //! does not wait for the long one's memory either.
 
+mod account;
 mod fair;
 mod grant;
 mod memory;
@@ -23,9 +24,10 @@ use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
 
+use account::Account;
 pub use grant::Grant;
 pub use memory::{Budget, Load};
-use queue::{Account, Work};
+use queue::NewTask;
 use threads::Scheduler;
 pub use turn::Turn;
 
@@ -109,14 +111,14 @@ impl Share {
                 let _ = sender.send(value);
             }
         });
-        let work = Work {
+        let task = NewTask {
             account: self.account,
             caller: self.caller.clone(),
             load,
             abandoned: abandoned.clone(),
             run,
         };
-        self.scheduler.submit(work);
+        self.scheduler.submit(task);
         Task { result, abandoned }
     }
 }

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
+use super::account::Account;
 use super::fair::Fair;
 use super::memory::{Load, Memory};
 use super::turn::Turn;
 use crate::values::{Caller, Client};
 
 /// A task that has not begun.
-pub struct Work {
+pub struct NewTask {
     pub account: Account,
     /// Who is charged for its CPU time.
     pub caller: Option<Caller>,
@@ -24,22 +25,14 @@ pub struct Work {
 /// What a sleeping thread is woken for.
 pub enum Order {
     /// With the bytes that the task is given.
-    Start(Work, usize),
+    Start(NewTask, usize),
     Resume,
     Exit,
 }
 
-/// Whose time a task spends.
-#[derive(Clone, Copy)]
-pub struct Account {
-    /// None for background work, which runs only when no client wants the permit.
-    pub client: Option<Client>,
-    pub request: u64,
-}
-
 pub enum Waiting {
     /// With the bytes that it may have.
-    New(Work, usize),
+    New(NewTask, usize),
     /// A task in progress that gave way, and the way to wake its thread.
     Parked(Sender<Order>),
 }
@@ -65,13 +58,13 @@ struct Request {
     /// Tasks waiting or running.
     live: usize,
     parked: Vec<Sender<Order>>,
-    new: VecDeque<Work>,
+    new: VecDeque<NewTask>,
 }
 
 impl Request {
     fn is_ready(&self, room: Room) -> bool {
-        let fits = |work: &Work| {
-            room.memory.offer(work.account, work.load).is_some() || work.abandoned.load(Relaxed)
+        let fits = |task: &NewTask| {
+            room.memory.offer(task.account, task.load).is_some() || task.abandoned.load(Relaxed)
         };
         !self.parked.is_empty() || room.threads > 0 && self.new.front().is_some_and(fits)
     }
@@ -86,10 +79,10 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn push(&mut self, work: Work) {
-        let request = self.requests(work.account).join(work.account.request);
+    pub fn push(&mut self, task: NewTask) {
+        let request = self.requests(task.account).join(task.account.request);
         request.live += 1;
-        request.new.push_back(work);
+        request.new.push_back(task);
     }
 
     /// A running task that has run for `time` goes back to waiting.
@@ -123,10 +116,10 @@ impl Queue {
         if let Some(thread) = request.parked.pop() {
             return Some(Waiting::Parked(thread));
         }
-        let work = request.new.pop_front()?;
+        let task = request.new.pop_front()?;
         // A task that was abandoned while it waited has no offer, and will not run.
-        let bytes = room.memory.offer(work.account, work.load).unwrap_or(0);
-        Some(Waiting::New(work, bytes))
+        let bytes = room.memory.offer(task.account, task.load).unwrap_or(0);
+        Some(Waiting::New(task, bytes))
     }
 
     fn requests(&mut self, account: Account) -> &mut Requests {

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
+use super::account::Account;
 use super::grant::Grant;
 use super::memory::{Budget, Load, Memory};
-use super::queue::{Account, Order, Queue, Room, Waiting, Work};
+use super::queue::{NewTask, Order, Queue, Room, Waiting};
 use super::turn::Turn;
 use crate::solver::thread_cpu_time;
 
@@ -40,9 +41,9 @@ impl Scheduler {
         }))
     }
 
-    pub fn submit(self: &Arc<Self>, work: Work) {
+    pub fn submit(self: &Arc<Self>, task: NewTask) {
         let mut state = self.lock();
-        state.queue.push(work);
+        state.queue.push(task);
         self.dispatch(state);
     }
 
@@ -74,13 +75,13 @@ impl Scheduler {
             state.free_permits -= 1;
             orders.push(match next {
                 Waiting::Parked(thread) => (Some(thread), Order::Resume),
-                Waiting::New(work, bytes) => {
+                Waiting::New(task, bytes) => {
                     if bytes > 0 {
-                        state.memory.take(work.account, work.load, bytes);
+                        state.memory.take(task.account, task.load, bytes);
                     }
                     let thread = state.idle_threads.pop();
                     state.unspawned_threads -= usize::from(thread.is_none());
-                    (thread, Order::Start(work, bytes))
+                    (thread, Order::Start(task, bytes))
                 }
             });
         }
@@ -113,9 +114,9 @@ struct PoolThread {
 
 impl PoolThread {
     fn serve(self) {
-        while let Ok(Order::Start(work, bytes)) = self.orders.recv() {
-            let account = work.account;
-            let slice = self.run(work, bytes);
+        while let Ok(Order::Start(task, bytes)) = self.orders.recv() {
+            let account = task.account;
+            let slice = self.run(task, bytes);
             let mut state = self.scheduler.lock();
             state.queue.finish(account, slice);
             state.free_permits += 1;
@@ -125,7 +126,11 @@ impl PoolThread {
     }
 
     /// Gives the length of the task's last slice.
-    fn run(&self, Work { account, caller, load, abandoned, run }: Work, bytes: usize) -> Duration {
+    fn run(
+        &self,
+        NewTask { account, caller, load, abandoned, run }: NewTask,
+        bytes: usize,
+    ) -> Duration {
         let charged_until = Cell::new(thread_cpu_time());
         let charge = || {
             let now = thread_cpu_time();
@@ -135,7 +140,9 @@ impl PoolThread {
             charge();
             self.give_way(account, slice);
         };
-        let grant = Grant { scheduler: self.scheduler.clone(), account, load, bytes };
+        let scheduler = self.scheduler.clone();
+        let give_back = Box::new(move |bytes| scheduler.give_back(account, load, bytes));
+        let grant = Grant { give_back, load, bytes };
         let turn = Turn::new(&abandoned, &give_way, grant);
         if !abandoned.load(Ordering::Relaxed) {
             run(&turn);
