@@ -12,7 +12,7 @@ use super::ledger::{Ledger, keep_distinct};
 use super::routes::Routes;
 use super::source::{Finding, Source, Threads};
 use crate::pool::Share;
-use crate::values::{Error, Progress, UnitRecord};
+use crate::values::{Count, Error, Progress, UnitRecord};
 
 /// The values that earlier attempts left, by unit.
 #[derive(Default)]
@@ -54,8 +54,10 @@ impl CountRun {
             tracing::error!(unit, "the records of a unit disagree, so it will be computed again");
         }
         let is_pending = |unit: &u32| records.binary_search_by_key(unit, |it| it.unit).is_err();
+        let mut ledger = Ledger::of(&routes.plan);
+        records.iter().for_each(|record| ledger.add(record));
         Self {
-            ledger: records.iter().collect(),
+            ledger,
             unsaved: Vec::new(),
             past: Past { settled: records.iter().map(claim).collect(), disputed },
             routes: Arc::new(routes),
@@ -64,6 +66,15 @@ impl CountRun {
             began: Instant::now(),
             finished,
         }
+    }
+
+    /// Skips the units that sum to `all`, the number of all solutions.
+    pub fn take_all(&mut self, all: Count) {
+        let units = self.routes.plan.units_of_all();
+        let missing = self.pending.partition_point(|&unit| unit < units);
+        self.pending = self.pending[missing..].into();
+        self.done_before += missing as u32;
+        self.ledger.take_all(all, missing as u32);
     }
 
     pub fn progress(&self) -> Progress {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::solver::Plan;
 use crate::values::provenance::computed_now;
-use crate::values::{Entry, Error, Evidence, Provenance, Reason, UnitRecord};
+use crate::values::{AttemptId, Count, Entry, Error, Evidence, Provenance, Reason, UnitRecord};
 
 /// Sorts `records` and leaves one for each unit, the best attested. A unit whose records disagree
 /// is left out, and returned, unless one of them has rejected the others' values.
@@ -31,6 +31,11 @@ pub fn keep_distinct(records: &mut Vec<UnitRecord>) -> Vec<u32> {
 pub struct Ledger {
     units: u32,
     sum: i128,
+    /// See `Plan::units_of_all`, and the part of `sum` that is theirs.
+    units_of_all: u32,
+    sum_of_all: i128,
+    /// A cached count that stands for those units.
+    cached: Option<Provenance>,
     overflowed: bool,
     cpu: Duration,
     evidence: Evidence,
@@ -41,6 +46,24 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// One that can also give, or take, the number of all solutions in a unique count.
+    pub fn of(plan: &Plan) -> Self {
+        Self { units_of_all: plan.units_of_all(), ..Self::default() }
+    }
+
+    /// Lets `all`, the number of all solutions, stand for its units, of which so many are `missing`.
+    pub fn take_all(&mut self, all: Count, missing: u32) {
+        let (count, source) = (all.count.cast_signed(), all.provenance);
+        self.sum = self.sum.wrapping_sub(self.sum_of_all).wrapping_add(count);
+        self.sum_of_all = count;
+        self.units += missing;
+        self.double_checked += if source.double_checked { missing } else { 0 };
+        self.kernels.extend(source.kernel.split('+').map(str::to_owned));
+        // Its runs are not at hand, so two counts that rest on it must not confirm each other.
+        self.evidence.add(AttemptId::UNKNOWN);
+        self.cached = Some(source);
+    }
+
     pub fn add(&mut self, record: &UnitRecord) {
         self.units += 1;
         self.double_checked += u32::from(record.witnesses.len() > 1);
@@ -50,12 +73,18 @@ impl Ledger {
 
     /// Puts `record` in the place of an earlier one of its unit, whose value it `replaces`.
     pub fn correct(&mut self, record: &UnitRecord, replaces: i128) {
+        if record.unit < self.units_of_all {
+            self.sum_of_all = self.sum_of_all.wrapping_sub(replaces);
+        }
         let (sum, overflowed) = self.sum.overflowing_sub(replaces);
         (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
         self.absorb(record);
     }
 
     fn absorb(&mut self, record: &UnitRecord) {
+        if record.unit < self.units_of_all {
+            self.sum_of_all = self.sum_of_all.wrapping_add(record.value);
+        }
         let (sum, overflowed) = self.sum.overflowing_add(record.value);
         (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
         self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
@@ -85,13 +114,26 @@ impl Ledger {
             return Err(Reason::CheckFailed.because(message));
         }
         let kernels = Vec::from_iter(self.kernels.iter().map(String::as_str)).join("+");
-        let provenance = Provenance {
+        let mut provenance = Provenance {
             double_checked: self.double_checked == self.units,
             spot_checks: self.spot_checks,
             disagreements: self.disagreements,
             ..computed_now(plan.method(), kernels, self.cpu)
         };
+        if let Some(cached) = &self.cached {
+            provenance.method.clone_from(&cached.method);
+            provenance.cpu_microseconds =
+                provenance.cpu_microseconds.saturating_add(cached.cpu_microseconds);
+            provenance.imported = cached.imported;
+        }
         Ok(Entry { evidence: self.evidence.clone(), ..Entry::of_count(count, provenance) })
+    }
+
+    /// The number of all solutions that `total`, a unique count, found on its way. None if it took
+    /// that from the cache.
+    pub fn all_within(&self, total: &Entry) -> Option<Entry> {
+        let count = self.sum_of_all.try_into().ok().filter(|_| self.cached.is_none())?;
+        Some(Entry { count, ..total.clone() })
     }
 }
 

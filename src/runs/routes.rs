@@ -20,7 +20,7 @@ type ValueOf = dyn Fn(Route, u32, &dyn Pace) -> Result<i128, Stopped> + Send + S
 pub struct Routes {
     /// Marks the records of all these runs.
     pub attempt: AttemptId,
-    plan: Arc<Plan>,
+    pub(super) plan: Arc<Plan>,
     solver: Solver,
     double_check: bool,
     /// Tests put a faulty one here.

@@ -26,6 +26,8 @@ impl Tally {
 pub struct Plan {
     version: PlanVersion,
     terms: Vec<Term>,
+    /// How many of the last terms count the solutions that a turn fixes.
+    turns: usize,
     divisor: u128,
     /// Whether the matching test shows that every unit is worth 0. They keep their numbers all the same.
     is_refuted: bool,
@@ -42,7 +44,7 @@ impl Plan {
             PlanVersion::V1 => v1::terms(choice, &matrix, 1),
             PlanVersion::V2 => v2::terms(choice, &matrix, 1),
         };
-        let mut divisor = 1;
+        let (whole, mut divisor) = (terms.len(), 1);
         // Burnside's lemma. From n = 2 on no reflection fixes a solution, and the two quarter turns
         // fix the same ones.
         if tally == Tally::Unique && matrix.n() >= 2 {
@@ -54,11 +56,11 @@ impl Plan {
             }
             divisor = symmetries.len() as u128;
         }
-        Self::of_terms(&matrix, version, terms, divisor)
+        Self { turns: terms.len() - whole, ..Self::of_terms(&matrix, version, terms, divisor) }
     }
 
     fn of_terms(matrix: &Matrix, version: PlanVersion, terms: Vec<Term>, divisor: u128) -> Self {
-        let plan = Self { version, terms, divisor, is_refuted: false };
+        let plan = Self { version, terms, turns: 0, divisor, is_refuted: false };
         // Units that subtract could add up to 0 without being 0.
         let is_refuted = plan.rough_seconds() > WORTH_A_MATCHING_TEST
             && plan.terms.iter().all(|term| term.weight > 0)
@@ -79,6 +81,20 @@ impl Plan {
     /// At least one. A board that is seen at once to have no solution has one unit, worth 0.
     pub fn units(&self) -> u32 {
         self.terms.iter().map(Term::units).sum::<usize>().max(1) as u32
+    }
+
+    /// The first so many units sum to the number of all solutions, whatever the tally.
+    pub fn units_of_all(&self) -> u32 {
+        self.units() - self.turn_terms().iter().map(Term::units).sum::<usize>() as u32
+    }
+
+    /// The CPU time of the units after those, as roughly as `rough_seconds`.
+    pub fn rough_seconds_of_turns(&self) -> f64 {
+        self.turn_terms().iter().map(|term| term.rough_seconds).sum()
+    }
+
+    fn turn_terms(&self) -> &[Term] {
+        &self.terms[self.terms.len() - self.turns..]
     }
 
     /// The most advanced method of any term.

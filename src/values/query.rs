@@ -33,4 +33,10 @@ impl CountQuery {
         let (key, cache_mode) = (Key { kind, problem: matrix.to_bytes(), seed: 0 }, CacheMode::Use);
         Self { matrix, tally, key, cache_mode, double_check: false, plan_version: None }
     }
+
+    /// For a unique count, the count of all solutions that is most of its work, on the same terms.
+    pub fn of_all(&self) -> Option<Self> {
+        let key = Key { kind: Kind::Count, ..self.key.clone() };
+        (self.tally == Tally::Unique).then(|| Self { tally: Tally::All, key, ..self.clone() })
+    }
 }

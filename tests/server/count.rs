@@ -19,6 +19,27 @@ async fn empty_boards_give_the_published_counts() {
 }
 
 #[tokio::test]
+async fn a_unique_count_stores_the_total_and_uses_a_cached_one() {
+    let server = serve("").await;
+    let unique = |n| CountRequest { unique: true, ..empty(n) };
+    server.count(unique(15)).await;
+    let all = server.count(empty(15)).await;
+    assert_eq!((all.count, all.cached), (total(15), true));
+
+    let units = async |request| {
+        let before = server.metric("units_total").await.unwrap();
+        let count = server.count(request).await.count;
+        (count, server.metric("units_total").await.unwrap() - before)
+    };
+    let (_, of_all) = units(empty(16)).await;
+    let (count, of_turns) = units(unique(16)).await;
+    assert_eq!(count, UNIQUE[16].to_string());
+    // A total that was counted once does not serve a double check.
+    let checked = units(CountRequest { double_check: true, ..unique(16) }).await;
+    assert_eq!(checked, (count, of_all + of_turns));
+}
+
+#[tokio::test]
 async fn a_count_is_cached_with_its_provenance_and_survives_kill_9() {
     let server = serve("--kernel portable").await;
     let first = server.count(empty(12)).await;

@@ -145,7 +145,6 @@ impl Counts {
         match attempt.ok_or_else(Error::shutting_down)??? {
             Attempt::Done(count) => Ok(Computed::Entry(count, None)),
             Attempt::NotTiny(planned) => {
-                self.limits.admit(planned.plan.rough_seconds())?;
                 let count = self.run_units(&share, &planned, &leader).await?;
                 Ok(Computed::Entry(count, Some(planned.direct_checkpoint())))
             }
@@ -159,9 +158,19 @@ impl Counts {
         leader: &Leader<Progress>,
     ) -> Result<Entry, Error> {
         let (checkpoint, plan_version) = (&planned.direct_checkpoint(), planned.version().number());
+        let (plan, all) = (&planned.plan, planned.query.of_all());
+        let cached = match &all {
+            Some(all) => self.answers.cache.peek(all).await.and_then(Result::ok),
+            None => None,
+        };
+        let seconds =
+            if cached.is_some() { plan.rough_seconds_of_turns() } else { plan.rough_seconds() };
+        self.limits.admit(seconds)?;
         let mut run = self.checkpoints.resume(checkpoint, planned).await?;
-        let (n, units, resumed) =
-            (planned.query.matrix.n(), planned.plan.units(), run.ledger.units());
+        if let Some(cached) = cached {
+            run.take_all(cached.answer);
+        }
+        let (n, units, resumed) = (planned.query.matrix.n(), plan.units(), run.ledger.units());
         tracing::debug!(n, plan_version, units, resumed, "counting");
 
         let save = |records, _| async {
@@ -178,7 +187,10 @@ impl Counts {
             tracing::info!(n, units, done = run.ledger.units(), "stopped a count");
             return Err(error);
         }
-        let count = self.checkpoints.total(checkpoint, &run, &planned.plan).await?;
+        let count = self.checkpoints.total(checkpoint, &run, plan).await?;
+        if let Some((all, entry)) = all.zip(run.ledger.all_within(&count)) {
+            self.answers.cache.store_count(&all.key, entry).await?;
+        }
         let cpu_seconds = run.ledger.cpu().as_secs_f64();
         tracing::info!(n, count = count.count, units, resumed, cpu_seconds, "computed a count");
         Ok(count)
