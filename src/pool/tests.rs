@@ -116,7 +116,7 @@ async fn the_tasks_in_progress_keep_within_the_budget() {
 
 /// Plays 1,200 turns of 1 ms among requests that always have work, and counts those of each.
 fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
-    let work = |account| Work {
+    let work = |account| NewTask {
         account,
         caller: None,
         load: Load::Small,
@@ -127,7 +127,7 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
     (0..).zip(clients).for_each(|(request, &client)| queue.push(work(Account { client, request })));
     let mut turns = vec![0; clients.len()];
     for _ in 0..1200 {
-        let Some(Waiting::New(Work { account, .. }, _)) =
+        let Some(Waiting::New(NewTask { account, .. }, _)) =
             queue.pop(Room { threads: 100, memory: &Memory::new(BUDGET, 1) })
         else {
             panic!("there is always new work");

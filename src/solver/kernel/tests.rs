@@ -77,7 +77,7 @@ fn check_weighing<M: Masks>(kernel: M, random: &mut Random) {
     }));
     let weight = |at: u8| u64::from(weights[usize::from(at) / LANES].0[usize::from(at) % LANES]);
     let expected = (0..LANES).map(|lane| u64::from(counts.0[lane]) * weight(positions.0[lane]));
-    assert_eq!(weighed(kernel, &counts, &weights, &positions, 1), expected.sum());
+    assert_eq!(weighed(kernel, &counts, &weights, &positions, 1), expected.sum::<u64>());
 }
 
 proptest! {
