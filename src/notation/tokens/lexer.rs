@@ -77,7 +77,12 @@ impl<R: BufRead> Lexer<R> {
             while !rest.is_empty() {
                 let tokens = builder.statement.tokens.len();
                 rest = &rest[builder.read(rest)?..];
-                if tokens > TOKENS_AT_A_TIME && builder.may_suspend(rest) {
+                if tokens <= TOKENS_AT_A_TIME {
+                    continue;
+                }
+                // A line without spaces or commas is one segment, however long.
+                builder.check_size()?;
+                if builder.may_suspend(rest) {
                     self.place = Some(self.segment.len() - rest.len());
                     self.builder.suspend();
                     return Ok(Some(&self.builder.statement));
