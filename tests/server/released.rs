@@ -46,8 +46,7 @@ async fn assert_has_the_results(server: &Server) {
         assert_eq!(server.boards(only).await, solutions(6, &None, unique));
     }
     assert!(server.find(8, None, 7).await.cached && server.find(100, None, 7).await.cached);
-    let sample = SampleRequest { n: Some(8), size: 3, seed: 7, ..Default::default() };
-    assert!(all(server.queens().sample(sample).await).await.unwrap()[0].cached);
+    assert_eq!(server.stats().await.board_lists, 3, "two streams and a sample");
     assert_eq!(server.check().await.fault_count, 0);
 }
 
@@ -60,6 +59,21 @@ async fn a_cache_and_an_export_open_whole() {
         let results = export.lines().count() as u64 - 2;
         assert_eq!(server.import(&export).await.unwrap().imported, results);
         assert_has_the_results(&server).await;
+    }
+}
+
+#[tokio::test]
+async fn a_stored_sample_answers_only_if_a_seed_still_gives_its_boards() {
+    for home in releases() {
+        // The join's draws changed with the release that brought plan version 2.
+        let (server, draws_alike) = (home.serve("").await, plan_version(&home) > 1);
+        for is_cached in [draws_alike, true] {
+            let sample = SampleRequest { n: Some(8), size: 3, seed: 7, ..Default::default() };
+            assert_eq!(
+                all(server.queens().sample(sample).await).await.unwrap()[0].cached,
+                is_cached
+            );
+        }
     }
 }
 

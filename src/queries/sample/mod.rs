@@ -19,6 +19,9 @@ use crate::solver::{Sampler, Tally, Weights};
 use crate::values::provenance::computed_now;
 use crate::values::{Caller, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES};
 
+/// The releases in which a seed gave other boards.
+const OTHER_DRAWS: [&str; 1] = ["0.1.0"];
+
 #[derive(Clone)]
 pub struct SampleQuery {
     matrix: Matrix,
@@ -62,9 +65,11 @@ impl Question for SampleQuery {
         &self.key
     }
 
-    /// A smaller sample is the start of a larger one.
+    /// A smaller sample is the start of a larger one, if both were drawn the same way.
     fn is_served_by(&self, stored: &Entry) -> bool {
-        stored.count >= self.size.into() && !self.is_distinct
+        stored.count >= self.size.into()
+            && !self.is_distinct
+            && !OTHER_DRAWS.contains(&stored.provenance.program_version.as_str())
     }
 
     fn answer(&self, entry: Entry) -> Result<Self::Answer, Error> {
