@@ -9,7 +9,7 @@ use super::{Home, seals};
 pub const NEWEST_VERSION: u32 = 2;
 
 /// Its count outlasts any test many times over, and its first units end within seconds.
-pub const LONG_N: i32 = 24;
+pub const LONG_N: i32 = 23;
 /// Lets a direct call count `LONG_N`.
 pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
 /// No machine finishes its count, nor some thousands of its units.

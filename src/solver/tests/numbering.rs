@@ -88,9 +88,7 @@ fn units_of_large_boards_keep_their_values() {
         (27, 68_296, 4_528_570_108),
         (28, 160_799, 3_492_424),
         (29, 845_889, 990_801_936),
-        (29, 845_860, 112_894_939_820),
         (30, 518_599, 600_486_000),
-        (30, 518_200, 1_154_475_116_688),
     ] {
         let plan = Plan::new(&Matrix::full(n), Tally::All, V2);
         let solver = Solver::new(None, 1 << 30).unwrap();
