@@ -38,7 +38,7 @@ struct Setup {
     /// The largest size that is counted whole; larger ones go by sample
     #[arg(long, default_value_t = 21)]
     whole_to: i32,
-    /// The program of release 0.1.0 to measure counts against [default: plan version 1 of this one]
+    /// Another build of the program to measure counts against [default: plan version 1 of this one]
     #[arg(long, value_name = "PROGRAM")]
     against: Option<PathBuf>,
     /// The kernel of both sides [default: the best]
