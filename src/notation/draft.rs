@@ -6,7 +6,7 @@ use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
 /// More than fit in a request, so no problem that could be answered is refused.
-const MAX_CONSTRAINTS: usize = 3_000_000;
+pub const MAX_CONSTRAINTS: usize = 3_000_000;
 
 /// A problem whose constraints are still in the order they were written.
 #[derive(Clone, Debug, PartialEq, Eq)]

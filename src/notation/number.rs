@@ -55,3 +55,8 @@ pub fn is_missing(word: &str) -> bool {
     WORDS.iter().any(|missing| word.eq_ignore_ascii_case(missing))
         || word.strip_prefix('#').is_some_and(|error| error.starts_with(char::is_uppercase))
 }
+
+/// The nearest that the size of a board can be to `number`.
+pub fn as_size(number: i64) -> u32 {
+    number.clamp(0, u32::MAX.into()) as u32
+}

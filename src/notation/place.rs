@@ -2,6 +2,7 @@
 
 use super::chess::ChessSquare;
 use super::conventions::{Base, Conventions};
+use super::number::as_size;
 use crate::board::Square;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +54,7 @@ impl Place {
     pub(super) fn least_n(self) -> u32 {
         match self {
             Self::Named(name) => name.least_n(),
-            Self::Pair([row, column], _) => row.max(column).clamp(0, u32::MAX.into()) as u32,
+            Self::Pair([row, column], _) => as_size(row.max(column)),
         }
     }
 

@@ -8,6 +8,7 @@ use super::record::Record;
 use super::table::Table;
 use crate::board::Problem;
 use crate::notation::conventions::Conventions;
+use crate::notation::number::as_size;
 use crate::notation::place::Numbering;
 use crate::notation::shapes::{Doubt, Form, Leftover, List, Part, Purpose, Row, Scanner, Setting};
 use crate::notation::tokens::{Kind, Span};
@@ -261,7 +262,7 @@ fn of_variables(values: &BTreeMap<i64, Option<i64>>, purpose: Purpose) -> Record
         (Some((index, value)), _)
             if values.len() < 4 && (purpose == Purpose::Problem || values.len() == 1) =>
         {
-            let least_n = value.unwrap_or(0).max(*index).clamp(0, u32::MAX.into()) as u32;
+            let least_n = as_size(value.unwrap_or(0).max(*index));
             Record::Leftover(Leftover::new(&format!("variable {index}"), least_n))
         }
         (_, Ok(columns)) => Record::List(List::new(columns, Numbering::Unstated)),

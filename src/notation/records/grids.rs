@@ -9,13 +9,12 @@ use super::grid::{DrawnRow, Fault, Grid, Used};
 use super::record::Record;
 use crate::board::Problem;
 use crate::notation::conventions::{BLANK, Conventions, Mark};
+use crate::notation::draft::MAX_CONSTRAINTS;
 use crate::notation::error::ParseError;
 use crate::notation::shapes::{Doubt, Form, Purpose, Row};
 
 /// Numbers with more digits are no sizes.
 const MAX_SIZE_DIGITS: usize = 7;
-/// More than any problem may have.
-const MAX_MARKS: usize = 3_000_000;
 
 pub type Records = VecDeque<(usize, Record)>;
 
@@ -211,9 +210,9 @@ impl Grids {
                     .get_or_insert(Fault { error: ParseError::at(line, cause), is_unclear: false });
             }
         }
-        if self.marks.len() > MAX_MARKS || row.width > Problem::MAX_N as usize {
+        if self.marks.len() > MAX_CONSTRAINTS || row.width > Problem::MAX_N as usize {
             let cause = format!(
-                "a grid may have at most {} columns and {MAX_MARKS} constraints",
+                "a grid may have at most {} columns and {MAX_CONSTRAINTS} constraints",
                 Problem::MAX_N
             );
             return out.push_back((line, Record::Grid(Grid::unclear(line, cause))));

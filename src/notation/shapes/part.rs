@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::board::Square;
 use crate::notation::conventions::{Base, Conventions};
 use crate::notation::error::quoted;
+use crate::notation::number::as_size;
 use crate::notation::place::{Numbering, Place};
 
 pub const FROM_ZERO: &str = "there is a 0 here, but rows and columns count from 1 without --base 0";
@@ -142,7 +143,7 @@ impl List {
     pub fn least_n(&self) -> u32 {
         let mut columns = self.columns.clone().unwrap_or_default();
         columns.sort_unstable();
-        columns.get(columns.len() / 2).map_or(0, |&it| it.clamp(0, u32::MAX.into()) as u32)
+        columns.get(columns.len() / 2).map_or(0, |&it| as_size(it))
     }
 }
 

@@ -5,7 +5,7 @@
 use super::part::Purpose;
 use crate::notation::chess::ChessSquare;
 use crate::notation::fen::QUEENS;
-use crate::notation::number::{is_missing, truth};
+use crate::notation::number::{as_size, is_missing, truth};
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
 use crate::notation::vocabulary::{Field, Sense, sense};
 
@@ -108,8 +108,7 @@ pub fn is_about_queens(span: &Span) -> bool {
 pub fn fragment(span: &Span, purpose: Purpose) -> Option<u32> {
     let has = |wanted: fn(Sense) -> bool| span.clone().any(|it| senses(&it).any(wanted));
     let is_about_queens = is_about_queens(span);
-    let number =
-        |item: Option<Item>| item?.whole_number().map(|it| it.clamp(0, u32::MAX.into()) as u32);
+    let number = |item: Option<Item>| item?.whole_number().map(as_size);
     let (mut least_n, mut cells, mut has_queen) = (None::<u32>, 0, false);
     let names_line = has(|it| matches!(it, Sense::Line(_))) && has(|it| it == Sense::Preposition);
     if purpose == Purpose::Problem && is_about_queens && names_line && !is_rule_of_the_game(span) {

@@ -143,12 +143,10 @@ impl Scanner {
                 Part::Number(number.text())
             }
             (_, _, Some(pair)) if is_bare => Part::Pair(pair),
-            _ if is_bare
-                && squares::bare_pairs(&body).is_some_and(|it| it.len() >= SQUARES_OF_A_BOARD) =>
-            {
-                Part::Squares(squares::bare_pairs(&body).unwrap_or_default())
-            }
-            _ => return self.scan(if label.is_empty() { &body } else { span }, context, sink),
+            _ => match is_bare.then(|| squares::bare_pairs(&body)).flatten() {
+                Some(places) if places.len() >= SQUARES_OF_A_BOARD => Part::Squares(places),
+                _ => return self.scan(if label.is_empty() { &body } else { span }, context, sink),
+            },
         };
         sink(line, part);
         true

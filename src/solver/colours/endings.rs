@@ -24,25 +24,13 @@ pub fn build_squares<M: Masks>(
     slots: &mut Slots,
 ) {
     slots.0[0] = *present;
-    for (slot, &bits) in slots.0[1..].iter_mut().zip(step.squares) {
-        mask_of_square(kernel, bits, (holders, shift), present, slot);
-    }
-}
-
-/// Gives `mask` the placements that use neither of a square's two diagonals.
-#[inline(always)]
-fn mask_of_square<M: Masks>(
-    kernel: M,
-    bits: [u8; 2],
-    (holders, shift): (&[Mask; 64], u32),
-    present: &Mask,
-    mask: &mut Mask,
-) {
     let holders = |bit: u8| &holders[(usize::from(bit) + shift as usize) % 64];
-    for part in 0..M::PARTS {
-        let [sum, difference] =
-            [kernel.read(holders(bits[0]), part), kernel.read(holders(bits[1]), part)];
-        kernel.write(kernel.neither(kernel.read(present, part), sum, difference), mask, part);
+    for (slot, bits) in slots.0[1..].iter_mut().zip(step.squares) {
+        for part in 0..M::PARTS {
+            let [sum, difference] =
+                [kernel.read(holders(bits[0]), part), kernel.read(holders(bits[1]), part)];
+            kernel.write(kernel.neither(kernel.read(present, part), sum, difference), slot, part);
+        }
     }
 }
 

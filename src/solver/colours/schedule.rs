@@ -50,14 +50,14 @@ impl<'a> Schedule<'a> {
         let list_bytes = sizes[HEAVY][listed].list_bytes() * shapes(HEAVY, listed).len() as f64;
         let blocks = |parity, most| blocks(grid, parity, &work.cells[parity], most);
         let programmed_blocks = blocks(programmed, Budget::cells(memory));
+        let [heavy_shapes, light_shapes] = [HEAVY, LIGHT].map(|colour| shapes(colour, programmed));
         for (cells, block) in programmed_blocks.iter().enumerate() {
             let [heavy_bytes, light_bytes] = [HEAVY, LIGHT].map(|colour| {
                 openings[colour].share()
                     * sizes[colour][programmed].program_bytes(block.kept[colour].len())
             });
-            let budget =
-                Budget::new(memory, 1.5 * shapes(LIGHT, programmed).len() as f64 * light_bytes);
-            for batch in shapes(HEAVY, programmed).chunks(budget.programs_at_a_time(heavy_bytes)) {
+            let budget = Budget::new(memory, 1.5 * light_shapes.len() as f64 * light_bytes);
+            for batch in heavy_shapes.chunks(budget.programs_at_a_time(heavy_bytes)) {
                 let mut runs = Vec::from_iter(
                     work.runs.iter().filter(|run| batch.contains(&shape(run, programmed))),
                 );
