@@ -9,7 +9,7 @@ use crate::board::{Square, lines};
 use crate::solver::work::{Columns, Grid, MAX_COLUMNS};
 
 /// Deals all columns in turn into so many sets.
-pub fn in_turn(sets: usize) -> impl Iterator<Item = Columns> {
+fn in_turn(sets: usize) -> impl Iterator<Item = Columns> {
     (0..sets).map(move |first| (first..MAX_COLUMNS).step_by(sets).map(|column| 1 << column).sum())
 }
 
@@ -65,10 +65,10 @@ pub fn for_each_placement<E>(
     Ok(())
 }
 
-/// The class on `rows` and the columns of `parity`. Central rows come first: their queens attack
-/// the most.
+/// The class on `rows` and the columns of `parity`. The middle ones of the rows come first: their queens
+/// attack the most.
 pub fn class(grid: &Grid, rows: u32, parity: usize) -> Vec<Row> {
-    let twice_middle = if grid.slides() { rows.max(1).ilog2() } else { grid.n() - 1 };
+    let twice_middle = rows.max(1).ilog2() + rows.trailing_zeros();
     let mut rows: Vec<u32> = lines(rows.into()).map(|row| row as u32).collect();
     rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
     let row = |&row: &u32| {
@@ -89,11 +89,24 @@ pub struct Opening(pub [Columns; 2]);
 impl Opening {
     pub const ANY: Self = Self([Columns::MAX; 2]);
 
+    /// Cuts a program into about so many `parts`, by the queens of a prefix of `depth` rows.
+    pub fn split(parts: usize, depth: u32) -> impl Iterator<Item = Self> {
+        let most = |row| if row < depth { MAX_COLUMNS } else { 1 };
+        let firsts = parts.clamp(1, most(0));
+        Self::dealt(firsts, parts.div_ceil(firsts).clamp(1, most(1)))
+    }
+
     /// Roughly how much of a program it leaves.
     pub fn share(self) -> f64 {
         self.0
             .iter()
             .map(|columns| f64::from(columns.count_ones()) / f64::from(Columns::BITS))
             .product()
+    }
+
+    /// Deals the first queen's columns into `firsts` sets, and the second's into `seconds`.
+    pub fn dealt(firsts: usize, seconds: usize) -> impl Iterator<Item = Self> {
+        in_turn(firsts)
+            .flat_map(move |first| in_turn(seconds).map(move |second| Self([first, second])))
     }
 }

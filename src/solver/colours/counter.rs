@@ -1,24 +1,26 @@
 //! Counts a unit's work.
 //!
 //! ```text
-//! for each piece, which is a run of row sets on a block of cells:
-//!     weights = the sum of the run's light tables, times what each pair of cells stands for
-//!     total += the weights of all placements of the run's heavy colour
+//! for each piece, which is a bundle of runs on a block of cells:
+//!     for each run: weights = the sum of its light tables, times what each pair of cells stands for
+//!     total += the weights of all placements of the runs' heavy colours
 //! ```
 
-use super::blocks::Block;
-use super::colour::{Colour, Scope};
+use super::blocks::{Block, blocks};
+use super::budget::Budget;
+use super::bundles::{MAX_MEMBERS, Member};
+use super::colour::Colour;
 use super::join::{Join, Output, Room};
 use super::joiner::Joiner;
-use super::schedule::{Piece, Schedule, Stage};
-use super::sliding::{Fold, Sliding};
-use super::tables::{Counts, Multiplicity, Weights};
+use super::lights::Lights;
+use super::schedule::{Schedule, Stage};
+use super::sliding::{Fold, Moves, Sliding};
+use super::tables::{Multiplicity, Sums, Weights};
 use super::tuning::Tuning;
-use super::writer::NO_CELL;
-use crate::solver::clock::{Clock, Phase};
+use crate::solver::clock::Clock;
 use crate::solver::kernel::{Kernel, LANES, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
-use crate::solver::work::{Grid, HEAVY, LIGHT, Rows, Run, Work};
+use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
 
 /// The solutions that `work` stands for.
 pub fn count(
@@ -29,210 +31,162 @@ pub fn count(
     pace: &dyn Pace,
     clock: &Clock,
 ) -> Result<u128, Stopped> {
-    count_by_colour(kernel, tuning, grid, work, pace, [clock; 2])
-}
-
-/// The same, with a clock for each colour.
-pub fn count_by_colour(
-    kernel: Kernel,
-    tuning: Tuning,
-    grid: &Grid,
-    work: &Work,
-    pace: &dyn Pace,
-    clocks: [&Clock; 2],
-) -> Result<u128, Stopped> {
     pace.tick()?;
     let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(0) };
     let (ticker, mut total) = (&Ticker::new(pace), 0);
     dispatch!(kernel, |kernel| {
-        let (joins, memory) =
-            (clocks.map(|clock| Join { kernel, ticker, clock }), &mut Memory::default());
-        for stage in &schedule.stages {
-            let mut counter = Counter::new(joins, grid, tuning, schedule, stage, memory);
-            for piece in schedule.pieces(stage) {
-                total += counter.count(piece)?;
+        let mut counter = Counter::new([Join { kernel, ticker, clock }; 2], schedule);
+        for stage in &schedule.stages() {
+            counter.start(stage);
+            for block in 0..schedule.blocks.len() {
+                for bundle in 0..stage.bundles.len() {
+                    total += counter.count(stage, block, bundle)?;
+                }
             }
         }
     });
     Ok(total)
 }
 
-/// What the stages of a unit share.
-#[derive(Default)]
-struct Memory<L> {
-    room: Room<L>,
-    /// The light colour's latest table and its chain's first, with which the chain ends, by their rows.
-    first: (Option<Rows>, Counts),
-    latest: (Option<Rows>, Counts),
-    weights: Weights,
-    fold: Fold,
-}
-
-/// Counts the pieces of one stage.
-struct Counter<'a, M: Joiner> {
-    /// By colour. They differ only in their clocks.
-    joins: [Join<'a, M>; 2],
+pub struct Counter<'a, M: Joiner> {
+    schedule: &'a Schedule<'a>,
+    budget: Budget,
     colours: [Colour<'a, M>; 2],
-    grid: &'a Grid,
-    tuning: Tuning,
-    programmed: &'a Block,
-    listed: &'a [Block],
-    /// The block that the lists, the light tables and the fold are of.
-    block: Option<usize>,
-    memory: &'a mut Memory<M::Lists>,
+    /// The programs' cells. With enough memory they are one block.
+    programmed: Vec<Block>,
+    /// The listed and the programmed block that everything below is of.
+    blocks: [Option<usize>; 2],
+    lights: Lights,
+    /// None unless columns slide.
+    fold: Option<(Moves, Fold)>,
+    sums: Sums,
+    weights: [Weights; MAX_MEMBERS],
+    room: Room<M::Lists>,
 }
 
 impl<'a, M: Joiner> Counter<'a, M> {
-    fn count(&mut self, Piece { block, run }: Piece) -> Result<u128, Stopped> {
-        self.move_to(block)?;
-        self.memory.weights.clear();
-        for &rows in &run.lights {
-            self.add_light_table(rows, block)?;
+    /// The solutions of one piece: bundle `number` of the current stage, on a listed block.
+    pub fn count(&mut self, stage: &Stage, block: usize, number: usize) -> Result<u128, Stopped> {
+        let (bundle, runs, mut total) = (&stage.bundles[number], &self.schedule.work.runs, 0);
+        for programmed in 0..self.programmed.len() {
+            let widest = self.schedule.blocks[block].cells[0].moment
+                + self.programmed[programmed].cells[0].moment;
+            let mut members = Vec::<Member>::new();
+            for &member in
+                bundle.members.iter().filter(|it| widest >= least_moment(runs[it.number].heavy))
+            {
+                self.move_to(block, programmed)?;
+                self.sum_lights(&runs[member.number], (stage, number))?;
+                if self.make_weights(&runs[member.number], (block, programmed), members.len())? {
+                    members.push(member);
+                }
+            }
+            let mut counts = vec![0; members.len()];
+            let outputs = self.weights.iter().zip(&mut counts);
+            let outputs = &mut Vec::from_iter(
+                outputs.map(|(weights, total)| Output::Weighted { weights, total }),
+            );
+            if !members.is_empty() {
+                self.colours[HEAVY].count((bundle.list, &members), &mut self.room, outputs)?;
+            }
+            for (member, count) in members.iter().zip(counts) {
+                total += count * u128::from(runs[member.number].weight);
+            }
         }
-        self.finish_weights(run, block)?;
-        let (Memory { room, weights, .. }, mut total) = (&mut *self.memory, 0);
-        if !weights.planes().is_empty() {
-            self.colours[HEAVY].count(
-                run.heavy,
-                room,
-                &mut Output::Weighted { weights, total: &mut total },
-            )?;
-        }
-        Ok(total * u128::from(run.weight))
+        Ok(total)
     }
 
-    fn new(
-        joins: [Join<'a, M>; 2],
-        grid: &'a Grid,
-        tuning: Tuning,
-        schedule: &'a Schedule,
-        stage: &Stage,
-        memory: &'a mut Memory<M::Lists>,
-    ) -> Self {
-        let (listed, programmed) = (tuning.listed, &schedule.programmed[stage.cells]);
+    /// `joins` are by colour, and differ only in their clocks.
+    pub fn new(joins: [Join<'a, M>; 2], schedule: &'a Schedule<'a>) -> Self {
+        let &Schedule { grid, work, tuning: Tuning { listed, memory, counter_limit, .. }, .. } =
+            schedule;
+        let budget = Budget::new(memory);
         let colours = [HEAVY, LIGHT].map(|colour| {
-            let (sizes, cells) = (&schedule.sizes[colour], programmed.kept[colour].len());
-            let is_packed = colour == HEAVY && M::PACKS_LANES;
-            let depth = match tuning.ending_rows {
-                Some(ending_rows) => sizes[1 - listed].rows().saturating_sub(ending_rows),
-                None => sizes[1 - listed].best_depth(grid.n(), cells, &sizes[listed], is_packed),
-            };
-            let mut cell_of = vec![NO_CELL; 1 << grid.columns[1 - listed].len()];
-            (0..)
-                .zip(&programmed.kept[colour])
-                .for_each(|(number, cell)| cell_of[usize::from(cell.heavy)] = number);
-            let flips =
-                grid.columns.each_ref().map(|half| if colour == LIGHT { half.all() } else { 0 });
-            let scope =
-                Scope { listed, cell_of, cells, flips, depth, opening: stage.openings[colour] };
             Colour::new(
                 joins[colour],
                 grid,
-                scope,
-                stage.budget.programs[colour],
-                stage.budget.lists[colour],
+                (colour, listed),
+                budget.programs[colour],
+                budget.lists[colour],
             )
         });
-        Self {
-            joins,
-            colours,
-            grid,
-            tuning,
-            programmed,
-            listed: &schedule.listed,
-            block: None,
-            memory,
-        }
+        let programmed = blocks(grid, 1 - listed, &work.cells[1 - listed], budget.cells());
+        let lights = Lights::new(counter_limit);
+        let fold = Sliding::of(grid).map(|sliding| (sliding.moves(), Fold::default()));
+        let (blocks, sums, weights, room) = Default::default();
+        Self { schedule, budget, colours, programmed, blocks, lights, fold, sums, weights, room }
     }
 
-    fn move_to(&mut self, block: usize) -> Result<(), Stopped> {
-        if self.block.replace(block) == Some(block) {
+    pub fn start(&mut self, stage: &Stage) {
+        self.colours
+            .iter_mut()
+            .zip(stage.openings)
+            .for_each(|(colour, opening)| colour.start_stage(opening));
+        self.blocks = [None; 2];
+    }
+
+    fn move_to(&mut self, listed: usize, programmed: usize) -> Result<(), Stopped> {
+        let before = std::mem::replace(&mut self.blocks, [Some(listed), Some(programmed)]);
+        if before == self.blocks {
             return Ok(());
         }
-        let (Block { cells, kept }, rows) = (&self.listed[block], self.programmed);
-        for (colour, kept) in self.colours.iter_mut().zip(kept) {
-            colour.start_block(kept.iter().map(|cell| cell.heavy));
+        let (lanes, rows) = (&self.schedule.blocks[listed], &self.programmed[programmed]);
+        for (at, colour) in self.colours.iter_mut().enumerate() {
+            if before[0] != Some(listed) {
+                colour.set_listed_cells(&lanes.kept[at]);
+            }
+            if before[1] != Some(programmed) {
+                colour.set_programmed_cells(&rows.kept[at]);
+            }
         }
-        (self.memory.first.0, self.memory.latest.0) = (None, None);
-        let Some(sliding) = Sliding::of(self.grid) else { return Ok(()) };
-        self.memory.fold.set(
-            sliding,
-            self.tuning.listed,
-            (cells, kept),
+        let (cells, halves) = (rows.kept[LIGHT].len(), lanes.kept[LIGHT].len().div_ceil(LANES));
+        self.lights.reset((cells, halves), self.budget.tables(cells));
+        let Some((moves, fold)) = &mut self.fold else { return Ok(()) };
+        let listed = self.schedule.tuning.listed;
+        fold.set(
+            moves,
+            listed,
+            (&lanes.cells, &lanes.kept),
             (&rows.cells, &rows.kept),
-            self.joins[HEAVY].ticker,
+            self.colours[HEAVY].ticker(),
         )
     }
 
-    fn add_light_table(&mut self, rows: Rows, block: usize) -> Result<(), Stopped> {
-        let (Memory { room, first, latest, weights, .. }, join) =
-            (&mut *self.memory, self.joins[LIGHT]);
-        let (cells, halves) = (
-            self.programmed.kept[LIGHT].len(),
-            self.listed[block].kept[LIGHT].len().div_ceil(LANES),
-        );
-        let offset = self.grid.shape(rows[0] | rows[1]).offset;
-        let key = Some(rows.map(|rows| rows >> offset));
-        if latest.0 != key && first.0 == key {
-            // Its chain is at an end, so the next table is the first of another.
-            std::mem::swap(first, latest);
-            first.0 = None;
-        } else if latest.0 != key {
-            if first.0.is_none() {
-                std::mem::swap(first, latest);
-            }
-            let (light, table, limit) =
-                (&mut self.colours[LIGHT], &mut latest.1, self.tuning.counter_limit);
-            on_tables(join, cells, || table.reset(cells, halves))?;
-            light.count(rows, room, &mut Output::Counts(table))?;
-            if on_tables(
-                join,
-                cells,
+    fn sum_lights(&mut self, run: &Run, bundle: (&Stage, usize)) -> Result<(), Stopped> {
+        let Self { colours: [_, light], lights, sums, room, .. } = self;
+        sums.clear();
+        for &rows in &run.lights {
+            let table = lights.table(bundle, bundle.0.tables[&rows], light, room)?;
+            light.on_tables(
+                table.cells(),
                 #[inline(always)]
-                || table.has_reached(limit),
-            )? {
-                table.reset(cells, halves);
-                light.count(rows, room, &mut Output::Wide { table, most: 0, limit })?;
-            }
-            latest.0 = key;
+                || sums.add(table),
+            )?;
         }
-        on_tables(
-            join,
-            cells,
-            #[inline(always)]
-            || weights.add(&latest.1),
-        )
+        Ok(())
     }
 
-    fn finish_weights(&mut self, run: &Run, block: usize) -> Result<(), Stopped> {
-        let (Memory { weights, fold, .. }, join) = (&mut *self.memory, self.joins[HEAVY]);
+    /// Turns the sums into the weights of one member. False if they are all 0.
+    fn make_weights(
+        &mut self,
+        run: &Run,
+        (listed, programmed): (usize, usize),
+        member: usize,
+    ) -> Result<bool, Stopped> {
+        let Self { schedule, colours: [heavy, _], sums, fold, weights, .. } = self;
         let multiplicity = |cell| Multiplicity::of(cell, run.rank);
-        let rows = Vec::from_iter(self.programmed.kept[HEAVY].iter().map(multiplicity));
+        let rows = Vec::from_iter(self.programmed[programmed].kept[HEAVY].iter().map(multiplicity));
         let lanes = std::array::from_fn(|lane| {
-            self.listed[block].kept[HEAVY].get(lane).map(multiplicity).unwrap_or_default()
+            schedule.blocks[listed].kept[HEAVY].get(lane).map(multiplicity).unwrap_or_default()
         });
-        if Sliding::of(self.grid).is_some() {
-            on_tables(join, 8 * rows.len(), || weights.fold(fold))?;
+        if let Some((_, fold)) = fold {
+            heavy.on_tables(8 * rows.len(), || sums.fold(fold))?;
         }
-        on_tables(
-            join,
+        heavy.on_tables(
             rows.len(),
             #[inline(always)]
-            || weights.finish(&rows, &lanes),
-        )
+            || sums.finish(&rows, &lanes, &mut weights[member]),
+        )?;
+        Ok(weights[member].bytes > 0)
     }
-}
-
-/// Runs one pass over tables of so many `cells`, as vector code and on the clock of `join`.
-#[inline(always)]
-fn on_tables<M: Joiner, R>(
-    join: Join<M>,
-    cells: usize,
-    pass: impl FnOnce() -> R,
-) -> Result<R, Stopped> {
-    join.clock.enter(Phase::Weights);
-    let result = join.kernel.vectorize(pass);
-    join.clock.leave();
-    join.ticker.add_cycles(32 * cells)?;
-    Ok(result)
 }

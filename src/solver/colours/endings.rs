@@ -8,44 +8,49 @@
 //! The placements are bits of masks, so an ending takes an AND and a population count for 512 of
 //! them. The endings of a group are summed in registers before anything is done with their count.
 
+use super::layers::Layer;
 use super::program::Step;
 use crate::solver::kernel::{Counters, Mask, Masks, Slot, Slots};
 
 pub const MAX_SIDE_BY_SIDE: usize = 3;
-
-/// Builds the masks of the squares of `step` from `holders`, which has the placements that use each
-/// diagonal. A signature bit of the program is `shift` more in the list.
-#[inline(always)]
-pub fn build_squares<M: Masks>(
-    kernel: M,
-    step: &Step,
-    (holders, shift): (&[Mask; 64], u32),
-    present: &Mask,
-    slots: &mut Slots,
-) {
-    slots.0[0] = *present;
-    let holders = |bit: u8| &holders[(usize::from(bit) + shift as usize) % 64];
-    for (slot, bits) in slots.0[1..].iter_mut().zip(step.squares) {
-        for part in 0..M::PARTS {
-            let [sum, difference] =
-                [kernel.read(holders(bits[0]), part), kernel.read(holders(bits[1]), part)];
-            kernel.write(kernel.neither(kernel.read(present, part), sum, difference), slot, part);
-        }
-    }
-}
+/// A bundle's weights outgrow the CPU's cache, so those of a group are asked for so many groups early.
+const LOOK_AHEAD: usize = 4;
 
 /// The tables of the layers that are counted side by side. A constant `V` below says how many parts of
 /// them are in use.
 pub type Layered = [Slots; MAX_SIDE_BY_SIDE];
 
-/// Builds the masks of the bands from those of the squares.
+/// Builds the masks of the squares of `step`, and from them those of its bands. `holders` has the
+/// placements that use each diagonal, and a signature bit of the program is `shift` more there.
 #[inline(never)]
-pub fn build_bands<M: Masks, const V: usize>(kernel: M, step: &Step, slots: &mut Layered) {
-    let (first, ands) = (1 + step.squares.len(), step.ands);
+pub fn build_masks<M: Masks, const V: usize>(
+    kernel: M,
+    step: &Step,
+    (holders, shift): (&[[Mask; 64]; MAX_SIDE_BY_SIDE], u32),
+    layers: &[Layer; MAX_SIDE_BY_SIDE],
+    slots: &mut Layered,
+) {
+    let (squares, first, ands) = (step.squares, 1 + step.squares.len(), step.ands);
     kernel.vectorize(
         #[inline(always)]
         move || {
             assert!(first + ands.len() <= slots[0].0.len());
+            let mut present = [kernel.read(&Mask::ZERO, 0); V];
+            for (at, present) in present.iter_mut().enumerate() {
+                let (layer, part) = (at / M::PARTS, at % M::PARTS);
+                *present = kernel.read(&layers[layer].present, part);
+                kernel.write(*present, &mut slots[layer].0[0], part);
+            }
+            for (slot, bits) in (1..first).zip(squares) {
+                let [sum, difference] = bits.map(|bit| (usize::from(bit) + shift as usize) % 64);
+                for (at, &present) in present.iter().enumerate() {
+                    let (layer, part) = (at / M::PARTS, at % M::PARTS);
+                    let sum = kernel.read(&holders[layer][sum], part);
+                    let difference = kernel.read(&holders[layer][difference], part);
+                    let open = kernel.neither(present, sum, difference);
+                    kernel.write(open, &mut slots[layer].0[slot], part);
+                }
+            }
             for (at, pair) in ands.iter().enumerate() {
                 let pair = *pair;
                 for part in 0..V {
@@ -63,54 +68,69 @@ fn intersect<M: Masks>(kernel: M, slots: &Layered, [a, b]: &[Slot; 2], part: usi
     kernel.both(kernel.read(slots.get(a), part), kernel.read(slots.get(b), part))
 }
 
-/// Takes a group's count for each lane.
+/// Takes the count for each lane of a group of `SIZE` endings.
 trait Sink<M: Masks, const V: usize> {
-    fn add(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]);
+    fn add<const SIZE: usize>(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]);
+
+    /// Hears of a cell that will soon come.
+    fn expect(&self, _: M, _cell: usize) {}
 }
 
-impl<M: Masks, const V: usize> Sink<M, V> for &mut [Counters] {
+/// One part of each row of a table.
+struct Tabulating<'a> {
+    table: &'a mut [Counters],
+    part: usize,
+}
+
+impl<M: Masks, const V: usize> Sink<M, V> for Tabulating<'_> {
     #[inline(always)]
-    fn add(&mut self, kernel: M, cell: usize, mut counts: [M::Bytes; V]) {
-        for part in M::PARTS..V {
-            counts[part % M::PARTS] = kernel.add_lanes(counts[part % M::PARTS], counts[part]);
-        }
-        for (part, &sum) in counts.iter().enumerate().take(M::PARTS) {
-            kernel.add_to_counters(sum, &mut self[cell], part);
-        }
-    }
-}
-
-struct Weighing<'a, M: Masks, const V: usize, const P: usize> {
-    planes: [&'a [[Mask; 2]]; P],
-    positions: [M::Positions; V],
-    /// By layer.
-    sums: [[M::Sums; P]; MAX_SIDE_BY_SIDE],
-}
-
-impl<M: Masks, const V: usize, const P: usize> Sink<M, V> for Weighing<'_, M, V, P> {
-    #[inline(always)]
-    fn add(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]) {
-        for plane in 0..P {
-            let weights = &self.planes[plane][cell];
-            for (part, &counts) in counts.iter().enumerate() {
-                let sums = &mut self.sums[part / M::PARTS][plane];
-                *sums = kernel.weigh(*sums, counts, weights, &self.positions[part]);
+    fn add<const SIZE: usize>(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]) {
+        // Four full groups could overflow a byte.
+        for counts in counts.chunks(255 / (8 * SIZE)) {
+            let mut sum = counts[0];
+            for &more in &counts[1..] {
+                sum = kernel.add_lanes(sum, more);
             }
+            kernel.add_to_counters(sum, &mut self.table[cell], self.part % M::PARTS);
         }
     }
 }
 
-/// Adds the fits to `table`. The layers have fixed lanes.
+struct Weighing<'a, M: Masks, const V: usize, const P: usize, const NARROW: bool> {
+    weights: &'a [[[Mask; 2]; P]],
+    positions: [M::Positions; V],
+    sums: [M::Sums; P],
+}
+
+impl<M: Masks, const V: usize, const P: usize, const NARROW: bool> Sink<M, V>
+    for Weighing<'_, M, V, P, NARROW>
+{
+    #[inline(always)]
+    fn add<const SIZE: usize>(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]) {
+        for (sums, weights) in self.sums.iter_mut().zip(&self.weights[cell]) {
+            *sums = kernel.weigh::<V, SIZE, NARROW>(*sums, &counts, weights, &self.positions);
+        }
+    }
+
+    #[inline(always)]
+    fn expect(&self, kernel: M, cell: usize) {
+        for weights in self.weights.get(cell).into_iter().flatten() {
+            kernel.prefetch(weights, &self.positions[V / 2]);
+        }
+    }
+}
+
+/// Adds the fits to one `part` of the rows of `table`. The layers have fixed lanes.
 #[inline(never)]
 pub fn tabulate<M: Masks, const V: usize>(
     kernel: M,
     step: &Step,
     slots: &Layered,
-    mut table: &mut [Counters],
+    (table, part): (&mut [Counters], usize),
 ) {
     kernel.vectorize(
         #[inline(always)]
-        move || count_groups::<M, V>(kernel, step, slots, &mut table),
+        move || count_groups::<M, V>(kernel, step, slots, &mut Tabulating { table, part }),
     )
 }
 
@@ -120,27 +140,29 @@ pub fn weigh<M: Masks, const V: usize, const P: usize>(
     kernel: M,
     step: &Step,
     slots: &Layered,
-    cells: &[Mask; MAX_SIDE_BY_SIDE],
-    planes: &[Vec<[Mask; 2]>],
+    layers: &[Layer; MAX_SIDE_BY_SIDE],
+    weights: &[[Mask; 2]],
 ) -> u128 {
     kernel.vectorize(
         #[inline(always)]
         || {
-            let mut weighing = Weighing::<M, V, P> {
-                planes: std::array::from_fn(|plane| &planes[plane][..planes[0].len()]),
-                positions: [kernel.positions(&cells[0], 0); V],
-                sums: [[kernel.no_sums(); P]; MAX_SIDE_BY_SIDE],
-            };
+            let (weights, sums) = (weights.as_chunks().0, [kernel.no_sums(); P]);
+            let mut positions = [kernel.positions(&layers[0].cells, 0); V];
             for part in 1..V {
-                weighing.positions[part] =
-                    kernel.positions(&cells[part / M::PARTS], part % M::PARTS);
+                positions[part] = kernel.positions(&layers[part / M::PARTS].cells, part % M::PARTS);
             }
-            count_groups(kernel, step, slots, &mut weighing);
+            let sums = if positions.iter().all(|positions| kernel.are_narrow(positions)) {
+                let mut weighing = Weighing::<M, V, P, true> { weights, positions, sums };
+                count_groups(kernel, step, slots, &mut weighing);
+                weighing.sums
+            } else {
+                let mut weighing = Weighing::<M, V, P, false> { weights, positions, sums };
+                count_groups(kernel, step, slots, &mut weighing);
+                weighing.sums
+            };
             let mut total = 0;
-            for byte in 0..P {
-                for layer in 0..V.div_ceil(M::PARTS) {
-                    total += u128::from(kernel.total(weighing.sums[layer][byte])) << (8 * byte);
-                }
+            for (byte, sums) in sums.into_iter().enumerate() {
+                total += u128::from(kernel.total(sums)) << (8 * byte);
             }
             total
         },
@@ -175,10 +197,14 @@ fn count_groups_of<M: Masks, const V: usize, const SIZE: usize>(
     sink: &mut impl Sink<M, V>,
 ) {
     let groups = usize::from(rest.groups[SIZE - 1]);
-    let (cells, endings);
+    let (later, cells, endings);
+    later = rest.cells;
     (cells, rest.cells) = rest.cells.split_at(groups);
     (endings, rest.endings) = rest.endings.split_at(groups * SIZE);
-    for (&cell, group) in cells.iter().zip(endings.as_chunks::<SIZE>().0) {
+    for (at, (&cell, group)) in cells.iter().zip(endings.as_chunks::<SIZE>().0).enumerate() {
+        if let Some(&cell) = later.get(at + LOOK_AHEAD) {
+            sink.expect(kernel, cell.into());
+        }
         let mut counts = [kernel.read(&Mask::ZERO, 0); V];
         for ending in group {
             for (part, count) in counts.iter_mut().enumerate() {
@@ -186,6 +212,6 @@ fn count_groups_of<M: Masks, const V: usize, const SIZE: usize>(
                     kernel.add_lanes(*count, kernel.ones(intersect(kernel, slots, ending, part)));
             }
         }
-        sink.add(kernel, cell.into(), counts);
+        sink.add::<SIZE>(kernel, cell.into(), counts);
     }
 }

@@ -1,7 +1,7 @@
-//! Joins the two classes of one colour: runs a program of one on a list of the other.
+//! Joins the two classes of one colour: runs programs of one on a list of the other.
 
 use super::endings::{self, Layered, MAX_SIDE_BY_SIDE};
-use super::layers::{Fixed, Lanes, Layers, Packed, Sliced};
+use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
 use super::list::{Bounds, List, Sieved};
 use super::program::{Program, Step};
 use super::tables::{Counts, Weights};
@@ -34,6 +34,20 @@ pub enum Output<'a> {
     },
 }
 
+/// A list, and the programs to run on it. There is at least one, and they have the same prefixes.
+pub struct Operands<'a, L = List> {
+    pub list: &'a L,
+    pub tasks: &'a [Task<'a>],
+}
+
+pub struct Task<'a> {
+    pub program: &'a Program,
+    /// How much more a signature bit of the program is in the list, modulo 64.
+    pub shift: u32,
+    /// The number of its output.
+    pub output: usize,
+}
+
 #[derive(Clone, Copy)]
 pub struct Join<'a, M> {
     pub kernel: M,
@@ -42,34 +56,36 @@ pub struct Join<'a, M> {
 }
 
 impl<M: Masks> Join<'_, M> {
-    /// The join that every kernel has. A signature bit of `program` is `shift` more in `list`, modulo 64.
+    /// The join that every kernel has.
     #[inline(never)]
     pub fn run<O>(
         self,
-        (program, list, shift): (&Program, &List, u32),
+        operands: Operands,
         room: &mut Room<O>,
-        output: &mut Output,
+        outputs: &mut [Output],
     ) -> Result<(), Stopped> {
         let (kernel, Room { sieved, lanes, slots, .. }) = (self.kernel, room);
-        let packs = M::PACKS_LANES && matches!(output, Output::Weighted { .. });
-        let mut slicer = Slicer::new(self, slots);
-        let (bounds, holders) = (&mut { Bounds::EMPTY }, &mut [Mask::ZERO; 64]);
-        for_each_prefix(self, (program, list, shift), sieved, |step, list| {
+        let packs = M::PACKS_LANES && matches!(outputs[0], Output::Weighted { .. });
+        let (mut slicer, bounds) =
+            (Slicer::new(self, operands.tasks, slots), &mut { Bounds::EMPTY });
+        for_each_prefix(self, operands, sieved, |steps, list| {
             kernel.vectorize(
                 #[inline(always)]
                 || {
                     list.find_bounds(kernel, bounds);
                     if packs {
-                        let layers = Packed::new(kernel, list, bounds, lanes);
                         return slicer.count(
-                            step,
-                            Sliced { kernel, layers, shift, holders },
-                            output,
+                            steps,
+                            Packed::new(kernel, list, bounds, lanes),
+                            outputs,
                         );
                     }
-                    for half in 0..bounds.cells.div_ceil(LANES) {
-                        let layers = Fixed::new(kernel, list, bounds, half);
-                        slicer.count(step, Sliced { kernel, layers, shift, holders }, output)?;
+                    for first_cell in (0..bounds.cells).step_by(LANES / M::PARTS) {
+                        slicer.count(
+                            steps,
+                            Fixed::new(kernel, list, bounds, first_cell),
+                            outputs,
+                        )?;
                     }
                     Ok(())
                 },
@@ -78,20 +94,31 @@ impl<M: Masks> Join<'_, M> {
     }
 }
 
-/// Visits each step of `program` with the placements of `list` that fit its prefix, if there are any.
+/// Visits each prefix that has an ending: the step of each task, and the placements of the list that fit,
+/// if there are any.
 #[inline(always)]
 pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
     Join { kernel, ticker, clock }: Join<M>,
-    (program, list, shift): (&Program, &L, u32),
+    Operands { list, tasks }: Operands<L>,
     sieved: &mut Vec<L>,
-    mut visit: impl FnMut(&Step, &L) -> Result<(), Stopped>,
+    mut visit: impl FnMut(&[Step], &L) -> Result<(), Stopped>,
 ) -> Result<(), Stopped> {
+    let Task { program, shift, .. } = tasks[0];
     sieved.resize_with(sieved.len().max(program.prefix_rows.len()), L::default);
+    let mut programs = Vec::from_iter(tasks.iter().map(|task| task.program.steps()));
     // The first `done` of `sieved` are those of the prefix `path`.
-    let (mut path, mut done) = (0, 0);
-    for step in program.steps() {
-        done = done.min((step.path ^ path).trailing_zeros() as usize / 4);
-        path = step.path;
+    let (mut path, mut done, mut steps) = (0, 0, Vec::new());
+    for prefix in &program.prefixes {
+        steps.clear();
+        for program in &mut programs {
+            let step = program.next().filter(|step| step.path == prefix.path);
+            steps.push(step.expect("the programs have the same prefixes"));
+        }
+        if steps.iter().all(|step| step.endings.is_empty()) {
+            continue;
+        }
+        done = done.min((prefix.path ^ path).trailing_zeros() as usize / 4);
+        path = prefix.path;
         loop {
             let (before, after) = sieved.split_at_mut(done);
             let left = before.last().unwrap_or(list);
@@ -100,7 +127,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             }
             let Some(row) = program.prefix_rows.get(done) else {
                 clock.enter(Phase::Slices);
-                break visit(&step, left)?;
+                break visit(&steps, left)?;
             };
             clock.enter(Phase::Sieve);
             clock.sieved.update(|sum| sum + left.placements() as u64);
@@ -112,80 +139,88 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
     Ok(())
 }
 
-/// Counts a step's endings on the layers of a sieved list, some side by side.
+/// Slices a sieved list, some layers side by side, and counts each task's endings on them.
 pub struct Slicer<'a, M> {
     join: Join<'a, M>,
-    /// By layer, the cell of each lane, and the masks.
-    cells: [Mask; MAX_SIDE_BY_SIDE],
+    tasks: &'a [Task<'a>],
+    /// By layer, the placements that use each diagonal. Those past the list's width stay empty.
+    holders: [[Mask; 64]; MAX_SIDE_BY_SIDE],
+    layers: [Layer; MAX_SIDE_BY_SIDE],
     slots: &'a mut Layered,
 }
 
 impl<'a, M: Masks> Slicer<'a, M> {
-    pub fn new(join: Join<'a, M>, slots: &'a mut Vec<Slots>) -> Self {
+    pub fn new(join: Join<'a, M>, tasks: &'a [Task<'a>], slots: &'a mut Vec<Slots>) -> Self {
         slots.resize_with(MAX_SIDE_BY_SIDE, || Slots::EMPTY);
         let slots = slots.first_chunk_mut().expect("slots for each layer");
-        Self { join, cells: [Mask::ZERO; _], slots }
+        let layers = [Layer { present: Mask::ZERO, cells: Mask::ZERO }; _];
+        Self { join, tasks, holders: [[Mask::ZERO; _]; _], layers, slots }
     }
 
     #[inline(always)]
     pub fn count(
         &mut self,
-        step: &Step,
-        mut sliced: Sliced<M, impl Layers>,
-        output: &mut Output,
+        steps: &[Step],
+        mut list: impl Layers,
+        outputs: &mut [Output],
     ) -> Result<(), Stopped> {
         let Join { ticker, clock, .. } = self.join;
-        let mut left = sliced.parts();
-        clock.ending_masks.update(|sum| sum + (left * step.endings.len() / M::PARTS) as u64);
+        let endings: usize = steps.iter().map(|step| step.endings.len()).sum();
+        let mut left = list.lanes().div_ceil(LANES / M::PARTS);
+        clock.ending_masks.update(|sum| sum + (left * endings / M::PARTS) as u64);
         while left > 0 {
             let layers = left.div_ceil(M::PARTS);
             let layers = layers.div_ceil(layers.div_ceil(M::SIDE_BY_SIDE));
             clock.enter(Phase::Slices);
-            for (cells, slots) in self.cells[..layers].iter_mut().zip(&mut *self.slots) {
-                *cells = sliced.fill_next(step, slots);
+            for (layer, holders) in self.layers[..layers].iter_mut().zip(&mut self.holders) {
+                *layer = list.slice_next(holders);
             }
             let (parts, most) = (left.min(layers * M::PARTS), M::SIDE_BY_SIDE * M::PARTS);
-            match parts {
-                4 if most >= 4 => self.count_endings::<4>(step, output),
-                3 if most >= 3 => self.count_endings::<3>(step, output),
-                2 if most >= 2 => self.count_endings::<2>(step, output),
-                _ => self.count_endings::<1>(step, output),
+            for (step, task) in steps.iter().zip(self.tasks).filter(|it| !it.0.endings.is_empty()) {
+                let (shift, output) = (task.shift, &mut outputs[task.output]);
+                match parts {
+                    4 if most >= 4 => self.count_endings::<4>(step, shift, output),
+                    3 if most >= 3 => self.count_endings::<3>(step, shift, output),
+                    2 if most >= 2 => self.count_endings::<2>(step, shift, output),
+                    _ => self.count_endings::<1>(step, shift, output),
+                }
             }
-            ticker.add_cycles(layers * (1000 + 4 * step.endings.len()))?;
+            ticker.add_cycles(layers * (1000 + 4 * endings))?;
             left -= parts;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn count_endings<const V: usize>(&mut self, step: &Step, output: &mut Output) {
-        let (kernel, cells, slots) = (self.join.kernel, &self.cells, &mut *self.slots);
+    fn count_endings<const V: usize>(&mut self, step: &Step, shift: u32, output: &mut Output) {
+        let (kernel, layers, slots) = (self.join.kernel, &self.layers, &mut *self.slots);
         self.join.clock.enter(Phase::Bands);
-        endings::build_bands::<M, V>(kernel, step, slots);
+        endings::build_masks::<M, V>(kernel, step, (&self.holders, shift), layers, slots);
         self.join.clock.enter(Phase::Endings);
-        let half = usize::from(cells[0].0[0]) / LANES;
+        let first_cell = usize::from(layers[0].cells.0[0]);
+        let (half, part) = (first_cell / LANES, first_cell / (LANES / M::PARTS) % M::PARTS);
         match output {
             Output::Counts(table) => {
-                endings::tabulate::<M, V>(kernel, step, slots, table.half(half))
+                endings::tabulate::<M, V>(kernel, step, slots, (table.half(half), part))
             }
             Output::Wide { table, most, limit } => {
                 // Five rows have at most 120 endings in one cell.
-                let more = 8 * V.div_ceil(M::PARTS) * step.endings.len().min(120);
+                let more = 8 * V * step.endings.len().min(120);
                 if *most + more >= usize::from(*limit) {
                     table.spill();
                     *most = 0;
                 }
                 *most += more;
-                endings::tabulate::<M, V>(kernel, step, slots, table.half(half));
+                endings::tabulate::<M, V>(kernel, step, slots, (table.half(half), part));
             }
             Output::Weighted { weights, total } => {
-                let planes = weights.planes();
-                **total += match planes.len() {
+                let planes = &weights.planes;
+                **total += match weights.bytes {
                     0 => 0,
-                    1 => endings::weigh::<M, V, 1>(kernel, step, slots, cells, planes),
-                    2 => endings::weigh::<M, V, 2>(kernel, step, slots, cells, planes),
-                    3 => endings::weigh::<M, V, 3>(kernel, step, slots, cells, planes),
-                    _ => endings::weigh::<M, V, 4>(kernel, step, slots, cells, planes),
+                    1 => endings::weigh::<M, V, 1>(kernel, step, slots, layers, planes),
+                    2 => endings::weigh::<M, V, 2>(kernel, step, slots, layers, planes),
+                    3 => endings::weigh::<M, V, 3>(kernel, step, slots, layers, planes),
+                    _ => endings::weigh::<M, V, 4>(kernel, step, slots, layers, planes),
                 }
             }
         }

@@ -1,8 +1,6 @@
 //! Chooses the form of the join that suits a kernel.
 
-use super::join::{Join, Output, Room};
-use super::list::List;
-use super::program::Program;
+use super::join::{Join, Operands, Output, Room};
 use crate::solver::kernel::Masks;
 use crate::solver::kernel::portable::Portable;
 use crate::solver::pace::Stopped;
@@ -12,9 +10,6 @@ use {
     crate::solver::kernel::{avx2::Avx2, avx512::Avx512},
 };
 
-/// A program, a list, and how much more a signature bit of the one is in the other.
-pub type Operands<'a> = (&'a Program, &'a List, u32);
-
 pub trait Joiner: Masks {
     /// The memory of its own form of lists.
     type Lists: Default;
@@ -23,9 +18,9 @@ pub trait Joiner: Masks {
         join: Join<Self>,
         operands: Operands,
         room: &mut Room<Self::Lists>,
-        output: &mut Output,
+        outputs: &mut [Output],
     ) -> Result<(), Stopped> {
-        join.run(operands, room, output)
+        join.run(operands, room, outputs)
     }
 }
 
@@ -46,13 +41,13 @@ impl Joiner for Avx512 {
         join: Join<Self>,
         operands: Operands,
         room: &mut Room<Self::Lists>,
-        output: &mut Output,
+        outputs: &mut [Output],
     ) -> Result<(), Stopped> {
-        match output {
-            Output::Weighted { .. } if !operands.0.prefix_rows.is_empty() => {
-                planar::run(join, operands, room, output)
+        match outputs[0] {
+            Output::Weighted { .. } if !operands.tasks[0].program.prefix_rows.is_empty() => {
+                planar::run(join, operands, room, outputs)
             }
-            _ => join.run(operands, room, output),
+            _ => join.run(operands, room, outputs),
         }
     }
 }

@@ -12,10 +12,8 @@
 
 use std::array::from_fn;
 
-use super::endings::build_squares;
 use super::list::{BLOCK, Bounds, List};
-use super::program::Step;
-use crate::solver::kernel::{LANES, Mask, Masks, Slots};
+use crate::solver::kernel::{LANES, Mask, Masks};
 
 #[derive(Clone, Copy)]
 pub struct Layer {
@@ -31,31 +29,6 @@ pub trait Layers {
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer;
 }
 
-/// Makes masks by slicing a list. A signature bit of the program is `shift` more in the list.
-pub struct Sliced<'a, M, L> {
-    pub kernel: M,
-    pub layers: L,
-    pub shift: u32,
-    /// The placements that use each diagonal. Those past the list's width stay empty.
-    pub holders: &'a mut [Mask; 64],
-}
-
-impl<M: Masks, L: Layers> Sliced<'_, M, L> {
-    /// How many parts of layers it has.
-    #[inline(always)]
-    pub fn parts(&self) -> usize {
-        self.layers.lanes().div_ceil(LANES / M::PARTS)
-    }
-
-    /// Gives `slots` the masks of the next layer, and returns the cell of each lane.
-    #[inline(always)]
-    pub fn fill_next(&mut self, step: &Step, slots: &mut Slots) -> Mask {
-        let Layer { present, cells } = self.layers.slice_next(self.holders);
-        build_squares(self.kernel, step, (self.holders, self.shift), &present, slots);
-        cells
-    }
-}
-
 #[inline(never)]
 fn slice<M: Masks>(kernel: M, list: &List, starts: &[u32; LANES], holders: &mut [Mask; 64]) {
     kernel.vectorize(
@@ -64,47 +37,50 @@ fn slice<M: Masks>(kernel: M, list: &List, starts: &[u32; LANES], holders: &mut 
     )
 }
 
-/// Gives each cell in one half of a block the lane of its own number.
+/// Gives each cell the same lane in every part of every layer, for as many cells as a part has lanes.
 pub struct Fixed<'a, M> {
     kernel: M,
     list: &'a List,
-    first_cell: usize,
-    /// Where each cell's next lane starts, and how many placements it has from there on.
+    cells: Mask,
+    /// Where each lane's next placements start, and where its cell ends.
     starts: [u32; LANES],
-    left: [u32; LANES],
+    ends: [u32; LANES],
+    parts: usize,
 }
 
-impl<'a, M> Fixed<'a, M> {
+impl<'a, M: Masks> Fixed<'a, M> {
+    const WIDTH: usize = LANES / M::PARTS;
+
     #[inline(always)]
-    pub fn new(kernel: M, list: &'a List, bounds: &Bounds, half: usize) -> Self {
-        let first_cell = half % 2 * LANES;
-        let starts = from_fn(|lane| bounds.start(first_cell + lane));
-        Self {
-            kernel,
-            list,
-            first_cell,
-            starts,
-            left: from_fn(|lane| bounds.len(first_cell + lane)),
+    pub fn new(kernel: M, list: &'a List, bounds: &Bounds, first_cell: usize) -> Self {
+        assert!(first_cell <= BLOCK - Self::WIDTH);
+        let (mut cells, mut starts, mut ends, mut most) = (Mask::ZERO, [0; LANES], [0; LANES], 0);
+        for part in 0..M::PARTS {
+            for at in 0..Self::WIDTH {
+                let (lane, cell) = (part * Self::WIDTH + at, first_cell + at);
+                let (start, len) = (bounds.start(cell), bounds.len(cell));
+                cells.0[lane] = cell as u8;
+                (starts[lane], ends[lane]) = (start + len.min(8 * part as u32), start + len);
+                most = len.max(most);
+            }
         }
+        Self { kernel, list, cells, starts, ends, parts: most.div_ceil(8) as usize }
     }
 }
 
 impl<M: Masks> Layers for Fixed<'_, M> {
     #[inline(always)]
     fn lanes(&self) -> usize {
-        LANES * self.left.iter().fold(0, |most, &left| left.max(most)).div_ceil(8) as usize
+        Self::WIDTH * self.parts
     }
 
     #[inline(always)]
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer {
         slice(self.kernel, self.list, &self.starts, holders);
-        let taken: [u32; LANES] = from_fn(|lane| self.left[lane].min(8));
-        self.starts = from_fn(|lane| self.starts[lane] + taken[lane]);
-        self.left = from_fn(|lane| self.left[lane] - taken[lane]);
-        Layer {
-            present: Mask(from_fn(|lane| !(u32::MAX << taken[lane]) as u8)),
-            cells: Mask(from_fn(|lane| (self.first_cell + lane) as u8)),
-        }
+        let taken: [u32; LANES] = from_fn(|lane| (self.ends[lane] - self.starts[lane]).min(8));
+        self.starts =
+            from_fn(|lane| (self.starts[lane] + 8 * M::PARTS as u32).min(self.ends[lane]));
+        Layer { present: Mask(from_fn(|lane| !(u32::MAX << taken[lane]) as u8)), cells: self.cells }
     }
 }
 
@@ -158,6 +134,7 @@ impl<'a, M> Packed<'a, M> {
         }
         starts[len..len + LANES].fill(0);
         present[len..len + LANES].fill(0);
+        cells[len..len + LANES].fill(bounds.cells.saturating_sub(1) as u8);
         Self { kernel, list, lanes, len, next: 0 }
     }
 }

@@ -124,6 +124,7 @@ impl Lister {
             if room.len() < len + firsts.len() * seconds.len() + SLACK {
                 room.resize(2 * (len + firsts.len() * seconds.len() + SLACK), 0);
             }
+            let room = &mut room[..];
             for at in seconds.clone().step_by(lanes) {
                 let others = vectors.load(&second.signatures[at..]);
                 let open = V::first_lanes((seconds.end - at).min(lanes))

@@ -9,6 +9,7 @@
 
 mod blocks;
 mod budget;
+mod bundles;
 mod cache;
 mod class;
 mod colour;
@@ -17,6 +18,7 @@ mod endings;
 mod join;
 mod joiner;
 mod layers;
+mod lights;
 mod list;
 mod lister;
 #[cfg(target_arch = "x86_64")]

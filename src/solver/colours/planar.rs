@@ -1,10 +1,8 @@
 //! The heavy colour's join on AVX-512, whose lists are planes of bytes.
 
-use super::join::{Join, Output, Room, Slicer, for_each_prefix};
-use super::layers::{Layer, Layers, Sliced};
-use super::list::Sieved;
-use super::list::{Bounds, List};
-use super::program::Program;
+use super::join::{Join, Operands, Output, Room, Slicer, for_each_prefix};
+use super::layers::{Layer, Layers};
+use super::list::{Bounds, Sieved};
 use crate::solver::kernel::avx512::Avx512;
 use crate::solver::kernel::{LANES, Mask, PlaneLanes, Planes, Vectors};
 use crate::solver::pace::{Stopped, Ticker};
@@ -18,9 +16,9 @@ pub struct Lists {
 
 pub fn run(
     join: Join<Avx512>,
-    (program, list, shift): (&Program, &List, u32),
+    Operands { list, tasks }: Operands,
     Room { slots, own: Lists { whole, sieved, lanes }, .. }: &mut Room<Lists>,
-    output: &mut Output,
+    outputs: &mut [Output],
 ) -> Result<(), Stopped> {
     let kernel = join.kernel;
     kernel.vectorize(
@@ -41,14 +39,13 @@ pub fn run(
             Ok(())
         },
     )?;
-    let (mut slicer, holders) = (Slicer::new(join, slots), &mut [Mask::ZERO; 64]);
-    for_each_prefix(join, (program, whole, shift), sieved, |step, list| {
+    let mut slicer = Slicer::new(join, tasks, slots);
+    for_each_prefix(join, Operands { list: whole, tasks }, sieved, |steps, list| {
         kernel.vectorize(
             #[inline(always)]
             || {
                 lanes.deal(kernel, list);
-                let layers = Dealt { kernel, list, lanes };
-                slicer.count(step, Sliced { kernel, layers, shift, holders }, output)
+                slicer.count(steps, Dealt { kernel, list, lanes }, outputs)
             },
         )
     })

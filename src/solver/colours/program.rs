@@ -37,7 +37,8 @@ pub struct Step<'a> {
     pub endings: &'a [[Slot; 2]],
 }
 
-/// The parts of all steps, each kind end to end.
+/// The parts of all steps, each kind end to end. Every prefix has a step, even if it has no ending, so
+/// programs with the same prefix rows keep in step.
 #[derive(Default)]
 pub struct Program {
     pub prefix_rows: Vec<Row>,

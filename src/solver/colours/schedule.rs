@@ -1,98 +1,126 @@
-//! Cuts a unit's work into pieces, and orders them so that they keep to the memory budget.
+//! Cuts a unit's work into pieces, and orders them so that they share what fits in memory.
 //!
-//! A *piece* is one run on one block of listed cells, whatever the memory and the kernel. It takes about a
-//! second at n = 30. A *stage* is the pieces whose programs fit in memory together. With little memory a
-//! stage has only some of the programs' cells or placements, and then several stages share a piece.
+//! A *stage* is some bundles whose programs fit in memory together. A *piece* is one bundle of a stage on
+//! one block of listed cells. If even one bundle's programs are too long, it has several stages, each with
+//! some of the columns for the programs' first queens.
+
+use std::collections::{HashMap, HashSet};
 
 use super::blocks::{Block, blocks};
 use super::budget::Budget;
+use super::bundles::{Bundle, Bundling};
 use super::class::{Opening, class};
 use super::list::BLOCK;
 use super::sizes::Sizes;
+use super::sliding::Sliding;
 use super::tuning::Tuning;
-use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
+use crate::solver::work::{Grid, HEAVY, LIGHT, Rows, Work};
+
+/// The sizes of programs are rough, so a stage plans to use this much of their memory.
+const HEADROOM: f64 = 0.8;
+/// With fewer joins, writing the programs is much of the time.
+const MANY_JOINS: usize = 400;
 
 pub struct Schedule<'a> {
-    pub listed: Vec<Block>,
-    pub programmed: Vec<Block>,
+    pub grid: &'a Grid,
+    pub work: &'a Work,
+    pub tuning: Tuning,
+    pub blocks: Vec<Block>,
+    /// Those of the heavy colour. Their members are numbered as the runs.
+    pub bundles: Vec<Bundle>,
     /// By colour and parity. Those of the first run stand for all.
-    pub sizes: [[Sizes; 2]; 2],
-    pub stages: Vec<Stage<'a>>,
+    sizes: [[Sizes; 2]; 2],
 }
 
 pub struct Stage<'a> {
-    /// Its block of programmed cells.
-    pub cells: usize,
+    pub bundles: &'a [Bundle],
     /// By colour.
     pub openings: [Opening; 2],
-    pub budget: Budget,
-    runs: Vec<&'a Run>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Piece<'a> {
-    /// Its block of listed cells.
-    pub block: usize,
-    pub run: &'a Run,
+    /// The number of the light table for each of the runs' light row sets.
+    pub tables: HashMap<Rows, usize>,
+    /// By table, the last of `bundles` that wants it.
+    pub last_uses: Vec<usize>,
+    /// Their members are numbered as the tables.
+    pub light_bundles: Vec<Bundle>,
+    /// In proportion to the time that those take.
+    pub light_cost: f64,
 }
 
 impl<'a> Schedule<'a> {
     /// None if there is nothing to count.
-    pub fn new(grid: &Grid, work: &'a Work, tuning: Tuning) -> Option<Self> {
-        let (first, Tuning { listed, memory, openings, .. }) = (work.runs.first()?, tuning);
-        let (programmed, mut stages) = (1 - listed, Vec::new());
+    pub fn new(grid: &'a Grid, work: &'a Work, tuning: Tuning) -> Option<Self> {
+        let first = work.runs.first()?;
         let sizes = [HEAVY, LIGHT].map(|colour| {
             let class = |parity: usize| class(grid, first.rows_of(colour)[0][parity], parity);
             [0, 1].map(|parity| Sizes::of(grid.n(), &class(parity), grid.columns[parity].len()))
         });
-        let shapes = |colour, parity| shapes(grid, &work.runs, colour, parity);
-        let shape = |run: &Run, parity: usize| grid.shape(run.heavy[parity]).rows;
-        let list_bytes = sizes[HEAVY][listed].list_bytes() * shapes(HEAVY, listed).len() as f64;
-        let blocks = |parity, most| blocks(grid, parity, &work.cells[parity], most);
-        let programmed_blocks = blocks(programmed, Budget::cells(memory));
-        let [heavy_shapes, light_shapes] = [HEAVY, LIGHT].map(|colour| shapes(colour, programmed));
-        for (cells, block) in programmed_blocks.iter().enumerate() {
-            let [heavy_bytes, light_bytes] = [HEAVY, LIGHT].map(|colour| {
-                openings[colour].share()
-                    * sizes[colour][programmed].program_bytes(block.kept[colour].len())
-            });
-            let budget = Budget::new(memory, 1.5 * light_shapes.len() as f64 * light_bytes);
-            for batch in heavy_shapes.chunks(budget.programs_at_a_time(heavy_bytes)) {
-                let mut runs = Vec::from_iter(
-                    work.runs.iter().filter(|run| batch.contains(&shape(run, programmed))),
-                );
-                // The order of chains saves light tables, but they cost less than lists this long.
-                if list_bytes > budget.lists[HEAVY] as f64 {
-                    runs.sort_by_key(|run| shape(run, listed));
-                }
-                stages.extend(budget.slices(heavy_bytes).map(|slice| {
-                    let mut openings = openings;
-                    openings[HEAVY].0[0] &= slice;
-                    Stage { cells, openings, budget, runs: runs.clone() }
-                }));
+        let blocks = blocks(grid, tuning.listed, &work.cells[tuning.listed], BLOCK);
+        let mut schedule = Self { grid, work, tuning, blocks, bundles: Vec::new(), sizes };
+        let row_sets = Vec::from_iter(work.runs.iter().map(|run| run.heavy));
+        schedule.bundles = schedule.bundle(HEAVY, &row_sets).0;
+        Some(schedule)
+    }
+
+    pub fn stages(&self) -> Vec<Stage<'_>> {
+        let (Tuning { listed, memory, .. }, mut stages) = (self.tuning, Vec::new());
+        let bytes = self.sizes[HEAVY][1 - listed].program_bytes(self.programmed_cells());
+        let most_programs = HEADROOM * Budget::new(memory).programs[HEAVY] as f64 / bytes;
+        let mut rest = &self.bundles[..];
+        while let Some(first) = rest.first() {
+            let mut programs = HashSet::new();
+            let fits = |bundle: &&Bundle| {
+                programs.extend(bundle.members.iter().map(|member| member.program));
+                programs.len() as f64 <= most_programs
+            };
+            let bundles;
+            (bundles, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
+            let parts = (first.members.len() as f64 / most_programs).ceil() as usize;
+            let openings = Opening::split(parts, first.members[0].program.prefix.count_ones());
+            stages.extend(openings.map(|heavy| self.stage(bundles, [heavy, Opening::ANY])));
+        }
+        stages
+    }
+
+    pub fn stage<'b>(&self, bundles: &'b [Bundle], openings: [Opening; 2]) -> Stage<'b> {
+        let (mut row_sets, mut by_shape) = (Vec::new(), HashMap::new());
+        let (mut tables, mut last_uses) = (HashMap::new(), Vec::new());
+        for (at, bundle) in bundles.iter().enumerate() {
+            for &rows in bundle.members.iter().flat_map(|it| &self.work.runs[it.number].lights) {
+                let offset = self.grid.shape(rows[0] | rows[1]).offset;
+                let table = *by_shape.entry(rows.map(|rows| rows >> offset)).or_insert_with(|| {
+                    row_sets.push(rows);
+                    row_sets.len() - 1
+                });
+                tables.insert(rows, table);
+                last_uses.resize(row_sets.len(), 0);
+                last_uses[table] = at;
             }
         }
-        Some(Self { listed: blocks(listed, BLOCK), programmed: programmed_blocks, sizes, stages })
+        let (light_bundles, light_cost) = self.bundle(LIGHT, &row_sets);
+        Stage { bundles, openings, tables, last_uses, light_bundles, light_cost }
     }
 
-    /// Block by block, since the runs of a block share its lists. Crowded pieces are left out.
-    pub fn pieces(&self, stage: &Stage<'a>) -> impl Iterator<Item = Piece<'a>> {
-        let widest = self.programmed[stage.cells].cells[0].moment;
-        self.listed.iter().enumerate().flat_map(move |(block, Block { cells, .. })| {
-            let has_room = move |run: &&&Run| widest + cells[0].moment >= least_moment(run.heavy);
-            stage.runs.iter().filter(has_room).map(move |&run| Piece { block, run })
-        })
+    /// Bundles `row_sets` with the depth of sieve that costs least, and gives that cost.
+    fn bundle(&self, colour: usize, row_sets: &[Rows]) -> (Vec<Bundle>, f64) {
+        let Tuning { listed, ending_rows, .. } = self.tuning;
+        let [list, program] = [listed, 1 - listed].map(|parity| &self.sizes[colour][parity]);
+        let costs = match ending_rows {
+            Some(rows) => vec![(program.rows().saturating_sub(rows), [1.0; 2])],
+            None => program.costs(self.grid.n(), self.programmed_cells(), list, colour == HEAVY),
+        };
+        let is_free = row_sets.len() * self.blocks.len() >= MANY_JOINS;
+        let options = costs.into_iter().map(|(depth, [shared, own])| {
+            let bundling = Bundling { listed, depth, sieve_cost: shared / own, is_free };
+            let bundles = bundling.bundle(self.grid, row_sets);
+            let cost = shared * bundles.len() as f64 + own * row_sets.len() as f64;
+            (bundles, cost)
+        });
+        options.min_by(|a, b| a.1.total_cmp(&b.1)).expect("some depth is possible")
     }
-}
 
-/// The distinct shapes of one class, in the order of their first use.
-fn shapes(grid: &Grid, runs: &[Run], colour: usize, parity: usize) -> Vec<u32> {
-    let mut shapes = Vec::new();
-    for rows in runs.iter().flat_map(|run| run.rows_of(colour)) {
-        let shape = grid.shape(rows[parity]).rows;
-        if !shapes.contains(&shape) {
-            shapes.push(shape);
-        }
+    /// About how many a colour counts.
+    fn programmed_cells(&self) -> usize {
+        let cells = self.work.cells[1 - self.tuning.listed].len();
+        if Sliding::of(self.grid).is_some() { cells * 4 / 5 } else { cells }
     }
-    shapes
 }

@@ -1,36 +1,41 @@
 //! Measures a unit by a part of it, for estimates. A unit may take an hour, and a part takes
 //! milliseconds.
 //!
-//! A part is some consecutive runs on one block. On large boards it also fixes the column of the first
+//! A part is some consecutive bundles on one block. On large boards it also fixes the column of the first
 //! queen in each colour's program. The counts of all parts add up to the unit's. Their times do not,
 //! since each writes programs and lists that the unit shares, so each phase is scaled on its own.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 
 use super::blocks::blocks;
-use super::class::{Opening, in_turn};
-use super::counter::{count, count_by_colour};
+use super::bundles::{Bundle, Member};
+use super::class::Opening;
+use super::counter::{Counter, count};
+use super::join::Join;
 use super::list::BLOCK;
+use super::schedule::{Schedule, Stage};
 use super::sizes::Sizes;
 use super::tuning::Tuning;
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::cpu_time::thread_cpu_time;
-use crate::solver::pace::{Pace, Stopped};
+use crate::solver::kernel::dispatch;
+use crate::solver::pace::{Pace, Stopped, Ticker};
 use crate::solver::setup::Solver;
-use crate::solver::work::{EVEN, Extent, Grid, HEAVY, LIGHT, ODD, Rows, Run, Tiling, Work};
+use crate::solver::work::{EVEN, Extent, Grid, HEAVY, LIGHT, ODD, Tiling};
 
-/// A part has runs for about this long, so that it runs as it would within its unit.
+/// A part has bundles for about this long, so that it runs as it would within its unit.
 const PART_SECONDS: f64 = 0.004;
 /// A program of more placements than the first is split by its first queen, and one of more than the
 /// second by its second queen too.
 const SHORT_PROGRAM: f64 = 300e3;
-const LONG_PROGRAM: f64 = 200e6;
+const LONG_PROGRAM: f64 = 100e6;
 /// A unit takes a longer list in parts too, when it has the usual memory.
 const MAX_LIST_BYTES: f64 = 64e6;
 
 /// How the units of one balance are cut into parts.
 struct Cuts {
-    runs: usize,
+    bundles: usize,
     /// Listed cells.
     cells: usize,
     /// By colour.
@@ -38,9 +43,9 @@ struct Cuts {
 }
 
 impl Cuts {
-    fn parts(&self, runs: usize, blocks: usize) -> u64 {
+    fn parts(&self, bundles: usize, blocks: usize) -> u64 {
         let openings = self.openings[HEAVY].len() * self.openings[LIGHT].len();
-        (runs.div_ceil(self.runs) * blocks * openings) as u64
+        (bundles.div_ceil(self.bundles) * blocks * openings) as u64
     }
 }
 
@@ -69,11 +74,10 @@ fn cuts(grid: &Grid, extent: &Extent) -> Cuts {
         let placements = sizes(colour, ODD).placements();
         let firsts = if placements > SHORT_PROGRAM { grid.columns[ODD].len() } else { 1 };
         let seconds = if placements > LONG_PROGRAM { 4 } else { 1 };
-        let with_first = |first| in_turn(seconds).map(move |second| Opening([first, second]));
-        in_turn(firsts).flat_map(with_first).collect()
+        Opening::dealt(firsts, seconds).collect()
     });
     Cuts {
-        runs: ((PART_SECONDS * blocks / extent.row_set_seconds) as usize).max(1),
+        bundles: ((PART_SECONDS * blocks / extent.row_set_seconds) as usize / 2).max(1),
         cells,
         openings,
     }
@@ -96,9 +100,12 @@ pub fn measure(
         return Ok([count as f64, (thread_cpu_time() - start).as_secs_f64()]);
     }
     let (work, cuts) = (tiling.work(unit), cuts(grid, &tiling.extent_of(unit)));
-    let (spans, blocks) =
-        (work.runs.chunks(cuts.runs), blocks(grid, EVEN, &work.cells[EVEN], cuts.cells));
-    let parts = cuts.parts(work.runs.len(), blocks.len());
+    let Some(mut schedule) = Schedule::new(grid, &work, Tuning { listed: EVEN, ..tuning }) else {
+        return Ok([0.0; 2]);
+    };
+    schedule.blocks = blocks(grid, EVEN, &work.cells[EVEN], cuts.cells);
+    let (mut spans, blocks) = (schedule.bundles.chunks(cuts.bundles), schedule.blocks.len());
+    let (span_count, parts) = (spans.len(), cuts.parts(schedule.bundles.len(), blocks));
     if parts == 0 {
         return Ok([0.0; 2]);
     }
@@ -114,45 +121,47 @@ pub fn measure(
         choice
     };
     let openings = cuts.openings.each_ref().map(|openings| openings[next_of(openings.len())]);
-    let block = &blocks[next_of(blocks.len())].cells;
-    let runs = spans.clone().nth(next_of(spans.len())).unwrap_or_default();
-    let part = Work { cells: [block.clone(), work.cells[ODD].clone()], runs: runs.to_vec() };
+    let block = next_of(blocks);
+    let part = schedule.stage(spans.nth(next_of(span_count)).unwrap_or_default(), openings);
 
-    let (tuning, clocks) =
-        (Tuning { listed: EVEN, openings, ..tuning }, [Clock::coarse(), Clock::coarse()]);
-    let count = count_by_colour(solver.kernel, tuning, grid, &part, pace, clocks.each_ref())?;
-
-    let mut unit_seconds = 0.0;
-    for colour in [HEAVY, LIGHT] {
-        let [in_unit, in_piece] = [&work.runs[..], runs].map(|runs| distinct(grid, runs, colour));
-        let [programs, lists, mut tables] =
-            [0, 1, 2].map(|at| in_unit[at] as f64 / in_piece[at] as f64);
-        if colour == HEAVY {
-            tables = spans.len() as f64;
+    let (clocks, ticker, mut count) = ([Clock::coarse(), Clock::coarse()], &Ticker::new(pace), 0);
+    dispatch!(solver.kernel, |kernel| {
+        let mut counter =
+            Counter::new(clocks.each_ref().map(|clock| Join { kernel, ticker, clock }), &schedule);
+        counter.start(&part);
+        for bundle in 0..part.bundles.len() {
+            count += counter.count(&part, block, bundle)?;
         }
-        let (blocks, slices) = (blocks.len() as f64, cuts.openings[colour].len() as f64);
+    });
+
+    let (stages, mut unit_seconds) = (schedule.stages(), 0.0);
+    for colour in [HEAVY, LIGHT] {
+        let in_unit = |of: &dyn Fn(&Stage) -> f64| stages.iter().map(of).sum::<f64>();
+        let times = |of: &dyn Fn(&Stage) -> f64| in_unit(of) / of(&part);
+        let programs = |stage: &Stage| distinct(stage, colour, |_, it| it.program);
+        let programs =
+            in_unit(&|stage| stage.openings[colour].share() * programs(stage)) / programs(&part);
+        let slices = cuts.openings[colour].len() as f64;
+        let lists = times(&|stage| distinct(stage, colour, |bundle, _| bundle.list));
+        let (tables, joins) = match colour {
+            HEAVY => {
+                (times(&|stage| distinct(stage, colour, |_, it| it.number)), span_count as f64)
+            }
+            _ => (times(&|stage| stage.last_uses.len() as f64), times(&|stage| stage.light_cost)),
+        };
         let seconds = |phase| clocks[colour].spent(phase).as_secs_f64();
         unit_seconds += seconds(Phase::Programs) * programs * slices
-            + seconds(Phase::Lists) * lists * blocks
-            + seconds(Phase::Weights) * tables * blocks
-            + seconds(Phase::Sieve) * tables * blocks * slices;
+            + blocks as f64
+                * (seconds(Phase::Lists) * lists
+                    + seconds(Phase::Weights) * tables
+                    + seconds(Phase::Sieve) * joins * slices);
     }
     Ok([count as f64 * scale, unit_seconds / parts as f64 * scale])
 }
 
-/// How many programs, lists and tables a colour needs for `runs`.
-fn distinct(grid: &Grid, runs: &[Run], colour: usize) -> [usize; 3] {
-    let distinct = |key: &dyn Fn(Rows) -> u32| {
-        runs.iter()
-            .flat_map(|run| run.rows_of(colour))
-            .map(|&rows| key(rows))
-            .collect::<HashSet<_>>()
-            .len()
-    };
-    let shape = |rows: u32| grid.shape(rows).rows;
-    [
-        distinct(&|rows| shape(rows[ODD])),
-        distinct(&|rows| shape(rows[EVEN])),
-        distinct(&|rows| shape(rows[EVEN] | rows[ODD])),
-    ]
+/// How many values `key` has among the members of a colour's bundles.
+fn distinct<K: Hash + Eq>(stage: &Stage, colour: usize, key: fn(&Bundle, &Member) -> K) -> f64 {
+    let bundles = if colour == HEAVY { stage.bundles } else { &stage.light_bundles };
+    let keys = bundles.iter().flat_map(|bundle| bundle.members.iter().map(|it| key(bundle, it)));
+    keys.collect::<HashSet<_>>().len() as f64
 }

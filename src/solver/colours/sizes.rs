@@ -63,42 +63,47 @@ impl Sizes {
         self.per_cell * (BLOCK * size_of::<u64>()) as f64
     }
 
-    /// How many of this class's rows should sieve `list`, when `cells` of its cells are wanted.
+    /// For each number of this class's rows that may sieve `list`, the CPU cycles of the sieve with its
+    /// slices, and those of the endings in `cells` of its cells.
     ///
     /// Each further queen leaves a third of the list or less, but multiplies the prefixes, and empties
-    /// the lanes. The constants are CPU cycles.
-    pub fn best_depth(&self, n: u32, cells: usize, list: &Self, is_packed: bool) -> usize {
-        let rows = self.rows();
-        let most_ending_rows =
-            if self.columns + 5 <= MAX_COLUMNS_FOR_FIVE_ROWS + rows { 5 } else { 4 };
-        let (mut left, mut sieving, mut best) = (list.per_cell, 0.0, (f64::INFINITY, 0));
+    /// the lanes.
+    pub fn costs(
+        &self,
+        n: u32,
+        cells: usize,
+        list: &Self,
+        is_packed: bool,
+    ) -> Vec<(usize, [f64; 2])> {
+        let (rows, mut left, mut sieving, mut costs) =
+            (self.rows(), list.per_cell, 0.0, Vec::new());
         for depth in 0..=rows.saturating_sub(2) {
             let (prefixes, ending_rows) = (self.placements[depth], rows - depth);
-            if ending_rows <= most_ending_rows {
-                let choices = self.choices.get(depth).copied().unwrap_or(0.0);
-                let band = |rows: usize| {
-                    (0..rows).map(|row| (choices - 1.6 * row as f64).max(1.0)).product::<f64>()
-                };
-                let masks = choices * ending_rows as f64
-                    + band(ending_rows / 2)
-                    + band(ending_rows.div_ceil(2));
-                let endings = self.per_cell * cells as f64 / prefixes.max(1e-9);
-                let layers = if is_packed {
-                    2.0 * (left / 8.0 + (0.45f64).min(left)) + 0.5
-                } else {
-                    (1.2 * left + 2.6 * left.sqrt()) / 4.0 + 1.0
-                };
-                let cycles =
-                    sieving + prefixes * (500.0 + layers * (500.0 + 2.5 * masks + 3.0 * endings));
-                if cycles < best.0 {
-                    best = (cycles, depth);
-                }
+            let choices = self.choices.get(depth).copied().unwrap_or(0.0);
+            let band = |rows: usize| {
+                (0..rows).map(|row| (choices - 1.6 * row as f64).max(1.0)).product::<f64>()
+            };
+            let masks = choices * ending_rows as f64
+                + band(ending_rows / 2)
+                + band(ending_rows.div_ceil(2));
+            let endings = self.per_cell * cells as f64 / prefixes.max(1e-9);
+            let layers = if is_packed {
+                2.0 * (left / 8.0 + (0.45f64).min(left)) + 0.5
+            } else {
+                (1.2 * left + 2.6 * left.sqrt()) / 4.0 + 1.0
+            };
+            let shared = sieving + prefixes * (500.0 + layers * 500.0);
+            let own = prefixes * (100.0 + layers * (2.0 * masks + 2.0 * endings));
+            if ending_rows <= 4
+                || ending_rows == 5 && self.columns - depth <= MAX_COLUMNS_FOR_FIVE_ROWS
+            {
+                costs.push((depth, [shared, own]));
             }
             sieving += self.placements.get(depth + 1).unwrap_or(&0.0)
-                * (150.0 + (if is_packed { 0.25 } else { 0.6 }) * BLOCK as f64 * left);
+                * (150.0 + 0.5 * BLOCK as f64 * left);
             let diagonals = 0.68 * f64::from(n) - depth as f64;
             left *= (1.0 - list.rows() as f64 / diagonals).max(0.1).powi(2);
         }
-        best.1
+        costs
     }
 }

@@ -61,14 +61,30 @@ impl Sliding {
         self.replacement(parity, self.columns(colour, cell.heavy)).is_none()
     }
 
+    /// For each set of columns: its mirror image, and its replacement by parity.
+    pub fn moves(self) -> Moves {
+        let of =
+            |set| (self.reversed(set), [EVEN, ODD].map(|parity| self.replacement(parity, set)));
+        Moves { sliding: self, of: (0..=self.all()).map(of).collect() }
+    }
+}
+
+/// `Sliding`'s steps as a table, since a fold takes them for every pair of cells.
+pub struct Moves {
+    sliding: Sliding,
+    of: Vec<(Columns, [Option<Columns>; 2])>,
+}
+
+impl Moves {
     /// The kept cells, by parity, on which `colour` counts as it does on `heavy`.
-    pub fn kept(self, colour: usize, heavy: [Columns; 2]) -> [Columns; 2] {
-        let [mut even, mut odd] = heavy.map(|set| self.columns(colour, set));
+    #[inline(always)]
+    pub fn kept(&self, colour: usize, heavy: [Columns; 2]) -> [Columns; 2] {
+        let columns = |set| self.sliding.columns(colour, set);
+        let (mut even, mut odd) = (columns(heavy[EVEN]), columns(heavy[ODD]));
         loop {
-            (even, odd) = match (self.replacement(EVEN, even), self.replacement(ODD, odd)) {
-                (Some(even), _) => (even, self.reversed(odd)),
-                (_, Some(odd)) => (self.reversed(even), odd),
-                _ => return [even, odd].map(|set| self.columns(colour, set)),
+            (even, odd) = match (self.of[usize::from(even)], self.of[usize::from(odd)]) {
+                ((_, [Some(even), _]), (odd, _)) | ((even, _), (_, [_, Some(odd)])) => (even, odd),
+                _ => return [columns(even), columns(odd)],
             };
         }
     }
@@ -77,10 +93,10 @@ impl Sliding {
 /// For each pair of a listed and a programmed cell, where the two colours' tables hold its counts.
 #[derive(Default)]
 pub struct Fold {
-    /// By colour.
-    pub entries: Vec<[u32; 2]>,
-    /// How many rows of 64 lanes the heavy colour's table has.
-    pub heavy_rows: usize,
+    /// For each place in the heavy colour's table, the light colour's place for the same cells.
+    pub own: Vec<[u32; LANES]>,
+    /// The places, by colour, of each pair that the heavy colour does not keep.
+    pub others: Vec<[u32; 2]>,
 }
 
 /// Some families of cells of one parity, and by colour those of them that are kept.
@@ -90,15 +106,14 @@ impl Fold {
     /// `listed` is the parity of `lanes`.
     pub fn set(
         &mut self,
-        sliding: Sliding,
+        moves: &Moves,
         listed: usize,
         lanes: Side,
         rows: Side,
         ticker: &Ticker,
     ) -> Result<(), Stopped> {
         let places = [HEAVY, LIGHT].map(|colour| {
-            let (mut of_lane, mut of_row) =
-                (vec![0; 1 << sliding.width], vec![0; 1 << sliding.width]);
+            let (mut of_lane, mut of_row) = (vec![0; moves.of.len()], vec![0; moves.of.len()]);
             let height = rows.1[colour].len();
             for (lane, cell) in lanes.1[colour].iter().enumerate() {
                 of_lane[usize::from(cell.heavy)] =
@@ -109,17 +124,24 @@ impl Fold {
             }
             if listed == EVEN { [of_lane, of_row] } else { [of_row, of_lane] }
         });
-        self.heavy_rows = rows.1[HEAVY].len() * lanes.1[HEAVY].len().div_ceil(LANES);
-        self.entries.clear();
+        self.own.clear();
+        self.own.resize(rows.1[HEAVY].len() * lanes.1[HEAVY].len().div_ceil(LANES), [0; LANES]);
+        self.others.clear();
+        let place = |colour: usize, [even, odd]: [Columns; 2]| {
+            places[colour][EVEN][usize::from(even)] + places[colour][ODD][usize::from(odd)]
+        };
         for row in rows.0 {
-            self.entries.extend(lanes.0.iter().map(|lane| {
+            for lane in lanes.0 {
                 let cells =
                     if listed == EVEN { [lane.heavy, row.heavy] } else { [row.heavy, lane.heavy] };
-                [HEAVY, LIGHT].map(|colour| {
-                    let [even, odd] = sliding.kept(colour, cells).map(usize::from);
-                    places[colour][EVEN][even] + places[colour][ODD][odd]
-                })
-            }));
+                let kept = moves.kept(HEAVY, cells);
+                let (heavy, light) = (place(HEAVY, kept), place(LIGHT, moves.kept(LIGHT, cells)));
+                if kept == cells {
+                    self.own.as_flattened_mut()[heavy as usize] = light;
+                } else {
+                    self.others.push([heavy, light]);
+                }
+            }
             ticker.add_cycles(40 * lanes.0.len())?;
         }
         Ok(())

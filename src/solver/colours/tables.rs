@@ -3,13 +3,16 @@
 
 use std::array::from_fn;
 
+use super::bundles::MAX_MEMBERS;
 use super::list::BLOCK;
 use super::sliding::Fold;
 use crate::solver::kernel::{Counters, LANES, Mask};
 use crate::solver::work::Cell;
 
-/// The most that two tables, the weights and their fold take for each cell of the program.
-pub const BYTES_PER_CELL: usize = BLOCK * (2 * (2 + 4) + 2 * 4 + 4 + 2 * 8);
+/// What a table takes for each cell of the program, unless it has spilled.
+pub const TABLE_BYTES_PER_CELL: usize = BLOCK * size_of::<u16>();
+/// The same for a bundle's weights, the two forms of a sum, and the fold.
+pub const WEIGHT_BYTES_PER_CELL: usize = BLOCK * (4 * MAX_MEMBERS + 2 * 4 + 2 * 8);
 
 /// A sum below this may stand for eight boards. The light colour has at most 16 queens, with far fewer
 /// placements on given lines.
@@ -25,11 +28,15 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn reset(&mut self, cells: usize, halves: usize) {
+    pub fn reset(&mut self, (cells, halves): (usize, usize)) {
         self.cells = cells;
         self.counters.clear();
         self.counters.resize(cells * halves, Counters([0; LANES]));
         self.spilled.clear();
+    }
+
+    pub fn cells(&self) -> usize {
+        self.cells
     }
 
     pub fn half(&mut self, half: usize) -> &mut [Counters] {
@@ -57,17 +64,23 @@ impl Counts {
     }
 }
 
-/// What each placement of the second colour is worth: a sum of tables of the first colour, times the
-/// number of boards that a pair of cells stands for.
+/// A sum of tables of the light colour.
 #[derive(Default)]
-pub struct Weights {
+pub struct Sums {
     sums: Vec<[u32; LANES]>,
     /// The sums before they were folded.
     spare: Vec<[u32; LANES]>,
-    /// The weights a byte at a time, lowest first, for as many bytes as the greatest has.
-    planes: [Vec<[Mask; 2]>; 4],
-    bytes: usize,
     is_empty: bool,
+}
+
+/// What each placement of the heavy colour is worth: a sum, times the number of boards that a pair of
+/// cells stands for.
+#[derive(Default)]
+pub struct Weights {
+    /// By row, and then a byte at a time, lowest first.
+    pub planes: Vec<[Mask; 2]>,
+    /// As many as the greatest weight has: none if all are 0.
+    pub bytes: usize,
 }
 
 /// How many boards a cell stands for. A pair stands for the product of its `mirrored` and the lesser
@@ -88,7 +101,7 @@ impl Multiplicity {
     }
 }
 
-impl Weights {
+impl Sums {
     pub fn clear(&mut self) {
         self.is_empty = true;
     }
@@ -111,10 +124,13 @@ impl Weights {
     /// Moves the sums from the cells that the light colour counts to those that the heavy one does.
     pub fn fold(&mut self, fold: &Fold) {
         std::mem::swap(&mut self.sums, &mut self.spare);
-        self.sums.clear();
-        self.sums.resize(fold.heavy_rows, [0; LANES]);
+        self.sums.resize(fold.own.len(), [0; LANES]);
         let (sums, lights) = (self.sums.as_flattened_mut(), self.spare.as_flattened());
-        for &[heavy, light] in &fold.entries {
+        // A lane past the block's cells gets some other sum, which its multiplicity of 0 cancels.
+        for (sum, &light) in sums.iter_mut().zip(fold.own.as_flattened()) {
+            *sum = lights[light as usize];
+        }
+        for &[heavy, light] in &fold.others {
             let sum = &mut sums[heavy as usize];
             *sum = sum.saturating_add(lights[light as usize]);
         }
@@ -122,7 +138,12 @@ impl Weights {
 
     /// Multiplies the sums, and splits them into bytes.
     #[inline(always)]
-    pub fn finish(&mut self, rows: &[Multiplicity], lanes: &[Multiplicity; BLOCK]) {
+    pub fn finish(
+        &mut self,
+        rows: &[Multiplicity],
+        lanes: &[Multiplicity; BLOCK],
+        weights: &mut Weights,
+    ) {
         let (mut sum_bits, mut bits) = ([0; LANES], [0; LANES]);
         for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
             // Rows come in few kinds, so look up what each kind makes of the lanes.
@@ -141,19 +162,15 @@ impl Weights {
         }
         let [sum_bits, bits] = [sum_bits, bits].map(|it| it.iter().fold(0, |all, bits| all | bits));
         assert!(sum_bits < SUM_LIMIT, "a weight fits in 32 bits");
-        self.bytes = (u32::BITS - bits.leading_zeros()).div_ceil(8) as usize;
-        for (byte, plane) in self.planes[..self.bytes].iter_mut().enumerate() {
-            plane.resize(rows.len(), [Mask::ZERO; 2]);
-            for (half, sums) in self.sums.chunks(rows.len()).enumerate() {
-                for (masks, sums) in plane.iter_mut().zip(sums) {
+        let bytes = (u32::BITS - bits.leading_zeros()).div_ceil(8) as usize;
+        weights.bytes = bytes;
+        weights.planes.resize(rows.len() * bytes, [Mask::ZERO; 2]);
+        for (half, sums) in self.sums.chunks(rows.len()).enumerate() {
+            for (planes, sums) in weights.planes.chunks_mut(bytes.max(1)).zip(sums) {
+                for (byte, masks) in planes.iter_mut().enumerate() {
                     masks[half].0 = from_fn(|lane| (sums[lane] >> (8 * byte)) as u8);
                 }
             }
         }
-    }
-
-    /// Empty if every weight is 0.
-    pub fn planes(&self) -> &[Vec<[Mask; 2]>] {
-        &self.planes[..self.bytes]
     }
 }

@@ -77,10 +77,10 @@ proptest! {
 #[test]
 fn every_pair_of_cells_leads_to_a_kept_pair_of_the_same_families() {
     let sliding = Sliding::of(&Grid::new(Matrix::full(14))).unwrap();
-    let cell = |heavy| Cell { heavy, moment: 0, mirrored: 1, rank: 0 };
+    let (moves, cell) = (sliding.moves(), |heavy| Cell { heavy, moment: 0, mirrored: 1, rank: 0 });
     for (pair, colour) in (0..1 << 14).flat_map(|pair| [(pair, HEAVY), (pair, LIGHT)]) {
         let cells = [pair & 127, pair >> 7];
-        for (parity, kept) in sliding.kept(colour, cells).into_iter().enumerate() {
+        for (parity, kept) in moves.kept(colour, cells).into_iter().enumerate() {
             assert!(sliding.keeps(colour, parity, &cell(kept)), "{cells:?}");
             assert_eq!(sliding.family(kept), sliding.family(cells[parity]), "{cells:?}");
         }

@@ -1,13 +1,12 @@
 //! How to count by colours.
 
-use super::class::Opening;
 use crate::solver::setup::Solver;
 use crate::solver::work::{EVEN, Grid, ODD};
 
 /// A board with no more free rows needs no sieve. Spot checks are this small, and should test it.
 const SMALL_SIZE: u32 = 14;
 
-/// But for `openings`, the result is the same whatever this says.
+/// The result is the same whatever this says.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// The parity of the columns whose classes are listed. The others' are programs.
@@ -17,18 +16,11 @@ pub struct Tuning {
     pub ending_rows: Option<usize>,
     /// The value at which a counter is taken to be full.
     pub counter_limit: u16,
-    /// By colour. Only estimates narrow them.
-    pub openings: [Opening; 2],
 }
 
 impl Tuning {
-    pub const USUAL: Self = Self {
-        listed: EVEN,
-        memory: 1 << 30,
-        ending_rows: None,
-        counter_limit: u16::MAX,
-        openings: [Opening::ANY; 2],
-    };
+    pub const USUAL: Self =
+        Self { listed: EVEN, memory: 1 << 30, ending_rows: None, counter_limit: u16::MAX };
 
     /// A second opinion swaps the roles of the classes.
     pub fn of(solver: &Solver, grid: &Grid) -> Self {

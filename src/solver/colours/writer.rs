@@ -13,9 +13,8 @@ pub const MAX_COLUMNS_FOR_FIVE_ROWS: usize = 12;
 pub const NO_CELL: u16 = u16::MAX;
 
 /// What a program is to cover.
-#[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub rows: &'a [Row],
+    pub rows: Vec<Row>,
     /// How many of the rows are the prefix.
     pub depth: usize,
     /// The cell of each set of columns, after `flip` is applied to it.
@@ -24,39 +23,44 @@ pub struct Source<'a> {
     pub cells: usize,
 }
 
-/// Hands over the program in pieces of about `limit` bytes.
-pub fn write_program<V: Vectors>(
+/// Writes programs whose prefixes are alike, step by step together. Hands them over in pieces of about
+/// `limit` bytes in all.
+pub fn write_programs<V: Vectors>(
     vectors: V,
-    source: Source,
+    sources: Vec<Source>,
     limit: usize,
     ticker: &Ticker,
-    take: Take<Program>,
+    take: Take<Vec<Program>>,
 ) -> Result<(), Stopped> {
-    let empty =
-        || Program { prefix_rows: source.rows[..source.depth].to_vec(), ..Program::default() };
-    let (mut program, mut is_whole) = (empty(), true);
-    let mut writer = Writer::new(source);
+    let empty = |source: &Source| Program {
+        prefix_rows: source.rows[..source.depth].to_vec(),
+        ..Program::default()
+    };
+    let (mut programs, mut is_whole) = (Vec::from_iter(sources.iter().map(empty)), true);
+    let mut writers = Vec::from_iter(sources.iter().map(Writer::new));
     let mut stack = vec![(0, 0u64, Placement::default())];
     while let Some((depth, path, prefix)) = stack.pop() {
-        if depth < source.depth {
-            let row = &source.rows[depth];
+        if depth < sources[0].depth {
+            let row = &sources[0].rows[depth];
             let child = |column| {
                 (depth + 1, path | (column as u64) << (4 * depth), row.place(column, prefix))
             };
             stack.extend(row.fits(prefix).map(child));
             continue;
         }
-        vectors.vectorize(
-            #[inline(always)]
-            || writer.add(vectors, path, prefix, &mut program),
-        );
-        ticker.add_cycles(1000 + 30 * writer.endings.len())?;
-        if program.bytes() >= limit {
-            take(std::mem::replace(&mut program, empty()), false)?;
+        for (writer, program) in writers.iter_mut().zip(&mut programs) {
+            vectors.vectorize(
+                #[inline(always)]
+                || writer.add(vectors, path, program),
+            );
+            ticker.add_cycles(1000 + 30 * writer.endings.len())?;
+        }
+        if programs.iter().map(Program::bytes).sum::<usize>() >= limit {
+            take(std::mem::replace(&mut programs, sources.iter().map(empty).collect()), false)?;
             is_whole = false;
         }
     }
-    take(program, is_whole)
+    take(programs, is_whole)
 }
 
 /// A placement on the first rows of a band, and its mask.
@@ -77,7 +81,7 @@ struct Places {
 }
 
 struct Writer<'a> {
-    source: Source<'a>,
+    source: &'a Source<'a>,
     /// The open squares of each ending row.
     squares: [Vec<Masked>; 5],
     bands: [Vec<Masked>; 2],
@@ -92,22 +96,25 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(source: Source<'a>) -> Self {
+    fn new(source: &'a Source<'a>) -> Self {
         let (squares, bands, spare, seconds, pairs, endings, cells) = Default::default();
         let places = vec![Places::default(); source.cells];
         Self { source, squares, bands, spare, seconds, pairs, endings, cells, places }
     }
 
-    /// Adds a prefix to `program`, if it has an ending.
+    /// Adds the prefix on the columns of `path` to `program`.
     #[inline(always)]
-    fn add<V: Vectors>(&mut self, vectors: V, path: u64, prefix: Placement, program: &mut Program) {
+    fn add<V: Vectors>(&mut self, vectors: V, path: u64, program: &mut Program) {
+        let mut prefix = Placement::default();
+        for (depth, row) in program.prefix_rows.iter().enumerate() {
+            prefix = row.place((path >> (4 * depth)) as usize % 16, prefix);
+        }
         let before = (program.squares.len(), program.ands.len());
         self.write_masks(prefix, program);
         self.pair_bands(vectors, prefix.columns);
         if self.endings.is_empty() {
             program.squares.truncate(before.0);
             program.ands.truncate(before.1);
-            return;
         }
         let groups = self.write_groups(program);
         program.prefixes.push(Prefix {
@@ -171,7 +178,7 @@ impl<'a> Writer<'a> {
     /// Lists the endings whose cells are wanted.
     #[inline(always)]
     fn pair_bands<V: Vectors>(&mut self, vectors: V, prefix: Columns) {
-        let (Source { cell_of, flip, .. }, [firsts, seconds]) = (self.source, &self.bands);
+        let (&Source { cell_of, flip, .. }, [firsts, seconds]) = (self.source, &self.bands);
         let (lanes, [signatures, tags]) = (V::lanes::<u64>(), &mut self.seconds);
         signatures.clear();
         signatures.extend(seconds.iter().map(|second| second.signature));
@@ -182,7 +189,8 @@ impl<'a> Writer<'a> {
         tags.resize(padded, u64::MAX);
         self.pairs.resize(self.pairs.len().max(firsts.len() * padded + SLACK), 0);
 
-        let mut len = 0;
+        let (pairs, signatures, tags, mut len) =
+            (&mut self.pairs[..], &signatures[..], &tags[..], 0);
         for (at, first) in (0u64..).zip(firsts) {
             // The top bit clashes with the padding.
             let tag = 1 << 63 | u64::from(first.columns) << 32 | at << 16;
@@ -192,19 +200,23 @@ impl<'a> Writer<'a> {
                 let clash = vectors
                     .or(vectors.and(vectors.load(signatures), signature), vectors.and(tags, tag));
                 let fit = vectors.equal::<u64>(clash, vectors.splat(0u64));
-                vectors.store_packed(vectors.or(tags, tag), fit, &mut self.pairs, len);
+                vectors.store_packed(vectors.or(tags, tag), fit, pairs, len);
                 len += fit.count_ones() as usize;
             }
         }
-        self.endings.resize(len, Default::default());
-        let (endings, mut wanted) = (&mut self.endings[..len], 0);
-        for &pair in &self.pairs[..len] {
-            let cell = cell_of[usize::from((prefix | (pair >> 32) as Columns) ^ flip)];
-            let (first, second) = (usize::from((pair >> 16) as u16), usize::from(pair as u16));
-            endings[wanted] = (cell, [firsts[first].slot, seconds[second].slot]);
+        // Many pairs are of other cells, so those go before anything else is looked up.
+        let mut wanted = 0;
+        for at in 0..len {
+            let pair = pairs[at];
+            let cell = cell_of[usize::from((prefix ^ flip) ^ (pair >> 32) as Columns)];
+            pairs[wanted] = u64::from(cell) << 32 | u64::from(pair as u32);
             wanted += usize::from(cell != NO_CELL);
         }
-        self.endings.truncate(wanted);
+        self.endings.clear();
+        self.endings.extend(pairs[..wanted].iter().map(|&pair| {
+            let (first, second) = (usize::from((pair >> 16) as u16), usize::from(pair as u16));
+            ((pair >> 32) as u16, [firsts[first].slot, seconds[second].slot])
+        }));
     }
 
     /// Sorts the endings into groups, and the groups by size, so that the loops over them are easy to

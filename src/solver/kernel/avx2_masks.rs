@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
 
 use super::avx2::Avx2;
-use super::masks::{Counters, LANES, Mask, Masks, check_starts};
+use super::masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks, check_starts};
 use super::vectors::Vectors;
 
 /// A byte shuffle chooses among 16 bytes, so each quarter of a mask has its own window of weights.
@@ -96,7 +96,8 @@ impl Masks for Avx2 {
 
     #[inline(always)]
     fn positions(self, positions: &Mask, part: usize) -> Windows {
-        let starts = [0, 16].map(|lane| positions.0[32 * part + lane].min(112));
+        let [low, high] = [0, 16].map(|lane| positions.0[32 * part + lane].min(112));
+        let starts = if positions.0[32 * part + 31] - low < 16 { [low; 2] } else { [low, high] };
         // SAFETY: the CPU.
         let offsets = unsafe {
             let [low, high] = starts.map(|start| _mm_set1_epi8(start as i8));
@@ -106,27 +107,54 @@ impl Masks for Avx2 {
     }
 
     #[inline(always)]
+    fn are_narrow(self, windows: &Windows) -> bool {
+        windows.starts[0] == windows.starts[1]
+    }
+
+    #[inline(always)]
+    fn prefetch(self, weights: &[Mask; 2], windows: &Windows) {
+        // SAFETY: the CPU. A prefetch reads nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(
+                weights.as_ptr().cast::<i8>().wrapping_add(windows.starts[0]),
+            )
+        }
+    }
+
+    #[inline(always)]
     fn no_sums(self) -> __m256i {
         self.splat(0u64)
     }
 
     #[inline(always)]
-    fn weigh(
+    fn weigh<const V: usize, const SIZE: usize, const NARROW: bool>(
         self,
-        sums: __m256i,
-        counts: __m256i,
+        mut sums: __m256i,
+        counts: &[__m256i; V],
         weights: &[Mask; 2],
-        windows: &Windows,
+        windows: &[Windows; V],
     ) -> __m256i {
-        // SAFETY: the CPU, and a window starts at least 16 bytes before the weights end.
-        unsafe {
-            let low = weights.as_ptr().cast::<u8>().add(windows.starts[0]);
-            let high = weights.as_ptr().cast::<u8>().add(windows.starts[1]);
-            let weights =
-                _mm256_shuffle_epi8(_mm256_loadu2_m128i(high.cast(), low.cast()), windows.offsets);
-            let pairs = _mm256_maddubs_epi16(weights, counts);
-            self.add(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+        // So many vectors of products can be added up in 16 bits.
+        let together = MAX_WEIGHED / (8 * SIZE);
+        let mut pairs = self.no_sums();
+        for (part, (&counts, windows)) in counts.iter().zip(windows).enumerate() {
+            // SAFETY: the CPU, and a window starts at least 16 bytes before the weights end.
+            unsafe {
+                let low = weights.as_ptr().cast::<u8>().add(windows.starts[0]).cast();
+                let high = weights.as_ptr().cast::<u8>().add(windows.starts[1]).cast();
+                let weights = match NARROW {
+                    true => _mm256_broadcastsi128_si256(_mm_loadu_si128(low)),
+                    false => _mm256_loadu2_m128i(high, low),
+                };
+                let weights = _mm256_shuffle_epi8(weights, windows.offsets);
+                pairs = _mm256_add_epi16(pairs, _mm256_maddubs_epi16(weights, counts));
+                if (part + 1) % together == 0 || part + 1 == V {
+                    sums = self.add(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+                    pairs = self.no_sums();
+                }
+            }
         }
+        sums
     }
 
     #[inline(always)]

@@ -25,7 +25,8 @@ const fn four_bytes_from(first: u8) -> Mask {
 impl Masks for Avx512 {
     type Bytes = __m512i;
     type Positions = __m512i;
-    type Sums = __m512i;
+    /// One for each layer, so that their additions do not wait for each other.
+    type Sums = [__m512i; 3];
 
     const PACKS_LANES: bool = true;
     const PARTS: usize = 1;
@@ -83,31 +84,33 @@ impl Masks for Avx512 {
     }
 
     #[inline(always)]
-    fn no_sums(self) -> __m512i {
-        self.splat(0u64)
+    fn no_sums(self) -> Self::Sums {
+        [self.splat(0u64); 3]
     }
 
     #[inline(always)]
-    fn weigh(
+    fn weigh<const V: usize, const SIZE: usize, const NARROW: bool>(
         self,
-        sums: __m512i,
-        counts: __m512i,
+        mut sums: Self::Sums,
+        counts: &[__m512i; V],
         weights: &[Mask; 2],
-        positions: &__m512i,
-    ) -> __m512i {
-        // SAFETY: the CPU.
-        unsafe {
-            let weights = _mm512_permutex2var_epi8(
-                self.read(&weights[0], 0),
-                *positions,
-                self.read(&weights[1], 0),
-            );
-            _mm512_dpbusd_epi32(sums, weights, counts)
+        positions: &[__m512i; V],
+    ) -> Self::Sums {
+        let (low, high) = (self.read(&weights[0], 0), self.read(&weights[1], 0));
+        for ((sums, &counts), &positions) in sums.iter_mut().zip(counts).zip(positions) {
+            // SAFETY: the CPU.
+            unsafe {
+                let weights = _mm512_permutex2var_epi8(low, positions, high);
+                *sums = _mm512_dpbusd_epi32(*sums, weights, counts);
+            }
         }
+        sums
     }
 
     #[inline(always)]
-    fn total(self, sums: __m512i) -> u64 {
+    fn total(self, [first, second, third]: Self::Sums) -> u64 {
+        // Each is below 2^14 × 4 × 255 × 64, so their sum fits in 32 bits.
+        let sums = self.add(self.add(first, second), third);
         // SAFETY: the CPU.
         unsafe {
             let (low, high) =

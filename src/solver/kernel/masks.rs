@@ -35,7 +35,7 @@ pub trait Masks: Vectors {
     type Bytes: Copy;
     /// For each lane, the position of its weight.
     type Positions: Copy;
-    /// Sums of products. They hold those of 2^14 calls of `weigh` for each part.
+    /// Sums of products. They hold those of 2^14 calls of `weigh`.
     type Sums: Copy;
 
     /// Whether a lane can take another weight than that of its own number.
@@ -59,14 +59,21 @@ pub trait Masks: Vectors {
     /// Prepares positions. They never fall. On AVX2, each 16 lanes from a multiple of 16 span at most
     /// 16 of them. Unless it `PACKS_LANES`, they are 0 to 63 or 64 to 127.
     fn positions(self, positions: &Mask, part: usize) -> Self::Positions;
+    /// Whether the positions lie so close that `weigh` has a quicker way.
+    fn are_narrow(self, _: &Self::Positions) -> bool {
+        false
+    }
+    /// Asks for weights that will soon be wanted.
+    fn prefetch(self, _: &[Mask; 2], _: &Self::Positions) {}
     fn no_sums(self) -> Self::Sums;
-    /// Adds `counts[lane] * weights[positions[lane]]` for every lane. There are 128 weights.
-    fn weigh(
+    /// Adds `counts[lane] * weights[positions[lane]]` for every lane of `V` parts. There are 128 weights.
+    /// A count is at most `8 * SIZE`. `NARROW` promises that all positions are so.
+    fn weigh<const V: usize, const SIZE: usize, const NARROW: bool>(
         self,
         sums: Self::Sums,
-        counts: Self::Bytes,
+        counts: &[Self::Bytes; V],
         weights: &[Mask; 2],
-        positions: &Self::Positions,
+        positions: &[Self::Positions; V],
     ) -> Self::Sums;
     fn total(self, sums: Self::Sums) -> u64;
 

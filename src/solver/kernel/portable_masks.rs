@@ -78,16 +78,18 @@ impl Masks for Portable {
     }
 
     #[inline(always)]
-    fn weigh(
+    fn weigh<const V: usize, const SIZE: usize, const NARROW: bool>(
         self,
         mut sums: Self::Sums,
-        counts: Self::Bytes,
+        counts: &[Self::Bytes; V],
         weights: &[Mask; 2],
-        half: &usize,
+        halves: &[usize; V],
     ) -> Self::Sums {
-        let mut mask = Mask::ZERO;
-        self.write(counts, &mut mask, 0);
-        add_products(&mask, &weights[half % 2], &mut sums);
+        for (&counts, half) in counts.iter().zip(halves) {
+            let mut mask = Mask::ZERO;
+            self.write(counts, &mut mask, 0);
+            add_products(&mask, &weights[half % 2], &mut sums);
+        }
         sums
     }
 

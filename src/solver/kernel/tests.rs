@@ -51,7 +51,7 @@ fn check_counters<M: Masks>(kernel: M, random: &mut Random) {
     assert_eq!(counters.0, from_fn(|lane| before[lane].saturating_add(counts.0[lane].into())));
 }
 
-fn weighed<M: Masks>(
+fn weighed_in<M: Masks, const V: usize, const SIZE: usize>(
     kernel: M,
     counts: &Mask,
     weights: &[Mask; 2],
@@ -59,25 +59,47 @@ fn weighed<M: Masks>(
     times: usize,
 ) -> u64 {
     let mut sums = kernel.no_sums();
-    for part in (0..M::PARTS).flat_map(|part| std::iter::repeat_n(part, times)) {
-        let positions = kernel.positions(positions, part);
-        sums = kernel.weigh(sums, kernel.read(counts, part), weights, &positions);
+    let counts: [_; V] = from_fn(|part| kernel.read(counts, part % M::PARTS));
+    let positions: [_; V] = from_fn(|part| kernel.positions(positions, part % M::PARTS));
+    for _ in 0..times {
+        sums = match positions.iter().all(|positions| kernel.are_narrow(positions)) {
+            true => kernel.weigh::<V, SIZE, true>(sums, &counts, weights, &positions),
+            false => kernel.weigh::<V, SIZE, false>(sums, &counts, weights, &positions),
+        };
     }
     kernel.total(sums)
 }
 
-fn check_weighing<M: Masks>(kernel: M, random: &mut Random) {
-    let counts = random_mask(random, MAX_WEIGHED + 1);
+/// The sum for one mask, where as many as the kernel can take are weighed side by side.
+fn weighed<M: Masks, const SIZE: usize>(
+    kernel: M,
+    counts: &Mask,
+    weights: &[Mask; 2],
+    positions: &Mask,
+    times: usize,
+) -> u64 {
+    let total = match M::SIDE_BY_SIDE * M::PARTS {
+        4 => weighed_in::<M, 4, SIZE>(kernel, counts, weights, positions, times),
+        3 => weighed_in::<M, 3, SIZE>(kernel, counts, weights, positions, times),
+        _ => weighed_in::<M, 1, SIZE>(kernel, counts, weights, positions, times),
+    };
+    assert_eq!(total % M::SIDE_BY_SIDE as u64, 0);
+    total / M::SIDE_BY_SIDE as u64
+}
+
+fn check_weighing<M: Masks, const SIZE: usize>(kernel: M, random: &mut Random) {
+    let counts = random_mask(random, 8 * SIZE + 1);
+    let lanes_per_cell = 2 + random.below(3);
     let weights: [Mask; 2] = from_fn(|_| random_mask(random, 256));
     let mut next = if M::PACKS_LANES { random.below(65) } else { 64 * random.below(2) } as u8;
     let positions = Mask(from_fn(|_| {
         let position = next;
-        next += if M::PACKS_LANES { random.below(2) as u8 } else { 1 };
+        next += if M::PACKS_LANES { u8::from(random.below(lanes_per_cell) == 0) } else { 1 };
         position
     }));
     let weight = |at: u8| u64::from(weights[usize::from(at) / LANES].0[usize::from(at) % LANES]);
     let expected = (0..LANES).map(|lane| u64::from(counts.0[lane]) * weight(positions.0[lane]));
-    assert_eq!(weighed(kernel, &counts, &weights, &positions, 1), expected.sum::<u64>());
+    assert_eq!(weighed::<M, SIZE>(kernel, &counts, &weights, &positions, 1), expected.sum::<u64>());
 }
 
 proptest! {
@@ -90,7 +112,7 @@ proptest! {
             dispatch!(kernel, |kernel| {
                 check_lanewise(kernel, random);
                 check_counters(kernel, random);
-                check_weighing(kernel, random);
+                check_weighing::<_, 1>(kernel, random);check_weighing::<_, 3>(kernel, random);check_weighing::<_, 8>(kernel, random);
             });
         }
     }
@@ -111,13 +133,22 @@ proptest! {
     }
 }
 
+fn check_greatest<M: Masks, const SIZE: usize>(kernel: M) {
+    let (counts, weights) = (Mask([8 * SIZE as u8; LANES]), [Mask([u8::MAX; LANES]); 2]);
+    let (positions, times) = (Mask(from_fn(|lane| lane as u8)), 1 << 14);
+    let total = weighed::<M, SIZE>(kernel, &counts, &weights, &positions, times);
+    assert_eq!(total, (times * LANES * 8 * SIZE * 255) as u64, "groups of {SIZE}");
+}
+
 #[test]
 fn sums_hold_as_many_of_the_greatest_products_as_they_promise() {
-    let (counts, weights) = (Mask([MAX_WEIGHED as u8; LANES]), [Mask([u8::MAX; LANES]); 2]);
-    let (positions, times) = (Mask(from_fn(|lane| lane as u8)), 1 << 14);
     for kernel in Kernel::available() {
-        let total =
-            dispatch!(kernel, |kernel| weighed(kernel, &counts, &weights, &positions, times));
-        assert_eq!(total, (times * LANES * MAX_WEIGHED * 255) as u64, "on {kernel}");
+        dispatch!(kernel, |kernel| {
+            check_greatest::<_, 2>(kernel);
+            check_greatest::<_, 3>(kernel);
+            check_greatest::<_, 4>(kernel);
+            check_greatest::<_, 5>(kernel);
+            check_greatest::<_, { MAX_WEIGHED / 8 }>(kernel);
+        });
     }
 }
