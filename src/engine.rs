@@ -58,7 +58,7 @@ impl Engine {
             streams: Streams::new(&cache, &counts, &compute, &limits),
             finds: Finds::new(&cache, &compute, &limits),
             samples: Samples::new(&cache, &compute, &limits),
-            heat_maps: HeatMaps::new(&counts, &compute, &limits),
+            heat_maps: HeatMaps::new(&cache, &counts, &compute, &limits),
             estimates: Estimates::new(&compute, &limits),
             admin: CacheAdmin::new(&store, options.max_cache_size),
             counts,

@@ -10,5 +10,5 @@ mod question;
 pub use admin::CacheAdmin;
 pub use cache::Cache;
 pub use computing::{Answers, Computed, WaiterFor};
-pub use flights::{Leader, Waiter};
+pub use flights::{Flights, Leader, Waiter};
 pub use question::{Answered, Question};

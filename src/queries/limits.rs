@@ -51,6 +51,12 @@ impl CallLimits {
         }
     }
 
+    /// Whether work should finish in time, even if it is underestimated.
+    pub fn has_time_for(&self, rough_cpu_seconds: f64) -> bool {
+        const MARGIN: f64 = 2.0;
+        MARGIN * rough_cpu_seconds / self.threads as f64 <= self.max_time.as_secs_f64()
+    }
+
     /// Refuses work that cannot finish in time, even if it is overestimated.
     pub fn admit(&self, rough_cpu_seconds: f64) -> Result<(), Error> {
         const MARGIN: f64 = 10.0;

@@ -136,6 +136,11 @@ impl<T: Send + 'static> Sweep<T> {
         Ok(Some(results))
     }
 
+    /// The CPU time of the results so far.
+    pub fn cpu(&self) -> Duration {
+        self.cpu
+    }
+
     /// Every result in order, and the CPU time that they took.
     pub async fn collect(mut self) -> Result<(Vec<T>, Duration), Error> {
         let mut results = Vec::new();

@@ -9,6 +9,9 @@ use super::version::PlanVersion;
 use super::{v1, v2};
 use crate::board::{Matrix, Symmetry};
 
+/// In rough CPU seconds. Colours count sooner than the join, but each draw from them takes longer.
+const WORTH_DRAWING_BY_COLOURS: f64 = 3.0;
+
 /// Which solutions count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tally {
@@ -68,10 +71,20 @@ impl Plan {
         Self { is_refuted, ..plan }
     }
 
-    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once. Colours never
-    /// visit a solution, so it is of version 1.
+    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once.
     pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
-        Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)
+        let pays = |plan: &Self| {
+            choice == Choice::Colours || plan.rough_seconds() > WORTH_DRAWING_BY_COLOURS
+        };
+        Self::by_colours(choice, matrix).filter(pays).unwrap_or_else(|| {
+            Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)
+        })
+    }
+
+    /// The same with one term, by colours. None unless they suit the board.
+    pub(super) fn by_colours(choice: Choice, matrix: &Matrix) -> Option<Self> {
+        let term = v2::term_as_it_lies(choice, matrix)?;
+        Some(Self::of_terms(matrix, PlanVersion::V2, vec![term], 1))
     }
 
     pub fn version(&self) -> PlanVersion {

@@ -33,7 +33,7 @@ impl Solver {
 }
 
 impl Term {
-    /// The count of each shard of `unit`, before this term's weight. Colours give only the sum.
+    /// The count of each shard of `unit`, before this term's weight. For colours, that of each run.
     pub fn count_unit(
         &self,
         solver: &Solver,
@@ -42,7 +42,7 @@ impl Term {
         clock: &Clock,
     ) -> Result<Vec<u128>, Stopped> {
         let solver = &solver.within(pace);
-        let count = match &self.method {
+        match &self.method {
             Method::Colours(tiling) => {
                 let tuning = Tuning::of(solver, tiling.grid());
                 colours::count(
@@ -55,11 +55,10 @@ impl Term {
                 )
             }
             Method::Join(halves) => {
-                return halves.count(solver, &halves.shards().in_tile(unit), pace, clock);
+                halves.count(solver, &halves.shards().in_tile(unit), pace, clock)
             }
-            Method::Search(subtrees) => subtrees.count(solver, unit, pace),
-        };
-        Ok(vec![count?])
+            Method::Search(subtrees) => Ok(vec![subtrees.count(solver, unit, pace)?]),
+        }
     }
 
     /// For each of `randoms`, a uniform one of the `count` solutions that shard `at` of `unit` stands for.
@@ -72,7 +71,12 @@ impl Term {
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
         match &self.method {
-            Method::Colours(_) => unreachable!("plans for drawing are of version 1"),
+            Method::Colours(tiling) => {
+                let (grid, mut work) = (tiling.grid(), tiling.work(unit));
+                work.runs = vec![work.runs.swap_remove(at)];
+                let tuning = Tuning::of(&solver.within(pace), grid);
+                colours::draw(solver.kernel, tuning, (grid, &work), count, randoms, pace)
+            }
             Method::Join(halves) => halves.draw(
                 &solver.within(pace),
                 halves.shards().in_tile(unit)[at],

@@ -1,5 +1,5 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
-//! This counts the shards, and `draws` does the drawing.
+//! A shard of colours is a run here. This counts the shards, and `draws` does the drawing.
 
 use super::clock::Clock;
 use super::pace::{Pace, Stopped};
@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::random::Random;
 use super::setup::Solver;
 use super::shards::shards_of;
-use super::term::Choice;
+use super::term::{Choice, Method, Term};
 use crate::board::Matrix;
 
 /// The solutions are cut into at most 2^12 spans of equal length.
@@ -47,7 +47,13 @@ impl Sampler {
 
     /// The most bytes that its weights take while they are gathered.
     pub fn memory(&self) -> usize {
-        (self.plan.terms().iter().map(shards_of).sum::<u64>() as usize)
+        let shards = |term: &Term| match &term.method {
+            Method::Colours(tiling) => {
+                (0..tiling.units()).map(|unit| tiling.extent_of(unit).row_sets as u64 / 2).sum()
+            }
+            _ => shards_of(term),
+        };
+        (self.plan.terms().iter().map(shards).sum::<u64>() as usize)
             .saturating_mul(2 * size_of::<u128>())
     }
 

@@ -79,7 +79,7 @@ fn answers(kernel: Kernel) -> impl PartialEq {
 }
 
 /// A fraction of a millisecond of work that uses every part of a kernel's masks.
-fn by_colours(kernel: Kernel) -> Option<u128> {
+fn by_colours(kernel: Kernel) -> Option<Vec<u128>> {
     // A board with one row set: each row has open squares in even columns, or in odd ones.
     let mut matrix = Matrix::full(17);
     (0..17).for_each(|row| matrix.restrict(row, 0x1_5555 << (0b0_0101_1011_0010_0110 >> row & 1)));

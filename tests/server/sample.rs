@@ -151,3 +151,19 @@ async fn a_heat_map_that_contradicts_the_cached_count_is_not_sent() {
     let outcome = server.queens().count_by_square(request).await;
     assert_eq!(failure(outcome), (tonic::Code::DataLoss, "CHECK_FAILED".into()));
 }
+
+#[tokio::test]
+async fn a_large_heat_map_takes_one_pass_which_stores_each_square() {
+    let server = serve("").await;
+    let (counts, response) = heat_map(&server, 17, None).await;
+    assert_eq!((response.count, response.cached), (total(17), false));
+    assert_eq!(server.stats().await.computations, 2, "the total, and the pass");
+    assert!(heat_map(&server, 17, None).await.1.cached);
+    for (row, column) in [(0, 0), (8, 8), (3, 12)] {
+        let queens = vec![Square { row, column }];
+        let request = constrained(17, Some(Constraints { queens, ..Default::default() }));
+        assert!(server.is_cached(request.clone()).await);
+        let recounted = server.count(in_mode(CacheMode::Recompute, request)).await;
+        assert_eq!(recounted.count, counts[(17 * row + column) as usize].to_string());
+    }
+}

@@ -19,8 +19,8 @@ use crate::solver::{Sampler, Tally, Weights};
 use crate::values::provenance::computed_now;
 use crate::values::{Caller, CountQuery, Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES};
 
-/// The releases in which a seed gave other boards.
-const OTHER_DRAWS: [&str; 1] = ["0.1.0"];
+/// The releases in which a seed gave other boards, each with the least n for which it may have.
+const OTHER_DRAWS: [(&str, usize); 2] = [("0.1.0", 0), ("0.2.0", 18)];
 
 #[derive(Clone)]
 pub struct SampleQuery {
@@ -67,9 +67,11 @@ impl Question for SampleQuery {
 
     /// A smaller sample is the start of a larger one, if both were drawn the same way.
     fn is_served_by(&self, stored: &Entry) -> bool {
+        let drew_others =
+            |&(version, n)| stored.provenance.program_version == version && self.matrix.n() >= n;
         stored.count >= self.size.into()
             && !self.is_distinct
-            && !OTHER_DRAWS.contains(&stored.provenance.program_version.as_str())
+            && !OTHER_DRAWS.iter().any(drew_others)
     }
 
     fn answer(&self, entry: Entry) -> Result<Self::Answer, Error> {

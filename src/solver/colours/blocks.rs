@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::sliding::Sliding;
-use crate::solver::work::{Cell, Grid, HEAVY, LIGHT};
+use crate::solver::work::{Cell, HEAVY, LIGHT};
 
 /// Whole families of cells, so that sliding never leads out of it.
 #[derive(Default)]
@@ -16,8 +16,8 @@ pub struct Block {
 }
 
 /// Blocks in which no colour counts more than `most` cells, unless one family has more.
-pub fn blocks(grid: &Grid, parity: usize, cells: &[Cell], most: usize) -> Vec<Block> {
-    let Some(sliding) = Sliding::of(grid) else {
+pub fn blocks(sliding: Option<Sliding>, parity: usize, cells: &[Cell], most: usize) -> Vec<Block> {
+    let Some(sliding) = sliding else {
         let block = |cells: &[Cell]| Block {
             cells: cells.to_vec(),
             kept: [cells.to_vec(), cells.to_vec()],

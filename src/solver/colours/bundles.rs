@@ -52,6 +52,8 @@ pub struct Bundling {
     /// Whether programs are used so often that it pays to write more of them. Otherwise a prefix is the
     /// middle rows of its program.
     pub is_free: bool,
+    /// A flip keeps the counts of an empty board, so lists that are each other's image can be one.
+    pub may_flip: bool,
 }
 
 impl Bundling {
@@ -73,11 +75,10 @@ impl Bundling {
         bundles
     }
 
-    /// A flip keeps the counts of an empty board, so lists that are each other's image can be one.
     fn upright(self, grid: &Grid, rows: Rows) -> Rows {
         let flipped = rows.map(|rows| rows.reverse_bits() >> (32 - grid.n()));
         let list = |rows: Rows| grid.shape(rows[self.listed]).rows;
-        if self.is_free && grid.slides() && list(flipped) < list(rows) { flipped } else { rows }
+        if self.may_flip && list(flipped) < list(rows) { flipped } else { rows }
     }
 
     /// Bundles all `members` of one list. It is greedy: the prefix that costs least for each member goes first.

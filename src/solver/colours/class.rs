@@ -52,6 +52,12 @@ pub fn signature(n: u32, row: u32, column: u32) -> u64 {
     1 << (row + column) | 1 << (row + offset - column)
 }
 
+/// The square with these two signature bits, in a class on the columns of `parity`.
+pub fn square_of(n: u32, parity: usize, [one, other]: [u32; 2]) -> Square {
+    let row = (one + other - ((n - 1) | 1)) / 2;
+    Square::new(row, if (one - row) as usize % 2 == parity { one - row } else { other - row })
+}
+
 /// Visits each way to extend `placement` over `rows`, until `visit` fails.
 pub fn for_each_placement<E>(
     rows: &[Row],

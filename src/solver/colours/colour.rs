@@ -1,5 +1,6 @@
 //! One colour's programs and lists, which the row sets of a stage share.
 
+use super::budget::Budget;
 use super::bundles::{Member, ProgramRows};
 use super::cache::{Cache, Take};
 use super::class::{Opening, class};
@@ -8,8 +9,11 @@ use super::joiner::Joiner;
 use super::list::List;
 use super::lister::Lister;
 use super::program::Program;
+use super::tables::Counts;
+use super::tuning::Tuning;
 use super::writer::{NO_CELL, Source, write_programs};
 use crate::solver::clock::Phase;
+use crate::solver::kernel::LANES;
 use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::work::{Cell, Columns, Grid, LIGHT};
 
@@ -18,6 +22,7 @@ pub struct Colour<'a, M> {
     grid: &'a Grid,
     /// The parity of the columns of the class that is listed.
     listed: usize,
+    counter_limit: u16,
     /// By parity, what turns the heavy colour's columns into this colour's.
     flips: [Columns; 2],
     opening: Opening,
@@ -39,14 +44,17 @@ impl<'a, M: Joiner> Colour<'a, M> {
     pub fn new(
         join: Join<'a, M>,
         grid: &'a Grid,
-        (colour, listed): (usize, usize),
-        program_bytes: usize,
-        list_bytes: usize,
+        colour: usize,
+        tuning: Tuning,
+        budget: Budget,
     ) -> Self {
+        let Tuning { listed, counter_limit, .. } = tuning;
+        let (program_bytes, list_bytes) = (budget.programs[colour], budget.lists[colour]);
         Self {
             join,
             grid,
             listed,
+            counter_limit,
             flips: grid.columns.each_ref().map(|half| if colour == LIGHT { half.all() } else { 0 }),
             opening: Opening::ANY,
             block: Vec::new(),
@@ -89,6 +97,34 @@ impl<'a, M: Joiner> Colour<'a, M> {
         self.join.clock.leave();
         self.join.ticker.add_cycles(32 * cells)?;
         Ok(result)
+    }
+
+    /// Counts each of `members` into its table.
+    pub fn tabulate(
+        &mut self,
+        (list, members): (u32, &[Member]),
+        room: &mut Room<M::Lists>,
+        tables: &mut [Counts],
+    ) -> Result<(), Stopped> {
+        let (cells, halves, limit) =
+            (self.cells, self.block.len().div_ceil(LANES), self.counter_limit);
+        self.on_tables(cells, || tables.iter_mut().for_each(|table| table.reset(cells, halves)))?;
+        self.count(
+            (list, members),
+            room,
+            &mut Vec::from_iter(tables.iter_mut().map(Output::Counts)),
+        )?;
+        for (&member, table) in members.iter().zip(tables) {
+            if self.on_tables(
+                cells,
+                #[inline(always)]
+                || table.has_reached(limit),
+            )? {
+                table.reset(cells, halves);
+                self.count((list, &[member]), room, &mut [Output::Wide { table, most: 0, limit }])?;
+            }
+        }
+        Ok(())
     }
 
     /// Sends the placements of each of `members`, which share `list` and a prefix, to its output.

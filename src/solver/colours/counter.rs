@@ -6,6 +6,8 @@
 //!     total += the weights of all placements of the runs' heavy colours
 //! ```
 
+use std::cell::Cell;
+
 use super::blocks::{Block, blocks};
 use super::budget::Budget;
 use super::bundles::{MAX_MEMBERS, Member};
@@ -14,15 +16,16 @@ use super::join::{Join, Output, Room};
 use super::joiner::Joiner;
 use super::lights::Lights;
 use super::schedule::{Schedule, Stage};
-use super::sliding::{Fold, Moves, Sliding};
+use super::sliding::{Fold, Moves};
+use super::squares::SquareCounts;
 use super::tables::{Multiplicity, Sums, Weights};
 use super::tuning::Tuning;
 use crate::solver::clock::Clock;
-use crate::solver::kernel::{Kernel, LANES, dispatch};
+use crate::solver::kernel::{Kernel, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
 use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
 
-/// The solutions that `work` stands for.
+/// The solutions that each run of `work` stands for.
 pub fn count(
     kernel: Kernel,
     tuning: Tuning,
@@ -30,22 +33,42 @@ pub fn count(
     work: &Work,
     pace: &dyn Pace,
     clock: &Clock,
-) -> Result<u128, Stopped> {
+) -> Result<Vec<u128>, Stopped> {
+    let mut counts = vec![0; work.runs.len()];
+    count_into(kernel, tuning, grid, work, (pace, clock), &mut Totals::ByRun(&mut counts))?;
+    Ok(counts)
+}
+
+/// Where solutions are added up.
+pub enum Totals<'a> {
+    ByRun(&'a mut [u128]),
+    /// Row by row, on the squares of the heavy colour's programmed class.
+    BySquare(&'a [Cell<u128>]),
+}
+
+pub fn count_into(
+    kernel: Kernel,
+    tuning: Tuning,
+    grid: &Grid,
+    work: &Work,
+    (pace, clock): (&dyn Pace, &Clock),
+    totals: &mut Totals,
+) -> Result<(), Stopped> {
     pace.tick()?;
-    let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(0) };
-    let (ticker, mut total) = (&Ticker::new(pace), 0);
+    let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(()) };
+    let ticker = &Ticker::new(pace);
     dispatch!(kernel, |kernel| {
         let mut counter = Counter::new([Join { kernel, ticker, clock }; 2], schedule);
         for stage in &schedule.stages() {
             counter.start(stage);
             for block in 0..schedule.blocks.len() {
                 for bundle in 0..stage.bundles.len() {
-                    total += counter.count(stage, block, bundle)?;
+                    counter.count(stage, block, bundle, totals)?;
                 }
             }
         }
     });
-    Ok(total)
+    Ok(())
 }
 
 pub struct Counter<'a, M: Joiner> {
@@ -65,9 +88,15 @@ pub struct Counter<'a, M: Joiner> {
 }
 
 impl<'a, M: Joiner> Counter<'a, M> {
-    /// The solutions of one piece: bundle `number` of the current stage, on a listed block.
-    pub fn count(&mut self, stage: &Stage, block: usize, number: usize) -> Result<u128, Stopped> {
-        let (bundle, runs, mut total) = (&stage.bundles[number], &self.schedule.work.runs, 0);
+    /// Counts one piece: bundle `number` of the current stage, on a listed block.
+    pub fn count(
+        &mut self,
+        stage: &Stage,
+        block: usize,
+        number: usize,
+        totals: &mut Totals,
+    ) -> Result<(), Stopped> {
+        let (bundle, runs) = (&stage.bundles[number], &self.schedule.work.runs);
         for programmed in 0..self.programmed.len() {
             let widest = self.schedule.blocks[block].cells[0].moment
                 + self.programmed[programmed].cells[0].moment;
@@ -81,39 +110,52 @@ impl<'a, M: Joiner> Counter<'a, M> {
                     members.push(member);
                 }
             }
-            let mut counts = vec![0; members.len()];
-            let outputs = self.weights.iter().zip(&mut counts);
-            let outputs = &mut Vec::from_iter(
-                outputs.map(|(weights, total)| Output::Weighted { weights, total }),
-            );
             if !members.is_empty() {
-                self.colours[HEAVY].count((bundle.list, &members), &mut self.room, outputs)?;
-            }
-            for (member, count) in members.iter().zip(counts) {
-                total += count * u128::from(runs[member.number].weight);
+                self.weigh_heavy((bundle.list, &members), totals)?;
             }
         }
-        Ok(total)
+        Ok(())
+    }
+
+    fn weigh_heavy(
+        &mut self,
+        bundle: (u32, &[Member]),
+        totals: &mut Totals,
+    ) -> Result<(), Stopped> {
+        let (&Schedule { grid, work, tuning, .. }, mut counts) = (self.schedule, [0; MAX_MEMBERS]);
+        let runs = bundle.1.iter().map(|member| &work.runs[member.number]);
+        let outputs = self.weights.iter().zip(runs.clone()).zip(&mut counts).map(
+            |((weights, run), total)| match *totals {
+                Totals::ByRun(_) => Output::Weighted { weights, total },
+                Totals::BySquare(counts) => {
+                    let (parity, weight) = (1 - tuning.listed, run.weight);
+                    let offset = grid.shape(run.heavy[parity]).offset;
+                    Output::BySquare {
+                        weights,
+                        squares: SquareCounts { counts, n: grid.n(), parity, offset, weight },
+                    }
+                }
+            },
+        );
+        self.colours[HEAVY].count(bundle, &mut self.room, &mut Vec::from_iter(outputs))?;
+        if let Totals::ByRun(totals) = totals {
+            for ((member, run), count) in bundle.1.iter().zip(runs).zip(counts) {
+                totals[member.number] += count * u128::from(run.weight);
+            }
+        }
+        Ok(())
     }
 
     /// `joins` are by colour, and differ only in their clocks.
     pub fn new(joins: [Join<'a, M>; 2], schedule: &'a Schedule<'a>) -> Self {
-        let &Schedule { grid, work, tuning: Tuning { listed, memory, counter_limit, .. }, .. } =
-            schedule;
-        let budget = Budget::new(memory);
-        let colours = [HEAVY, LIGHT].map(|colour| {
-            Colour::new(
-                joins[colour],
-                grid,
-                (colour, listed),
-                budget.programs[colour],
-                budget.lists[colour],
-            )
-        });
-        let programmed = blocks(grid, 1 - listed, &work.cells[1 - listed], budget.cells());
-        let lights = Lights::new(counter_limit);
-        let fold = Sliding::of(grid).map(|sliding| (sliding.moves(), Fold::default()));
-        let (blocks, sums, weights, room) = Default::default();
+        let &Schedule { grid, work, tuning, .. } = schedule;
+        let (budget, sliding, parity) =
+            (Budget::new(tuning.memory), tuning.sliding(grid), 1 - tuning.listed);
+        let colours =
+            [HEAVY, LIGHT].map(|colour| Colour::new(joins[colour], grid, colour, tuning, budget));
+        let programmed = blocks(sliding, parity, &work.cells[parity], budget.cells());
+        let fold = sliding.map(|sliding| (sliding.moves(), Fold::default()));
+        let (blocks, lights, sums, weights, room) = Default::default();
         Self { schedule, budget, colours, programmed, blocks, lights, fold, sums, weights, room }
     }
 
@@ -139,8 +181,7 @@ impl<'a, M: Joiner> Counter<'a, M> {
                 colour.set_programmed_cells(&rows.kept[at]);
             }
         }
-        let (cells, halves) = (rows.kept[LIGHT].len(), lanes.kept[LIGHT].len().div_ceil(LANES));
-        self.lights.reset((cells, halves), self.budget.tables(cells));
+        self.lights.reset(self.budget.tables(rows.kept[LIGHT].len()));
         let Some((moves, fold)) = &mut self.fold else { return Ok(()) };
         let listed = self.schedule.tuning.listed;
         fold.set(

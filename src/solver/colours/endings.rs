@@ -10,6 +10,7 @@
 
 use super::layers::Layer;
 use super::program::Step;
+use super::tables::Weights;
 use crate::solver::kernel::{Counters, Mask, Masks, Slot, Slots};
 
 pub const MAX_SIDE_BY_SIDE: usize = 3;
@@ -147,10 +148,7 @@ pub fn weigh<M: Masks, const V: usize, const P: usize>(
         #[inline(always)]
         || {
             let (weights, sums) = (weights.as_chunks().0, [kernel.no_sums(); P]);
-            let mut positions = [kernel.positions(&layers[0].cells, 0); V];
-            for part in 1..V {
-                positions[part] = kernel.positions(&layers[part / M::PARTS].cells, part % M::PARTS);
-            }
+            let positions = positions::<M, V>(kernel, layers);
             let sums = if positions.iter().all(|positions| kernel.are_narrow(positions)) {
                 let mut weighing = Weighing::<M, V, P, true> { weights, positions, sums };
                 count_groups(kernel, step, slots, &mut weighing);
@@ -167,6 +165,59 @@ pub fn weigh<M: Masks, const V: usize, const P: usize>(
             total
         },
     )
+}
+
+/// Adds the weight of each ending's fits to both of the masks that it names.
+#[inline(never)]
+pub fn weigh_by_slot<M: Masks, const V: usize>(
+    kernel: M,
+    step: &Step,
+    (slots, layers): (&Layered, &[Layer; MAX_SIDE_BY_SIDE]),
+    Weights { planes, bytes }: &Weights,
+    by_slot: &mut [u64],
+) {
+    kernel.vectorize(
+        #[inline(always)]
+        || {
+            let (positions, mut rest) = (positions::<M, V>(kernel, layers), *step);
+            for (size, &groups) in (1..).zip(step.groups) {
+                let (cells, endings);
+                (cells, rest.cells) = rest.cells.split_at(groups.into());
+                (endings, rest.endings) = rest.endings.split_at(size * cells.len());
+                for (&cell, group) in cells.iter().zip(endings.chunks(size)) {
+                    let planes = &planes[usize::from(cell) * bytes..][..*bytes];
+                    for ending in group {
+                        let (mut counts, mut weight) = ([kernel.read(&Mask::ZERO, 0); V], 0);
+                        for (part, count) in counts.iter_mut().enumerate() {
+                            *count = kernel.ones(intersect(kernel, slots, ending, part));
+                        }
+                        for weights in planes.iter().rev() {
+                            let sums = kernel.weigh::<V, 1, false>(
+                                kernel.no_sums(),
+                                &counts,
+                                weights,
+                                &positions,
+                            );
+                            weight = (weight << 8) + kernel.total(sums);
+                        }
+                        ending.iter().for_each(|slot| by_slot[slot.number()] += weight);
+                    }
+                }
+            }
+        },
+    )
+}
+
+#[inline(always)]
+fn positions<M: Masks, const V: usize>(
+    kernel: M,
+    layers: &[Layer; MAX_SIDE_BY_SIDE],
+) -> [M::Positions; V] {
+    let mut positions = [kernel.positions(&layers[0].cells, 0); V];
+    for part in 1..V {
+        positions[part] = kernel.positions(&layers[part / M::PARTS].cells, part % M::PARTS);
+    }
+    positions
 }
 
 #[inline(always)]

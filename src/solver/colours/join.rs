@@ -4,6 +4,7 @@ use super::endings::{self, Layered, MAX_SIDE_BY_SIDE};
 use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
 use super::list::{Bounds, List, Sieved};
 use super::program::{Program, Step};
+use super::squares::SquareCounts;
 use super::tables::{Counts, Weights};
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::kernel::{LANES, Mask, Masks, Slots};
@@ -32,6 +33,16 @@ pub enum Output<'a> {
         weights: &'a Weights,
         total: &'a mut u128,
     },
+    BySquare {
+        weights: &'a Weights,
+        squares: SquareCounts<'a>,
+    },
+}
+
+impl Output<'_> {
+    pub fn is_weighted(&self) -> bool {
+        matches!(self, Self::Weighted { .. } | Self::BySquare { .. })
+    }
 }
 
 /// A list, and the programs to run on it. There is at least one, and they have the same prefixes.
@@ -65,7 +76,7 @@ impl<M: Masks> Join<'_, M> {
         outputs: &mut [Output],
     ) -> Result<(), Stopped> {
         let (kernel, Room { sieved, lanes, slots, .. }) = (self.kernel, room);
-        let packs = M::PACKS_LANES && matches!(outputs[0], Output::Weighted { .. });
+        let packs = M::PACKS_LANES && outputs[0].is_weighted();
         let (mut slicer, bounds) =
             (Slicer::new(self, operands.tasks, slots), &mut { Bounds::EMPTY });
         for_each_prefix(self, operands, sieved, |steps, list| {
@@ -147,6 +158,8 @@ pub struct Slicer<'a, M> {
     holders: [[Mask; 64]; MAX_SIDE_BY_SIDE],
     layers: [Layer; MAX_SIDE_BY_SIDE],
     slots: &'a mut Layered,
+    /// For counts by square.
+    by_slot: Vec<u64>,
 }
 
 impl<'a, M: Masks> Slicer<'a, M> {
@@ -154,7 +167,7 @@ impl<'a, M: Masks> Slicer<'a, M> {
         slots.resize_with(MAX_SIDE_BY_SIDE, || Slots::EMPTY);
         let slots = slots.first_chunk_mut().expect("slots for each layer");
         let layers = [Layer { present: Mask::ZERO, cells: Mask::ZERO }; _];
-        Self { join, tasks, holders: [[Mask::ZERO; _]; _], layers, slots }
+        Self { join, tasks, holders: [[Mask::ZERO; _]; _], layers, slots, by_slot: Vec::new() }
     }
 
     #[inline(always)]
@@ -177,12 +190,12 @@ impl<'a, M: Masks> Slicer<'a, M> {
             }
             let (parts, most) = (left.min(layers * M::PARTS), M::SIDE_BY_SIDE * M::PARTS);
             for (step, task) in steps.iter().zip(self.tasks).filter(|it| !it.0.endings.is_empty()) {
-                let (shift, output) = (task.shift, &mut outputs[task.output]);
+                let output = &mut outputs[task.output];
                 match parts {
-                    4 if most >= 4 => self.count_endings::<4>(step, shift, output),
-                    3 if most >= 3 => self.count_endings::<3>(step, shift, output),
-                    2 if most >= 2 => self.count_endings::<2>(step, shift, output),
-                    _ => self.count_endings::<1>(step, shift, output),
+                    4 if most >= 4 => self.count_endings::<4>(step, task, output),
+                    3 if most >= 3 => self.count_endings::<3>(step, task, output),
+                    2 if most >= 2 => self.count_endings::<2>(step, task, output),
+                    _ => self.count_endings::<1>(step, task, output),
                 }
             }
             ticker.add_cycles(layers * (1000 + 4 * endings))?;
@@ -192,10 +205,10 @@ impl<'a, M: Masks> Slicer<'a, M> {
     }
 
     #[inline(always)]
-    fn count_endings<const V: usize>(&mut self, step: &Step, shift: u32, output: &mut Output) {
+    fn count_endings<const V: usize>(&mut self, step: &Step, task: &Task, output: &mut Output) {
         let (kernel, layers, slots) = (self.join.kernel, &self.layers, &mut *self.slots);
         self.join.clock.enter(Phase::Bands);
-        endings::build_masks::<M, V>(kernel, step, (&self.holders, shift), layers, slots);
+        endings::build_masks::<M, V>(kernel, step, (&self.holders, task.shift), layers, slots);
         self.join.clock.enter(Phase::Endings);
         let first_cell = usize::from(layers[0].cells.0[0]);
         let (half, part) = (first_cell / LANES, first_cell / (LANES / M::PARTS) % M::PARTS);
@@ -212,6 +225,16 @@ impl<'a, M: Masks> Slicer<'a, M> {
                 }
                 *most += more;
                 endings::tabulate::<M, V>(kernel, step, slots, (table.half(half), part));
+            }
+            Output::BySquare { weights, squares } => {
+                let by_slot = &mut self.by_slot;
+                by_slot.clear();
+                by_slot.resize(1 + step.squares.len() + step.ands.len(), 0);
+                endings::weigh_by_slot::<M, V>(kernel, step, (slots, layers), weights, by_slot);
+                let rows = task.program.prefix_rows.iter().enumerate();
+                let prefix =
+                    rows.map(|(depth, row)| row.squares[(step.path >> (4 * depth)) as usize % 16]);
+                squares.add(step, by_slot, prefix);
             }
             Output::Weighted { weights, total } => {
                 let planes = &weights.planes;

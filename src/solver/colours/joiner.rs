@@ -43,11 +43,10 @@ impl Joiner for Avx512 {
         room: &mut Room<Self::Lists>,
         outputs: &mut [Output],
     ) -> Result<(), Stopped> {
-        match outputs[0] {
-            Output::Weighted { .. } if !operands.tasks[0].program.prefix_rows.is_empty() => {
-                planar::run(join, operands, room, outputs)
-            }
-            _ => join.run(operands, room, outputs),
+        if outputs[0].is_weighted() && !operands.tasks[0].program.prefix_rows.is_empty() {
+            planar::run(join, operands, room, outputs)
+        } else {
+            join.run(operands, room, outputs)
         }
     }
 }

@@ -1,9 +1,8 @@
 //! The light colour's tables for one stage. Each is counted with its bundle when it is first wanted, and
 //! kept until its last use, as far as memory allows.
 
-use super::bundles::Bundle;
 use super::colour::Colour;
-use super::join::{Output, Room};
+use super::join::Room;
 use super::joiner::Joiner;
 use super::schedule::Stage;
 use super::tables::Counts;
@@ -14,20 +13,13 @@ pub struct Lights {
     /// With their numbers.
     kept: Vec<(usize, Counts)>,
     spare: Vec<Counts>,
-    /// The rows and halves of a table.
-    size: (usize, usize),
     most_kept: usize,
-    counter_limit: u16,
 }
 
 impl Lights {
-    pub fn new(counter_limit: u16) -> Self {
-        Self { counter_limit, ..Self::default() }
-    }
-
     /// Moves on to another stage, or to other cells.
-    pub fn reset(&mut self, size: (usize, usize), most_kept: usize) {
-        (self.size, self.most_kept) = (size, most_kept);
+    pub fn reset(&mut self, most_kept: usize) {
+        self.most_kept = most_kept;
         self.spare.extend(self.kept.drain(..).map(|(_, table)| table));
     }
 
@@ -47,31 +39,17 @@ impl Lights {
         if self.kept.len() >= self.most_kept {
             self.spare.extend(self.kept.pop().map(|(_, table)| table));
         }
-        let has_it = |bundle: &&Bundle| bundle.members.iter().any(|it| it.number == number);
-        let bundle = stage.light_bundles.iter().find(has_it).expect("each table has a bundle");
+        let (bundle, _) = stage.light(number);
         let mut members = bundle.members.clone();
         members.retain(|it| is_wanted(it.number) && self.place_of(it.number).is_none());
         members.sort_by_key(|member| member.number != number);
         members.truncate(self.most_kept - self.kept.len());
 
-        let (size, limit, at) = (self.size, self.counter_limit, self.kept.len());
         let mut tables =
             Vec::from_iter(members.iter().map(|_| self.spare.pop().unwrap_or_default()));
-        colour.on_tables(size.0, || tables.iter_mut().for_each(|table| table.reset(size)))?;
-        let outputs = &mut Vec::from_iter(tables.iter_mut().map(Output::Counts));
-        colour.count((bundle.list, &members), room, outputs)?;
-        for (member, mut table) in members.into_iter().zip(tables) {
-            if colour.on_tables(
-                size.0,
-                #[inline(always)]
-                || table.has_reached(limit),
-            )? {
-                table.reset(size);
-                let output = Output::Wide { table: &mut table, most: 0, limit };
-                colour.count((bundle.list, &[member]), room, &mut [output])?;
-            }
-            self.kept.push((member.number, table));
-        }
+        colour.tabulate((bundle.list, &members), room, &mut tables)?;
+        let at = self.kept.len();
+        self.kept.extend(members.iter().map(|member| member.number).zip(tables));
         Ok(&self.kept[at].1)
     }
 

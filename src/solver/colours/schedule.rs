@@ -8,11 +8,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::blocks::{Block, blocks};
 use super::budget::Budget;
-use super::bundles::{Bundle, Bundling};
+use super::bundles::{Bundle, Bundling, Member};
 use super::class::{Opening, class};
 use super::list::BLOCK;
 use super::sizes::Sizes;
-use super::sliding::Sliding;
 use super::tuning::Tuning;
 use crate::solver::work::{Grid, HEAVY, LIGHT, Rows, Work};
 
@@ -46,6 +45,17 @@ pub struct Stage<'a> {
     pub light_cost: f64,
 }
 
+impl Stage<'_> {
+    /// The bundle of light table `number`, and its member there.
+    pub fn light(&self, number: usize) -> (&Bundle, Member) {
+        let mut members = self
+            .light_bundles
+            .iter()
+            .flat_map(|bundle| bundle.members.iter().map(move |&it| (bundle, it)));
+        members.find(|(_, member)| member.number == number).expect("each table has a bundle")
+    }
+}
+
 impl<'a> Schedule<'a> {
     /// None if there is nothing to count.
     pub fn new(grid: &'a Grid, work: &'a Work, tuning: Tuning) -> Option<Self> {
@@ -54,7 +64,7 @@ impl<'a> Schedule<'a> {
             let class = |parity: usize| class(grid, first.rows_of(colour)[0][parity], parity);
             [0, 1].map(|parity| Sizes::of(grid.n(), &class(parity), grid.columns[parity].len()))
         });
-        let blocks = blocks(grid, tuning.listed, &work.cells[tuning.listed], BLOCK);
+        let blocks = blocks(tuning.sliding(grid), tuning.listed, &work.cells[tuning.listed], BLOCK);
         let mut schedule = Self { grid, work, tuning, blocks, bundles: Vec::new(), sizes };
         let row_sets = Vec::from_iter(work.runs.iter().map(|run| run.heavy));
         schedule.bundles = schedule.bundle(HEAVY, &row_sets).0;
@@ -109,8 +119,10 @@ impl<'a> Schedule<'a> {
             None => program.costs(self.grid.n(), self.programmed_cells(), list, colour == HEAVY),
         };
         let is_free = row_sets.len() * self.blocks.len() >= MANY_JOINS;
+        let may_flip =
+            is_free && self.grid.slides() && !(colour == HEAVY && self.tuning.keeps_places);
         let options = costs.into_iter().map(|(depth, [shared, own])| {
-            let bundling = Bundling { listed, depth, sieve_cost: shared / own, is_free };
+            let bundling = Bundling { listed, depth, sieve_cost: shared / own, is_free, may_flip };
             let bundles = bundling.bundle(self.grid, row_sets);
             let cost = shared * bundles.len() as f64 + own * row_sets.len() as f64;
             (bundles, cost)
@@ -121,6 +133,6 @@ impl<'a> Schedule<'a> {
     /// About how many a colour counts.
     fn programmed_cells(&self) -> usize {
         let cells = self.work.cells[1 - self.tuning.listed].len();
-        if Sliding::of(self.grid).is_some() { cells * 4 / 5 } else { cells }
+        if self.tuning.sliding(self.grid).is_some() { cells * 4 / 5 } else { cells }
     }
 }

@@ -11,7 +11,7 @@ use std::hash::Hash;
 use super::blocks::blocks;
 use super::bundles::{Bundle, Member};
 use super::class::Opening;
-use super::counter::{Counter, count};
+use super::counter::{Counter, Totals, count};
 use super::join::Join;
 use super::list::BLOCK;
 use super::schedule::{Schedule, Stage};
@@ -97,13 +97,13 @@ pub fn measure(
         let start = thread_cpu_time();
         let count =
             count(solver.kernel, tuning, grid, &tiling.work(unit), pace, &Clock::default())?;
-        return Ok([count as f64, (thread_cpu_time() - start).as_secs_f64()]);
+        return Ok([count.iter().sum::<u128>() as f64, (thread_cpu_time() - start).as_secs_f64()]);
     }
     let (work, cuts) = (tiling.work(unit), cuts(grid, &tiling.extent_of(unit)));
     let Some(mut schedule) = Schedule::new(grid, &work, Tuning { listed: EVEN, ..tuning }) else {
         return Ok([0.0; 2]);
     };
-    schedule.blocks = blocks(grid, EVEN, &work.cells[EVEN], cuts.cells);
+    schedule.blocks = blocks(tuning.sliding(grid), EVEN, &work.cells[EVEN], cuts.cells);
     let (mut spans, blocks) = (schedule.bundles.chunks(cuts.bundles), schedule.blocks.len());
     let (span_count, parts) = (spans.len(), cuts.parts(schedule.bundles.len(), blocks));
     if parts == 0 {
@@ -124,13 +124,14 @@ pub fn measure(
     let block = next_of(blocks);
     let part = schedule.stage(spans.nth(next_of(span_count)).unwrap_or_default(), openings);
 
-    let (clocks, ticker, mut count) = ([Clock::coarse(), Clock::coarse()], &Ticker::new(pace), 0);
+    let (clocks, ticker) = ([Clock::coarse(), Clock::coarse()], &Ticker::new(pace));
+    let mut counts = vec![0; work.runs.len()];
     dispatch!(solver.kernel, |kernel| {
         let mut counter =
             Counter::new(clocks.each_ref().map(|clock| Join { kernel, ticker, clock }), &schedule);
         counter.start(&part);
         for bundle in 0..part.bundles.len() {
-            count += counter.count(&part, block, bundle)?;
+            counter.count(&part, block, bundle, &mut Totals::ByRun(&mut counts))?;
         }
     });
 
@@ -156,7 +157,7 @@ pub fn measure(
                     + seconds(Phase::Weights) * tables
                     + seconds(Phase::Sieve) * joins * slices);
     }
-    Ok([count as f64 * scale, unit_seconds / parts as f64 * scale])
+    Ok([counts.iter().sum::<u128>() as f64 * scale, unit_seconds / parts as f64 * scale])
 }
 
 /// How many values `key` has among the members of a colour's bundles.

@@ -28,7 +28,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn reset(&mut self, (cells, halves): (usize, usize)) {
+    pub fn reset(&mut self, cells: usize, halves: usize) {
         self.cells = cells;
         self.counters.clear();
         self.counters.resize(cells * halves, Counters([0; LANES]));
@@ -37,6 +37,13 @@ impl Counts {
 
     pub fn cells(&self) -> usize {
         self.cells
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize, lane: usize) -> u64 {
+        let (at, lane) = (lane / LANES * self.cells + row, lane % LANES);
+        u64::from(self.counters[at].0[lane])
+            + self.spilled.get(at).map_or(0, |row| row[lane].into())
     }
 
     pub fn half(&mut self, half: usize) -> &mut [Counters] {
@@ -99,6 +106,11 @@ impl Multiplicity {
         let transposed = (1 + cell.rank.cmp(&rank_of_rows) as i8) as u8;
         Self { mirrored: cell.mirrored, transposed }
     }
+
+    #[inline(always)]
+    pub fn with(self, other: Self) -> u32 {
+        (self.mirrored * other.mirrored * self.transposed.min(other.transposed)).into()
+    }
 }
 
 impl Sums {
@@ -148,10 +160,8 @@ impl Sums {
         for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
             // Rows come in few kinds, so look up what each kind makes of the lanes.
             let kinds: [[u32; LANES]; 6] = from_fn(|kind| {
-                let (mirrored, transposed) = (1 + kind as u8 / 3, kind as u8 % 3);
-                from_fn(|at| {
-                    (lanes[at].mirrored * mirrored * lanes[at].transposed.min(transposed)).into()
-                })
+                let row = Multiplicity { mirrored: 1 + kind as u8 / 3, transposed: kind as u8 % 3 };
+                from_fn(|at| lanes[at].with(row))
             });
             for (sums, row) in sums.iter_mut().zip(rows) {
                 let boards = &kinds[usize::from(3 * (row.mirrored - 1) + row.transposed)];

@@ -18,7 +18,10 @@ use crate::solver::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Run, Tiling, Work
 use crate::solver::{Plan, PlanVersion, Solver, Tally, oracle};
 
 fn count_unit(tiles: &Tiles, unit: usize, kernel: Kernel, tuning: Tuning) -> u128 {
-    super::count(kernel, tuning, tiles.grid(), &tiles.work(unit), &(), &Clock::default()).unwrap()
+    super::count(kernel, tuning, tiles.grid(), &tiles.work(unit), &(), &Clock::default())
+        .unwrap()
+        .iter()
+        .sum()
 }
 
 fn count(matrix: &Matrix, kernel: Kernel, tuning: Tuning) -> u128 {
@@ -145,7 +148,7 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
     assert!(expected > u16::MAX.into(), "{expected}");
     for kernel in Kernel::available() {
         let count = super::count(kernel, Tuning::USUAL, &grid, &work, &(), &Clock::default());
-        assert_eq!(count, Ok(expected), "on {kernel}");
+        assert_eq!(count, Ok(vec![expected]), "on {kernel}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! How to count by colours.
 
+use super::sliding::Sliding;
 use crate::solver::setup::Solver;
 use crate::solver::work::{EVEN, Grid, ODD};
 
@@ -16,11 +17,22 @@ pub struct Tuning {
     pub ending_rows: Option<usize>,
     /// The value at which a counter is taken to be full.
     pub counter_limit: u16,
+    /// Whether the heavy colour must be counted on its own squares, and not on others with the same count.
+    pub keeps_places: bool,
 }
 
 impl Tuning {
-    pub const USUAL: Self =
-        Self { listed: EVEN, memory: 1 << 30, ending_rows: None, counter_limit: u16::MAX };
+    pub const USUAL: Self = Self {
+        listed: EVEN,
+        memory: 1 << 30,
+        ending_rows: None,
+        counter_limit: u16::MAX,
+        keeps_places: false,
+    };
+
+    pub fn sliding(&self, grid: &Grid) -> Option<Sliding> {
+        Sliding::of(grid).filter(|_| !self.keeps_places)
+    }
 
     /// A second opinion swaps the roles of the classes.
     pub fn of(solver: &Solver, grid: &Grid) -> Self {

@@ -15,6 +15,11 @@ impl Slot {
         assert!(number < SLOTS, "a prefix has no more masks than there are slots");
         Self(8 * number as u16)
     }
+
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        usize::from(self.0 / 8)
+    }
 }
 
 /// The extra masks keep neighbouring tables from falling on the same sets of the cache.

@@ -5,6 +5,7 @@ mod estimates;
 mod finds;
 mod numbering;
 mod samples;
+mod squares;
 mod streams;
 
 use proptest::prelude::*;

@@ -8,6 +8,8 @@ use crate::solver::random::Random;
 use crate::solver::term::Choice;
 use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
+const METHODS: [Choice; 3] = [Choice::Colours, Choice::Join, Choice::Search];
+
 fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
     let sampler = Sampler::by(choice, matrix);
     let weights = (0..sampler.plan().units())
@@ -34,12 +36,12 @@ fn draws(
 }
 
 #[test]
-fn both_methods_draw_uniformly() {
+fn all_methods_draw_uniformly() {
     let solver = solvers()[0];
     let centred = Matrix::full(9).with_queen(Square::new(4, 4));
     for matrix in [Matrix::full(8), Matrix::full(7), Matrix::full(10), centred] {
         let boards = oracle::solutions(&matrix, Tally::All);
-        for choice in [Choice::Join, Choice::Search] {
+        for choice in METHODS {
             let drawn =
                 draws(&solver, &weights(&solver, choice, &matrix), matrix.n(), 1, 0..100_000);
             let drawn =
@@ -52,7 +54,7 @@ fn both_methods_draw_uniformly() {
 #[test]
 fn a_draw_is_the_same_alone_and_among_others() {
     let solver = solvers()[0];
-    for choice in [Choice::Join, Choice::Search] {
+    for choice in METHODS {
         let weights = weights(&solver, choice, &Matrix::full(9));
         let together = draws(&solver, &weights, 9, 5, 0..40_000);
         for number in (0..40_000).step_by(397) {
@@ -83,10 +85,10 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn every_kernel_draws_the_same_solutions(matrix in matrices(10), seed: u64, joins: bool) {
+    fn every_kernel_draws_the_same_solutions(matrix in matrices(10), seed: u64, method in 0..METHODS.len()) {
         let boards = oracle::solutions(&matrix, Tally::All);
         let drawn = |solver: &Solver| {
-            let weights = weights(solver, if joins { Choice::Join } else { Choice::Search }, &matrix);
+            let weights = weights(solver, METHODS[method], &matrix);
             assert_eq!(weights.total(), boards.len() as u128);
             draws(solver, &weights, matrix.n(), seed, 0..boards.len().min(8) as u64)
         };
@@ -110,4 +112,21 @@ fn the_first_and_last_solution_of_each_shard_lead_to_it() {
             before += count;
         }
     }
+}
+
+#[test]
+fn large_boards_are_drawn_by_colours_with_each_square_as_often_as_it_is_used() {
+    let (solver, matrix, size) = (solvers()[0], Matrix::full(14), 20_000);
+    assert_eq!(Sampler::new(&Matrix::full(20)).plan().method(), "colours");
+    let weights = weights(&solver, Choice::Colours, &matrix);
+    let (mut seen, mut used) = (vec![0.0; 14 * 14], vec![0.0; 14 * 14]);
+    let boards = oracle::solutions(&matrix, Tally::All);
+    for (counts, boards) in
+        [(&mut seen, &draws(&solver, &weights, 14, 3, 0..size)), (&mut used, &boards)]
+    {
+        for (row, &column) in boards.iter().flat_map(|board| board.iter().enumerate()) {
+            counts[row * 14 + usize::from(column)] += size as f64 / boards.len() as f64;
+        }
+    }
+    assert!(seen.iter().zip(used).all(|(seen, mean)| (seen - mean).abs() < 4.5 * f64::sqrt(mean)));
 }

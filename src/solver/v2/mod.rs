@@ -48,6 +48,24 @@ pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
     vec![Term { weight, rough_seconds, method }]
 }
 
+/// `matrix` as it lies and with nothing subtracted, for answers that need the solutions themselves. None
+/// unless that suits it. Nothing stored rests on this.
+pub fn term_as_it_lies(choice: Choice, matrix: &Matrix) -> Option<Term> {
+    let settled = settle(matrix).filter(|_| matrix.n() <= Grid::MAX_N)?;
+    let least = if choice == Choice::Colours { 2 } else { SMALL_SIZE + 1 };
+    let grid = (Residue::of(&settled).size() >= least).then(|| Grid::new(settled))?;
+    let rough_seconds = cost::of_colours(&grid);
+    let is_chosen = match choice {
+        Choice::Cheapest => v1::terms_quicker_than(rough_seconds, matrix, 1).is_none(),
+        _ => choice == Choice::Colours,
+    };
+    is_chosen.then(|| Term {
+        weight: 1,
+        rough_seconds,
+        method: Method::Colours(Box::new(Tiles::new(grid))),
+    })
+}
+
 /// Rows and columns play different parts, so the transposed board may cost far less.
 fn cheaper_way_round(settled: &Matrix) -> (Grid, f64) {
     let [upright, transposed] = [Symmetry::IDENTITY, Symmetry::TRANSPOSE].map(|symmetry| {
