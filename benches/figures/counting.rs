@@ -17,10 +17,9 @@ use crate::support::{Home, Server};
 async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> EstimateResponse {
     let request = EstimateRequest {
         n: Some(n),
-        constraints: None,
         seed,
-        plan_version: 0,
         effort: shards.map(Effort::SampleSize),
+        ..Default::default()
     };
     server.queens().estimate(request).await.unwrap().into_inner()
 }

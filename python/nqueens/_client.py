@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """A best guess, and its 95% confidence interval."""
+    """A best guess, and its 95% confidence interval: 0 to infinity if none can be trusted."""
 
     value: float
     low: float
@@ -40,8 +40,8 @@ class Interval:
 @dataclass(frozen=True, slots=True)
 class Estimate:
     count: Interval
-    cpu_seconds: Interval
-    """What an exact count would take on one of the server's threads."""
+    cpu_seconds: Interval | None
+    """What an exact count would take on one of the server's threads. None if it is too large."""
     sample_size: int
     shards: int
 
@@ -347,13 +347,16 @@ class Client:
         blocked: Squares = (),
         excluded_diagonals: Diagonals = (),
         board: Position = None,
+        unique: bool = False,
+        double_check: bool = False,
         seed: int = 0,
         sample_size: int | None = None,
         time_budget: float | None = None,
     ) -> Estimate:
-        """The count and its cost, from `sample_size` shards or `time_budget` seconds of them."""
+        """The count and its cost, from a sample of `sample_size` or `time_budget` seconds."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = api.EstimateRequest(**posed, seed=unsigned("seed", seed))
+        request.unique, request.double_check = unique, double_check
         if sample_size is not None and time_budget is not None:
             raise invalid("give sample_size or time_budget, not both")
         if sample_size is not None:
@@ -362,7 +365,10 @@ class Client:
             request.time_budget.FromTimedelta(timedelta(seconds=time_budget))
         it = self._connection.call(self._queens.Estimate, request, api.EstimateResponse)
         count, seconds = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
-        return Estimate(count, seconds, it.sample_size, it.shards)
+        if (unique or double_check) and not it.method:
+            raise invalid("the server is too old to estimate with unique or double_check")
+        time = seconds if it.HasField("cpu_seconds") else None
+        return Estimate(count, time, it.sample_size, it.shards)
 
     def start_job(
         self,

@@ -1,16 +1,17 @@
 //! `nqueens audit`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::failure::Failure;
-use super::options::SolverOptions;
+use super::options::{self, SolverOptions};
 use super::{output, progress};
 use crate::files::part::describe_count;
 use crate::jobs::{self, CONFIDENCE, Recomputed, Selection};
 use crate::options::Options;
-use crate::solver::Tally;
+use crate::solver::{BalanceCheck, Interval, Tally};
 
 const DEFAULT_SAMPLE: usize = 20;
 /// Past this many, wrong units appear in the JSON alone.
@@ -19,7 +20,8 @@ const MAX_WRONG_SHOWN: usize = 20;
 #[derive(clap::Args)]
 #[command(mut_arg("checkpoint_interval", |argument| argument.hide(true)), after_help = "\
 It reads the problem and the plan from the files, checks their checksums and that they hold every unit,
-and recomputes some units by the second route of a double check. It opens no cache.
+tests their total and the plan's weights, and recomputes some units by the second route of a double
+check. It opens no cache.
 
 It exits with 3 if a value is wrong, or else with 2 if a part is missing, unfinished or damaged.
 
@@ -39,6 +41,9 @@ pub struct Audit {
     /// Recompute these units
     #[arg(long, value_name = "U", value_delimiter = ',')]
     unit: Vec<u32>,
+    /// Spend this long on the tests of the total, which makes the estimate tighter
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    time_budget: Option<Duration>,
     /// Print a JSON object
     #[arg(long)]
     json: bool,
@@ -54,7 +59,7 @@ impl Audit {
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)
             .map_err(Failure::other)?;
         let sample = self.sample.unwrap_or(if self.unit.is_empty() { DEFAULT_SAMPLE } else { 0 });
-        let selection = Selection { sample, seed, units: self.unit };
+        let selection = Selection { sample, seed, units: self.unit, time_budget: self.time_budget };
         let audit =
             progress::metered(|it| jobs::audit(&options, &self.files, selection, it)).await?;
         if self.json { print_json(&audit, seed) } else { print_table(&audit, seed) }?;
@@ -79,6 +84,26 @@ fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
     ];
     rows.extend(audit.faults.iter().map(|fault| ("fault", fault.clone())));
     rows.extend(audit.count.map(|count| ("their sum", count.to_string())));
+    if let Some(check) = audit.total_check.as_ref() {
+        let is_sound = check.fault.is_none();
+        rows.extend(
+            (is_sound && check.modulus > 1)
+                .then(|| ("congruence", format!("holds modulo {}", check.modulus))),
+        );
+        rows.extend(
+            (is_sound || check.estimate.is_some()).then(|| ("estimate", opinion(check.estimate))),
+        );
+        for &BalanceCheck { heavy_queens, claimed, estimate } in &check.balances {
+            let opinion = opinion(estimate);
+            rows.push((
+                "balance",
+                format!("{heavy_queens} heavy queens: {claimed}; the estimate {opinion}"),
+            ));
+        }
+    }
+    rows.extend(
+        (audit.weights_hold == Some(true)).then(|| ("weights", "pass their rehearsal".to_owned())),
+    );
     let recomputed = format!(
         "{} units by the second route on {kernel}, {sampled} of them drawn with --seed {seed}: {}",
         recomputed.len(),
@@ -99,13 +124,22 @@ fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
     output::print_table(&rows)
 }
 
+fn opinion(estimate: Option<Interval>) -> String {
+    estimate.map_or("has no opinion".to_owned(), |Interval { low, high, .. }| {
+        format!("gives {low:.4e} to {high:.4e}")
+    })
+}
+
 fn is_exhaustive(audit: &jobs::Audit) -> bool {
-    audit.recomputed.len() == audit.units_present
+    !audit.recomputed.is_empty() && audit.recomputed.len() == audit.units_present
 }
 
 fn ruled_out(audit: &jobs::Audit) -> String {
     let (units, percent) = (audit.units_present, 100.0 * CONFIDENCE);
     match audit.wrong_units_ruled_out() {
+        _ if audit.recomputed.is_empty() => {
+            "nothing about any unit, since none was recomputed".to_owned()
+        }
         _ if is_exhaustive(audit) => "any wrong unit in these files".to_owned(),
         Some(wrong) => {
             format!("{wrong} or more wrong units of {units}, with {percent}% confidence")
@@ -137,7 +171,9 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
             "witnesses": &*record.witnesses,
         })
     };
-    let is_sound = !is_wrong(audit);
+    let interval = |it: Interval| json!({"value": it.value, "low": it.low, "high": it.high});
+    let balance = |it: &BalanceCheck| json!({"heavy_queens": it.heavy_queens, "count": it.claimed.to_string(), "estimate": it.estimate.map(interval)});
+    let (is_sound, check) = (!is_wrong(audit), audit.total_check.as_ref());
     output::print(json!({
         "n": planned.query.matrix.n(),
         "unique": planned.query.tally == Tally::Unique,
@@ -146,6 +182,10 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
         "units_present": audit.units_present,
         "faults": audit.faults,
         "count": audit.count.map(|count| count.to_string()),
+        "modulus": check.map(|check| check.modulus as u64),
+        "estimate": check.and_then(|check| check.estimate).map(interval),
+        "balances": Vec::from_iter(check.iter().flat_map(|check| &check.balances).map(balance)),
+        "weights_hold": audit.weights_hold,
         "kernel": audit.kernel.name(),
         "seed": seed.to_string(),
         "sampled": audit.sampled,

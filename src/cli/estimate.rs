@@ -14,19 +14,26 @@ use crate::grpc::proto::{EstimateRequest, EstimateResponse, Interval};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It counts a random sample of shards, small pieces of the count, and scales up. The figures are estimates with 95%
-confidence intervals, and are never stored as counts.
+It estimates the count from a population of partial boards, and the time from a random sample of shards,
+small pieces of the count. The figures have 95% confidence intervals, where those can be trusted, and are
+never stored as counts.
 
 Examples:
-  nqueens estimate 20
+  nqueens estimate 100
   nqueens estimate 24 --time-budget 30s --json")]
 pub struct Estimate {
     #[command(flatten)]
     problems: ManyProblems,
-    /// Measure K shards [default: the server's choice]
+    /// Estimate the solutions up to symmetry
+    #[arg(long)]
+    unique: bool,
+    /// Estimate the time of a double-checked count
+    #[arg(long)]
+    double_check: bool,
+    /// Measure K shards, and run the population K / 4 times [default: the server's choice]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(2..))]
     sample_size: Option<u64>,
-    /// Measure as many shards as fit in this time, and at least two
+    /// Measure for this long
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     #[arg(conflicts_with = "sample_size")]
     time_budget: Option<Duration>,
@@ -55,35 +62,52 @@ impl Estimate {
         let budget = self.time_budget.map(TryInto::try_into).transpose();
         let budget =
             budget.map_err(|_| Failure::BadInput("--time-budget is too long".to_owned()))?;
-        posed.warn_of_unique();
         let request = EstimateRequest {
             n: posed.n(),
             constraints: posed.constraints(),
+            unique: self.unique || posed.unique,
+            double_check: self.double_check,
             seed: self.seed,
             plan_version: self.plan_version.unwrap_or_default(),
             effort: self.sample_size.map(Effort::SampleSize).or(budget.map(Effort::TimeBudget)),
         };
         let mut client = NQueensServiceClient::new(channel.clone());
         let response = while_waiting("measuring", client.estimate(request)).await?.into_inner();
+        // A server that gives no method ignores both options.
+        if response.method.is_empty() && (self.unique || posed.unique || self.double_check) {
+            return Err(Failure::other(
+                "the server is too old for --unique and --double-check here",
+            ));
+        }
         if self.json {
             return json::print_answer(posed, "EstimateResponse", &response);
         }
-        let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel } = response;
-        let (count, time) =
-            count.zip(cpu_seconds).ok_or_else(|| malformed("it has no interval"))?;
+        let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel, method } = response;
+        let count = count.ok_or_else(|| malformed("it has no interval"))?;
         let mut rows = Vec::from_iter(posed.label.clone().map(|label| ("problem", label)));
-        rows.extend([
-            ("estimated count", describe(count, rounded)),
-            ("estimated CPU time", describe(time, human_seconds)),
-            ("sample", format!("{sample_size} of {shards} shards, timed on the {kernel} kernel")),
-        ]);
+        rows.push(("estimated count", describe(count, rounded)));
+        let time = cpu_seconds.map(|time| describe(time, human_seconds));
+        rows.push((
+            "estimated CPU time",
+            time.unwrap_or("none: no method counts so large a board".to_owned()),
+        ));
+        rows.push(("sample", match &*method {
+            "count" => format!("the whole count, timed on the {kernel} kernel"),
+            "population" if shards == 0 => "a population".to_owned(),
+            "population" => format!("a population, and {sample_size} of {shards} shards, timed on the {kernel} kernel"),
+            _ => format!("{sample_size} of {shards} shards, timed on the {kernel} kernel"),
+        }));
         output::print_table(&rows)
     }
 }
 
 fn describe(interval: Interval, show: fn(f64) -> String) -> String {
     let [value, low, high] = [interval.value, interval.low, interval.high].map(show);
-    format!("{value} (95% interval: {low} to {high})")
+    if interval.high.is_finite() {
+        format!("{value} (95% interval: {low} to {high})")
+    } else {
+        format!("{value} (too little is known for an interval)")
+    }
 }
 
 /// Few digits, so that an estimate is not mistaken for a count.

@@ -20,6 +20,8 @@ pub enum Failure {
     Unanswered(String),
     /// Nothing more can be done.
     Fatal(String),
+    /// A total has failed its tests.
+    Wrong(String),
     /// A signal stopped the command.
     Interrupted,
     /// All has been said, and this exit status remains.
@@ -42,6 +44,7 @@ impl Failure {
             Self::BadInput(message) => Self::BadInput(rewrite(message)),
             Self::Unanswered(message) => Self::Unanswered(rewrite(message)),
             Self::Fatal(message) => Self::Fatal(rewrite(message)),
+            Self::Wrong(message) => Self::Wrong(rewrite(message)),
             Self::Interrupted | Self::Reported(_) => self,
         }
     }
@@ -57,6 +60,7 @@ impl Failure {
         let (message, status) = match self {
             Self::BadInput(message) => (message, BAD_INPUT),
             Self::Unanswered(message) | Self::Fatal(message) => (message, FAILED),
+            Self::Wrong(message) => (message, FOUND_WRONG),
             Self::Interrupted => ("interrupted".to_owned(), FAILED),
             Self::Reported(status) => return status,
         };

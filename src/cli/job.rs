@@ -17,7 +17,7 @@ use crate::grpc::proto::{
     self, CancelJobRequest, CreateJobRequest, DeleteJobRequest, ExportJobRequest, GetJobRequest,
     JobState, ListJobsRequest, Provenance, ResumeJobRequest, WatchJobRequest,
 };
-use crate::values::JobWorkers;
+use crate::values::{JobWorkers, Reason};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -182,6 +182,9 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
     match (job.state(), &job.error) {
         (JobState::Done, _) if as_json => Ok(()),
         (JobState::Done, _) => output::print(job.count),
+        (_, Some(error)) if error.reason == Reason::CheckFailed.name() => {
+            Err(Failure::Wrong(format!("the job failed: {}", error.message)))
+        }
         (_, Some(error)) => Err(Failure::Fatal(format!("the job failed: {}", error.message))),
         _ => Err(Failure::Fatal(format!("the job is {}, and has no count", state(&job)))),
     }

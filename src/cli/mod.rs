@@ -1,5 +1,5 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
-//! `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
+//! `status`, `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
 
 mod allocator;
 mod audit;
@@ -32,6 +32,7 @@ mod progress;
 mod serve;
 mod signals;
 mod slips;
+mod status;
 mod worker;
 
 use std::process::ExitCode;
@@ -54,8 +55,8 @@ Examples:
   nqueens batch problems.csv > out.csv  a count for each row
   nqueens serve                         the same over gRPC
 
-Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if `check` or `audit` finds
-a fault, 1 for any other failure.";
+Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if a board, a unit or a
+total is found wrong, 1 for any other failure.";
 
 /// Counts, lists and finds solutions of the n-queens problem, here or on a server
 #[derive(Parser)]
@@ -83,7 +84,7 @@ enum Command {
     Sample(boards::Sample),
     /// Show how many solutions have a queen on each square
     Heatmap(heatmap::Heatmap),
-    /// Estimate a count and the time it would take, from a sample
+    /// Estimate a count and the time it would take, for n up to 200
     Estimate(estimate::Estimate),
     /// Count every row of a CSV or JSON Lines file
     Batch(batch::Batch),
@@ -99,6 +100,8 @@ enum Command {
     Cache(cache::Cache),
     /// Compute one part of a count into a file, with no server
     Part(part::Part),
+    /// Say how far the files of some parts have come, and which parts are still needed
+    Status(status::Status),
     /// Add up the files of all parts, and store the count in the cache
     Merge(part::Merge),
     /// Check the files of a count, and recompute a sample of their units
@@ -127,6 +130,7 @@ impl Command {
             Self::Audit(command) => command.run().await,
             Self::Cache(command) => command.run().await,
             Self::Part(command) => command.run().await,
+            Self::Status(command) => command.run(),
             Self::Merge(command) => command.run().await,
             Self::Bench(command) => command.run(),
             Self::Completions { shell } => print_completions(shell),

@@ -46,7 +46,8 @@ pub struct Part {
 #[derive(clap::Args)]
 #[command(after_help = "\
 It prints the count, or names every part that is missing, unfinished, damaged or of another count.
-A part that is given twice counts once.")]
+A part that is given twice counts once. If the total fails its congruences or is far from an independent
+estimate, it is not stored or printed, and the exit status is 3.")]
 pub struct Merge {
     /// The files that `part` or `job export` wrote
     #[arg(value_name = "FILE", required = true)]
@@ -87,19 +88,25 @@ impl Part {
 impl Merge {
     pub async fn run(self) -> Result<(), Failure> {
         let engine = Engine::open(&self.options.resolve()?)?;
-        let merged = jobs::merge(&engine.cache, self.files).await;
+        let merged = jobs::merge(&engine.cache, &engine.compute, self.files).await;
         engine.close().await;
-        let merged = merged.map_err(|error| match error.reason {
+        let merged = merged.map_err(|error| {
+            match error.reason {
+            Reason::CheckFailed => Failure::Wrong(error.to_string()),
             Reason::CacheConflict => error.advising(
                 "`nqueens audit` looks for a wrong unit. For a fresh count, run every part again \
                  into new files, or start a job, or run `nqueens count` with --recompute",
-            ),
-            _ => error,
+            ).into(),
+            _ => error.into(),
+        }
         });
-        let Standing { entry, is_repeat } = merged?;
+        let jobs::Merged { standing: Standing { entry, is_repeat }, is_estimated } = merged?;
+        if !is_estimated {
+            output::note("note: an independent estimate has no opinion of this total");
+        }
         if is_repeat {
             output::note(
-                "note: some of these runs have been counted before, so they confirm nothing",
+                "note: some of these runs may have been counted before, so they confirm nothing",
             );
         }
         output::print(entry.count)

@@ -61,12 +61,16 @@ pub async fn metered<Work: Future>(
 
 /// The share that is done. It is rounded down, so that 100% means all.
 pub fn percentage(progress: &Progress) -> String {
-    let tenths = progress.units_done.saturating_mul(1000) / progress.units_total.max(1);
+    let Progress { units_done, units_total, units_in_progress, .. } = *progress;
+    let most = if units_done < units_total { 999 } else { 1000 };
+    let tenths =
+        ((units_done as f64 + units_in_progress) * 1000.0 / units_total.max(1) as f64) as u64;
+    let tenths = tenths.min(most);
     format!("{}.{}%", tenths / 10, tenths % 10)
 }
 
 pub fn describe(progress: &Progress) -> String {
-    let Progress { units_done, units_total, units_per_second, time_left } = *progress;
+    let Progress { units_done, units_total, units_per_second, time_left, .. } = *progress;
     let mut text = format!("{}, {units_done} of {units_total} units", percentage(progress));
     if let Some(Ok(left)) = time_left.filter(|_| units_done < units_total).map(Duration::try_from) {
         text += &format!(", {units_per_second:.2} a second, {} left", HumanDuration(left));

@@ -1,4 +1,4 @@
-//! Requests to stop: Ctrl-C, and the SIGTERM of service managers and batch schedulers. And SIGHUP,
+//! Requests to stop: Ctrl-C, and the SIGTERM or SIGUSR1 of service managers and batch schedulers. And SIGHUP,
 //! which asks a server to read its files again.
 
 use futures::{Stream, stream};
@@ -12,8 +12,10 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
 
     let mut interrupt = signal(SignalKind::interrupt()).map_err(Failure::other)?;
     let mut terminate = signal(SignalKind::terminate()).map_err(Failure::other)?;
+    let mut warning = signal(SignalKind::user_defined1()).map_err(Failure::other)?;
     Ok(async move {
         tokio::select! {
+            _ = warning.recv() => {}
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }

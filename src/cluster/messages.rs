@@ -3,6 +3,7 @@
 pub use self::generated::{Report, RollCall, Status, Task, UnitResult};
 use crate::solver::{Kernel, PlanVersion};
 use crate::values::provenance::PROGRAM_VERSION;
+use crate::values::{PartialRun, StoredRun};
 
 mod generated {
     tonic::include_proto!("nqueens.cluster.v1");
@@ -40,6 +41,15 @@ pub fn as_refusal(mut reason: String) -> String {
         reason.pop();
     }
     reason
+}
+
+pub fn encode_runs(runs: &[PartialRun]) -> Vec<Vec<u8>> {
+    runs.iter().map(|run| prost::Message::encode_to_vec(&StoredRun::from(run))).collect()
+}
+
+/// One that is malformed costs only its work.
+pub fn decode_runs(runs: &[Vec<u8>]) -> impl Iterator<Item = PartialRun> {
+    runs.iter().filter_map(|bytes| <StoredRun as prost::Message>::decode(&**bytes).ok()?.read())
 }
 
 fn require(holds: bool, fault: &'static str) -> Result<(), &'static str> {
@@ -107,7 +117,7 @@ impl Status {
             plan_version: PlanVersion::ALL[0].number(),
             plan_versions: PlanVersion::ALL.map(PlanVersion::number).into(),
             threads: threads as u32,
-            refusal: String::new(),
+            ..Self::default()
         }
     }
 

@@ -23,6 +23,8 @@ pub use dispatcher::{Attempt, Dispatcher, Event, Receipt};
 pub use error::BrokerError;
 #[cfg(any(fuzzing, test))]
 pub use messages::{Checked, RollCall};
-pub use messages::{MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult};
+pub use messages::{
+    MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult, decode_runs, encode_runs,
+};
 pub use settings::{Namespace, Settings};
 pub use worker::{Outcome, work};

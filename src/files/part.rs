@@ -1,5 +1,5 @@
 //! A part file: a header that names a count and a share of its units, and a line for each finished
-//! unit. Lines are salted with the header's checksum, so they belong to this part alone.
+//! unit. An unfinished part also has lines of partial runs, of which the last counts. Lines are salted with the header's checksum, so they belong to this part alone.
 
 use std::io::BufRead;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::Grid;
 use super::lines::{self, NO_SALT, Reader};
 use crate::solver::Tally;
-use crate::values::{AttemptId, Checksum, CountQuery, UnitRecord, Witness};
+use crate::values::{AttemptId, Checksum, CountQuery, PartialRun, StoredRun, UnitRecord, Witness};
 
 const FORMAT: &str = "nqueens-part";
 const VERSION: u32 = 1;
@@ -26,7 +26,7 @@ pub struct Header {
     pub units: u32,
     pub index: u32,
     pub of: u32,
-    double_check: bool,
+    pub double_check: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +41,11 @@ struct Line {
     spot_checked: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rejected_values: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PartialLine {
+    partial: Vec<StoredRun>,
 }
 
 impl Header {
@@ -98,6 +103,37 @@ impl Header {
         )
     }
 
+    /// The options of `nqueens part` that gave this header, where they differ from those of `other`.
+    pub fn options_unlike(&self, other: &Self) -> Vec<String> {
+        let flag =
+            |name: &str, is_given| if is_given { name.to_owned() } else { format!("no {name}") };
+        let options = [
+            (self.n != other.n, format!("n = {}", self.n)),
+            (self.n == other.n && self.matrix != other.matrix, "other constraints".to_owned()),
+            (self.unique != other.unique, flag("--unique", self.unique)),
+            (self.double_check != other.double_check, flag("--double-check", self.double_check)),
+            (
+                self.plan_version != other.plan_version,
+                format!("--plan-version {}", self.plan_version),
+            ),
+            (self.index != other.index, format!("--index {}", self.index)),
+            (self.of != other.of, format!("--of {}", self.of)),
+        ];
+        let unlike = Vec::from_iter(options.into_iter().filter(|it| it.0).map(|it| it.1));
+        if unlike.is_empty() { vec!["another numbering of units".to_owned()] } else { unlike }
+    }
+
+    /// The line for `partials` in a file with this header.
+    pub fn partial_bytes(&self, partials: &[PartialRun]) -> Vec<u8> {
+        let (salt, mut bytes) = (lines::write(&mut Vec::new(), self, NO_SALT), Vec::new());
+        lines::write(
+            &mut bytes,
+            &PartialLine { partial: partials.iter().map(StoredRun::from).collect() },
+            salt,
+        );
+        bytes
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         lines::write(&mut bytes, self, NO_SALT);
@@ -149,6 +185,7 @@ fn owner(unit: u32, of: u32) -> u32 {
 pub struct Contents {
     pub header: Header,
     pub records: Vec<UnitRecord>,
+    pub partials: Vec<PartialRun>,
     /// What is wrong with the first damaged line. A last line that a crash cut short is no damage.
     pub damage: Option<String>,
 }
@@ -166,12 +203,17 @@ pub fn read(source: impl BufRead) -> Result<Contents, String> {
     if header.index >= header.of || header.n != header.matrix.0.n() {
         return Err("its header is impossible".to_owned());
     }
-    let mut contents = Contents { header, records: Vec::new(), damage: None };
+    let mut contents = Contents { header, records: Vec::new(), partials: Vec::new(), damage: None };
     while lines.advance().map_err(|error| error.to_string())? {
         match contents.record(&lines, salt) {
             Ok(record) => contents.records.push(record),
-            Err(fault) if lines.is_whole() => drop(contents.damage.get_or_insert(fault)),
-            Err(_) => {}
+            Err(fault) => match lines.parse::<PartialLine>(salt) {
+                Ok((line, _)) => {
+                    contents.partials = line.partial.iter().filter_map(StoredRun::read).collect()
+                }
+                Err(_) if lines.is_whole() => drop(contents.damage.get_or_insert(fault)),
+                Err(_) => {}
+            },
         }
     }
     Ok(contents)

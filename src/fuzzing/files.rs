@@ -55,7 +55,7 @@ pub fn part(bytes: &[u8]) {
         path
     };
     let files = Vec::from_iter(bytes.splitn(4, |&byte| byte == 0).enumerate().map(write));
-    if let Err(error) = RUNTIME.block_on(merge(&engine.cache, files)) {
+    if let Err(error) = RUNTIME.block_on(merge(&engine.cache, &engine.compute, files)) {
         use Reason::{CacheConflict, CheckFailed, InvalidPart};
         assert!(matches!(error.reason, InvalidPart | CheckFailed | CacheConflict), "{error}");
     }

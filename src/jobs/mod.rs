@@ -11,7 +11,9 @@ mod worker;
 pub use coordinator::Cluster;
 #[cfg(any(fuzzing, test))]
 pub use coordinator::fuzzing::hear_anything;
-pub use parts::{Audit, CONFIDENCE, Part, Recomputed, Selection, audit, merge, run_part};
+pub use parts::{
+    Audit, CONFIDENCE, Merged, Part, Recomputed, Selection, Status, audit, merge, run_part, status,
+};
 pub use runner::JobRunner;
 pub use table::{JobCounts, JobExport, Jobs};
 pub use worker::run_worker;

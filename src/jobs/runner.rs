@@ -12,7 +12,7 @@ use super::coordinator::{Cluster, Coordinator};
 use super::lease;
 use super::table::{Jobs, POLL_PERIOD, query_of};
 use crate::answers::Cache;
-use crate::runs::{Checkpoints, Compute};
+use crate::runs::{Checkpoints, Compute, checked_total};
 use crate::shutdown::Shutdown;
 use crate::solver::PlanVersion;
 use crate::store::{JobRow, Store};
@@ -129,7 +129,7 @@ impl JobRunner {
             self.jobs.set_workers(id, workers).await;
         }
 
-        let save = |records, progress| self.jobs.advance(id, records, progress);
+        let save = |saved, progress| self.jobs.advance(id, saved, progress);
         let stop = async {
             self.shutdown.signal.run_until_cancelled(self.hold_lease(id)).await;
         };
@@ -148,7 +148,18 @@ impl JobRunner {
             let threads = &mut run.on_threads(&self.compute.pool.background_share());
             run.complete(threads, interval, save, unwatched, stop).await?;
         }
-        let count = self.checkpoints.total(&job.checkpoint(), &run, &planned.plan).await?;
+        // A job that fails here keeps its records, so that they can be audited.
+        let (solver, share) = (self.compute.solver, self.compute.pool.share(&Caller::local()));
+        let checked = self.shutdown.signal.run_until_cancelled(checked_total(
+            solver,
+            &share,
+            &planned,
+            &run.ledger,
+        ));
+        let (count, is_estimated) = checked.await.ok_or_else(Error::shutting_down)??;
+        if !is_estimated {
+            tracing::info!(job = id, "an independent estimate has no opinion of the total");
+        }
         self.cache.store_count(&planned.query.key, count).await
     }
 

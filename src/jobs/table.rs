@@ -15,8 +15,8 @@ use crate::solver::{PlanVersion, Tally};
 use crate::store::{JobRow, Store};
 use crate::values::provenance::{HOST, now_unix_ms};
 use crate::values::{
-    Caller, CountQuery, Error, Job, JobState, JobWorkers, Owner, PlannedCount, Progress, Quota,
-    Reason, UnitRecord,
+    Caller, CountQuery, Entry, Error, Job, JobState, JobWorkers, Owner, PlannedCount, Progress,
+    Quota, Reason, Saved, Standing, UnitRecord,
 };
 
 /// How often the cache is read for changes that another process made.
@@ -137,6 +137,7 @@ impl Jobs {
             first_host: None,
             units_total: planned.plan.units(),
             units_done: 0,
+            units_in_progress: 0.0,
             units_per_second: 0.0,
             state: JobState::Queued,
             cluster: Default::default(),
@@ -146,9 +147,9 @@ impl Jobs {
 
     /// A cancelled or failed job goes on from its checkpoint, and keeps its owner.
     pub async fn resume(&self, id: &str) -> Result<Job, Error> {
-        match self.get(id)? {
+        match sound(self.store.job(id)?, id)? {
             job if job.can_resume() => self.queue(job).await,
-            job => Ok(job),
+            job => Ok(self.as_it_stands(job)),
         }
     }
 
@@ -161,11 +162,29 @@ impl Jobs {
         };
         let job = self.store.create_job(job, admit).await??;
         self.created.notify_one();
-        Ok(job)
+        Ok(self.as_it_stands(job))
     }
 
     pub fn get(&self, id: &str) -> Result<Job, Error> {
-        sound(self.store.job(id)?, id)
+        Ok(self.as_it_stands(sound(self.store.job(id)?, id)?))
+    }
+
+    /// A finished job shows as failed while the cache disputes its count, or once that is overruled.
+    fn as_it_stands(&self, job: Job) -> Job {
+        let JobState::Done { count, provenance } = &job.state else { return job };
+        let fault = || {
+            let key = query_of(&job.problem, job.unique, job.double_check).ok()?.key;
+            let stored = self.store.look_up(std::iter::once(&key)).ok()?.pop()??;
+            Standing::new(stored)
+                .seen_by(&Entry::of_count(count.parse().ok()?, provenance.clone()))
+                .err()
+        };
+        match fault() {
+            Some(Error { reason, message, .. }) => {
+                Job { state: JobState::Failed { reason: reason.name(), message }, ..job }
+            }
+            None => job,
+        }
     }
 
     /// Damaged jobs are left out: a check of the cache names them.
@@ -174,7 +193,10 @@ impl Jobs {
         let has_more = rows.len() > size as usize;
         rows.truncate(size as usize);
         let next = rows.last().filter(|_| has_more).map(|row| row.position);
-        let jobs = rows.into_iter().filter_map(|row| Some((row.position, row.job?))).collect();
+        let jobs = rows
+            .into_iter()
+            .filter_map(|row| Some((row.position, self.as_it_stands(row.job?))))
+            .collect();
         Ok(JobPage { jobs, next })
     }
 
@@ -197,7 +219,7 @@ impl Jobs {
     pub async fn cancel(&self, id: &str) -> Result<Job, Error> {
         let row = self.store.cancel_job(id.to_owned()).await?;
         self.changed.send_replace(());
-        sound(row, id)
+        Ok(self.as_it_stands(sound(row, id)?))
     }
 
     pub async fn delete(&self, id: &str) -> Result<(), Error> {
@@ -216,7 +238,7 @@ impl Jobs {
         let job = self.get(id)?;
         let checkpoint = job.checkpoint();
         let records = self.store.blocking(move |store| {
-            let mut records = store.load_checkpoint(&checkpoint)?;
+            let mut records = store.load_checkpoint(&checkpoint)?.records;
             keep_distinct(&mut records);
             Ok(records)
         });
@@ -262,11 +284,10 @@ impl Jobs {
     pub(super) async fn advance(
         &self,
         id: &str,
-        records: Vec<UnitRecord>,
+        saved: Saved,
         progress: Progress,
     ) -> Result<(), Error> {
-        let Progress { done, units_per_second, .. } = progress;
-        self.store.advance_job(id.to_owned(), records, done, units_per_second).await?;
+        self.store.advance_job(id.to_owned(), saved, progress).await?;
         self.changed.send_replace(());
         Ok(())
     }

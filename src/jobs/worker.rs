@@ -10,7 +10,7 @@ use crate::pool::{Load, Share};
 use crate::runs::Routes;
 use crate::solver::{PlanVersion, Solver, Tally};
 use crate::values::provenance::this_process;
-use crate::values::{Caller, CountQuery, Error, PlannedCount, Reason, Route, UnitRecord};
+use crate::values::{Caller, CountQuery, Error, Partials, PlannedCount, Reason, Route, UnitRecord};
 
 /// Enough for every running job of a few servers.
 const PLANS_KEPT: usize = 32;
@@ -35,7 +35,12 @@ pub async fn run_worker(
     let broker = Broker::connect(broker)?;
     tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
     let runner = TaskRunner::new(solver, pool.share(&Caller::local()));
-    let worked = cluster::work(broker, status, move |task| runner.clone().compute(task), stop);
+    let worked = cluster::work(
+        broker,
+        status,
+        move |task, partials| runner.clone().compute(task, partials),
+        stop,
+    );
     worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
 }
 
@@ -44,11 +49,13 @@ impl TaskRunner {
         Arc::new(Self { solver, share, plans: Mutex::default() })
     }
 
-    pub async fn compute(self: Arc<Self>, task: Task) -> Outcome {
-        self.try_to_compute(task).await.unwrap_or_else(|error| Outcome::Refused(error.message))
+    pub async fn compute(self: Arc<Self>, task: Task, partials: Partials) -> Outcome {
+        self.try_to_compute(task, partials)
+            .await
+            .unwrap_or_else(|error| Outcome::Refused(error.message))
     }
 
-    async fn try_to_compute(&self, task: Task) -> Result<Outcome, Error> {
+    async fn try_to_compute(&self, task: Task, partials: Partials) -> Result<Outcome, Error> {
         let is_countable = |it: &Matrix| Uncountable::check(it.n() as i64, !it.is_full()).is_ok();
         let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(is_countable) else {
             return Ok(Outcome::Malformed("it has no board that can be counted"));
@@ -66,8 +73,9 @@ impl TaskRunner {
             return Ok(Outcome::Malformed("its units are not the job's"));
         }
         let route = Route::second_if(task.second_route);
-        let routes = Arc::new(Routes::new(self.solver, &plan, task.double_check));
-        let runs = routes.run_all(&self.share, route, task.units()).await?;
+        let mut routes = Routes::new(self.solver, &plan, task.double_check);
+        (routes.attempt, routes.partials) = (task.sitting.into(), partials);
+        let runs = Arc::new(routes).run_all(&self.share, route, task.units()).await?;
         let result = |run: &UnitRecord| {
             UnitResult::new(run.value, run.cpu_microseconds.cast_unsigned(), run.spot_checked)
         };

@@ -14,7 +14,7 @@ mod sending;
 mod stream;
 
 pub use count::{BatchItem, Counts};
-pub use estimate::{Effort, Estimates};
+pub use estimate::{Effort, EstimateQuery, Estimates};
 pub use find::{FindQuery, Finds, Found, Verdict};
 pub use heat_map::HeatMaps;
 pub use limits::CallLimits;

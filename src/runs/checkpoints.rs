@@ -8,7 +8,7 @@ use super::count_run::CountRun;
 use super::routes::Routes;
 use crate::solver::{Plan, PlanVersion};
 use crate::store::Store;
-use crate::values::{Caller, CheckpointId, CountQuery, Entry, Error, PlannedCount, UnitRecord};
+use crate::values::{Caller, CheckpointId, CountQuery, Entry, Error, PlannedCount, Saved};
 
 #[derive(Clone)]
 pub struct Checkpoints {
@@ -29,8 +29,8 @@ impl Checkpoints {
         let routes = Routes::new(self.compute.solver, &count.plan, count.query.double_check);
         let (id, units, finished) = (id.clone(), count.plan.units(), self.compute.units.clone());
         let resume = move |store: &Store| {
-            let records = store.load_checkpoint(&id).inspect_err(|it| tracing::error!("{it}"));
-            Ok(CountRun::resume(routes, 0..units, records.unwrap_or_default(), finished))
+            let saved = store.load_checkpoint(&id).inspect_err(|it| tracing::error!("{it}"));
+            Ok(CountRun::resume(routes, 0..units, saved.unwrap_or_default(), finished))
         };
         let run = self.store.blocking(resume).await?;
         self.compute.resumed_units.inc_by(run.ledger.units().into());
@@ -38,8 +38,8 @@ impl Checkpoints {
     }
 
     /// A direct count goes on even if its checkpoint cannot be written.
-    pub async fn save(&self, id: &CheckpointId, records: Vec<UnitRecord>) {
-        if let Err(error) = self.store.extend_checkpoint(id.clone(), records).await {
+    pub async fn save(&self, id: &CheckpointId, saved: Saved) {
+        if let Err(error) = self.store.extend_checkpoint(id.clone(), saved).await {
             tracing::error!("a checkpoint was not stored: {error}");
         }
     }

@@ -12,7 +12,10 @@ use super::ledger::{Ledger, keep_distinct};
 use super::routes::Routes;
 use super::source::{Finding, Source, Threads};
 use crate::pool::Share;
-use crate::values::{Count, Error, Progress, UnitRecord};
+use crate::values::{Count, Error, PartialRun, Partials, Progress, Saved, UnitRecord};
+
+/// How often progress is shown while no unit ends.
+const PROGRESS_PERIOD: Duration = Duration::from_millis(500);
 
 /// The values that earlier attempts left, by unit.
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub struct Past {
     pub settled: Vec<(u32, i128)>,
     /// Those of the units whose records disagree.
     pub disputed: Vec<(u32, i128)>,
+    /// The runs that they left unfinished. This attempt keeps its own here too.
+    pub partials: Partials,
 }
 
 /// One attempt at a count. It lasts until every unit is done, or until it is stopped.
@@ -32,6 +37,8 @@ pub struct CountRun {
     routes: Arc<Routes>,
     pending: Arc<[u32]>,
     done_before: u32,
+    in_progress_before: f64,
+    saved_partials: Vec<PartialRun>,
     began: Instant,
     finished: Counter,
 }
@@ -40,9 +47,9 @@ impl CountRun {
     /// A run of those of `units` that `records` lack. `records` are of those units alone. Each
     /// unit that it finishes is added to `finished`.
     pub fn resume(
-        routes: Routes,
+        mut routes: Routes,
         units: impl Iterator<Item = u32>,
-        mut records: Vec<UnitRecord>,
+        Saved { mut records, partials }: Saved,
         finished: Counter,
     ) -> Self {
         let claim = |record: &UnitRecord| (record.unit, record.value);
@@ -54,14 +61,22 @@ impl CountRun {
             tracing::error!(unit, "the records of a unit disagree, so it will be computed again");
         }
         let is_pending = |unit: &u32| records.binary_search_by_key(unit, |it| it.unit).is_err();
-        let mut ledger = Ledger::of(&routes.plan);
-        records.iter().for_each(|record| ledger.add(record));
+        let ledger = Ledger::of(&routes.plan, &records);
+        let pending: Arc<[u32]> = units.filter(is_pending).collect();
+        // The run of a disputed unit may be the one at fault.
+        let may_go_on = |run: &PartialRun| {
+            pending.binary_search(&run.unit).is_ok() && disputed.iter().all(|it| it.0 != run.unit)
+        };
+        let partials: Partials = partials.into_iter().filter(may_go_on).collect();
+        routes.partials = partials.clone();
         Self {
             ledger,
+            in_progress_before: partials.units(routes.double_check),
+            saved_partials: partials.all(),
             unsaved: Vec::new(),
-            past: Past { settled: records.iter().map(claim).collect(), disputed },
+            past: Past { settled: records.iter().map(claim).collect(), disputed, partials },
             routes: Arc::new(routes),
-            pending: units.filter(is_pending).collect(),
+            pending,
             done_before: records.len() as u32,
             began: Instant::now(),
             finished,
@@ -78,12 +93,23 @@ impl CountRun {
     }
 
     pub fn progress(&self) -> Progress {
-        let done_now = self.ledger.units() - self.done_before;
+        let in_progress = self.past.partials.units(self.routes.double_check);
+        let done_now = f64::from(self.ledger.units() - self.done_before) + in_progress
+            - self.in_progress_before;
         Progress {
             done: self.ledger.units(),
+            in_progress,
             total: self.done_before + self.pending.len() as u32,
-            units_per_second: f64::from(done_now) / self.began.elapsed().as_secs_f64().max(1e-6),
+            units_per_second: done_now.max(0.0) / self.began.elapsed().as_secs_f64().max(1e-6),
         }
+    }
+
+    /// What has changed since this was last called. None if nothing has.
+    pub fn take_unsaved(&mut self) -> Option<Saved> {
+        let partials = self.past.partials.all();
+        let has_moved = std::mem::replace(&mut self.saved_partials, partials.clone()) != partials;
+        (has_moved || !self.unsaved.is_empty())
+            .then(|| Saved { records: std::mem::take(&mut self.unsaved), partials })
     }
 
     /// The pending units, from this machine's threads.
@@ -92,25 +118,28 @@ impl CountRun {
     }
 
     /// Like `work`, and then saves the rest, however the work ended.
-    pub async fn complete<Saved: Future<Output = Result<(), Error>>>(
+    pub async fn complete<Saving: Future<Output = Result<(), Error>>>(
         &mut self,
         source: &mut impl Source,
         interval: Duration,
-        save: impl Fn(Vec<UnitRecord>, Progress) -> Saved,
+        save: impl Fn(Saved, Progress) -> Saving,
         progress: &watch::Sender<Progress>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
         let outcome = self.work(source, interval, &save, progress, stop).await;
-        save(std::mem::take(&mut self.unsaved), self.progress()).await.and(outcome)
+        let partials = self.past.partials.all();
+        save(Saved { records: std::mem::take(&mut self.unsaved), partials }, self.progress())
+            .await
+            .and(outcome)
     }
 
-    /// Gets the pending units from `source`, and every `interval` hands the new records to `save`
+    /// Gets the pending units from `source`, and every `interval` hands what is new to `save`
     /// while the work goes on. The records since the last `save` are left in `unsaved`.
-    pub async fn work<Saved: Future<Output = Result<(), Error>>>(
+    pub async fn work<Saving: Future<Output = Result<(), Error>>>(
         &mut self,
         source: &mut impl Source,
         interval: Duration,
-        save: impl Fn(Vec<UnitRecord>, Progress) -> Saved,
+        save: impl Fn(Saved, Progress) -> Saving,
         progress: &watch::Sender<Progress>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
@@ -126,12 +155,14 @@ impl CountRun {
                         let Some(findings) = findings? else { return Ok(()) };
                         findings.into_iter().for_each(|finding| self.enter(finding));
                     }
-                    () = &mut due, if saving.is_empty() && !self.unsaved.is_empty() => {
-                        let saved = save(std::mem::take(&mut self.unsaved), self.progress());
-                        let once_saved = source.once_saved();
-                        saving.push(saved.map_ok(|()| once_saved()));
+                    () = &mut due, if saving.is_empty() => {
+                        if let Some(unsaved) = self.take_unsaved() {
+                            let (saved, once_saved) = (save(unsaved, self.progress()), source.once_saved());
+                            saving.push(saved.map_ok(|()| once_saved()));
+                        }
                         due.set(tokio::time::sleep(interval));
                     }
+                    () = tokio::time::sleep(PROGRESS_PERIOD) => {}
                     Some(saved) = saving.next() => saved?,
                 }
             }
@@ -159,6 +190,7 @@ impl CountRun {
                 record
             }
         };
+        self.past.partials.forget(record.unit);
         self.unsaved.push(record);
     }
 }

@@ -1,11 +1,12 @@
 //! Turns runs of units, which may come twice, late or wrong, into one value for each unit.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::count_run::Past;
 use super::double_check::{DoubleCheck, Step};
 use super::source::Finding;
-use crate::values::{Error, Route, UnitRecord};
+use crate::values::{Error, PartialRun, Partials, Route, UnitRecord};
 
 pub struct Judge {
     double_check: bool,
@@ -14,6 +15,7 @@ pub struct Judge {
     unsummed: usize,
     /// The units that wait for their two routes to agree.
     open: HashMap<u32, DoubleCheck>,
+    partials: Partials,
     /// How many runs repeated an earlier one, and agreed with it.
     pub repeats: u64,
 }
@@ -34,7 +36,7 @@ impl Judge {
         }
         let unsummed = summed.iter().filter(|value| value.is_none()).count();
         let open = past.disputed.iter().map(|&(unit, _)| (unit, DoubleCheck::default())).collect();
-        Self { double_check, summed, unsummed, open, repeats: 0 }
+        Self { double_check, summed, unsummed, open, partials: past.partials.clone(), repeats: 0 }
     }
 
     pub fn units(&self) -> u32 {
@@ -56,7 +58,35 @@ impl Judge {
     }
 
     /// Takes a record of one run. It fails if the unit's runs have disagreed too often.
-    pub fn hear(&mut self, route: Route, run: UnitRecord) -> Result<Verdict, Error> {
+    pub fn hear(&mut self, route: Route, mut run: UnitRecord) -> Result<Verdict, Error> {
+        let unit = run.unit;
+        run.attempt = self.partials.get(unit, route).map_or(run.attempt, |begun| begun.attempt);
+        let verdict = self.weigh(route, run);
+        // After a disagreement both routes begin again.
+        if !verdict
+            .as_ref()
+            .is_ok_and(|it| it.wanted != Some(Route::First) && self.wanted(unit).is_some())
+        {
+            self.partials.forget(unit);
+        }
+        verdict
+    }
+
+    /// Takes a worker's word for how far a run has come, if that run is wanted.
+    pub fn hear_partial(&self, run: PartialRun) {
+        if run.unit < self.units()
+            && self.wanted(run.unit).is_some_and(|wanted| run.route <= wanted)
+        {
+            self.partials.advance(run);
+        }
+    }
+
+    /// The partial runs that a task goes on from.
+    pub fn partials(&self, units: Range<u32>, route: Route) -> Vec<PartialRun> {
+        units.filter_map(|unit| self.partials.get(unit, route)).collect()
+    }
+
+    fn weigh(&mut self, route: Route, run: UnitRecord) -> Result<Verdict, Error> {
         let unit = run.unit;
         let step = match (self.open.get_mut(&unit), self.summed[unit as usize]) {
             (Some(check), _) => check.hear(route, run)?,

@@ -46,9 +46,11 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// One that can also give, or take, the number of all solutions in a unique count.
-    pub fn of(plan: &Plan) -> Self {
-        Self { units_of_all: plan.units_of_all(), ..Self::default() }
+    /// The sum of `records`, which are of distinct units of `plan`.
+    pub fn of(plan: &Plan, records: &[UnitRecord]) -> Self {
+        let mut ledger = Self { units_of_all: plan.units_of_all(), ..Self::default() };
+        records.iter().for_each(|record| ledger.add(record));
+        ledger
     }
 
     /// Lets `all`, the number of all solutions, stand for its units, of which so many are `missing`.
@@ -107,7 +109,7 @@ impl Ledger {
 
     /// The count, once every unit of `plan` is here.
     pub fn total(&self, plan: &Plan) -> Result<Entry, Error> {
-        let count = total(plan, self.sum)?;
+        let count = plan.total(self.sum).ok_or_else(|| impossible(self.sum))?;
         if self.units != plan.units() || self.overflowed {
             let (units, planned) = (self.units, plan.units());
             let message = format!("{units} records are not the sum of {planned} units");
@@ -129,6 +131,11 @@ impl Ledger {
         Ok(Entry { evidence: self.evidence.clone(), ..Entry::of_count(count, provenance) })
     }
 
+    /// The number of all solutions, whatever the tally, once every unit is here.
+    pub fn all(&self) -> Result<u128, Error> {
+        self.sum_of_all.try_into().map_err(|_| impossible(self.sum_of_all))
+    }
+
     /// The number of all solutions that `total`, a unique count, found on its way. None if it took
     /// that from the cache.
     pub fn all_within(&self, total: &Entry) -> Option<Entry> {
@@ -137,16 +144,6 @@ impl Ledger {
     }
 }
 
-fn total(plan: &Plan, sum: i128) -> Result<u128, Error> {
-    plan.total(sum).ok_or_else(|| {
-        Reason::CheckFailed.because(format!("the units sum to {sum}, which no count can give"))
-    })
-}
-
-impl<'a> FromIterator<&'a UnitRecord> for Ledger {
-    fn from_iter<I: IntoIterator<Item = &'a UnitRecord>>(records: I) -> Self {
-        let mut ledger = Self::default();
-        records.into_iter().for_each(|record| ledger.add(record));
-        ledger
-    }
+fn impossible(sum: i128) -> Error {
+    Reason::CheckFailed.because(format!("the units sum to {sum}, which no count can give"))
 }

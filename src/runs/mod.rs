@@ -18,6 +18,7 @@ mod source;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod total;
 
 pub use checkpoints::Checkpoints;
 pub use compute::Compute;
@@ -27,3 +28,4 @@ pub use ledger::{Ledger, keep_distinct};
 pub use routes::Routes;
 pub use source::{Finding, Source};
 pub use sweep::{End, Interruptible, Sweep, load_of, with_cpu_time};
+pub use total::{check_total, checked_total};

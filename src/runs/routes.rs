@@ -2,27 +2,32 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::double_check::{DoubleCheck, ROUNDS, Step, failure};
 use super::sweep::load_of;
 use crate::pool::{Load, Share, Turn};
-use crate::solver::{Pace, Plan, Solver, SpotCheck, Stopped, thread_cpu_time};
+use crate::solver::{Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time};
 use crate::values::provenance::witness;
-use crate::values::{AttemptId, Error, Route, UnitRecord};
+use crate::values::{AttemptId, Error, PartialRun, Partials, Route, UnitRecord};
 
 /// About how many units of a double-checked count also get a spot check.
 const SPOT_CHECKS: u32 = 256;
+/// A run that ends sooner is not worth saving.
+const WORTH_SAVING: Duration = Duration::from_millis(100);
 
 /// The inner error is a check that failed again and again.
 type Ran = Result<Result<UnitRecord, Error>, Stopped>;
-type ValueOf = dyn Fn(Route, u32, &dyn Pace) -> Result<i128, Stopped> + Send + Sync;
+type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<i128, Stopped> + Send + Sync;
 
 pub struct Routes {
     /// Marks the records of all these runs.
     pub attempt: AttemptId,
+    /// Runs go on from these, and keep them up to date.
+    pub partials: Partials,
     pub(super) plan: Arc<Plan>,
     solver: Solver,
-    double_check: bool,
+    pub(super) double_check: bool,
     /// Tests put a faulty one here.
     pub(super) value_of: Box<ValueOf>,
 }
@@ -30,9 +35,17 @@ pub struct Routes {
 impl Routes {
     pub fn new(solver: Solver, plan: &Arc<Plan>, double_check: bool) -> Self {
         let (plan, shared) = (plan.clone(), plan.clone());
-        let value_of: Box<ValueOf> =
-            Box::new(move |route, unit, pace| on(route, solver).run(&shared, unit, pace));
-        Self { attempt: AttemptId::random(), plan, solver, double_check, value_of }
+        let value_of: Box<ValueOf> = Box::new(move |route, unit, resume, pace| {
+            on(route, solver).resume(&shared, unit, resume, pace)
+        });
+        Self {
+            attempt: AttemptId::random(),
+            partials: Partials::default(),
+            plan,
+            solver,
+            double_check,
+            value_of,
+        }
     }
 
     pub(super) fn load(&self) -> Load {
@@ -63,34 +76,56 @@ impl Routes {
             let route = check.wanted();
             match self.run(route, unit, pace)?.and_then(|run| check.hear(route, run)) {
                 Ok(Step::Agreed(record)) => return Ok(Ok(record)),
+                Ok(Step::Wants(Route::First)) => self.partials.forget(unit),
                 Ok(_) => {}
-                Err(error) => return Ok(Err(error)),
+                Err(error) => {
+                    self.partials.forget(unit);
+                    return Ok(Err(error));
+                }
             }
         }
     }
 
     /// A run that fails its spot check is made again.
     fn run(&self, route: Route, unit: u32, pace: &dyn Pace) -> Ran {
-        let witnesses: Arc<[_]> = [witness(on(route, self.solver).kernel())].into();
-        let began = thread_cpu_time();
+        let witnesses: Arc<[_]> = [witness(self.solver.kernel())].into();
         let spot_checked = self.double_check
             && route == Route::First
             && unit.is_multiple_of(self.plan.units().div_ceil(SPOT_CHECKS));
         for _ in 0..ROUNDS {
-            let value = (self.value_of)(route, unit, pace)?;
+            let (earlier, began, since) =
+                (self.partials.get(unit, route), thread_cpu_time(), Instant::now());
+            let (attempt, cpu_before) =
+                earlier.map_or((self.attempt, 0), |it| (it.attempt, it.cpu_microseconds));
+            let cpu_microseconds = || cpu_before + (thread_cpu_time() - began).as_micros() as i64;
+            let reached = &|position| {
+                if since.elapsed() >= WORTH_SAVING {
+                    self.partials.advance(PartialRun {
+                        unit,
+                        route,
+                        position,
+                        attempt,
+                        cpu_microseconds: cpu_microseconds(),
+                    });
+                }
+            };
+            let resume = Resume { from: earlier.map(|it| it.position), reached };
+            let value = (self.value_of)(route, unit, resume, pace)?;
             if !spot_checked || self.passes_spot_check(unit, pace)? {
-                let cpu_microseconds = (thread_cpu_time() - began).as_micros() as i64;
-                let rejected = Box::default();
+                // It waits here for the other route, or until its record is saved.
+                reached(Position::end(value));
+                let (cpu_microseconds, rejected) = (cpu_microseconds(), Box::default());
                 return Ok(Ok(UnitRecord {
                     unit,
                     value,
-                    attempt: self.attempt,
+                    attempt,
                     witnesses,
                     cpu_microseconds,
                     spot_checked,
                     rejected,
                 }));
             }
+            self.partials.forget(unit);
         }
         Ok(Err(failure(unit, std::slice::from_ref(&witnesses[0].worker))))
     }

@@ -7,7 +7,7 @@ use super::*;
 use crate::board::Matrix;
 use crate::options::Options;
 use crate::solver::{Plan, PlanVersion, Solver, Tally};
-use crate::values::{Caller, Entry, Error, Reason, Route, UnitRecord};
+use crate::values::{Caller, Entry, Error, Reason, Route, Saved, UnitRecord};
 
 fn plan() -> Arc<Plan> {
     Arc::new(Plan::new(&Matrix::full(16), Tally::All, PlanVersion::NEWEST))
@@ -17,10 +17,10 @@ fn plan() -> Arc<Plan> {
 fn faulty_routes(double_check: bool, faults: u32) -> Routes {
     let mut routes = Routes::new(Solver::new(None, 1 << 26).unwrap(), &plan(), double_check);
     let (sound, runs) = (routes.value_of, AtomicU32::new(0));
-    routes.value_of = Box::new(move |route, unit, pace| {
+    routes.value_of = Box::new(move |route, unit, resume, pace| {
         let is_wrong =
             (route, unit) == (Route::First, 0) && runs.fetch_add(1, Ordering::Relaxed) < faults;
-        Ok(sound(route, unit, pace)? + 8 * i128::from(is_wrong))
+        Ok(sound(route, unit, resume, pace)? + 8 * i128::from(is_wrong))
     });
     routes
 }
@@ -30,7 +30,12 @@ async fn count(
     records: Vec<UnitRecord>,
 ) -> Result<(Entry, Vec<UnitRecord>), Error> {
     let pool = Options::new(Default::default()).pool();
-    let mut run = CountRun::resume(routes, 0..plan().units(), records, Default::default());
+    let mut run = CountRun::resume(
+        routes,
+        0..plan().units(),
+        Saved { records, partials: Vec::new() },
+        Default::default(),
+    );
     let (share, never) = (pool.share(&Caller::local()), Duration::from_secs(3600));
     run.work(
         &mut run.on_threads(&share),

@@ -28,7 +28,7 @@ pub struct Estimate {
 }
 
 impl Survey {
-    /// Enough shards to put the count of an empty board within about 3%.
+    /// Enough shards to put the time of an empty board within about 3%.
     pub const DEFAULT_SIZE: u64 = 2000;
 
     pub fn new(plan: Plan, seed: u64) -> Self {
@@ -38,6 +38,10 @@ impl Survey {
             keys: std::array::from_fn(|_| random.word()),
             mean_prospects: OnceLock::new(),
         }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.shards.plan
     }
 
     pub fn shards(&self) -> u64 {

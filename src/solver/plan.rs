@@ -4,8 +4,9 @@
 //! the threads or the memory.
 
 use super::matching::{self, WORTH_A_MATCHING_TEST};
-use super::term::{Choice, Term};
+use super::term::{Choice, Method, Term};
 use super::version::PlanVersion;
+use super::work::HEAVY;
 use super::{v1, v2};
 use crate::board::{Matrix, Symmetry};
 
@@ -122,6 +123,33 @@ impl Plan {
     /// The CPU time of all units, to within a factor of ten or so.
     pub fn rough_seconds(&self) -> f64 {
         if self.is_refuted { 0.0 } else { self.terms.iter().map(|term| term.rough_seconds).sum() }
+    }
+
+    /// For each unit, the share of the time that it is likely to take.
+    pub fn rough_shares(&self) -> Vec<f64> {
+        let all: f64 = self.terms().iter().map(|term| term.rough_seconds).sum();
+        let mut shares = Vec::new();
+        for term in self.terms() {
+            let costs = Vec::from_iter((0..term.units()).map(|unit| match &term.method {
+                Method::Colours(tiling) => tiling.prospects(unit)[1],
+                _ => 1.0,
+            }));
+            let scale = term.rough_seconds / all / costs.iter().sum::<f64>();
+            shares.extend(costs.into_iter().map(|cost| cost * scale));
+        }
+        shares.resize(self.units() as usize, 0.0);
+        shares
+    }
+
+    /// The heavy colour's queens in the free rows of `unit`. None unless all solutions are counted by colours in
+    /// one term, and `unit` is of that.
+    pub fn balance_of(&self, unit: u32) -> Option<usize> {
+        match self.unit(unit).filter(|_| self.terms.len() - self.turns == 1)? {
+            (Term { weight: 1, method: Method::Colours(tiling), .. }, unit) => {
+                Some(tiling.extent_of(unit).queens[HEAVY].iter().sum())
+            }
+            _ => None,
+        }
     }
 
     /// The bytes with which a unit runs at full speed. It can make do with any less.

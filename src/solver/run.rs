@@ -4,6 +4,7 @@ use super::clock::Clock;
 use super::colours::{self, Tuning};
 use super::pace::{Pace, Stopped};
 use super::plan::Plan;
+use super::position::{Position, Resume};
 use super::random::Random;
 use super::setup::Solver;
 use super::term::{Method, Term};
@@ -11,7 +12,33 @@ use super::term::{Method, Term};
 impl Solver {
     /// The value of one unit. It is negative where the plan subtracts.
     pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
-        self.run_timed(plan, unit, pace, &Clock::default())
+        self.resume(plan, unit, Resume::NEVER, pace)
+    }
+
+    /// The same, from a position that a run by the same route has reached.
+    pub fn resume(
+        &self,
+        plan: &Plan,
+        unit: u32,
+        resume: Resume,
+        pace: &dyn Pace,
+    ) -> Result<i128, Stopped> {
+        match (resume.from.filter(Position::is_end), plan.unit(unit)) {
+            (Some(end), _) => Ok(end.sum),
+            (_, Some((Term { weight, method: Method::Colours(tiling), .. }, unit))) => {
+                let (grid, work) = (tiling.grid(), &tiling.work(unit));
+                let tuning = Tuning::of(&self.within(pace), grid);
+                colours::value(
+                    self.kernel,
+                    tuning,
+                    (grid, work, *weight),
+                    resume,
+                    pace,
+                    &Clock::default(),
+                )
+            }
+            _ => self.run_timed(plan, unit, pace, &Clock::default()),
+        }
     }
 
     /// Runs every unit on this thread. None if no correct units have their sum.

@@ -26,26 +26,15 @@ impl Solver {
         let mut candidates = Kernel::ALL
             .into_iter()
             .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
-        let (is_kernel_named, memory) = (kernel.is_some(), memory_per_unit.max(Self::MIN_MEMORY));
+        let memory = memory_per_unit.max(Self::MIN_MEMORY);
         let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
-        Ok(Self { kernel, is_kernel_named, memory, is_second_route: false })
-    }
-
-    /// Reaches the same values by another route, on another kernel if the CPU has one and none was
-    /// named. Colours swap the roles of their classes, halves join each shard's half-turned image, and
-    /// a search branches on other lines of the transposed board.
-    pub fn second_route(&self) -> Self {
-        let other = Kernel::available().into_iter().find(|&other| other != self.kernel);
-        Self {
-            kernel: other.filter(|_| !self.is_kernel_named).unwrap_or(self.kernel),
-            is_second_route: !self.is_second_route,
-            ..*self
-        }
+        Ok(Self { kernel, memory, is_second_route: false })
     }
 }
 
 impl Kernel {
     /// The kernels that work here, best first. The portable one always does.
+    #[cfg(test)]
     pub fn available() -> Vec<Self> {
         Self::ALL.into_iter().filter(|kernel| kernel.is_available()).collect()
     }
@@ -68,8 +57,7 @@ fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
 /// cut at both widths, a search, a listing, and a little of a count by colours.
 fn answers(kernel: Kernel) -> impl PartialEq {
-    let solver =
-        Solver { kernel, is_kernel_named: true, memory: usize::MAX, is_second_route: false };
+    let solver = Solver { kernel, memory: usize::MAX, is_second_route: false };
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));

@@ -7,8 +7,6 @@ use super::pace::Pace;
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
     pub(super) kernel: Kernel,
-    /// Whether the user named the kernel, which then binds the second route too.
-    pub(super) is_kernel_named: bool,
     pub(super) memory: usize,
     pub(super) is_second_route: bool,
 }
@@ -21,6 +19,13 @@ impl Solver {
 
     pub fn kernel(&self) -> Kernel {
         self.kernel
+    }
+
+    /// Reaches the same values by another route, at about the same speed. Colours swap the roles of their
+    /// classes, halves join each shard's half-turned image, and a search branches on other lines of the
+    /// transposed board.
+    pub fn second_route(&self) -> Self {
+        Self { is_second_route: !self.is_second_route, ..*self }
     }
 
     pub(super) fn within(&self, pace: &dyn Pace) -> Self {

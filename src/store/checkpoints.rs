@@ -1,4 +1,4 @@
-//! The `checkpoints` table: the finished units of counts.
+//! The `checkpoints` table: the finished units of counts, and their partial runs.
 
 use std::time::Duration;
 
@@ -6,28 +6,31 @@ use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::Store;
 use super::pages::{decode_page, encode_page};
-use crate::values::{CheckpointId, Checksum, Error, UnitRecord, checksum};
+use crate::values::{CheckpointId, Checksum, Error, Saved, checksum};
 
 /// The most records in a page, and so the most that one flipped bit can cost.
 const PAGE_RECORDS: usize = 200;
 
 impl Store {
     /// Every sound record, in no order and perhaps with repeats. Damaged pages are left out.
-    pub fn load_checkpoint(&self, checkpoint: &CheckpointId) -> Result<Vec<UnitRecord>, Error> {
+    pub fn load_checkpoint(&self, checkpoint: &CheckpointId) -> Result<Saved, Error> {
         self.read(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT id, plan, checksum, records FROM checkpoints WHERE job = ? AND plan = ?",
             )?;
             let mut rows = statement.query((&checkpoint.job, &checkpoint.plan))?;
-            let mut records = Vec::new();
+            let mut saved = Saved::default();
             while let Some(row) = rows.next()? {
                 let id: i64 = row.get(0)?;
                 match records_of(row) {
-                    Some(page) => records.extend(page),
+                    Some(page) => {
+                        saved.records.extend(page.records);
+                        saved.partials.extend(page.partials);
+                    }
                     None => tracing::warn!(id, "a checkpoint fails its checksum and is not used"),
                 }
             }
-            Ok(records)
+            Ok(saved)
         })
     }
 
@@ -47,10 +50,10 @@ impl Store {
     pub async fn extend_checkpoint(
         &self,
         checkpoint: CheckpointId,
-        records: Vec<UnitRecord>,
+        saved: Saved,
     ) -> Result<(), Error> {
-        let bytes = size_of_val(&records[..]);
-        let append = move |connection: &Connection| append(connection, &checkpoint, records);
+        let bytes = size_of_val(&saved.records[..]) + size_of_val(&saved.partials[..]);
+        let append = move |connection: &Connection| append(connection, &checkpoint, saved);
         self.write_or_defer(bytes, Duration::ZERO, append).await.map(drop)
     }
 
@@ -60,11 +63,11 @@ impl Store {
     }
 }
 
-/// Fills the last page first, so that slow units do not cost a row each.
+/// Fills the last page first, so that slow units do not cost a row each, and its partial runs are replaced.
 pub(super) fn append(
     connection: &Connection,
     checkpoint: &CheckpointId,
-    mut records: Vec<UnitRecord>,
+    Saved { mut records, partials }: Saved,
 ) -> rusqlite::Result<()> {
     let last = connection
         .prepare_cached(
@@ -76,18 +79,24 @@ pub(super) fn append(
         })
         .optional()?;
     if let Some((id, Some(page))) = last
-        && page.len() < PAGE_RECORDS
+        && (page.records.len() < PAGE_RECORDS || !page.partials.is_empty())
     {
         connection.execute("DELETE FROM checkpoints WHERE id = ?", [id])?;
-        records.splice(..0, page);
+        records.splice(..0, page.records);
     }
     let mut insert = connection.prepare_cached(
         "INSERT INTO checkpoints (job, plan, cpu_microseconds, checksum, records)
          VALUES (?, ?, ?, ?, ?)",
     )?;
-    for page in records.chunks(PAGE_RECORDS) {
-        let cpu: i64 = page.iter().map(|record| record.cpu_microseconds).sum();
-        let bytes = encode_page(page);
+    let pages = records.len().div_ceil(PAGE_RECORDS).max(usize::from(!partials.is_empty()));
+    for at in 0..pages {
+        let page = records.chunks(PAGE_RECORDS).nth(at).unwrap_or_default();
+        let partials = if at + 1 == pages { &partials[..] } else { &[] };
+        let times = page.iter().map(|record| record.cpu_microseconds);
+        let cpu = times
+            .chain(partials.iter().map(|run| run.cpu_microseconds))
+            .fold(0, i64::saturating_add);
+        let bytes = encode_page(page, partials);
         insert.execute((
             &checkpoint.job,
             &checkpoint.plan,
@@ -124,7 +133,7 @@ pub(super) fn scan(
     Ok(())
 }
 
-fn records_of(row: &Row) -> Option<Vec<UnitRecord>> {
+fn records_of(row: &Row) -> Option<Saved> {
     let blob = |column| row.get_ref(column).ok()?.as_blob().ok();
     let is_sound = checksum(&[blob(1)?, blob(3)?]) == row.get::<_, Checksum>(2).ok()?;
     decode_page(blob(3).filter(|_| is_sound)?)

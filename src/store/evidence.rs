@@ -29,6 +29,10 @@ pub(super) fn weigh(
     };
     let standing = Standing::after(stored, recount, earlier.as_ref());
     if standing.is_repeat {
+        // Runs with ids take the place of those without, so that the next count can be told from them.
+        if let Some(earlier) = earlier.filter(|earlier| !earlier.is_named() && new.is_named()) {
+            rows = vec![(value, earlier.named().joined(&new))];
+        }
         return Ok((standing, rows));
     }
     // A value that loses its place in the result must still be known if it comes again.

@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::{Store, checkpoints};
 use crate::values::provenance::HOST;
-use crate::values::{Checksum, Error, Job, JobState, JobWorkers, UnitRecord, checksum};
+use crate::values::{Checksum, Error, Job, JobState, JobWorkers, Progress, Saved, checksum};
 
 /// A server's right to run a job, until a time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,17 +130,20 @@ impl Store {
     pub async fn advance_job(
         &self,
         id: String,
-        records: Vec<UnitRecord>,
-        units_done: u32,
-        units_per_second: f64,
+        saved: Saved,
+        Progress { done, in_progress, units_per_second, .. }: Progress,
     ) -> Result<(), Error> {
         self.write(move |connection| {
             let Some(JobRow { job: Some(job), lease, .. }) = get(connection, &id)? else {
                 return Ok(());
             };
-            checkpoints::append(connection, &job.checkpoint(), records)?;
-            let units_done = units_done.max(job.units_done);
-            put(connection, &Job { units_done, units_per_second, ..job }, lease.as_ref())
+            checkpoints::append(connection, &job.checkpoint(), saved)?;
+            let units_done = done.max(job.units_done);
+            put(
+                connection,
+                &Job { units_done, units_in_progress: in_progress, units_per_second, ..job },
+                lease.as_ref(),
+            )
         })
         .await
     }
@@ -168,7 +171,7 @@ impl Store {
                 if lease.holder == holder =>
             {
                 if matches!(state, JobState::Done { .. }) {
-                    job.units_done = job.units_total;
+                    (job.units_done, job.units_in_progress) = (job.units_total, 0.0);
                 }
                 put(connection, &Job { state, ..job }, None)
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use prost::Message;
 
-use crate::values::{UnitRecord, Witness};
+use crate::values::{PartialRun, Saved, StoredRun, UnitRecord, Witness};
 
 #[derive(Message)]
 struct Page {
@@ -13,6 +13,9 @@ struct Page {
     lists: Vec<WitnessList>,
     #[prost(message, repeated, tag = 2)]
     lines: Vec<Line>,
+    /// Only a checkpoint's last page has any.
+    #[prost(message, repeated, tag = 3)]
+    partials: Vec<StoredRun>,
 }
 
 #[derive(Message)]
@@ -41,8 +44,9 @@ struct Line {
     rejected: Vec<String>,
 }
 
-pub(super) fn encode_page(records: &[UnitRecord]) -> Vec<u8> {
-    let mut page = Page::default();
+pub(super) fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Vec<u8> {
+    let mut page =
+        Page { partials: partials.iter().map(StoredRun::from).collect(), ..Page::default() };
     for record in records {
         let attempt = record.attempt.into();
         let is_its =
@@ -65,8 +69,8 @@ pub(super) fn encode_page(records: &[UnitRecord]) -> Vec<u8> {
     page.encode_to_vec()
 }
 
-pub(super) fn decode_page(bytes: &[u8]) -> Option<Vec<UnitRecord>> {
-    let Page { lists, lines } = Page::decode(bytes).ok()?;
+pub(super) fn decode_page(bytes: &[u8]) -> Option<Saved> {
+    let Page { lists, lines, partials } = Page::decode(bytes).ok()?;
     let lists: Vec<(Arc<[Witness]>, u64)> =
         lists.into_iter().map(|it| (it.witnesses.into(), it.attempt)).collect();
     let record = |line: Line| {
@@ -85,7 +89,8 @@ pub(super) fn decode_page(bytes: &[u8]) -> Option<Vec<UnitRecord>> {
                 .collect::<Option<_>>()?,
         })
     };
-    lines.into_iter().map(record).collect()
+    let records = lines.into_iter().map(record).collect::<Option<_>>()?;
+    Some(Saved { records, partials: partials.iter().filter_map(StoredRun::read).collect() })
 }
 
 #[cfg(test)]
@@ -110,12 +115,12 @@ mod tests {
         let disputed = UnitRecord { rejected: [-1, 1 << 100].into(), ..record(4, 0, "a") };
         let records =
             [record(0, -5, "a"), record(9, i128::MAX, "b"), record(2, i128::MIN, "a"), disputed];
-        assert_eq!(decode_page(&encode_page(&records)).unwrap(), records);
+        assert_eq!(decode_page(&encode_page(&records, &[])).unwrap().records, records);
     }
 
     #[test]
     fn a_record_of_a_large_count_takes_under_20_bytes() {
         let records: Vec<_> = (900_000..901_000).map(|unit| record(unit, 1 << 38, "a")).collect();
-        assert!(encode_page(&records).len() < 20 * records.len());
+        assert!(encode_page(&records, &[]).len() < 20 * records.len());
     }
 }

@@ -8,7 +8,7 @@ use super::{Entry, Error, Evidence, Provenance, Reason};
 #[derive(Clone, Debug)]
 pub struct Standing {
     pub entry: Entry,
-    /// Some of the computation's runs were already counted for its value, so it changed nothing.
+    /// Some of the computation's runs may already have been counted for its value, so it changed nothing.
     pub is_repeat: bool,
 }
 

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct AttemptId(#[serde(with = "hex")] [u8; 8]);
 
 impl AttemptId {
-    /// That of every record of version 0.1.0. Any two of those may be the same run.
+    /// That of every record of version 0.1.0. That version also drops the ids of records
+    /// that it rewrites, so such a run may be any other.
     pub const UNKNOWN: Self = Self([0; 8]);
 
     pub fn random() -> Self {
@@ -62,7 +63,19 @@ impl Evidence {
 
     /// Whether no run can be in both.
     pub fn is_independent_of(&self, other: &Self) -> bool {
-        self.0.is_disjoint(&other.0)
+        let are_named = self.is_named() && other.is_named();
+        self.is_empty() || other.is_empty() || are_named && self.0.is_disjoint(&other.0)
+    }
+
+    /// Whether every run has an attempt id.
+    pub fn is_named(&self) -> bool {
+        !self.0.contains(&AttemptId::UNKNOWN)
+    }
+
+    /// Without the runs that have no id.
+    pub fn named(mut self) -> Self {
+        self.0.remove(&AttemptId::UNKNOWN);
+        self
     }
 
     pub fn joined(&self, other: &Self) -> Self {

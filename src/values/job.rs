@@ -28,6 +28,8 @@ pub struct Job {
     pub units_total: u32,
     /// Counts committed units alone, so that a crash never lowers it.
     pub units_done: u32,
+    #[serde(default)]
+    pub units_in_progress: f64,
     pub units_per_second: f64,
     pub state: JobState,
     #[serde(rename = "crew", default, skip_serializing_if = "JobWorkers::is_empty")]

@@ -5,6 +5,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     pub done: u32,
+    /// How many units' worth of the unfinished ones is done.
+    pub in_progress: f64,
     /// 0 until the count is planned.
     pub total: u32,
     /// 0 while unknown.
@@ -15,7 +17,10 @@ impl Progress {
     pub fn time_left(&self) -> Option<Duration> {
         match self.total.saturating_sub(self.done) {
             0 => (self.total > 0).then_some(Duration::ZERO),
-            left => Duration::try_from_secs_f64(f64::from(left) / self.units_per_second).ok(),
+            left => {
+                let left = (f64::from(left) - self.in_progress).max(0.0);
+                Duration::try_from_secs_f64(left / self.units_per_second).ok()
+            }
         }
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-use super::AttemptId;
+use super::{AttemptId, PartialRun};
 
 /// The two ways in which a double check computes each unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Route {
     First,
     Second,
@@ -43,6 +43,13 @@ pub struct UnitRecord {
     pub spot_checked: bool,
     /// Other values that runs gave before the unit was settled.
     pub rejected: Box<[i128]>,
+}
+
+/// What a checkpoint holds, or what is added to one. Records add up, and partial runs replace the earlier ones.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Saved {
+    pub records: Vec<UnitRecord>,
+    pub partials: Vec<PartialRun>,
 }
 
 /// Names one count's records.

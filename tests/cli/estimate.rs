@@ -20,9 +20,33 @@ async fn an_estimate_is_close_repeatable_and_never_stored() {
 
 #[tokio::test]
 async fn an_estimate_is_labelled_as_one() {
-    let text = Home::new().run("estimate 18 --time-budget 50ms").await.ok();
+    let text = Home::new().run("estimate 20 --sample-size 200").await.ok();
     assert!(text.starts_with("estimated count") && text.contains("estimated CPU time"), "{text}");
     assert_eq!(text.matches("95% interval").count(), 2);
+    let text = Home::new().run("estimate 20 --sample-size 2").await.ok();
+    assert_eq!(text.matches("95% interval").count(), 1, "two shards give no interval: {text}");
+}
+
+#[tokio::test]
+async fn a_board_too_large_to_count_has_an_estimate_and_no_time() {
+    let home = Home::new();
+    let estimate = async |options: &str| {
+        home.run(&format!("estimate 40 --sample-size 2 --json {options}")).await.json().remove(0)
+    };
+    let (all, unique) = (estimate("").await, estimate("--unique").await);
+    assert!(all["cpu_seconds"].is_null() && all["method"] == "population", "{all}");
+    assert_eq!(
+        all["count"]["value"].as_f64().unwrap(),
+        8.0 * unique["count"]["value"].as_f64().unwrap()
+    );
+    home.run("estimate 201").await.says(2, "200");
+}
+
+#[tokio::test]
+async fn a_board_that_is_quicker_to_count_is_counted() {
+    let report =
+        Home::new().run("estimate 13 --unique --double-check --json").await.json().remove(0);
+    assert!(report["method"] == "count" && report["count"]["low"] == 9233.0, "{report}");
 }
 
 #[tokio::test]

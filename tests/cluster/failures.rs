@@ -10,7 +10,7 @@ use crate::support::Process;
 use crate::support::broker::Broker;
 use crate::support::jobs::done;
 use crate::support::problems::total;
-use crate::support::sizes::{HUGE_N, size_taking};
+use crate::support::sizes::{HUGE_N, LONG_N, size_taking};
 use crate::support::{Home, Server};
 
 const NAMES: [&str; 3] = ["ada", "bob", "cy"];
@@ -144,4 +144,20 @@ async fn a_worker_that_is_told_to_stop_says_so_and_exits_cleanly() {
     assert!(leaver.exit().await.success());
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
     assert!(broker.worker("heir").await.logged("began a task").await.ends_with(&endless));
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn another_worker_goes_on_inside_the_unit_of_one_that_is_stopped_or_killed() {
+    let interrupt = async |signal| {
+        let broker = Broker::start().await;
+        let server = broker.serve(&Home::new(), "").await;
+        let mut first = broker.launch_worker(NAMES[0], "--kernel portable");
+        let id = server.start_job(LONG_N, false).await;
+        server.watch(&id, |job| job.progress.unwrap().units_in_progress > 0.0).await;
+        first.signal(signal).await;
+        first.exit().await;
+        broker.worker(NAMES[1]).await.logged("resumed=1").await;
+    };
+    tokio::join!(interrupt("TERM"), interrupt("KILL"));
 }

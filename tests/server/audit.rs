@@ -85,7 +85,7 @@ async fn it_names_what_is_missing_or_damaged_and_still_checks_the_rest() {
 }
 
 #[tokio::test]
-async fn a_named_kernel_binds_the_second_route() {
+async fn both_routes_run_on_the_named_kernel() {
     let home = Home::new();
     home.parts("12 --double-check --kernel portable", 1).await;
     let witnesses = &seals::values(&home.read("p0"))[1]["witnesses"];

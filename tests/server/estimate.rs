@@ -2,7 +2,7 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::estimate_request::Effort;
 use crate::support::proto::*;
-use crate::support::sizes::{LONG_N, size_by_estimate};
+use crate::support::sizes::LONG_N;
 use crate::support::{Server, eventually, serve};
 
 async fn estimate(server: &Server, n: i32, seed: u64, effort: Option<Effort>) -> EstimateResponse {
@@ -10,34 +10,30 @@ async fn estimate(server: &Server, n: i32, seed: u64, effort: Option<Effort>) ->
     server.queens().estimate(request).await.unwrap().into_inner()
 }
 
-/// Far more than these tests sample.
-async fn size_with_many_shards() -> i32 {
-    size_by_estimate(|it| it["shards"].as_u64().unwrap() >= 2000).await.max(16)
-}
+/// It takes longer to count than these tests give a population.
+const N: i32 = 20;
 
 #[tokio::test]
 async fn most_intervals_hold_the_published_count_and_none_is_stored() {
-    let n = size_with_many_shards().await;
-    let (server, truth) = (serve("").await, TOTALS[n as usize] as f64);
+    let (server, truth) = (serve("").await, TOTALS[N as usize] as f64);
     let mut held = 0;
-    for seed in 0..20 {
-        let response = estimate(&server, n, seed, Some(Effort::SampleSize(100))).await;
+    for seed in 0..10 {
+        let response = estimate(&server, N, seed, Some(Effort::SampleSize(100))).await;
         let (count, cost) = (response.count.unwrap(), response.cpu_seconds.unwrap());
         assert_eq!(response.sample_size, 100);
         assert!(count.low < count.value && count.value < count.high && cost.value > 0.0);
-        assert!(count.high - count.low < truth);
+        assert!(count.high - count.low < truth / 20.0);
         held += u32::from((count.low..=count.high).contains(&truth));
     }
-    assert!(held >= 16, "{held} of 20");
-    assert!(!server.is_cached(empty(n)).await);
+    assert!(held >= 8, "{held} of 10");
+    assert!(!server.is_cached(empty(N)).await);
 }
 
 #[tokio::test]
 async fn a_seed_gives_the_same_estimate_on_any_kernel_and_thread_count() {
     let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
-    let n = size_with_many_shards().await;
     let count =
-        async |server, seed| estimate(server, n, seed, Some(Effort::SampleSize(50))).await.count;
+        async |server, seed| estimate(server, N, seed, Some(Effort::SampleSize(50))).await.count;
     assert_eq!(count(&one, 1).await, count(&other, 1).await);
     assert_ne!(count(&one, 1).await, count(&one, 2).await);
 }

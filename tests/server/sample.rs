@@ -160,8 +160,7 @@ async fn a_large_heat_map_takes_one_pass_which_stores_each_square() {
     assert_eq!(server.stats().await.computations, 2, "the total, and the pass");
     assert!(heat_map(&server, 17, None).await.1.cached);
     for (row, column) in [(0, 0), (8, 8), (3, 12)] {
-        let queens = vec![Square { row, column }];
-        let request = constrained(17, Some(Constraints { queens, ..Default::default() }));
+        let request = constrained(17, queens(&[(row, column)]));
         assert!(server.is_cached(request.clone()).await);
         let recounted = server.count(in_mode(CacheMode::Recompute, request)).await;
         assert_eq!(recounted.count, counts[(17 * row + column) as usize].to_string());

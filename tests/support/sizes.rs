@@ -16,7 +16,7 @@ pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
 pub const HUGE_N: i32 = 30;
 
 /// The least empty board whose estimate passes `test`.
-pub async fn size_by_estimate(test: impl Fn(&Value) -> bool) -> i32 {
+async fn size_by_estimate(test: impl Fn(&Value) -> bool) -> i32 {
     let home = Home::new();
     for n in 14..LONG_N {
         let output = home.run(&format!("estimate {n} --sample-size 100 --threads 1 --json")).await;

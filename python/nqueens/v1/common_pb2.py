@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17nqueens/v1/common.proto\x12\nnqueens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x01\n\x0b\x43onstraints\x12\"\n\x06queens\x18\x01 \x03(\x0b\x32\x12.nqueens.v1.Square\x12#\n\x07\x62locked\x18\x02 \x03(\x0b\x32\x12.nqueens.v1.Square\x12\x30\n\x12\x65xcluded_diagonals\x18\x03 \x03(\x0b\x32\x14.nqueens.v1.Diagonal\"B\n\x06Square\x12\x10\n\x03row\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06\x63olumn\x18\x02 \x01(\x05H\x01\x88\x01\x01\x42\x06\n\x04_rowB\t\n\x07_column\"7\n\x08\x44iagonal\x12\r\n\x03sum\x18\x01 \x01(\x05H\x00\x12\x14\n\ndifference\x18\x02 \x01(\x05H\x00\x42\x06\n\x04line\"&\n\x05\x42oard\x12\x0f\n\x07\x63olumns\x18\x01 \x03(\x05\x12\x0c\n\x04rows\x18\x02 \x03(\t\"6\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xf8\x01\n\nProvenance\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0e\n\x06kernel\x18\x02 \x01(\t\x12\x17\n\x0fprogram_version\x18\x03 \x01(\t\x12/\n\x0b\x63omputed_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x63pu_seconds\x18\x05 \x01(\x01\x12\x15\n\rconfirmations\x18\x06 \x01(\r\x12\x16\n\x0e\x64ouble_checked\x18\x07 \x01(\x08\x12\x13\n\x0bspot_checks\x18\x08 \x01(\x04\x12\x15\n\rdisagreements\x18\t \x01(\x04\x12\x10\n\x08imported\x18\n \x01(\x08\"{\n\x08Progress\x12\x12\n\nunits_done\x18\x01 \x01(\x04\x12\x13\n\x0bunits_total\x18\x02 \x01(\x04\x12\x18\n\x10units_per_second\x18\x03 \x01(\x01\x12,\n\ttime_left\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration*V\n\tCacheMode\x12\x1a\n\x16\x43\x41\x43HE_MODE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41\x43HE_MODE_RECOMPUTE\x10\x01\x12\x13\n\x0f\x43\x41\x43HE_MODE_ONLY\x10\x02*L\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x11\n\rENCODING_TEXT\x10\x01\x12\x13\n\x0f\x45NCODING_PACKED\x10\x02\x42>\n\nnqueens.v1B\x0b\x43ommonProtoP\x01Z\x14nqueens/v1;nqueensv1\xaa\x02\nNQueens.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17nqueens/v1/common.proto\x12\nnqueens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x01\n\x0b\x43onstraints\x12\"\n\x06queens\x18\x01 \x03(\x0b\x32\x12.nqueens.v1.Square\x12#\n\x07\x62locked\x18\x02 \x03(\x0b\x32\x12.nqueens.v1.Square\x12\x30\n\x12\x65xcluded_diagonals\x18\x03 \x03(\x0b\x32\x14.nqueens.v1.Diagonal\"B\n\x06Square\x12\x10\n\x03row\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06\x63olumn\x18\x02 \x01(\x05H\x01\x88\x01\x01\x42\x06\n\x04_rowB\t\n\x07_column\"7\n\x08\x44iagonal\x12\r\n\x03sum\x18\x01 \x01(\x05H\x00\x12\x14\n\ndifference\x18\x02 \x01(\x05H\x00\x42\x06\n\x04line\"&\n\x05\x42oard\x12\x0f\n\x07\x63olumns\x18\x01 \x03(\x05\x12\x0c\n\x04rows\x18\x02 \x03(\t\"6\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xf8\x01\n\nProvenance\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0e\n\x06kernel\x18\x02 \x01(\t\x12\x17\n\x0fprogram_version\x18\x03 \x01(\t\x12/\n\x0b\x63omputed_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x63pu_seconds\x18\x05 \x01(\x01\x12\x15\n\rconfirmations\x18\x06 \x01(\r\x12\x16\n\x0e\x64ouble_checked\x18\x07 \x01(\x08\x12\x13\n\x0bspot_checks\x18\x08 \x01(\x04\x12\x15\n\rdisagreements\x18\t \x01(\x04\x12\x10\n\x08imported\x18\n \x01(\x08\"\x96\x01\n\x08Progress\x12\x12\n\nunits_done\x18\x01 \x01(\x04\x12\x13\n\x0bunits_total\x18\x02 \x01(\x04\x12\x18\n\x10units_per_second\x18\x03 \x01(\x01\x12,\n\ttime_left\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x19\n\x11units_in_progress\x18\x05 \x01(\x01*V\n\tCacheMode\x12\x1a\n\x16\x43\x41\x43HE_MODE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41\x43HE_MODE_RECOMPUTE\x10\x01\x12\x13\n\x0f\x43\x41\x43HE_MODE_ONLY\x10\x02*L\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x11\n\rENCODING_TEXT\x10\x01\x12\x13\n\x0f\x45NCODING_PACKED\x10\x02\x42>\n\nnqueens.v1B\x0b\x43ommonProtoP\x01Z\x14nqueens/v1;nqueensv1\xaa\x02\nNQueens.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +34,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'nqueens.v1.common_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\nnqueens.v1B\013CommonProtoP\001Z\024nqueens/v1;nqueensv1\252\002\nNQueens.V1'
-  _globals['_CACHEMODE']._serialized_start=840
-  _globals['_CACHEMODE']._serialized_end=926
-  _globals['_ENCODING']._serialized_start=928
-  _globals['_ENCODING']._serialized_end=1004
+  _globals['_CACHEMODE']._serialized_start=868
+  _globals['_CACHEMODE']._serialized_end=954
+  _globals['_ENCODING']._serialized_start=956
+  _globals['_ENCODING']._serialized_end=1032
   _globals['_CONSTRAINTS']._serialized_start=105
   _globals['_CONSTRAINTS']._serialized_end=241
   _globals['_SQUARE']._serialized_start=243
@@ -50,6 +50,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ERROR']._serialized_end=462
   _globals['_PROVENANCE']._serialized_start=465
   _globals['_PROVENANCE']._serialized_end=713
-  _globals['_PROGRESS']._serialized_start=715
-  _globals['_PROGRESS']._serialized_end=838
+  _globals['_PROGRESS']._serialized_start=716
+  _globals['_PROGRESS']._serialized_end=866
 # @@protoc_insertion_point(module_scope)

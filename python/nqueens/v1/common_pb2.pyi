@@ -95,13 +95,15 @@ class Provenance(_message.Message):
     def __init__(self, method: _Optional[str] = ..., kernel: _Optional[str] = ..., program_version: _Optional[str] = ..., computed_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cpu_seconds: _Optional[float] = ..., confirmations: _Optional[int] = ..., double_checked: bool = ..., spot_checks: _Optional[int] = ..., disagreements: _Optional[int] = ..., imported: bool = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("units_done", "units_total", "units_per_second", "time_left")
+    __slots__ = ("units_done", "units_total", "units_per_second", "time_left", "units_in_progress")
     UNITS_DONE_FIELD_NUMBER: _ClassVar[int]
     UNITS_TOTAL_FIELD_NUMBER: _ClassVar[int]
     UNITS_PER_SECOND_FIELD_NUMBER: _ClassVar[int]
     TIME_LEFT_FIELD_NUMBER: _ClassVar[int]
+    UNITS_IN_PROGRESS_FIELD_NUMBER: _ClassVar[int]
     units_done: int
     units_total: int
     units_per_second: float
     time_left: _duration_pb2.Duration
-    def __init__(self, units_done: _Optional[int] = ..., units_total: _Optional[int] = ..., units_per_second: _Optional[float] = ..., time_left: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    units_in_progress: float
+    def __init__(self, units_done: _Optional[int] = ..., units_total: _Optional[int] = ..., units_per_second: _Optional[float] = ..., time_left: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., units_in_progress: _Optional[float] = ...) -> None: ...

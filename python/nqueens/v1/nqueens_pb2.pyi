@@ -225,20 +225,24 @@ class CountBySquareResponse(_message.Message):
     def __init__(self, counts: _Optional[_Iterable[str]] = ..., count: _Optional[str] = ..., cached: bool = ...) -> None: ...
 
 class EstimateRequest(_message.Message):
-    __slots__ = ("n", "constraints", "seed", "sample_size", "time_budget", "plan_version")
+    __slots__ = ("n", "constraints", "seed", "sample_size", "time_budget", "plan_version", "unique", "double_check")
     N_FIELD_NUMBER: _ClassVar[int]
     CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_SIZE_FIELD_NUMBER: _ClassVar[int]
     TIME_BUDGET_FIELD_NUMBER: _ClassVar[int]
     PLAN_VERSION_FIELD_NUMBER: _ClassVar[int]
+    UNIQUE_FIELD_NUMBER: _ClassVar[int]
+    DOUBLE_CHECK_FIELD_NUMBER: _ClassVar[int]
     n: int
     constraints: _common_pb2.Constraints
     seed: int
     sample_size: int
     time_budget: _duration_pb2.Duration
     plan_version: int
-    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ..., sample_size: _Optional[int] = ..., time_budget: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., plan_version: _Optional[int] = ...) -> None: ...
+    unique: bool
+    double_check: bool
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., seed: _Optional[int] = ..., sample_size: _Optional[int] = ..., time_budget: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., plan_version: _Optional[int] = ..., unique: bool = ..., double_check: bool = ...) -> None: ...
 
 class Interval(_message.Message):
     __slots__ = ("value", "low", "high")
@@ -251,18 +255,20 @@ class Interval(_message.Message):
     def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
 
 class EstimateResponse(_message.Message):
-    __slots__ = ("count", "cpu_seconds", "sample_size", "shards", "kernel")
+    __slots__ = ("count", "cpu_seconds", "sample_size", "shards", "kernel", "method")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     CPU_SECONDS_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_SIZE_FIELD_NUMBER: _ClassVar[int]
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     count: Interval
     cpu_seconds: Interval
     sample_size: int
     shards: int
     kernel: str
-    def __init__(self, count: _Optional[_Union[Interval, _Mapping]] = ..., cpu_seconds: _Optional[_Union[Interval, _Mapping]] = ..., sample_size: _Optional[int] = ..., shards: _Optional[int] = ..., kernel: _Optional[str] = ...) -> None: ...
+    method: str
+    def __init__(self, count: _Optional[_Union[Interval, _Mapping]] = ..., cpu_seconds: _Optional[_Union[Interval, _Mapping]] = ..., sample_size: _Optional[int] = ..., shards: _Optional[int] = ..., kernel: _Optional[str] = ..., method: _Optional[str] = ...) -> None: ...
 
 class ReadProblemsRequest(_message.Message):
     __slots__ = ("rows", "is_start", "columns", "keep", "names", "is_header")

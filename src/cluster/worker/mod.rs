@@ -22,6 +22,7 @@ use tokio_util::task::TaskTracker;
 use self::jobs::Jobs;
 use super::messages::{Checked, RollCall, as_refusal};
 use super::{Broker, BrokerError, Status, Task, UnitResult};
+use crate::values::Partials;
 
 /// How long one request for tasks waits at the broker.
 const PULL_TIME: Duration = Duration::from_secs(5);
@@ -46,7 +47,7 @@ pub enum Outcome {
 struct Consumer {
     broker: Broker,
     status: Status,
-    compute: Box<dyn Fn(Task) -> BoxFuture<'static, Outcome> + Send + Sync>,
+    compute: Box<dyn Fn(Task, Partials) -> BoxFuture<'static, Outcome> + Send + Sync>,
     free_threads: Arc<Semaphore>,
     jobs: Mutex<Jobs>,
     /// For each of its plan versions. A roll call shows that the version's work queue exists.
@@ -56,12 +57,13 @@ struct Consumer {
 }
 
 /// Gives the tasks of `status.plan_versions` to `compute`, `status.threads` at a time, and hands
-/// back the unfinished ones at `stop`. Dropping a future of `compute` must stop its work. It fails
+/// back the unfinished ones at `stop`. Dropping a future of `compute` must stop its work, and it
+/// keeps the partial runs that it is given up to date. It fails
 /// only if the broker rejects the settings from the start.
 pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
     broker: Broker,
     status: Status,
-    compute: impl Fn(Task) -> Computed + Send + Sync + 'static,
+    compute: impl Fn(Task, Partials) -> Computed + Send + Sync + 'static,
     stop: impl Future<Output = ()>,
 ) -> Result<(), BrokerError> {
     let consumer = Arc::new(Consumer {
@@ -69,7 +71,7 @@ pub async fn work<Computed: Future<Output = Outcome> + Send + 'static>(
         free_threads: Arc::new(Semaphore::new(status.threads as usize)),
         called: status.plan_versions.iter().map(|&version| (version, Notify::new())).collect(),
         status,
-        compute: Box::new(move |task| compute(task).boxed()),
+        compute: Box::new(move |task, partials| compute(task, partials).boxed()),
         jobs: Mutex::default(),
         in_hand: TaskTracker::new(),
         leaving: CancellationToken::new(),

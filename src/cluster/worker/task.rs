@@ -13,7 +13,8 @@ use tokio::time::sleep;
 use super::holding::{Announcement, RECONNECTION_TIME, is_held};
 use super::{Consumer, Outcome, RETRY_PERIOD};
 use crate::cluster::messages::Checked;
-use crate::cluster::{Report, Task};
+use crate::cluster::{Report, Status, Task, decode_runs, encode_runs};
+use crate::values::Partials;
 
 /// A task that is handed back may well come here again, so it is not handed back at once.
 const AVOIDANCE_PAUSE: Duration = Duration::from_millis(50);
@@ -30,19 +31,24 @@ impl Consumer {
         let Some(task) = Task::read(&message) else { return drop(message.ack().await) };
         let (client, subject) = (message.context.client(), self.broker.queues.holder_of(&task));
         let (stop, mut announcement) = (self.jobs().get(&task.channel).stop_of(task.sitting), None);
+        let partials = &decode_runs(&task.partial_runs).collect();
         let work = async {
             if self.is_held_elsewhere(&message, &subject).await {
                 return None;
             }
             announcement = Some(Announcement::start(client, subject.clone()));
-            self.answer(&task, &message.context, thread).await;
+            self.answer(&task, &message, partials, thread).await;
             Some(AckKind::Ack)
         };
         let acknowledgement = tokio::select! {
             biased;
             () = stop.cancelled() => Some(AckKind::Ack),
             acknowledgement = work => acknowledgement,
-            () = self.leaving.cancelled() => Some(AckKind::Nak(None)),
+            () = self.leaving.cancelled() => {
+                self.send_progress(&task, partials, &message.context).await;
+                Some(AckKind::Nak(None))
+            }
+            never = self.keep_sending_progress(&task, partials, &message.context) => match never {},
             never = hold(&task, &message) => match never {},
         };
         // The holder will acknowledge it, or else it comes again.
@@ -66,7 +72,17 @@ impl Consumer {
     }
 
     /// Ends once the broker has the report, or the task has proved malformed.
-    async fn answer(&self, task: &Task, broker: &Context, thread: Option<OwnedSemaphorePermit>) {
+    async fn answer(
+        &self,
+        task: &Task,
+        message: &jetstream::Message,
+        partials: &Partials,
+        thread: Option<OwnedSemaphorePermit>,
+    ) {
+        let broker = &message.context;
+        // Whoever had it before has told the server how far it came.
+        let is_outdated =
+            task.progress_ms > 0 && message.info().is_ok_and(|info| info.delivered > 1);
         let thread = match thread {
             Some(thread) => thread,
             None => self.free_thread().await,
@@ -79,14 +95,16 @@ impl Consumer {
             second_route: task.second_route,
             ..Report::default()
         };
-        if task.avoid.contains(&self.status.name) {
+        if is_outdated || task.avoid.contains(&self.status.name) {
             drop(thread);
             sleep(AVOIDANCE_PAUSE).await;
         } else {
-            match self.compute_unless_refused(task).await {
+            match self.compute_unless_refused(task, partials).await {
                 Outcome::Done { kernel, results } => {
                     tracing::debug!(units = ?task.units(), "finished a task");
                     (report.kernel, report.results) = (kernel, results);
+                    // The server saves a first run this way until the second agrees.
+                    self.send_progress(task, partials, broker).await;
                 }
                 Outcome::Refused(reason) => {
                     self.jobs().get(&task.channel).refuse(reason);
@@ -103,14 +121,40 @@ impl Consumer {
         self.deliver(&task.channel, report.encode_to_vec().into(), broker).await;
     }
 
-    async fn compute_unless_refused(&self, task: &Task) -> Outcome {
+    async fn compute_unless_refused(&self, task: &Task, partials: &Partials) -> Outcome {
         self.check_version(&task.channel, task.plan_version);
         let refusal = self.status_for(&task.channel, task.plan_version).refusal;
         if !refusal.is_empty() {
             return Outcome::Refused(refusal);
         }
-        tracing::debug!(units = ?task.units(), "began a task");
-        (self.compute)(task.clone()).await
+        tracing::debug!(units = ?task.units(), resumed = task.partial_runs.len(), "began a task");
+        (self.compute)(task.clone(), partials.clone()).await
+    }
+
+    async fn keep_sending_progress(
+        &self,
+        task: &Task,
+        partials: &Partials,
+        broker: &Context,
+    ) -> Infallible {
+        if task.progress_ms == 0 {
+            return std::future::pending().await;
+        }
+        loop {
+            sleep(Duration::from_millis(task.progress_ms.into())).await;
+            self.send_progress(task, partials, broker).await;
+        }
+    }
+
+    /// The broker does not keep it, since the next says as much.
+    async fn send_progress(&self, task: &Task, partials: &Partials, broker: &Context) {
+        let partial_runs = encode_runs(&partials.all());
+        if task.progress_ms > 0 && !partial_runs.is_empty() && self.broker.client().is_some() {
+            let status =
+                Status { partial_runs, ..self.status_for(&task.channel, task.plan_version) };
+            let subject = self.broker.queues.answers(&task.channel);
+            let _ = broker.client().publish(subject, status.encode_to_vec().into()).await;
+        }
     }
 
     /// Outlasts the broker's absence, and the loss of its streams until a server restores them.

@@ -14,7 +14,7 @@ use crate::grpc::many::ManyCounts;
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::*;
-use crate::queries::{Batch, BatchItem, Found, SampleQuery, StreamQuery};
+use crate::queries::{Batch, BatchItem, EstimateQuery, Found, SampleQuery, StreamQuery};
 use crate::solver::{PlanVersion, Tally};
 use crate::values::{self, Caller, CountQuery, requested_version};
 
@@ -204,18 +204,30 @@ impl NQueensService for Service {
     }
 
     async fn estimate(&self, request: Request<EstimateRequest>) -> Reply<EstimateResponse> {
-        let (call, EstimateRequest { n, constraints, seed, effort, plan_version }) =
-            self.begin(request);
+        let (
+            call,
+            EstimateRequest { n, constraints, seed, effort, plan_version, unique, double_check },
+        ) = self.begin(request);
         call.note_problem(n, &constraints);
-        let (matrix, effort) = (request::matrix(n, constraints)?, request::effort(effort)?);
+        let (problem, effort) =
+            (request::estimable_problem(n, constraints)?, request::effort(effort)?);
         let version = requested_version(plan_version)?.unwrap_or(PlanVersion::NEWEST);
+        let query = EstimateQuery {
+            problem,
+            tally: Tally::unique_if(unique),
+            double_check,
+            version,
+            seed,
+            effort,
+        };
         let caller = call.caller();
-        let estimated = self.engine.estimates.estimate(&caller, matrix, version, seed, effort);
+        let estimated = self.engine.estimates.estimate(&caller, query);
         let estimated = call.in_time(estimated).await.map_err(advice::for_estimate)?;
         Ok(Response::new(EstimateResponse {
-            count: Some(estimated.estimate.count.into()),
-            cpu_seconds: Some(estimated.estimate.cpu_seconds.into()),
-            sample_size: estimated.estimate.sample_size,
+            count: Some(estimated.count.into()),
+            method: estimated.method.to_owned(),
+            cpu_seconds: estimated.cpu_seconds.map(Into::into),
+            sample_size: estimated.sample_size,
             shards: estimated.shards,
             kernel: estimated.kernel.to_string(),
         }))

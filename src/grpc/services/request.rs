@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square, Uncountable};
 use crate::grpc::proto::{self, diagonal::Line, estimate_request};
 use crate::queries::{BatchItem, Effort, FindQuery};
+use crate::solver::Population;
 use crate::solver::Tally;
 use crate::values::{CacheMode, CountQuery, Error, Reason, requested_version};
 
@@ -45,6 +46,14 @@ pub fn countable_problem(
 
 pub fn matrix(n: Option<i32>, constraints: Option<proto::Constraints>) -> Result<Matrix, Error> {
     Ok(countable_problem(n, constraints)?.countable()?)
+}
+
+pub fn estimable_problem(
+    n: Option<i32>,
+    constraints: Option<proto::Constraints>,
+) -> Result<Problem, Error> {
+    ProblemError::check(|| "n".to_owned(), n.unwrap_or(0).into(), 0..=Population::MAX_N.into())?;
+    problem(n, constraints)
 }
 
 pub fn listable_matrix(

@@ -113,6 +113,7 @@ impl From<Progress> for proto::Progress {
     fn from(progress: Progress) -> Self {
         Self {
             units_done: progress.done.into(),
+            units_in_progress: progress.in_progress,
             units_total: progress.total.into(),
             units_per_second: progress.units_per_second,
             time_left: progress.time_left().and_then(|left| left.try_into().ok()),
@@ -148,7 +149,12 @@ impl From<Job> for proto::Job {
         let waiting_for = if is_running { job.cluster.waiting_for } else { String::new() };
         let units_per_second =
             if is_running && waiting_for.is_empty() { job.units_per_second } else { 0.0 };
-        let progress = Progress { done: job.units_done, total: job.units_total, units_per_second };
+        let progress = Progress {
+            done: job.units_done,
+            in_progress: job.units_in_progress,
+            total: job.units_total,
+            units_per_second,
+        };
         let constraints =
             Some(job.problem.constraints()).filter(|it| **it != Constraints::default());
         let mut message = Self {

@@ -75,5 +75,5 @@ async fn work_on(message: &[u8]) {
     }
     let runner =
         TaskRunner::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(&Caller::local()));
-    runner.compute(task).await;
+    runner.compute(task.clone(), crate::cluster::decode_runs(&task.partial_runs).collect()).await;
 }

@@ -21,7 +21,10 @@ use tokio::time::{Interval, MissedTickBehavior};
 use self::reports::hear_report;
 use self::schedule::{Assignment, Capacity, Schedule, Taker};
 use self::workers::KnownWorkers;
-use crate::cluster::{Attempt, Broker, BrokerError, Dispatcher, Event, Receipt, Status, Task};
+use crate::cluster::{
+    Attempt, Broker, BrokerError, Dispatcher, Event, Receipt, Status, Task, decode_runs,
+    encode_runs,
+};
 use crate::options::Options;
 use crate::pool::Share;
 use crate::runs::{Compute, Finding, Judge, Past, Routes, Source};
@@ -33,6 +36,9 @@ const TICK: Duration = Duration::from_millis(100);
 const LIST_PERIOD: Duration = Duration::from_secs(2);
 /// How long workers get to answer the first roll call.
 const FIRST_ROLL_CALL_TIME: Duration = Duration::from_millis(500);
+
+/// With the longest piece and the wait for a checkpoint, a stop then loses under a minute.
+const MAX_PROGRESS_PERIOD: Duration = Duration::from_secs(20);
 
 type LocalRuns = (Assignment, Result<Vec<UnitRecord>, Error>);
 
@@ -91,6 +97,16 @@ impl Cluster {
     }
 }
 
+/// How often workers say how far their units have come: never for units that end sooner than a checkpoint.
+fn progress_period(unit_seconds: f64, checkpoint_interval: Duration) -> Duration {
+    if unit_seconds < checkpoint_interval.as_secs_f64() / 2.0 {
+        return Duration::ZERO;
+    }
+    let period =
+        Duration::from_secs_f64((unit_seconds / 50.0).min(MAX_PROGRESS_PERIOD.as_secs_f64()));
+    period.max(checkpoint_interval.clamp(TICK, MAX_PROGRESS_PERIOD))
+}
+
 impl Coordinator {
     pub fn start(
         cluster: &Cluster,
@@ -102,8 +118,10 @@ impl Coordinator {
         let PlannedCount { query, plan, .. } = planned;
         let &Cluster { ack_wait, checkpoint_interval, local_threads, .. } = cluster;
         let now = Instant::now();
-        let routes = Arc::new(Routes::new(compute.solver, plan, job.double_check));
-        let sitting = routes.attempt.into();
+        let mut routes = Routes::new(compute.solver, plan, job.double_check);
+        routes.partials = past.partials.clone();
+        let (sitting, routes) = (routes.attempt.into(), Arc::new(routes));
+        let unit_seconds = plan.rough_seconds() / f64::from(plan.units());
         let template = Task {
             channel: cluster.channel_of(job),
             sitting,
@@ -113,6 +131,7 @@ impl Coordinator {
             unique: job.unique,
             double_check: job.double_check,
             ack_wait_ms: ack_wait.as_millis().try_into().unwrap_or(u32::MAX),
+            progress_ms: progress_period(unit_seconds, checkpoint_interval).as_millis() as u32,
             ..Task::default()
         };
         let attempt = Attempt { job: job.id.clone(), template, checkpoint_interval };
@@ -120,7 +139,6 @@ impl Coordinator {
         // reports time to come, before the same units go out again.
         let start = if past.settled.is_empty() { 0 } else { sitting };
         let judge = Judge::new(plan.units(), job.double_check, past);
-        let unit_seconds = plan.rough_seconds() / f64::from(plan.units());
         let mut ticks = tokio::time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Self {
@@ -177,6 +195,7 @@ impl Coordinator {
                 unit_count: units.len() as u32,
                 second_route: route == Route::Second,
                 avoid,
+                partial_runs: encode_runs(&self.schedule.judge.partials(units, route)),
                 ..self.attempt.template.clone()
             });
         }
@@ -195,6 +214,8 @@ impl Coordinator {
                 if let Some(refusal) = status.version_refusal(self.attempt.template.plan_version) {
                     status.refusal = refusal;
                 }
+                decode_runs(&status.partial_runs)
+                    .for_each(|run| self.schedule.judge.hear_partial(run));
                 self.workers.hear(&status, now);
             }
             Event::Lost(numbers) => {

@@ -1,26 +1,33 @@
-//! Checks someone else's part files: that they are whole, and that a sample of their units is right.
+//! Checks someone else's part files: that they are whole, that their total and the plan's weights pass
+//! their tests, and that a sample of their units is right.
 
+use std::collections::BTreeMap;
+use std::num::Wrapping;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
 use super::split::{Split, read_split};
 use crate::options::Options;
-use crate::runs::{Ledger, Sweep, load_of};
-use crate::solver::Kernel;
+use crate::pool::{Load, Share};
+use crate::runs::{Ledger, Sweep, check_total, load_of};
+use crate::solver::{Claim, Kernel, Plan, TotalCheck};
 use crate::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
 
 /// How sure `Audit::wrong_units_ruled_out` is.
 pub const CONFIDENCE: f64 = 0.95;
 
-/// Which units to recompute.
+/// Which units to recompute, and how hard to look at the total.
 pub struct Selection {
     /// How many to draw at random.
     pub sample: usize,
     pub seed: u64,
     /// These too.
     pub units: Vec<u32>,
+    /// For the tests of the total.
+    pub time_budget: Option<Duration>,
 }
 
 pub struct Audit {
@@ -30,8 +37,11 @@ pub struct Audit {
     pub faults: Vec<String>,
     /// Whether some of those show that a value is wrong, and not just missing.
     pub contradicts_itself: bool,
-    /// What the files sum to, if they are whole.
+    /// What the files sum to, if they are whole and that passes its tests.
     pub count: Option<u128>,
+    pub total_check: Option<TotalCheck>,
+    /// Whether the plan's weights pass their rehearsal. None if it has no weights.
+    pub weights_hold: Option<bool>,
     pub units_present: usize,
     /// How many of `recomputed` were drawn at random.
     pub sampled: usize,
@@ -53,21 +63,40 @@ pub async fn audit(
     progress: watch::Sender<Progress>,
 ) -> Result<Audit, Error> {
     let (solver, pool) = (options.solver()?.second_route(), options.pool());
-    let Split { planned, mut records, disputed, mut faults } =
+    let Split { planned, mut records, disputed, mut faults, .. } =
         read_split(files).map_err(|faults| {
             Reason::InvalidPart
                 .because(format!("there is nothing to audit:\n{}", faults.join("\n")))
         })?;
-    let is_whole = records.len() == planned.plan.units() as usize;
-    let total = is_whole.then(|| Ledger::from_iter(&records).total(&planned.plan)).transpose();
-    faults.extend(total.as_ref().err().map(Error::to_string));
     let (units_present, sampled) = (records.len(), selection.sample.min(records.len()));
+    let claim =
+        (units_present == planned.plan.units() as usize).then(|| claim(&planned.plan, &records));
     selection.keep_chosen(&mut records)?;
+
+    let (share, faults_before) = (pool.share(&Caller::local()), faults.len());
+    let (mut count, mut total_check) = (None, None);
+    match claim {
+        Some(Ok((total, claim))) => {
+            let seconds = selection.time_budget.map(|budget| budget.as_secs_f64() / 2.0);
+            let check = check_total(solver, &share, &planned, claim, seconds).await?;
+            faults.extend(check.fault.as_ref().map(|fault| format!("the total is wrong: {fault}")));
+            (count, total_check) = (check.fault.is_none().then_some(total), Some(check));
+        }
+        Some(Err(error)) => faults.push(error.to_string()),
+        None => {}
+    }
+    let weights_hold = rehearse(&share, &planned.plan).await?;
+    if weights_hold == Some(false) {
+        count = None;
+        faults.push(
+            "the plan's weights fail their rehearsal, so this program is at fault".to_owned(),
+        );
+    }
+    let contradicts_itself = !disputed.is_empty() || faults.len() > faults_before;
 
     let (plan, units) =
         (planned.plan.clone(), Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit)));
-    let (share, load, began) =
-        (pool.share(&Caller::local()), load_of(&plan), std::time::Instant::now());
+    let (load, began) = (load_of(&plan), Instant::now());
     let mut sweep = Sweep::new(&share, load, 0..units.len() as u64, move |index, pace| {
         solver.run(&plan, units[index as usize], pace)
     });
@@ -78,19 +107,50 @@ pub async fn audit(
         recomputed.extend(values.into_iter().map(beside_record));
         let done = recomputed.len() as u32;
         let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
-        progress.send_replace(Progress { done, total: records.len() as u32, units_per_second });
+        progress.send_replace(Progress {
+            done,
+            in_progress: 0.0,
+            total: records.len() as u32,
+            units_per_second,
+        });
     }
     recomputed.sort_unstable_by_key(|it| it.record.unit);
     Ok(Audit {
         planned,
         kernel: solver.kernel(),
         faults,
-        contradicts_itself: !disputed.is_empty() || total.is_err(),
-        count: total.ok().flatten().map(|entry| entry.count),
+        contradicts_itself,
+        count,
+        total_check,
+        weights_hold,
         units_present,
         sampled,
         recomputed,
     })
+}
+
+/// The count that the `records` of every unit give, and what there is to test of it.
+fn claim(plan: &Plan, records: &[UnitRecord]) -> Result<(u128, Claim), Error> {
+    let ledger = Ledger::of(plan, records);
+    let mut claim = Claim { all: ledger.all()?, by_balance: BTreeMap::new() };
+    for record in records {
+        if let Some(balance) = plan.balance_of(record.unit) {
+            let sum = claim.by_balance.entry(balance).or_default();
+            *sum = sum.saturating_add_signed(record.value);
+        }
+    }
+    Ok((ledger.total(plan)?.count, claim))
+}
+
+async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error> {
+    if !plan.has_weights() {
+        return Ok(None);
+    }
+    let (rehearsed, units) = (plan.clone(), 0..plan.units().into());
+    let sweep =
+        Sweep::new(share, Load::Small, units, move |unit, _| Ok(rehearsed.rehearse(unit as u32)));
+    let (units, _) = sweep.collect().await?;
+    Ok(Some(units.into_iter().sum::<Wrapping<u64>>() == plan.rehearsal_total()))
 }
 
 impl Selection {

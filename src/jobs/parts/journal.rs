@@ -1,48 +1,89 @@
 //! The file of a running part.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::files::part::{self, Header};
 use crate::runs::keep_distinct;
 use crate::solver::PlanVersion;
-use crate::values::{Error, Reason, UnitRecord};
+use crate::values::{Error, Reason, Saved};
+
+/// Outdated lines of partial runs may take this many bytes, or as many as all other lines.
+const MIN_OUTDATED_BYTES: u64 = 16 << 10;
 
 pub struct Journal {
     path: PathBuf,
     header: Header,
     file: File,
+    /// The bytes in its lines of partial runs, of which only the last line counts.
+    partial_bytes: u64,
 }
 
 impl Journal {
-    /// Opens or creates the file, and gives its sound records. A file that is not this very part is
+    /// Opens or creates the file, and gives what is sound in it. A file that is not this very part is
     /// refused and left untouched.
-    pub fn open(path: PathBuf, header: Header) -> Result<(Self, Vec<UnitRecord>), Error> {
-        let failure = |error| failure(&path, error);
-        let old = open_alone(&path).map_err(failure)?;
-        let mut records = match old.metadata().map_err(failure)?.len() {
-            0 => Vec::new(),
-            _ => read_own(&old, &header, &path)?,
+    pub fn open(path: PathBuf, header: Header) -> Result<(Self, Saved), Error> {
+        let file = open_alone(&path).map_err(|error| failure(&path, error))?;
+        let mut journal = Self { path, header, file, partial_bytes: 0 };
+        let saved = journal.rewrite()?;
+        Ok((journal, saved))
+    }
+
+    pub fn append(&mut self, saved: &Saved) -> Result<(), Error> {
+        // An empty list must outdate an earlier one too.
+        let has_partials = !saved.partials.is_empty() || self.partial_bytes > 0;
+        let partials =
+            if has_partials { self.header.partial_bytes(&saved.partials) } else { Vec::new() };
+        self.partial_bytes += partials.len() as u64;
+        let mut write = || {
+            self.file
+                .write_all(&[&self.header.record_bytes(&saved.records)[..], &partials].concat())?;
+            self.file.sync_data()?;
+            Ok(self.file.metadata()?.len())
         };
-        keep_distinct(&mut records);
-        // A fresh copy sheds damaged lines, and the rename means that a crash loses none of the rest.
-        let rewrite = || {
+        let bytes = write().map_err(|error| failure(&self.path, error))?;
+        if self.partial_bytes - partials.len() as u64 > MIN_OUTDATED_BYTES.max(bytes / 2) {
+            self.rewrite()?;
+        }
+        Ok(())
+    }
+
+    /// Leaves a complete part with its records alone.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        if self.partial_bytes > 0 { self.rewrite().map(drop) } else { Ok(()) }
+    }
+
+    /// A fresh copy sheds damaged and outdated lines, and the rename means that a crash loses none of the rest.
+    fn rewrite(&mut self) -> Result<Saved, Error> {
+        let Self { path, header, file, .. } = self;
+        let failure = |error| failure(path, error);
+        file.rewind().map_err(failure)?;
+        let mut saved = match file.metadata().map_err(failure)?.len() {
+            0 => Saved::default(),
+            _ => read_own(file, header, path)?,
+        };
+        keep_distinct(&mut saved.records);
+        let partials = if saved.partials.is_empty() {
+            Vec::new()
+        } else {
+            header.partial_bytes(&saved.partials)
+        };
+        let write = || {
             let target = fs::canonicalize(&path)?;
             let mut file =
                 tempfile::Builder::new().make_in(target.with_file_name(""), open_alone)?;
             file.write_all(&header.to_bytes())?;
-            records.chunks(1000).try_for_each(|some| file.write_all(&header.record_bytes(some)))?;
+            saved
+                .records
+                .chunks(1000)
+                .try_for_each(|some| file.write_all(&header.record_bytes(some)))?;
+            file.write_all(&partials)?;
             file.as_file().sync_all()?;
             Ok(file.persist(target)?)
         };
-        let file = rewrite().map_err(failure)?;
-        Ok((Self { path, header, file }, records))
-    }
-
-    pub fn append(&self, records: &[UnitRecord]) -> Result<(), Error> {
-        let written = (&self.file).write_all(&self.header.record_bytes(records));
-        written.and_then(|()| self.file.sync_data()).map_err(|error| failure(&self.path, error))
+        (self.file, self.partial_bytes) = (write().map_err(failure)?, partials.len() as u64);
+        Ok(saved)
     }
 }
 
@@ -66,7 +107,7 @@ fn open_alone(path: &Path) -> io::Result<File> {
     }
 }
 
-fn read_own(file: &File, header: &Header, path: &Path) -> Result<Vec<UnitRecord>, Error> {
+fn read_own(file: &File, header: &Header, path: &Path) -> Result<Saved, Error> {
     let path = path.display();
     let refuse = |fault| {
         let message =
@@ -75,12 +116,14 @@ fn read_own(file: &File, header: &Header, path: &Path) -> Result<Vec<UnitRecord>
     };
     let contents = part::read(BufReader::new(file)).map_err(refuse)?;
     if contents.header != *header {
-        return Err(refuse(format!("it holds {}, not this part", contents.header.describe())));
+        let (part, options) =
+            (contents.header.describe(), contents.header.options_unlike(header).join(", "));
+        return Err(refuse(format!("it holds {part}, not this part. It was begun with {options}")));
     }
     if let Some(fault) = contents.damage {
         tracing::warn!("{path}: {fault}; damaged records will be computed again");
     }
-    Ok(contents.records)
+    Ok(Saved { records: contents.records, partials: contents.partials })
 }
 
 fn failure(path: &Path, error: io::Error) -> Error {

@@ -4,19 +4,28 @@ use std::path::PathBuf;
 
 use super::split::{Split, read_split};
 use crate::answers::Cache;
-use crate::runs::Ledger;
-use crate::values::{Entry, Error, Key, Reason, Standing};
+use crate::runs::{Compute, Ledger, checked_total};
+use crate::values::{Caller, Error, PlannedCount, Reason, Standing};
 
-/// Stores the total in the cache.
-pub async fn merge(cache: &Cache, files: Vec<PathBuf>) -> Result<Standing, Error> {
-    let (key, count) = tokio::task::spawn_blocking(move || sum(&files)).await??;
-    cache.store(&key, count, None).await
+pub struct Merged {
+    pub standing: Standing,
+    /// Whether an independent estimate had an opinion of the total.
+    pub is_estimated: bool,
 }
 
-fn sum(files: &[PathBuf]) -> Result<(Key, Entry), Error> {
+/// Checks the total, and stores it in the cache.
+pub async fn merge(cache: &Cache, compute: &Compute, files: Vec<PathBuf>) -> Result<Merged, Error> {
+    let (planned, ledger) = tokio::task::spawn_blocking(move || sum(&files)).await??;
+    let share = compute.pool.share(&Caller::local());
+    let (count, is_estimated) = checked_total(compute.solver, &share, &planned, &ledger).await?;
+    Ok(Merged { standing: cache.store(&planned.query.key, count, None).await?, is_estimated })
+}
+
+fn sum(files: &[PathBuf]) -> Result<(PlannedCount, Ledger), Error> {
     match read_split(files) {
         Ok(Split { planned, records, faults, .. }) if faults.is_empty() => {
-            Ok((planned.query.key, Ledger::from_iter(&records).total(&planned.plan)?))
+            let ledger = Ledger::of(&planned.plan, &records);
+            Ok((planned, ledger))
         }
         Ok(Split { faults, .. }) | Err(faults) => {
             let faults = faults.join("\n");

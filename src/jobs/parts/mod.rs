@@ -4,15 +4,17 @@ mod audit;
 mod journal;
 mod merge;
 mod split;
+mod status;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
 pub use self::audit::{Audit, CONFIDENCE, Recomputed, Selection, audit};
 use self::journal::{Journal, version_begun};
-pub use self::merge::merge;
+pub use self::merge::{Merged, merge};
+pub use self::status::{Status, status};
 use crate::board::Problem;
 use crate::files::part::Header;
 use crate::options::Options;
@@ -51,15 +53,21 @@ pub async fn run_part(
     let PlannedCount { query, plan, .. } = PlannedCount::new(query, version);
     let header = Header::new(&query, version.number(), plan.units(), index, of);
     let units = header.own_units();
-    let (journal, records) = Journal::open(file, header)?;
-    let journal = Arc::new(journal);
+    let (journal, saved) = Journal::open(file, header)?;
+    let journal = Arc::new(Mutex::new(journal));
 
     let routes = Routes::new(solver, &plan, double_check);
-    let mut run = CountRun::resume(routes, units, records, Default::default());
-    let save = |records: Vec<_>, _| {
+    let mut run = CountRun::resume(routes, units, saved, Default::default());
+    let save = |saved, _| {
         let journal = journal.clone();
-        async move { tokio::task::spawn_blocking(move || journal.append(&records)).await? }
+        async move {
+            tokio::task::spawn_blocking(move || {
+                journal.lock().expect("nothing panics under the lock").append(&saved)
+            })
+            .await?
+        }
     };
     let threads = &mut run.on_threads(&pool.share(&Caller::local()));
-    run.complete(threads, options.checkpoint_interval, save, &progress, stop).await
+    run.complete(threads, options.checkpoint_interval, save, &progress, stop).await?;
+    journal.lock().expect("nothing panics under the lock").finish()
 }

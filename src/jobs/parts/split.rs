@@ -1,14 +1,15 @@
 //! Reads the part files of one count, and says everything that is wrong with them as a set.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
 use std::io::BufReader;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::files::part::{self, Contents, Header};
 use crate::runs::keep_distinct;
 use crate::solver::PlanVersion;
-use crate::values::{PlannedCount, UnitRecord};
+use crate::values::{Partials, PlannedCount, UnitRecord};
 
 /// Longer runs of missing parts are named as a range.
 const MAX_NAMED_SINGLY: u32 = 20;
@@ -22,6 +23,13 @@ pub struct Split {
     pub disputed: Vec<u32>,
     /// Empty if they hold the whole count, and nothing else.
     pub faults: Vec<String>,
+    /// Those of `faults` that only say that a part is missing or unfinished.
+    pub gaps: HashSet<String>,
+    pub parts: u32,
+    /// The parts that have to be run, for the first time or again.
+    pub needed: Vec<RangeInclusive<u32>>,
+    /// For each partial run: its unit, the share of that unit that it has done, and its CPU microseconds.
+    pub in_progress: Vec<(u32, f64, i64)>,
 }
 
 /// It fails, with the faults, if the files name no count that this program can plan.
@@ -52,7 +60,11 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
 
     let mut copies = BTreeMap::<u32, Vec<_>>::new();
     parts.into_iter().for_each(|part| copies.entry(part.1.header.index).or_default().push(part));
-    faults.extend(missing(copies.keys().copied(), model.of));
+    let absent = others(copies.keys().copied(), model.of);
+    let absent = Vec::from_iter(absent.into_iter().flat_map(|parts| missing(parts, model.of)));
+    faults.extend(absent.clone());
+    let (mut gaps, mut complete, mut in_progress) =
+        (HashSet::from_iter(absent), Vec::new(), Vec::new());
     let lacks_parts = copies.len() < model.of as usize;
     let (sizes, mut all, mut disputed) = (model.part_sizes(), Vec::new(), Vec::new());
     for (index, copies) in copies {
@@ -60,6 +72,9 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
         let name = format!("part {index} of {} ({})", model.of, names.join(", "));
         let expected = sizes.get(index as usize).copied().unwrap_or(0);
         let is_damaged = copies.iter().any(|(_, copy)| copy.damage.is_some());
+        let partials =
+            Partials::from_iter(copies.iter().flat_map(|(_, copy)| copy.partials.clone()));
+        let runs = if copies[0].1.header.double_check { 2.0 } else { 1.0 };
         let mut records = copies.into_iter().flat_map(|(_, copy)| copy.records).collect();
         let units = keep_distinct(&mut records);
         if let Some(unit) = units.first() {
@@ -69,7 +84,14 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
                 "{name} is unfinished: it has {} of {expected} units",
                 records.len()
             ));
+            gaps.extend(faults.last().cloned());
         }
+        complete.extend((records.len() == expected && !is_damaged).then_some(index));
+        let is_open =
+            |unit| unit < model.units && records.binary_search_by_key(&unit, |it| it.unit).is_err();
+        let open = partials.all().into_iter().filter(|run| is_open(run.unit));
+        in_progress
+            .extend(open.map(|run| (run.unit, run.position.share() / runs, run.cpu_microseconds)));
         disputed.extend(units);
         all.append(&mut records);
     }
@@ -78,7 +100,17 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
     } else if lacks_parts && planned.version() != PlanVersion::NEWEST {
         faults.push(format!("start the missing parts with --plan-version {}", planned.version()));
     }
-    Ok(Split { planned, records: all, disputed, faults })
+    let needed = others(complete.into_iter(), model.of);
+    Ok(Split {
+        planned,
+        records: all,
+        disputed,
+        faults,
+        gaps,
+        parts: model.of,
+        needed,
+        in_progress,
+    })
 }
 
 fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<(&'a Path, Contents)> {
@@ -108,17 +140,21 @@ fn commonest(parts: &[(&Path, Contents)]) -> Option<Header> {
     splits.into_iter().rev().max_by_key(|&(_, files)| files).map(|(model, _)| model.clone())
 }
 
-fn missing(present: impl Iterator<Item = u32>, of: u32) -> Vec<String> {
-    let (mut faults, mut next) = (Vec::new(), 0);
-    for index in present.chain([of]) {
-        if index - next > MAX_NAMED_SINGLY {
-            faults.push(format!("parts {next} to {} of {of} are missing", index - 1));
-        } else {
-            faults.extend((next..index).map(|absent| format!("part {absent} of {of} is missing")));
-        }
+/// The parts that are not among `indices`, which rise.
+fn others(indices: impl Iterator<Item = u32>, of: u32) -> Vec<RangeInclusive<u32>> {
+    let (mut others, mut next) = (Vec::new(), 0);
+    for index in indices.chain([of]) {
+        others.extend((next < index).then(|| next..=index - 1));
         next = index.saturating_add(1);
     }
-    faults
+    others
+}
+
+fn missing(parts: RangeInclusive<u32>, of: u32) -> Vec<String> {
+    if parts.end() - parts.start() >= MAX_NAMED_SINGLY {
+        return vec![format!("parts {} to {} of {of} are missing", parts.start(), parts.end())];
+    }
+    parts.map(|absent| format!("part {absent} of {of} is missing")).collect()
 }
 
 fn remedy_for_mixed(versions: &BTreeSet<u32>) -> String {

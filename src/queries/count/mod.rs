@@ -173,16 +173,18 @@ impl Counts {
         let (n, units, resumed) = (planned.query.matrix.n(), plan.units(), run.ledger.units());
         tracing::debug!(n, plan_version, units, resumed, "counting");
 
-        let save = |records, _| async {
-            self.checkpoints.save(checkpoint, records).await;
+        let save = |saved, _| async {
+            self.checkpoints.save(checkpoint, saved).await;
             Ok(())
         };
         let (interval, stop) = (self.checkpoints.interval, leader.stop.cancelled());
         let outcome =
             run.work(&mut run.on_threads(share), interval, save, &leader.updates, stop).await;
         if let Err(error) = outcome {
-            if !run.unsaved.is_empty() && run.ledger.cpu() >= WORTH_SAVING {
-                self.checkpoints.save(checkpoint, run.unsaved).await;
+            if let Some(unsaved) = run.take_unsaved()
+                && (run.ledger.cpu() >= WORTH_SAVING || !unsaved.partials.is_empty())
+            {
+                self.checkpoints.save(checkpoint, unsaved).await;
             }
             tracing::info!(n, units, done = run.ledger.units(), "stopped a count");
             return Err(error);
@@ -206,10 +208,11 @@ async fn relay_progress(
         let answer =
             tokio::time::timeout(PROGRESS_PERIOD, waiter.answer()).await.ok().transpose()?;
         let progress = *waiter.updates.borrow();
-        let is_news = progress.total > 0 && last_sent != Some(progress.done);
+        let is_news =
+            progress.total > 0 && last_sent != Some((progress.done, progress.in_progress));
         if is_news && (answer.is_none() || last_sent.is_some()) {
             watcher.send(progress).await?;
-            last_sent = Some(progress.done);
+            last_sent = Some((progress.done, progress.in_progress));
         }
         if let Some(counted) = answer {
             return Ok(counted);

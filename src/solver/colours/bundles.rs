@@ -134,5 +134,9 @@ fn survival(n: u32, list: u32, prefix: u64) -> f64 {
         lines(list.into()).map(move |listed| row.abs_diff(listed as i32))
     };
     let distances: u32 = lines(prefix).flat_map(distance).sum();
-    (1.0 + 5.0 / f64::from(n * n)).powi(distances as i32)
+    // By squaring, since `powi` may round differently on another machine.
+    let step = 1.0 + 5.0 / f64::from(n * n);
+    (0..16)
+        .rev()
+        .fold(1.0, |power, bit| power * power * if distances >> bit & 1 == 1 { step } else { 1.0 })
 }

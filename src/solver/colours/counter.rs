@@ -23,7 +23,34 @@ use super::tuning::Tuning;
 use crate::solver::clock::Clock;
 use crate::solver::kernel::{Kernel, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
+use crate::solver::position::Resume;
 use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
+
+/// A unit's value: `weight` times the solutions that `work` stands for.
+pub fn value(
+    kernel: Kernel,
+    tuning: Tuning,
+    (grid, work, weight): (&Grid, &Work, i128),
+    Resume { from, reached }: Resume,
+    pace: &dyn Pace,
+    clock: &Clock,
+) -> Result<i128, Stopped> {
+    pace.tick()?;
+    let tuning =
+        Tuning { stage_memory: from.and_then(|it| it.stage_memory.try_into().ok()), ..tuning };
+    let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(0) };
+    let stages = &schedule.stages();
+    let start = schedule.start(stages);
+    let mut position = from.filter(|from| from.order == start.order).unwrap_or(start);
+    let (before, counts) = (position.sum, &mut vec![0; work.runs.len()]);
+    let (done, totals) = (position.pieces_done, &mut Totals::ByRun(counts));
+    count_pieces(kernel, (schedule, stages, done), (pace, clock), totals, &mut |totals| {
+        position.pieces_done += 1;
+        position.sum = before.saturating_add(weight * totals.sum() as i128);
+        reached(position);
+    })?;
+    Ok(position.sum)
+}
 
 /// The solutions that each run of `work` stands for.
 pub fn count(
@@ -39,13 +66,6 @@ pub fn count(
     Ok(counts)
 }
 
-/// Where solutions are added up.
-pub enum Totals<'a> {
-    ByRun(&'a mut [u128]),
-    /// Row by row, on the squares of the heavy colour's programmed class.
-    BySquare(&'a [Cell<u128>]),
-}
-
 pub fn count_into(
     kernel: Kernel,
     tuning: Tuning,
@@ -56,19 +76,48 @@ pub fn count_into(
 ) -> Result<(), Stopped> {
     pace.tick()?;
     let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(()) };
+    count_pieces(kernel, (schedule, &schedule.stages(), 0), (pace, clock), totals, &mut |_| ())
+}
+
+/// Counts the pieces after the first `done`, and calls `after_each`.
+fn count_pieces(
+    kernel: Kernel,
+    (schedule, stages, mut done): (&Schedule, &[Stage], u64),
+    (pace, clock): (&dyn Pace, &Clock),
+    totals: &mut Totals,
+    after_each: &mut dyn FnMut(&Totals),
+) -> Result<(), Stopped> {
     let ticker = &Ticker::new(pace);
     dispatch!(kernel, |kernel| {
         let mut counter = Counter::new([Join { kernel, ticker, clock }; 2], schedule);
-        for stage in &schedule.stages() {
+        for stage in stages {
             counter.start(stage);
-            for block in 0..schedule.blocks.len() {
-                for bundle in 0..stage.bundles.len() {
-                    counter.count(stage, block, bundle, totals)?;
-                }
+            let bundles = stage.bundles.len();
+            let pieces = (schedule.blocks.len() * bundles) as u64;
+            for piece in done.min(pieces) as usize..pieces as usize {
+                counter.count(stage, piece / bundles, piece % bundles, totals)?;
+                after_each(totals);
             }
+            done = done.saturating_sub(pieces);
         }
     });
     Ok(())
+}
+
+/// Where solutions are added up.
+pub enum Totals<'a> {
+    ByRun(&'a mut [u128]),
+    /// Row by row, on the squares of the heavy colour's programmed class.
+    BySquare(&'a [Cell<u128>]),
+}
+
+impl Totals<'_> {
+    fn sum(&self) -> u128 {
+        match self {
+            Self::ByRun(counts) => counts.iter().sum(),
+            Self::BySquare(counts) => counts.iter().map(Cell::get).sum(),
+        }
+    }
 }
 
 pub struct Counter<'a, M: Joiner> {

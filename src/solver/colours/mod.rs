@@ -37,8 +37,9 @@ mod writer;
 #[cfg(test)]
 mod tests;
 
-pub use counter::count;
+pub use counter::{count, value};
 pub use draw::draw;
 pub use shards::{measure, shards_per_unit};
 pub use squares::count_by_square;
+pub use tables::Multiplicity;
 pub use tuning::Tuning;

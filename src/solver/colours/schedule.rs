@@ -3,8 +3,13 @@
 //! A *stage* is some bundles whose programs fit in memory together. A *piece* is one bundle of a stage on
 //! one block of listed cells. If even one bundle's programs are too long, it has several stages, each with
 //! some of the columns for the programs' first queens.
+//!
+//! Checkpoints name positions in this sequence. So it is the same on every kernel and machine, and a change to it
+//! costs the units that are in progress when users upgrade.
 
 use std::collections::{HashMap, HashSet};
+
+use sha2::{Digest, Sha256};
 
 use super::blocks::{Block, blocks};
 use super::budget::Budget;
@@ -13,6 +18,7 @@ use super::class::{Opening, class};
 use super::list::BLOCK;
 use super::sizes::Sizes;
 use super::tuning::Tuning;
+use crate::solver::position::Position;
 use crate::solver::work::{Grid, HEAVY, LIGHT, Rows, Work};
 
 /// The sizes of programs are rough, so a stage plans to use this much of their memory.
@@ -72,7 +78,8 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn stages(&self) -> Vec<Stage<'_>> {
-        let (Tuning { listed, memory, .. }, mut stages) = (self.tuning, Vec::new());
+        let (listed, memory, mut stages) =
+            (self.tuning.listed, self.tuning.stage_memory(), Vec::new());
         let bytes = self.sizes[HEAVY][1 - listed].program_bytes(self.programmed_cells());
         let most_programs = HEADROOM * Budget::new(memory).programs[HEAVY] as f64 / bytes;
         let mut rest = &self.bundles[..];
@@ -89,6 +96,34 @@ impl<'a> Schedule<'a> {
             stages.extend(openings.map(|heavy| self.stage(bundles, [heavy, Opening::ANY])));
         }
         stages
+    }
+
+    /// The start of the sequence of pieces that `stages` make.
+    pub fn start(&self, stages: &[Stage]) -> Position {
+        let mut digest = Sha256::new();
+        let mut add =
+            |numbers: &[u32]| numbers.iter().for_each(|it| digest.update(it.to_le_bytes()));
+        add(&[self.tuning.listed as u32]);
+        for Block { cells, .. } in &self.blocks {
+            add(&[cells.len() as u32]);
+            cells.iter().for_each(|cell| add(&[cell.heavy.into()]));
+        }
+        for Stage { bundles, openings: [Opening(opening), _], .. } in stages {
+            add(&[bundles.len() as u32, opening[0].into(), opening[1].into()]);
+            for Bundle { list, members } in *bundles {
+                add(&[*list, members.len() as u32]);
+                for it in members {
+                    add(&[it.number as u32, it.program.all, it.program.prefix, it.shift]);
+                }
+            }
+        }
+        let bundles: usize = stages.iter().map(|stage| stage.bundles.len()).sum();
+        Position {
+            pieces: (bundles * self.blocks.len()) as u64,
+            stage_memory: self.tuning.stage_memory() as u64,
+            order: u64::from_le_bytes(*digest.finalize().first_chunk().expect("it has 32 bytes")),
+            ..Position::default()
+        }
     }
 
     pub fn stage<'b>(&self, bundles: &'b [Bundle], openings: [Opening; 2]) -> Stage<'b> {

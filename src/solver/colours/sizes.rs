@@ -102,7 +102,8 @@ impl Sizes {
             sieving += self.placements.get(depth + 1).unwrap_or(&0.0)
                 * (150.0 + 0.5 * BLOCK as f64 * left);
             let diagonals = 0.68 * f64::from(n) - depth as f64;
-            left *= (1.0 - list.rows() as f64 / diagonals).max(0.1).powi(2);
+            let free = (1.0 - list.rows() as f64 / diagonals).max(0.1);
+            left *= free * free;
         }
         costs
     }

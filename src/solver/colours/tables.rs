@@ -92,7 +92,7 @@ pub struct Weights {
 
 /// How many boards a cell stands for. A pair stands for the product of its `mirrored` and the lesser
 /// of its `transposed`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Multiplicity {
     pub mirrored: u8,
     pub transposed: u8,

@@ -7,12 +7,17 @@ use crate::solver::work::{EVEN, Grid, ODD};
 /// A board with no more free rows needs no sieve. Spot checks are this small, and should test it.
 const SMALL_SIZE: u32 = 14;
 
+/// Larger stages would gain little, and their pieces would take too long to lose.
+const FULL_SPEED_MEMORY: usize = 1 << 30;
+
 /// The result is the same whatever this says.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// The parity of the columns whose classes are listed. The others' are programs.
     pub listed: usize,
     pub memory: usize,
+    /// Overrides the memory that stages are made for.
+    pub stage_memory: Option<usize>,
     /// Overrides the depth of the sieve.
     pub ending_rows: Option<usize>,
     /// The value at which a counter is taken to be full.
@@ -24,11 +29,16 @@ pub struct Tuning {
 impl Tuning {
     pub const USUAL: Self = Self {
         listed: EVEN,
-        memory: 1 << 30,
+        memory: FULL_SPEED_MEMORY,
+        stage_memory: None,
         ending_rows: None,
         counter_limit: u16::MAX,
         keeps_places: false,
     };
+
+    pub fn stage_memory(&self) -> usize {
+        self.stage_memory.unwrap_or(self.memory).min(FULL_SPEED_MEMORY)
+    }
 
     pub fn sliding(&self, grid: &Grid) -> Option<Sliding> {
         Sliding::of(grid).filter(|_| !self.keeps_places)

@@ -10,6 +10,7 @@ mod join;
 mod layout;
 mod pairs;
 mod quarter;
+mod rehearsal;
 mod shards;
 mod sieve;
 mod ties;

@@ -1,9 +1,11 @@
 //! The solver against the naive oracle and published figures, on every kernel that runs here.
 
+mod checks;
 mod counts;
 mod estimates;
 mod finds;
 mod numbering;
+mod positions;
 mod samples;
 mod squares;
 mod streams;

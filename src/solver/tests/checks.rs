@@ -1,0 +1,188 @@
+//! The checks that do not share the algorithm: populations, congruences and rehearsals.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+
+use super::{TOTALS, matrices, seeded, solvers};
+use crate::board::{Constraints, Matrix, Problem, Square};
+use crate::solver::random::Random;
+use crate::solver::rehearsal::{Hash, of_grid, of_work};
+use crate::solver::term::Choice;
+use crate::solver::v2::Tiles;
+use crate::solver::work::{EVEN, Grid, Tiling, Work};
+use crate::solver::{Claim, Mean, Plan, PlanVersion, Population, Tally, TotalCheck, oracle};
+
+fn mean(population: &Population, size: usize, seed: u64, runs: u64) -> Mean {
+    let runs = Vec::from_iter((0..runs).map(|run| population.run(size, (seed, run), &()).unwrap()));
+    Mean::of(&Vec::from_iter(runs.iter().map(|run| run.count())), runs[0].is_exact)
+}
+
+fn randomly_blocked(n: usize, percent: usize, random: &mut Random) -> Matrix {
+    let mut matrix = Matrix::full(n);
+    Matrix::full(n)
+        .squares()
+        .filter(|_| random.below(100) < percent)
+        .for_each(|square| matrix.block(square));
+    matrix
+}
+
+fn check(
+    matrix: &Matrix,
+    all: u128,
+    by_balance: BTreeMap<usize, u128>,
+    seconds: f64,
+) -> TotalCheck {
+    let plan = Plan::new(matrix, Tally::All, PlanVersion::NEWEST);
+    solvers()[0]
+        .check_total((matrix, &plan), &Claim { all, by_balance }, (seconds, all as u64), &())
+        .unwrap()
+}
+
+fn count(matrix: &Matrix) -> u128 {
+    solvers()[0].count(&Plan::new(matrix, Tally::All, PlanVersion::NEWEST), &()).unwrap().unwrap()
+}
+
+fn rehearses(plan: &Plan) -> bool {
+    (0..plan.units()).map(|unit| plan.rehearse(unit)).sum::<Hash>() == plan.rehearsal_total()
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_population_that_keeps_every_board_gives_the_oracles_count(matrix in matrices(9)) {
+        let run = Population::of_matrix(&matrix).run(1 << 20, (0, 0), &()).unwrap();
+        prop_assert!(run.is_exact);
+        prop_assert_eq!(run.count(), oracle::solutions(&matrix, Tally::All).len() as f64);
+    }
+
+    #[test]
+    fn the_weights_of_constrained_boards_pass_their_rehearsal(matrix in matrices(13)) {
+        for choice in [Choice::Colours, Choice::Join] {
+            prop_assert!(rehearses(&Plan::by(choice, &matrix, Tally::All, PlanVersion::V2)), "{:?}", choice);
+        }
+    }
+}
+
+#[test]
+fn a_problems_population_has_the_open_squares_of_its_matrix() {
+    let (queens, blocked) = (vec![Square::new(0, 3), Square::new(5, 4)], vec![Square::new(2, 2)]);
+    let problem = Problem::new(11, Constraints { queens, blocked, ..Default::default() }).unwrap();
+    let run = Population::of_problem(&problem).unwrap().run(1 << 20, (0, 0), &()).unwrap();
+    assert_eq!(run.count(), count(&problem.matrix().unwrap()) as f64);
+}
+
+#[test]
+fn wide_boards_agree_with_zhang_and_mas_estimate_and_stay_within_a_double() {
+    let of = |n| Population::of_problem(&Problem::new(n, Default::default()).unwrap()).unwrap();
+    let ratio = mean(&of(100), 10_000, 0, 40).value / 2.392e117;
+    assert!((0.85..1.15).contains(&ratio), "{ratio}");
+    let widest = mean(&of(200), 10_000, 0, 4);
+    assert!(widest.value > 1e285 && widest.error.is_finite(), "{widest:?}");
+}
+
+#[test]
+fn intervals_that_are_given_hold_the_count_on_empty_and_constrained_boards() {
+    let random = &mut Random::new(1, 0);
+    for matrix in
+        [Matrix::full(14), randomly_blocked(16, 30, random), randomly_blocked(18, 55, random)]
+    {
+        let (population, truth) = (Population::of_matrix(&matrix), count(&matrix) as f64);
+        let intervals = (0..200).map(|seed| mean(&population, 300, seed, 60).interval());
+        let given = Vec::from_iter(intervals.filter(|it| it.is_bounded()));
+        let held = given.iter().filter(|it| (it.low..=it.high).contains(&truth)).count();
+        assert!(given.len() > 100 && 100 * held >= 92 * given.len(), "{held} of {}", given.len());
+    }
+}
+
+#[test]
+fn totals_that_are_off_by_1_by_4_and_by_5_percent_are_refused() {
+    let (matrix, truth) = (Matrix::full(16), TOTALS[16]);
+    let right = check(&matrix, truth, BTreeMap::new(), 0.2);
+    assert!(right.fault.is_none() && right.estimate.is_some() && right.modulus == 8, "{right:?}");
+    for (error, cause) in [(1, "modulo 4"), (4, "modulo 8"), (truth / 160 * 8, "estimate")] {
+        for all in [truth - error, truth + error] {
+            assert!(
+                check(&matrix, all, BTreeMap::new(), 0.5).fault.unwrap().contains(cause),
+                "{all}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_balance_is_checked_against_its_own_estimate() {
+    let matrix = Matrix::full(18).with_queen(Square::new(2, 5));
+    let (plan, mut balances) = (Plan::new(&matrix, Tally::All, PlanVersion::V2), BTreeMap::new());
+    for unit in 0..plan.units() {
+        *balances.entry(plan.balance_of(unit).unwrap()).or_insert(0) +=
+            solvers()[0].run(&plan, unit, &()).unwrap() as u128;
+    }
+    let all = balances.values().sum();
+    let right = check(&matrix, all, balances.clone(), 0.2);
+    assert!(right.fault.is_none() && right.balances[1].estimate.is_some(), "{right:?}");
+    let moved = balances[&9] / 4;
+    balances.extend([(9, balances[&9] - moved), (10, balances[&10] + moved)]);
+    assert!(check(&matrix, all, balances, 0.2).fault.unwrap().contains("9 queens of one colour"));
+}
+
+#[test]
+fn no_true_total_is_refused_in_1000_random_boards() {
+    let (random, mut opinions) = (&mut Random::new(2, 0), 0);
+    for _ in 0..1000 {
+        let n = random.below(14);
+        let mut matrix = randomly_blocked(n, random.below(50), random);
+        let symmetry = crate::board::Symmetry::ALL[random.below(8)];
+        let image = matrix.transformed(symmetry);
+        (0..n).for_each(|row| matrix.restrict(row, image.rows()[row]));
+        let check = check(&matrix, count(&matrix), BTreeMap::new(), 0.001);
+        assert_eq!(check.fault, None, "{matrix:?}");
+        opinions += usize::from(check.estimate.is_some());
+    }
+    assert!(opinions > 900, "{opinions}");
+}
+
+#[test]
+fn the_weights_of_empty_boards_pass_their_rehearsal_in_every_plan() {
+    for n in 2..=21 {
+        for version in PlanVersion::ALL {
+            assert!(
+                rehearses(&Plan::new(&Matrix::full(n), Tally::All, version)),
+                "{n} in {version}"
+            );
+        }
+        assert!(
+            rehearses(&Plan::by(Choice::Colours, &Matrix::full(n), Tally::All, PlanVersion::V2)),
+            "{n}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "takes some minutes"]
+fn the_weights_of_large_boards_pass_their_rehearsal() {
+    for (n, version) in (22..=28).flat_map(|n| PlanVersion::ALL.map(|version| (n, version))) {
+        assert!(rehearses(&Plan::new(&Matrix::full(n), Tally::All, version)), "{n} in {version}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_chains_weight_or_in_a_rank_fails_the_rehearsal() {
+    let faults: [fn(&mut Work); 4] = [
+        |_| (),
+        |work| work.runs[0].weight *= 2,
+        |work| work.runs[0].rank += 1,
+        |work| work.cells[EVEN].iter_mut().max_by_key(|cell| cell.rank).unwrap().rank = 0,
+    ];
+    for n in [17, 18] {
+        let tiles = Tiles::new(Grid::new(Matrix::full(n)));
+        let passes = faults.map(|fault| {
+            let mut works = Vec::from_iter((0..tiles.units()).map(|unit| tiles.work(unit)));
+            fault(&mut works[0]);
+            works.iter().map(|work| of_work(tiles.grid(), work)).sum::<Hash>()
+                == of_grid(tiles.grid())
+        });
+        assert_eq!(passes, [true, false, false, false], "{n}");
+    }
+}
