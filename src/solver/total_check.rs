@@ -15,11 +15,13 @@ use super::statistics::{Interval, MIN_RUNS, Mean};
 use crate::board::{Matrix, Symmetry};
 
 /// In standard errors.
-const DOUBTFUL: f64 = 5.0;
+const DOUBTFUL: f64 = 3.0;
+const UNLIKE: f64 = 5.0;
 const WRONG: f64 = 8.0;
 /// As shares of the estimate. Constraints can hide solutions where a population seldom goes.
 const EMPTY_MARGIN: f64 = 0.002;
 const CONSTRAINED_MARGIN: f64 = 0.02;
+/// It takes so many times as long as the first, and at least a second.
 const SECOND_LOOK: f64 = 4.0;
 
 /// What the units of a count add up to.
@@ -94,7 +96,7 @@ impl Solver {
             let transposed = settled.transformed(Symmetry::TRANSPOSE);
             let first = std::mem::replace(
                 &mut means,
-                look(&transposed, &claims, (SECOND_LOOK * seconds, seed ^ 1), pace)?,
+                look(&transposed, &claims, ((SECOND_LOOK * seconds).max(1.0), seed ^ 1), pace)?,
             );
             check.fault = doubted.into_iter().find_map(|at| {
                 let ((balance, claimed), first, second) = (claims[at], first[at]?, means[at]?);
@@ -103,7 +105,7 @@ impl Solver {
                     (_, true) => EMPTY_MARGIN,
                     _ => CONSTRAINED_MARGIN,
                 };
-                let agree = (first.value - second.value).abs() <= DOUBTFUL * first.error.hypot(second.error);
+                let agree = (first.value - second.value).abs() <= UNLIKE * first.error.hypot(second.error);
                 let what = balance.map_or(String::new(), |heavy| format!(" with {heavy} queens of one colour"));
                 let Interval { low, high, .. } = second.interval();
                 (agree && is_off(&means[at], claimed, WRONG, margin)).then(|| {

@@ -1,7 +1,7 @@
 //! The `evidence` table: the attempts whose runs have been counted for each value of a problem.
 //!
-//! A stored value without a row rests on `Evidence::unknown`. So tiny counts need no row, and nor do
-//! those of version 0.1.0.
+//! A count whose runs left no records needs no row. Any other value without one rests on `Evidence::unknown`:
+//! version 0.1.0 kept none.
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
@@ -16,7 +16,11 @@ pub(super) fn weigh(
 ) -> rusqlite::Result<(Standing, Vec<(u128, Evidence)>)> {
     let (value, new) = (recount.count, recount.evidence.clone());
     let claimed = Vec::from_iter(stored.rival.into_iter().chain([stored.count]));
-    let mut rows = Vec::new();
+    let (source, mut rows) = (&stored.provenance, Vec::new());
+    let unrecorded =
+        (!source.imported && source.program_version != "0.1.0").then_some(stored.count);
+    let without_a_row =
+        |value| if unrecorded == Some(value) { Evidence::default() } else { Evidence::unknown() };
     let earlier = match get(connection, key, value)? {
         Some(Some(earlier)) => Some(earlier),
         // Nobody can say any more which runs were counted, so these may have been.
@@ -25,7 +29,7 @@ pub(super) fn weigh(
             rows.push((value, all.clone()));
             Some(all)
         }
-        None => claimed.contains(&value).then(Evidence::unknown),
+        None => claimed.contains(&value).then(|| without_a_row(value)),
     };
     let standing = Standing::after(stored, recount, earlier.as_ref());
     if standing.is_repeat {
@@ -38,7 +42,7 @@ pub(super) fn weigh(
     // A value that loses its place in the result must still be known if it comes again.
     for &other in claimed.iter().filter(|&&other| other != value) {
         if get(connection, key, other)?.is_none() {
-            rows.push((other, Evidence::unknown()));
+            rows.push((other, without_a_row(other)));
         }
     }
     if earlier.is_none() || !new.is_empty() {

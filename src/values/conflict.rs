@@ -8,7 +8,7 @@ use super::{Entry, Error, Evidence, Provenance, Reason};
 #[derive(Clone, Debug)]
 pub struct Standing {
     pub entry: Entry,
-    /// Some of the computation's runs may already have been counted for its value, so it changed nothing.
+    /// Some of the computation's runs may already have been counted for its value, so it confirms nothing.
     pub is_repeat: bool,
 }
 
@@ -20,6 +20,8 @@ impl Standing {
     /// `earlier` is the evidence for the value of `recount`, if any computation has given it before.
     pub fn after(mut stored: Entry, mut recount: Entry, earlier: Option<&Evidence>) -> Self {
         if earlier.is_some_and(|earlier| !earlier.is_independent_of(&recount.evidence)) {
+            stored.provenance.double_checked |=
+                recount.count == stored.count && recount.provenance.double_checked;
             return Self { entry: stored, is_repeat: true };
         }
         Self::new(if recount.count == stored.count {

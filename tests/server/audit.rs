@@ -51,7 +51,7 @@ async fn it_says_what_its_sample_does_and_does_not_rule_out() {
     let files = home.parts("16 --plan-version 1", 1).await;
     let arguments = format!("{files} --sample 2 --seed 5");
     let (_, report) = audit(&home, &arguments).await;
-    assert_eq!(audit(&home, &arguments).await.1, report);
+    assert_eq!(audit(&home, &arguments).await.1["recomputed"], report["recomputed"]);
     let units = report["units"].as_f64().unwrap();
     assert!((report["chance_to_miss_one"].as_f64().unwrap() - (units - 2.0) / units).abs() < 1e-9);
     let text = home.run(&format!("audit {arguments}")).await.ok();

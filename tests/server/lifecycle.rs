@@ -75,7 +75,7 @@ async fn a_count_that_misses_its_deadline_stops_and_goes_on_when_asked_again() {
         // tonic's client has a timer of its own, which says CANCELLED.
         let code = server.queens().count(request).await.unwrap_err().code();
         assert!([Code::DeadlineExceeded, Code::Cancelled].contains(&code));
-        server.stats().await.checkpoints > 0
+        server.has_saved_a_unit()
     })
     .await;
     poll_until("the call ends", async || server.metric("queue_depth").await == Some(0.0)).await;

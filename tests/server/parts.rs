@@ -140,14 +140,15 @@ async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
     let part = &format!("part {n} --index 0 --of 1 --out p0");
     let slowly = format!("{part} --threads 1 --kernel portable --checkpoint-interval 20ms");
     let mut process = Process::start("part", &mut home.command(&slowly));
-    let has_records = async || home.path("p0").exists() && home.read("p0").lines().count() > 2;
+    let has_records =
+        async || home.path("p0").exists() && home.read("p0").matches("witnesses").count() > 1;
     poll_until("a checkpoint", has_records).await;
     process.signal("STOP").await;
     assert!(home.run(part).await.stderr.contains("another process"));
     process.kill().await;
     assert!(home.refusal("merge p0").await.contains("unfinished"));
 
-    let saved = home.read("p0").lines().nth(1).unwrap().to_owned();
+    let saved = home.read("p0").lines().find(|line| line.contains("witnesses")).unwrap().to_owned();
     home.succeed(part).await;
     assert!(home.read("p0").contains(&saved));
     assert_eq!(home.succeed("merge p0").await, total(n));

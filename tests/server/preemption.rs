@@ -25,7 +25,7 @@ async fn status(home: &Home, files: &str) -> Value {
 #[tokio::test]
 async fn a_unit_goes_on_after_any_signal_with_another_kernel_and_memory() {
     // With a part for each unit, this is unit 0.
-    let (home, part) = (Home::new(), "part 24 --index 0 --of 100000 --out");
+    let (home, part) = (Home::new(), "part 22 --index 0 --of 100000 --out");
     let mut pieces = 0;
     for (signal, memory) in [("KILL", "64MiB"), ("TERM", "1GiB"), ("USR1", "16MiB")] {
         let mut process =
@@ -88,16 +88,8 @@ async fn a_direct_count_shows_progress_inside_a_unit_and_saves_it_when_it_is_lef
     let server = Home::new()
         .serve("--threads 1 --max-direct-n 28 --max-call-time 1000days --checkpoint-interval 1h")
         .await;
-    let mut updates = server.count_in_progress(empty(HUGE_N - 2)).await;
-    let mut next = async || loop {
-        let update = updates.message().await.unwrap().unwrap().update;
-        if let Some(watch_count_response::Update::Progress(progress)) = update {
-            break progress;
-        }
-    };
-    while next().await.units_in_progress == 0.0 {}
-    drop(updates);
-    server.has_a_checkpoint().await;
+    drop(server.count_until(empty(HUGE_N - 2), |progress| progress.units_in_progress > 0.0).await);
+    poll_until("a checkpoint", async || server.stats().await.checkpoints > 0).await;
 }
 
 #[tokio::test]

@@ -94,7 +94,12 @@ async fn its_runs_confirm_nothing_when_they_are_summed_again_and_fresh_ones_do()
         let (count, before) = server.stored(14).await.unwrap();
         home.run("merge job.part").await.says(0, "confirm nothing");
         assert_eq!(server.stored(14).await, Ok((count.clone(), before)));
-        home.run(&format!("merge {}", home.parts("14", 2).await)).await.ok();
+        // Runs without ids, as the first release's are, may be any others. So it takes two counts with ids.
+        for folder in [Home::new(), Home::new()].iter().skip(usize::from(plan_version(&home) > 1)) {
+            folder.parts("14", 1).await;
+            home.write("fresh", folder.read("p0"));
+            home.run("merge fresh").await.ok();
+        }
         assert_eq!(server.stored(14).await, Ok((count, before + 1)));
         assert_eq!(home.run("audit job.part --json").await.json()[0]["count"], total(14));
     }

@@ -86,8 +86,16 @@ impl Server {
         self.units_resumed().await
     }
 
+    /// Whether a checkpoint has a finished unit. Its page then begins with a list of witnesses.
+    pub fn has_saved_a_unit(&self) -> bool {
+        let sql = self.home.sql();
+        let mut pages =
+            sql.prepare("SELECT 1 FROM checkpoints WHERE substr(records, 1, 1) = x'0a'").unwrap();
+        pages.exists([]).unwrap()
+    }
+
     pub async fn has_a_checkpoint(&self) {
-        poll_until("a checkpoint", async || self.stats().await.checkpoints > 0).await;
+        poll_until("a checkpoint", async || self.has_saved_a_unit()).await;
     }
 
     pub async fn try_count(&self, request: CountRequest) -> Result<CountResponse, Status> {

@@ -127,7 +127,7 @@ impl Consumer {
         if !refusal.is_empty() {
             return Outcome::Refused(refusal);
         }
-        tracing::debug!(units = ?task.units(), resumed = task.partial_runs.len(), "began a task");
+        tracing::debug!(resumed = task.partial_runs.len(), units = ?task.units(), "began a task");
         (self.compute)(task.clone(), partials.clone()).await
     }
 

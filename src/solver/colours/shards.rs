@@ -24,6 +24,7 @@ use crate::solver::pace::{Pace, Stopped, Ticker};
 use crate::solver::setup::Solver;
 use crate::solver::work::{EVEN, Extent, Grid, HEAVY, LIGHT, ODD, Tiling};
 
+const PHASES: [Phase; 4] = [Phase::Programs, Phase::Lists, Phase::Weights, Phase::Sieve];
 /// A part has bundles for about this long, so that it runs as it would within its unit.
 const PART_SECONDS: f64 = 0.004;
 /// A program of more placements than the first is split by its first queen, and one of more than the
@@ -126,12 +127,20 @@ pub fn measure(
 
     let (clocks, ticker) = ([Clock::coarse(), Clock::coarse()], &Ticker::new(pace));
     let mut counts = vec![0; work.runs.len()];
+    let first_pass;
+    let spent =
+        || clocks.each_ref().map(|clock| PHASES.map(|phase| clock.spent(phase).as_secs_f64()));
     dispatch!(solver.kernel, |kernel| {
         let mut counter =
             Counter::new(clocks.each_ref().map(|clock| Join { kernel, ticker, clock }), &schedule);
         counter.start(&part);
         for bundle in 0..part.bundles.len() {
             counter.count(&part, block, bundle, &mut Totals::ByRun(&mut counts))?;
+        }
+        first_pass = spent();
+        // The first pass paid for fresh memory, which a unit does once. So the heavy join is timed by a second.
+        for bundle in 0..part.bundles.len() {
+            counter.count(&part, block, bundle, &mut Totals::ByRun(&mut counts.clone()))?;
         }
     });
 
@@ -150,12 +159,12 @@ pub fn measure(
             }
             _ => (times(&|stage| stage.last_uses.len() as f64), times(&|stage| stage.light_cost)),
         };
-        let seconds = |phase| clocks[colour].spent(phase).as_secs_f64();
-        unit_seconds += seconds(Phase::Programs) * programs * slices
-            + blocks as f64
-                * (seconds(Phase::Lists) * lists
-                    + seconds(Phase::Weights) * tables
-                    + seconds(Phase::Sieve) * joins * slices);
+        let [writing, listing, weighing, mut joining] = first_pass[colour];
+        if colour == HEAVY {
+            joining = spent()[HEAVY][3] - joining;
+        }
+        unit_seconds += writing * programs * slices
+            + blocks as f64 * (listing * lists + weighing * tables + joining * joins * slices);
     }
     Ok([counts.iter().sum::<u128>() as f64 * scale, unit_seconds / parts as f64 * scale])
 }

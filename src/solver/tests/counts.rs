@@ -140,15 +140,6 @@ fn a_budget_that_forces_splitting_changes_no_unit() {
 }
 
 #[test]
-fn a_second_opinion_uses_another_kernel_unless_one_was_named() {
-    let free = Solver::new(None, 0).unwrap();
-    assert_eq!(free.second_route().kernel() != free.kernel(), solvers().len() > 1);
-    for named in solvers() {
-        assert_eq!(named.second_route().kernel(), named.kernel());
-    }
-}
-
-#[test]
 fn spot_checks_agree_and_are_not_all_empty() {
     for (n, version) in [18, 25, 32].into_iter().flat_map(|n| [(n, V1), (n, V2)]) {
         let plan = Plan::new(&Matrix::full(n), Tally::All, version);

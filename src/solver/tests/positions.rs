@@ -54,5 +54,5 @@ fn a_position_of_another_route_or_unit_is_not_used() {
 fn positions_that_users_have_saved_stay_valid() {
     let (solver, plan) = (Solver::new(None, 16 << 20).unwrap(), plan(&Matrix::full(22)));
     let Position { pieces, sum, order, .. } = run(solver, &plan, 500, None).1[20];
-    assert_eq!((pieces, sum, order), (0, 0, 0));
+    assert_eq!((pieces, sum, order), (96, 2272079536, 11694192623528772153));
 }
