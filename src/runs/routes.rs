@@ -11,8 +11,10 @@ use crate::solver::{Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, th
 use crate::values::provenance::witness;
 use crate::values::{AttemptId, Error, PartialRun, Partials, Route, UnitRecord};
 
-/// About how many units of a double-checked count also get a spot check.
-const SPOT_CHECKS: u32 = 256;
+/// The fewest and the most units of a double-checked count that also get a spot check.
+const SPOT_CHECKS: (u32, u32) = (4, 256);
+/// One takes up to 30 ms, so they add about a twentieth to the time.
+const SPOT_CHECKS_PER_SECOND: f64 = 1.5;
 /// A run that ends sooner is not worth saving.
 const WORTH_SAVING: Duration = Duration::from_millis(100);
 
@@ -89,9 +91,11 @@ impl Routes {
     /// A run that fails its spot check is made again.
     fn run(&self, route: Route, unit: u32, pace: &dyn Pace) -> Ran {
         let witnesses: Arc<[_]> = [witness(self.solver.kernel())].into();
+        let spot_checks = (SPOT_CHECKS_PER_SECOND * self.plan.rough_seconds()) as u32;
+        let spot_checks = spot_checks.clamp(SPOT_CHECKS.0, SPOT_CHECKS.1);
         let spot_checked = self.double_check
             && route == Route::First
-            && unit.is_multiple_of(self.plan.units().div_ceil(SPOT_CHECKS));
+            && unit.is_multiple_of(self.plan.units().div_ceil(spot_checks));
         for _ in 0..ROUNDS {
             let (earlier, began, since) =
                 (self.partials.get(unit, route), thread_cpu_time(), Instant::now());

@@ -1,6 +1,6 @@
 //! Checks the fast code against plain backtracking, on a small random piece of a unit.
 
-use super::pace::{Pace, Stopped};
+use super::pace::{Pace, Stopped, Ticker};
 use super::plan::{Plan, Tally};
 use super::random::Random;
 use super::residue::{Residue, settle};
@@ -9,7 +9,7 @@ use super::term::{Method, Term};
 use super::work::{EVEN, ODD, Tiling};
 use crate::board::{Matrix, Square, lines};
 
-/// Plain backtracking takes about a millisecond on pieces this small.
+/// Plain backtracking takes milliseconds on pieces this small.
 const FREE_ROWS: usize = 14;
 /// Many pieces have no solution, which shows little. Try this many for one that has.
 const TRIES: usize = 16;
@@ -38,7 +38,7 @@ impl Solver {
                 self.count(&Plan::by(term.choice(), &piece, Tally::All, plan.version()), pace)?;
             // An impossible sum stands as a count that no board has.
             let solver = solver.unwrap_or(u128::MAX);
-            check = SpotCheck { solver, backtracking: backtrack(&piece, 0, pace)?, piece };
+            check = SpotCheck { solver, backtracking: backtrack(&piece, pace)?, piece };
             if check.solver != 0 || check.backtracking != 0 {
                 break;
             }
@@ -93,12 +93,21 @@ fn shrink(mut piece: Matrix, random: &mut Random) -> Matrix {
     piece
 }
 
-fn backtrack(matrix: &Matrix, row: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
-    let Some(&open) = matrix.rows().get(row) else { return Ok(1) };
-    if matrix.rows().contains(&0) {
-        return Ok(0);
+fn backtrack(matrix: &Matrix, pace: &dyn Pace) -> Result<u128, Stopped> {
+    let mut rows = Vec::from_iter(matrix.rows().iter().copied().enumerate());
+    rows.sort_by_key(|(_, open)| open.count_ones());
+    extend(&rows, [0; 3], &Ticker::new(pace)).map(u128::from)
+}
+
+/// The ways to put a queen on each of `rows`, clear of the columns, sums and differences that are `taken`.
+fn extend(rows: &[(usize, u64)], taken: [u128; 3], ticker: &Ticker) -> Result<u64, Stopped> {
+    let Some((&(row, open), rest)) = rows.split_first() else { return Ok(1) };
+    let (shifts, mut count) = ([0, row, 63 - row], 0);
+    let attacked = (0..3).fold(0, |all, at| all | (taken[at] >> shifts[at]) as u64);
+    ticker.add(2)?;
+    for column in lines(open & !attacked) {
+        count +=
+            extend(rest, std::array::from_fn(|at| taken[at] | 1 << (column + shifts[at])), ticker)?;
     }
-    pace.tick()?;
-    let with_queen = |column: usize| matrix.with_queen(Square::new(row as u32, column as u32));
-    lines(open).map(|column| backtrack(&with_queen(column), row + 1, pace)).sum()
+    Ok(count)
 }
