@@ -175,7 +175,7 @@ fn look(
     let (size, mut runs) =
         (population.size_for(seconds / (2 * MIN_RUNS) as f64), Vec::<Descent>::new());
     while !runs.first().is_some_and(|run| run.is_exact)
-        && (runs.len() < MIN_RUNS || (thread_cpu_time() - began).as_secs_f64() < seconds)
+        && (runs.len() < 2 * MIN_RUNS || (thread_cpu_time() - began).as_secs_f64() < seconds)
     {
         runs.push(population.run(size, (seed, runs.len() as u64), pace)?);
     }

@@ -78,7 +78,7 @@ impl Impostor {
     pub async fn leave_an_endless_task(&self) -> String {
         let taken = [self.take_task("idler").await, self.take_task("idler").await];
         self.say("nqueens.status", Status { threads: 0, ..status("idler") }.encode_to_vec()).await;
-        let task = Task { first_unit: 0, unit_count: 4096, ..taken[0].0.clone() };
+        let task = Task { first_unit: 0, unit_count: 4096, progress_ms: 0, ..taken[0].0.clone() };
         self.post(&task.channel, task.encode_to_vec()).await;
         for (_, message) in taken {
             message.double_ack().await.unwrap();
