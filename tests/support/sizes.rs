@@ -1,7 +1,7 @@
 //! Boards chosen by what a test needs of them, so that no test rests on the solver's speed or on
 //! how many units a plan has.
 
-use serde_json::Value;
+use tokio::sync::OnceCell;
 
 use super::{Home, seals};
 
@@ -15,22 +15,20 @@ pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
 /// No machine finishes its count, nor some thousands of its units.
 pub const HUGE_N: i32 = 30;
 
-/// The least empty board whose estimate passes `test`.
-async fn size_by_estimate(test: impl Fn(&Value) -> bool) -> i32 {
-    let home = Home::new();
-    for n in 14..LONG_N {
-        let output = home.run(&format!("estimate {n} --sample-size 100 --threads 1 --json")).await;
-        if test(&output.json()[0]) {
-            return n;
-        }
-    }
-    panic!("no board below n = {LONG_N} will do");
-}
-
 /// The least empty board that takes one thread this long, with this build on this machine. A test
 /// has time to interrupt its count, and can still wait for the end.
 pub async fn size_taking(cpu_seconds: f64) -> i32 {
-    size_by_estimate(|it| it["cpu_seconds"]["value"].as_f64().unwrap() >= cpu_seconds).await
+    static SECONDS: [OnceCell<f64>; LONG_N as usize] = [const { OnceCell::const_new() }; _];
+    for n in 14..LONG_N {
+        let estimate = async || {
+            let command = format!("estimate {n} --sample-size 100 --threads 1 --json");
+            Home::new().run(&command).await.json()[0]["cpu_seconds"]["value"].as_f64().unwrap()
+        };
+        if *SECONDS[n as usize].get_or_init(estimate).await >= cpu_seconds {
+            return n;
+        }
+    }
+    panic!("no board below n = {LONG_N} takes {cpu_seconds} s");
 }
 
 /// The least empty board that has at least this many units.
