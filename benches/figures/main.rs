@@ -1,4 +1,4 @@
-//! Reproduces every figure of docs/performance.md against the release binary, on Linux.
+//! Measures the figures of docs/performance.md, and some more, against the release binary, on Linux.
 
 mod cluster;
 mod constrained;
