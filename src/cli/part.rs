@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::jobs;
 use crate::options::Options;
 use crate::solver::Tally;
-use crate::values::{Reason, Standing, requested_version};
+use crate::values::{Error, Reason, Standing, requested_version};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -90,17 +90,8 @@ impl Merge {
         let engine = Engine::open(&self.options.resolve()?)?;
         let merged = jobs::merge(&engine.cache, &engine.compute, self.files).await;
         engine.close().await;
-        let merged = merged.map_err(|error| {
-            match error.reason {
-            Reason::CheckFailed => Failure::Wrong(error.to_string()),
-            Reason::CacheConflict => error.advising(
-                "`nqueens audit` looks for a wrong unit. For a fresh count, run every part again \
-                 into new files, or start a job, or run `nqueens count` with --recompute",
-            ).into(),
-            _ => error.into(),
-        }
-        });
-        let jobs::Merged { standing: Standing { entry, is_repeat }, is_estimated } = merged?;
+        let jobs::Merged { standing: Standing { entry, is_repeat }, is_estimated } =
+            merged.map_err(failure_of_merge)?;
         if !is_estimated {
             output::note("note: an independent estimate has no opinion of this total");
         }
@@ -110,5 +101,15 @@ impl Merge {
             );
         }
         output::print(entry.count)
+    }
+}
+
+fn failure_of_merge(error: Error) -> Failure {
+    let advice = "`nqueens audit` looks for a wrong unit. For a fresh count, run every part again \
+                  into new files, or start a job, or run `nqueens count` with --recompute";
+    match error.reason {
+        Reason::CheckFailed => Failure::Wrong(error.to_string()),
+        Reason::CacheConflict => error.advising(advice).into(),
+        _ => error.into(),
     }
 }

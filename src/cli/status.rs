@@ -15,7 +15,7 @@ use crate::solver::Tally;
 It reads any part files of one count, even while they are being written. It opens no cache.
 
 Example:
-  sbatch --array=\"$(nqueens status q27.*.part --json | jq -r .parts_needed)\" part.sh 27")]
+  sbatch --array=\"$(nqueens status q27.*.part --json | jq -r .parts_needed)\" count.sh 27 100")]
 pub struct Status {
     /// The files that `part` or `job export` wrote
     #[arg(value_name = "FILE", required = true)]

@@ -3,7 +3,7 @@
 pub use self::generated::{Report, RollCall, Status, Task, UnitResult};
 use crate::solver::{Kernel, PlanVersion};
 use crate::values::provenance::PROGRAM_VERSION;
-use crate::values::{PartialRun, StoredRun};
+use crate::values::{MAX_RUN_MICROSECONDS, PartialRun, StoredRun};
 
 mod generated {
     tonic::include_proto!("nqueens.cluster.v1");
@@ -13,8 +13,6 @@ mod generated {
 pub const MAX_TASK_UNITS: u32 = 4096;
 pub const MAX_NAME_BYTES: usize = 128;
 const MAX_REFUSAL_BYTES: usize = 256;
-/// A year. A million such times still add up within 64 bits, page by page.
-const MAX_UNIT_MICROSECONDS: u64 = 365 * 86_400 * 1_000_000;
 
 pub trait Checked: prost::Message + Default {
     fn check(&self) -> Result<(), &'static str>;
@@ -80,7 +78,7 @@ impl Checked for Report {
     fn check(&self) -> Result<(), &'static str> {
         self.worker.as_ref().ok_or("it names no worker")?.check()?;
         require(self.kernel.len() <= MAX_NAME_BYTES, "its kernel's name is too long")?;
-        let is_timely = |result: &UnitResult| result.cpu_microseconds <= MAX_UNIT_MICROSECONDS;
+        let is_timely = |it: &UnitResult| it.cpu_microseconds <= MAX_RUN_MICROSECONDS as u64;
         require(self.results.iter().all(is_timely), "a unit's time is impossible")?;
         check_range(self.first_unit, self.results.len())
     }

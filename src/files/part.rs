@@ -1,5 +1,6 @@
 //! A part file: a header that names a count and a share of its units, and a line for each finished
-//! unit. An unfinished part also has lines of partial runs, of which the last counts. Lines are salted with the header's checksum, so they belong to this part alone.
+//! unit. An unfinished part also has lines of partial runs, of which the last counts. Lines are
+//! salted with the header's checksum, so they belong to this part alone.
 
 use std::io::BufRead;
 use std::sync::Arc;
@@ -123,14 +124,15 @@ impl Header {
         if unlike.is_empty() { vec!["another numbering of units".to_owned()] } else { unlike }
     }
 
+    fn salt(&self) -> Checksum {
+        lines::write(&mut Vec::new(), self, NO_SALT)
+    }
+
     /// The line for `partials` in a file with this header.
     pub fn partial_bytes(&self, partials: &[PartialRun]) -> Vec<u8> {
-        let (salt, mut bytes) = (lines::write(&mut Vec::new(), self, NO_SALT), Vec::new());
-        lines::write(
-            &mut bytes,
-            &PartialLine { partial: partials.iter().map(StoredRun::from).collect() },
-            salt,
-        );
+        let line = PartialLine { partial: partials.iter().map(StoredRun::from).collect() };
+        let mut bytes = Vec::new();
+        lines::write(&mut bytes, &line, self.salt());
         bytes
     }
 
@@ -142,8 +144,7 @@ impl Header {
 
     /// The lines for `records` in a file with this header.
     pub fn record_bytes(&self, records: &[UnitRecord]) -> Vec<u8> {
-        let salt = lines::write(&mut Vec::new(), self, NO_SALT);
-        let mut bytes = Vec::new();
+        let (salt, mut bytes) = (self.salt(), Vec::new());
         for record in records {
             let line = Line {
                 unit: record.unit,

@@ -156,7 +156,9 @@ impl JobRunner {
             &planned,
             &run.ledger,
         ));
-        let (count, is_estimated) = checked.await.ok_or_else(Error::shutting_down)??;
+        let advice = "Export the job to keep its records, and delete it to count afresh";
+        let checked = checked.await.ok_or_else(Error::shutting_down)?;
+        let (count, is_estimated) = checked.map_err(|error| error.advising(advice))?;
         if !is_estimated {
             tracing::info!(job = id, "an independent estimate has no opinion of the total");
         }

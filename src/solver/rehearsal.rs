@@ -49,7 +49,7 @@ fn hash(set: u32) -> Hash {
 
 /// For the lines of one parity that each colour has. It is the same in a mirror, and with the colours swapped.
 fn of_lines(grid: &Grid, colours: [u32; 2]) -> Hash {
-    colours.into_iter().map(|set| hash(set.min(set.reverse_bits() >> (32 - grid.n())))).product()
+    colours.into_iter().map(|set| hash(set.min(grid.reversed(set)))).product()
 }
 
 fn of_set(grid: &Grid, lines: &Lines, set: u16) -> Hash {

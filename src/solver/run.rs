@@ -28,14 +28,7 @@ impl Solver {
             (_, Some((Term { weight, method: Method::Colours(tiling), .. }, unit))) => {
                 let (grid, work) = (tiling.grid(), &tiling.work(unit));
                 let tuning = Tuning::of(&self.within(pace), grid);
-                colours::value(
-                    self.kernel,
-                    tuning,
-                    (grid, work, *weight),
-                    resume,
-                    pace,
-                    &Clock::default(),
-                )
+                colours::value(self.kernel, tuning, (grid, work, *weight), resume, pace)
             }
             _ => self.run_timed(plan, unit, pace, &Clock::default()),
         }

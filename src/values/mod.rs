@@ -24,7 +24,7 @@ pub use error::{Error, Reason};
 pub use evidence::{AttemptId, Evidence};
 pub use job::{Job, JobState, JobWorker, JobWorkers, Owner};
 pub use limits::MAX_STORED_BOARD_BYTES;
-pub use partial::{PartialRun, Partials, StoredRun};
+pub use partial::{MAX_RUN_MICROSECONDS, PartialRun, Partials, StoredRun};
 pub use planned::{PlannedCount, requested_version};
 pub use progress::Progress;
 pub use provenance::Provenance;

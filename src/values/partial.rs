@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{AttemptId, Route};
 use crate::solver::Position;
 
+/// A year. A million such times still add up within 64 bits, page by page.
+pub const MAX_RUN_MICROSECONDS: i64 = 365 * 86_400 * 1_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PartialRun {
     pub unit: u32,
@@ -111,9 +114,6 @@ impl From<&PartialRun> for StoredRun {
 }
 
 impl StoredRun {
-    /// A year. Sums of such times stay within 64 bits.
-    const MAX_MICROSECONDS: i64 = 365 * 86_400 * 1_000_000;
-
     /// None if it is impossible.
     pub fn read(&self) -> Option<PartialRun> {
         let Self { unit, pieces_done, pieces, stage_memory, cpu_microseconds, .. } = *self;
@@ -122,7 +122,7 @@ impl StoredRun {
         let position = Position { pieces_done, pieces, sum, stage_memory, order };
         let (route, attempt) = (Route::second_if(self.second_route), hex(&self.attempt)?.into());
         let is_possible =
-            pieces_done <= pieces && (0..=Self::MAX_MICROSECONDS).contains(&cpu_microseconds);
+            pieces_done <= pieces && (0..=MAX_RUN_MICROSECONDS).contains(&cpu_microseconds);
         is_possible.then_some(PartialRun { unit, route, position, attempt, cpu_microseconds })
     }
 }

@@ -103,8 +103,10 @@ impl Consumer {
                 Outcome::Done { kernel, results } => {
                     tracing::debug!(units = ?task.units(), "finished a task");
                     (report.kernel, report.results) = (kernel, results);
-                    // The server saves a first run this way until the second agrees.
-                    self.send_progress(task, partials, broker).await;
+                    if task.double_check {
+                        // The server saves a first run this way until the second agrees.
+                        self.send_progress(task, partials, broker).await;
+                    }
                 }
                 Outcome::Refused(reason) => {
                     self.jobs().get(&task.channel).refuse(reason);

@@ -95,16 +95,13 @@ impl Cluster {
         let host = job.first_host.as_ref().unwrap_or(&HOST);
         hex::encode(&digest(&[host.as_bytes(), cache, &job.plan, &created])[..12])
     }
-}
 
-/// How often workers say how far their units have come: never for units that end sooner than a checkpoint.
-fn progress_period(unit_seconds: f64, checkpoint_interval: Duration) -> Duration {
-    if unit_seconds < checkpoint_interval.as_secs_f64() / 2.0 {
-        return Duration::ZERO;
+    /// How often workers say how far their tasks have come. A task that outlives its worker is taken
+    /// up within `ack_wait`, and must be saved well before the next worker can be lost in turn.
+    fn progress_period(&self, unit_seconds: f64) -> Duration {
+        let least = self.checkpoint_interval.min(self.ack_wait / 3).as_secs_f64();
+        Duration::from_secs_f64((unit_seconds / 50.0).max(least)).clamp(TICK, MAX_PROGRESS_PERIOD)
     }
-    let period =
-        Duration::from_secs_f64((unit_seconds / 50.0).min(MAX_PROGRESS_PERIOD.as_secs_f64()));
-    period.max(checkpoint_interval.clamp(TICK, MAX_PROGRESS_PERIOD))
 }
 
 impl Coordinator {
@@ -131,7 +128,7 @@ impl Coordinator {
             unique: job.unique,
             double_check: job.double_check,
             ack_wait_ms: ack_wait.as_millis().try_into().unwrap_or(u32::MAX),
-            progress_ms: progress_period(unit_seconds, checkpoint_interval).as_millis() as u32,
+            progress_ms: cluster.progress_period(unit_seconds).as_millis() as u32,
             ..Task::default()
         };
         let attempt = Attempt { job: job.id.clone(), template, checkpoint_interval };

@@ -76,7 +76,7 @@ impl Bundling {
     }
 
     fn upright(self, grid: &Grid, rows: Rows) -> Rows {
-        let flipped = rows.map(|rows| rows.reverse_bits() >> (32 - grid.n()));
+        let flipped = rows.map(|rows| grid.reversed(rows));
         let list = |rows: Rows| grid.shape(rows[self.listed]).rows;
         if self.may_flip && list(flipped) < list(rows) { flipped } else { rows }
     }

@@ -33,7 +33,6 @@ pub fn value(
     (grid, work, weight): (&Grid, &Work, i128),
     Resume { from, reached }: Resume,
     pace: &dyn Pace,
-    clock: &Clock,
 ) -> Result<i128, Stopped> {
     pace.tick()?;
     let tuning =
@@ -42,12 +41,14 @@ pub fn value(
     let stages = &schedule.stages();
     let start = schedule.start(stages);
     let mut position = from.filter(|from| from.order == start.order).unwrap_or(start);
-    let (before, counts) = (position.sum, &mut vec![0; work.runs.len()]);
-    let (done, totals) = (position.pieces_done, &mut Totals::ByRun(counts));
-    count_pieces(kernel, (schedule, stages, done), (pace, clock), totals, &mut |totals| {
+    let (done, counts) = (position.pieces_done, &mut vec![0; work.runs.len()]);
+    count_pieces(kernel, (schedule, stages, done), (pace, &Clock::default()), &mut |count| {
+        counts.fill(0);
+        count(&mut Totals::ByRun(counts))?;
         position.pieces_done += 1;
-        position.sum = before.saturating_add(weight * totals.sum() as i128);
+        position.sum = position.sum.saturating_add(weight * counts.iter().sum::<u128>() as i128);
         reached(position);
+        Ok(())
     })?;
     Ok(position.sum)
 }
@@ -76,16 +77,20 @@ pub fn count_into(
 ) -> Result<(), Stopped> {
     pace.tick()?;
     let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(()) };
-    count_pieces(kernel, (schedule, &schedule.stages(), 0), (pace, clock), totals, &mut |_| ())
+    count_pieces(kernel, (schedule, &schedule.stages(), 0), (pace, clock), &mut |count| {
+        count(totals)
+    })
 }
 
-/// Counts the pieces after the first `done`, and calls `after_each`.
+/// Counts one piece into some totals.
+type Piece<'a> = &'a mut dyn FnMut(&mut Totals) -> Result<(), Stopped>;
+
+/// Gives `take` each piece after the first `done`.
 fn count_pieces(
     kernel: Kernel,
     (schedule, stages, mut done): (&Schedule, &[Stage], u64),
     (pace, clock): (&dyn Pace, &Clock),
-    totals: &mut Totals,
-    after_each: &mut dyn FnMut(&Totals),
+    take: &mut dyn FnMut(Piece) -> Result<(), Stopped>,
 ) -> Result<(), Stopped> {
     let ticker = &Ticker::new(pace);
     dispatch!(kernel, |kernel| {
@@ -95,8 +100,7 @@ fn count_pieces(
             let bundles = stage.bundles.len();
             let pieces = (schedule.blocks.len() * bundles) as u64;
             for piece in done.min(pieces) as usize..pieces as usize {
-                counter.count(stage, piece / bundles, piece % bundles, totals)?;
-                after_each(totals);
+                take(&mut |totals| counter.count(stage, piece / bundles, piece % bundles, totals))?;
             }
             done = done.saturating_sub(pieces);
         }
@@ -109,15 +113,6 @@ pub enum Totals<'a> {
     ByRun(&'a mut [u128]),
     /// Row by row, on the squares of the heavy colour's programmed class.
     BySquare(&'a [Cell<u128>]),
-}
-
-impl Totals<'_> {
-    fn sum(&self) -> u128 {
-        match self {
-            Self::ByRun(counts) => counts.iter().sum(),
-            Self::BySquare(counts) => counts.iter().map(Cell::get).sum(),
-        }
-    }
 }
 
 pub struct Counter<'a, M: Joiner> {

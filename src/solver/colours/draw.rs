@@ -10,6 +10,7 @@ use super::colour::Colour;
 use super::join::{Join, Room};
 use super::joiner::Joiner;
 use super::list::BLOCK;
+use super::program::column_on;
 use super::schedule::Schedule;
 use super::tables::{Counts, Multiplicity};
 use super::tuning::Tuning;
@@ -130,7 +131,7 @@ fn place_colour(
     };
     for (parity, path) in pair.into_iter().enumerate() {
         for (row, place) in lines(rows[parity].into()).zip((0..rows[parity].count_ones()).rev()) {
-            board[row] = grid.columns[parity].positions[(path >> (4 * place)) as usize % 16] as u8;
+            board[row] = grid.columns[parity].positions[column_on(path, place as usize)] as u8;
         }
     }
     Ok(())

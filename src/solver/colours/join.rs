@@ -3,7 +3,7 @@
 use super::endings::{self, Layered, MAX_SIDE_BY_SIDE};
 use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
 use super::list::{Bounds, List, Sieved};
-use super::program::{Program, Step};
+use super::program::{Program, Step, column_on};
 use super::squares::SquareCounts;
 use super::tables::{Counts, Weights};
 use crate::solver::clock::{Clock, Phase};
@@ -142,7 +142,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             };
             clock.enter(Phase::Sieve);
             clock.sieved.update(|sum| sum + left.placements() as u64);
-            let queen = row.squares[(path >> (4 * done)) as usize % 16].rotate_left(shift);
+            let queen = row.squares[column_on(path, done)].rotate_left(shift);
             left.sieve(kernel, queen, &mut after[0], ticker)?;
             done += 1;
         }
@@ -232,8 +232,7 @@ impl<'a, M: Masks> Slicer<'a, M> {
                 by_slot.resize(1 + step.squares.len() + step.ands.len(), 0);
                 endings::weigh_by_slot::<M, V>(kernel, step, (slots, layers), weights, by_slot);
                 let rows = task.program.prefix_rows.iter().enumerate();
-                let prefix =
-                    rows.map(|(depth, row)| row.squares[(step.path >> (4 * depth)) as usize % 16]);
+                let prefix = rows.map(|(depth, row)| row.squares[column_on(step.path, depth)]);
                 squares.add(step, by_slot, prefix);
             }
             Output::Weighted { weights, total } => {

@@ -10,6 +10,12 @@ use crate::solver::kernel::{MAX_WEIGHED, Slot};
 /// The most endings in a group: each adds up to 8 to a lane.
 pub const MAX_GROUP: usize = MAX_WEIGHED / 8;
 
+/// The column of the queen at `depth`. A path has four bits for each queen, from the lowest.
+#[inline(always)]
+pub fn column_on(path: u64, depth: usize) -> usize {
+    (path >> (4 * depth)) as usize % 16
+}
+
 /// A step, with the lengths of its parts in place of the parts.
 #[derive(Clone, Copy)]
 pub struct Prefix {
@@ -23,7 +29,7 @@ pub struct Prefix {
 /// One prefix and its endings.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
-    /// The columns of the prefix's queens, four bits each from the lowest.
+    /// The columns of the prefix's queens. See `column_on`.
     pub path: u64,
     /// The two signature bits of each open square in the ending rows. Mask 0 has every placement, and
     /// the masks of these squares follow it.

@@ -2,7 +2,7 @@
 
 use super::cache::Take;
 use super::class::{Placement, Row};
-use super::program::{MAX_GROUP, Prefix, Program};
+use super::program::{MAX_GROUP, Prefix, Program, column_on};
 use crate::solver::kernel::{SLACK, Slot, Vectors};
 use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::work::Columns;
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
     fn add<V: Vectors>(&mut self, vectors: V, path: u64, program: &mut Program) {
         let mut prefix = Placement::default();
         for (depth, row) in program.prefix_rows.iter().enumerate() {
-            prefix = row.place((path >> (4 * depth)) as usize % 16, prefix);
+            prefix = row.place(column_on(path, depth), prefix);
         }
         let before = (program.squares.len(), program.ands.len());
         self.write_masks(prefix, program);

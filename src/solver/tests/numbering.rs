@@ -81,17 +81,25 @@ fn plan_version_2_keeps_its_numbering() {
     assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "e41be9834220e9e3");
 }
 
+fn assert_value(n: usize, unit: u32, value: i128) {
+    let plan = Plan::new(&Matrix::full(n), Tally::All, V2);
+    let solver = Solver::new(None, 1 << 30).unwrap();
+    assert_eq!(solver.run(&plan, unit, &()), Ok(value), "unit {unit} of n = {n}");
+}
+
 /// Counted with release 0.2.0. They are among the shortest units of their boards.
 #[test]
 fn units_of_large_boards_keep_their_values() {
-    for (n, unit, value) in [
-        (27, 68_296, 4_528_570_108),
-        (28, 160_799, 3_492_424),
-        (29, 845_889, 990_801_936),
-        (30, 518_599, 600_486_000),
-    ] {
-        let plan = Plan::new(&Matrix::full(n), Tally::All, V2);
-        let solver = Solver::new(None, 1 << 30).unwrap();
-        assert_eq!(solver.run(&plan, unit, &()), Ok(value), "unit {unit} of n = {n}");
-    }
+    assert_value(27, 68_296, 4_528_570_108);
+    assert_value(28, 160_799, 3_492_424);
+    assert_value(29, 845_889, 990_801_936);
+    assert_value(30, 518_599, 600_486_000);
+}
+
+/// Counted with release 0.2.0.
+#[test]
+#[ignore = "takes a minute"]
+fn longer_units_of_the_largest_boards_keep_their_values() {
+    assert_value(29, 845_860, 112_894_939_820);
+    assert_value(30, 518_200, 1_154_475_116_688);
 }

@@ -45,8 +45,7 @@ impl<'a> Chains<'a> {
     }
 
     fn image(&self, black: u32, symmetry: Symmetry) -> u32 {
-        let moved =
-            if symmetry.flip { black.reverse_bits() >> (32 - self.grid.n()) } else { black };
+        let moved = if symmetry.flip { self.grid.reversed(black) } else { black };
         if self.is_even() && symmetry.flip != symmetry.mirror { moved ^ self.free } else { moved }
     }
 

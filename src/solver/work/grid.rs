@@ -105,6 +105,11 @@ impl Grid {
         Self { matrix, rows, columns }
     }
 
+    /// A set of the board's rows or columns, counted from the other end.
+    pub fn reversed(&self, lines: u32) -> u32 {
+        lines.reverse_bits() >> (32 - self.n())
+    }
+
     pub fn n(&self) -> u32 {
         self.matrix.n() as u32
     }
