@@ -8,3 +8,8 @@ lint:
 breaking:
   use:
     - FILE
+    - FIELD_NO_DELETE_UNLESS_NUMBER_RESERVED
+  # Users never see the broker's messages, so a field of those may go.
+  ignore_only:
+    FIELD_NO_DELETE:
+      - proto/nqueens/cluster

@@ -34,7 +34,10 @@ impl Engine {
     pub fn open(options: &Options) -> Result<Arc<Self>, Error> {
         let (compute, shutdown) = (Compute::new(options)?, Shutdown::default());
         let broker = options.broker.as_ref().map(Broker::connect).transpose()?;
-        let store = Arc::new(Store::open(&options.cache, options.max_cache_size)?);
+        let store = Arc::new(match options.only_reads_cache {
+            true => Store::open_to_read(&options.cache)?,
+            false => Store::open(&options.cache, options.max_cache_size)?,
+        });
         let (cache, limits) = (Cache::new(&store), CallLimits::new(options, &shutdown));
         let checkpoints = Checkpoints::new(&store, &compute, options.checkpoint_interval);
         let counts = Counts::new(&cache, &checkpoints, &compute, &limits);

@@ -44,6 +44,10 @@ mod grpc;
 #[cfg(feature = "server")]
 mod jobs;
 #[cfg(feature = "server")]
+mod loopback;
+#[cfg(feature = "server")]
+mod memory_limit;
+#[cfg(feature = "server")]
 mod notation;
 #[cfg(feature = "server")]
 mod options;
@@ -59,6 +63,8 @@ mod runs;
 mod shutdown;
 #[cfg(feature = "server")]
 mod store;
+#[cfg(feature = "server")]
+mod user_files;
 #[cfg(feature = "server")]
 mod values;
 

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::cluster::Settings;
+use crate::memory_limit;
 use crate::pool::{Budget, Pool};
 use crate::solver::{Kernel, Solver};
 use crate::values::{Error, Reason};
@@ -13,6 +15,8 @@ use crate::values::{Error, Reason};
 pub struct Options {
     /// The cache's file. It and its folder are created if need be.
     pub cache: PathBuf,
+    /// Leaves that file as it is, even if it is absent or of an earlier release.
+    pub only_reads_cache: bool,
     pub threads: NonZeroUsize,
     /// None for the best that the CPU has.
     pub kernel: Option<Kernel>,
@@ -38,7 +42,6 @@ pub struct Options {
 }
 
 impl Options {
-    pub const DEFAULT_MEMORY: u64 = Solver::DEFAULT_MEMORY as u64;
     pub const DEFAULT_MAX_DIRECT_N: u32 = 24;
     pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
     pub const DEFAULT_MAX_QUEUED: usize = 1024;
@@ -47,12 +50,19 @@ impl Options {
     pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
     pub const DEFAULT_ACK_WAIT: Duration = Duration::from_secs(30);
 
+    /// Leaves half of a container's memory to all that `memory` does not cover.
+    pub fn default_memory() -> u64 {
+        static LIMIT: LazyLock<Option<u64>> = LazyLock::new(memory_limit::of_this_process);
+        LIMIT.map_or(u64::MAX, |limit| limit / 2).min(Solver::DEFAULT_MEMORY as u64)
+    }
+
     pub fn new(cache: PathBuf) -> Self {
         Self {
             cache,
+            only_reads_cache: false,
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             kernel: None,
-            memory: Self::DEFAULT_MEMORY,
+            memory: Self::default_memory(),
             max_direct_n: Self::DEFAULT_MAX_DIRECT_N,
             max_call_time: Self::DEFAULT_MAX_CALL_TIME,
             max_queued: Self::DEFAULT_MAX_QUEUED,

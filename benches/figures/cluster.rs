@@ -100,8 +100,7 @@ pub async fn coordinator(setup: &Setup) {
 async fn simulate(client: Client, name: String) {
     let (kernel, program_version) = ("avx512".to_owned(), env!("CARGO_PKG_VERSION").to_owned());
     let plan_version = NEWEST_VERSION;
-    let status =
-        Status { name, kernel, program_version, plan_version, threads: 1, ..Default::default() };
+    let status = Status { name, kernel, program_version, threads: 1, ..Default::default() };
     let answer_roll_calls = async {
         let mut calls = client.subscribe("nqueens.roll-call").await.unwrap();
         while let Some(call) = calls.next().await {

@@ -1,10 +1,9 @@
 """The client's calls."""
 
-import os
-from collections.abc import Generator, Iterable, Mapping, Sized
+from collections.abc import Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,19 +12,21 @@ from tqdm import tqdm
 from nqueens import _boards, _frames
 from nqueens._batch import CountResult, count_in_order
 from nqueens._boards import Batches, Boards
-from nqueens._connection import Connection, File, open_channel
+from nqueens._connection import Connection, Credentials, File, connect
 from nqueens._errors import UndecidedError, invalid
 from nqueens._jobs import Job
 from nqueens._private_server import PrivateServer
-from nqueens._problems import Diagonals, Position, Squares, problem, unsigned
+from nqueens._problems import Diagonals, Position, Squares, flag, problem, seconds, unsigned
 from nqueens._reading import Reader
 from nqueens.v1 import job_pb2
 from nqueens.v1 import nqueens_pb2 as api
 from nqueens.v1.common_pb2 import ENCODING_PACKED
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
     from typing_extensions import Self
+
+Frame = TypeVar("Frame", bound=_frames.Frame)
+Problems = Iterable[Mapping[str, object]] | Mapping[str, Collection[object]] | _frames.Frame
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,12 +87,13 @@ class Client:
         threads: int | None = None,
         memory: int | str | None = None,
         retry_time: float = 60,
+        trusted_network: bool = False,
     ) -> None:
         """Connects to `address`, or without one starts the bundled server privately.
 
         Args:
             address: HOST:PORT. With https:// before it, or with `ca` or `cert`, it uses TLS.
-            token: The bearer token.
+            token: The bearer token. Without one, a server that this user runs here takes its own.
             ca: A PEM file of the authorities to trust.
             cert: A PEM certificate to show to the server.
             key: The PEM key of `cert`.
@@ -99,10 +101,15 @@ class Client:
             threads: The private server's compute threads. The default is one for each core.
             memory: The private server's memory for the solver, in bytes or such as "8GiB".
             retry_time: How many seconds to wait for a server that is lost or overloaded.
+            trusted_network: Whether to send `token` beyond loopback even without TLS.
         """
-        given = {"cache": cache and os.path.expanduser(cache), "threads": threads, "memory": memory}
+        given = {"cache": cache, "threads": threads, "memory": memory}
         flags = {name: value for name, value in given.items() if value is not None}
         server, token = None, (token or "").strip()
+        retry_time, trusted = (
+            seconds("retry_time", retry_time),
+            flag("trusted_network", trusted_network),
+        )
         if address is None:
             if token or ca or cert or key:
                 raise invalid("token, ca, cert and key need an address")
@@ -110,10 +117,8 @@ class Client:
             address, token = server.address, server.token
         elif flags:
             raise invalid("cache, threads and memory are for a private server, with no address")
-        if not all("!" <= character <= "~" for character in token):
-            raise invalid("the token must be one word of ASCII, without its role")
-        channel = open_channel(address, bool(token), ca, cert, key)
-        self._connection = Connection(channel, token, retry_time, server)
+        channel, get_token = connect(address, Credentials(token, ca, cert, key, trusted))
+        self._connection = Connection(channel, get_token, retry_time, server)
         self._queens = self._connection.queens
 
     def close(self) -> None:
@@ -139,10 +144,29 @@ class Client:
     ) -> int:
         """The number of solutions. `double_check` computes it twice, by different routes."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
-        request = api.CountRequest(**posed, unique=unique, double_check=double_check)
+        request = api.CountRequest(**posed, **_kind(unique, double_check))
         return int(self._connection.call(self._queens.Count, request, api.CountResponse).count)
 
-    # Without pandas its type is Any, which would match everything, so it comes second.
+    @overload
+    def count_many(
+        self,
+        problems: Mapping[str, Collection[object]],
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> dict[str, Collection[Any]]: ...
+
+    @overload
+    def count_many(
+        self,
+        problems: Frame,
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> Frame: ...
+
     @overload
     def count_many(
         self,
@@ -153,29 +177,19 @@ class Client:
         progress: bool = False,
     ) -> list[CountResult]: ...
 
-    @overload
     def count_many(
         self,
-        problems: "DataFrame",
+        problems: Problems,
         *,
         columns: Mapping[str, str] | None = None,
         keep: Iterable[str] = (),
         progress: bool = False,
-    ) -> "DataFrame": ...
-
-    def count_many(
-        self,
-        problems: "Iterable[Mapping[str, object]] | DataFrame",
-        *,
-        columns: Mapping[str, str] | None = None,
-        keep: Iterable[str] = (),
-        progress: bool = False,
-    ) -> "list[CountResult] | DataFrame":
+    ) -> Any:
         """Counts each problem, and gives a bad one an error of its own.
 
         A problem has `n` or `board`, and may have `queens`, `blocked`, `excluded_diagonals` and
-        `unique`. Mappings give a list of results in order. A DataFrame gives a copy with the
-        columns `count`, `cached` and `error`.
+        `unique`. A mapping for each gives a list of results in order. A table of pandas, polars or
+        Arrow, or a dict of columns, gives a copy with the columns `count`, `cached` and `error`.
 
         Args:
             columns: Columns to read under one of those names, such as {"obstacles": "blocked"}.
@@ -186,22 +200,22 @@ class Client:
                 values in the first 100 rows.
         """
         reader = Reader(self._connection, columns, keep)
-        rows = _frames.rows_of(problems, reader) if _frames.is_frame(problems) else problems
-        total = len(problems) if isinstance(problems, Sized) else None
+        rows, total = _frames.problems_in(problems, reader)
         with tqdm(total=total, unit=" problems", disable=not progress) as bar:
             results = list(count_in_order(self._connection, reader, rows, bar.update))
-        return _frames.with_results(problems, results) if _frames.is_frame(problems) else results
+        return _frames.with_counts(problems, results) if _frames.is_table(problems) else results
 
     def iter_counts(
         self,
-        problems: Iterable[Mapping[str, object]],
+        problems: Problems,
         *,
         columns: Mapping[str, str] | None = None,
         keep: Iterable[str] = (),
     ) -> Generator[CountResult, None, None]:
         """`count_many` for more problems than fit in memory. It reads 4,000 ahead at most."""
         reader = Reader(self._connection, columns, keep)
-        return count_in_order(self._connection, reader, problems, lambda _: None)
+        rows, _ = _frames.problems_in(problems, reader)
+        return count_in_order(self._connection, reader, rows, lambda _: None)
 
     def solutions(
         self,
@@ -262,9 +276,10 @@ class Client:
             **problem(self._connection, n, queens, blocked, excluded_diagonals, board),
             size=unsigned("size", size),
             seed=unsigned("seed", seed),
-            distinct=distinct,
+            distinct=flag("distinct", distinct),
             encoding=ENCODING_PACKED,
         )
+        self._connection.require("0.2.0", distinct=distinct)
         # The server takes a size of 0 for 1.
         return _boards.joined(_boards.sample(self._connection, request), request.n)[: request.size]
 
@@ -310,7 +325,12 @@ class Client:
 
     def _find(self, request: api.FindRequest, time_budget: float | None) -> api.FindResponse:
         if time_budget is not None:
-            request.time_budget.FromTimedelta(timedelta(seconds=time_budget))
+            request.time_budget.FromTimedelta(
+                timedelta(seconds=seconds("time_budget", time_budget))
+            )
+        self._connection.require(
+            "0.2.0", explain=request.explain, time_budget=time_budget is not None
+        )
         found = self._connection.call(self._queens.Find, request, api.FindResponse)
         if found.outcome in (api.OUTCOME_FOUND, api.OUTCOME_IMPOSSIBLE):
             return found
@@ -355,20 +375,23 @@ class Client:
     ) -> Estimate:
         """The count and its cost, from a sample of `sample_size` or `time_budget` seconds."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
-        request = api.EstimateRequest(**posed, seed=unsigned("seed", seed))
-        request.unique, request.double_check = unique, double_check
+        request = api.EstimateRequest(
+            **posed, **_kind(unique, double_check), seed=unsigned("seed", seed)
+        )
         if sample_size is not None and time_budget is not None:
             raise invalid("give sample_size or time_budget, not both")
         if sample_size is not None:
             request.sample_size = unsigned("sample_size", sample_size)
         if time_budget is not None:
-            request.time_budget.FromTimedelta(timedelta(seconds=time_budget))
+            request.time_budget.FromTimedelta(
+                timedelta(seconds=seconds("time_budget", time_budget))
+            )
+        self._connection.require("0.3.0", unique=unique, double_check=double_check)
         it = self._connection.call(self._queens.Estimate, request, api.EstimateResponse)
-        count, seconds = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
-        if (unique or double_check) and not it.method:
-            raise invalid("the server is too old to estimate with unique or double_check")
-        time = seconds if it.HasField("cpu_seconds") else None
-        return Estimate(count, time, it.sample_size, it.shards)
+        count, time = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
+        return Estimate(
+            count, time if it.HasField("cpu_seconds") else None, it.sample_size, it.shards
+        )
 
     def start_job(
         self,
@@ -386,13 +409,17 @@ class Client:
         On a private server it pauses when the client closes, and goes on when one opens that cache.
         """
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
-        request = job_pb2.CreateJobRequest(**posed, unique=unique, double_check=double_check)
+        request = job_pb2.CreateJobRequest(**posed, **_kind(unique, double_check))
         method = self._connection.jobs.CreateJob
         return self.job(self._connection.call(method, request, job_pb2.CreateJobResponse).job.id)
 
     def job(self, id: str) -> Job:
         """The job that has this id."""
-        return Job(self._connection, id)
+        return Job(self._connection, str(id))
+
+
+def _kind(unique: bool, double_check: bool) -> dict[str, Any]:
+    return {"unique": flag("unique", unique), "double_check": flag("double_check", double_check)}
 
 
 def _listing(
@@ -400,7 +427,7 @@ def _listing(
 ) -> api.StreamSolutionsRequest:
     return api.StreamSolutionsRequest(
         **posed,
-        unique=unique,
+        unique=flag("unique", unique),
         limit=None if limit is None else unsigned("limit", limit),
         offset=unsigned("offset", offset),
         encoding=ENCODING_PACKED,

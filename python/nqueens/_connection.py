@@ -5,18 +5,25 @@ import os
 import random
 import re
 import time
-import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
 from nqueens._errors import Error, UnavailableError, from_call, invalid
+from nqueens._owner_token import owner_token
 from nqueens._private_server import PrivateServer
 from nqueens.v1.job_pb2_grpc import JobServiceStub
+from nqueens.v1.nqueens_pb2 import (
+    CountManyRequest,
+    CountManyResponse,
+    ReadProblemsRequest,
+    ReadProblemsResponse,
+)
 from nqueens.v1.nqueens_pb2_grpc import NQueensServiceStub
 
 File: TypeAlias = str | os.PathLike[str]
@@ -37,30 +44,59 @@ _OPTIONS = {
 }
 
 
-def open_channel(
-    address: str, has_token: bool, ca: File | None, cert: File | None, key: File | None
-) -> grpc.Channel:
-    """Connects, so that a wrong address or certificate fails now and is not retried."""
-    parts = re.fullmatch(r"(?:(https?)://)?(([^/\s]+?)(?::[0-9]+)?)/?", address)
+@dataclass(frozen=True, slots=True)
+class Credentials:
+    token: str
+    ca: File | None = None
+    cert: File | None = None
+    key: File | None = None
+    trusted_network: bool = False
+
+
+def connect(address: str, given: Credentials) -> tuple[grpc.Channel, Callable[[], str]]:
+    """The channel, and what gives its token. A wrong address or certificate fails now."""
+    parts = re.fullmatch(r"(?:(https?)://)?(([^/\s]+?)(?::([0-9]+))?)/?", address)
     if not parts:
         raise invalid(f"the address must be like HOST:PORT or https://HOST:PORT, not {address!r}")
-    scheme, target, host = parts.groups()
-    if (cert is None) != (key is None):
+    scheme, target, host, port = parts.groups()
+    if not all("!" <= character <= "~" for character in given.token):
+        raise invalid("the token must be one word of ASCII, without its role")
+    if (given.cert is None) != (given.key is None):
         raise invalid("cert and key must be given together")
-    if scheme == "http" and (ca or cert):
+    if scheme == "http" and (given.ca or given.cert):
         raise invalid(f"ca and cert are for TLS, so the address must be https://{target}")
-    is_local = _is_loopback(host)
+    is_tls, loopback = bool(scheme == "https" or given.ca or given.cert), _on_loopback(host)
+    if given.token and not (is_tls or loopback or given.trusted_network):
+        raise invalid(
+            "the token would cross the network in the clear. Use https://, or give"
+            " trusted_network=True if you trust all who are on it"
+        )
+    own = next((ip for ip in loopback if port and not given.token and owner_token(ip, port)), None)
     # gRPC would send even a call to this machine through http_proxy.
-    options = [*_OPTIONS.items(), ("grpc.enable_http_proxy", int(not is_local))]
-    if scheme == "https" or ca or cert:
-        pems = [Path(file).read_bytes() if file else None for file in (ca, key, cert)]
+    options = [*_OPTIONS.items(), ("grpc.enable_http_proxy", int(not loopback))]
+    if is_tls:
+        pems = [_read(file) if file else None for file in (given.ca, given.key, given.cert)]
         channel = grpc.secure_channel(target, grpc.ssl_channel_credentials(*pems), options)
         hint = "check that it serves TLS, and check ca and cert"
     else:
-        if has_token and not is_local:
-            warnings.warn("without TLS, the token crosses the network in the clear", stacklevel=3)
+        # Another user may listen on the other address of "localhost".
+        if own:
+            target = f"[{own}]:{port}" if ":" in own else f"{own}:{port}"
         channel = grpc.insecure_channel(target, options)
         hint = "if it serves TLS, give ca or write https://"
+    _check(channel, address, hint)
+    # The owner's token is new after each restart.
+    return channel, lambda: owner_token(own, port) if own else given.token
+
+
+def _read(file: File) -> bytes:
+    try:
+        return Path(file).expanduser().read_bytes()
+    except OSError as error:
+        raise invalid(f"cannot read {file}: {error.strerror}") from None
+
+
+def _check(channel: grpc.Channel, address: str, hint: str) -> None:
     check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
     check = channel.unary_unary("/grpc.health.v1.Health/Check")
     try:
@@ -71,14 +107,15 @@ def open_channel(
             channel.close()
             message = f"cannot talk to a server at {address} ({hint}): {error.details()}"
             raise UnavailableError(message, "UNAVAILABLE") from None
-    return channel
 
 
-def _is_loopback(host: str) -> bool:
+def _on_loopback(host: str) -> list[str]:
+    """The addresses of `host`, if they are sure to be on loopback."""
     try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
+        ip = ipaddress.ip_address(host.strip("[]"))
     except ValueError:
-        return host.lower() == "localhost"
+        return ["127.0.0.1", "::1"] if host.lower() == "localhost" else []
+    return [str(ip)] if ip.is_loopback else []
 
 
 class Retries:
@@ -124,13 +161,17 @@ class Connection:
     """The stubs have no types, so each method is told that of its response."""
 
     def __init__(
-        self, channel: grpc.Channel, token: str, retry_time: float, server: PrivateServer | None
+        self,
+        channel: grpc.Channel,
+        token: Callable[[], str],
+        retry_time: float,
+        server: PrivateServer | None,
     ) -> None:
         self.queens = NQueensServiceStub(channel)
         self.jobs = JobServiceStub(channel)
         self.retry_time = retry_time
         self._channel = channel
-        self._metadata = [("authorization", f"Bearer {token}")] if token else []
+        self._token = token
         self._server = server
         self._is_closed = False
 
@@ -146,7 +187,7 @@ class Connection:
         while True:
             self._check_open()
             try:
-                response: Response = method(request, metadata=self._metadata)
+                response: Response = method(request, metadata=self._metadata())
             except grpc.RpcError as call:
                 error = from_call(call)
             else:
@@ -157,7 +198,7 @@ class Connection:
         self, method: Callable[..., Any], request: Message, _: type[Response]
     ) -> Stream[Response]:
         self._check_open()
-        return Stream(method(request, metadata=self._metadata))
+        return Stream(method(request, metadata=self._metadata()))
 
     def stream(
         self, method: Callable[..., Any], request: Message, response_type: type[Response]
@@ -174,6 +215,27 @@ class Connection:
                     retries.wait_or_raise(error)
                 else:
                     return
+
+    def require(self, version: Literal["0.2.0", "0.3.0"], **options: object) -> None:
+        """Refuses an older server if any of `options` is given, since it would ignore that field.
+
+        No server tells its version, but each release has a call that the earlier ones lack.
+        """
+        if self._server or not (given := [name for name, value in options.items() if value]):
+            return
+        try:
+            if version == "0.2.0":
+                list(self.stream(self.queens.CountMany, CountManyRequest(), CountManyResponse))
+            else:
+                self.call(self.queens.ReadProblems, ReadProblemsRequest(), ReadProblemsResponse)
+        except Error as error:
+            if error.reason != "UNIMPLEMENTED":
+                raise
+            message = f"{given[0]} needs a server of version {version} or later"
+            raise Error(f"{message}, and this one would ignore it", error.reason) from None
+
+    def _metadata(self) -> list[tuple[str, str]]:
+        return [("authorization", f"Bearer {token}")] if (token := self._token()) else []
 
     def _check_open(self) -> None:
         if self._is_closed:

@@ -43,7 +43,11 @@ def program() -> str:
     with contextlib.suppress(metadata.PackageNotFoundError):
         for file in metadata.files("nqueens") or ():
             if file.name in ("nqueens", "nqueens.exe"):
-                return os.path.abspath(str(file.locate()))
+                # `pip install --target` records a path that is two folders too high.
+                inside = Path(__file__).parents[1].joinpath(*file.parts[-2:])
+                for path in (inside, Path(str(file.locate()))):
+                    if path.is_file():
+                        return os.path.abspath(path)
     if found := shutil.which("nqueens"):
         return found
     raise UnavailableError(

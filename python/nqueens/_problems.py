@@ -23,6 +23,8 @@ Diagonals: TypeAlias = Iterable[tuple[str, int] | str] | str
 Position: TypeAlias = str | Sequence[object] | NDArray[Any] | None
 """A whole board: a grid or FEN as text, a list of rows, a matrix, or each row's column from 0."""
 
+_CENTURY = 100 * 365 * 86_400
+
 
 def problem(
     connection: Connection,
@@ -65,6 +67,19 @@ def whole_number(name: str, value: object, low: int = -(2**31), high: int = 2**3
 
 def unsigned(name: str, value: object) -> int:
     return whole_number(name, value, 0, 2**64 - 1)
+
+
+def flag(name: str, value: object) -> bool:
+    if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
+        return bool(value)
+    raise invalid(f"{name} must be True or False, not {reprlib.repr(value)}")
+
+
+def seconds(name: str, value: object) -> float:
+    """Infinity, and any other time that nobody will wait for, is a century."""
+    if isinstance(value, int | float | np.integer | np.floating) and value >= 0:
+        return float(min(value, _CENTURY))
+    raise invalid(f"{name} must be a number of seconds, not {reprlib.repr(value)}")
 
 
 def _items(name: str, value: object) -> list[Any]:

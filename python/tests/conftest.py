@@ -10,6 +10,7 @@ import nqueens
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NQUEENS_CACHE", str(tmp_path / "cache.db"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("NQUEENS_THREADS", "2")
 
 

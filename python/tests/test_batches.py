@@ -6,6 +6,8 @@ import subprocess
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support import python, solutions
 
@@ -59,13 +61,48 @@ def test_a_frame_comes_back_with_three_more_columns(any_client):
     assert frame.equals(before)
     assert answered.drop(columns=["count", "cached", "error"]).equals(frame)
     assert answered["count"].tolist() == [92, 2, 2, 88, 12, None]
-    assert answered["error"].notna().tolist() == [False] * 5 + [True]
+    assert [bool(error) for error in answered["error"]] == [False] * 5 + [True]
     again = any_client.count_many(answered)
     assert list(again) == list(answered)
     assert again["cached"].tolist() == [True] * 5 + [False]
     own = any_client.count_many(pd.DataFrame({"n": [4], "count": ["mine"]}).convert_dtypes())
     assert (own["input_count"][0], own["count"][0]) == ("mine", 2)
     assert any_client.count_many(frame.iloc[:0]).empty
+
+
+def as_lists(table):
+    if isinstance(table, pa.Table):
+        return table.to_pydict()
+    return table.to_dict(as_series=False) if isinstance(table, pl.DataFrame) else table
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table, dict])
+def test_any_table_comes_back_as_the_same_kind(client, kind):
+    given = {"n": [8, 8, None], "queens": [[], [[4, 1], [3, 3]], None], "count": ["a", "b", "c"]}
+    table = kind(given)
+    answered = client.count_many(table)
+    columns = as_lists(answered)
+    assert type(answered) is type(table) and as_lists(table) == given
+    assert list(columns) == ["n", "queens", "input_count", "count", "cached", "error"]
+    assert (columns["count"], columns["input_count"]) == ([92, 2, None], given["count"])
+    assert [bool(error) for error in columns["error"]] == [False, False, True]
+    assert as_lists(client.count_many(answered)) == columns | {"cached": [True, True, False]}
+    assert [result.count for result in client.iter_counts(table)] == [92, 2, None]
+    assert as_lists(client.count_many(kind({"n": []})))["count"] == []
+
+
+def test_what_only_looks_like_a_table_is_refused(client):
+    for problems, words in [
+        ({"n": 8}, "a cell for each row"),
+        (pd.DataFrame({"n": [8, 9]}).to_dict(), "a cell for each row"),
+        ({"n": [8, 9], "queens": ["a1"]}, "different lengths"),
+        ({}, "n"),
+        (pl.LazyFrame({"n": [8]}), "collect"),
+        (8, "must be a table"),
+    ]:
+        with pytest.raises(nqueens.InvalidArgumentError, match=words):
+            client.count_many(problems)
+    assert [it.count for it in client.iter_counts(pd.DataFrame({"n": [8]}))] == [92]
 
 
 def test_a_column_that_would_be_dropped_is_refused(client):
@@ -132,6 +169,8 @@ def test_counts_past_64_bits_are_exact_even_beside_an_error(client):
     subprocess.run([program(), "cache", "import", "export"], check=True)
     assert client.count(30) == made_up
     assert client.count_many(pd.DataFrame({"n": [30, -1]}))["count"].tolist() == [made_up, None]
+    for kind in [pl.DataFrame, pa.table]:
+        assert as_lists(client.count_many(kind({"n": [30, -1]})))["count"] == [made_up, None]
 
 
 def test_groups_shrink_to_fit_the_largest_message(serve):

@@ -126,3 +126,19 @@ def test_squares_may_be_written_in_many_ways(client):
 def test_what_cannot_be_read_is_refused(client, posed, words):
     with pytest.raises(nqueens.InvalidArgumentError, match=words):
         client.count(**posed)
+
+
+def test_options_may_be_numpys_and_a_wrong_one_is_an_error_of_the_package(client):
+    for budget in [np.int64(20), np.float32(20), float("inf")]:
+        assert len(client.find(8, time_budget=budget)) == 8
+    assert client.count(8, unique=np.True_) == 12
+    for call in [
+        lambda: client.count(8, unique="false"),
+        lambda: client.solutions(8, unique="no"),
+        lambda: client.sample(8, distinct="false"),
+        lambda: client.find(8, time_budget=float("nan")),
+        lambda: client.estimate(8, time_budget="2s"),
+        lambda: nqueens.Client("127.0.0.1:0", ca="absent.pem"),
+    ]:
+        with pytest.raises(nqueens.InvalidArgumentError):
+            call()

@@ -114,3 +114,27 @@ except KeyboardInterrupt:
         assert process.stdout.readline() == "92\n"
         wait_until(lambda: not server.other_calls())
         process.communicate("\n")
+
+
+def test_a_token_goes_beyond_loopback_in_the_clear_only_on_a_trusted_network(serve, tmp_path):
+    (tmp_path / "tokens").write_text(USER)
+    # This address is not loopback, though it leads there.
+    address = serve("--tokens=tokens").address.replace("127.0.0.1", "0.0.0.0")
+    with pytest.raises(nqueens.InvalidArgumentError, match="trusted_network"):
+        nqueens.Client(address, token=USER)
+    with nqueens.Client(address, token=USER, trusted_network=True) as client:
+        assert client.count(8) == 92
+
+
+def test_only_the_servers_owner_is_an_admin_unasked_even_after_a_restart(serve, monkeypatch):
+    server = serve()
+    with nqueens.Client(server.address.replace("127.0.0.1", "localhost")) as owner:
+        job = owner.start_job(LONG_N)
+        with monkeypatch.context() as elsewhere:
+            elsewhere.setenv("XDG_DATA_HOME", "/absent")
+            with nqueens.Client(server.address) as other, pytest.raises(nqueens.AccessError):
+                other.job(job.id).cancel()
+        server.kill()
+        server.start()
+        job.cancel()
+        assert job.status().state == "cancelled"

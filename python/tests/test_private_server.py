@@ -1,6 +1,8 @@
 import os
+import shutil
 import signal
 import socket
+from pathlib import Path
 
 import pytest
 from support import LONG_N, python, wait_until
@@ -65,3 +67,17 @@ def test_a_server_that_has_died_is_not_waited_for():
         os.kill(client._connection._server._process.pid, signal.SIGKILL)
         with pytest.raises(nqueens.UnavailableError, match="has ended"):
             client.count(8)
+
+
+def test_the_program_is_found_where_pip_install_target_puts_it(tmp_path):
+    shutil.copytree(Path(nqueens.__file__).parent, "libs/nqueens")
+    for name, text in [
+        ("nqueens-9.dist-info/METADATA", "Name: nqueens\nVersion: 9\n"),
+        ("nqueens-9.dist-info/RECORD", "../../bin/nqueens,,\n"),
+        ("bin/nqueens", ""),
+    ]:
+        Path("libs", name).parent.mkdir(exist_ok=True)
+        Path("libs", name).write_text(text)
+    code = "import sys; sys.path.insert(0, 'libs'); import nqueens._private_server as it"
+    found = python(f"{code}; print(it.program())").communicate()[0]
+    assert found.strip() == str(tmp_path / "libs/bin/nqueens")

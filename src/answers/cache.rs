@@ -86,7 +86,10 @@ impl Cache {
             stored.inspect_err(|error| tracing::error!("a result was not stored: {error}"));
         let standings = match stored {
             Ok(Some(standings)) => standings,
-            Ok(None) | Err(_) => self.weigh_all(computed.clone()).await,
+            Ok(None) | Err(_) => {
+                let weighed = self.weigh_all(computed.clone()).await;
+                weighed.into_iter().map(|it| Standing { is_unstored: true, ..it }).collect()
+            }
         };
         standings.into_iter().zip(&*computed).map(|(it, (_, new))| it.seen_by(new)).collect()
     }
@@ -124,5 +127,5 @@ impl Cache {
 
 fn read<Q: Question>(question: &Q, stored: Option<Entry>) -> LookUp<Q> {
     let entry = stored.filter(|entry| question.is_served_by(entry))?;
-    Some(question.answer(entry).map(|answer| Answered { answer, cached: true }))
+    Some(question.answer(entry).map(Answered::hit))
 }

@@ -52,13 +52,14 @@ impl<Q: Question> Answers<Q> {
                     computed = work => computed?,
                     () = stop.cancelled(), if !Q::STOPS_BY_ITSELF => return Err(Error::shutting_down()),
                 };
-                let answer = match computed {
+                let (answer, is_stored) = match computed {
                     Computed::Entry(entry, superseded) => {
-                        question.answer(cache.store(question.key(), entry, superseded).await?.entry)?
+                        let standing = cache.store(question.key(), entry, superseded).await?;
+                        (question.answer(standing.entry)?, !standing.is_unstored)
                     }
-                    Computed::Unstored(answer) => answer,
+                    Computed::Unstored(answer) => (answer, false),
                 };
-                Ok(Answered { answer, cached: false })
+                Ok(Answered { answer, cached: false, is_stored })
             }
         })
     }

@@ -31,4 +31,12 @@ pub trait Question: Clone + Send + Sync + 'static {
 pub struct Answered<T> {
     pub answer: T,
     pub cached: bool,
+    /// Whether the cache has it now.
+    pub is_stored: bool,
+}
+
+impl<T> Answered<T> {
+    pub fn hit(answer: T) -> Self {
+        Self { answer, cached: true, is_stored: true }
+    }
 }

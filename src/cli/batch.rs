@@ -87,6 +87,7 @@ impl Batch {
     }
 
     async fn answer(&self, channel: Channel, reader: Reader, name: &str) -> Result<(), Failure> {
+        self.kind.check_server(&channel).await?;
         let writer = reader.writer(io::stdout())?;
         let (row_sender, rows) = mpsc::channel(MAX_ROWS_AHEAD);
         let (question_sender, questions) = mpsc::channel(1024);
@@ -181,7 +182,8 @@ impl Printer<'_> {
                 return Err(malformed(&format!("it has no answer to line {line}")));
             };
             let answer = match result {
-                ItemResult::Response(proto::CountResponse { count, cached, .. }) => {
+                ItemResult::Response(proto::CountResponse { count, cached, unstored, .. }) => {
+                    self.tally.unstored += u64::from(unstored);
                     Ok(Answer { count, cached })
                 }
                 ItemResult::Error(error) => Err(error),
@@ -213,6 +215,8 @@ struct Tally<'a> {
     hits: u64,
     misses: u64,
     errors: u64,
+    /// Misses that were answered without reaching the cache.
+    unstored: u64,
     has_bad_row: bool,
     warnings: HashSet<String>,
 }
@@ -232,6 +236,7 @@ impl<'a> Tally<'a> {
             hits: 0,
             misses: 0,
             errors: 0,
+            unstored: 0,
             has_bad_row: false,
             warnings: HashSet::new(),
         }
@@ -274,7 +279,15 @@ impl<'a> Tally<'a> {
         let (rows, time) =
             (hits + misses + errors, human_seconds(self.started.elapsed().as_secs_f64()));
         let noun = if rows == 1 { "row" } else { "rows" };
-        note(format!("{rows} {noun} in {time}: {hits} hits, {misses} misses, {errors} errors"));
+        let unstored = match self.unstored {
+            0 => String::new(),
+            answers => format!(
+                "; {answers} of the answers were not stored in the cache when they were sent"
+            ),
+        };
+        note(format!(
+            "{rows} {noun} in {time}: {hits} hits, {misses} misses, {errors} errors{unstored}"
+        ));
         match errors {
             0 => Ok(()),
             _ if self.has_bad_row => Err(Failure::REPORTED_BAD_INPUT),

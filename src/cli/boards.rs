@@ -12,6 +12,7 @@ use super::flags::CacheUse;
 use super::output::note;
 use super::problems::OneProblem;
 use super::progress::while_waiting;
+use super::release::Release;
 use crate::board::Problem;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{Encoding, SampleRequest, StreamSolutionsRequest};
@@ -127,6 +128,7 @@ impl Sample {
             encoding: Encoding::Packed.into(),
         };
         let draw = async |channel| {
+            Release::V0_2.require_for(&channel, &[("--distinct", self.distinct)]).await?;
             let mut client = NQueensServiceClient::new(channel);
             let batches = while_waiting("searching", client.sample(request)).await?;
             let batches = batches.into_inner().map_ok(|batch| (batch.board_count, batch.packed));

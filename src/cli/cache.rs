@@ -95,7 +95,10 @@ impl Cache {
                 Action::Import { file } => import(client, file).await,
             }
         };
-        self.target.call(act).await
+        match self.action {
+            Action::Import { .. } => self.target.call(act).await,
+            _ => self.target.call_to_read(act).await,
+        }
     }
 }
 

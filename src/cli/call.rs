@@ -11,7 +11,7 @@ use crate::grpc::proto::{self, CancelCallRequest, ListCallsRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-These commands call a running `nqueens serve`, and need an admin's token if it has tokens.
+These commands call a running `nqueens serve`, as its owner or with an admin's token.
 
 Example:
   nqueens call list

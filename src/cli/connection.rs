@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::io;
-use std::net::IpAddr;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
@@ -14,8 +14,10 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use super::credentials::{self, Authorization, Credentials};
 use super::failure::{Failure, root_cause};
 use super::options::ServerOptions;
-use super::{output, signals};
+use super::{output, owner_token, signals};
 use crate::grpc::{Server, Settings};
+use crate::loopback;
+use crate::options::Options;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 
@@ -48,11 +50,27 @@ impl Target {
         &self,
         work: impl AsyncFnOnce(Channel) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
+        self.call_with(ServerOptions::resolve, work).await
+    }
+
+    /// The same, but a server that it starts leaves the cache as it is.
+    pub async fn call_to_read(
+        &self,
+        work: impl AsyncFnOnce(Channel) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        self.call_with(ServerOptions::resolve_to_read, work).await
+    }
+
+    async fn call_with(
+        &self,
+        resolve: fn(&ServerOptions) -> Result<Options, Failure>,
+        work: impl AsyncFnOnce(Channel) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         match self.server.as_deref() {
             None | Some("") => {
                 // Its one client may wait for a pager or a pipe for as long as it likes.
                 let settings = Settings { idle_timeout: Duration::MAX, ..Settings::default() };
-                call_in_process(Server::open(&self.options.resolve()?, &settings)?, work).await
+                call_in_process(Server::open(&resolve(&self.options)?, &settings)?, work).await
             }
             Some(url) => work(connect(url, &self.credentials).await?).await,
         }
@@ -86,12 +104,8 @@ fn tuned(endpoint: Endpoint) -> Endpoint {
 
 /// Connects to `https://host:port`, `http://host:port` or `host:port`.
 async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Failure> {
-    let endpoint = endpoint(url, credentials).map_err(Failure::BadInput)?;
-    let authorization = credentials.authorization().map_err(Failure::BadInput)?;
+    let (endpoint, authorization) = route(url, credentials).map_err(Failure::BadInput)?;
     let is_plain = endpoint.uri().scheme_str() == Some("http");
-    if is_plain && authorization.has_token() && !is_loopback(&endpoint) {
-        output::note("warning: without https://, the token crosses the network in the clear");
-    }
     let hint = match is_plain {
         true => "if it serves TLS, write https://",
         false => "check that it serves TLS, and check --ca and --client-cert",
@@ -109,6 +123,30 @@ async fn connect(url: &str, credentials: &Credentials) -> Result<Channel, Failur
     match probe.as_ref().err().and_then(Error::source) {
         Some(cause) => Err(failed_handshake(root_cause(cause))),
         None => Ok(Channel::new(channel, authorization)),
+    }
+}
+
+/// Where to connect, and the token to show there: the user's, or else that of the user's own server.
+fn route(url: &str, credentials: &Credentials) -> Result<(Endpoint, Authorization), String> {
+    let given = endpoint(url, credentials)?;
+    let is_plain = given.uri().scheme_str() == Some("http");
+    let addresses = loopback::addresses(given.uri().host().unwrap_or_default());
+    if let Some(token) = credentials.token()? {
+        if is_plain && addresses.is_empty() {
+            credentials
+                .trust
+                .allow("the token would cross the network in the clear", "Use https://")?;
+        }
+        return Ok((given, Authorization::bearing(&token)?));
+    }
+    let port = given.uri().port_u16().unwrap_or_default();
+    let mut addresses = addresses.into_iter().map(|ip| SocketAddr::new(ip, port));
+    match addresses.find_map(|address| Some((address, owner_token::read(address)?))) {
+        Some((address, token)) if is_plain => {
+            Ok((endpoint(&address.to_string(), credentials)?, Authorization::bearing(&token)?))
+        }
+        Some((_, token)) => Ok((given, Authorization::bearing(&token)?)),
+        None => Ok((given, Authorization::default())),
     }
 }
 
@@ -134,11 +172,6 @@ fn endpoint(url: &str, credentials: &Credentials) -> Result<Endpoint, String> {
         )),
         _ => Ok(endpoint),
     }
-}
-
-fn is_loopback(endpoint: &Endpoint) -> bool {
-    let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 /// Whether a server is there, and the handshake with it failed.

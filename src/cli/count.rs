@@ -46,6 +46,7 @@ impl Count {
     }
 
     async fn count(&self, channel: Channel, posed: &Posed) -> Result<CountResponse, Failure> {
+        self.kind.check_server(&channel).await?;
         let request = Some(CountRequest {
             n: posed.n(),
             constraints: posed.constraints(),

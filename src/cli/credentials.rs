@@ -8,6 +8,7 @@ use tonic::service::Interceptor;
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tonic::{Request, Status};
 
+use super::trust::Trust;
 use crate::{notation, pem};
 
 pub const HEADING: &str = "A server elsewhere, and credentials for it";
@@ -34,6 +35,8 @@ pub struct Credentials {
     #[arg(long, global = true, env = "NQUEENS_CLIENT_KEY", value_name = "FILE")]
     #[arg(requires = "client_cert")]
     client_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub trust: Trust,
 }
 
 /// Puts the token, if there is one, on every call.
@@ -63,23 +66,11 @@ impl Credentials {
         Ok(config.identity(Identity::from_pem(certificate, key)))
     }
 
-    pub fn authorization(&self) -> Result<Authorization, String> {
-        let token = match (&self.token_file, self.token.as_deref()) {
-            (Some(path), _) => read_secrets(path)?,
-            (None, None | Some("")) => return Ok(Authorization(None)),
-            (None, Some(token)) => token.to_owned(),
-        };
-        let token = token.trim();
-        if token.is_empty() {
-            return Err("the token is empty".to_owned());
+    pub fn token(&self) -> Result<Option<String>, String> {
+        match &self.token_file {
+            Some(path) => read_secrets(path).map(Some),
+            None => Ok(self.token.clone().filter(|token| !token.is_empty())),
         }
-        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err("the token must be one word of ASCII, without its role".to_owned());
-        }
-        let mut header: AsciiMetadataValue =
-            format!("Bearer {token}").parse().expect("it is ASCII");
-        header.set_sensitive(true);
-        Ok(Authorization(Some(header)))
     }
 }
 
@@ -95,8 +86,18 @@ pub fn read_secrets(path: &Path) -> Result<String, String> {
 }
 
 impl Authorization {
-    pub fn has_token(&self) -> bool {
-        self.0.is_some()
+    pub fn bearing(token: &str) -> Result<Self, String> {
+        let token = token.trim();
+        if token.is_empty() {
+            return Err("the token is empty".to_owned());
+        }
+        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err("the token must be one word of ASCII, without its role".to_owned());
+        }
+        let mut header: AsciiMetadataValue =
+            format!("Bearer {token}").parse().expect("it is ASCII");
+        header.set_sensitive(true);
+        Ok(Self(Some(header)))
     }
 }
 

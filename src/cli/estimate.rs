@@ -7,6 +7,7 @@ use super::failure::{Failure, malformed};
 use super::output::{self, human_seconds};
 use super::problems::{ManyProblems, Posed};
 use super::progress::while_waiting;
+use super::release::Release;
 use super::{flags, json, options};
 use crate::grpc::proto::estimate_request::Effort;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -71,14 +72,13 @@ impl Estimate {
             plan_version: self.plan_version.unwrap_or_default(),
             effort: self.sample_size.map(Effort::SampleSize).or(budget.map(Effort::TimeBudget)),
         };
+        let flags = [("--unique", request.unique), ("--double-check", self.double_check)];
+        Release::V0_3.require_for(channel, &flags).await?;
+        Release::V0_2
+            .require_for(channel, &[("--plan-version", self.plan_version.is_some())])
+            .await?;
         let mut client = NQueensServiceClient::new(channel.clone());
         let response = while_waiting("measuring", client.estimate(request)).await?.into_inner();
-        // A server that gives no method ignores both options.
-        if response.method.is_empty() && (self.unique || posed.unique || self.double_check) {
-            return Err(Failure::other(
-                "the server is too old for --unique and --double-check here",
-            ));
-        }
         if self.json {
             return json::print_answer(posed, "EstimateResponse", &response);
         }
@@ -91,12 +91,14 @@ impl Estimate {
             "estimated CPU time",
             time.unwrap_or("none: no method counts so large a board".to_owned()),
         ));
-        rows.push(("sample", match &*method {
+        let shards = format!("{sample_size} of {shards} shards, timed on the {kernel} kernel");
+        let sample = match &*method {
             "count" => format!("the whole count, timed on the {kernel} kernel"),
-            "population" if shards == 0 => "a population".to_owned(),
-            "population" => format!("a population, and {sample_size} of {shards} shards, timed on the {kernel} kernel"),
-            _ => format!("{sample_size} of {shards} shards, timed on the {kernel} kernel"),
-        }));
+            "population" if cpu_seconds.is_none() => "a population".to_owned(),
+            "population" => format!("a population, and {shards}"),
+            _ => shards,
+        };
+        rows.push(("sample", sample));
         output::print_table(&rows)
     }
 }

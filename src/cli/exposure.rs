@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use super::credentials::read_secrets;
 use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
+use super::trust::Trust;
 use crate::grpc::{Origin, Secrets, Settings, Tls, TlsFiles, Tokens};
 use crate::options::Options;
 
@@ -32,7 +33,7 @@ pub struct Access {
     /// Let web pages of this origin call, such as http://localhost:8000
     #[arg(long, env = "NQUEENS_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     pub allow_origin: Vec<Origin>,
-    /// Listen beyond loopback even if anyone there may call, delete jobs and import counts
+    /// Listen beyond loopback even if anyone there may call
     #[arg(long, env = "NQUEENS_ALLOW_UNAUTHENTICATED")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
     allow_unauthenticated: bool,
@@ -40,6 +41,8 @@ pub struct Access {
     #[arg(long, env = "NQUEENS_ALLOW_PUBLIC_METRICS")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
     allow_public_metrics: bool,
+    #[command(flatten)]
+    pub trust: Trust,
 }
 
 #[derive(clap::Args)]
@@ -91,12 +94,15 @@ impl Access {
         }
         if !is_guarded && !self.allow_unauthenticated {
             return Err(Failure::BadInput(format!(
-                "{address} is not loopback, so anyone who reaches it could call, delete jobs and \
-                 import counts. Give --tokens or --tls-client-ca, or else --allow-unauthenticated"
+                "{address} is not loopback, so anyone who reaches it could call. \
+                 Give --tokens or --tls-client-ca, or else --allow-unauthenticated"
             )));
         }
         if self.tokens.is_some() && self.tls_cert.is_none() {
-            tracing::warn!(%address, "without --tls-cert, tokens cross the network in the clear");
+            let danger = format!(
+                "{address} is not loopback, so tokens would cross the network in the clear"
+            );
+            self.trust.allow(&danger, "Use --tls-cert").map_err(Failure::BadInput)?;
         }
         Ok(())
     }
@@ -111,13 +117,18 @@ impl Access {
         )))
     }
 
-    /// Reads the files that the options name.
-    pub fn secrets(&self) -> Result<Secrets, String> {
+    pub fn has_tokens(&self) -> bool {
+        self.tokens.is_some()
+    }
+
+    /// Reads the files that the options name. Without a file of tokens, `owners` is the only one.
+    pub fn secrets(&self, owners: &str) -> Result<Secrets, String> {
         let client_ca = self.tls_client_ca.as_deref();
         let tls = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
         let tls = tls.map(|(certificate, key)| Tls::load(TlsFiles { certificate, key, client_ca }));
-        let tokens = self.tokens.as_deref().map(read_tokens);
-        Ok(Secrets { tls: tls.transpose()?, tokens: tokens.transpose()? })
+        let tokens =
+            self.tokens.as_deref().map_or_else(|| Ok(Tokens::of_owner(owners)), read_tokens);
+        Ok(Secrets { tls: tls.transpose()?, tokens: tokens? })
     }
 }
 

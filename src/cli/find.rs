@@ -9,6 +9,7 @@ use super::failure::{Failure, malformed};
 use super::options::duration;
 use super::problems::{ManyProblems, Posed};
 use super::progress::while_waiting;
+use super::release::Release;
 use super::{json, output};
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};
@@ -71,6 +72,8 @@ impl Find {
             time_budget: self.time_budget.and_then(|time| time.try_into().ok()),
             explain: self.explain,
         };
+        let flags = [("--explain", self.explain), ("--time-budget", self.time_budget.is_some())];
+        Release::V0_2.require_for(channel, &flags).await?;
         let mut client = NQueensServiceClient::new(channel.clone())
             .max_decoding_message_size(MAX_RESPONSE_BYTES);
         let response = while_waiting("searching", client.find(request)).await?.into_inner();

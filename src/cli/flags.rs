@@ -4,6 +4,9 @@ use std::num::NonZeroU32;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::connection::Channel;
+use super::failure::Failure;
+use super::release::Release;
 use crate::grpc::proto::CacheMode;
 use crate::notation::{Conventions, Mark, Symbols};
 
@@ -50,6 +53,12 @@ pub struct CountKind {
     /// [default: the newest, or that of the work being resumed]
     #[arg(long, value_name = "V", value_parser = plan_version)]
     pub plan_version: Option<u32>,
+}
+
+impl CountKind {
+    pub async fn check_server(&self, channel: &Channel) -> Result<(), Failure> {
+        Release::V0_2.require_for(channel, &[("--plan-version", self.plan_version.is_some())]).await
+    }
 }
 
 /// Which versions there are is for the server to say, since it may be newer than this program.

@@ -90,16 +90,18 @@ impl Job {
     pub async fn run(self) -> Result<(), Failure> {
         let client = async || self.remote.connect().await.map(Client::new);
         match self.action {
-            Action::Start { problem, kind: CountKind { unique, double_check, plan_version } } => {
-                let posed = problem.read()?;
-                let (n, constraints, unique) =
-                    (posed.n(), posed.constraints(), unique || posed.unique);
-                let plan_version = plan_version.unwrap_or_default();
-                let request =
-                    CreateJobRequest { n, constraints, unique, double_check, plan_version };
-                output::print(
-                    present(client().await?.create_job(request).await?.into_inner().job)?.id,
-                )
+            Action::Start { problem, kind } => {
+                let (posed, channel) = (problem.read()?, self.remote.connect().await?);
+                kind.check_server(&channel).await?;
+                let request = CreateJobRequest {
+                    n: posed.n(),
+                    constraints: posed.constraints(),
+                    unique: kind.unique || posed.unique,
+                    double_check: kind.double_check,
+                    plan_version: kind.plan_version.unwrap_or_default(),
+                };
+                let response = Client::new(channel).create_job(request).await?;
+                output::print(present(response.into_inner().job)?.id)
             }
             Action::List { json } => list(client().await?, json).await,
             Action::Show { job: Id { id }, json } => {

@@ -2,6 +2,7 @@
 //! `status`, `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
 
 mod allocator;
+mod arguments;
 mod audit;
 mod batch;
 mod bench;
@@ -26,13 +27,16 @@ mod logging;
 mod nats;
 mod options;
 mod output;
+mod owner_token;
 mod part;
 mod problems;
 mod progress;
+mod release;
 mod serve;
 mod signals;
 mod slips;
 mod status;
+mod trust;
 mod worker;
 
 use std::process::ExitCode;
@@ -142,7 +146,7 @@ impl Command {
 ///
 /// It is the whole program: it starts its own runtime and log, so call it once, from `main`.
 pub fn run() -> ExitCode {
-    let matches = Cli::command().try_get_matches();
+    let matches = arguments::as_users_mean_them(Cli::command()).try_get_matches();
     let matches = matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command()).exit());
     let Cli { command, log_format } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

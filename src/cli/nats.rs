@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::failure::Failure;
+use super::trust::Trust;
 use crate::cluster::{Namespace, Settings};
 
 pub const HEADING: &str = "Cluster options";
@@ -35,17 +36,25 @@ pub struct NatsOptions {
 
 impl NatsOptions {
     /// None without `--nats`.
-    pub fn resolve(self) -> Result<Option<Settings>, Failure> {
+    pub fn resolve(self, trust: Trust) -> Result<Option<Settings>, Failure> {
         let Some(url) = self.nats.filter(|url| !url.is_empty()) else { return Ok(None) };
         // The URL may hold a password, which clap would repeat in its message.
         let address = url.parse().map_err(|fault| Failure::BadInput(format!("--nats {fault}")))?;
-        Ok(Some(Settings {
+        let settings = Settings {
             address,
             namespace: self.nats_namespace,
             token: self.nats_token.filter(|token| !token.is_empty()),
             credentials: self.nats_creds,
             ca: self.nats_ca,
             identity: self.nats_cert.zip(self.nats_key),
-        }))
+        };
+        if settings.is_exposed() {
+            let danger =
+                "the broker is beyond loopback, and whoever reaches it could forge results";
+            trust
+                .allow(danger, "Use --nats-token, --nats-creds or tls://")
+                .map_err(Failure::BadInput)?;
+        }
+        Ok(Some(settings))
     }
 }

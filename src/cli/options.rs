@@ -13,6 +13,7 @@ use super::output::note;
 use crate::cluster::Settings;
 use crate::options::Options;
 use crate::solver::Kernel;
+use crate::store;
 
 const HEADING: &str = "Server options";
 
@@ -28,7 +29,7 @@ pub struct SolverOptions {
     kernel: Option<Kernel>,
     /// Memory for the solver, over all threads; answers do not depend on it
     #[arg(long, global = true, env = "NQUEENS_MEMORY", value_name = "SIZE", value_parser = size)]
-    #[arg(default_value = ByteSize(Options::DEFAULT_MEMORY).to_string())]
+    #[arg(default_value = ByteSize(Options::default_memory()).to_string())]
     memory: u64,
     /// How often a long count saves its finished units
     #[arg(long, global = true, env = "NQUEENS_CHECKPOINT_INTERVAL", value_name = "TIME")]
@@ -39,7 +40,7 @@ pub struct SolverOptions {
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub struct ServerOptions {
-    /// The SQLite file of results [default: nqueens/cache.db in your cache folder]
+    /// The SQLite file of results [default: nqueens/cache-HOST.db in your data folder]
     #[arg(long, global = true, env = "NQUEENS_CACHE", value_name = "FILE")]
     cache: Option<PathBuf>,
     /// Past this size, the results that are cheapest to compute again are evicted
@@ -81,12 +82,27 @@ impl ServerOptions {
     }
 
     pub fn resolve_with(&self, broker: Option<Settings>) -> Result<Options, Failure> {
-        let default = || Some(directories::BaseDirs::new()?.cache_dir().join("nqueens/cache.db"));
-        let cache = self.cache.clone().or_else(default).ok_or_else(|| {
+        self.applied_to(Options { broker, ..Options::new(self.cache(true)?) })
+    }
+
+    /// For a command that leaves the cache as it is.
+    pub fn resolve_to_read(&self) -> Result<Options, Failure> {
+        self.applied_to(Options { only_reads_cache: true, ..Options::new(self.cache(false)?) })
+    }
+
+    fn cache(&self, may_migrate: bool) -> Result<PathBuf, Failure> {
+        if self.cache.as_ref().is_some_and(|path| path.as_os_str() == ":memory:") {
+            let message = "--cache is :memory:, but a cache is always a file; name a temporary one";
+            return Err(Failure::BadInput(message.to_owned()));
+        }
+        self.cache.clone().or_else(|| store::default_path(may_migrate)).ok_or_else(|| {
             Failure::other("there is no home folder to keep the cache in; give --cache FILE")
-        })?;
+        })
+    }
+
+    fn applied_to(&self, options: Options) -> Result<Options, Failure> {
         let Self { max_cache_size, max_direct_n, max_call_time, .. } = *self;
-        let options = self.solver.applied_to(Options { broker, ..Options::new(cache) })?;
+        let options = self.solver.applied_to(options)?;
         Ok(Options { max_cache_size, max_direct_n, max_call_time, ..options })
     }
 }

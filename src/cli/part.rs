@@ -38,9 +38,6 @@ pub struct Part {
     kind: CountKind,
     #[command(flatten)]
     solver: SolverOptions,
-    /// Has no effect, and lets a script give the same options to `part` and `merge`
-    #[arg(long = "cache", hide = true)]
-    _cache: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -90,7 +87,7 @@ impl Merge {
         let engine = Engine::open(&self.options.resolve()?)?;
         let merged = jobs::merge(&engine.cache, &engine.compute, self.files).await;
         engine.close().await;
-        let jobs::Merged { standing: Standing { entry, is_repeat }, is_estimated } =
+        let jobs::Merged { standing: Standing { entry, is_repeat, .. }, is_estimated } =
             merged.map_err(failure_of_merge)?;
         if !is_estimated {
             output::note("note: an independent estimate has no opinion of this total");

@@ -13,6 +13,7 @@ use super::exposure::{Access, Bounds};
 use super::failure::Failure;
 use super::nats::{self, NatsOptions};
 use super::options::{ServerOptions, duration, shown};
+use super::owner_token::{self, TokenFile};
 use super::{allocator, output, signals};
 use crate::grpc::{Secrets, Server};
 use crate::options::Options;
@@ -54,7 +55,8 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
         let (stop, reloads) = (signals::stop_request()?, signals::reload_requests()?);
-        let secrets = watch::Sender::new(self.access.secrets().map_err(Failure::BadInput)?);
+        let (owners, broker) = (owner_token::random(), self.nats.resolve(self.access.trust)?);
+        let secrets = watch::Sender::new(self.access.secrets(&owners).map_err(Failure::BadInput)?);
         let settings = self.bounds.settings(secrets.subscribe(), self.access.allow_origin.clone());
         allow_files_for(settings.max_connections);
         allocator::release_freed_memory();
@@ -68,9 +70,11 @@ impl Serve {
             ack_wait: self.nats_ack_wait,
             max_queued: self.bounds.max_queued,
             max_jobs: self.bounds.max_jobs,
-            ..self.options.resolve_with(self.nats.resolve()?)?
+            ..self.options.resolve_with(broker)?
         };
         let server = Server::open(&options, &settings)?;
+        let address = listener.local_addr().map_err(Failure::other)?;
+        let token_file = (!self.access.has_tokens()).then(|| publish(address, &owners));
         let ports = [("listening", Some(&listener)), ("metrics", metrics.as_ref())];
         for (what, listener) in ports.into_iter().filter_map(|(what, it)| Some((what, it?))) {
             let address = listener.local_addr().map_err(Failure::other)?;
@@ -79,7 +83,7 @@ impl Serve {
             }
         }
         tokio::spawn(reloads.for_each(move |()| {
-            tokio::task::block_in_place(|| reload(&self.access, &secrets));
+            tokio::task::block_in_place(|| reload(&self.access, &owners, &secrets));
             std::future::ready(())
         }));
         let stop = async {
@@ -87,14 +91,27 @@ impl Serve {
                 () = stop => {}
                 () = signals::end_of_stdin(), if self.stop_with_stdin => {}
             }
+            // It goes while the port is still this server's, since the next one's has the same name.
+            drop(token_file);
         };
         server.run(listener, metrics, stop).await;
         Ok(())
     }
 }
 
-fn reload(access: &Access, secrets: &watch::Sender<Secrets>) {
-    match access.secrets() {
+fn publish(address: SocketAddr, token: &str) -> Option<TokenFile> {
+    let written = owner_token::write(address, token);
+    match &written {
+        Ok(file) => tracing::info!("admins' calls need the token in {}", file.path.display()),
+        Err(error) => tracing::warn!(
+            "without --tokens nobody is an admin, since no token can be saved: {error}"
+        ),
+    }
+    written.ok()
+}
+
+fn reload(access: &Access, owners: &str, secrets: &watch::Sender<Secrets>) {
+    match access.secrets(owners) {
         Ok(new) => {
             secrets.send_replace(new);
             tracing::info!("reloaded the tokens and certificates");

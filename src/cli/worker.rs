@@ -6,6 +6,7 @@ use super::failure::Failure;
 use super::nats::NatsOptions;
 use super::options::SolverOptions;
 use super::signals;
+use super::trust::Trust;
 use crate::cluster::MAX_NAME_BYTES;
 use crate::jobs::run_worker;
 use crate::options::Options;
@@ -25,6 +26,8 @@ pub struct Worker {
     name: Option<String>,
     #[command(flatten)]
     nats: NatsOptions,
+    #[command(flatten)]
+    trust: Trust,
     #[command(flatten, next_help_heading = "Compute options")]
     solver: SolverOptions,
 }
@@ -32,7 +35,7 @@ pub struct Worker {
 impl Worker {
     pub async fn run(self) -> Result<(), Failure> {
         let stop = signals::stop_request()?;
-        let broker = self.nats.resolve()?.ok_or_else(|| {
+        let broker = self.nats.resolve(self.trust)?.ok_or_else(|| {
             Failure::BadInput("a worker needs its broker: give --nats nats://HOST:4222".to_owned())
         })?;
         // A worker opens no cache, so it needs no path for one.

@@ -112,7 +112,6 @@ impl Status {
             name,
             kernel: kernel.to_string(),
             program_version: PROGRAM_VERSION.to_owned(),
-            plan_version: PlanVersion::ALL[0].number(),
             plan_versions: PlanVersion::ALL.map(PlanVersion::number).into(),
             threads: threads as u32,
             ..Self::default()
@@ -121,27 +120,17 @@ impl Status {
 
     /// Why the worker cannot run a job of this plan version, if it cannot.
     pub fn version_refusal(&self, of_job: u32) -> Option<String> {
-        if self.plan_version == of_job || self.plan_versions.contains(&of_job) {
-            return None;
-        }
-        let newest = self.newest_plan_version();
+        let newest = self
+            .plan_versions
+            .iter()
+            .copied()
+            .max()
+            .filter(|_| !self.plan_versions.contains(&of_job))?;
         let remedy = if newest < of_job { "upgrade the worker, or start" } else { "start" };
         Some(format!(
             "the job has plan version {of_job}, and the worker has {newest}; \
              {remedy} the job with --plan-version {newest}"
         ))
-    }
-
-    /// The status as one job hears it. It names that job's version if the worker has it, since
-    /// a server may know no other.
-    pub fn for_version(&self, of_job: u32) -> Self {
-        let has_it = self.plan_versions.contains(&of_job);
-        let plan_version = if has_it { of_job } else { self.newest_plan_version() };
-        Self { plan_version, plan_versions: Vec::new(), ..self.clone() }
-    }
-
-    fn newest_plan_version(&self) -> u32 {
-        self.plan_versions.iter().copied().fold(self.plan_version, u32::max)
     }
 }
 

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use async_nats::{ConnectOptions, ServerAddr};
 use percent_encoding::percent_decode_str;
 
+use crate::loopback::is_loopback;
 use crate::pem::{self, unusable};
 
 #[derive(Clone)]
@@ -31,12 +32,24 @@ pub struct Address(pub(super) Vec<ServerAddr>);
 pub struct Namespace(String);
 
 impl Settings {
+    /// Whether the broker is beyond loopback, and is reached with neither credentials nor TLS.
+    pub fn is_exposed(&self) -> bool {
+        let is_exposed = |server: &ServerAddr| !is_loopback(server.host());
+        let has_credentials = self.token.is_some()
+            || self.credentials.is_some()
+            || self.address.0.iter().any(|server| server.username().is_some());
+        self.address.0.iter().any(is_exposed) && !has_credentials && !self.wants_tls()
+    }
+
+    fn wants_tls(&self) -> bool {
+        self.ca.is_some()
+            || self.identity.is_some()
+            || self.address.0.iter().any(ServerAddr::tls_required)
+    }
+
     /// Reads the files afresh, and fails with the name of one that cannot serve.
     pub(super) fn connect_options(&self) -> Result<ConnectOptions, String> {
-        let wants_tls = self.ca.is_some()
-            || self.identity.is_some()
-            || self.address.0.iter().any(ServerAddr::tls_required);
-        let mut options = ConnectOptions::new().require_tls(wants_tls);
+        let mut options = ConnectOptions::new().require_tls(self.wants_tls());
         // The client itself ignores what a URL says of the user.
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         options = match self.address.0.iter().find_map(|it| Some((it.username()?, it.password()))) {

@@ -13,7 +13,7 @@ use tokio::runtime::{Builder, Runtime};
 
 pub use self::files::{import, part};
 pub use self::notation::{batch, boards, problem};
-pub use self::requests::{request, resume_token};
+pub use self::requests::{connect, request, resume_token};
 use crate::jobs::hear_anything;
 use crate::options::Options;
 
@@ -42,6 +42,7 @@ fn every_target_takes_its_seeds() {
         ("batch", batch as fn(&[u8])),
         ("boards", boards),
         ("broker", broker),
+        ("connect", connect),
         ("import", import),
         ("part", part),
         ("problem", problem),

@@ -1,10 +1,14 @@
 //! Calls to a real server, through memory.
 
+use std::io::Read;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use bytes::{Buf, BufMut, Bytes};
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use futures::{StreamExt, TryStreamExt, stream};
+use http_body_util::{BodyExt, Full};
 use hyper_util::rt::TokioIo;
 use prost::Message;
 use tempfile::TempDir;
@@ -12,6 +16,7 @@ use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Status};
 use tonic_types::StatusExt;
+use tower::ServiceExt;
 
 use super::{RUNTIME, options};
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -98,6 +103,46 @@ pub fn request(bytes: &[u8]) {
     let is_undecodable = status.message().starts_with("failed to decode");
     let is_ours = [Code::Internal, Code::DataLoss, Code::Unknown, Code::Unavailable];
     assert!(is_undecodable || !is_ours.contains(&status.code()), "{status:?}");
+}
+
+/// The first byte picks the method, the second how the body is declared and wrapped, and the rest is the
+/// message. The response must be one that a Connect client can read.
+pub fn connect(bytes: &[u8]) {
+    let [method, choice, message @ ..] = bytes else { return };
+    let (is_set, mut body) = (|bit: u8| choice >> bit & 1 == 1, message.to_vec());
+    let content_type = ["json", "proto", "connect+json", "connect+proto"][usize::from(choice % 4)];
+    if is_set(2) {
+        body.clear();
+        GzEncoder::new(message, Compression::fast()).read_to_end(&mut body).unwrap();
+    }
+    if is_set(3) {
+        body = [&[u8::from(is_set(2))][..], &(body.len() as u32).to_be_bytes(), &body].concat();
+    }
+    let encoding = if is_set(4) { "gzip" } else { "identity" };
+    let request = http::Request::post(&PATHS[usize::from(*method) % PATHS.len()])
+        .header("content-type", format!("application/{content_type}"))
+        .header("content-encoding", encoding)
+        .header("connect-content-encoding", encoding)
+        .header("connect-timeout-ms", DEADLINE.as_millis() as u64);
+    let (head, body) = RUNTIME.block_on(async {
+        let request = request.body(tonic::body::Body::new(Full::from(body))).unwrap();
+        let (head, body) = SERVER.1.clone().oneshot(request).await.unwrap().into_parts();
+        (head, body.collect().await.unwrap().to_bytes())
+    });
+    let error: serde_json::Value = if !head.status.is_success() {
+        serde_json::from_slice(&body).unwrap()
+    } else if is_set(1) {
+        let mut rest = &body[..];
+        while rest[0] != 2 {
+            rest = &rest[5 + (&rest[1..]).get_u32() as usize..];
+        }
+        serde_json::from_slice::<serde_json::Value>(&rest[5..]).unwrap()["error"].take()
+    } else {
+        return;
+    };
+    let [code, message] = ["code", "message"].map(|name| error[name].as_str().unwrap_or_default());
+    let is_ours = ["internal", "data_loss", "unknown", "unavailable"].contains(&code);
+    assert!(!is_ours || message.starts_with("failed to decode"), "{error}");
 }
 
 /// The first byte picks the stream. The rest is the token, or what a real token holds after its

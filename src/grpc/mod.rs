@@ -1,9 +1,9 @@
-//! The server's edge. `transport` lets connections and calls in, `json` turns calls over plain HTTP
+//! The server's edge. `transport` lets connections and calls in, `connect` turns calls over plain HTTP
 //! into gRPC, and `services` turn protobuf to values and back.
 
 mod accept;
 mod boards;
-mod json;
+mod connect;
 mod many;
 mod metrics;
 mod server;

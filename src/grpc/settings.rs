@@ -10,8 +10,7 @@ use super::{Origin, Tls, Tokens};
 #[derive(Default)]
 pub struct Secrets {
     pub tls: Option<Tls>,
-    /// Without them, everyone who may call is an admin.
-    pub tokens: Option<Tokens>,
+    pub tokens: Tokens,
 }
 
 #[derive(Clone)]

@@ -17,7 +17,7 @@ pub fn code_of(reason: Reason) -> Code {
     use Reason::*;
     match reason {
         MissingField | InvalidField | InvalidResumeToken | InvalidExport | InvalidPart
-        | InvalidOption | InvalidJson => Code::InvalidArgument,
+        | InvalidOption | InvalidJson | InvalidBody => Code::InvalidArgument,
         MessageTooLarge => Code::OutOfRange,
         BadCredentials => Code::Unauthenticated,
         AdminOnly | ForeignOrigin => Code::PermissionDenied,

@@ -15,7 +15,7 @@ use crate::answers::Cache;
 use crate::runs::{Checkpoints, Compute, checked_total};
 use crate::shutdown::Shutdown;
 use crate::solver::PlanVersion;
-use crate::store::{JobRow, Store};
+use crate::store::{JobRow, Lease, Store};
 use crate::values::{
     Caller, Client, Count, Error, Job, JobState, JobWorkers, Permit, PlannedCount, Quota, Reason,
 };
@@ -66,7 +66,7 @@ impl JobRunner {
             if !running.contains_key(&job.id)
                 && lease::is_free(row.lease.as_ref())
                 && let Ok(permit) = quota.take(Client::known_by(job.creator))
-                && self.store.lease_job(row.id.clone(), lease::fresh, lease::is_free).await?
+                && self.take_lease(&row.id, lease::is_free).await?
             {
                 self.jobs.changed.send_replace(());
                 running.insert(
@@ -98,7 +98,8 @@ impl JobRunner {
                 JobState::Failed { reason: reason.name(), message }
             }
         };
-        if let Err(error) = self.store.release_job(id.clone(), lease::holder(), state).await {
+        let released = self.store.release_job(id.clone(), lease::holder(), state).await;
+        if let Err(error) = self.jobs.noting_fault(id, released) {
             tracing::error!(job = id, "the end of a job was not stored: {error}");
         }
         self.jobs.changed.send_replace(());
@@ -192,6 +193,15 @@ impl JobRunner {
         std::future::pending().await
     }
 
+    async fn take_lease(
+        &self,
+        id: &str,
+        may_replace: fn(Option<&Lease>) -> bool,
+    ) -> Result<bool, Error> {
+        self.jobs
+            .noting_fault(id, self.store.lease_job(id.to_owned(), lease::fresh, may_replace).await)
+    }
+
     /// Renews the lease, and ends once it is lost: to a cancellation, a deletion or another server.
     async fn hold_lease(&self, id: &str) {
         let (mut changes, mut renewed) = (self.jobs.changed.subscribe(), Instant::now());
@@ -202,9 +212,7 @@ impl JobRunner {
         {
             if renewed.elapsed() >= lease::RENEWAL_PERIOD {
                 renewed = Instant::now();
-                if let Err(error) =
-                    self.store.lease_job(id.to_owned(), lease::fresh, lease::is_ours).await
-                {
+                if let Err(error) = self.take_lease(id, lease::is_ours).await {
                     return tracing::error!(job = id, "the lease was not renewed: {error}");
                 }
             }

@@ -1,7 +1,7 @@
 //! The jobs in the cache. The cache is their only state, so any server on it can answer for any job.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -33,6 +33,8 @@ pub struct Jobs {
     /// These wake those who wait on jobs, when this process changes or creates one.
     pub(super) changed: watch::Sender<()>,
     pub(super) created: Arc<Notify>,
+    /// By job, the last write that failed, until some of its work is saved.
+    storage_faults: Arc<Mutex<HashMap<String, String>>>,
 }
 
 /// What the cache says of its jobs, whichever server runs them.
@@ -45,6 +47,8 @@ pub struct JobCounts {
     pub failed: usize,
     /// The remote workers that running jobs have heard from lately.
     pub workers: usize,
+    /// Of each job that is queued or running: its id, its n, and its share done.
+    pub progress: Vec<(String, u32, f64)>,
 }
 
 pub struct JobPage {
@@ -101,7 +105,7 @@ fn plan(
 
 impl Jobs {
     pub fn new(store: &Arc<Store>, compute: &Compute, options: &Options) -> Self {
-        let (store, compute, (changed, created)) =
+        let (store, compute, (changed, created, storage_faults)) =
             (store.clone(), compute.clone(), Default::default());
         Self {
             store,
@@ -110,6 +114,7 @@ impl Jobs {
             ack_wait: options.ack_wait,
             changed,
             created,
+            storage_faults,
         }
     }
 
@@ -141,6 +146,7 @@ impl Jobs {
             units_per_second: 0.0,
             state: JobState::Queued,
             cluster: Default::default(),
+            storage_fault: None,
         };
         self.queue(job).await
     }
@@ -171,6 +177,12 @@ impl Jobs {
 
     /// A finished job shows as failed while the cache disputes its count, or once that is overruled.
     fn as_it_stands(&self, job: Job) -> Job {
+        if job.is_active() {
+            let held_up =
+                || "the cache is busy with an import, or locked by another process".into();
+            let fault = self.storage_faults().get(&job.id).cloned();
+            return Job { storage_fault: fault.or(self.store.is_held_up().then(held_up)), ..job };
+        }
         let JobState::Done { count, provenance } = &job.state else { return job };
         let fault = || {
             let key = query_of(&job.problem, job.unique, job.double_check).ok()?.key;
@@ -270,6 +282,14 @@ impl Jobs {
                     JobState::Cancelled => &mut counts.cancelled,
                     JobState::Failed { .. } => &mut counts.failed,
                 } += 1;
+                if job.is_active() {
+                    let done = f64::from(job.units_done) + job.units_in_progress;
+                    counts.progress.push((
+                        job.id,
+                        job.problem.n(),
+                        done / f64::from(job.units_total),
+                    ));
+                }
                 let listed =
                     job.cluster.workers.into_iter().filter(|_| job.state == JobState::Running);
                 let able =
@@ -287,9 +307,22 @@ impl Jobs {
         saved: Saved,
         progress: Progress,
     ) -> Result<(), Error> {
-        self.store.advance_job(id.to_owned(), saved, progress).await?;
+        self.noting_fault(id, self.store.advance_job(id.to_owned(), saved, progress).await)?;
+        self.storage_faults().remove(id);
         self.changed.send_replace(());
         Ok(())
+    }
+
+    /// Passes on the outcome of a write for a job, and keeps its failure for those who ask about the job.
+    pub(super) fn noting_fault<T>(&self, id: &str, written: Result<T, Error>) -> Result<T, Error> {
+        written.inspect_err(|error| {
+            self.storage_faults().insert(id.to_owned(), error.message.clone());
+            self.changed.send_replace(());
+        })
+    }
+
+    fn storage_faults(&self) -> MutexGuard<'_, HashMap<String, String>> {
+        self.storage_faults.lock().expect("nothing panics under the lock")
     }
 
     /// The list is only for show, so the job goes on without it.

@@ -13,22 +13,35 @@ use super::v2::Tiles;
 use super::work::{Grid, ODD, Tiling};
 use crate::board::{Matrix, Square};
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("this CPU cannot run the {0} kernel; leave the choice open to get the best that it has")]
-pub struct UnsupportedKernel(Kernel);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UnusableKernel {
+    #[error(
+        "this CPU cannot run the {0} kernel; leave the choice open to get the best that it has"
+    )]
+    Unsupported(Kernel),
+    #[error(
+        "the {0} kernel failed its self-test; leave the choice open to get the best that passes"
+    )]
+    Faulty(Kernel),
+}
 
 impl Solver {
-    /// Uses `kernel`, or else the best, unless that fails its self-test: then the next best.
-    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnsupportedKernel> {
+    /// Uses `kernel`, or else the best that passes its self-test.
+    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
-            return Err(UnsupportedKernel(kernel));
+            return Err(UnusableKernel::Unsupported(kernel));
         }
-        let mut candidates = Kernel::ALL
-            .into_iter()
-            .skip_while(|&other| kernel.is_some_and(|wanted| wanted != other));
-        let memory = memory_per_unit.max(Self::MIN_MEMORY);
-        let kernel = candidates.find(|kernel| kernel.is_available()).unwrap_or(Kernel::Portable);
+        let (kernel, memory) =
+            (choose(kernel, Kernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
         Ok(Self { kernel, memory, is_second_route: false })
+    }
+}
+
+fn choose(named: Option<Kernel>, works: fn(Kernel) -> bool) -> Result<Kernel, UnusableKernel> {
+    match named {
+        Some(kernel) if works(kernel) => Ok(kernel),
+        Some(kernel) => Err(UnusableKernel::Faulty(kernel)),
+        None => Ok(Kernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(Kernel::Portable)),
     }
 }
 
@@ -49,7 +62,7 @@ impl Kernel {
 fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
     let agrees = kernel == Kernel::Portable || answers(kernel) == answers(Kernel::Portable);
     if !agrees {
-        tracing::warn!(%kernel, "this kernel failed its self-test, so the next best takes its place");
+        tracing::warn!(%kernel, "this kernel failed its self-test, and will not be used");
     }
     agrees
 }
@@ -87,6 +100,13 @@ mod tests {
     #[test]
     fn a_kernel_that_disagrees_with_the_portable_one_fails() {
         assert!(!passes(Kernel::Avx2, |kernel| kernel == Kernel::Portable));
+    }
+
+    #[test]
+    fn a_kernel_that_fails_is_passed_over_unless_it_was_named() {
+        let works = |kernel| kernel == Kernel::Portable;
+        assert_eq!(choose(None, works), Ok(Kernel::Portable));
+        assert_eq!(choose(Some(Kernel::Avx2), works), Err(UnusableKernel::Faulty(Kernel::Avx2)));
     }
 
     #[test]

@@ -11,17 +11,20 @@ use crate::values::Error;
 impl Store {
     /// Writes one snapshot to `path`, which must be empty or absent. Writers do not wait for it.
     pub fn back_up(&self, path: &Path) -> Result<(), Error> {
-        let name = ValueRef::Text(path.as_os_str().as_encoded_bytes());
         self.read(|connection| {
             // SQLite counts writing the copy as a write.
             connection.pragma_update(None, "query_only", false)?;
-            let copied = connection.execute("VACUUM INTO ?", [name]);
+            let copied = write_copy(connection, path);
             connection.pragma_update(None, "query_only", true)?;
-            copied?;
-            // No server holds the jobs of the copy.
-            let release = "UPDATE jobs SET lease_holder = NULL, lease_ends_unix_ms = NULL";
-            Connection::open(path)?.execute_batch(release)
+            copied
         })
         .map_err(|error| error.advising(format!("It was being copied to {}", path.display())))
     }
+}
+
+pub(super) fn write_copy(source: &Connection, path: &Path) -> rusqlite::Result<()> {
+    source.execute("VACUUM INTO ?", [ValueRef::Text(path.as_os_str().as_encoded_bytes())])?;
+    // No server holds the jobs of the copy.
+    let release = "UPDATE jobs SET lease_holder = NULL, lease_ends_unix_ms = NULL";
+    Connection::open(path)?.execute_batch(release)
 }

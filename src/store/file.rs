@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
+use super::backup::write_copy;
 use super::error::Fault;
 
 const APPLICATION_ID: [u8; 4] = *b"NQns";
@@ -47,19 +48,10 @@ pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault>
         fs::create_dir_all(folder)?;
         clear_old_log(folder, path, old_log)?;
     }
-    let size = inspect_header(path)?;
-    let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    let is_current = version(&connection)? == MIGRATIONS.len();
-    if size <= MAX_BYTES_CHECKED_AT_START {
-        let verdict: String =
-            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            return Err(Fault::Corrupt(verdict.replace('\n', " ")));
-        }
-    }
-    if !is_current {
-        migrate(&mut connection)?;
+    let mut connection = accept(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+    if version(&connection)? < MIGRATIONS.len() {
+        // The lock keeps writers out, and lets another connection read.
+        migrate(&mut connection, || keep_copy(&connect(path, OpenFlags::empty())?, path))?;
     }
     use_write_ahead_log(&connection)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
@@ -73,10 +65,63 @@ pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault>
     Ok(connection)
 }
 
+/// A connection that has changed nothing, unless the file is another program's, newer or corrupt.
+fn accept(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
+    let size = inspect_header(path)?;
+    let connection = connect(path, flags)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    version(&connection)?;
+    if size <= MAX_BYTES_CHECKED_AT_START {
+        let verdict: String =
+            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Fault::Corrupt(verdict.replace('\n', " ")));
+        }
+    }
+    Ok(connection)
+}
+
+/// The only connection to the file, for as long as it lasts. `Fault::Locked` if any other is open.
+pub fn open_alone(path: &Path) -> Result<Connection, Fault> {
+    inspect_header(path)?;
+    let connection = connect(path, OpenFlags::empty())?;
+    connection.busy_timeout(Duration::ZERO)?;
+    connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")?;
+    Ok(connection)
+}
+
+/// Whether opening the file to write would migrate it.
+pub fn is_outdated(connection: &Connection) -> Result<bool, Fault> {
+    Ok((1..MIGRATIONS.len()).contains(&version(connection)?))
+}
+
+/// Lets a file of any schema be read as one of the newest. It writes nothing to the file.
+pub fn read_as_current(connection: &Connection) -> Result<(), Fault> {
+    if version(connection)? == 1 {
+        connection.execute_batch(
+            "PRAGMA temp_store = MEMORY;
+             CREATE TEMP TABLE evidence (id, kind, problem, count, checksum, attempts)",
+        )?;
+    }
+    Ok(())
+}
+
+/// A migration is one way, so the earlier release gets a copy that it can open, beside `path`.
+pub fn keep_copy(source: &Connection, path: &Path) -> Result<(), Fault> {
+    let draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    write_copy(source, draft.path())?;
+    draft.as_file().sync_all()?;
+    let name = |number| with_suffix(path, &format!(".before-migration-{number}"));
+    let copy = (1u32..).map(name).find(|name| !name.exists()).expect("some name is free");
+    draft.persist_noclobber(&copy).map_err(io::Error::from)?;
+    tracing::warn!("migrating the cache; a copy for the earlier release is in {}", copy.display());
+    Ok(())
+}
+
 /// How to read a cache.
 #[derive(Clone, Copy)]
 pub enum Access {
-    /// `open` has accepted the file.
+    /// The file has been accepted, and other processes may write to it.
     Shared,
     /// The file is sound, but cannot be written or migrated, as in a read-only folder.
     Frozen,
@@ -85,6 +130,16 @@ pub enum Access {
 }
 
 impl Access {
+    /// For a cache that is not to be changed.
+    pub fn to_read(path: &Path) -> Result<Self, Fault> {
+        match accept(path, OpenFlags::empty()).and_then(|connection| version(&connection)) {
+            Ok(0) => Ok(Self::Absent),
+            Ok(_) => Ok(Self::Shared),
+            Err(Fault::Unwritable(_)) => Self::without_writing(path),
+            Err(fault) => Err(fault),
+        }
+    }
+
     /// The best that can be done with a cache that `open` found unwritable.
     pub fn without_writing(path: &Path) -> Result<Self, Fault> {
         match open_frozen(path).map_or(Ok(0), |connection| version(&connection)) {
@@ -97,22 +152,14 @@ impl Access {
     pub fn reader(self, path: &Path) -> Result<Connection, Fault> {
         let connection = match self {
             Self::Shared => connect(path, OpenFlags::empty())?,
-            Self::Frozen => {
-                let connection = open_frozen(path)?;
-                if version(&connection)? == 1 {
-                    connection.execute_batch(
-                        "PRAGMA temp_store = MEMORY;
-                         CREATE TEMP TABLE evidence (id, kind, problem, count, checksum, attempts)",
-                    )?;
-                }
-                connection
-            }
+            Self::Frozen => open_frozen(path)?,
             Self::Absent => {
                 let mut connection = Connection::open_in_memory()?;
-                migrate(&mut connection)?;
+                migrate(&mut connection, || Ok(()))?;
                 connection
             }
         };
+        read_as_current(&connection)?;
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -4096")?;
         Ok(connection)
     }
@@ -140,9 +187,13 @@ pub fn is_backup(header: &[u8]) -> bool {
 }
 
 /// A file that SQLite keeps beside the cache, or beside what the cache is a link to.
-fn companion(path: &Path, suffix: &str) -> PathBuf {
+pub fn companion(path: &Path, suffix: &str) -> PathBuf {
     let target = fs::read_link(path).ok().and_then(|to| Some(path.parent()?.join(to)));
-    let mut name = target.unwrap_or_else(|| path.to_owned()).into_os_string();
+    with_suffix(target.as_deref().unwrap_or(path), suffix)
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
 }
@@ -197,9 +248,15 @@ fn version(connection: &Connection) -> Result<usize, Fault> {
 }
 
 /// A new file gets its schema before its log, so that its header names it from the first write.
-fn migrate(connection: &mut Connection) -> Result<(), Fault> {
+fn migrate(
+    connection: &mut Connection,
+    keep_copy: impl FnOnce() -> Result<(), Fault>,
+) -> Result<(), Fault> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Another process may have got here first.
+    if is_outdated(&transaction)? {
+        keep_copy()?;
+    }
     for script in &MIGRATIONS[version(&transaction)?..] {
         transaction.execute_batch(script)?;
     }

@@ -1,52 +1,37 @@
-//! Notices a cache on a network file system. SQLite keeps its log in order through shared memory,
-//! which two machines do not have.
+//! Tells a disk of this machine from one that other machines may be using.
 
 use std::path::Path;
 
-pub fn warn_if_shared(cache: &Path) {
-    if let Some(name) = kind_of(cache).and_then(network_name) {
-        tracing::warn!(
-            "the cache {} is on {name}, and is corrupted if two machines use it at once. Give each \
-             a cache on its own disk, with --cache or NQUEENS_CACHE",
-            cache.display()
-        );
-    }
-}
-
+/// A file system that is not known to be local, such as FUSE or 9p, is taken to be shared.
 #[cfg(target_os = "linux")]
-fn kind_of(path: &Path) -> Option<u32> {
-    rustix::fs::statfs(path).ok().map(|file_system| file_system.f_type as u32)
+pub fn is_local(path: &Path) -> bool {
+    // The magic numbers of statfs(2) for ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlays.
+    const LOCAL: [u32; 8] = [
+        0xef53,
+        0x5846_5342,
+        0x9123_683e,
+        0x2fc1_2fc1,
+        0xf2f5_2010,
+        0xca45_1a4e,
+        0x0102_1994,
+        0x794c_7630,
+    ];
+    rustix::fs::statfs(path).is_ok_and(|it| LOCAL.contains(&(it.f_type as u32)))
 }
 
-#[cfg(not(target_os = "linux"))]
-fn kind_of(_: &Path) -> Option<u32> {
-    None
+#[cfg(target_os = "macos")]
+pub fn is_local(path: &Path) -> bool {
+    rustix::fs::statfs(path).is_ok_and(|it| it.f_flags & libc::MNT_LOCAL as u32 != 0)
 }
 
-/// By the magic number that statfs(2) gives.
-fn network_name(kind: u32) -> Option<&'static str> {
-    Some(match kind {
-        0x6969 => "NFS",
-        0x517b | 0xfe53_4d42 | 0xff53_4d42 => "SMB",
-        0x0bd0_0bd0 => "Lustre",
-        0x4750_4653 => "GPFS",
-        0x1983_0326 => "BeeGFS",
-        0x00c3_6400 => "CephFS",
-        0x5346_414f | 0x6b41_4653 => "AFS",
-        0x0116_1970 => "GFS2",
-        0x7461_636f => "OCFS2",
-        _ => return None,
-    })
+/// Windows keeps a user's local data on the machine.
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub fn is_local(_: &Path) -> bool {
+    cfg!(windows)
 }
 
 #[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nfs_is_told_from_a_file_system_of_this_machine() {
-        assert_eq!(network_name(rustix::fs::NFS_SUPER_MAGIC as u32), Some("NFS"));
-        let own = kind_of(Path::new("/proc")).unwrap();
-        assert_eq!((own, network_name(own)), (rustix::fs::PROC_SUPER_MAGIC as u32, None));
-    }
+#[test]
+fn only_a_known_kind_of_file_system_is_local() {
+    assert!(is_local(Path::new("/dev/shm")) && !is_local(Path::new("/proc")));
 }

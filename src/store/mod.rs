@@ -13,6 +13,8 @@ mod file;
 mod file_system;
 mod import;
 mod jobs;
+mod location;
+mod merge;
 mod pages;
 mod readers;
 mod rescue;
@@ -35,6 +37,7 @@ use file::Access;
 pub use file::is_backup;
 pub use import::Imported;
 pub use jobs::{JobRow, Lease};
+pub use location::default_path;
 use readers::Readers;
 use rescue::FileWatch;
 pub use sorter::{Listed, SortError, Sorter};
@@ -56,27 +59,44 @@ impl Store {
     /// Opens the cache at `path`, or creates it and its folder. One that cannot be written still
     /// serves what it holds.
     pub fn open(path: &Path, max_size: u64) -> Result<Self, Error> {
-        let open = || {
-            // SQLite gives a meaning to some relative names, such as ":memory:".
+        Self::start(path, max_size, |path| match file::open(path, None) {
+            Ok(connection) => Ok((Access::Shared, Ok(connection))),
+            Err(fault @ Fault::Unwritable(_)) => {
+                let access = Access::without_writing(path)?;
+                tracing::warn!("{}; nothing will be stored", fault.clone().at(path));
+                Ok((access, Err(fault)))
+            }
+            Err(fault) => Err(fault),
+        })
+    }
+
+    /// Neither creates the file nor migrates it. Every write fails.
+    pub fn open_to_read(path: &Path) -> Result<Self, Error> {
+        let refusal = Fault::Unwritable("it was opened to be read".to_owned());
+        Self::start(path, u64::MAX, |path| Ok((Access::to_read(path)?, Err(refusal))))
+    }
+
+    /// `open` says how to read the file, and gives the connection for writing, or why there is none.
+    fn start(
+        path: &Path,
+        max_size: u64,
+        open: impl FnOnce(&Path) -> Result<(Access, Result<Connection, Fault>), Fault>,
+    ) -> Result<Self, Error> {
+        let start = || {
+            // SQLite gives a meaning to some relative names, such as "file:cache".
             let path = std::path::absolute(path)?;
-            let uses = Arc::new(Uses::default());
-            let (access, connection, refusal) = match file::open(&path, None) {
-                Ok(connection) => (Access::Shared, connection, None),
-                Err(fault @ Fault::Unwritable(_)) => {
-                    let access = Access::without_writing(&path)?;
-                    tracing::warn!("{}; nothing will be stored", fault.clone().at(&path));
-                    (access, access.reader(&path)?, Some(fault))
-                }
-                Err(fault) => return Err(fault),
+            let (uses, (access, writable)) = (Arc::new(Uses::default()), open(&path)?);
+            let (connection, refusal) = match writable {
+                Ok(connection) => (connection, None),
+                Err(fault) => (access.reader(&path)?, Some(fault)),
             };
             let readers = Arc::new(Readers::open(&path, access)?);
             let file_watch = refusal.is_none().then(|| FileWatch::new(&path, readers.clone()));
             let writer = Writer::start(connection, refusal, file_watch, uses.clone(), max_size)?;
-            file_system::warn_if_shared(&path);
             let deferred = Arc::new(Semaphore::new(writing::MAX_DEFERRED_BYTES));
             Ok(Self { path, readers, uses, writer, deferred })
         };
-        open().map_err(|fault: Fault| fault.at(path))
+        start().map_err(|fault: Fault| fault.at(path))
     }
 
     pub fn path(&self) -> &Path {
@@ -85,6 +105,16 @@ impl Store {
 
     pub fn failed_writes(&self) -> u64 {
         self.writer.state.failures()
+    }
+
+    /// Whether writes have been waiting for some seconds.
+    pub fn is_held_up(&self) -> bool {
+        self.writer.state.held_up_for().is_some_and(|time| time >= writer::LONG_LOCK)
+    }
+
+    /// In bytes, as the limit counts them.
+    pub fn size(&self) -> Result<u64, Error> {
+        self.read(eviction::size_in_use)
     }
 
     /// Abandons imports, and from now on waits only a moment for another process's lock.

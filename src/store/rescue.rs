@@ -8,15 +8,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, TransactionBehavior, params_from_iter};
+use rusqlite::{Connection, TransactionBehavior};
 
 use super::error::Fault;
 use super::file::{self, Identity};
+use super::merge;
 use super::readers::Readers;
-use super::results;
 
-/// The first column of each is a row number, which the copy gets afresh.
-const TABLES: [&str; 4] = ["jobs", "checkpoints", "results", "evidence"];
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 
 pub struct FileWatch {
@@ -78,40 +76,11 @@ impl FileWatch {
         old.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let mut new = file::open(&self.path, self.log)?;
         let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut rows = 0;
-        // After a failure SQLite may have ended the transaction, so nothing more is tried.
-        let disputes = std::iter::once_with(|| results::carry_disputes(old, &transaction));
-        let copies = TABLES.into_iter().map(|table| copy(table, old, &transaction, &mut rows));
-        for outcome in disputes.chain(copies) {
-            match outcome.map_err(Fault::from) {
-                Err(Fault::Corrupt(cause)) => {
-                    tracing::error!("not all of a corrupt cache could be saved: {cause}");
-                }
-                outcome => outcome?,
-            }
-        }
+        let rows = merge::add_rows(old, &transaction, |cause| {
+            tracing::error!("not all of a corrupt cache could be saved: {cause}");
+            Ok(())
+        })?;
         transaction.commit()?;
         Ok((new, rows))
     }
-}
-
-/// Where both have a row for one question or job, that of `to` stays.
-fn copy(
-    table: &str,
-    from: &Connection,
-    to: &Connection,
-    added: &mut usize,
-) -> rusqlite::Result<()> {
-    let mut select = from.prepare(&format!("SELECT * FROM {table}"))?;
-    let (columns, names) =
-        (select.column_count(), Vec::from_iter(select.column_names().skip(1)).join(", "));
-    let marks = vec!["?"; columns - 1].join(", ");
-    let mut insert =
-        to.prepare(&format!("INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})"))?;
-    let mut rows = select.query([])?;
-    while let Some(row) = rows.next()? {
-        let values = (1..columns).map(|column| row.get_ref_unwrap(column));
-        *added += insert.execute(params_from_iter(values))?;
-    }
-    Ok(())
 }

@@ -21,7 +21,9 @@ pub const PATIENCE: Duration = Duration::from_millis(500);
 /// SQLite's pauses grow as it waits, so many short tries get a busy lock sooner than one long one.
 const LOCK_TRY: Duration = Duration::from_millis(10);
 /// A wait for the lock that is worth a line in the log.
-const LONG_LOCK: Duration = Duration::from_secs(2);
+pub const LONG_LOCK: Duration = Duration::from_secs(2);
+/// Several times what the log takes between SQLite's own checkpoints.
+const ROOM_FOR_THE_LOG: u64 = 16 << 20;
 
 /// A change, and someone who waits to hear that it is durable.
 trait Write: Send {
@@ -157,10 +159,24 @@ impl Session {
                 );
             }
         }
-        if let Err(fault @ Fault::Corrupt(_)) = &commit {
-            self.refusal = Some(fault.clone());
+        match &commit {
+            Err(fault @ Fault::Corrupt(_)) => self.refusal = Some(fault.clone()),
+            Err(Fault::Unwritable(_)) if self.refusal.is_none() => self.empty_log(),
+            Ok(()) if self.is_short_of_room() => self.empty_log(),
+            _ => {}
         }
         writes.into_iter().for_each(|write| write.report(commit.clone()));
+    }
+
+    /// The log must not take the last of a disk, since emptying it may make the file grow.
+    fn is_short_of_room(&self) -> bool {
+        let room = self.connection.path().and_then(|path| fs4::available_space(path).ok());
+        room.is_some_and(|room| room < ROOM_FOR_THE_LOG)
+    }
+
+    /// If a reader is in the way, the next commit tries again.
+    fn empty_log(&self) {
+        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
     }
 
     /// A write that fails fails its whole group: the causes, such as a full disk, are common to all.

@@ -10,11 +10,13 @@ pub struct Standing {
     pub entry: Entry,
     /// Some of the computation's runs may already have been counted for its value, so it confirms nothing.
     pub is_repeat: bool,
+    /// The cache failed or is held up, so this is only how it would stand.
+    pub is_unstored: bool,
 }
 
 impl Standing {
     pub fn new(entry: Entry) -> Self {
-        Self { entry, is_repeat: false }
+        Self { entry, is_repeat: false, is_unstored: false }
     }
 
     /// `earlier` is the evidence for the value of `recount`, if any computation has given it before.
@@ -22,7 +24,7 @@ impl Standing {
         if earlier.is_some_and(|earlier| !earlier.is_independent_of(&recount.evidence)) {
             stored.provenance.double_checked |=
                 recount.count == stored.count && recount.provenance.double_checked;
-            return Self { entry: stored, is_repeat: true };
+            return Self { is_repeat: true, ..Self::new(stored) };
         }
         Self::new(if recount.count == stored.count {
             let (old, new) = (&mut stored.provenance, recount.provenance);

@@ -33,6 +33,7 @@ pub enum Reason {
     AdminOnly,
     ForeignOrigin,
     InvalidJson,
+    InvalidBody,
     NotCached,
     JobNotFound,
     CallNotFound,

@@ -34,6 +34,9 @@ pub struct Job {
     pub state: JobState,
     #[serde(rename = "crew", default, skip_serializing_if = "JobWorkers::is_empty")]
     pub cluster: JobWorkers,
+    /// Why this server cannot save the job's work. For that very reason it is not stored.
+    #[serde(skip)]
+    pub storage_fault: Option<String>,
 }
 
 /// Who queued a job.

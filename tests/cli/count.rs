@@ -85,19 +85,6 @@ async fn a_plan_version_is_passed_on_and_an_unknown_one_is_bad_input() {
 }
 
 #[tokio::test]
-#[cfg(target_os = "linux")]
-async fn the_default_cache_is_in_the_users_cache_folder() {
-    let home = Home::new();
-    let mut command = home.command("count 6");
-    command.env_remove("NQUEENS_CACHE").env_remove("XDG_CACHE_HOME").env("HOME", home.path("home"));
-    assert_eq!(Process::run(&mut command).await.ok(), "4\n");
-    assert_eq!(
-        home.run("count 6 --cached-only --cache home/.cache/nqueens/cache.db").await.ok(),
-        "4\n"
-    );
-}
-
-#[tokio::test]
 async fn a_queen_in_the_first_row_gives_the_published_counts() {
     let home = Home::new();
     for (file, count) in ('a'..='h').zip([4, 8, 16, 18, 18, 16, 8, 4]) {

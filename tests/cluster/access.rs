@@ -104,3 +104,31 @@ async fn tls_with_certificates_on_both_sides() {
     let insisting = plain.launch_worker("ada", &format!("--nats tls://127.0.0.1:{}", plain.port));
     insisting.logged("cannot connect to the broker").await;
 }
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn beyond_loopback_a_broker_needs_credentials_or_a_trusted_network() {
+    let broker = Broker::start().await;
+    // This address is not loopback, though it leads there.
+    let url = format!("--nats nats://0.0.0.0:{}", broker.port);
+    for command in ["worker", "serve --listen 127.0.0.1:0"] {
+        broker.home.run(&format!("{command} {url}")).await.says(2, "--trusted-network");
+    }
+    for flag in ["--trusted-network", "--nats-token hunter2"] {
+        broker
+            .launch_worker("ada", &format!("{url} {flag}"))
+            .logged("connected to the broker")
+            .await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn a_worker_has_more_threads_than_the_broker_gives_tasks_at_once() {
+    let home = Home::new();
+    home.write("nats.conf", "jetstream { limits { max_request_batch: 2 } }");
+    let broker = Broker::start_in(home, "--config nats.conf").await;
+    let server = broker.serve(&Home::new(), "").await;
+    let _worker = broker.home.start(&format!("worker --threads 3 --nats {}", broker.url()));
+    assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
+}

@@ -151,7 +151,7 @@ async fn a_job_names_the_worker_that_refuses_it() {
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(16, false).await;
     server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    let foreign = Status { plan_version: 99, ..status("newer") };
+    let foreign = Status { plan_versions: vec![99], ..status("newer") };
     Impostor::join(&broker).await.say("nqueens.status", foreign.encode_to_vec()).await;
     server.watch(&id, |job| job.waiting_for.contains("newer refuses")).await;
     assert!(server.show(&id).await.contains("refuses, since the job has plan version 2"));

@@ -26,7 +26,12 @@ pub fn work_stream() -> String {
 }
 
 pub fn status(name: &str) -> Status {
-    Status { name: name.into(), plan_version: NEWEST_VERSION, threads: 1, ..Default::default() }
+    Status {
+        name: name.into(),
+        plan_versions: vec![NEWEST_VERSION],
+        threads: 1,
+        ..Default::default()
+    }
 }
 
 /// A report on `task` that has no results yet.

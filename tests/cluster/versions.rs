@@ -2,8 +2,8 @@
 
 use prost::Message;
 
-use crate::impostor::wire::{Report, RollCall, Status, Task};
-use crate::impostor::{Impostor, hear, status};
+use crate::impostor::wire::Status;
+use crate::impostor::{Impostor, status};
 use crate::support::Home;
 use crate::support::broker::Broker;
 use crate::support::jobs::{done, job_for};
@@ -30,31 +30,6 @@ async fn one_thread_finishes_a_job_of_either_version_beside_a_long_one_of_the_ot
     }
 }
 
-/// Release 0.1.0 refuses a worker whose `plan_version` is not 1, in any message.
-#[tokio::test]
-#[ignore = "needs nats-server"]
-async fn a_worker_speaks_to_a_server_of_version_1_as_one_of_its_own() {
-    let broker = Broker::start().await;
-    let impostor = Impostor::join(&broker).await;
-    let mut greetings = impostor.listen("nqueens.status").await;
-    let mut tasks = impostor.listen("nqueens.work.v1.*").await;
-    let mut reports = impostor.listen("nqueens.results.*").await;
-    let _worker = broker.worker("ada").await;
-    let greeting: Status = hear(&mut greetings, |_| true).await;
-    assert_eq!((greeting.plan_version, &*greeting.plan_versions), (1, &[1, 2][..]));
-    let as_of_old = Status { plan_versions: Vec::new(), ..greeting };
-
-    let mut answers = impostor.listen("nqueens.status.old").await;
-    let call = RollCall { channel: "old".into(), plan_version: 1, ..Default::default() };
-    impostor.say("nqueens.roll-call", call.encode_to_vec()).await;
-    assert_eq!(hear::<Status>(&mut answers, |_| true).await, as_of_old);
-
-    let server = broker.serve(&Home::new(), "").await;
-    assert_eq!(server.finished(&server.create(job_in(1, 15)).await.id).await.count, total(15));
-    assert_eq!(hear::<Task>(&mut tasks, |_| true).await.plan_version, 1);
-    assert_eq!(hear::<Report>(&mut reports, |_| true).await.worker, Some(as_of_old));
-}
-
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn a_job_names_a_worker_that_lacks_its_version_and_the_remedy() {
@@ -64,7 +39,7 @@ async fn a_job_names_a_worker_that_lacks_its_version_and_the_remedy() {
     for id in [&old, &new] {
         server.watch(id, |job| job.waiting_for.starts_with("a worker")).await;
     }
-    let older = Status { plan_version: 1, ..status("older") };
+    let older = Status { plan_versions: vec![1], ..status("older") };
     Impostor::join(&broker).await.say("nqueens.status", older.encode_to_vec()).await;
     assert_eq!(server.watch(&old, |job| !job.workers.is_empty()).await.workers[0].refusal, "");
     server.watch(&new, |job| job.waiting_for.contains("older refuses")).await;

@@ -35,7 +35,7 @@ pub fn assert_says(output: Ran, succeeds: bool, words: &str) {
 }
 
 /// The path of every method of the API.
-fn paths() -> Vec<String> {
+pub fn paths() -> Vec<String> {
     let descriptors: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
     let files = prost_types::FileDescriptorSet::decode(descriptors).unwrap().file;
     let services = files.into_iter().flat_map(|file| file.service);
@@ -46,7 +46,11 @@ fn paths() -> Vec<String> {
 }
 
 /// Calls any method with an empty message.
-async fn call(server: &Server, path: &str, authorization: Option<String>) -> Result<(), Status> {
+pub async fn call(
+    server: &Server,
+    path: &str,
+    authorization: Option<String>,
+) -> Result<(), Status> {
     let mut request = Request::new(stream::iter([()]));
     if let Some(value) = authorization {
         request.metadata_mut().insert("authorization", value.parse().unwrap());
@@ -87,11 +91,24 @@ async fn every_method_needs_a_token_and_some_need_an_admins() {
 }
 
 #[tokio::test]
+async fn a_command_sends_its_token_beyond_loopback_in_the_clear_only_on_a_trusted_network() {
+    let server = home_with_tokens().serve("--tokens tokens").await;
+    // This address is not loopback, though it leads there.
+    let count = format!(
+        "count 8 --token {USER} --server {}",
+        server.address.replace("127.0.0.1", "0.0.0.0")
+    );
+    server.home.run(&count).await.says(2, "--trusted-network");
+    assert_eq!(server.home.run(&format!("{count} --trusted-network")).await.ok(), "92\n");
+}
+
+#[tokio::test]
 async fn listening_beyond_loopback_needs_authentication_or_a_flag() {
     let home = home_with_tokens();
     for (flags, remedy) in [
         ("--listen 0.0.0.0:0", "--allow-unauthenticated"),
         ("--listen [::]:0", "--allow-unauthenticated"),
+        ("--listen 0.0.0.0:0 --tokens tokens", "--trusted-network"),
         (
             "--listen 127.0.0.1:0 --tokens tokens --metrics-listen 0.0.0.0:0",
             "--allow-public-metrics",
@@ -103,7 +120,7 @@ async fn listening_beyond_loopback_needs_authentication_or_a_flag() {
     }
     assert!(!home.cache().exists());
     // No machine has this address, so a server that may listen there fails at the next step.
-    for permission in ["--tokens tokens", "--allow-unauthenticated"] {
+    for permission in ["--tokens tokens --trusted-network", "--allow-unauthenticated"] {
         let output = home.run(&format!("serve --listen 192.0.2.1:0 {permission}")).await;
         assert_says(output, false, "cannot listen on 192.0.2.1:0");
     }

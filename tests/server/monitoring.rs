@@ -32,7 +32,12 @@ async fn metrics_follow_calls_hits_work_and_jobs() {
     let units = server.metric("units_total").await.unwrap();
     let job = server.finished(&server.create(job_for(16)).await.id).await;
     reaches("units_total", units + job.progress.unwrap().units_total as f64).await;
-    server.create(job_for(LONG_N)).await;
+    let id = server.create(job_for(LONG_N)).await.id;
+    let progress = format!(r#"job_progress_ratio{{id="{id}",n="{LONG_N}"}}"#);
+    let has_begun = |share: f64| share > 0.0 && share < 1.0;
+    poll_until(&progress, async || server.metric(&progress).await.is_some_and(has_begun)).await;
+    assert!(server.metric("cache_size_bytes").await >= Some(4096.0));
+    reaches(concat!(r#"build_info{version=""#, env!("CARGO_PKG_VERSION"), r#""}"#), 1.0).await;
     reaches(r#"jobs{state="done"}"#, 1.0).await;
     reaches(r#"jobs{state="running"}"#, 1.0).await;
 

@@ -53,6 +53,7 @@ impl Home {
         }
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("NQUEENS_CACHE", self.cache()).env("NQUEENS_THREADS", "2");
+        command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CACHE_HOME", self.path("former"));
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
     }
@@ -69,6 +70,25 @@ impl Home {
     pub async fn run_on_a_full_disk(&self, arguments: &str) -> Ran {
         let script = format!(r#"trap '' XFSZ; ulimit -f 0; exec "$0" {arguments}"#);
         Process::run(self.program("sh", "-c").args([&script, env!("CARGO_BIN_EXE_nqueens")])).await
+    }
+
+    /// The binary as root of a machine of its own, after a shell has run `setup` there. It needs Linux's
+    /// user namespaces.
+    pub fn apart(&self, setup: &str, arguments: &str) -> Command {
+        let mut command = self.program("unshare", "--map-root-user --mount --uts sh -c");
+        command
+            .args([&format!(r#"{setup} && exec "$0" {arguments}"#), env!("CARGO_BIN_EXE_nqueens")]);
+        command
+    }
+
+    /// The file in which the server at `address` has left its owner's token.
+    pub fn token_file(&self, address: &str) -> PathBuf {
+        let host = gethostname::gethostname();
+        self.path(&format!(
+            "data/nqueens/admin-tokens-{}/{}",
+            host.display(),
+            address.replace(':', "-")
+        ))
     }
 
     /// Runs a command with `input` on its standard input.

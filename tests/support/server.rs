@@ -3,7 +3,10 @@
 use std::process::ExitStatus;
 
 use tokio::process::Command;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
+use tonic::{Request, Status};
 
 use super::proto::admin_service_client::AdminServiceClient;
 use super::proto::cache_service_client::CacheServiceClient;
@@ -20,6 +23,21 @@ pub struct Server {
     pub metrics_address: String,
     /// It connects at its first call.
     pub channel: Channel,
+}
+
+type AsOwner = InterceptedService<Channel, Token>;
+
+#[derive(Clone)]
+pub struct Token(String);
+
+impl Interceptor for Token {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if !self.0.is_empty() {
+            let header = format!("Bearer {}", self.0.trim()).parse().unwrap();
+            request.metadata_mut().insert("authorization", header);
+        }
+        Ok(request)
+    }
 }
 
 /// A server with a new cache.
@@ -79,16 +97,23 @@ impl Server {
         NQueensServiceClient::new(self.new_channel())
     }
 
-    pub fn cache(&self) -> CacheServiceClient<Channel> {
-        CacheServiceClient::new(self.channel.clone())
+    /// The channel, with the token of the server's owner if there is one.
+    fn as_owner(&self) -> AsOwner {
+        let token =
+            std::fs::read_to_string(self.home.token_file(&self.address)).unwrap_or_default();
+        AsOwner::new(self.channel.clone(), Token(token))
     }
 
-    pub fn jobs(&self) -> JobServiceClient<Channel> {
-        JobServiceClient::new(self.channel.clone())
+    pub fn cache(&self) -> CacheServiceClient<AsOwner> {
+        CacheServiceClient::new(self.as_owner())
     }
 
-    pub fn admin(&self) -> AdminServiceClient<Channel> {
-        AdminServiceClient::new(self.channel.clone())
+    pub fn jobs(&self) -> JobServiceClient<AsOwner> {
+        JobServiceClient::new(self.as_owner())
+    }
+
+    pub fn admin(&self) -> AdminServiceClient<AsOwner> {
+        AdminServiceClient::new(self.as_owner())
     }
 
     /// Runs a command of the program against this server.

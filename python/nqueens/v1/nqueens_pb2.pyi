@@ -45,14 +45,16 @@ class CountRequest(_message.Message):
     def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., unique: bool = ..., cache_mode: _Optional[_Union[_common_pb2.CacheMode, str]] = ..., double_check: bool = ..., plan_version: _Optional[int] = ...) -> None: ...
 
 class CountResponse(_message.Message):
-    __slots__ = ("count", "cached", "provenance")
+    __slots__ = ("count", "cached", "provenance", "unstored")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     CACHED_FIELD_NUMBER: _ClassVar[int]
     PROVENANCE_FIELD_NUMBER: _ClassVar[int]
+    UNSTORED_FIELD_NUMBER: _ClassVar[int]
     count: str
     cached: bool
     provenance: _common_pb2.Provenance
-    def __init__(self, count: _Optional[str] = ..., cached: bool = ..., provenance: _Optional[_Union[_common_pb2.Provenance, _Mapping]] = ...) -> None: ...
+    unstored: bool
+    def __init__(self, count: _Optional[str] = ..., cached: bool = ..., provenance: _Optional[_Union[_common_pb2.Provenance, _Mapping]] = ..., unstored: bool = ...) -> None: ...
 
 class WatchCountRequest(_message.Message):
     __slots__ = ("request",)

@@ -137,7 +137,7 @@ impl Consumer {
                 Some(RollCall { channel, plan_version, .. }) => {
                     self.called.get(&plan_version).into_iter().for_each(Notify::notify_one);
                     self.check_version(&channel, plan_version);
-                    let mut status = self.status_for(&channel, plan_version);
+                    let mut status = self.status_for(&channel);
                     if let Some(denial) = self.broker.denial() {
                         status.refusal = as_refusal(denial.to_string());
                     }
@@ -177,10 +177,14 @@ impl Consumer {
     ) -> Result<Infallible, BrokerError> {
         let queue = self.broker.queues.join_work(broker, plan_version).await?;
         let what = "deliver tasks";
+        // A broker with `max_request_batch` gives nothing to a larger request.
+        let most =
+            usize::try_from(queue.cached_info().config.max_batch).ok().filter(|&most| most > 0);
         loop {
             drop(self.free_thread().await);
             // Another queue's loop may hold that thread for a moment.
-            let request = queue.batch().max_messages(self.free_threads.available_permits().max(1));
+            let wanted = self.free_threads.available_permits().clamp(1, most.unwrap_or(usize::MAX));
+            let request = queue.batch().max_messages(wanted);
             let tasks = request.expires(PULL_TIME).messages().await;
             let mut tasks = tasks.map_err(BrokerError::to(what))?;
             while let Some(message) = tasks.try_next().await.map_err(BrokerError::to(what))? {
@@ -200,9 +204,9 @@ impl Consumer {
         }
     }
 
-    fn status_for(&self, channel: &str, plan_version: u32) -> Status {
+    fn status_for(&self, channel: &str) -> Status {
         let refusal = self.jobs().get(channel).refusal().to_owned();
-        Status { refusal, ..self.status.for_version(plan_version) }
+        Status { refusal, ..self.status.clone() }
     }
 
     fn jobs(&self) -> MutexGuard<'_, Jobs> {

@@ -119,13 +119,13 @@ impl Consumer {
             // The next task is fetched while this one's report travels.
             drop(thread);
         }
-        report.worker = Some(self.status_for(&task.channel, task.plan_version));
+        report.worker = Some(self.status_for(&task.channel));
         self.deliver(&task.channel, report.encode_to_vec().into(), broker).await;
     }
 
     async fn compute_unless_refused(&self, task: &Task, partials: &Partials) -> Outcome {
         self.check_version(&task.channel, task.plan_version);
-        let refusal = self.status_for(&task.channel, task.plan_version).refusal;
+        let refusal = self.status_for(&task.channel).refusal;
         if !refusal.is_empty() {
             return Outcome::Refused(refusal);
         }
@@ -152,8 +152,7 @@ impl Consumer {
     async fn send_progress(&self, task: &Task, partials: &Partials, broker: &Context) {
         let partial_runs = encode_runs(&partials.all());
         if task.progress_ms > 0 && !partial_runs.is_empty() && self.broker.client().is_some() {
-            let status =
-                Status { partial_runs, ..self.status_for(&task.channel, task.plan_version) };
+            let status = Status { partial_runs, ..self.status_for(&task.channel) };
             let subject = self.broker.queues.answers(&task.channel);
             let _ = broker.client().publish(subject, status.encode_to_vec().into()).await;
         }

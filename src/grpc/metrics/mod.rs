@@ -3,6 +3,7 @@
 mod endpoint;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use prometheus_client::encoding::text::encode;
@@ -10,6 +11,7 @@ use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 use tonic::Code;
 
@@ -17,6 +19,7 @@ pub use self::endpoint::serve;
 use super::status::code_name;
 use crate::engine::Engine;
 use crate::jobs::JobCounts;
+use crate::values::provenance::PROGRAM_VERSION;
 
 /// From a cache hit to the longest direct call.
 const LATENCY_BUCKETS: [f64; 16] = [
@@ -96,6 +99,15 @@ impl Metrics {
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }
+        if let Ok(size) = store.size() {
+            registry.register(
+                "cache_size_bytes",
+                "What the cache holds",
+                ConstGauge::new(size as i64),
+            );
+        }
+        let build = [("version", PROGRAM_VERSION)];
+        registry.register("build", "The program that runs", Info::new(build));
         if let Some(counts) = jobs {
             register_jobs(&mut registry, counts);
         }
@@ -117,6 +129,15 @@ fn register_jobs(registry: &mut Registry, counts: JobCounts) {
         jobs.get_or_create(&[("state", state)]).set(count as i64);
     }
     registry.register("jobs", "Jobs in the cache", jobs);
+    let progress = Family::<[(&str, String); 2], Gauge<f64, AtomicU64>>::default();
+    for (id, n, share) in counts.progress {
+        progress.get_or_create(&[("id", id), ("n", n.to_string())]).set(share);
+    }
+    registry.register(
+        "job_progress_ratio",
+        "The share done of each queued or running job",
+        progress,
+    );
     let workers = ConstGauge::new(counts.workers as i64);
     registry.register("workers", "Workers that running jobs have heard from lately", workers);
 }

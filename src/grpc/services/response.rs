@@ -25,7 +25,7 @@ pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> Str
     text
 }
 
-pub fn find(n: u32, Answered { answer, cached }: Answered<Verdict>) -> proto::FindResponse {
+pub fn find(n: u32, Answered { answer, cached, .. }: Answered<Verdict>) -> proto::FindResponse {
     use proto::{FindLimit, Outcome};
     let mut response = proto::FindResponse { cached, ..Default::default() };
     let (outcome, limit) = match answer {
@@ -92,8 +92,9 @@ impl From<Provenance> for proto::Provenance {
 }
 
 impl From<Answered<Count>> for proto::CountResponse {
-    fn from(Answered { answer: Count { count, provenance }, cached }: Answered<Count>) -> Self {
-        Self { count: count.to_string(), cached, provenance: Some(provenance.into()) }
+    fn from(Answered { answer, cached, is_stored }: Answered<Count>) -> Self {
+        let (count, provenance) = (answer.count.to_string(), Some(answer.provenance.into()));
+        Self { count, cached, provenance, unstored: !is_stored }
     }
 }
 
@@ -146,7 +147,11 @@ impl From<&Constraints> for proto::Constraints {
 impl From<Job> for proto::Job {
     fn from(job: Job) -> Self {
         let is_running = job.state == JobState::Running;
-        let waiting_for = if is_running { job.cluster.waiting_for } else { String::new() };
+        let waiting_for = match (job.storage_fault, is_running) {
+            (Some(fault), _) => format!("storage: {fault}"),
+            (None, true) => job.cluster.waiting_for,
+            (None, false) => String::new(),
+        };
         let units_per_second =
             if is_running && waiting_for.is_empty() { job.units_per_second } else { 0.0 };
         let progress = Progress {

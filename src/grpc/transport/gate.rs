@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Request, Response};
-use hyper::body::Incoming;
 use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 use tonic::body::Body;
@@ -13,7 +12,7 @@ use tonic::{Code, Status};
 use tower::ServiceExt;
 
 use super::headers;
-use super::identity::Identity;
+use super::identity::{Identity, role_of};
 use super::methods::Method;
 use super::outbound::Outbound;
 use super::peer::Peer;
@@ -65,17 +64,21 @@ impl Gate {
         self.in_progress.wait()
     }
 
-    /// Counts a request that was turned away before it came here.
-    pub(super) fn note_refusal(&self, path: &str, code: Code) {
+    pub(super) fn is_draining(&self) -> bool {
+        self.in_progress.is_closed()
+    }
+
+    /// Counts a request that was answered before it came here.
+    pub(super) fn note_call(&self, path: &str, code: Code) {
         self.metrics.begin_call(&Method::at(path).name).code = code;
     }
 
     /// `read` makes gRPC messages of the request's body, within the bounds of its permit.
-    pub(super) async fn answer(
+    pub(super) async fn answer<B>(
         &self,
         peer: Arc<Peer>,
-        mut request: Request<Incoming>,
-        read: impl FnOnce(Incoming, Arc<CallPermit>) -> Body,
+        mut request: Request<B>,
+        read: impl FnOnce(B, Arc<CallPermit>) -> Body,
     ) -> Response<Body> {
         let method = Method::at(request.uri().path());
         let (record, _busy) = (self.metrics.begin_call(&method.name), peer.busy());
@@ -136,7 +139,7 @@ impl Gate {
         Ok((permit, Identity { client, method: &method.name, address: peer.address, bearer }))
     }
 
-    /// None if the server has no tokens.
+    /// None for a caller who needs no token and has none.
     fn authorise(
         &self,
         needed: Role,
@@ -148,18 +151,24 @@ impl Gate {
         if tls.as_ref().is_some_and(|tls| tls.wants_certificate) && !peer.is_certified {
             return Err(refusal("this server needs a client certificate"));
         }
-        let Some(tokens) = tokens else { return Ok(None) };
         let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let (_, token) = header
+        let token = header
             .and_then(|header| header.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| {
-                refusal("this server needs a token, as `authorization: Bearer TOKEN`")
-            })?;
-        match tokens.bearer_of(token.trim().as_bytes()) {
-            None => Err(refusal("the token is not one of this server's")),
-            Some(bearer) if bearer.role >= needed => Ok(Some(bearer)),
-            Some(_) => Err(Reason::AdminOnly.because("this call needs an admin's token")),
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let bearer = token.and_then(|(_, token)| tokens.bearer_of(token.trim().as_bytes()));
+        if bearer.is_none() && tokens.are_required {
+            return Err(refusal(match token {
+                Some(_) => "the token is not one of this server's",
+                None => "this server needs a token, as `authorization: Bearer TOKEN`",
+            }));
         }
+        if role_of(bearer.as_deref(), peer.address) < needed {
+            let hint =
+                if tokens.are_required { "" } else { "; the server's log says where its own is" };
+            return Err(
+                Reason::AdminOnly.because(format!("this call needs an admin's token{hint}"))
+            );
+        }
+        Ok(bearer)
     }
 }

@@ -32,9 +32,12 @@ pub fn check_size(headers: &HeaderMap) -> Result<(), Error> {
 
 /// Many clients list gzip among all that they can read, and it would slow their streams many times
 /// over. So a client gets it only if it names it first, or compresses its own request.
+pub fn asks_for_gzip(headers: &HeaderMap, names: [&str; 2]) -> bool {
+    names.iter().any(|&name| headers.get(name).is_some_and(|it| it.as_bytes().starts_with(b"gzip")))
+}
+
 pub fn withhold_gzip_unless_asked(headers: &mut HeaderMap) {
-    let asks = |name| headers.get(name).is_some_and(|it| it.as_bytes().starts_with(b"gzip"));
-    if !(asks(ACCEPT_ENCODING) || asks("grpc-encoding")) {
+    if !asks_for_gzip(headers, [ACCEPT_ENCODING, "grpc-encoding"]) {
         headers.remove(ACCEPT_ENCODING);
     }
 }

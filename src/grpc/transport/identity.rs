@@ -12,13 +12,21 @@ pub struct Identity {
     pub method: &'static str,
     /// None for the command that runs this server inside itself.
     pub address: Option<SocketAddr>,
-    /// None on a server without tokens.
+    /// None for a caller without a token.
     pub(super) bearer: Option<Arc<Bearer>>,
+}
+
+pub(super) fn role_of(bearer: Option<&Bearer>, address: Option<SocketAddr>) -> Role {
+    match (bearer, address) {
+        (Some(bearer), _) => bearer.role,
+        (None, Some(_)) => Role::User,
+        (None, None) => Role::Admin,
+    }
 }
 
 impl Identity {
     pub fn is_admin(&self) -> bool {
-        self.bearer.as_ref().is_none_or(|bearer| bearer.role == Role::Admin)
+        role_of(self.bearer.as_deref(), self.address) == Role::Admin
     }
 
     pub fn name(&self) -> String {

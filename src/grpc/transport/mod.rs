@@ -3,7 +3,7 @@
 //! ```text
 //! Connections ──▶ Protocols ──▶ Gate ───────▶ Inbound ────────▶ service ──▶ Outbound
 //! TLS, and        origins, and  credentials,  size of each                  holds the call's permit
-//! idle time       gRPC or JSON  quotas        message, silence              until it ends
+//! idle time       the protocol  quotas        message, silence              until it ends
 //! ```
 
 mod connections;
@@ -23,7 +23,7 @@ mod tokens;
 
 pub use connections::Connections;
 pub use gate::Gate;
-pub use headers::media_type;
+pub use headers::{asks_for_gzip, media_type};
 pub use identity::Identity;
 pub use origins::Origin;
 pub use permit::{CallPermit, SMALL_MESSAGE_BYTES};

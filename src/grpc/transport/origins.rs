@@ -1,7 +1,7 @@
 //! Keeps web pages out, unless their origin is allowed.
 //!
 //! A browser lets any page send requests to loopback, where a server without tokens takes every caller
-//! for an admin. The browser names the page in `Origin`. A page can also point its own name at
+//! for a user. The browser names the page in `Origin`. A page can also point its own name at
 //! 127.0.0.1 and so pass for the server's own, and then that name shows in `Host`.
 
 use std::net::IpAddr;
@@ -72,8 +72,8 @@ impl Origins {
 
 /// The answer to a browser that asks whether an allowed page may call.
 pub fn preflight() -> Response<Body> {
-    let headers =
-        "authorization, content-type, connect-protocol-version, connect-timeout-ms, x-user-agent";
+    let headers = "authorization, content-type, content-encoding, connect-accept-encoding, \
+                   connect-content-encoding, connect-protocol-version, connect-timeout-ms, x-user-agent";
     let response = Response::builder()
         .status(StatusCode::NO_CONTENT)
         .header(header::ACCESS_CONTROL_ALLOW_METHODS, "POST")
@@ -87,6 +87,9 @@ pub fn preflight() -> Response<Body> {
 pub fn share_with(origin: HeaderValue, response: &mut Response<Body>) {
     let headers = response.headers_mut();
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after"));
+    headers.insert(
+        header::ACCESS_CONTROL_EXPOSE_HEADERS,
+        HeaderValue::from_static("retry-after, connect-content-encoding"),
+    );
     headers.insert(header::VARY, HeaderValue::from_static("origin"));
 }

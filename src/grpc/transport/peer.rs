@@ -44,11 +44,12 @@ impl Peer {
         Self { address, is_certified, standing: Mutex::new((newcomer, None)), work }
     }
 
-    /// A client is a token at an address. With no token, all the programs of this machine would be
+    /// A client is a token at an address. With no file of tokens, all the programs of this machine would be
     /// one client, so on loopback each connection is its own.
     pub fn client(&self, bearer: Option<&Bearer>) -> Client {
         let Some(address) = self.address else { return Client::LOCAL };
         let host = address.ip().to_canonical();
+        let bearer = bearer.filter(|bearer| bearer.line.is_some());
         let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
         Client::known_by((host, port, bearer.map(|bearer| bearer.id)))
     }

@@ -1,19 +1,20 @@
-//! Tells gRPC from JSON over HTTP, and takes both to the gate.
+//! Tells gRPC from calls over plain HTTP, and takes both to the gate.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::{Method, Request, Response};
+use http::header::{CONNECTION, CONTENT_TYPE, EXPECT};
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version};
 use hyper::body::Incoming;
-use tonic::Status;
 use tonic::body::Body;
+use tonic::{Code, Status};
 
 use super::inbound::Inbound;
 use super::origins::{self, Origins};
 use super::peer::Peer;
 use super::{Gate, headers};
 use crate::grpc::Settings;
-use crate::grpc::json::{self, JsonError};
+use crate::grpc::connect::{self, Format, HttpError, Upload};
 
 pub struct Protocols {
     gate: Arc<Gate>,
@@ -34,26 +35,46 @@ impl Protocols {
         peer: Arc<Peer>,
         request: Request<Incoming>,
     ) -> Response<Body> {
-        let (origin, uri) = (self.origins.check_origin(&request), request.uri().clone());
         if headers::is_grpc(&request) {
-            if let Err(error) = origin {
-                let status = Status::from(error);
-                self.gate.note_refusal(uri.path(), status.code());
-                return status.into_http();
-            }
-            let body = |body, permit| Body::new(Inbound::new(body, permit, self.idle_timeout));
-            return self.gate.answer(peer, request, body).await;
+            return self.answer_grpc(peer, request).await;
+        }
+        let request = request.map(Upload::new);
+        let (upload, version) = (request.body().clone(), request.version());
+        let is_withheld = request.headers().contains_key(EXPECT);
+        let mut response = self.answer_http(peer, request).await;
+        // Reading a body that waits for "100 Continue" would only ask for it.
+        let is_withheld = is_withheld && !response.status().is_success();
+        if (is_withheld || !upload.discard_rest().await) && version < Version::HTTP_2 {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
+    }
+
+    async fn answer_grpc(&self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
+        if let Err(error) = self.origins.check_origin(&request) {
+            let status = Status::from(error);
+            self.gate.note_call(request.uri().path(), status.code());
+            return status.into_http();
+        }
+        let body = |body, permit| Body::new(Inbound::new(body, permit, self.idle_timeout));
+        self.gate.answer(peer, request, body).await
+    }
+
+    async fn answer_http(&self, peer: Arc<Peer>, request: Request<Upload>) -> Response<Body> {
+        let (origin, uri) = (self.origins.check_origin(&request), request.uri().clone());
+        if uri.path() == "/healthz" && matches!(*request.method(), Method::GET | Method::HEAD) {
+            return self.health();
         }
         let is_local = peer.address.is_some_and(|it| it.ip().to_canonical().is_loopback());
         let host =
             if is_local && !self.has_tls { self.origins.check_host(&request) } else { Ok(()) };
         let answered = match origin.clone().and(host) {
             Ok(()) if request.method() == Method::OPTIONS => Ok(origins::preflight()),
-            Ok(()) => self.answer_json(peer, request).await,
+            Ok(()) => self.answer_call(peer, request).await,
             Err(error) => Err(error.into()),
         };
         let mut response = answered.unwrap_or_else(|refusal| {
-            self.gate.note_refusal(uri.path(), refusal.status.code());
+            self.gate.note_call(uri.path(), refusal.status.code());
             refusal.into_response()
         });
         if let Ok(Some(origin)) = origin {
@@ -62,16 +83,46 @@ impl Protocols {
         response
     }
 
-    /// It fails if the request does not get as far as the gate.
-    async fn answer_json(
+    /// It fails if the request is in no format that could carry the error.
+    async fn answer_call(
         &self,
         peer: Arc<Peer>,
-        request: Request<Incoming>,
-    ) -> Result<Response<Body>, JsonError> {
-        let method = json::method_of(&request)?;
-        let body =
-            |body, permit| json::message_body(body, method.input(), permit, self.idle_timeout);
-        let response = self.gate.answer(peer, json::as_grpc(request)?, body).await;
-        Ok(json::from_grpc(response, method).await.unwrap_or_else(JsonError::into_response))
+        request: Request<Upload>,
+    ) -> Result<Response<Body>, HttpError> {
+        let (method, uri) = (connect::method_of(&request)?, request.uri().clone());
+        let format = Format::of(request.headers(), &method)?;
+        let readable =
+            format.is_gzip(request.headers()).and_then(|it| Ok((it, connect::as_grpc(request)?)));
+        let answered = match readable {
+            Ok((is_gzip, request)) => {
+                let body = |upload, permit| {
+                    connect::message_body(
+                        upload,
+                        (format, is_gzip),
+                        method.input(),
+                        permit,
+                        self.idle_timeout,
+                    )
+                };
+                let response = self.gate.answer(peer, request, body).await;
+                connect::from_grpc(response, format, method.output()).await
+            }
+            Err(refusal) => {
+                self.gate.note_call(uri.path(), refusal.status.code());
+                Err(refusal)
+            }
+        };
+        Ok(answered.unwrap_or_else(|error| format.refuse(error)))
+    }
+
+    /// For load balancers and probes of containers, which know only GET.
+    fn health(&self) -> Response<Body> {
+        self.gate.note_call("/grpc.health.v1.Health/Check", Code::Ok);
+        let (status, text) = match self.gate.is_draining() {
+            true => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
+            false => (StatusCode::OK, "SERVING\n"),
+        };
+        let response = Response::builder().status(status).header(CONTENT_TYPE, "text/plain");
+        response.body(Body::new(text.to_owned())).expect("the header is a constant")
     }
 }

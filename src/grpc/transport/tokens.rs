@@ -21,8 +21,8 @@ pub enum Role {
 /// Stands for a token in logs, shares, calls and jobs.
 #[derive(Debug)]
 pub struct Bearer {
-    /// The token's line in its file.
-    pub line: usize,
+    /// The token's line in its file. None for that of the server's owner.
+    pub line: Option<usize>,
     pub role: Role,
     /// The name in the file, or else "line 3".
     pub name: String,
@@ -30,8 +30,13 @@ pub struct Bearer {
     pub id: Checksum,
 }
 
-#[derive(Clone)]
-pub struct Tokens(Vec<([u8; 32], Arc<Bearer>)>);
+/// By default there are none, and none is required.
+#[derive(Clone, Default)]
+pub struct Tokens {
+    known: Vec<([u8; 32], Arc<Bearer>)>,
+    /// Otherwise a caller without one is a user.
+    pub are_required: bool,
+}
 
 fn digest(token: &[u8]) -> [u8; 32] {
     Sha256::digest(token).into()
@@ -48,15 +53,22 @@ impl Bearer {
             "" => (format!("line {line}"), checksum(&[b"token", token.as_bytes()])),
             name => (name.to_owned(), checksum(&[b"name", name.as_bytes()])),
         };
-        Ok(Self { line, role, name, id })
+        Ok(Self { line: Some(line), role, name, id })
     }
 }
 
 impl Tokens {
+    /// For a server with no file of tokens. Its owner keeps one id, though the token changes at each start.
+    pub fn of_owner(token: &str) -> Self {
+        let (name, id) = ("owner".to_owned(), checksum(&[b"owner"]));
+        let owner = Bearer { line: None, role: Role::Admin, name, id };
+        Self { known: vec![(digest(token.as_bytes()), owner.into())], are_required: false }
+    }
+
     /// Takes the same time however much of a wrong token is right.
     pub fn bearer_of(&self, token: &[u8]) -> Option<Arc<Bearer>> {
         let (offered, mut found) = (digest(token), None);
-        for (known, bearer) in &self.0 {
+        for (known, bearer) in &self.known {
             if known.ct_eq(&offered).into() {
                 found = Some(bearer);
             }
@@ -71,7 +83,7 @@ impl FromStr for Tokens {
     /// A line is `admin TOKEN NAME`, `user TOKEN NAME` or a user's token alone. The name may be left
     /// out, and `#` begins a comment.
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut tokens = Self(Vec::new());
+        let mut tokens = Self { known: Vec::new(), are_required: true };
         for (content, line) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let words = content.split_whitespace().take_while(|word| !word.starts_with('#'));
             let words = Vec::from_iter(words);
@@ -99,18 +111,25 @@ impl FromStr for Tokens {
                 ));
             }
             if let Some(first) = tokens.bearer_of(token.as_bytes()) {
-                return Err(format!("line {line} repeats the token of line {}", first.line));
+                return Err(format!(
+                    "line {line} repeats the token of line {}",
+                    first.line.unwrap_or_default()
+                ));
             }
             let bearer = Bearer::new(line, role, token, &name.join(" "))?;
-            tokens.0.push((digest(token.as_bytes()), bearer.into()));
+            tokens.known.push((digest(token.as_bytes()), bearer.into()));
         }
         // Names are shown to others.
         let is_token = |word: &str| tokens.bearer_of(word.as_bytes()).is_some();
-        if let Some((_, bearer)) = tokens.0.iter().find(|(_, it)| it.name.split(' ').any(is_token))
+        if let Some((_, bearer)) =
+            tokens.known.iter().find(|(_, it)| it.name.split(' ').any(is_token))
         {
-            return Err(format!("line {} has a token as its name", bearer.line));
+            return Err(format!(
+                "line {} has a token as its name",
+                bearer.line.unwrap_or_default()
+            ));
         }
-        if tokens.0.is_empty() { Err("it has no tokens".to_owned()) } else { Ok(tokens) }
+        if tokens.known.is_empty() { Err("it has no tokens".to_owned()) } else { Ok(tokens) }
     }
 }
 
@@ -123,8 +142,8 @@ mod tests {
         let text = "# team\r\n\r\nAdmin\taaaaaaaaaaaaaaaa # ada\r\n bbbbbbbbbbbbbbbb\r\n";
         let tokens: Tokens = text.parse().unwrap();
         let bearer = |token: &str| tokens.bearer_of(token.as_bytes()).map(|it| (it.line, it.role));
-        assert_eq!(bearer("aaaaaaaaaaaaaaaa"), Some((3, Role::Admin)));
-        assert_eq!(bearer("bbbbbbbbbbbbbbbb"), Some((4, Role::User)));
+        assert_eq!(bearer("aaaaaaaaaaaaaaaa"), Some((Some(3), Role::Admin)));
+        assert_eq!(bearer("bbbbbbbbbbbbbbbb"), Some((Some(4), Role::User)));
         for wrong in ["", "aaaaaaaaaaaaaaa", "aaaaaaaaaaaaaaaaa", "Admin", "# team"] {
             assert_eq!(bearer(wrong), None);
         }

@@ -180,7 +180,8 @@ impl Counts {
         let (counts, queries): (_, Vec<_>) = counts.into_iter().map(keyed).unzip();
         let stored = self.answers.cache.store_all(counts, None).await;
         let answer = |it: Result<Standing, Error>| {
-            Ok(Answered { answer: it?.entry.into_count()?, cached: false })
+            let Standing { entry, is_unstored, .. } = it?;
+            Ok(Answered { answer: entry.into_count()?, cached: false, is_stored: !is_unstored })
         };
         queries.into_iter().zip(stored.into_iter().map(answer)).collect()
     }

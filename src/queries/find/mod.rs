@@ -96,12 +96,12 @@ impl Finds {
         // Even a hit on a large board takes megabytes to read and to verify.
         let mut memory = self.compute.pool.share(caller).reserve(Finder::memory(n)).await?;
         let answered = match cache.look_up(question).await.transpose()? {
-            Some(Answered { answer: Step::Ended(answer), cached }) => Answered { answer, cached },
+            Some(Answered { answer: Step::Ended(answer), .. }) => Answered::hit(answer),
             _ => {
                 let _permit = permit.map_or_else(take_permit, Ok)?;
                 let ticks = if deadline.is_some() { u64::MAX } else { Finder::DEFAULT_TICKS };
                 let search = self.search(caller, question, ticks, &mut memory);
-                let late = Answered { answer: Verdict::OutOfTime, cached: false };
+                let late = Answered { answer: Verdict::OutOfTime, cached: false, is_stored: false };
                 match deadline {
                     Some(deadline) => {
                         tokio::time::timeout_at(deadline, search).await.unwrap_or(Ok(late))?
@@ -132,8 +132,8 @@ impl Finds {
                 is_large: memory.is_some(),
             };
             match self.answers.join(question, stage, |_| search.run(stage)).answer().await? {
-                Answered { answer: Step::Ended(answer), cached } => {
-                    return Ok(Answered { answer, cached });
+                Answered { answer: Step::Ended(answer), cached, is_stored } => {
+                    return Ok(Answered { answer, cached, is_stored });
                 }
                 Answered { answer: Step::Needs(bytes), .. } => {
                     *memory = None;

@@ -108,7 +108,7 @@ impl Samples {
             && known.answer.count == 0
         {
             let answer = Listing::<()>::Whole(Chunk::default());
-            sender.send_answer(Answered { answer, cached: true }).await?;
+            sender.send_answer(Answered::hit(answer)).await?;
         } else {
             self.send_new(caller, &query, &mut sender).await?;
         }

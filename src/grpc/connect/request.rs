@@ -1,23 +1,24 @@
-//! A request in JSON, as the gRPC request that it stands for.
+//! A request over plain HTTP, as the gRPC request that it stands for.
 
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
+use flate2::read::MultiGzDecoder;
 use futures::stream;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, StatusCode};
 use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
-use hyper::body::Incoming;
+use http_body_util::StreamBody;
 use prost::Message;
 use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor};
 use tonic::Status;
 use tonic::body::Body;
 
+use super::format::{COMPRESSED, Framing, envelope};
 use super::survey::count_objects;
-use super::{DESCRIPTORS, JsonError, convert};
-use crate::grpc::transport::{CallPermit, media_type};
+use super::{DESCRIPTORS, Format, HttpError, Upload, convert};
+use crate::grpc::transport::CallPermit;
 use crate::values::{Error, Reason};
 
 /// What the parser takes for each object, such as a square, and how many a body may have.
@@ -25,20 +26,13 @@ const BYTES_PER_OBJECT: usize = 768;
 const MAX_OBJECTS: usize = 100_000;
 /// A body is charged at most this many times the largest, so that a client always has room for one.
 const MAX_CHARGE: usize = 8;
-/// A refused body is read this much further. A client that is still sending may not see the answer.
-const MAX_DISCARDED_BYTES: usize = 64 << 20;
 
-/// The method that `request` calls, if it is a call that JSON can make.
-pub fn method_of<B>(request: &Request<B>) -> Result<MethodDescriptor, JsonError> {
-    let refuse = |http, message| Err(JsonError::unimplemented(http, message));
+/// The method that `request` calls, if it is a call that plain HTTP can make.
+pub fn method_of<B>(request: &Request<B>) -> Result<MethodDescriptor, HttpError> {
+    let refuse = |http, message| Err(HttpError::unimplemented(http, message));
     if request.method() != Method::POST {
         let message = "a call is a POST, such as of {\"n\":8} to /nqueens.v1.NQueensService/Count";
         return refuse(StatusCode::METHOD_NOT_ALLOWED, message);
-    }
-    // A page can post a form to any address, but must ask before it posts JSON.
-    if !media_type(request.headers()).eq_ignore_ascii_case("application/json") {
-        let message = "the content type must be application/json, or application/grpc over HTTP/2";
-        return refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, message);
     }
     let find = |(service, name)| {
         DESCRIPTORS.get_service_by_name(service)?.methods().find(|method| method.name() == name)
@@ -62,6 +56,9 @@ pub fn as_grpc<B>(mut request: Request<B>) -> Result<Request<B>, Error> {
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
     headers.remove("grpc-encoding");
     headers.remove("grpc-accept-encoding");
+    if headers.get("connect-protocol-version").is_some_and(|version| version != "1") {
+        return Err(Reason::InvalidField.because("Connect-Protocol-Version must be 1"));
+    }
     if let Some(timeout) = headers.get("connect-timeout-ms") {
         let milliseconds = timeout.to_str().ok().and_then(|text| text.parse::<u64>().ok());
         let refusal = || Reason::InvalidField.because("Connect-Timeout-Ms must be a whole number");
@@ -71,50 +68,75 @@ pub fn as_grpc<B>(mut request: Request<B>) -> Result<Request<B>, Error> {
     Ok(request)
 }
 
-/// The one gRPC message that `json` stands for. It is read only once the call has been admitted.
+/// The one gRPC message that `upload` stands for. It is read only once the call has been admitted.
 pub fn message_body(
-    json: Incoming,
+    upload: Upload,
+    (format, is_gzip): (Format, bool),
     descriptor: MessageDescriptor,
     permit: Arc<CallPermit>,
     idle_timeout: Duration,
 ) -> Body {
     let message = async move {
-        let text = read(json, &permit, idle_timeout).await?;
-        Ok::<_, Status>(Frame::data(
-            convert(text.len(), move || framed(&text, descriptor, &permit)).await?,
-        ))
+        let body = upload.read(&permit, idle_timeout).await?;
+        let bytes = if is_gzip { usize::MAX } else { body.len() };
+        let to_grpc = move || {
+            let (message, is_compressed) = match format.framing {
+                Framing::Envelopes => open_envelope(&body, is_gzip)?,
+                Framing::Bare | Framing::Lines => (&body[..], is_gzip),
+            };
+            let inflated = is_compressed.then(|| inflate(message, &permit)).transpose()?;
+            let message = inflated.as_deref().unwrap_or(message);
+            Ok(match format.is_json {
+                true => envelope(0, &from_json(message, descriptor, &permit)?),
+                false => envelope(0, message),
+            })
+        };
+        Ok::<_, Status>(Frame::data(convert(bytes, to_grpc).await?))
     };
     Body::new(StreamBody::new(stream::once(message)))
 }
 
-async fn read(
-    mut body: Incoming,
-    permit: &CallPermit,
-    idle_timeout: Duration,
-) -> Result<Vec<u8>, Status> {
-    let (mut text, mut length) = (Vec::new(), 0);
-    let silent = |_| Error::idle_too_long(idle_timeout);
-    while let Some(frame) =
-        tokio::time::timeout(idle_timeout, body.frame()).await.map_err(silent)?
-    {
-        let data = frame
-            .map_err(|error| Status::from_error(error.into()))?
-            .into_data()
-            .unwrap_or_default();
-        length += data.len();
-        if permit.check_size(length).is_ok() {
-            permit.hold(length)?;
-            text.extend_from_slice(&data);
-        } else if length - text.len() > MAX_DISCARDED_BYTES {
-            break;
+/// The message, and whether it is compressed.
+fn open_envelope(body: &[u8], may_be_compressed: bool) -> Result<(&[u8], bool), Error> {
+    let is_whole = |([_, length @ ..], message): &(&[u8; 5], &[u8])| {
+        u32::from_be_bytes(*length) as usize == message.len()
+    };
+    let fault = match body.split_first_chunk().filter(is_whole) {
+        Some(([0, ..], message)) => return Ok((message, false)),
+        Some(([COMPRESSED, ..], message)) if may_be_compressed => return Ok((message, true)),
+        Some(([COMPRESSED, ..], _)) => {
+            "the message is compressed, but there is no Connect-Content-Encoding"
         }
+        Some(_) => "the message's envelope has unknown flags",
+        None => {
+            "the body must be one message in its envelope; for bare JSON, post application/json"
+        }
+    };
+    Err(Reason::InvalidBody.because(fault))
+}
+
+fn inflate(compressed: &[u8], permit: &CallPermit) -> Result<Vec<u8>, Error> {
+    let (mut message, limit) = (Vec::new(), permit.check_size(compressed.len())?);
+    permit.make_room_for(compressed.len(), true)?;
+    // An empty message may be sent as it is, whatever the encoding.
+    if !compressed.is_empty() {
+        let read = MultiGzDecoder::new(compressed)
+            .take((limit as u64).saturating_add(1))
+            .read_to_end(&mut message);
+        read.map_err(|error| {
+            Reason::InvalidBody.because(format!("the body is not gzip: {error}"))
+        })?;
     }
-    permit.check_size(length)?;
-    Ok(text)
+    permit.check_size(message.len())?;
+    Ok(message)
 }
 
 /// An unknown field is refused, since a constraint that is dropped would give a wrong count.
-fn framed(body: &[u8], descriptor: MessageDescriptor, permit: &CallPermit) -> Result<Bytes, Error> {
+fn from_json(
+    body: &[u8],
+    descriptor: MessageDescriptor,
+    permit: &CallPermit,
+) -> Result<Vec<u8>, Error> {
     // This takes off a byte-order mark, which files from Windows have.
     let text = encoding_rs::UTF_8.decode(body).0;
     let text = if text.trim().is_empty() { "{}" } else { &text };
@@ -134,6 +156,5 @@ fn framed(body: &[u8], descriptor: MessageDescriptor, permit: &CallPermit) -> Re
     permit.hold(most.min(body.len() + objects * BYTES_PER_OBJECT))?;
     let mut parser = serde_json::Deserializer::from_str(text);
     let message = DynamicMessage::deserialize(descriptor.clone(), &mut parser).map_err(invalid)?;
-    let bytes = message.encode_to_vec();
-    Ok([&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat().into())
+    Ok(message.encode_to_vec())
 }

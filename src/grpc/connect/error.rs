@@ -14,12 +14,12 @@ use super::DESCRIPTORS;
 use crate::grpc::status::{RETRY_DELAY, code_name, reason_of};
 use crate::values::{Error, Reason};
 
-pub struct JsonError {
+pub struct HttpError {
     pub http: StatusCode,
     pub status: Box<Status>,
 }
 
-impl From<Status> for JsonError {
+impl From<Status> for HttpError {
     fn from(status: Status) -> Self {
         let number = match status.code() {
             _ if reason_of(&status) == Some(Reason::MessageTooLarge) => 413,
@@ -42,13 +42,13 @@ impl From<Status> for JsonError {
     }
 }
 
-impl From<Error> for JsonError {
+impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         Status::from(error).into()
     }
 }
 
-impl JsonError {
+impl HttpError {
     /// For a request that is no call at all.
     pub fn unimplemented(http: StatusCode, message: &str) -> Self {
         Self { http, status: Status::unimplemented(message).into() }

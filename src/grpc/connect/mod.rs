@@ -1,20 +1,23 @@
-//! JSON over HTTP. A request is turned into gRPC and goes the way of any other call, and its response
-//! is turned back. It works from the descriptors, so a new method needs no code here.
-//!
-//! Unary calls and errors follow the Connect protocol. A stream is JSON Lines.
+//! The Connect protocol, and plain JSON for curl. A request is turned into gRPC and goes the way of any
+//! other call, and its response is turned back. It works from the descriptors, so a new method needs no
+//! code here.
 
 mod error;
+mod format;
 mod request;
 mod response;
 mod survey;
+mod upload;
 
 use std::sync::LazyLock;
 
 use prost_reflect::DescriptorPool;
 
-pub use self::error::JsonError;
+pub use self::error::HttpError;
+pub use self::format::Format;
 pub use self::request::{as_grpc, message_body, method_of};
 pub use self::response::from_grpc;
+pub use self::upload::Upload;
 use super::proto;
 use super::transport::SMALL_MESSAGE_BYTES;
 use crate::values::Error;

@@ -1,0 +1,131 @@
+//! The Connect protocol and plain HTTP, byte by byte. python/tests has its official clients.
+
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
+use prost::Message;
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+
+use crate::access::home_with_tokens;
+use crate::calls::*;
+use crate::support::proto::FindResponse;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
+use crate::support::{Server, poll_until, serve};
+
+const SERVICE: &str = "POST /nqueens.v1.NQueensService";
+
+/// Over HTTP/1.1, and kept between calls.
+struct Connection(BufReader<TcpStream>);
+
+impl Connection {
+    async fn to(server: &Server) -> Self {
+        Self(BufReader::new(TcpStream::connect(&server.address).await.unwrap()))
+    }
+
+    /// Gives the response's head, in lower case, and its body.
+    async fn ask(&mut self, start: &str, headers: &str, body: &[u8]) -> (String, Vec<u8>) {
+        let length = body.len();
+        let head = format!(
+            "{start} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {length}\r\n{headers}\r\n\r\n"
+        );
+        self.0.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+        let (mut head, mut body) = (String::new(), Vec::new());
+        while self.0.read_line(&mut head).await.unwrap() > 2 {}
+        let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+        loop {
+            let mut line = String::new();
+            let size = match length {
+                Some(length) => length.parse().unwrap(),
+                None => {
+                    self.0.read_line(&mut line).await.unwrap();
+                    u64::from_str_radix(line.trim(), 16).unwrap()
+                }
+            };
+            (&mut self.0).take(size).read_to_end(&mut body).await.unwrap();
+            if length.is_some() || (self.0.read_line(&mut line).await.unwrap(), size) == (2, 0) {
+                return (head.to_lowercase(), body);
+            }
+        }
+    }
+}
+
+fn all_of(mut reader: impl Read) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    all_of(GzEncoder::new(bytes, Compression::fast()))
+}
+
+fn envelope(flags: u8, message: &[u8]) -> Vec<u8> {
+    [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat()
+}
+
+#[tokio::test]
+async fn a_long_response_is_compressed_only_for_a_client_that_asks() {
+    let server = serve("").await;
+    let (mut connection, find) = (Connection::to(&server).await, format!("{SERVICE}/Find"));
+    let (request, proto) = (empty(2000).encode_to_vec(), "content-type: application/proto");
+    let (head, plain) = connection.ask(&find, proto, &request).await;
+    let board = FindResponse::decode(&*plain).unwrap().board;
+    assert!(!head.contains("content-encoding") && board.as_ref().unwrap().columns.len() == 2000);
+    for (header, body) in
+        [("accept-encoding", request.clone()), ("content-encoding", gzip(&request))]
+    {
+        let (head, body) =
+            connection.ask(&find, &format!("{proto}\r\n{header}: gzip"), &body).await;
+        assert!(head.contains("content-encoding: gzip"), "{head}");
+        assert_eq!(FindResponse::decode(&*all_of(GzDecoder::new(&*body))).unwrap().board, board);
+    }
+}
+
+#[tokio::test]
+async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
+    let server = serve("--max-message-size 64KiB").await;
+    let (mut connection, eight) = (Connection::to(&server).await, br#"{"n":8}"#);
+    let (gzipped, spaces) = ("json\r\ncontent-encoding: gzip", vec![b' '; 3 << 20]);
+    for (method, headers, body, status, words) in [
+        ("Count", "json\r\ncontent-encoding: br", eight.to_vec(), 501, "gzip and identity"),
+        ("Count", gzipped, eight.to_vec(), 400, "not gzip"),
+        ("Count", gzipped, gzip(&spaces), 413, "--max-message-size"),
+        ("Count", "json", spaces.clone(), 413, "--max-message-size"),
+        ("Count", "xml", spaces.clone(), 415, "application/proto"),
+        ("Count", "json\r\nconnect-protocol-version: 2", eight.to_vec(), 400, "must be 1"),
+        ("Count", "connect+json", envelope(0, eight), 415, "application/proto"),
+        ("Sample", "proto", Vec::new(), 415, "application/connect+proto"),
+        ("Sample", "connect+json", eight.to_vec(), 200, "in its envelope"),
+        ("Sample", "connect+json", envelope(0, eight).repeat(2), 200, "one message"),
+        ("Sample", "connect+json", envelope(1, &gzip(eight)), 200, "no Connect-Content-Encoding"),
+        ("Sample", "connect+json", envelope(2, eight), 200, "unknown flags"),
+    ] {
+        let headers = format!("content-type: application/{headers}");
+        let (head, body) = connection.ask(&format!("{SERVICE}/{method}"), &headers, &body).await;
+        assert!(head.starts_with(&format!("http/1.1 {status}")), "{words}: {head}");
+        let json = |bytes| serde_json::from_slice::<Value>(bytes).unwrap();
+        let error = if status == 200 && body[0] == 2 {
+            json(&body[5..])["error"].take()
+        } else {
+            json(&body)
+        };
+        assert!(error["message"].as_str().unwrap().contains(words), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_probe_needs_no_token_and_hears_of_a_shutdown() {
+    let probe =
+        async |server| Connection::to(server).await.ask("GET /healthz", "accept: */*", b"").await.0;
+    let (guarded, draining) = (
+        home_with_tokens().serve("--tokens tokens").await,
+        serve(&format!("--drain-time 1h {ALLOW_LONG}")).await,
+    );
+    assert!(probe(&guarded).await.starts_with("http/1.1 200"));
+    let _long = draining.count_until(empty(LONG_N), |_| true).await;
+    draining.signal("TERM").await;
+    poll_until("it drains", async || probe(&draining).await.starts_with("http/1.1 503")).await;
+}
