@@ -7,7 +7,7 @@ use crate::answers::{Cache, CacheAdmin};
 use crate::cluster::Broker;
 use crate::jobs::{Cluster, JobRunner, Jobs};
 use crate::options::Options;
-use crate::queries::{CallLimits, Counts, Estimates, Finds, HeatMaps, Samples, Streams};
+use crate::queries::{CallLimits, Counts, Estimates, Finds, HeatMaps, Puzzles, Samples, Streams};
 use crate::runs::{Checkpoints, Compute};
 use crate::shutdown::Shutdown;
 use crate::store::Store;
@@ -20,6 +20,7 @@ pub struct Engine {
     pub samples: Samples,
     pub heat_maps: HeatMaps,
     pub estimates: Estimates,
+    pub puzzles: Puzzles,
     pub jobs: Jobs,
     pub admin: CacheAdmin,
     pub cache: Cache,
@@ -63,6 +64,7 @@ impl Engine {
             samples: Samples::new(&cache, &compute, &limits),
             heat_maps: HeatMaps::new(&cache, &counts, &compute, &limits),
             estimates: Estimates::new(&compute, &limits),
+            puzzles: Puzzles::new(&compute, &limits),
             admin: CacheAdmin::new(&store, options.max_cache_size),
             counts,
             jobs,

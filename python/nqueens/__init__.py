@@ -21,6 +21,8 @@ from nqueens._errors import (
     UndecidedError,
 )
 from nqueens._jobs import Job, JobStatus
+from nqueens._marking import Mark
+from nqueens._puzzles import Puzzle
 
 __all__ = [
     "AccessError",
@@ -35,9 +37,11 @@ __all__ = [
     "InvalidArgumentError",
     "Job",
     "JobStatus",
+    "Mark",
     "NotFoundError",
     "OutOfTimeError",
     "OverloadedError",
+    "Puzzle",
     "TooLongError",
     "UnavailableError",
     "UndecidedError",

@@ -3,20 +3,31 @@
 from collections.abc import Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from nqueens import _boards, _frames
+from nqueens import _boards, _frames, _marking, _puzzles
 from nqueens._batch import CountResult, count_in_order
 from nqueens._boards import Batches, Boards
 from nqueens._connection import Connection, Credentials, File, connect
 from nqueens._errors import UndecidedError, invalid
 from nqueens._jobs import Job
+from nqueens._marking import Mark
 from nqueens._private_server import PrivateServer
-from nqueens._problems import Diagonals, Position, Squares, flag, problem, seconds, unsigned
+from nqueens._problems import (
+    Diagonals,
+    Position,
+    Squares,
+    flag,
+    problem,
+    seconds,
+    unsigned,
+    whole_number,
+)
+from nqueens._puzzles import Puzzle
 from nqueens._reading import Reader
 from nqueens.v1 import job_pb2
 from nqueens.v1 import nqueens_pb2 as api
@@ -392,6 +403,104 @@ class Client:
         return Estimate(
             count, time if it.HasField("cpu_seconds") else None, it.sample_size, it.shards
         )
+
+    def generate(
+        self,
+        n: int,
+        size: int = 1,
+        *,
+        seed: int = 0,
+        clues: Literal["queens", "blocked"] = "queens",
+        difficulty: int | tuple[int, int] | None = None,
+    ) -> list[Puzzle]:
+        """Different puzzles with one solution each. It warns if there are fewer than `size`.
+
+        Args:
+            difficulty: One level, or the least and the greatest.
+        """
+        if clues not in ("queens", "blocked"):
+            raise invalid(f"clues must be 'queens' or 'blocked', not {clues!r}")
+        request = api.GenerateRequest(
+            n=whole_number("n", n),
+            size=unsigned("size", size),
+            seed=unsigned("seed", seed),
+            clues=api.CLUES_BLOCKED if clues == "blocked" else api.CLUES_UNSPECIFIED,
+        )
+        if difficulty is not None:
+            is_pair = isinstance(difficulty, tuple | list) and len(difficulty) == 2
+            levels: Any = difficulty if is_pair else [difficulty] * 2
+            request.min_difficulty, request.max_difficulty = (
+                whole_number("difficulty", it, 0) for it in levels
+            )
+        # The server takes a size of 0 for 1.
+        return _puzzles.generate(self._connection, request)[: request.size]
+
+    def check(
+        self,
+        answer: object,
+        n: int | None = None,
+        *,
+        queens: Squares = (),
+        blocked: Squares = (),
+        excluded_diagonals: Diagonals = (),
+        board: Position = None,
+    ) -> Mark:
+        """Marks an answer: any text, or each row's column from 0, or rows, or a matrix."""
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
+        (mark,) = _marking.mark(self._connection, [_marking.item(answer, **posed)])
+        if mark.error:
+            raise mark.error
+        return mark
+
+    @overload
+    def check_many(
+        self,
+        answers: Mapping[str, Collection[object]],
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> dict[str, Collection[Any]]: ...
+
+    @overload
+    def check_many(
+        self,
+        answers: Frame,
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> Frame: ...
+
+    @overload
+    def check_many(
+        self,
+        answers: Iterable[Mapping[str, object]],
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> list[Mark]: ...
+
+    def check_many(
+        self,
+        answers: Problems,
+        *,
+        columns: Mapping[str, str] | None = None,
+        keep: Iterable[str] = (),
+        progress: bool = False,
+    ) -> Any:
+        """Marks each row's `answer`. The rows are otherwise those of `count_many`.
+
+        A mapping for each gives a list of marks in order. A table gives a copy with the columns
+        `verdict` and `reason`. A row that cannot be marked has only a reason.
+        """
+        column = next((it for it, ours in (columns or {}).items() if ours == "answer"), "answer")
+        reader = Reader(self._connection, columns, keep)
+        rows, total = _frames.problems_in(answers, reader, column)
+        marked = _marking.mark_in_order(self._connection, reader, rows, column)
+        marks = list(tqdm(marked, total=total, unit=" answers", disable=not progress))
+        return _frames.with_marks(answers, marks) if _frames.is_table(answers) else marks
 
     def start_job(
         self,

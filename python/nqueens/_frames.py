@@ -11,6 +11,7 @@ from narwhals.exceptions import NarwhalsError
 
 from nqueens._batch import CountResult
 from nqueens._errors import invalid
+from nqueens._marking import Mark
 from nqueens._reading import Reader
 
 
@@ -52,14 +53,29 @@ def rows_of(
     return (dict(zip(names, row, strict=True)) for row in rows)
 
 
-def problems_in(problems: Any, reader: Reader) -> tuple[Iterable[object], int | None]:  # noqa: ANN401
-    """The rows of a table or of anything else, and their number if it is known."""
+def problems_in(
+    problems: object, reader: Reader, also: str | None = None
+) -> tuple[Iterable[object], int | None]:
+    """The rows of a table or of anything else, and their number if it is known.
+
+    A table's rows have the columns that `reader` looks at, and `also`.
+    """
     if not is_table(problems):
         if isinstance(problems, str) or not isinstance(problems, Iterable):
             raise invalid('problems must be a table, or mappings such as [{"n": 8}]')
         return problems, len(problems) if isinstance(problems, Collection) else None
     columns = columns_of(problems)
-    return rows_of(columns, reader.read_header([name for name, _ in columns])), len(columns[0][1])
+    names = [name for name, _ in columns]
+    is_used = [
+        is_read or name == also
+        for name, is_read in zip(names, reader.read_header(names), strict=True)
+    ]
+    return rows_of(columns, is_used), len(columns[0][1])
+
+
+def with_marks(table: Any, marks: Sequence[Mark]) -> Any:  # noqa: ANN401
+    verdicts, reasons = [mark.verdict for mark in marks], [mark.reason for mark in marks]
+    return with_columns(table, verdict=(verdicts, nw.String()), reason=(reasons, nw.String()))
 
 
 def with_counts(table: Any, results: Sequence[CountResult]) -> Any:  # noqa: ANN401

@@ -54,7 +54,7 @@ class Reader:
                 f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}'
             )
         try:
-            return _encode({str(k): _cell(k, v) for k, v in row.items() if self._is_read[k]})
+            return as_json({str(k): _cell(k, v) for k, v in row.items() if self._is_read[k]})
         except Error as error:
             return error.with_traceback(None)
         except (TypeError, ValueError, RecursionError) as error:
@@ -125,4 +125,4 @@ def _plain(value: object) -> object:
     )
 
 
-_encode = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain).encode
+as_json = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain).encode

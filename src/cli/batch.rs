@@ -10,20 +10,21 @@ use std::time::Instant;
 
 use futures::FutureExt;
 use indicatif::ProgressBar;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Streaming};
 
 use super::connection::{Channel, Target};
 use super::failure::{Failure, is_bad_input, malformed};
-use super::flags::{CacheUse, CountKind, Reading};
+use super::flags::{CacheUse, ColumnFlags, CountKind, Reading};
 use super::input::Input;
 use super::output::{human_seconds, note};
 use super::progress;
 use crate::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{self, BatchCountRequest, BatchCountResponse, CountRequest};
-use crate::notation::batch::{Answer, Columns, Reader, Record, Renamed, Row, Writer};
+use crate::notation::batch::{Reader, Record, Row, Writer};
 
 /// How far reading may run ahead of a slow row.
 const MAX_ROWS_AHEAD: usize = 1 << 14;
@@ -50,12 +51,8 @@ pub struct Batch {
     /// A CSV, Markdown or JSON Lines file, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
-    /// Read a column under one of our names, as in 'Board Size=n' or obstacles=blocked
-    #[arg(long, value_name = "THEIRS=OURS")]
-    column: Vec<Renamed>,
-    /// Pass a column through unread, though it looks like a constraint
-    #[arg(long, value_name = "THEIRS")]
-    keep: Vec<String>,
+    #[command(flatten)]
+    columns: ColumnFlags,
     #[command(flatten)]
     kind: CountKind,
     #[command(flatten)]
@@ -64,6 +61,12 @@ pub struct Batch {
     reading: Reading,
     #[command(flatten)]
     target: Target,
+}
+
+/// A row's count, in decimal digits, and whether the cache had it.
+struct Answer {
+    count: String,
+    cached: bool,
 }
 
 /// A row that has been read, and is not yet written back.
@@ -79,8 +82,7 @@ struct Waiting {
 impl Batch {
     pub async fn run(self) -> Result<(), Failure> {
         let Input { name, bytes, is_pipe } = Input::open(&self.file).map_err(Failure::BadInput)?;
-        let columns =
-            Columns { renamed: self.column.clone(), kept: self.keep.clone(), is_remote: false };
+        let columns = self.columns.columns();
         let reader = Reader::new(bytes, is_pipe, columns, self.reading.conventions())
             .map_err(|e| Failure::BadInput(format!("{name}: {e}")))?;
         self.target.call(async |channel| self.answer(channel, reader, &name).await).await
@@ -118,7 +120,7 @@ fn read_rows(
     questions: &mpsc::Sender<BatchCountRequest>,
 ) -> Option<()> {
     for row in reader {
-        let Row { line, question, record } = match row {
+        let Row { line, question, record, .. } = match row {
             Ok(row) => row,
             Err(error) => return rows.blocking_send(Err(error)).ok(),
         };
@@ -162,7 +164,11 @@ impl Printer<'_> {
                 }),
                 None => self.answer_to(line).await?,
             };
-            self.writer.write(&record, answer.as_ref().map_err(|error| error.message.as_str()))?;
+            let added = match &answer {
+                Ok(Answer { count, cached }) => [json!(count), json!(cached), Value::Null],
+                Err(error) => [Value::Null, Value::Null, json!(error.message)],
+            };
+            self.writer.write(&record, &added)?;
             self.tally.add(line, &answer);
         }
         Ok(())

@@ -150,7 +150,7 @@ pub fn check_output(format: BoardFormat) -> Result<(), Failure> {
     Ok(())
 }
 
-fn check_capacity(format: BoardFormat, boards: u64, flag: &str) -> Result<(), Failure> {
+pub fn check_capacity(format: BoardFormat, boards: u64, flag: &str) -> Result<(), Failure> {
     match format.capacity() {
         Some(most) if boards > most => Err(Failure::BadInput(format!(
             "one picture holds at most {most} boards; ask for fewer with {flag}"

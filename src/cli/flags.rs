@@ -8,6 +8,7 @@ use super::connection::Channel;
 use super::failure::Failure;
 use super::release::Release;
 use crate::grpc::proto::CacheMode;
+use crate::notation::batch::{Columns, Renamed};
 use crate::notation::{Conventions, Mark, Symbols};
 
 const READING: &str = "What the input leaves open";
@@ -37,6 +38,23 @@ impl Reading {
             symbols: symbols.unwrap_or_default(),
             has_header: None,
         }
+    }
+}
+
+/// For the commands that read a batch.
+#[derive(clap::Args)]
+pub struct ColumnFlags {
+    /// Read a column under one of our names, as in 'Board Size=n' or obstacles=blocked
+    #[arg(long, value_name = "THEIRS=OURS")]
+    column: Vec<Renamed>,
+    /// Pass a column through unread, though it looks like a constraint
+    #[arg(long, value_name = "THEIRS")]
+    keep: Vec<String>,
+}
+
+impl ColumnFlags {
+    pub fn columns(&self) -> Columns {
+        Columns { renamed: self.column.clone(), kept: self.keep.clone(), ..Columns::default() }
     }
 }
 

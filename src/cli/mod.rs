@@ -19,6 +19,7 @@ mod exposure;
 mod failure;
 mod find;
 mod flags;
+mod generate;
 mod heatmap;
 mod input;
 mod job;
@@ -82,8 +83,10 @@ enum Command {
     Solve(boards::Solve),
     /// Find one solution, for n up to 1,000,000
     Find(find::Find),
-    /// Judge a file of boards
+    /// Judge a file of boards, or mark a batch of answers
     Check(check::Check),
+    /// Make puzzles that have exactly one solution
+    Generate(generate::Generate),
     /// Draw solutions uniformly at random
     Sample(boards::Sample),
     /// Show how many solutions have a queen on each square
@@ -123,6 +126,7 @@ impl Command {
             Self::Solve(command) => command.run().await,
             Self::Find(command) => command.run().await,
             Self::Check(command) => command.run().await,
+            Self::Generate(command) => command.run().await,
             Self::Sample(command) => command.run().await,
             Self::Heatmap(command) => command.run().await,
             Self::Estimate(command) => command.run().await,

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
 pub use self::files::{import, part};
-pub use self::notation::{batch, boards, problem};
+pub use self::notation::{answer, batch, boards, problem};
 pub use self::requests::{connect, request, resume_token};
 use crate::jobs::hear_anything;
 use crate::options::Options;
@@ -39,7 +39,8 @@ fn options(folder: &TempDir) -> Options {
 #[test]
 fn every_target_takes_its_seeds() {
     let targets = [
-        ("batch", batch as fn(&[u8])),
+        ("answer", answer as fn(&[u8])),
+        ("batch", batch),
         ("boards", boards),
         ("broker", broker),
         ("connect", connect),

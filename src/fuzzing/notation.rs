@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
-use crate::notation::batch::{Answer, Columns, Reader};
-use crate::notation::boards::{Board, Boards, Entry};
+use crate::board::{Constraints, Problem, Square};
+use crate::notation::batch::{Columns, Reader};
+use crate::notation::boards::{Board, Boards, Entry, board_in};
 use crate::notation::{self, Conventions, Mark, ParseError};
 
 /// The flags of a run, which the length of its input chooses.
@@ -56,21 +57,35 @@ pub fn boards(bytes: &[u8]) {
     }
 }
 
+/// Any text has a verdict, whose reason is safe to print.
+pub fn answer(bytes: &[u8]) {
+    let queens = Vec::from_iter((bytes.len() % 7 > 3).then_some(Square::new(0, 1)));
+    let problem = Problem::new(
+        [4, 4, 8, 2, 5][bytes.len() % 5],
+        Constraints { queens, ..Constraints::default() },
+    )
+    .unwrap();
+    let board = board_in(&String::from_utf8_lossy(bytes), &problem, &|| true);
+    if let Some(Err(cause)) = board.map(|board| board.columns_if_solving(&problem)) {
+        check_error(&ParseError { line: None, cause }, bytes);
+    }
+}
+
 /// Any bytes are either refused, or read as rows in order and written back as well-formed output.
 pub fn batch(bytes: &[u8]) {
     let input = Cursor::new(bytes.to_vec());
-    let Ok(reader) = Reader::new(input, false, Columns::default(), conventions(bytes)) else {
+    let columns = Columns { has_answers: bytes.len() % 4 == 3, ..Columns::default() };
+    let Ok(reader) = Reader::new(input, false, columns, conventions(bytes)) else {
         return;
     };
     let mut out = Vec::new();
     let mut writer = reader.writer(&mut out).unwrap();
-    let answer = Answer { count: "92".to_owned(), cached: false };
     let (mut rows, mut last_line) = (0, 0);
     for row in reader.map(Result::unwrap) {
         assert!(row.line > last_line);
         (rows, last_line) = (rows + 1, row.line);
         let fault = row.question.err().map(|fault| fault.to_string());
-        writer.write(&row.record, fault.as_deref().map_or(Ok(&answer), Err)).unwrap();
+        writer.write(&row.record, &["92".into(), false.into(), fault.into()]).unwrap();
     }
     writer.flush().unwrap();
     drop(writer);

@@ -1,33 +1,36 @@
-//! A `CountManyRequest`, decoded no further than its limit. Two bytes on the wire can take a hundred in
-//! memory, so the limit on a message's size would not be enough.
+//! A request that is a list, decoded no further than its limit. Two bytes on the wire can take a hundred
+//! in memory, so the limit on a message's size would not be enough.
 
 use bytes::{Buf, BufMut};
 use prost::encoding::{DecodeContext, WireType, skip_field};
 use prost::{DecodeError, Message};
 
-use super::proto::{CountManyRequest, CountRequest};
+use super::proto::{CheckRequest, CountManyRequest};
 use crate::values::{Error, Reason};
 
-const MAX_REQUESTS: usize = 10_000;
+const MAX_ITEMS: usize = 10_000;
+
+pub type ManyCounts = Many<CountManyRequest>;
+pub type ManyChecks = Many<CheckRequest>;
 
 #[derive(Default)]
-pub struct ManyCounts(CountManyRequest);
+pub struct Many<M> {
+    request: M,
+    items: usize,
+}
 
-impl ManyCounts {
-    pub fn requests(self) -> Result<Vec<CountRequest>, Error> {
-        if self.is_too_long() {
-            let message = format!("a call may have {MAX_REQUESTS} requests at most");
-            return Err(Reason::MessageTooLarge.because(message).in_field("requests"));
+impl<M> Many<M> {
+    /// `field` is the name of the list.
+    pub fn whole(self, field: &str) -> Result<M, Error> {
+        if self.items > MAX_ITEMS {
+            let message = format!("a call may have {MAX_ITEMS} {field} at most");
+            return Err(Reason::MessageTooLarge.because(message).in_field(field));
         }
-        Ok(self.0.requests)
-    }
-
-    fn is_too_long(&self) -> bool {
-        self.0.requests.len() > MAX_REQUESTS
+        Ok(self.request)
     }
 }
 
-impl Message for ManyCounts {
+impl<M: Message> Message for Many<M> {
     fn merge_field(
         &mut self,
         tag: u32,
@@ -35,21 +38,23 @@ impl Message for ManyCounts {
         buffer: &mut impl Buf,
         context: DecodeContext,
     ) -> Result<(), DecodeError> {
-        if self.is_too_long() {
+        self.items += usize::from(tag == 1);
+        if self.items > MAX_ITEMS {
             return skip_field(wire_type, tag, buffer, context);
         }
-        self.0.merge_field(tag, wire_type, buffer, context)
+        self.request.merge_field(tag, wire_type, buffer, context)
     }
 
     fn encode_raw(&self, buffer: &mut impl BufMut) {
-        self.0.encode_raw(buffer);
+        self.request.encode_raw(buffer);
     }
 
     fn encoded_len(&self) -> usize {
-        self.0.encoded_len()
+        self.request.encoded_len()
     }
 
     fn clear(&mut self) {
-        self.0.clear();
+        self.request.clear();
+        self.items = 0;
     }
 }

@@ -33,5 +33,5 @@ pub use error::{ParseError, printable};
 pub use place::Place;
 pub use problem::{diagonals_in, places_in, read_position, read_problems, read_sizes};
 pub use write::{
-    BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict, square_name,
+    BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict, draw_puzzles, square_name,
 };

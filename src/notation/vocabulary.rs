@@ -124,7 +124,7 @@ fn words(name: &str) -> Vec<String> {
 pub fn is_remark(name: &str) -> bool {
     const LAST_WORDS: &str = "id uuid key index name title label tag tags source file path url \
         note notes comment comments description remark remarks time seconds sec s ms us ns \
-        date count cached error";
+        date count cached error verdict reason";
     // In `time_to_place` and `note_on_queens` the first word tells.
     let words = words(name);
     words.last().is_some_and(|last| is_among(LAST_WORDS, last))

@@ -14,4 +14,5 @@ mod estimate;
 mod files;
 mod installation;
 mod long_counts;
+mod puzzles;
 mod slips;

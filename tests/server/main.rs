@@ -33,6 +33,7 @@ mod operating;
 mod owner;
 mod parts;
 mod preemption;
+mod puzzles;
 mod released;
 mod sample;
 mod sharing;

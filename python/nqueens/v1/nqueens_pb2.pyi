@@ -20,6 +20,18 @@ class FindLimit(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FIND_LIMIT_UNSPECIFIED: _ClassVar[FindLimit]
     FIND_LIMIT_TIME: _ClassVar[FindLimit]
     FIND_LIMIT_MEMORY: _ClassVar[FindLimit]
+
+class Clues(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CLUES_UNSPECIFIED: _ClassVar[Clues]
+    CLUES_BLOCKED: _ClassVar[Clues]
+
+class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VERDICT_UNSPECIFIED: _ClassVar[Verdict]
+    VERDICT_VALID: _ClassVar[Verdict]
+    VERDICT_INVALID: _ClassVar[Verdict]
+    VERDICT_NO_ANSWER: _ClassVar[Verdict]
 OUTCOME_UNSPECIFIED: Outcome
 OUTCOME_FOUND: Outcome
 OUTCOME_IMPOSSIBLE: Outcome
@@ -27,6 +39,12 @@ OUTCOME_UNKNOWN: Outcome
 FIND_LIMIT_UNSPECIFIED: FindLimit
 FIND_LIMIT_TIME: FindLimit
 FIND_LIMIT_MEMORY: FindLimit
+CLUES_UNSPECIFIED: Clues
+CLUES_BLOCKED: Clues
+VERDICT_UNSPECIFIED: Verdict
+VERDICT_VALID: Verdict
+VERDICT_INVALID: Verdict
+VERDICT_NO_ANSWER: Verdict
 
 class CountRequest(_message.Message):
     __slots__ = ("n", "constraints", "unique", "cache_mode", "double_check", "plan_version")
@@ -310,3 +328,77 @@ class ReadProblem(_message.Message):
     request: CountRequest
     error: _common_pb2.Error
     def __init__(self, request: _Optional[_Union[CountRequest, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+
+class GenerateRequest(_message.Message):
+    __slots__ = ("n", "size", "seed", "clues", "min_difficulty", "max_difficulty")
+    N_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    CLUES_FIELD_NUMBER: _ClassVar[int]
+    MIN_DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
+    MAX_DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    size: int
+    seed: int
+    clues: Clues
+    min_difficulty: int
+    max_difficulty: int
+    def __init__(self, n: _Optional[int] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., clues: _Optional[_Union[Clues, str]] = ..., min_difficulty: _Optional[int] = ..., max_difficulty: _Optional[int] = ...) -> None: ...
+
+class GenerateResponse(_message.Message):
+    __slots__ = ("puzzles", "first_index", "shortfall")
+    PUZZLES_FIELD_NUMBER: _ClassVar[int]
+    FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
+    SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    puzzles: _containers.RepeatedCompositeFieldContainer[Puzzle]
+    first_index: int
+    shortfall: str
+    def __init__(self, puzzles: _Optional[_Iterable[_Union[Puzzle, _Mapping]]] = ..., first_index: _Optional[int] = ..., shortfall: _Optional[str] = ...) -> None: ...
+
+class Puzzle(_message.Message):
+    __slots__ = ("n", "board", "solution", "difficulty", "key")
+    N_FIELD_NUMBER: _ClassVar[int]
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    board: _containers.RepeatedScalarFieldContainer[str]
+    solution: _containers.RepeatedScalarFieldContainer[int]
+    difficulty: int
+    key: str
+    def __init__(self, n: _Optional[int] = ..., board: _Optional[_Iterable[str]] = ..., solution: _Optional[_Iterable[int]] = ..., difficulty: _Optional[int] = ..., key: _Optional[str] = ...) -> None: ...
+
+class CheckRequest(_message.Message):
+    __slots__ = ("items",)
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    items: _containers.RepeatedCompositeFieldContainer[CheckItem]
+    def __init__(self, items: _Optional[_Iterable[_Union[CheckItem, _Mapping]]] = ...) -> None: ...
+
+class CheckItem(_message.Message):
+    __slots__ = ("n", "constraints", "board", "text")
+    N_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    n: int
+    constraints: _common_pb2.Constraints
+    board: _common_pb2.Board
+    text: str
+    def __init__(self, n: _Optional[int] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ..., board: _Optional[_Union[_common_pb2.Board, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class CheckResponse(_message.Message):
+    __slots__ = ("marks",)
+    MARKS_FIELD_NUMBER: _ClassVar[int]
+    marks: _containers.RepeatedCompositeFieldContainer[Mark]
+    def __init__(self, marks: _Optional[_Iterable[_Union[Mark, _Mapping]]] = ...) -> None: ...
+
+class Mark(_message.Message):
+    __slots__ = ("verdict", "reason", "error")
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    verdict: Verdict
+    reason: str
+    error: _common_pb2.Error
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...

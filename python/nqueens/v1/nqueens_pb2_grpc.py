@@ -86,6 +86,16 @@ class NQueensServiceStub(object):
                 request_serializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.SerializeToString,
                 response_deserializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.FromString,
                 _registered_method=True)
+        self.Generate = channel.unary_stream(
+                '/nqueens.v1.NQueensService/Generate',
+                request_serializer=nqueens_dot_v1_dot_nqueens__pb2.GenerateRequest.SerializeToString,
+                response_deserializer=nqueens_dot_v1_dot_nqueens__pb2.GenerateResponse.FromString,
+                _registered_method=True)
+        self.Check = channel.unary_unary(
+                '/nqueens.v1.NQueensService/Check',
+                request_serializer=nqueens_dot_v1_dot_nqueens__pb2.CheckRequest.SerializeToString,
+                response_deserializer=nqueens_dot_v1_dot_nqueens__pb2.CheckResponse.FromString,
+                _registered_method=True)
 
 
 class NQueensServiceServicer(object):
@@ -165,6 +175,20 @@ class NQueensServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Generate(self, request, context):
+        """Makes puzzles that have exactly one solution and no spare clue. Nothing is cached.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Check(self, request, context):
+        """Marks answers to problems. A bad item fails alone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_NQueensServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -217,6 +241,16 @@ def add_NQueensServiceServicer_to_server(servicer, server):
                     servicer.ReadProblems,
                     request_deserializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.FromString,
                     response_serializer=nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.SerializeToString,
+            ),
+            'Generate': grpc.unary_stream_rpc_method_handler(
+                    servicer.Generate,
+                    request_deserializer=nqueens_dot_v1_dot_nqueens__pb2.GenerateRequest.FromString,
+                    response_serializer=nqueens_dot_v1_dot_nqueens__pb2.GenerateResponse.SerializeToString,
+            ),
+            'Check': grpc.unary_unary_rpc_method_handler(
+                    servicer.Check,
+                    request_deserializer=nqueens_dot_v1_dot_nqueens__pb2.CheckRequest.FromString,
+                    response_serializer=nqueens_dot_v1_dot_nqueens__pb2.CheckResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -491,6 +525,60 @@ class NQueensService(object):
             '/nqueens.v1.NQueensService/ReadProblems',
             nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsRequest.SerializeToString,
             nqueens_dot_v1_dot_nqueens__pb2.ReadProblemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Generate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/nqueens.v1.NQueensService/Generate',
+            nqueens_dot_v1_dot_nqueens__pb2.GenerateRequest.SerializeToString,
+            nqueens_dot_v1_dot_nqueens__pb2.GenerateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Check(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/nqueens.v1.NQueensService/Check',
+            nqueens_dot_v1_dot_nqueens__pb2.CheckRequest.SerializeToString,
+            nqueens_dot_v1_dot_nqueens__pb2.CheckResponse.FromString,
             options,
             channel_credentials,
             insecure,

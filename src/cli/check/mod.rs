@@ -3,10 +3,11 @@
 //! One pass judges each board and keeps the valid ones in a sorter. A second pass, in lexicographic
 //! order, meets each repeat beside its first, and each gap beside the server's own list.
 
-mod judge;
+mod answers;
 mod missing;
 mod report;
 
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
@@ -14,11 +15,13 @@ use tokio::task::spawn_blocking;
 
 use super::connection::Target;
 use super::failure::Failure;
+use super::flags::ColumnFlags;
 use super::input::Input;
 use super::output::note;
 use super::problems::ProblemFlag;
 use crate::board::Problem;
 use crate::notation::Conventions;
+use crate::notation::batch::{self, Columns, PUZZLE_FIELDS};
 use crate::notation::boards::{Boards, Entry};
 use crate::store::{Listed, SortError, Sorter};
 use missing::Gaps;
@@ -30,10 +33,14 @@ It reads grids, matrices, columns, squares, FEN and .npy, as `solve` and other p
 It names each wrong board and each repeat, and then exits with 3. So it does if there is no board,
 unless the problem has no solution. The order of boards does not matter.
 
+With --answers, the file is a batch with a column `answer`, which may hold any text. Its rows come
+back with `verdict` and `reason` added, and a wrong answer is no failure.
+
 Examples:
   ./my-solver 8 | nqueens check --problem 8 --all
   nqueens check answer.txt --problem puzzle.txt
-  echo '[1, 3, 0, 2]' | nqueens check --base 0")]
+  echo '[1, 3, 0, 2]' | nqueens check --base 0
+  nqueens check --answers attempts.jsonl > marked.jsonl")]
 pub struct Check {
     /// A file of boards, or - for standard input
     #[arg(default_value = "-")]
@@ -47,6 +54,12 @@ pub struct Check {
     /// Whether a first line such as 0,1,2,3 is a header, and not a board
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
+    /// Mark a batch of problems and answers, in CSV or JSON Lines
+    #[arg(long, conflicts_with_all = ["all", "json", "header", "problem", "queen", "block"])]
+    #[arg(conflicts_with_all = ["exclude_diagonal", "first_diagonals", "symbols"])]
+    answers: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
     #[command(flatten)]
     problem: ProblemFlag,
     #[command(flatten)]
@@ -56,7 +69,11 @@ pub struct Check {
 impl Check {
     pub async fn run(self) -> Result<(), Failure> {
         let given = self.problem.read(&self.file)?;
-        let Input { name, bytes, .. } = Input::open(&self.file).map_err(Failure::BadInput)?;
+        let mut input = Input::open(&self.file).map_err(Failure::BadInput)?;
+        if self.answers || given.is_none() && !self.all && !self.json && is_of_puzzles(&mut input) {
+            return self.mark_answers(input).await;
+        }
+        let Input { name, bytes, .. } = input;
         let conventions = Conventions { has_header: self.header, ..self.problem.conventions() };
         let boards = Boards::new(bytes, given.as_ref().map(Problem::n), &conventions)
             .map_err(|error| Failure::BadInput(format!("{name}: {error}")))?;
@@ -114,6 +131,32 @@ impl Check {
     }
 }
 
+impl Check {
+    async fn mark_answers(&self, Input { name, bytes, is_pipe }: Input) -> Result<(), Failure> {
+        let columns = Columns { has_answers: true, ..self.columns.columns() };
+        let reader = batch::Reader::new(bytes, is_pipe, columns, self.problem.conventions())
+            .map_err(|error| Failure::BadInput(format!("{name}: {error}")))?;
+        let mark = async |channel| match answers::mark(channel, reader, is_pipe).await? {
+            false if !self.answers => Err(Failure::REPORTED_WRONG),
+            _ => Ok(()),
+        };
+        self.target.call_to_read(mark).await
+    }
+}
+
+/// Whether `generate` wrote it, so that each board has a problem of its own.
+fn is_of_puzzles(input: &mut Input) -> bool {
+    let (mut start, mut rest) =
+        (Vec::new(), BufReader::new(std::mem::replace(&mut input.bytes, Box::new(io::empty()))));
+    // The reader that comes next meets the same error.
+    let _ = rest.by_ref().take(1 << 16).read_until(b'\n', &mut start);
+    let line = String::from_utf8_lossy(&start).replace('\0', "");
+    input.bytes = Box::new(Cursor::new(start).chain(rest));
+    PUZZLE_FIELDS
+        .iter()
+        .all(|&field| line.split(|it: char| !it.is_ascii_alphabetic()).any(|word| word == field))
+}
+
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {
@@ -136,7 +179,7 @@ fn judge_each(
                 let (number, line) = (report.next_board(), board.line.map(|line| line as u64));
                 match problem.map_or_else(
                     || Err("it has no size".to_owned()),
-                    |it| judge::columns(board, it),
+                    |it| board.columns_if_solving(it),
                 ) {
                     Ok(columns) => sorter.add(Listed { key: key(&columns), number, line })?,
                     Err(reason) => report.invalid(number, line, reason)?,

@@ -7,10 +7,10 @@ use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Streaming};
 
 use super::call::{Replies, Reply};
-use super::{Service, advice, reading, request, response};
+use super::{Service, advice, marking, puzzles, reading, request, response};
 use crate::engine::Engine;
 use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
-use crate::grpc::many::ManyCounts;
+use crate::grpc::many::{ManyChecks, ManyCounts};
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::*;
@@ -104,7 +104,8 @@ impl NQueensService for Service {
             id: index.to_string(),
             content: request::count(it),
         };
-        let items = stream::iter(many.requests()?.into_iter().enumerate().map(item));
+        let items =
+            stream::iter(many.whole("requests")?.requests.into_iter().enumerate().map(item));
         let groups = call.stream(self, |engine, answers| async move {
             engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
         });
@@ -231,6 +232,28 @@ impl NQueensService for Service {
             shards: estimated.shards,
             kernel: estimated.kernel.to_string(),
         }))
+    }
+
+    type GenerateStream = Replies<GenerateResponse>;
+
+    async fn generate(&self, request: Request<GenerateRequest>) -> Reply<Self::GenerateStream> {
+        let (call, request) = self.begin(request);
+        call.note_problem(request.n, &None);
+        let (caller, (recipe, size)) = (call.caller(), puzzles::recipe(request)?);
+        let clues = recipe.clues;
+        let batches = call.stream(self, |engine, batches| async move {
+            engine.puzzles.generate(&caller, recipe, size, &batches).await
+        });
+        Ok(Response::new(batches.map_ok(move |batch| puzzles::response(batch, clues)).boxed()))
+    }
+
+    async fn check(&self, request: Request<ManyChecks>) -> Reply<CheckResponse> {
+        let (call, many) = self.begin(request);
+        let (Engine { compute, limits, .. }, caller) = (&*self.engine, call.caller());
+        let (items, share) = (many.whole("items")?.items, compute.pool.share(&caller));
+        let _permit = limits.queue.take(caller.client)?;
+        let marks = call.in_time(limits.in_time(marking::mark_all(&share, items))).await?;
+        Ok(Response::new(CheckResponse { marks }))
     }
 
     async fn read_problems(

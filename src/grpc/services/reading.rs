@@ -38,7 +38,7 @@ fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsRe
     let renamed = renamed
         .collect::<Result<_, _>>()
         .map_err(|it| invalid("columns", format!("is wrong: {it}")))?;
-    let columns = Columns { renamed, kept: keep, is_remote: true };
+    let columns = Columns { renamed, kept: keep, is_remote: true, has_answers: false };
     let mut objects =
         Objects::new(columns, Conventions { base: Some(0), ..Conventions::default() });
     let refusal = |cause: String| Reason::InvalidField.because(cause);

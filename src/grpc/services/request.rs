@@ -89,7 +89,7 @@ fn diagonals(diagonals: &[proto::Diagonal]) -> Result<Vec<Diagonal>, Error> {
     diagonals.iter().enumerate().map(diagonal).collect()
 }
 
-fn known<T: TryFrom<i32>>(field: &str, value: i32) -> Result<T, Error> {
+pub fn known<T: TryFrom<i32>>(field: &str, value: i32) -> Result<T, Error> {
     value
         .try_into()
         .map_err(|_| invalid(field, format!("is {value}, which this server does not know")))

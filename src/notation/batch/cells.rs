@@ -5,10 +5,12 @@
 
 use std::io;
 
-use super::lines::{Line, Lines, MAX_LINE_BYTES};
+use super::lines::{Line, Lines};
 
 /// A quote that is still open after this many lines is a stray one.
 const MAX_LINES_IN_ROW: usize = 100;
+
+pub const UNPAIRED: &str = "the quotes in this row do not pair up";
 
 pub type Cells = Vec<Vec<u8>>;
 
@@ -84,7 +86,7 @@ pub fn split_row(
     let mut length = first.bytes.len();
     while splitter.state == State::Quoted
         && taken.len() < MAX_LINES_IN_ROW
-        && length < MAX_LINE_BYTES
+        && length < lines.max_bytes
         && let Some(line) = lines.next()?
     {
         splitter.feed(b"\n");
@@ -93,11 +95,42 @@ pub fn split_row(
         taken.push(line);
     }
     let cells =
-        splitter.finish().filter(|_| taken.is_empty() || length < MAX_LINE_BYTES).filter(wanted);
+        splitter.finish().filter(|_| taken.is_empty() || length < lines.max_bytes).filter(wanted);
     if cells.is_none() {
         lines.put_back(taken);
     }
     Ok(cells)
+}
+
+/// The same for a row with an answer, which may have any number of lines. None of them is ever taken for a
+/// row, however long the answer is, so a stray quote here spoils all up to the next.
+pub fn split_long_row(
+    first: &Line,
+    lines: &mut Lines,
+    delimiter: u8,
+) -> io::Result<Result<Cells, String>> {
+    let (mut splitter, mut length, mut last_line) =
+        (Splitter::new(delimiter), first.bytes.len(), first.number);
+    splitter.feed(&first.bytes);
+    while (splitter.state == State::Quoted || lines.is_within_long_line)
+        && let Some(piece) = lines.next_piece()?
+    {
+        if std::mem::replace(&mut last_line, piece.number) != piece.number {
+            splitter.feed(b"\n");
+        }
+        splitter.feed(&piece.bytes);
+        length += piece.bytes.len() + 1;
+        if length > lines.max_bytes {
+            (splitter.cells, splitter.cell) = Default::default();
+        }
+    }
+    Ok(match splitter.finish() {
+        None => Err(format!("{UNPAIRED}, up to line {last_line}")),
+        Some(_) if length > lines.max_bytes => {
+            Err(format!("a row may be at most {} MiB", lines.max_bytes >> 20))
+        }
+        Some(cells) => Ok(cells),
+    })
 }
 
 /// The cells of a row of a Markdown table, whose outer bars are optional.

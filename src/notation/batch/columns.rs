@@ -13,6 +13,10 @@ use crate::notation::shapes::Purpose;
 use crate::notation::tokens::Lexer;
 use crate::notation::vocabulary::{self, Axis, Field, plain};
 
+const ANSWER: &str = "answer";
+/// The columns that `generate` writes.
+pub const PUZZLE_FIELDS: [&str; 5] = ["n", "board", "solution", "difficulty", "key"];
+
 /// What the user says of the columns.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
@@ -20,21 +24,26 @@ pub struct Columns {
     pub kept: Vec<String>,
     /// Whether advice is for a caller of the API, who has no flags.
     pub is_remote: bool,
+    /// Whether each row has an answer to mark.
+    pub has_answers: bool,
 }
 
 /// A column of the user's, and the field to read it as.
 #[derive(Clone, Debug)]
 pub struct Renamed {
     theirs: String,
-    field: Field,
+    /// None for the answer, which states nothing of the problem.
+    field: Option<Field>,
 }
 
 impl Renamed {
     pub fn new(theirs: &str, ours: &str) -> Result<Self, String> {
         let names = "n, queens, blocked, excluded_diagonals, board, unique, queen_row, queen_column, \
-                     blocked_row and blocked_column";
-        let field =
-            Field::named(ours).ok_or_else(|| format!("{} is none of {names}", quoted(ours)))?;
+                     blocked_row, blocked_column and answer";
+        let field = Field::named(ours);
+        if field.is_none() && plain(ours) != ANSWER {
+            return Err(format!("{} is none of {names}", quoted(ours)));
+        }
         Ok(Self { theirs: theirs.to_owned(), field })
     }
 }
@@ -51,11 +60,31 @@ impl FromStr for Renamed {
 
 impl Columns {
     fn renaming(&self, name: &str) -> Option<Field> {
-        self.renamed.iter().find(|it| plain(&it.theirs) == plain(name)).map(|it| it.field)
+        self.renamed.iter().find(|it| plain(&it.theirs) == plain(name)).and_then(|it| it.field)
     }
 
     fn is_kept(&self, name: &str) -> bool {
-        self.kept.iter().any(|it| plain(it) == plain(name))
+        self.kept
+            .iter()
+            .map(String::as_str)
+            .chain(self.renamed_answer())
+            .any(|it| plain(it) == plain(name))
+    }
+
+    fn renamed_answer(&self) -> Option<&str> {
+        self.renamed.iter().find(|it| it.field.is_none()).map(|it| it.theirs.as_str())
+    }
+
+    /// The fields that each row gains.
+    pub(super) fn added(&self) -> &'static [&'static str] {
+        if self.has_answers { &["verdict", "reason"] } else { &["count", "cached", "error"] }
+    }
+
+    /// Which of `names` holds the answer. Puzzles that have nothing else are marked on their own solutions.
+    fn answer_among(&self, names: &[String]) -> Option<usize> {
+        let usual = if names == PUZZLE_FIELDS { "solution" } else { ANSWER };
+        let wanted = plain(self.renamed_answer().unwrap_or(usual));
+        names.iter().position(|name| self.has_answers && plain(name) == wanted)
     }
 
     pub(super) fn field(&self, name: &str) -> Option<Field> {
@@ -122,6 +151,8 @@ enum Role {
 pub struct Layout {
     pub names: Vec<String>,
     roles: Vec<Role>,
+    /// Where the answer to mark is.
+    pub answer: Option<usize>,
     /// Whether `unique` stands beside `total`, and so may hold counts even if all are 0 or 1.
     may_count_classes: bool,
 }
@@ -151,7 +182,7 @@ impl Layout {
         };
         let roles = names.iter().zip(fields).map(role).collect();
         let may_count_classes = names.iter().any(|name| name.trim().eq_ignore_ascii_case("total"));
-        Self { names, roles, may_count_classes }
+        Self { answer: columns.answer_among(&names), names, roles, may_count_classes }
     }
 
     pub fn own_names(&self) -> impl Iterator<Item = &String> {
@@ -182,7 +213,9 @@ impl Layout {
                 ));
             }
         }
-        self.check_names(columns, |_| true).map_err(|fault| fault.to_string())?;
+        self.check_answer(columns)
+            .and_then(|()| self.check_names(columns, |_| true))
+            .map_err(|fault| fault.to_string())?;
         match with(Field::Size).chain(with(Field::Board)).next() {
             Some(_) => Ok(()),
             None => Err(format!(
@@ -190,6 +223,16 @@ impl Layout {
                 columns.to_read(likely_size(&self.names), "n")
             )),
         }
+    }
+
+    pub fn check_answer(&self, columns: &Columns) -> Result<(), Fault> {
+        if columns.has_answers && self.answer.is_none() {
+            let name = columns.to_read(self.names.last().map_or("", String::as_str), ANSWER);
+            return Err(Fault::Unsettled(format!(
+                "no column is named answer; name it like {name}"
+            )));
+        }
+        Ok(())
     }
 
     /// Refuses the first suspect name that `matters`.

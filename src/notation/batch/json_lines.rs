@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::columns::{Columns, Fault, Layout, Question};
 use super::lines::Lines;
-use super::row::{Answer, Record, Row, output_names};
+use super::row::{Record, Row, output_names};
 use crate::notation::conventions::Conventions;
 
 /// The members of an object, in order and with any repeats.
@@ -42,11 +42,13 @@ pub struct Objects {
     conventions: Conventions,
     /// That of the latest object, which the next one probably shares.
     layout: Layout,
+    /// The name of the first object's answer. A later object without it has none.
+    answer: Option<String>,
 }
 
 impl Objects {
     pub fn new(columns: Columns, conventions: Conventions) -> Self {
-        Self { columns, conventions, layout: Layout::default() }
+        Self { columns, conventions, layout: Layout::default(), answer: None }
     }
 
     /// Refuses `names` as a table's header would be refused.
@@ -69,8 +71,30 @@ impl Objects {
         if !names.clone().eq(&self.layout.names) {
             self.layout = Layout::new(names.cloned().collect(), &self.columns);
         }
+        let answer = self.layout.answer.map(|at| &self.layout.names[at]);
+        match &self.answer {
+            None => {
+                self.layout.check_answer(&self.columns).map(|()| self.answer = answer.cloned())?
+            }
+            Some(first) if first == "solution" && answer.is_some_and(|it| it != first) => {
+                return Err(Fault::Unsettled(
+                    "the first row has no answer; give it an empty one".to_owned(),
+                ));
+            }
+            Some(_) => {}
+        }
         self.layout.check_names(&self.columns, |_| is_first)?;
         self.layout.question(|at| members[at].1.get(), true, &self.columns, &self.conventions)
+    }
+
+    /// A value that is no string is read as it is written.
+    fn answer_in(&self, Members(members): &Members) -> String {
+        let Some(name) = &self.answer else { return String::new() };
+        let value = members
+            .iter()
+            .find(|member| member.0.eq_ignore_ascii_case(name))
+            .map_or("", |it| it.1.get());
+        serde_json::from_str(value).unwrap_or_else(|_| value.to_owned())
     }
 
     pub(super) fn next_row(
@@ -83,15 +107,25 @@ impl Objects {
             if text.starts_with(b"//") || text.starts_with(b"#") {
                 continue;
             }
-            let (question, members) = match line.check_length().and_then(|()| members(&line.bytes))
-            {
-                Ok(members) => (self.ask(&members, is_first), kept(&members)),
-                Err(cause) => (
-                    Err(Fault::Broken(cause)),
-                    format!("\"input\":{},", json!(String::from_utf8_lossy(text))),
-                ),
-            };
-            return Ok(Some(Row { line: line.number, question, record: Record::Members(members) }));
+            let (question, answer, members) =
+                match line.check_length().and_then(|()| members(&line.bytes)) {
+                    Ok(members) => (
+                        self.ask(&members, is_first),
+                        self.answer_in(&members),
+                        kept(&members, self.columns.added()),
+                    ),
+                    Err(cause) => (
+                        Err(Fault::Broken(cause)),
+                        String::new(),
+                        format!("\"input\":{},", json!(String::from_utf8_lossy(text))),
+                    ),
+                };
+            return Ok(Some(Row {
+                line: line.number,
+                question,
+                answer,
+                record: Record::Members(members),
+            }));
         }
         Ok(None)
     }
@@ -106,18 +140,24 @@ fn members(bytes: &[u8]) -> Result<Members<'_>, String> {
     })
 }
 
-fn kept(Members(members): &Members) -> String {
-    let names = output_names(&members.iter().map(|(key, _)| key.as_bytes()).collect::<Vec<_>>());
+fn kept(Members(members): &Members, added: &[&str]) -> String {
+    let names =
+        output_names(&members.iter().map(|(key, _)| key.as_bytes()).collect::<Vec<_>>(), added);
     let member = |(name, (_, value)): (Option<Vec<u8>>, &(_, &RawValue))| {
         Some(format!("{}:{value},", Value::from(String::from_utf8_lossy(&name?))))
     };
     names.into_iter().zip(members).filter_map(member).collect()
 }
 
-pub fn write(out: &mut impl Write, members: &str, answer: Result<&Answer, &str>) -> io::Result<()> {
-    let [count, cached, error] = match answer {
-        Ok(Answer { count, cached }) => [json!(count), json!(cached), Value::Null],
-        Err(error) => [Value::Null, Value::Null, json!(error)],
-    };
-    writeln!(out, r#"{{{members}"count":{count},"cached":{cached},"error":{error}}}"#)
+pub fn write(
+    out: &mut impl Write,
+    members: &str,
+    names: &[&str],
+    values: &[Value],
+) -> io::Result<()> {
+    write!(out, "{{{members}")?;
+    for (left, (name, value)) in (0..names.len()).rev().zip(names.iter().zip(values)) {
+        write!(out, "\"{name}\":{value}{}", if left > 0 { "," } else { "}\n" })?;
+    }
+    Ok(())
 }

@@ -3,12 +3,9 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 
-/// Holds every square of the largest board that can be counted, several times over.
-pub const MAX_LINE_BYTES: usize = 1 << 20;
-
 pub struct Line {
     pub number: usize,
-    /// Without the line's end, and at most `MAX_LINE_BYTES`.
+    /// Without the line's end, and within the limit.
     pub bytes: Vec<u8>,
     is_cut_short: bool,
 }
@@ -16,7 +13,7 @@ pub struct Line {
 impl Line {
     pub fn check_length(&self) -> Result<(), String> {
         match self.is_cut_short {
-            true => Err(format!("a line may be at most {} MiB", MAX_LINE_BYTES >> 20)),
+            true => Err(format!("a line may be at most {} MiB", self.bytes.len() >> 20)),
             false => Ok(()),
         }
     }
@@ -35,11 +32,12 @@ pub struct Lines {
     /// Looking ahead for the LF of a CRLF would stall on a pipe, so it is skipped when it comes.
     follows_carriage_return: bool,
     /// A line that is too long is reported before its end is sought, since it may have none.
-    is_within_long_line: bool,
+    pub is_within_long_line: bool,
+    pub max_bytes: usize,
 }
 
 impl Lines {
-    pub fn new(input: Box<dyn Read + Send>) -> Self {
+    pub fn new(input: Box<dyn Read + Send>, max_bytes: usize) -> Self {
         let input = BufReader::with_capacity(1 << 16, input);
         Self {
             input,
@@ -47,6 +45,7 @@ impl Lines {
             count: 0,
             follows_carriage_return: false,
             is_within_long_line: false,
+            max_bytes,
         }
     }
 
@@ -90,6 +89,11 @@ impl Lines {
         self.read()
     }
 
+    /// More of a line that is too long, or else the next line.
+    pub fn next_piece(&mut self) -> io::Result<Option<Line>> {
+        if self.is_within_long_line { self.read() } else { self.next() }
+    }
+
     /// Reads to the end of the line, or as far as a line may go.
     fn read(&mut self) -> io::Result<Option<Line>> {
         self.is_within_long_line = false;
@@ -105,14 +109,16 @@ impl Lines {
                 return Ok((!line.bytes.is_empty()).then_some(line));
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
-            let length = end.unwrap_or(buffer.len());
-            let room = MAX_LINE_BYTES - line.bytes.len();
+            let (length, room) = (end.unwrap_or(buffer.len()), self.max_bytes - line.bytes.len());
             line.bytes.extend_from_slice(&buffer[..length.min(room)]);
-            line.is_cut_short |= length > room;
+            if length > room {
+                (line.is_cut_short, self.is_within_long_line) = (true, true);
+                self.input.consume(room);
+                return Ok(Some(line));
+            }
             self.follows_carriage_return = buffer.get(length) == Some(&b'\r');
             self.input.consume(length + usize::from(end.is_some()));
-            if end.is_some() || line.is_cut_short {
-                self.is_within_long_line = end.is_none();
+            if end.is_some() {
                 return Ok(Some(line));
             }
         }

@@ -14,14 +14,20 @@ mod tests;
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 
-pub use self::columns::{Columns, Fault, Renamed};
+use serde_json::Value;
+
+pub use self::columns::{Columns, Fault, PUZZLE_FIELDS, Renamed};
 pub use self::json_lines::Objects;
 use self::lines::{Line, Lines};
-pub use self::row::{Answer, Record, Row};
+pub use self::row::{Record, Row};
 use super::conventions::Conventions;
 use super::encoding;
 use super::error::{ParseError, quoted};
 
+/// Holds every square of the largest board that can be counted, several times over.
+const MAX_ROW_BYTES: usize = 1 << 20;
+/// Holds the longest answer, even if JSON escapes each of its bytes.
+const MAX_ROW_BYTES_WITH_ANSWER: usize = 8 << 20;
 /// The header or first record must come within this many lines that are not blank.
 const MAX_PREAMBLE_LINES: usize = 100;
 /// A column that shows itself to be unsettled within this many rows stops the batch.
@@ -37,6 +43,7 @@ pub struct Reader {
     lines: Lines,
     format: Format,
     first_rows: VecDeque<Row>,
+    added: &'static [&'static str],
 }
 
 impl Reader {
@@ -49,10 +56,11 @@ impl Reader {
         conventions: Conventions,
     ) -> Result<Self, ParseError> {
         let decoded = encoding::decode(input)?;
-        let mut lines = Lines::new(decoded.bytes);
+        let max_bytes = if columns.has_answers { MAX_ROW_BYTES_WITH_ANSWER } else { MAX_ROW_BYTES };
+        let (mut lines, added) = (Lines::new(decoded.bytes, max_bytes), columns.added());
         let format = recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions)?;
         let needs_rows = !matches!(&format, Format::Table(table) if !table.layout.needs_rows());
-        let mut reader = Self { lines, format, first_rows: VecDeque::new() };
+        let mut reader = Self { lines, format, first_rows: VecDeque::new(), added };
         while needs_rows
             && reader.first_rows.len() < FIRST_ROWS
             && (!is_pipe || reader.first_rows.is_empty() || reader.lines.has_arrived())
@@ -73,11 +81,18 @@ impl Reader {
         }
     }
 
+    /// Whether the next row can be had without waiting for a pipe.
+    pub fn has_arrived(&self) -> bool {
+        !self.first_rows.is_empty() || self.lines.has_arrived()
+    }
+
     /// A writer of this reader's format. It starts with the header, if there is one.
     pub fn writer<W: Write>(&self, out: W) -> io::Result<Writer<W>> {
         Ok(Writer(match &self.format {
-            Format::Table(table) => Sink::Table(Box::new(table_writer::Writer::new(table, out)?)),
-            Format::JsonLines(_) => Sink::JsonLines(io::BufWriter::new(out)),
+            Format::Table(table) => {
+                Sink::Table(Box::new(table_writer::Writer::new(table, self.added, out)?))
+            }
+            Format::JsonLines(_) => Sink::JsonLines(io::BufWriter::new(out), self.added),
         }))
     }
 }
@@ -155,16 +170,17 @@ pub struct Writer<W: Write>(Sink<W>);
 
 enum Sink<W: Write> {
     Table(Box<table_writer::Writer<W>>),
-    JsonLines(io::BufWriter<W>),
+    JsonLines(io::BufWriter<W>, &'static [&'static str]),
 }
 
 impl<W: Write> Writer<W> {
-    /// `record` comes from the reader that made this writer.
-    pub fn write(&mut self, record: &Record, answer: Result<&Answer, &str>) -> io::Result<()> {
+    /// `record` comes from the reader that made this writer. `added` are a count, whether it was
+    /// cached and an error, or for an answer its verdict and the reason.
+    pub fn write(&mut self, record: &Record, added: &[Value]) -> io::Result<()> {
         match (&mut self.0, record) {
-            (Sink::Table(table), Record::Cells(cells)) => table.write(cells, answer),
-            (Sink::JsonLines(out), Record::Members(members)) => {
-                json_lines::write(out, members, answer)
+            (Sink::Table(table), Record::Cells(cells)) => table.write(cells, added),
+            (Sink::JsonLines(out, names), Record::Members(members)) => {
+                json_lines::write(out, members, names, added)
             }
             _ => unreachable!("a reader's rows are all of its own format"),
         }
@@ -173,7 +189,7 @@ impl<W: Write> Writer<W> {
     pub fn flush(&mut self) -> io::Result<()> {
         match &mut self.0 {
             Sink::Table(table) => table.flush(),
-            Sink::JsonLines(out) => out.flush(),
+            Sink::JsonLines(out, _) => out.flush(),
         }
     }
 }

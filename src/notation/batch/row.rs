@@ -2,19 +2,12 @@
 
 use super::columns::{Fault, Question};
 
-/// The fields that a row gains.
-pub const ANSWER_FIELDS: [&str; 3] = ["count", "cached", "error"];
-
-/// A row's count, in decimal digits, and whether the cache had it.
-pub struct Answer {
-    pub count: String,
-    pub cached: bool,
-}
-
 pub struct Row {
     /// The line on which the row starts, from 1.
     pub line: usize,
     pub question: Result<Question, Fault>,
+    /// Empty unless answers are being marked.
+    pub answer: String,
     pub record: Record,
 }
 
@@ -27,12 +20,12 @@ pub enum Record {
 
 /// The name under which each of a row's fields is written back, or None to leave it out.
 ///
-/// With all of `ANSWER_FIELDS` the row is an earlier run's output, and they are replaced. With only
+/// With all the `added` fields the row is an earlier run's output, and they are replaced. With only
 /// some, they are the user's own, and are kept under a name such as `input_count`.
-pub fn output_names(names: &[&[u8]]) -> Vec<Option<Vec<u8>>> {
+pub fn output_names(names: &[&[u8]], added: &[&str]) -> Vec<Option<Vec<u8>>> {
     let is = |name: &[u8], field: &str| name.trim_ascii().eq_ignore_ascii_case(field.as_bytes());
-    let is_output = ANSWER_FIELDS.iter().all(|field| names.iter().any(|name| is(name, field)));
-    let output_name = |&name: &&[u8]| match ANSWER_FIELDS.iter().any(|field| is(name, field)) {
+    let is_output = added.iter().all(|field| names.iter().any(|name| is(name, field)));
+    let output_name = |&name: &&[u8]| match added.iter().any(|field| is(name, field)) {
         true if is_output => None,
         true => Some([b"input_", name.trim_ascii()].concat()),
         false => Some(name.to_vec()),

@@ -73,7 +73,8 @@ impl Table {
             }
             let layout = Layout::new(names.iter().map(|name| text(name)).collect(), columns);
             layout.check(columns).on_line(line.number)?;
-            let output_names = output_names(&Vec::from_iter(names.iter().map(Vec::as_slice)));
+            let output_names =
+                output_names(&Vec::from_iter(names.iter().map(Vec::as_slice)), columns.added());
             let (columns, conventions) = (columns.clone(), conventions.clone());
             return Ok(Some(Self {
                 delimiter,
@@ -92,22 +93,34 @@ impl Table {
         while let Some(line) = lines.next_filled()? {
             let cells = match self.rule {
                 Some(_) if self.is_caption(&line) => continue,
-                Some(_) => Some(cells::split_markdown(&line.bytes)),
-                None => cells::split_row(&line, lines, self.delimiter, |_| true)?,
+                Some(_) => Ok(cells::split_markdown(&line.bytes)),
+                None if self.columns.has_answers => {
+                    cells::split_long_row(&line, lines, self.delimiter)?
+                }
+                None => cells::split_row(&line, lines, self.delimiter, |_| true)?
+                    .ok_or_else(|| cells::UNPAIRED.to_owned()),
             };
             let (question, cells) = match cells {
-                Some(cells) if cells.iter().all(|cell| is_blank(cell)) => continue,
-                Some(cells) => (self.question(&cells), cells),
-                None => {
+                Ok(cells) if cells.iter().all(|cell| is_blank(cell)) => continue,
+                Ok(cells) => (self.question(&cells), cells),
+                Err(cause) => {
                     let cells = line.bytes.split(|&byte| byte == self.delimiter).map(Vec::from);
-                    (
-                        Err(Fault::Broken("the quotes in this row do not pair up".to_owned())),
-                        cells.collect(),
-                    )
+                    (Err(Fault::Broken(cause)), cells.collect())
                 }
             };
             let question = line.check_length().map_err(Fault::Broken).and(question);
-            return Ok(Some(Row { line: line.number, question, record: Record::Cells(cells) }));
+            let answer = self
+                .layout
+                .answer
+                .and_then(|at| cells.get(at))
+                .map(|cell| text(cell))
+                .unwrap_or_default();
+            return Ok(Some(Row {
+                line: line.number,
+                question,
+                answer,
+                record: Record::Cells(cells),
+            }));
         }
         Ok(None)
     }

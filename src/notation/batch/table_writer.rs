@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use serde_json::Value;
+
 use super::cells::{Cells, is_blank};
-use super::row::{ANSWER_FIELDS, Answer};
 use super::table::Table;
 
 pub struct Writer<W: Write> {
@@ -14,7 +15,7 @@ pub struct Writer<W: Write> {
 }
 
 impl<W: Write> Writer<W> {
-    pub fn new(table: &Table, mut out: W) -> io::Result<Self> {
+    pub fn new(table: &Table, added: &[&str], mut out: W) -> io::Result<Self> {
         // Without the mark, Excel would read UTF-8 as its old code page.
         if table.has_byte_order_mark {
             out.write_all("\u{feff}".as_bytes())?;
@@ -29,29 +30,25 @@ impl<W: Write> Writer<W> {
         let is_kept = table.output_names.iter().map(Option::is_some).collect();
         let mut writer = Self { csv, is_kept, is_markdown: table.rule.is_some() };
         let names = table.output_names.iter().flatten().map(Vec::as_slice);
-        writer.write_cells(names.chain(ANSWER_FIELDS.map(str::as_bytes)))?;
+        writer.write_cells(names.chain(added.iter().map(|name| name.as_bytes())))?;
         if let Some(rule) = &table.rule {
-            writer.write_row(rule, ["---"; 3])?;
+            writer.write(rule, &vec!["---".into(); added.len()])?;
         }
         Ok(writer)
     }
 
-    pub fn write(&mut self, cells: &Cells, answer: Result<&Answer, &str>) -> io::Result<()> {
-        match answer {
-            Ok(Answer { count, cached }) => {
-                self.write_row(cells, [count, if *cached { "true" } else { "false" }, ""])
-            }
-            Err(error) => self.write_row(cells, ["", "", error]),
-        }
-    }
-
-    fn write_row(&mut self, cells: &Cells, added: [&str; 3]) -> io::Result<()> {
+    pub fn write(&mut self, cells: &Cells, added: &[Value]) -> io::Result<()> {
+        let added = Vec::from_iter(added.iter().map(|value| match value {
+            Value::String(text) => Cow::from(text),
+            Value::Null => Cow::default(),
+            other => other.to_string().into(),
+        }));
         let padded = cells.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
         let own: Vec<_> = padded.zip(&self.is_kept).filter(|cell| *cell.1).map(|c| c.0).collect();
         // Cells past the header go last, where they shift no column and are not lost.
         let surplus = cells.iter().skip(self.is_kept.len()).map(Vec::as_slice);
         let surplus = surplus.filter(|cell| !is_blank(cell));
-        self.write_cells(own.into_iter().chain(added.map(str::as_bytes)).chain(surplus))
+        self.write_cells(own.into_iter().chain(added.iter().map(|it| it.as_bytes())).chain(surplus))
     }
 
     fn write_cells<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {

@@ -1,7 +1,7 @@
 use std::io::Cursor;
 
 use super::columns::Question;
-use super::{Answer, Columns, Reader};
+use super::{Columns, Reader};
 use crate::board::{Diagonal, Square};
 use crate::notation::{Conventions, ParseError};
 
@@ -39,9 +39,11 @@ fn written_back(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut out = Vec::new();
     let mut writer = reader.writer(&mut out).unwrap();
     for row in reader.map(Result::unwrap) {
-        let answer =
-            row.question.map(|q| Answer { count: q.problem.n().to_string(), cached: false });
-        writer.write(&row.record, answer.as_ref().map_err(|_| "bad")).unwrap();
+        let added = match row.question {
+            Ok(question) => [question.problem.n().to_string().into(), false.into(), ().into()],
+            Err(_) => [().into(), ().into(), "bad".into()],
+        };
+        writer.write(&row.record, &added).unwrap();
     }
     writer.flush().unwrap();
     drop(writer);

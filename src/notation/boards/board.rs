@@ -1,6 +1,9 @@
 //! What a file of boards is read as.
 
 use crate::board::Square;
+use crate::notation::conventions::Base;
+use crate::notation::place::Numbering;
+use crate::notation::shapes::List;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
@@ -10,6 +13,14 @@ pub struct Board {
     pub n: u32,
     /// All on the board.
     pub queens: Result<Vec<Square>, String>,
+}
+
+impl Board {
+    /// They count from 0.
+    pub fn of_columns(columns: Vec<i64>) -> Self {
+        let list = List::new(columns, Numbering::Format(0));
+        Self { line: None, n: list.length as u32, queens: list.queens(Base::Format(0)) }
+    }
 }
 
 pub enum Entry {

@@ -1,7 +1,9 @@
 //! Reads a file of boards one at a time, in bounded memory. A board that is broken is a board like
 //! any other, with the cause in place of its queens.
 
+mod answer;
 mod board;
+mod judge;
 mod npy;
 #[cfg(test)]
 mod tests;
@@ -9,7 +11,8 @@ mod text;
 
 use std::io::{BufReader, Cursor, Read};
 
-pub use self::board::{Board, Entry, size_fault};
+pub use self::answer::{MAX_ANSWER_BYTES, board_in};
+pub use self::board::{Board, Entry};
 use super::conventions::Conventions;
 use super::encoding;
 use super::error::ParseError;

@@ -43,6 +43,13 @@ impl Assembler {
         }
     }
 
+    /// For free text that may hold a board of `n`.
+    pub fn for_answer(n: usize) -> Self {
+        let mut assembler = Self::new(Purpose::Answer, &Conventions::default());
+        assembler.scanner.size = Some(n).filter(|&n| n > 3);
+        assembler
+    }
+
     /// Returns whether `span` holds a shape.
     pub fn read(&mut self, span: &Span) -> bool {
         if let Some(table) = Table::of_header(span) {
@@ -74,7 +81,10 @@ impl Assembler {
             self.joiner.push(line, part);
         });
         if !has_parts && span.has(Kind::Word) {
-            self.joiner.grids.pass_prose(&mut self.joiner.ready);
+            match self.joiner.purpose {
+                Purpose::Answer => self.joiner.end(),
+                _ => self.joiner.grids.pass_prose(&mut self.joiner.ready),
+            }
         }
         is_found
     }

@@ -85,9 +85,11 @@ impl DrawnRow {
                 Some(Content::Open) => open = symbol,
                 // Two queens in a row clash already, so the rest need no memory.
                 Some(Content::Marked(mark))
-                    if purpose == Purpose::Check
+                    if purpose != Purpose::Problem
                         && (mark == Mark::Blocked || marks.len() > start + 1) => {}
                 Some(Content::Marked(mark)) => marks.push((column as u32, mark)),
+                // People cross out the squares that they have ruled out.
+                None if purpose == Purpose::Answer && matches!(symbol, 'X' | 'x') => {}
                 None => stray = stray.or(Some((column + 1, symbol))),
             }
         }

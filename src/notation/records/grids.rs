@@ -199,7 +199,7 @@ impl Grids {
                 .filter(|&at| at > 0 && !follows_gap);
             let height = self.rows.len();
             self.emit(gap.unwrap_or(height), out);
-            if let (Purpose::Problem, false, Some((_, Record::Grid(grid)))) =
+            if let (Purpose::Problem | Purpose::Answer, false, Some((_, Record::Grid(grid)))) =
                 (self.purpose, follows_gap, out.back_mut())
             {
                 let cause = format!(

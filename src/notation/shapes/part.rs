@@ -14,6 +14,8 @@ pub const FROM_ZERO: &str = "there is a 0 here, but rows and columns count from 
 pub enum Purpose {
     Problem,
     Check,
+    /// Any shape may be the board, whatever the words around it say.
+    Answer,
 }
 
 pub enum Part<'a> {

@@ -196,3 +196,29 @@ pub fn several<'a>(
         || height > 3 && is_square && count(&|row| may_be_drawn(row, width(row))) == height;
     (is_known && (is_square || (is_listed && height > 1)) || is_foreign()).then_some(rows)
 }
+
+/// Takes the squares that start `rest`. They give the rows of a board of `n` if they are all of it, or one
+/// row if they are that and `is_first` in their line.
+pub fn take_among_words(rest: &mut Span, n: usize, is_first: bool) -> Option<Vec<String>> {
+    let is_drawn = |item: &Item| match item.kind() {
+        Kind::Word => {
+            item.text().contains('/') && item.text().chars().all(|it| "/.Q_*#-".contains(it))
+        }
+        kind => kind == Kind::Cells || kind == Kind::Decoration && item.text() == "/",
+    };
+    // One square, as in `Q(1, 2)`, may start another shape.
+    rest.first().filter(|it| {
+        is_drawn(it) && (it.text().len() > 1 || rest.clone().nth(1).as_ref().is_some_and(is_drawn))
+    })?;
+    let run = rest.take_before(|it| !is_drawn(it));
+    let mut cells = Vec::from_iter(
+        run.whole_text().chars().filter(|&it| is_visible(it) && !"/,;|\"'".contains(it)),
+    );
+    // A full stop after a board, or the start of a comment after a row.
+    let (squares, stop) = if cells.len() >= n * n { (n * n, '.') } else { (n, '#') };
+    if cells.len() == squares + 1 && cells[squares] == stop {
+        cells.pop();
+    }
+    let are_rows = cells.len() == squares && (squares > n || is_first);
+    Some(if are_rows { cells.chunks(n).map(String::from_iter).collect() } else { Vec::new() })
+}

@@ -22,6 +22,8 @@ pub struct Scanner {
     purpose: Purpose,
     symbols: Symbols,
     cells: String,
+    /// If it is known, rows are also found among words.
+    pub size: Option<usize>,
 }
 
 /// What stands before a span, or around it.
@@ -53,7 +55,7 @@ impl Context {
 /// Each method that reads returns whether it found a shape.
 impl Scanner {
     pub fn new(purpose: Purpose, symbols: &Symbols) -> Self {
-        Self { purpose, symbols: symbols.clone(), cells: String::new() }
+        Self { purpose, symbols: symbols.clone(), cells: String::new(), size: None }
     }
 
     pub fn read(&mut self, span: &Span, sink: &mut Sink) -> bool {
@@ -80,6 +82,9 @@ impl Scanner {
 
     /// Reads a line, or what a bracket holds, and accounts for what is left of it.
     fn line(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
+        if self.purpose == Purpose::Answer {
+            return self.shapes(span, context, sink);
+        }
         let has_words = span.has(Kind::Word);
         let mut least_n = has_words.then(|| prose::rule(span)).flatten();
         let is_found = if least_n.is_some() || (has_words && prose::has_ban(span)) {
@@ -131,7 +136,7 @@ impl Scanner {
         let number = body.exactly().filter(|[it]| it.kind() == Kind::Number);
         // After `Solution 1:`, a long number may be a board such as `2413`.
         let may_be_board = |number: Item| {
-            self.purpose == Purpose::Check
+            self.purpose != Purpose::Problem
                 && number.text().len() > 3
                 && label
                     .first()
@@ -163,6 +168,9 @@ impl Scanner {
         let Some(row) = row::read(span, false, &self.symbols, &mut self.cells) else {
             return false;
         };
+        if self.size.is_some_and(|n| row.width.abs_diff(n * n) < 2) && span.has(Kind::Cells) {
+            return false;
+        }
         let doubt = row.doubt;
         if is_labelled && (matches!(doubt, Some(Doubt::Numbers | Doubt::Foreign)) || row.width < 3)
         {
@@ -210,6 +218,10 @@ impl Scanner {
             } else if self.is_position(item, was_first, context) {
                 sink(line, Part::Fen(item.text()));
                 skip_position(&mut rest);
+            } else if let Some(rows) =
+                self.size.and_then(|n| row::take_among_words(&mut rest, n, was_first))
+            {
+                self.rows(&Vec::from_iter(rows.iter().map(|row| (line, &row[..]))), sink);
             } else if item.kind() == Kind::Cells
                 && context.bracket == Some(Bracket::Square)
                 && item.text().len() > 3
@@ -222,6 +234,12 @@ impl Scanner {
                 is_found |= self.group(item, is_alone, context, sink);
                 continue;
             } else {
+                if self.purpose == Purpose::Answer
+                    && !places.is_empty()
+                    && prose::wording(&item) == Wording::Other
+                {
+                    sink(span.line(), Part::Squares(std::mem::take(&mut places)));
+                }
                 let passed = context.pass(&mut rest);
                 // In a list of boards, a value that is no list is a broken one.
                 let is_among_lists =
@@ -258,7 +276,7 @@ impl Scanner {
     }
 
     fn list(&self, line: usize, mut list: List, context: Context, sink: &mut Sink) {
-        if context.wording != Wording::None {
+        if context.wording != Wording::None && self.purpose != Purpose::Answer {
             let is_doubtful = context.is_in_sentence && context.wording > Wording::Heading;
             if self.purpose == Purpose::Problem
                 && (is_doubtful || list.least_n() as usize > list.length)
@@ -277,7 +295,7 @@ impl Scanner {
         let Some(least_n) = places.iter().map(|place| place.least_n()).min() else { return false };
         let is_board = places.len() >= SQUARES_OF_A_BOARD;
         let are_queens = match (self.purpose, context.wording) {
-            (_, Wording::None) => true,
+            (_, Wording::None) | (Purpose::Answer, _) => true,
             (Purpose::Problem, wording) => is_board && wording == Wording::Heading,
             (Purpose::Check, wording) => is_board || wording == Wording::Placing,
         };

@@ -20,6 +20,8 @@ pub enum Source {
     Boards,
     /// A cell of a batch or the value of a flag, which has no comments.
     Value,
+    /// Free text, which has no comments either.
+    Answer,
 }
 
 /// A bracket or a quote that is still open.
@@ -173,7 +175,9 @@ impl Builder {
                 self.statement.text.push(' ');
                 return Ok(chunks::tag(rest).unwrap_or(1));
             }
-            '\\' if quote.is_some() => return Ok(self.read_escape(rest)),
+            '\\' if quote.is_some() || self.source == Source::Answer => {
+                return Ok(self.read_escape(rest));
+            }
             '"' | '\''
                 if quote.is_none() && (rest.starts_with("\"\"\"") || rest.starts_with("'''")) =>
             {
@@ -205,7 +209,10 @@ impl Builder {
                 self.open('(', None)?;
                 return Ok(numpy_type(rest));
             }
-            'i' if rest.starts_with("int(") && self.statement.text.trim_end().ends_with(';') => {
+            'i' if self.source != Source::Answer
+                && rest.starts_with("int(")
+                && self.statement.text.trim_end().ends_with(';') =>
+            {
                 self.skipped = Some(Skipped::Until { closer: ")", line: self.line });
             }
             _ => return Ok(self.read_chunk(rest, quote)),
@@ -225,11 +232,15 @@ impl Builder {
         self.open.iter().map(|open| open.symbol).rfind(|symbol| matches!(symbol, '"' | '\''))
     }
 
+    fn has_comments(&self) -> bool {
+        !matches!(self.source, Source::Value | Source::Answer)
+    }
+
     fn open_comment(&mut self, rest: &str) -> bool {
         let block = |closer| Skipped::Until { closer, line: self.line };
         let may_close = matches!(self.source, Source::Problem { last_block_end } if last_block_end >= self.line);
         let skipped = match rest.as_bytes() {
-            _ if self.source == Source::Value => return false,
+            _ if !self.has_comments() => return false,
             [b'#', ..] if chunks::is_hash_comment(rest, &self.symbols) => Skipped::RestOfLine,
             [first, ..] if self.symbols.is_named(char::from(*first)) => return false,
             // A language model puts its formulas between dollars.
@@ -260,7 +271,7 @@ impl Builder {
     }
 
     fn read_chunk(&mut self, rest: &str, quote: Option<char>) -> usize {
-        let has_comments = quote.is_none() && self.source != Source::Value;
+        let has_comments = quote.is_none() && self.has_comments();
         let is_end = |&(at, symbol): &(usize, char)| match symbol {
             '.' | '0'..='9' | 'A'..='Z' | 'a'..='z' => false,
             _ if self.symbols.is_named(symbol) => false,
@@ -373,6 +384,9 @@ impl Builder {
     fn finish(&mut self) -> Result<Option<&Statement>, ParseError> {
         if let Some(Skipped::Until { closer, line }) = self.skipped {
             return Err(ParseError::at(line, format!("this comment has no closing {closer}")));
+        }
+        if self.source == Source::Answer {
+            self.give_up(0);
         }
         if let Some(open) = self.open.first() {
             return Err(ParseError::at(open.line, "this list is never closed"));

@@ -3,8 +3,10 @@
 
 mod chunks;
 mod lexer;
+mod plain;
 mod segments;
 mod statement;
 
 pub use lexer::{Lexer, Source};
+pub use plain::Plain;
 pub use statement::{Bracket, Item, Kind, Span};

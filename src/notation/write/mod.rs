@@ -9,3 +9,4 @@ mod svg;
 pub use boards::{BoardFormat, BoardWriter};
 pub use conflict::{describe_cause, describe_conflict, square_name};
 pub use heat_map::HeatMap;
+pub use svg::draw_puzzles;

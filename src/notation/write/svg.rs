@@ -52,20 +52,16 @@ pub fn labels(out: &mut impl Write, n: u32, side: u64) -> io::Result<()> {
 /// Draws `solutions` side by side, with the problem's own queens in blue.
 /// Without solutions it draws the problem alone.
 pub fn boards(out: &mut impl Write, problem: &Problem, solutions: &[Vec<u32>]) -> io::Result<()> {
-    let n = problem.n();
-    let count = solutions.len().max(1) as u64;
-    let across = (count - 1).isqrt() + 1;
-    let pitch = u64::from(n) * SIDE + 2 * MARGIN;
-    let title = format!("{n} queens, solutions shown: {}", solutions.len());
-    open(out, [across * pitch, count.div_ceil(across) * pitch], &title)?;
+    let (n, count) = (problem.n(), solutions.len().max(1));
+    let corners =
+        open_sheet(out, n, count, &format!("{n} queens, solutions shown: {}", solutions.len()))?;
     writeln!(out, "<defs>\n{DEFINITIONS}\n<g id=\"problem\">")?;
     setting(out, problem)?;
     writeln!(out, "</g>\n</defs>")?;
     let given = &problem.constraints().queens;
-    for index in 0..count {
-        let [x, y] = [index % across, index / across].map(|place| place * pitch + MARGIN);
+    for (index, [x, y]) in corners.enumerate() {
         writeln!(out, r##"<g transform="translate({x} {y})" fill="#111"><use href="#problem"/>"##)?;
-        for (row, &column) in (0..).zip(solutions.get(index as usize).into_iter().flatten()) {
+        for (row, &column) in (0..).zip(solutions.get(index).into_iter().flatten()) {
             let queen = Square::new(row, column);
             if given.binary_search(&queen).is_err() {
                 stamp(out, "queen", queen)?;
@@ -74,6 +70,32 @@ pub fn boards(out: &mut impl Write, problem: &Problem, solutions: &[Vec<u32>]) -
         writeln!(out, "</g>")?;
     }
     writeln!(out, "</svg>")
+}
+
+/// Draws problems of one size side by side.
+pub fn draw_puzzles(out: &mut impl Write, puzzles: &[Problem]) -> io::Result<()> {
+    let (n, count) = (puzzles.first().map_or(0, Problem::n), puzzles.len());
+    let corners = open_sheet(out, n, count.max(1), &format!("puzzles shown: {count}"))?;
+    writeln!(out, "<defs>\n{DEFINITIONS}\n</defs>")?;
+    for (puzzle, [x, y]) in puzzles.iter().zip(corners) {
+        writeln!(out, r#"<g transform="translate({x} {y})">"#)?;
+        setting(out, puzzle)?;
+        writeln!(out, "</g>")?;
+    }
+    writeln!(out, "</svg>")
+}
+
+/// Opens a picture with room for one or more boards, and gives the corner of each.
+fn open_sheet<W: Write>(
+    out: &mut W,
+    n: u32,
+    boards: usize,
+    title: &str,
+) -> io::Result<impl Iterator<Item = [u64; 2]> + use<W>> {
+    let (count, pitch) = (boards as u64, u64::from(n) * SIDE + 2 * MARGIN);
+    let across = (count - 1).isqrt() + 1;
+    open(out, [across * pitch, count.div_ceil(across) * pitch], title)?;
+    Ok((0..count).map(move |index| [index % across, index / across].map(|at| at * pitch + MARGIN)))
 }
 
 /// What all of a problem's solutions share: the squares, the labels and the constraints.

@@ -1,5 +1,7 @@
 //! Nothing is dropped in silence: seeded files, each with a line put in at a random place.
 
+mod answers;
+
 use std::io::Cursor;
 
 use rand_xoshiro::Xoshiro256PlusPlus;

@@ -1,0 +1,119 @@
+"""Answers to mark, in order. They go in groups, a few at a time."""
+
+import contextlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from nqueens._connection import Connection
+from nqueens._errors import Error, from_message, invalid
+from nqueens._reading import Reader, as_json, is_missing
+from nqueens.v1 import nqueens_pb2 as api
+
+_GROUP_SIZE, _GROUPS_AHEAD, _CALL_BYTES = 1000, 3, 4 << 20
+# One more character than the server takes, so that it is the one to refuse a longer answer.
+_MOST_SENT = (1 << 20) + 1
+_VERDICTS: dict[int, Literal["valid", "invalid", "no_answer"]] = {
+    api.VERDICT_VALID: "valid",
+    api.VERDICT_INVALID: "invalid",
+    api.VERDICT_NO_ANSWER: "no_answer",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """What an answer is worth. It is true if the answer is valid."""
+
+    verdict: Literal["valid", "invalid", "no_answer"] | None
+    """None if there is an `error`."""
+    reason: str | None
+    """Why it is not valid."""
+    error: Error | None = None
+
+    def __bool__(self) -> bool:
+        return self.verdict == "valid"
+
+
+def item(answer: object, **problem: Any) -> api.CheckItem:  # noqa: ANN401
+    """A flat list of integers is a board's columns from 0. Anything else is read as text."""
+    if isinstance(answer, bytes):
+        answer = answer.decode(errors="replace")
+    if isinstance(answer, np.ndarray):
+        answer = answer.tolist()
+    if is_missing(answer):
+        return api.CheckItem(**problem)
+    if not isinstance(answer, str):
+        # What is too odd to be a board or JSON has no answer in it.
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            if isinstance(answer, Sequence) and all(
+                isinstance(it, int | np.integer) for it in answer
+            ):
+                return api.CheckItem(**problem, board={"columns": answer})
+            return item(as_json(answer), **problem)
+        return api.CheckItem(**problem)
+    try:
+        return api.CheckItem(**problem, text=answer[:_MOST_SENT])
+    except ValueError:
+        return item(answer.encode(errors="replace"), **problem)
+
+
+def mark(connection: Connection, items: list[api.CheckItem]) -> list[Mark]:
+    if len(items) == 1 or sum(len(it.text) for it in items) <= _CALL_BYTES:
+        try:
+            request = api.CheckRequest(items=items)
+            return list(
+                map(
+                    _mark,
+                    connection.call(connection.queens.Check, request, api.CheckResponse).marks,
+                )
+            )
+        except Error as error:
+            if error.reason != "MESSAGE_TOO_LARGE":
+                raise
+            if len(items) == 1:
+                return [_failed(error)]
+    half = len(items) // 2
+    return mark(connection, items[:half]) + mark(connection, items[half:])
+
+
+def mark_in_order(
+    connection: Connection, reader: Reader, rows: Iterable[object], column: str
+) -> Iterator[Mark]:
+    """`column` holds each row's answer, and is not sent with its problem."""
+
+    def mark_group(read: list[api.CheckItem | Error]) -> list[Mark]:
+        marks = iter(mark(connection, [it for it in read if not isinstance(it, Error)]))
+        return [_failed(it) if isinstance(it, Error) else next(marks) for it in read]
+
+    def item_of(row: Any, problem: api.CountRequest | Error) -> api.CheckItem | Error:  # noqa: ANN401
+        if isinstance(problem, Error):
+            return problem
+        return item(row.get(column), n=problem.n, constraints=problem.constraints)
+
+    rows, groups = iter(rows), deque[Future[list[Mark]]]()
+    with ThreadPoolExecutor(_GROUPS_AHEAD) as threads:
+        while some := list(islice(rows, _GROUP_SIZE)):
+            if not groups and not any(isinstance(row, Mapping) and column in row for row in some):
+                raise invalid(
+                    f"no column is named {column}; name it like columns={{'reply': 'answer'}}"
+                )
+            groups.append(threads.submit(mark_group, list(map(item_of, some, reader.read(some)))))
+            if len(groups) == _GROUPS_AHEAD:
+                yield from groups.popleft().result()
+        for group in groups:
+            yield from group.result()
+
+
+def _mark(it: api.Mark) -> Mark:
+    if it.HasField("error"):
+        return _failed(from_message(it.error))
+    return Mark(_VERDICTS[it.verdict], it.reason or None)
+
+
+def _failed(error: Error) -> Mark:
+    return Mark(None, error.message, error)

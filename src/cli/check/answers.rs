@@ -1,0 +1,129 @@
+//! `nqueens check --answers`: a batch whose rows each have a problem and an answer to it.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use futures::{StreamExt, TryStreamExt};
+use serde_json::json;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+
+use crate::cli::connection::Channel;
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::output::note;
+use crate::grpc::proto::check_item::Answer;
+use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::grpc::proto::{CheckItem, CheckRequest, Verdict};
+use crate::notation::batch::{Reader, Record, Row};
+use crate::notation::boards::MAX_ANSWER_BYTES;
+
+const ROWS_IN_A_CALL: usize = 1000;
+const BYTES_IN_A_CALL: usize = 1 << 20;
+const CALLS_AT_ONCE: usize = 3;
+
+/// Consecutive rows, and an item for each that has no fault.
+#[derive(Default)]
+struct Group {
+    rows: Vec<(Record, Option<String>)>,
+    items: Vec<CheckItem>,
+    bytes: usize,
+}
+
+/// Writes the rows back with their marks, and gives whether all are valid.
+pub async fn mark(channel: Channel, reader: Reader, is_pipe: bool) -> Result<bool, Failure> {
+    let (mut writer, (sender, groups)) = (reader.writer(io::stdout())?, mpsc::channel(1));
+    std::thread::spawn(move || read_groups(reader, is_pipe, &sender));
+    let check = |group: io::Result<Group>| {
+        let mut client = NQueensServiceClient::new(channel.clone());
+        async move {
+            let Group { rows, items, .. } = group.map_err(Failure::other)?;
+            Ok::<_, Failure>((rows, client.check(CheckRequest { items }).await?.into_inner().marks))
+        }
+    };
+    let (mut marked, mut tally) =
+        (ReceiverStream::new(groups).map(check).buffered(CALLS_AT_ONCE), BTreeMap::new());
+    while let Some((rows, marks)) = marked.try_next().await? {
+        let mut marks = marks.into_iter();
+        for (record, fault) in rows {
+            let (verdict, reason) = match fault {
+                Some(fault) => (Verdict::Unspecified, fault),
+                None => {
+                    let mark = marks.next().ok_or_else(|| malformed("it has too few marks"))?;
+                    (mark.verdict(), mark.error.map_or(mark.reason, |error| error.message))
+                }
+            };
+            *tally.entry(verdict).or_insert(0u64) += 1;
+            writer.write(
+                &record,
+                &[json!(name_of(verdict)), json!(Some(reason).filter(|it| !it.is_empty()))],
+            )?;
+        }
+        writer.flush()?;
+    }
+    writer.flush()?;
+    let [valid, invalid, missing, errors] =
+        [Verdict::Valid, Verdict::Invalid, Verdict::NoAnswer, Verdict::Unspecified]
+            .map(|verdict| tally.get(&verdict).copied().unwrap_or(0));
+    note(format!("{valid} valid, {invalid} invalid, {missing} with no answer, {errors} errors"));
+    if errors > 0 { Err(Failure::REPORTED_BAD_INPUT) } else { Ok(invalid + missing == 0) }
+}
+
+fn name_of(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Unspecified => None,
+        Verdict::Valid => Some("valid"),
+        Verdict::Invalid => Some("invalid"),
+        Verdict::NoAnswer => Some("no_answer"),
+    }
+}
+
+/// Stops early if the receiver has gone.
+fn read_groups(
+    mut reader: Reader,
+    is_pipe: bool,
+    groups: &mpsc::Sender<io::Result<Group>>,
+) -> Option<()> {
+    let mut group = Group::default();
+    while let Some(row) = reader.next() {
+        match row {
+            Ok(row) => group.add(row),
+            Err(error) => {
+                return [Ok(group), Err(error)]
+                    .into_iter()
+                    .try_for_each(|it| groups.blocking_send(it).ok());
+            }
+        }
+        // The writer of a pipe may be waiting for these marks.
+        if group.rows.len() == ROWS_IN_A_CALL
+            || group.bytes > BYTES_IN_A_CALL
+            || is_pipe && !reader.has_arrived()
+        {
+            groups.blocking_send(Ok(std::mem::take(&mut group))).ok()?;
+        }
+    }
+    groups.blocking_send(Ok(group)).ok()
+}
+
+impl Group {
+    fn add(&mut self, Row { question, answer, record, .. }: Row) {
+        self.bytes += answer.len();
+        let fault = match question {
+            Err(fault) => Some(fault.to_string()),
+            Ok(_) if answer.len() > MAX_ANSWER_BYTES => {
+                Some("an answer may be at most 1 MiB".to_owned())
+            }
+            Ok(question) => {
+                let (n, constraints) =
+                    (question.problem.n() as i32, question.problem.constraints());
+                self.bytes += 10 * (constraints.queens.len() + constraints.blocked.len());
+                self.items.push(CheckItem {
+                    n: Some(n),
+                    constraints: Some(constraints.into()),
+                    answer: Some(Answer::Text(answer)),
+                });
+                None
+            }
+        };
+        self.rows.push((record, fault));
+    }
+}

@@ -1,0 +1,176 @@
+//! Answers in free text: seeded boards in every shape, among prose and earlier attempts.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::SeedableRng;
+
+use super::{Random, shapes};
+use crate::board::{Constraints, Matrix, Problem, Square};
+use crate::notation::boards::board_in;
+use crate::notation::square_name;
+use crate::solver::{Tally, oracle};
+
+const PROSE: [&str; 16] = [
+    "Let's think step by step. We can't put a queen on (0, 0), so it's either b2 or c3.",
+    "### Step 2: check the diagonals",
+    "Rows 1, 2, 3 and 4 each need one queen (that's 100% certain, isn't it?",
+    "Every column is in [0, n), and /* this */ or // that is no comment.",
+    "Blocked squares and excluded diagonals must be avoided: no queen in a corner.",
+    "I hope that this helps! :)",
+    "Row 2: _ Q _ _ is one try, but it's attacked.",
+    "The sums are [3, 19, 25, 14, 40, 22, 17, 31] and the differences are -1, -2, 2, 1, -3, 3, -4, 4.",
+    "Columns used: {0, 1, 2, 3, 4, 5, 6, 7}, so all are \"distinct.",
+    "We need $|r_i - r_j| \\neq |c_i - c_j|$ for all \\(i < j\\), e.g. \\frac{1}{2}.",
+    "**Verification:** no two queens attack each other ✓",
+    "def solve(n): return [c for c in range(n)",
+    "---",
+    "Wait, that is wrong. Let me try again.",
+    "[[[[[[[[[[[[[[[[[[[[ \0 ]",
+    "It took 0.25 s and 1,234 nodes on 25/12/2024.",
+];
+
+/// `B` is the board. The first few need it to be on one line.
+const WRAPS: [&str; 14] = [
+    "I think that the answer is B, as no two queens attack.",
+    "### Final answer: B",
+    "The board that avoids the blocked squares is `B`.",
+    "Thus $B$ works.",
+    "B",
+    "Here it is:\nB",
+    "<answer>B</answer>",
+    "Done. <answer>\nB\n</answer> Bye.",
+    "```\nB\n```",
+    "So: ```text\nB\n``` is it.",
+    "The answer is $\\boxed{B}$.",
+    "\\[ \\boxed{\\text{B}} \\]",
+    "**Final answer:**\n\nB",
+    "<think>Hmm.</think>B",
+];
+const WRAPS_FOR_ONE_LINE: usize = 4;
+
+/// Those of a file of boards, and some more that only answers have.
+fn shapes_of_answer(columns: &[usize]) -> Vec<String> {
+    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| {
+        Vec::from_iter(columns.iter().enumerate().map(|(row, &at)| write(row, at))).join(gap)
+    };
+    let row = |at, [open, queen, gap]: [&str; 3]| {
+        Vec::from_iter((0..columns.len()).map(|it| if it == at { queen } else { open })).join(gap)
+    };
+    let mut all = shapes(columns);
+    all.extend([
+        each("\n", &|_, at| row(at, ["_", "Q", " "])),
+        each("\n", &|_, at| row(at, ["X", "**Q**", " | "])),
+        each("\n", &|line, at| format!("Row {line}: {}  (so far)", row(at, [".", "Q", " "]))),
+        each("\\n", &|_, at| row(at, ["_", "Q", " "])),
+        each("/", &|_, at| row(at, [".", "Q", ""])),
+        each(" ", &|_, at| row(at, [".", "Q", ""])),
+        format!(
+            "\\begin{{array}}{{cc}} {} \\end{{array}}",
+            each(" \\\\\n", &|_, at| row(at, ["\\_", "\\text{Q}", " & "]))
+        ),
+        format!("[{}]", each(", ", &|_, at| at.to_string())),
+        format!("**[{}]**", each(", ", &|row, at| format!("({row}, {at})"))),
+        each(", ", &|row, at| format!("({row},{at})")),
+        each("\n", &|row, at| format!("- Queen {}: ({row}, {at})", row + 1)),
+        each("\n", &|row, at| format!("{}. Row {row}, column {at}", row + 1)),
+        format!("{{\"answer\": \"{}\"}}", each("\\n", &|_, at| row(at, [".", "Q", ""]))),
+    ]);
+    all
+}
+
+fn mark(text: &str, problem: &Problem) -> Option<Result<Vec<u32>, String>> {
+    board_in(text, problem, &|| true).map(|board| board.columns_if_solving(problem))
+}
+
+fn problem(n: usize, queens: &[Square], blocked: &[Square]) -> Problem {
+    let (queens, blocked) = (queens.to_vec(), blocked.to_vec());
+    Problem::new(n as i64, Constraints { queens, blocked, ..Constraints::default() }).unwrap()
+}
+
+impl Random {
+    fn wrapped(&mut self, columns: &[usize]) -> String {
+        let shape = self.pick(&shapes_of_answer(columns));
+        // A bare number in a sentence is no board.
+        let fits_a_sentence = !shape.contains(['\n', '\\']) && shape.parse::<u64>().is_err();
+        let wraps = &WRAPS[if fits_a_sentence { 0 } else { WRAPS_FOR_ONE_LINE }..];
+        let (before, after) = self.pick(wraps).split_once("B").unwrap();
+        [before, &shape, after].concat()
+    }
+
+    fn prose(&mut self) -> String {
+        let lines = (0..self.below(4))
+            .map(|_| format!("{}{}", self.pick(&PROSE), self.pick(&["\n", "\n\n"])));
+        String::from_iter(Vec::from_iter(lines))
+    }
+}
+
+#[test]
+fn the_last_whole_board_decides_whatever_stands_around_it() {
+    let random = &mut Random(Xoshiro256PlusPlus::seed_from_u64(1));
+    let all = [5, 6, 8, 9].map(|n| oracle::solutions(&Matrix::full(n), Tally::All));
+    let mut faults = Vec::new();
+    for _ in 0..20_000 {
+        let solutions = &all[random.below(all.len())];
+        let right = Vec::from_iter(random.pick(solutions).into_iter().map(usize::from));
+        let (n, given) = (right.len(), Square::new(1, right[1] as u32));
+        let puzzle = Vec::from_iter((0..n).map(|row| if row == 1 { right[1] } else { n }));
+        let restated = random.pick(&shapes(&puzzle)[..7]);
+        let (problem, mut text, mut expected) = (problem(n, &[given], &[]), String::new(), None);
+        for _ in 0..random.below(4) {
+            let mut attempt = right.clone();
+            attempt.swap(random.below(n), random.below(n));
+            if random.below(3) == 0 {
+                attempt.clone_from(&right);
+            }
+            if !attempt.is_sorted() && !attempt.iter().rev().is_sorted() {
+                text += &format!("{}{}\n\n", random.prose(), random.wrapped(&attempt));
+                expected = Some(Vec::from_iter(attempt.into_iter().map(|it| it as u32)));
+            }
+        }
+        if random.below(3) == 0 {
+            text += &format!("The puzzle was:\n{restated}\n\n");
+        }
+        text += &random.prose();
+        let marked = mark(&text, &problem);
+        let is_right = match (&expected, &marked) {
+            (Some(board), Some(Ok(columns))) => board == columns,
+            (Some(board), Some(Err(reason))) => {
+                !problem.is_solved_by(board)
+                    && (board[1] == given.column || reason.contains(&square_name(given, n as u32)))
+            }
+            (expected, marked) => expected.is_none() && marked.is_none(),
+        };
+        faults.extend((!is_right).then(|| format!("{expected:?} was marked {marked:?}:\n{text}")));
+    }
+    faults.sort_by_key(String::len);
+    faults.dedup_by(|a, b| a.lines().next() == b.lines().next());
+    assert!(
+        faults.is_empty(),
+        "{} faults, such as {}",
+        faults.len(),
+        faults[..faults.len().min(12)].join("\n=====\n")
+    );
+}
+
+#[test]
+fn a_board_that_is_nearly_whole_is_invalid_and_says_why() {
+    let problem = problem(4, &[Square::new(0, 1)], &[Square::new(1, 0)]);
+    for (text, reason) in [
+        ("....\n...Q\nQ...\n..Q.", "the given queen on b4"),
+        ("(1, 3), (2, 0), (3, 2)", "the given queen on b4"),
+        (".Q..\nQ...\n...Q\n..Q.", "the queen on a3 (row 2, column 1) stands on a blocked square"),
+        (".Q..\n...Q\nQ...", "3 rows"),
+        (".Q..\n...Q\nQ...\n..Q.\n....", "goes on past row 4"),
+        ("b4 d3 a2 c1 d1", "attack each other"),
+        ("[1, 3, 0]", "3 rows"),
+        ("[1, 3, 0, 9]", "column 9 is off"),
+        ("[0, 1, 2, 3]", "the given queen"),
+    ] {
+        let marked = mark(text, &problem);
+        assert!(
+            marked.as_ref().is_some_and(|it| it.as_ref().is_err_and(|it| it.contains(reason))),
+            "{text}: {marked:?}"
+        );
+    }
+    let list = "As (0, 0) cannot hold a queen, we get these\n(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\nNote that (1, 0) is blocked.";
+    assert_eq!(mark(list, &problem), Some(Ok(vec![1, 3, 0, 2])));
+}

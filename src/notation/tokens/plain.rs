@@ -1,0 +1,187 @@
+//! Takes the markup out of an answer: LaTeX, tags, emphasis, and brackets that never close.
+
+use super::chunks::tag;
+
+/// The lexer takes a few more.
+const MAX_DEPTH: usize = 10;
+
+/// Text whose brackets pair up, in sections that share no board.
+pub struct Plain {
+    text: String,
+    section_starts: Vec<usize>,
+}
+
+/// A bracket that is still open.
+enum Open {
+    /// Where it stands in the plain text.
+    Bracket(usize),
+    /// A command's braces, which become this.
+    Command(&'static str),
+}
+
+#[derive(Default)]
+struct Writer {
+    bytes: Vec<u8>,
+    open: Vec<Open>,
+    section_starts: Vec<usize>,
+}
+
+impl Plain {
+    pub fn of(text: &str) -> Self {
+        let (mut writer, mut rest) = (Writer::default(), text);
+        while let Some(at) = rest.bytes().position(is_special) {
+            writer.bytes.extend_from_slice(&rest.as_bytes()[..at]);
+            rest = &rest[at..];
+            rest = &rest[writer.read(rest)..];
+        }
+        writer.bytes.extend_from_slice(rest.as_bytes());
+        writer.drop_open_brackets();
+        let text = String::from_utf8(writer.bytes).expect("only ASCII was replaced");
+        Self { text, section_starts: writer.section_starts }
+    }
+
+    pub fn sections_from_the_end(&self) -> impl Iterator<Item = &str> {
+        let starts = self.section_starts.iter().rev().copied().chain([0]);
+        starts.scan(self.text.len(), |end, start| {
+            Some(&self.text[start..std::mem::replace(end, start)])
+        })
+    }
+}
+
+fn is_special(byte: u8) -> bool {
+    matches!(
+        byte,
+        b'\\'
+            | b'('
+            | b'['
+            | b'{'
+            | b')'
+            | b']'
+            | b'}'
+            | b'\n'
+            | b'<'
+            | b'`'
+            | b'*'
+            | b'&'
+            | b'$'
+            | 0
+    )
+}
+
+impl Writer {
+    /// Reads what starts `rest`, and returns its length.
+    fn read(&mut self, rest: &str) -> usize {
+        let (first, last) = (&rest[..1], self.bytes.last().copied().unwrap_or(b'\n'));
+        // Rows have stars too, but never beside these.
+        let is_text =
+            |byte: u8| byte != b'Q' && (byte.is_ascii_alphanumeric() || b"[](){}:".contains(&byte));
+        let (plain, length) = match rest.as_bytes() {
+            [b'\\', ..] => self.command(rest),
+            [b'(' | b'[' | b'{', ..] if self.open.len() < MAX_DEPTH => {
+                self.open.push(Open::Bracket(self.bytes.len()));
+                (first, 1)
+            }
+            [closer @ (b')' | b']' | b'}'), ..] => (self.close(*closer).unwrap_or(first), 1),
+            [b'\n', ..] => return self.end_line(rest),
+            // What a tag or a fence holds stands by itself, unless it is one square of a row.
+            [b'<', ..] => match tag(rest) {
+                Some(length)
+                    if ["td", "th", "b"]
+                        .contains(&rest[..length].trim_matches(['<', '/', '>'])) =>
+                {
+                    (" ", length)
+                }
+                Some(length) => ("\n", length),
+                None => (" ", 1),
+            },
+            [b'`', b'`', b'`', ..] => ("\n```", 3),
+            [b'*', b'*', b'Q', b'*', b'*', next, ..]
+                if b" |".contains(next) || b" |".contains(&last) =>
+            {
+                ("Q", 5)
+            }
+            [b'*', b'*', after @ ..]
+                if is_text(last) || after.first().is_some_and(|&it| is_text(it)) =>
+            {
+                ("", 2)
+            }
+            [b'*', ..] => (first, 1),
+            _ => (" ", 1),
+        };
+        self.bytes.extend_from_slice(plain.as_bytes());
+        length
+    }
+
+    /// What stands for the command of LaTeX that starts `rest`, and its length. Escapes of JSON stay.
+    fn command(&mut self, rest: &str) -> (&'static str, usize) {
+        let end = 1 + rest[1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+        // The name of an environment, or the layout of its columns.
+        let argument = |at: usize| {
+            let inside = rest[at..]
+                .strip_prefix('{')
+                .and_then(|it| it.bytes().take(200).position(|it| it == b'}'));
+            at + inside.map_or(0, |length| length + 2)
+        };
+        match (&rest[1..end], rest.as_bytes().get(end)) {
+            ("", Some(b'\\')) => ("\n", 2),
+            ("", Some(b',' | b';' | b':' | b'!' | b' ' | b'(' | b')' | b'[' | b']')) => (" ", 2),
+            ("", Some(b'"')) => ("\\", 1),
+            ("", _) => ("", 1),
+            ("begin", _)
+                if ["{array}", "{tabular}"].iter().any(|it| rest[end..].starts_with(it)) =>
+            {
+                ("\n", argument(argument(end)))
+            }
+            ("begin" | "end", _) => ("\n", argument(end)),
+            ("cdot" | "square" | "Box", _) => (".", end),
+            ("left" | "right" | "hline" | "quad" | "qquad", _) => (" ", end),
+            (name, Some(b'{')) if self.open.len() < MAX_DEPTH && name.len() > 1 => {
+                let brace = if ["boxed", "fbox"].contains(&name) { "\n" } else { "" };
+                self.open.push(Open::Command(brace));
+                (brace, end + 1)
+            }
+            _ => ("\\", 1),
+        }
+    }
+
+    /// What stands for `closer`, unless it stays. Brackets that do not pair up, as in `[0, 8)`, go.
+    fn close(&mut self, closer: u8) -> Option<&'static str> {
+        match self.open.last() {
+            Some(&Open::Command(brace)) if closer == b'}' => self.open.pop().map(|_| brace),
+            Some(&Open::Bracket(at)) => {
+                self.open.pop();
+                let is_pair = [*b"()", *b"[]", *b"{}"].contains(&[self.bytes[at], closer]);
+                (!is_pair).then(|| self.bytes[at] = b' ').map(|()| " ")
+            }
+            // As in `1)`.
+            _ => None,
+        }
+    }
+
+    /// A section starts with a sentence that cannot be the next line of a board.
+    fn end_line(&mut self, rest: &str) -> usize {
+        let next = rest.trim_start();
+        let gap = &rest[..rest.len() - next.len()];
+        let follows_blank = gap[1..].contains('\n');
+        let line = next.split('\n').next().unwrap_or_default();
+        let is_word =
+            |word: &&str| word.len() > 1 && word.bytes().all(|it| it.is_ascii_lowercase());
+        let is_sentence = line.starts_with(char::is_alphabetic)
+            && line.split(' ').filter(is_word).nth(1).is_some();
+        let is_boardless = || !line.contains(|it: char| it.is_ascii_digit() || it == 'Q');
+        self.bytes.extend_from_slice(gap.as_bytes());
+        if is_sentence && (follows_blank || self.open.is_empty() && is_boardless()) {
+            self.drop_open_brackets();
+            self.section_starts.push(self.bytes.len());
+        }
+        gap.len()
+    }
+
+    fn drop_open_brackets(&mut self) {
+        for open in self.open.drain(..) {
+            if let Open::Bracket(at) = open {
+                self.bytes[at] = b' ';
+            }
+        }
+    }
+}

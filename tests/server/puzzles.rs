@@ -1,0 +1,135 @@
+//! Generate and Check. Puzzles and answers themselves are tested beside the solver and the reader.
+
+use std::collections::HashSet;
+
+use tonic::Code;
+
+use crate::calls::*;
+use crate::problems::*;
+use crate::support::proto::check_item::Answer;
+use crate::support::proto::*;
+use crate::support::sizes::{ALLOW_LONG, LONG_N};
+use crate::support::{Server, poll_until, serve};
+
+fn of_size(n: i32, size: u64) -> GenerateRequest {
+    GenerateRequest { n: Some(n), size, seed: 1, ..Default::default() }
+}
+
+/// With the shortfall.
+async fn generate(server: &Server, request: GenerateRequest) -> (Vec<Puzzle>, String) {
+    let (mut puzzles, mut shortfall) = (Vec::new(), String::new());
+    for batch in all(server.queens().generate(request).await).await.unwrap() {
+        assert_eq!(batch.first_index, puzzles.len() as u64);
+        puzzles.extend(batch.puzzles);
+        shortfall = batch.shortfall;
+    }
+    (puzzles, shortfall)
+}
+
+/// The least of its eight rotations and reflections.
+fn least_image(board: &[String]) -> Vec<Vec<u8>> {
+    let (mut rows, mut images) =
+        (Vec::from_iter(board.iter().map(|it| it.clone().into_bytes())), vec![]);
+    for _ in 0..4 {
+        rows = Vec::from_iter((0..rows.len()).map(|at| rows.iter().map(|row| row[at]).collect()));
+        images.push(rows.clone());
+        rows.reverse();
+        images.push(rows.clone());
+    }
+    images.into_iter().min().unwrap()
+}
+
+#[tokio::test]
+async fn a_seed_gives_the_same_distinct_puzzles_on_any_number_of_threads() {
+    let (one, three) = (serve("--threads 1").await, serve("--threads 3 --kernel portable").await);
+    for (n, clues) in [(9, Clues::Unspecified), (12, Clues::Unspecified), (7, Clues::Blocked)] {
+        let request = |size| GenerateRequest { clues: clues.into(), ..of_size(n, size) };
+        let (puzzles, shortfall) = generate(&three, request(340)).await;
+        assert_eq!((puzzles.len(), &*shortfall), (340, ""));
+        assert_eq!(generate(&one, request(150)).await.0, puzzles[..150]);
+        assert_ne!(generate(&one, GenerateRequest { seed: 2, ..request(5) }).await.0, puzzles[..5]);
+        let images = HashSet::<_>::from_iter(puzzles.iter().map(|it| least_image(&it.board)));
+        let keys = HashSet::<_>::from_iter(puzzles.iter().map(|it| &it.key));
+        assert_eq!((images.len(), keys.len()), (340, 340));
+    }
+}
+
+#[tokio::test]
+async fn where_few_puzzles_exist_every_seed_gives_them_all_and_says_so() {
+    let (server, mut keys) = (serve("").await, Vec::new());
+    for seed in [1, 2] {
+        let (puzzles, shortfall) =
+            generate(&server, GenerateRequest { seed, ..of_size(7, 1000) }).await;
+        assert_eq!(shortfall, format!("only {} of the 1000 puzzles exist", puzzles.len()));
+        keys.push(HashSet::<_>::from_iter(puzzles.into_iter().map(|it| it.key)));
+    }
+    assert!(keys[0] == keys[1] && keys[0].len() > 10);
+    let (none, shortfall) =
+        generate(&server, GenerateRequest { min_difficulty: 9, ..of_size(13, 1) }).await;
+    assert!(none.is_empty() && shortfall.contains("rare or do not exist"));
+}
+
+#[tokio::test]
+async fn a_difficulty_chooses_among_the_same_puzzles() {
+    let server = serve("").await;
+    let mut any = generate(&server, of_size(10, 200)).await.0;
+    any.retain(|it| it.difficulty == 1);
+    let chosen = GenerateRequest { min_difficulty: 1, max_difficulty: Some(1), ..of_size(10, 20) };
+    assert_eq!(generate(&server, chosen).await.0, any[..20]);
+    for wrong in [
+        GenerateRequest { min_difficulty: 2, ..chosen },
+        GenerateRequest { clues: Clues::Blocked.into(), ..of_size(21, 1) },
+        of_size(3, 1),
+        of_size(65, 1),
+        of_size(8, 1_000_001),
+    ] {
+        let refusal = failure(all(server.queens().generate(wrong).await).await);
+        assert_eq!(refusal, (Code::InvalidArgument, "INVALID_FIELD".into()));
+    }
+}
+
+#[tokio::test]
+async fn each_answer_gets_its_own_mark() {
+    let server = serve("").await;
+    let item = |answer| CheckItem { n: Some(4), constraints: blocked(&[(0, 2)]), answer };
+    let text = |text: &str| item(Some(Answer::Text(text.into())));
+    let board = |columns: &[i32]| {
+        item(Some(Answer::Board(Board { columns: columns.into(), rows: vec![] })))
+    };
+    let cases = [
+        (board(&[1, 3, 0, 2]), Verdict::Valid, ""),
+        (board(&[2, 4, 1, 3]), Verdict::Invalid, "off"),
+        (board(&[2, 0, 3, 1]), Verdict::Invalid, "c4"),
+        (text("Not [2, 0, 3, 1], but \\boxed{b4 d3 a2 c1}."), Verdict::Valid, ""),
+        (text("..*.\n....\n....\n....\nis too hard."), Verdict::NoAnswer, "no board"),
+        (item(None), Verdict::NoAnswer, "no board"),
+        (text(&"[".repeat(1 << 20)), Verdict::NoAnswer, "no board"),
+        (text(&"[".repeat((1 << 20) + 1)), Verdict::Unspecified, "MESSAGE_TOO_LARGE"),
+        (CheckItem { n: None, ..text("") }, Verdict::Unspecified, "MISSING_FIELD"),
+    ];
+    let items = cases.iter().map(|case| case.0.clone()).collect();
+    let marks = server.queens().check(CheckRequest { items }).await.unwrap().into_inner().marks;
+    assert_eq!(marks.len(), cases.len());
+    for (mark, (_, verdict, word)) in marks.iter().zip(cases) {
+        let reason = mark.error.as_ref().map_or(&mark.reason, |error| &error.reason);
+        assert!(mark.verdict() == verdict && reason.contains(word), "{mark:?}");
+    }
+    let too_many = server.queens().check(CheckRequest { items: vec![item(None); 10_001] }).await;
+    assert_eq!(failure(too_many), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+}
+
+#[tokio::test]
+async fn both_calls_are_bounded_and_a_stream_ends_when_its_reader_leaves() {
+    let server = serve(&format!("--max-streams 1 --max-queued 1 {ALLOW_LONG}")).await;
+    let overloaded = (Code::ResourceExhausted, "OVERLOADED".into());
+    let mut endless = server.queens().generate(of_size(64, 1_000_000)).await.unwrap().into_inner();
+    endless.message().await.unwrap().unwrap();
+    let _long = server.count_in_progress(empty(LONG_N)).await;
+    let mut other = server.queens_on_new_connection();
+    assert_eq!(failure(other.generate(of_size(8, 1)).await), overloaded);
+    assert_eq!(failure(other.check(CheckRequest::default()).await), overloaded);
+    drop(endless);
+    let cancelled = r#"calls_total{method="Generate",code="CANCELLED"}"#;
+    poll_until("it is cancelled", async || server.metric(cancelled).await == Some(1.0)).await;
+    poll_until("there is room", async || other.generate(of_size(8, 1)).await.is_ok()).await;
+}
