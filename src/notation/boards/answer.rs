@@ -59,20 +59,21 @@ impl<'a> Found<'a> {
                 None => assembler.end(),
             }
             is_at_end = statement.is_none();
-            let line_length = statement.map_or(0, |span| span.text().len());
+            let text = statement.as_ref().map_or("", |span| span.text().trim());
+            let context = (text, text.contains('{'));
             while let Some((line, record)) = assembler.take() {
-                let run = |places| Run { line, line_length, places };
+                let run = |places| Run { line, line_length: text.len(), places };
                 match record {
                     Record::Squares(places) => found.add_run(run(places)),
                     Record::Pair(pair) => {
                         found.add_run(run(vec![Place::Pair(pair, Numbering::Unstated)]))
                     }
                     Record::Grid(grid) => found.add_grid(grid),
-                    Record::List(list) => found.add_list(list),
+                    Record::List(list) => found.add_list(list, context),
                     Record::Number(digits) if digits.len() == n => {
                         let columns =
                             digits.chars().filter_map(|it| it.to_digit(10).map(i64::from));
-                        found.add_list(List::new(columns.collect(), Numbering::Unstated));
+                        found.add_list(List::new(columns.collect(), Numbering::Unstated), context);
                     }
                     _ => {}
                 }
@@ -107,14 +108,16 @@ impl<'a> Found<'a> {
         }
     }
 
-    /// The lists that check an answer are told by being in order, as columns are, or off the board, as sums are.
-    fn add_list(&mut self, list: List) {
+    /// The lists that check an answer are told by being off the board, as sums are, or in order, as the
+    /// columns used are. One in order is still an answer if it is all of its `line`.
+    fn add_list(&mut self, list: List, (line, has_braces): (&str, bool)) {
         let (n, columns) = (self.n, list.columns.as_deref().unwrap_or_default());
         let base = base_of(columns.iter().copied(), n);
         let is_in_order = n > 3 && (columns.is_sorted() || columns.iter().rev().is_sorted());
+        let stands_alone = line.starts_with('[') && line.ends_with(']');
         let off_board = columns.iter().filter(|&&it| base.line(it, n as u32).is_none()).count();
-        let is_whole = columns.len() == n && !is_in_order && off_board < 2;
-        let is_check = is_in_order && list.length != n || list.setting == Setting::Worded;
+        let is_whole = columns.len() == n && (!is_in_order || stands_alone) && off_board < 2;
+        let is_check = is_in_order && (list.length != n || has_braces) || list.setting == Setting::Worded;
         if is_whole || list.length.abs_diff(n) < 2 && !is_check {
             self.end_runs();
             self.add(list.length, list.queens(base), is_whole);

@@ -163,7 +163,8 @@ fn a_board_that_is_nearly_whole_is_invalid_and_says_why() {
         ("b4 d3 a2 c1 d1", "attack each other"),
         ("[1, 3, 0]", "3 rows"),
         ("[1, 3, 0, 9]", "column 9 is off"),
-        ("[0, 1, 2, 3]", "the given queen"),
+        ("I say [0, 1, 2, 3].", "the given queen"),
+        ("Not [1, 3, 0, 2], but <answer>[0, 1, 2, 3]</answer>", "the given queen"),
     ] {
         let marked = mark(text, &problem);
         assert!(
