@@ -7,9 +7,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::values::provenance::HOST;
 
-/// None if the user has no home.
+/// None if the user has no home. The variable holds on every system, as it does in the Python package.
 pub fn folder() -> Option<PathBuf> {
-    Some(BaseDirs::new()?.data_local_dir().join("nqueens"))
+    let chosen = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    Some(chosen.or_else(|| Some(BaseDirs::new()?.data_local_dir().to_owned()))?.join("nqueens"))
 }
 
 /// Where releases before 0.3.0 kept the cache.

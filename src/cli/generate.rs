@@ -37,10 +37,14 @@ pub struct Generate {
     /// What the clues are
     #[arg(long, value_enum, default_value_t = Clues::Queens)]
     clues: Clues,
-    /// Such as 2, 1..2 or 2..; 0 takes forced placements alone, and each level one more supposition
+    /// Such as 2, 1..2 or 2..
+    ///
+    /// 0 takes forced placements alone, and each level one more supposition.
     #[arg(long, value_name = "LEVELS", value_parser = levels)]
     difficulty: Option<RangeInclusive<u32>>,
-    /// How to write the puzzles; json and csv also have the solution, the difficulty and a key
+    /// How to write the puzzles
+    ///
+    /// json and csv also have the solution, the difficulty and a key.
     #[arg(long, value_enum, default_value_t = Format::Board)]
     format: Format,
     #[command(flatten)]

@@ -19,7 +19,8 @@ impl Input {
     pub fn open(path: &Path) -> Result<Self, String> {
         if path == Path::new("-") {
             if io::stdin().is_terminal() {
-                note("Reading standard input. End it with Ctrl-D, or see --help.");
+                let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+                note(format!("Reading standard input. End it with {end}, or see --help."));
             }
             return Ok(Self {
                 name: "standard input".to_owned(),
@@ -32,4 +33,10 @@ impl Input {
         let is_pipe = !file.metadata().is_ok_and(|it| it.is_file());
         Ok(Self { name, bytes: Box::new(file), is_pipe })
     }
+}
+
+/// Whether `argument` names nothing to open, or could not even be a file's name.
+pub fn is_missing(argument: &Path) -> bool {
+    let is_no_name = |error: io::Error| error.kind() == io::ErrorKind::InvalidFilename;
+    argument != Path::new("-") && argument.try_exists().map_or_else(is_no_name, |exists| !exists)
 }

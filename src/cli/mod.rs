@@ -21,6 +21,7 @@ mod find;
 mod flags;
 mod generate;
 mod heatmap;
+mod help;
 mod input;
 mod job;
 mod json;
@@ -53,9 +54,9 @@ const MAX_BLOCKING_THREADS: usize = 64;
 const EXAMPLES: &str = "\
 Examples:
   nqueens count 8                       92
-  nqueens count 4..12 --unique          a count for each size, up to symmetry
   nqueens solve 8 --queen b4,d5         the boards that complete a position
   nqueens find puzzle.txt               one solution of a problem in a file
+  nqueens count 4..12 --unique          a count for each size, up to symmetry
   nqueens check boards.txt --all        which boards are wrong, repeated or missing
   nqueens batch problems.csv > out.csv  a count for each row
   nqueens serve                         the same over gRPC
@@ -63,7 +64,7 @@ Examples:
 Exit status: 0 for an answer (\"no solution\" is one), 2 for bad input, 3 if a board, a unit or a
 total is found wrong, 1 for any other failure.";
 
-/// Counts, lists and finds solutions of the n-queens problem, here or on a server
+/// Counts, lists and finds solutions of the n-queens problem
 #[derive(Parser)]
 #[command(name = "nqueens", version, after_help = EXAMPLES)]
 struct Cli {
@@ -150,8 +151,13 @@ impl Command {
 ///
 /// It is the whole program: it starts its own runtime and log, so call it once, from `main`.
 pub fn run() -> ExitCode {
-    let matches = arguments::as_users_mean_them(Cli::command()).try_get_matches();
-    let matches = matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command()).exit());
+    // On Windows, this does the shell's work of expanding `*.part`.
+    let words = Vec::from_iter(wild::args_os());
+    let is_short = words.get(1).is_none_or(|first| first == "-h");
+    let program = help::arranged(arguments::as_users_mean_them(Cli::command()), is_short);
+    let matches = program.try_get_matches_from(&words);
+    let matches =
+        matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command(), &words).exit());
     let Cli { command, log_format } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     options::warn_of_unused(&Cli::command(), &matches);

@@ -40,7 +40,7 @@ pub fn write(mut address: SocketAddr, token: &str) -> io::Result<TokenFile> {
     let folder = path.parent().expect("it is in a folder");
     fs::create_dir_all(folder)?;
     delete_those_of_dead_servers(folder);
-    // A temporary file is its owner's alone from the start.
+    // A temporary file is its owner's alone from the start. On Windows, all of the data folder is.
     let mut draft = NamedTempFile::new_in(folder)?;
     writeln!(draft, "{token}")?;
     let file = draft.persist(&path)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::failure::Failure;
 use super::flags::Reading;
-use super::input::Input;
+use super::input::{Input, is_missing};
 use super::output::{note, report};
 use super::slips::stray_squares;
 use crate::board::{Diagonal, Problem};
@@ -43,8 +43,9 @@ pub struct ProblemFlag {
 
 #[derive(clap::Args)]
 struct ConstraintFlags {
-    /// Place queens, as in b4,d5: the letter is the column, and rank 1 the bottom row. With --base,
-    /// also as ROW,COLUMN
+    /// Place queens, as in b4,d5: the letter is the column, and rank 1 the bottom row
+    ///
+    /// With --base, also as ROW,COLUMN.
     #[arg(long, value_name = "SQUARES", value_parser = notation::places_in)]
     queen: Vec<Squares>,
     /// Keep queens off these squares
@@ -201,7 +202,7 @@ impl Problems {
 impl ConstraintFlags {
     /// What to say if `argument` is a square that has strayed from its flag.
     fn slip(&self, argument: &Path) -> Option<String> {
-        let text = argument.to_str().filter(|_| matches!(argument.try_exists(), Ok(false)))?;
+        let text = argument.to_str().filter(|_| is_missing(argument))?;
         let has_squares = !self.queen.is_empty() || !self.block.is_empty();
         // Other arguments are file names such as "day1", or sizes such as "8,0".
         let is_short = text.find(|c: char| !c.is_alphabetic()) == Some(1);
@@ -265,7 +266,7 @@ fn drafts(
     conventions: &Conventions,
 ) -> Result<(Option<String>, Vec<Draft>), String> {
     let text = argument.to_string_lossy().into_owned();
-    let is_missing = text != "-" && matches!(argument.try_exists(), Ok(false));
+    let is_missing = is_missing(argument);
     match notation::read_sizes(&text) {
         Some(Ok(drafts)) => return Ok((None, drafts)),
         Some(Err(cause))

@@ -22,12 +22,24 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     })
 }
 
-/// Catches Ctrl-C from now on, and ends when it comes.
+/// Catches Ctrl-C, Ctrl-Break, the closing of the console and a shutdown from now on, and ends at the first.
 #[cfg(windows)]
 pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure> {
-    let mut interrupt = tokio::signal::windows::ctrl_c().map_err(Failure::other)?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+
+    let mut interrupt = ctrl_c().map_err(Failure::other)?;
+    let mut terminate = ctrl_break().map_err(Failure::other)?;
+    let mut close = ctrl_close().map_err(Failure::other)?;
+    let mut shutdown = ctrl_shutdown().map_err(Failure::other)?;
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
+        // Windows ends the process at once if nobody listens for these.
+        std::mem::forget((close, shutdown));
     })
 }
 

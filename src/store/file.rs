@@ -56,9 +56,7 @@ pub fn open(path: &Path, old_log: Option<Identity>) -> Result<Connection, Fault>
     use_write_ahead_log(&connection)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.execute_batch(
-        // On macOS a plain sync stops at the drive's own cache.
         "PRAGMA synchronous = FULL;
-         PRAGMA fullfsync = ON;
          PRAGMA journal_size_limit = 4194304;
          PRAGMA cache_size = -8192;",
     )?;
@@ -223,6 +221,8 @@ fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    // On macOS a plain sync stops at the drive's own cache.
+    connection.pragma_update(None, "fullfsync", true)?;
     Ok(connection)
 }
 

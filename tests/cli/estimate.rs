@@ -6,21 +6,21 @@ use crate::support::Home;
 async fn an_estimate_is_close_repeatable_and_never_stored() {
     let home = Home::new();
     let estimate =
-        async || home.run("estimate 22 --sample-size 100 --seed 3 --json").await.json().remove(0);
+        async || home.run("estimate 22 --sample-size 10 --seed 3 --json").await.json().remove(0);
     let first = estimate().await;
     let [low, value, high] =
         ["low", "value", "high"].map(|at| first["count"][at].as_f64().unwrap());
     assert!(low < value && value < high, "{first}");
     assert!((value / 2_691_008_701_644.0 - 1.0).abs() < 0.3, "{first}");
     assert!(first["cpu_seconds"]["value"].as_f64().unwrap() > 0.0);
-    assert_eq!(first["sample_size"], 100);
+    assert_eq!(first["sample_size"], 10);
     assert_eq!(estimate().await["count"], first["count"]);
     home.run("count 22 --cached-only").await.says(1, "not in the cache");
 }
 
 #[tokio::test]
 async fn an_estimate_is_labelled_as_one() {
-    let text = Home::new().run("estimate 20 --sample-size 200").await.ok();
+    let text = Home::new().run("estimate 19 --sample-size 100").await.ok();
     assert!(text.starts_with("estimated count") && text.contains("estimated CPU time"), "{text}");
     assert_eq!(text.matches("95% interval").count(), 2);
     let text = Home::new().run("estimate 20 --sample-size 2").await.ok();

@@ -44,10 +44,14 @@ async fn after_a_restart_of_the_broker_the_server_sends_no_task_again() {
     let _in_hand = [holder.take_task("holder").await, holder.take_task("holder").await];
     restart(&mut broker, &server, &id).await;
 
-    // The server looks for lost tasks every second, and gives each three chances.
-    tokio::time::sleep(Duration::from_secs(5)).await;
-    assert_eq!(server.times_logged("the broker has lost tasks"), 0);
-    assert_eq!(Impostor::join(&broker).await.messages_in(&work_stream()).await, 2);
+    // The server looks for lost tasks every second and gives each three chances, which is less time
+    // than these take.
+    let listener = Impostor::join(&broker).await;
+    let mut calls = listener.listen("nqueens.roll-call").await;
+    for _ in 0..3 {
+        hear(&mut calls, |_: &RollCall| true).await;
+    }
+    assert_eq!(listener.messages_in(&work_stream()).await, 2);
 }
 
 #[tokio::test]

@@ -35,7 +35,7 @@ async fn a_huge_job_keeps_to_its_window_and_cancelling_it_stops_its_workers() {
         }
     };
     cancel(1).await;
-    assert_eq!(worker.times_logged("finished a task"), 0);
+    assert_eq!(server.metric("units_total").await, Some(0.0));
 
     // A cancelled job can be started again.
     let begun = worker.times_logged("began a task");

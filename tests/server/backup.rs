@@ -4,13 +4,13 @@ use crate::calls::*;
 use crate::problems::total;
 use crate::support::jobs::done;
 use crate::support::proto::JobState;
-use crate::support::sizes::{LONG_N, size_taking};
+use crate::support::sizes::{LONG_N, SLOWLY, size_to_interrupt};
 use crate::support::{Home, serve};
 
 #[tokio::test]
 async fn a_backup_from_the_middle_of_a_job_finishes_it_elsewhere() {
-    let n = size_taking(1.5).await;
-    let server = serve("--threads 1 --kernel portable --checkpoint-interval 20ms").await;
+    let n = size_to_interrupt().await;
+    let server = serve(SLOWLY).await;
     server.count(empty(8)).await;
     let id = server.start_job(n, false).await;
     let before = done(&server.watch(&id, |job| done(job) > 0).await);

@@ -3,13 +3,13 @@
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::Progress;
-use crate::support::sizes::size_taking;
+use crate::support::sizes::{SLOWLY, size_to_interrupt};
 use crate::support::{Home, Server, serve};
 
 /// A cache whose server was killed while it counted a board, after a checkpoint, and its size.
 async fn killed_in_mid_count() -> (Home, i32) {
-    let n = size_taking(1.0).await;
-    let server = serve("--threads 1 --kernel portable --checkpoint-interval 20ms").await;
+    let n = size_to_interrupt().await;
+    let server = serve(SLOWLY).await;
     let _count = server.count_in_progress(empty(n)).await;
     server.has_a_checkpoint().await;
     (server.kill().await, n)
@@ -39,7 +39,10 @@ async fn after_kill_9_a_count_goes_on_with_other_threads_and_another_kernel() {
 
 #[tokio::test]
 async fn a_cancelled_count_keeps_every_finished_unit() {
-    let (server, n) = (serve("--threads 1 --checkpoint-interval 1h").await, size_taking(1.0).await);
+    let (server, n) = (
+        serve("--threads 1 --kernel portable --checkpoint-interval 1h").await,
+        size_to_interrupt().await,
+    );
     drop(server.count_until(empty(n), is_worth_saving).await);
     server.has_a_checkpoint().await;
     let done = server.metric("units_total").await.unwrap() as u64;
@@ -50,8 +53,9 @@ async fn a_cancelled_count_keeps_every_finished_unit() {
 #[tokio::test]
 async fn a_shutdown_saves_the_counts_in_progress() {
     // With time to drain, the count would finish.
-    let server = serve("--threads 1 --checkpoint-interval 1h --drain-time 1ms").await;
-    let n = size_taking(1.0).await;
+    let server =
+        serve("--threads 1 --kernel portable --checkpoint-interval 1h --drain-time 1ms").await;
+    let n = size_to_interrupt().await;
     let _count = server.count_until(empty(n), is_worth_saving).await;
     assert!(finish(&server.stop().await.serve("").await, n).await > 0);
 }

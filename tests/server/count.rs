@@ -6,7 +6,7 @@ use crate::problems::*;
 use crate::support::proto::watch_count_response::Update;
 use crate::support::proto::*;
 use crate::support::serve;
-use crate::support::sizes::size_taking;
+use crate::support::sizes::{SLOWLY, size_taking, size_to_interrupt};
 
 #[tokio::test]
 async fn empty_boards_give_the_published_counts() {
@@ -204,7 +204,7 @@ async fn progress_never_falls_and_ends_at_exactly_100_percent() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn cpu_seconds_leave_out_the_time_that_threads_did_not_run() {
-    let (server, n) = (serve("--threads 1").await, size_taking(1.0).await);
+    let (server, n) = (serve(SLOWLY).await, size_to_interrupt().await);
     let _count = server.count_in_progress(empty(n)).await;
     server.signal("STOP").await;
     // Wall time would gain this much.

@@ -11,16 +11,16 @@ async fn estimate(server: &Server, n: i32, seed: u64, effort: Option<Effort>) ->
 }
 
 /// It takes longer to count than these tests give a population.
-const N: i32 = 20;
+const N: i32 = 19;
 
 #[tokio::test]
 async fn most_intervals_hold_the_published_count_and_none_is_stored() {
     let (server, truth) = (serve("").await, TOTALS[N as usize] as f64);
     let mut held = 0;
     for seed in 0..10 {
-        let response = estimate(&server, N, seed, Some(Effort::SampleSize(100))).await;
+        let response = estimate(&server, N, seed, Some(Effort::SampleSize(20))).await;
         let (count, cost) = (response.count.unwrap(), response.cpu_seconds.unwrap());
-        assert_eq!(response.sample_size, 100);
+        assert_eq!(response.sample_size, 20);
         assert!(count.low < count.value && count.value < count.high && cost.value > 0.0);
         assert!(count.high - count.low < truth / 20.0);
         held += u32::from((count.low..=count.high).contains(&truth));
@@ -33,9 +33,10 @@ async fn most_intervals_hold_the_published_count_and_none_is_stored() {
 async fn a_seed_gives_the_same_estimate_on_any_kernel_and_thread_count() {
     let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
     let count =
-        async |server, seed| estimate(server, N, seed, Some(Effort::SampleSize(50))).await.count;
-    assert_eq!(count(&one, 1).await, count(&other, 1).await);
-    assert_ne!(count(&one, 1).await, count(&one, 2).await);
+        async |server, seed| estimate(server, N, seed, Some(Effort::SampleSize(20))).await.count;
+    let first = count(&one, 1).await;
+    assert_eq!(first, count(&other, 1).await);
+    assert_ne!(first, count(&one, 2).await);
 }
 
 #[tokio::test]

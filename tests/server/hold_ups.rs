@@ -55,7 +55,7 @@ async fn a_job_goes_on_under_a_lock_and_the_server_still_stops() {
     let id = server.start_job(LONG_N, false).await;
     server.running(&id).await;
     let held = lock(&server.home);
-    server.logged("locked by another process").await;
+    server.watch(&id, |job| job.waiting_for.contains("locked")).await;
     poll_until("a unit", async || server.metric("units_total").await > Some(0.0)).await;
     drop(held);
     server.watch(&id, |job| done(job) > 0).await;

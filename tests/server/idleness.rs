@@ -8,7 +8,7 @@ use tonic::Code;
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;
-use crate::support::sizes::{LONG_N, size_taking};
+use crate::support::sizes::{LONG_N, size_to_interrupt};
 use crate::support::{eventually, poll_until, serve};
 
 fn too_idle() -> (Code, String) {
@@ -48,7 +48,7 @@ async fn a_request_or_an_upload_that_never_ends_fails() {
 
 #[tokio::test]
 async fn a_batch_is_idle_only_once_all_its_items_are_answered() {
-    let n = size_taking(1.0).await;
+    let n = size_to_interrupt().await;
     let server = serve("--idle-timeout 300ms --threads 1").await;
     let slow = BatchCountRequest { id: String::new(), request: Some(empty(n)) };
     let items = stream::iter([slow]).chain(stream::pending());

@@ -30,7 +30,7 @@ async fn a_large_count_finishes_units_beside_a_job_and_an_estimate_whose_own_nev
             calls.iter().any(|call| call.cpu_seconds > 0.5)
         })
         .await;
-        eventually("a unit", server.count_in_progress(empty(21))).await
+        eventually("a unit", server.count_until(empty(21), |it| it.units_done > 0)).await
     };
     tokio::select! {
         outcome = other.estimate(endless) => panic!("{outcome:?}"),

@@ -6,7 +6,9 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::support::jobs::{done, job_for};
 use crate::support::proto::*;
-use crate::support::sizes::{HUGE_N, LONG_N, size_taking, size_with_units};
+use crate::support::sizes::{
+    HUGE_N, LONG_N, SLOWLY, size_taking, size_to_interrupt, size_with_units,
+};
 use crate::support::{Home, eventually, poll_until, serve};
 
 const OFTEN: &str = "--checkpoint-interval 20ms";
@@ -63,7 +65,7 @@ async fn survive_kills(n: i32, kills: u32, most_milliseconds: i32) {
 
 #[tokio::test]
 async fn a_job_killed_at_random_moments_ends_at_the_published_count() {
-    survive_kills(size_taking(1.0).await, 6, 40).await;
+    survive_kills(size_to_interrupt().await, 6, 40).await;
 }
 
 #[tokio::test]
@@ -119,7 +121,7 @@ async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_
 
 #[tokio::test]
 async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignores_a_jobs() {
-    let (server, n) = (serve(&format!("{OFTEN} --threads 1")).await, size_taking(1.0).await);
+    let (server, n) = (serve(SLOWLY).await, size_to_interrupt().await);
     let count = server.count_in_progress(empty(n)).await;
     server.has_a_checkpoint().await;
     let server = server.kill().await.serve("").await;

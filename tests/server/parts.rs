@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
-use crate::support::sizes::{size_taking, size_with_units};
+use crate::support::sizes::{SLOWLY, size_to_interrupt, size_with_units};
 use crate::support::{Home, Process, poll_until};
 
 /// A board that gives each of seven parts several units.
@@ -136,9 +136,9 @@ async fn a_part_computes_only_what_its_file_lacks_or_has_damaged() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
-    let (home, n) = (Home::new(), size_taking(1.0).await);
+    let (home, n) = (Home::new(), size_to_interrupt().await);
     let part = &format!("part {n} --index 0 --of 1 --out p0");
-    let slowly = format!("{part} --threads 1 --kernel portable --checkpoint-interval 20ms");
+    let slowly = format!("{part} {SLOWLY}");
     let mut process = Process::start("part", &mut home.command(&slowly));
     let has_records =
         async || home.path("p0").exists() && home.read("p0").matches("witnesses").count() > 1;

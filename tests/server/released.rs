@@ -180,12 +180,19 @@ async fn a_resume_token_goes_on() {
 #[tokio::test]
 async fn every_flag_and_variable_is_still_there() {
     for home in releases() {
+        let of_server = home.run("serve --help").await.ok();
         for line in home.read("flags").lines() {
             let (command, names) = line.split_once(':').unwrap();
             let help = home.run(&format!("{command} --help")).await.ok();
-            let words = Vec::from_iter(help.split([' ', '\n', '=', ']', ',']));
-            for name in names.split_whitespace() {
-                assert!(words.contains(&name), "`nqueens {command}` has lost {name}");
+            let has = |help: &str, name: &str| {
+                help.split([' ', '\n', '=', ']', ',']).any(|it| it == name)
+            };
+            for name in names.split_whitespace().filter(|name| !has(&help, name)) {
+                // Help leaves out the server's options that make no difference to the command.
+                assert!(has(&of_server, name), "`nqueens {command}` has lost {name}");
+                if name.starts_with("--") {
+                    home.run(&format!("{command} {name}")).await.says(2, "a value is required");
+                }
             }
         }
     }

@@ -132,5 +132,5 @@ async fn a_strangers_program_reproduces_units_from_their_definition() {
         let value: Value = seals::values(&home.read(&n.to_string()))[1]["value"].take();
         assert!(value != "0" && ran.ok().contains(&format!("is {},", value.as_str().unwrap())));
     };
-    tokio::join!(recompute(17, 80), recompute(18, 75));
+    tokio::join!(recompute(17, 80), recompute(18, 80));
 }

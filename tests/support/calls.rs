@@ -116,9 +116,9 @@ impl Server {
         }
     }
 
-    /// A count that has begun and has finished some units.
+    /// A count that has begun, and has not ended.
     pub async fn count_in_progress(&self, request: CountRequest) -> Streaming<WatchCountResponse> {
-        self.count_until(request, |progress| progress.units_done > 0).await
+        self.count_until(request, |progress| progress.units_total > 0).await
     }
 
     /// A count that has not ended, and whose progress has passed `test`.

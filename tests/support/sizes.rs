@@ -8,20 +8,27 @@ use super::{Home, seals};
 /// The plan version that new work gets.
 pub const NEWEST_VERSION: u32 = 2;
 
-/// Its count outlasts any test many times over, and its first units end within seconds.
-pub const LONG_N: i32 = 23;
+/// Its count outlasts any test many times over, and its first units end within about a second.
+pub const LONG_N: i32 = 22;
 /// Lets a direct call count `LONG_N`.
 pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
 /// No machine finishes its count, nor some thousands of its units.
 pub const HUGE_N: i32 = 30;
 
-/// The least empty board that takes one thread this long, with this build on this machine. A test
-/// has time to interrupt its count, and can still wait for the end.
+/// Flags under which a count is several times slower, and saves its work at once.
+pub const SLOWLY: &str = "--threads 1 --kernel portable --checkpoint-interval 20ms";
+
+/// A test has time to interrupt its count, if that goes `SLOWLY`, and can still wait for the end.
+pub async fn size_to_interrupt() -> i32 {
+    size_taking(0.5).await
+}
+
+/// The least empty board that takes one thread this long, with this build on this machine.
 pub async fn size_taking(cpu_seconds: f64) -> i32 {
     static SECONDS: [OnceCell<f64>; LONG_N as usize] = [const { OnceCell::const_new() }; _];
     for n in 14..LONG_N {
         let estimate = async || {
-            let command = format!("estimate {n} --sample-size 100 --threads 1 --json");
+            let command = format!("estimate {n} --sample-size 10 --threads 1 --json");
             Home::new().run(&command).await.json()[0]["cpu_seconds"]["value"].as_f64().unwrap()
         };
         if *SECONDS[n as usize].get_or_init(estimate).await >= cpu_seconds {

@@ -16,13 +16,13 @@ use tokio::task::spawn_blocking;
 use super::connection::Target;
 use super::failure::Failure;
 use super::flags::ColumnFlags;
-use super::input::Input;
+use super::input::{Input, is_missing};
 use super::output::note;
 use super::problems::ProblemFlag;
 use crate::board::Problem;
-use crate::notation::Conventions;
 use crate::notation::batch::{self, Columns, PUZZLE_FIELDS};
 use crate::notation::boards::{Boards, Entry};
+use crate::notation::{Conventions, printable};
 use crate::store::{Listed, SortError, Sorter};
 use missing::Gaps;
 use report::Report;
@@ -37,12 +37,12 @@ With --answers, the file is a batch with a column `answer`, which may hold any t
 back with `verdict` and `reason` added, and a wrong answer is no failure.
 
 Examples:
+  nqueens check '2 4 1 3'
   ./my-solver 8 | nqueens check --problem 8 --all
-  nqueens check answer.txt --problem puzzle.txt
-  echo '[1, 3, 0, 2]' | nqueens check --base 0
-  nqueens check --answers attempts.jsonl > marked.jsonl")]
+  nqueens check --answers attempts.jsonl > marked.jsonl
+  nqueens check answer.txt --problem puzzle.txt")]
 pub struct Check {
-    /// A file of boards, or - for standard input
+    /// A file of boards, one board in quotes, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Demand every solution, and show the first few that are missing
@@ -69,7 +69,7 @@ pub struct Check {
 impl Check {
     pub async fn run(self) -> Result<(), Failure> {
         let given = self.problem.read(&self.file)?;
-        let mut input = Input::open(&self.file).map_err(Failure::BadInput)?;
+        let mut input = self.input().map_err(Failure::BadInput)?;
         if self.answers || given.is_none() && !self.all && !self.json && is_of_puzzles(&mut input) {
             return self.mark_answers(input).await;
         }
@@ -129,9 +129,27 @@ impl Check {
         })
         .await
     }
-}
 
-impl Check {
+    /// An argument that names no file may be a board itself.
+    fn input(&self) -> Result<Input, String> {
+        if !is_missing(&self.file) || self.answers {
+            return Input::open(&self.file);
+        }
+        let text = self.file.to_string_lossy().into_owned();
+        let boards = Boards::new(Cursor::new(text.clone()), None, &self.problem.conventions());
+        let refusal = format!("'{}' is no file that exists", printable(&text));
+        match boards.and_then(|mut boards| boards.next().transpose()) {
+            // A file's name, such as a1, may pass for a smaller one.
+            Ok(Some(Entry::Board(board))) if board.n >= 4 => Ok(Input {
+                name: "the board".into(),
+                bytes: Box::new(Cursor::new(text)),
+                is_pipe: false,
+            }),
+            Ok(_) => Err(format!("{refusal}, and no board such as '2 4 1 3'")),
+            Err(cause) => Err(format!("{refusal}, and as a board, {cause}")),
+        }
+    }
+
     async fn mark_answers(&self, Input { name, bytes, is_pipe }: Input) -> Result<(), Failure> {
         let columns = Columns { has_answers: true, ..self.columns.columns() };
         let reader = batch::Reader::new(bytes, is_pipe, columns, self.problem.conventions())

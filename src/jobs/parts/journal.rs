@@ -1,8 +1,10 @@
 //! The file of a running part.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::files::part::{self, Header};
 use crate::runs::keep_distinct;
@@ -69,20 +71,21 @@ impl Journal {
         } else {
             header.partial_bytes(&saved.partials)
         };
-        let write = || {
+        let mut write = || {
             let target = fs::canonicalize(&path)?;
-            let mut file =
+            let mut draft =
                 tempfile::Builder::new().make_in(target.with_file_name(""), open_alone)?;
-            file.write_all(&header.to_bytes())?;
+            draft.write_all(&header.to_bytes())?;
             saved
                 .records
                 .chunks(1000)
-                .try_for_each(|some| file.write_all(&header.record_bytes(some)))?;
-            file.write_all(&partials)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(target)?)
+                .try_for_each(|some| draft.write_all(&header.record_bytes(some)))?;
+            draft.write_all(&partials)?;
+            draft.as_file().sync_all()?;
+            replace(file, draft, &target)
         };
-        (self.file, self.partial_bytes) = (write().map_err(failure)?, partials.len() as u64);
+        write().map_err(failure)?;
+        self.partial_bytes = partials.len() as u64;
         Ok(saved)
     }
 }
@@ -94,16 +97,48 @@ pub fn version_begun(path: &Path) -> Option<PlanVersion> {
     PlanVersion::from_number(part::plan_version(BufReader::new(file))?)
 }
 
-fn open_alone(path: &Path) -> io::Result<File> {
-    let file = File::options().read(true).append(true).create(true).open(path)?;
-    // Renaming over a device or a pipe would replace it.
-    if !file.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// Gives `draft` the name `target`. Whether or not that fails, `file` is then the one with this name.
+fn replace(file: &mut File, draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let (new, mut name) = draft.into_parts();
+    // Windows may not replace an open file, and elsewhere the lock must last until it is gone.
+    let old = cfg!(unix).then_some(std::mem::replace(file, new));
+    let renamed = fs::rename(&name, target);
+    name.disable_cleanup(renamed.is_ok());
+    if renamed.is_err() {
+        *file = old.map_or_else(|| open_alone(target), Ok)?;
     }
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::other("another process is writing it")),
-        // Some network file systems have no locks.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    renamed
+}
+
+/// Keeps other writers out, and lets readers such as `status` in.
+fn open_alone(path: &Path) -> io::Result<File> {
+    let file = open_unless_taken(File::options().read(true).append(true).create(true), path)?;
+    let file = file.ok_or_else(|| io::Error::other("another process is writing it"))?;
+    // Renaming over a device or a pipe would replace it.
+    file.metadata()?
+        .is_file()
+        .then_some(file)
+        .ok_or_else(|| io::Error::other("it is not a regular file"))
+}
+
+#[cfg(unix)]
+fn open_unless_taken(options: &mut OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    let file = options.open(path)?;
+    // Any other error is from a network file system that has no locks.
+    Ok((!matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(file))
+}
+
+/// A lock would keep readers out too.
+#[cfg(windows)]
+fn open_unless_taken(options: &mut OpenOptions, path: &Path) -> io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match options.share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
     }
 }
 

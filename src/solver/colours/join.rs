@@ -17,6 +17,7 @@ pub struct Room<O> {
     pub sieved: Vec<List>,
     pub lanes: Lanes,
     pub slots: Vec<Slots>,
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only AVX-512 has one"))]
     pub own: O,
 }
 

@@ -118,19 +118,12 @@ impl<V: Vectors> Sieved<V> for List {
         to.len = kernel.vectorize(
             #[inline(always)]
             move || {
-                let (queen, mut len) = (kernel.splat(queen & !MARKER), 0);
+                let (queen, mut len) = (queen & !MARKER, 0);
                 for chunks in self.chunks().chunks(1024) {
                     ticker.add_cycles(chunks.len() * CHUNK)?;
                     for chunk in chunks {
-                        let (room, mut more) = (&mut room[len..len + CHUNK], 0);
-                        for at in 0..CHUNK / V::lanes::<u64>() {
-                            let signatures = kernel.load(&chunk[at * V::lanes::<u64>()..]);
-                            let fit = kernel
-                                .equal::<u64>(kernel.and(signatures, queen), kernel.splat(0u64));
-                            kernel.store_packed(signatures, fit, room, more);
-                            more += fit.count_ones() as usize;
-                        }
-                        len += more;
+                        let room = room[len..].first_chunk_mut().expect("room for a chunk");
+                        len += kernel.keep_disjoint(chunk, queen, room);
                     }
                 }
                 room[len..len + CHUNK].fill(PADDING);

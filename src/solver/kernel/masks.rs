@@ -56,7 +56,7 @@ pub trait Masks: Vectors {
     fn add_lanes(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
     fn add_to_counters(self, bytes: Self::Bytes, counters: &mut Counters, part: usize);
 
-    /// Prepares positions. They never fall. On AVX2, each 16 lanes from a multiple of 16 span at most
+    /// Prepares positions. They never fall. On AVX2 and NEON, each 16 lanes from a multiple of 16 span at most
     /// 16 of them. Unless it `PACKS_LANES`, they are 0 to 63 or 64 to 127.
     fn positions(self, positions: &Mask, part: usize) -> Self::Positions;
     /// Whether the positions lie so close that `weigh` has a quicker way.
@@ -89,7 +89,7 @@ pub trait Masks: Vectors {
 }
 
 /// Panics unless each of `starts` has eight signatures from it on.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[inline(always)]
 pub fn check_starts(signatures: &[u64], starts: &[u32; LANES]) {
     let last = starts.iter().fold(0, |last, &start| start.max(last));

@@ -15,6 +15,12 @@ mod avx512_masks;
 #[allow(unsafe_code)]
 mod avx512_vectors;
 mod masks;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon_masks;
+#[cfg(target_arch = "aarch64")]
+#[allow(unsafe_code)]
+mod neon_sieve;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod permuted;
@@ -25,6 +31,7 @@ mod plane_lanes;
 #[allow(unsafe_code)]
 mod planes;
 pub mod portable;
+#[cfg(not(target_arch = "aarch64"))]
 mod portable_masks;
 mod sliced;
 #[allow(unsafe_code)]

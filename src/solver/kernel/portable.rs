@@ -1,4 +1,4 @@
-//! The kernel for every CPU: safe Rust, with one lane to a vector.
+//! The kernel for every CPU: safe Rust, with one lane to a vector. On Arm, its sieve and masks use NEON.
 
 use super::sliced::{self, Slices};
 use super::tables::{Set, Tables};
@@ -109,6 +109,12 @@ impl Vectors for Portable {
 
     fn count_disjoint(self, short: &[u32], long: &[u32], live: u32, tables: &mut Tables) -> u64 {
         sliced::count_disjoint(self, short, long, live, tables)
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
+        super::neon_sieve::keep_disjoint(words, bits, to)
     }
 }
 

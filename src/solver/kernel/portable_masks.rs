@@ -1,4 +1,4 @@
-//! Masks for every CPU: plain loops over arrays, which the compiler turns into vector code.
+//! Masks for any CPU that has none of its own: plain loops over arrays, which the compiler turns into vector code.
 
 use std::array::from_fn;
 
@@ -42,12 +42,6 @@ impl Masks for Portable {
 
     #[inline(always)]
     fn ones(self, bytes: Self::Bytes) -> Self::Bytes {
-        // Arm has an instruction for this. Elsewhere, sums of neighbouring bits are quicker.
-        if cfg!(target_arch = "aarch64") {
-            let mut mask = Mask::ZERO;
-            self.write(bytes, &mut mask, 0);
-            return self.read(&Mask(from_fn(|lane| mask.0[lane].count_ones() as u8)), 0);
-        }
         from_fn(|at| {
             let pairs = bytes[at] - (bytes[at] >> 1 & (0x55 * EACH));
             let nibbles = (pairs & (0x33 * EACH)) + (pairs >> 2 & (0x33 * EACH));

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use proptest::prelude::*;
 
 use super::masks::MAX_WEIGHED;
-use super::{Counters, Kernel, LANES, Mask, Masks, dispatch};
+use super::{Counters, Kernel, LANES, Mask, Masks, Vectors, dispatch};
 use crate::solver::random::Random;
 use crate::solver::tests::seeded;
 
@@ -114,6 +114,18 @@ proptest! {
                 check_counters(kernel, random);
                 check_weighing::<_, 1>(kernel, random);check_weighing::<_, 3>(kernel, random);check_weighing::<_, 8>(kernel, random);
             });
+        }
+    }
+
+    #[test]
+    fn a_sieve_keeps_the_disjoint_words_in_order(seed: u64, bits in 0..4u32) {
+        let mut random = Random::new(seed, 0);
+        let words: [u64; 64] = from_fn(|_| random.word());
+        let bits = (0..bits).fold(0, |bits, _| bits | 1 << random.below(64));
+        for kernel in Kernel::available() {
+            let mut to = [0; 64];
+            let kept = dispatch!(kernel, |kernel| kernel.keep_disjoint(&words, bits, &mut to));
+            prop_assert!(words.iter().filter(|&word| word & bits == 0).eq(&to[..kept]), "on {}", kernel);
         }
     }
 

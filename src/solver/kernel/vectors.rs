@@ -104,4 +104,17 @@ pub trait Vectors: Copy {
     fn store_packed<T: Word>(self, vector: Self::Vector, mask: u32, to: &mut [T], at: usize) {
         self.store(self.pack::<T>(vector, mask), &mut to[at..]);
     }
+
+    /// Copies the `words` that share no bit with `bits` to the front of `to`, in order, and gives their number.
+    #[inline(always)]
+    fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
+        let (bits, lanes, mut kept) = (self.splat(bits), Self::lanes::<u64>(), 0);
+        for at in 0..64 / lanes {
+            let words = self.load(&words[at * lanes..]);
+            let fit = self.equal::<u64>(self.and(words, bits), self.splat(0u64));
+            self.store_packed(words, fit, to, kept);
+            kept += fit.count_ones() as usize;
+        }
+        kept
+    }
 }

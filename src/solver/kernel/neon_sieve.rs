@@ -1,0 +1,41 @@
+//! The portable kernel's sieve on 64-bit Arm. NEON cannot pack a vector, so a table says which bytes go where.
+
+use std::arch::aarch64::*;
+
+/// For each set of four words, the positions of its members' bytes.
+static ORDERS: [[u8; 32]; 16] = {
+    let (mut orders, mut set) = ([[0; 32]; 16], 0);
+    while set < 16 {
+        let (mut from, mut to) = (0, 0);
+        while from < 32 {
+            orders[set][to] = from;
+            (from, to) = (from + 1, to + (set >> (from / 8) & 1));
+        }
+        set += 1;
+    }
+    orders
+};
+
+/// What each word that is kept adds to one sum: its set's offset in `ORDERS` below, and its 8 bytes above.
+const SHARES: [u32; 4] = [8 << 16 | 32, 8 << 16 | 64, 8 << 16 | 128, 8 << 16 | 256];
+
+#[inline(always)]
+pub fn keep_disjoint(words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
+    let (to, mut bytes) = (to.as_mut_ptr().cast::<u8>(), 0);
+    for four in words.as_chunks::<4>().0 {
+        // SAFETY: every aarch64 target with a standard library has NEON. The offset is that of one of the
+        // 16 orders. No more has been kept than was read before these four, so `to` has room for them.
+        unsafe {
+            let four = vld1q_u8_x2(four.as_ptr().cast());
+            let [low, high] = [four.0, four.1].map(|two| {
+                vreinterpretq_u32_u64(vtstq_u64(vreinterpretq_u64_u8(two), vdupq_n_u64(bits)))
+            });
+            let sum = vaddvq_u32(vbicq_u32(vld1q_u32(SHARES.as_ptr()), vuzp1q_u32(low, high)));
+            let order = vld1q_u8_x2(ORDERS.as_ptr().cast::<u8>().add(sum as u16 as usize));
+            vst1q_u8(to.add(bytes), vqtbl2q_u8(four, order.0));
+            vst1q_u8(to.add(bytes + 16), vqtbl2q_u8(four, order.1));
+            bytes += sum as usize >> 16;
+        }
+    }
+    bytes / 8
+}
