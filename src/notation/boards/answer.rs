@@ -116,10 +116,10 @@ impl<'a> Found<'a> {
         let is_in_order = n > 3 && (columns.is_sorted() || columns.iter().rev().is_sorted());
         let stands_alone = line.starts_with('[') && line.ends_with(']');
         let off_board = columns.iter().filter(|&&it| base.line(it, n as u32).is_none()).count();
-        let is_whole = columns.len() == n && (!is_in_order || stands_alone) && off_board < 2;
+        let is_whole = columns.len() == n && (!is_in_order || stands_alone);
         let is_check =
             is_in_order && (list.length != n || has_braces) || list.setting == Setting::Worded;
-        if is_whole || list.length.abs_diff(n) < 2 && !is_check {
+        if off_board < 2 && (is_whole || list.length.abs_diff(n) < 2 && !is_check) {
             self.end_runs();
             self.add(list.length, list.queens(base), is_whole);
         }

@@ -199,8 +199,11 @@ impl Grids {
                 .filter(|&at| at > 0 && !follows_gap);
             let height = self.rows.len();
             self.emit(gap.unwrap_or(height), out);
-            if let (Purpose::Problem | Purpose::Answer, false, Some((_, Record::Grid(grid)))) =
-                (self.purpose, follows_gap, out.back_mut())
+            // After an answer, a few dots are a full stop or an ellipsis.
+            let may_go_on = self.purpose == Purpose::Problem
+                || self.purpose == Purpose::Answer && row.width > 3;
+            if let (true, Some((_, Record::Grid(grid)))) =
+                (may_go_on && !follows_gap, out.back_mut())
             {
                 let cause = format!(
                     "the grid is {} wide, and goes on past row {height}; a board is square",

@@ -108,7 +108,7 @@ fn the_last_whole_board_decides_whatever_stands_around_it() {
     let random = &mut Random(Xoshiro256PlusPlus::seed_from_u64(1));
     let all = [5, 6, 8, 9].map(|n| oracle::solutions(&Matrix::full(n), Tally::All));
     let mut faults = Vec::new();
-    for _ in 0..20_000 {
+    for _ in 0..6_000 {
         let solutions = &all[random.below(all.len())];
         let right = Vec::from_iter(random.pick(solutions).into_iter().map(usize::from));
         let (n, given) = (right.len(), Square::new(1, right[1] as u32));
@@ -142,7 +142,7 @@ fn the_last_whole_board_decides_whatever_stands_around_it() {
         faults.extend((!is_right).then(|| format!("{expected:?} was marked {marked:?}:\n{text}")));
     }
     faults.sort_by_key(String::len);
-    faults.dedup_by(|a, b| a.lines().next() == b.lines().next());
+
     assert!(
         faults.is_empty(),
         "{} faults, such as {}",

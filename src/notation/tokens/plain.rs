@@ -35,7 +35,7 @@ impl Plain {
             rest = &rest[writer.read(rest)..];
         }
         writer.bytes.extend_from_slice(rest.as_bytes());
-        writer.drop_open_brackets();
+        writer.drop_outermost(writer.open.len());
         let text = String::from_utf8(writer.bytes).expect("only ASCII was replaced");
         Self { text, section_starts: writer.section_starts }
     }
@@ -77,8 +77,8 @@ impl Writer {
             |byte: u8| byte != b'Q' && (byte.is_ascii_alphanumeric() || b"[](){}:".contains(&byte));
         let (plain, length) = match rest.as_bytes() {
             [b'\\', ..] => self.command(rest),
-            [b'(' | b'[' | b'{', ..] if self.open.len() < MAX_DEPTH => {
-                self.open.push(Open::Bracket(self.bytes.len()));
+            [b'(' | b'[' | b'{', ..] => {
+                self.push(Open::Bracket(self.bytes.len()));
                 (first, 1)
             }
             [closer @ (b')' | b']' | b'}'), ..] => (self.close(*closer).unwrap_or(first), 1),
@@ -91,10 +91,18 @@ impl Writer {
                 {
                     (" ", length)
                 }
-                Some(length) => ("\n", length),
+                Some(length) => {
+                    if rest[..length].contains("answer") {
+                        self.start_section();
+                    }
+                    ("\n", length)
+                }
                 None => (" ", 1),
             },
-            [b'`', b'`', b'`', ..] => ("\n```", 3),
+            [b'`', b'`', b'`', ..] => {
+                self.start_section();
+                ("\n```", 3)
+            }
             [b'*', b'*', b'Q', b'*', b'*', next, ..]
                 if b" |".contains(next) || b" |".contains(&last) =>
             {
@@ -135,9 +143,12 @@ impl Writer {
             ("begin" | "end", _) => ("\n", argument(end)),
             ("cdot" | "square" | "Box", _) => (".", end),
             ("left" | "right" | "hline" | "quad" | "qquad", _) => (" ", end),
-            (name, Some(b'{')) if self.open.len() < MAX_DEPTH && name.len() > 1 => {
+            (name, Some(b'{')) if name.len() > 1 => {
                 let brace = if ["boxed", "fbox"].contains(&name) { "\n" } else { "" };
-                self.open.push(Open::Command(brace));
+                if !brace.is_empty() {
+                    self.start_section();
+                }
+                self.push(Open::Command(brace));
                 (brace, end + 1)
             }
             _ => ("\\", 1),
@@ -158,7 +169,7 @@ impl Writer {
         }
     }
 
-    /// A section starts with a sentence that cannot be the next line of a board.
+    /// A section also starts with a sentence that cannot be the next line of a board.
     fn end_line(&mut self, rest: &str) -> usize {
         let next = rest.trim_start();
         let gap = &rest[..rest.len() - next.len()];
@@ -171,14 +182,24 @@ impl Writer {
         let is_boardless = || !line.contains(|it: char| it.is_ascii_digit() || it == 'Q');
         self.bytes.extend_from_slice(gap.as_bytes());
         if is_sentence && (follows_blank || self.open.is_empty() && is_boardless()) {
-            self.drop_open_brackets();
-            self.section_starts.push(self.bytes.len());
+            self.start_section();
         }
         gap.len()
     }
 
-    fn drop_open_brackets(&mut self) {
-        for open in self.open.drain(..) {
+    /// No board spans this place, so what stands before it is read only if no board comes after.
+    fn start_section(&mut self) {
+        self.drop_outermost(self.open.len());
+        self.section_starts.push(self.bytes.len());
+    }
+
+    fn push(&mut self, open: Open) {
+        self.drop_outermost(usize::from(self.open.len() == MAX_DEPTH));
+        self.open.push(open);
+    }
+
+    fn drop_outermost(&mut self, brackets: usize) {
+        for open in self.open.drain(..brackets) {
             if let Open::Bracket(at) = open {
                 self.bytes[at] = b' ';
             }
