@@ -75,6 +75,8 @@ class PrivateServer:
                 env={"NQUEENS_LOG": "warn", **inherited},
                 # Ctrl-C must cancel a call and leave the server for the next.
                 start_new_session=True,
+                # On Windows, a hidden console of its own does that.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             assert process.stdin and process.stdout and process.stderr
             _pipes.add(process.stdin)
