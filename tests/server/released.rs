@@ -178,6 +178,25 @@ async fn a_resume_token_goes_on() {
 }
 
 #[tokio::test]
+async fn progress_inside_a_unit_goes_on_to_its_value() {
+    let homes =
+        Vec::from_iter(releases().into_iter().filter(|it| it.path("mid-unit.part").exists()));
+    assert!(!homes.is_empty());
+    for home in homes {
+        let status = home.run("status mid-unit.part --json").await.json().remove(0);
+        assert!(
+            status["units_done"] == 0 && status["share_done"].as_f64().unwrap() > 0.0,
+            "{status}"
+        );
+        let value = async |file| {
+            home.run(&format!("part 22 --index 0 --of 9999 --out {file}")).await.ok();
+            seals::values(&home.read(file))[1]["value"].as_str().unwrap().to_owned()
+        };
+        assert_eq!(value("mid-unit.part").await, value("afresh.part").await);
+    }
+}
+
+#[tokio::test]
 async fn every_flag_and_variable_is_still_there() {
     for home in releases() {
         let of_server = home.run("serve --help").await.ok();

@@ -162,7 +162,7 @@ class NQueensServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Estimate(self, request, context):
-        """Estimates the count and its cost from a sample of shards. Estimates are never cached.
+        """Estimates the count and its CPU time. Estimates are never cached.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
