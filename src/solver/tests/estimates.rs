@@ -30,6 +30,6 @@ fn a_sample_of_every_shard_is_exact() {
 
 #[test]
 fn pieces_of_large_units_give_a_useful_interval_around_the_published_count() {
-    let (count, total) = (estimate(24, V2, 0, 250), 227_514_171_973_736);
+    let (count, total) = (estimate(26, V2, 0, 250), 22_317_699_616_364_044);
     assert!(holds(count, total) && count.low > count.high / 2.0, "{count:?}");
 }
