@@ -1,5 +1,8 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
 //! A shard of colours is a run here. This counts the shards, and `draws` does the drawing.
+//!
+//! A board that takes seconds to count goes by colours. Smaller ones use the search, or the join without
+//! its transposition, whose draws cost less.
 
 use super::clock::Clock;
 use super::pace::{Pace, Stopped};

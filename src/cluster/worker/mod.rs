@@ -1,4 +1,7 @@
 //! The worker's end: takes a task for each free thread, and answers roll calls.
+//!
+//! While two plan versions have work it may fetch a task of each, and runs them in turn. It sends each
+//! task's progress every 2 to 20 seconds, and the server saves it.
 
 mod holding;
 mod jobs;

@@ -1,5 +1,9 @@
 //! Counts shards: lists their quarters, multiplies those into halves and joins the halves, and
 //! splits whatever would not fit in memory.
+//!
+//! A half's list that is too long is cut on a diagonal before it is listed, which costs only the repeated
+//! listing. A quarter's table that is too long is split by the rows open to one of its columns. Each such
+//! halving adds about a quarter to the shard's join.
 
 use super::join::count_disjoint;
 use super::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};

@@ -4,6 +4,9 @@
 //! It restarts often, and two kinds of run take turns. One follows `beliefs` down to where solutions are
 //! likely, and searches there. The other follows `blame` from the top, which is the way to a proof that
 //! there is none. Runs grow without bound, so the search always ends.
+//!
+//! A general SAT solver (batsat) is as fast at such proofs, but far slower at finding boards. This one
+//! counts its work and not its time, so its board depends on the seed alone.
 
 mod analysis;
 mod beliefs;
