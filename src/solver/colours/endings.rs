@@ -115,7 +115,8 @@ impl<M: Masks, const V: usize, const P: usize, const NARROW: bool> Sink<M, V>
 
     #[inline(always)]
     fn expect(&self, kernel: M, cell: usize) {
-        for weights in self.weights.get(cell).into_iter().flatten() {
+        let Some(planes) = self.weights.get(cell) else { return };
+        for weights in planes {
             kernel.prefetch(weights, &self.positions[V / 2]);
         }
     }

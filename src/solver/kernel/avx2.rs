@@ -184,6 +184,26 @@ impl Vectors for Avx2 {
         unsafe { _mm256_permutevar8x32_epi32(vector, self.load(order)) }
     }
 
+    /// Packs eight vectors before it stores any. A store's address is known late, and would hold up the
+    /// loads behind it.
+    #[inline(always)]
+    fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
+        let (bits, none, mut kept) = (self.splat(bits), self.splat(0u64), 0);
+        for words in words.as_chunks::<32>().0 {
+            let mut packed = [(none, 0); 8];
+            for (packed, words) in packed.iter_mut().zip(words.as_chunks::<4>().0) {
+                let words = self.load(words);
+                let fit = self.equal::<u64>(self.and(words, bits), none);
+                *packed = (self.pack::<u64>(words, fit), fit.count_ones() as usize);
+            }
+            for (words, count) in packed {
+                self.store(words, &mut to[kept..]);
+                kept += count;
+            }
+        }
+        kept
+    }
+
     #[inline(always)]
     fn size_keys(self, sets: __m256i, ties: __m256i, mask: u32) -> __m256i {
         // SAFETY: the CPU.
