@@ -237,7 +237,7 @@ fn count_groups<M: Masks, const V: usize>(
     count_groups_of::<M, V, 6>(kernel, &mut rest, slots, sink);
     count_groups_of::<M, V, 7>(kernel, &mut rest, slots, sink);
     count_groups_of::<M, V, 8>(kernel, &mut rest, slots, sink);
-    debug_assert!(rest.endings.is_empty());
+    assert!(rest.endings.is_empty(), "every ending is in a group");
 }
 
 /// Takes the groups of `SIZE` endings off the front of `rest`.
