@@ -19,15 +19,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .bytes(".")
         .build_server(false)
         .compile_fds(descriptors.clone())?;
-    // The servers use the same messages, but for four that they encode or decode themselves.
+    // The servers use the same messages, but for two that they encode themselves.
     std::fs::create_dir_all(out_dir.join("servers"))?;
     tonic_prost_build::configure()
         .build_client(false)
         .out_dir(out_dir.join("servers"))
         .extern_path(".nqueens.v1", "crate::grpc::proto")
         .extern_path(".nqueens.v1.StreamSolutionsResponse", "crate::grpc::boards::StreamMessage")
-        .extern_path(".nqueens.v1.CountManyRequest", "crate::grpc::many::ManyCounts")
-        .extern_path(".nqueens.v1.CheckRequest", "crate::grpc::many::ManyChecks")
         .extern_path(".nqueens.v1.SampleResponse", "crate::grpc::boards::SampleMessage")
         .compile_fds(descriptors)?;
     // The broker's messages are no part of the gRPC API, so reflection does not list them.

@@ -45,7 +45,7 @@ impl Engine {
         let jobs = Jobs::new(&store, &compute, options);
 
         let kernel = compute.solver.kernel();
-        tracing::info!(cache = ?store.path(), %kernel, threads = options.threads, "ready");
+        tracing::info!(cache = %store.path().display(), %kernel, threads = options.threads, "ready");
         if options.run_jobs {
             let runner = JobRunner {
                 jobs: jobs.clone(),

@@ -34,7 +34,11 @@ mod cli;
 #[cfg(feature = "server")]
 mod cluster;
 #[cfg(feature = "server")]
+mod durable;
+#[cfg(feature = "server")]
 mod engine;
+#[cfg(feature = "server")]
+mod file_system;
 #[cfg(feature = "server")]
 mod files;
 #[cfg(all(feature = "server", any(fuzzing, test)))]

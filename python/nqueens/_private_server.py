@@ -23,6 +23,8 @@ from nqueens._errors import UnavailableError
 
 # These are meant for a server that others call.
 _NOT_INHERITED = ("NQUEENS_TLS_", "NQUEENS_NATS", "NQUEENS_METRICS_", "NQUEENS_ALLOW_")
+# A message of that size holds the most constraints that a problem may have.
+_DEFAULTS = {"NQUEENS_LOG": "warn", "NQUEENS_MAX_MESSAGE_SIZE": "64MiB"}
 _SECONDS_TO_STOP = 30
 
 _pipes: weakref.WeakSet[IO[str]] = weakref.WeakSet()
@@ -72,7 +74,7 @@ class PrivateServer:
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
-                env={"NQUEENS_LOG": "warn", **inherited},
+                env={**_DEFAULTS, **inherited},
                 # Ctrl-C must cancel a call and leave the server for the next.
                 start_new_session=True,
                 # On Windows, a hidden console of its own does that.

@@ -79,6 +79,20 @@ def test_buf_curl(url, flags):
         assert error["code"] == "invalid_argument" and "INVALID_FIELD" in str(error["details"])
 
 
+def test_buf_curl_gets_the_schema_by_reflection(url):
+    command = ["buf", "curl", "--http2-prior-knowledge", f"-HAuthorization: Bearer {USER}"]
+    answer = subprocess.check_output([*command, "-d", '{"n": 8}', f"{url}/{SERVICE}/Count"])
+    assert json.loads(answer)["count"] == "92"
+    item = '{"id": "a", "request": {"n": 6}}'
+    answers = subprocess.check_output([*command, "-d", item * 2, f"{url}/{SERVICE}/BatchCount"])
+    assert answers.count(b'"count": "4"') == 2
+
+
+def test_every_proto_file_names_its_go_package():
+    files = list((ROOT / "proto").rglob("*.proto"))
+    assert files and all("option go_package" in file.read_text() for file in files)
+
+
 @pytest.mark.parametrize("version", [HTTPVersion.HTTP1, HTTPVersion.HTTP2])
 @pytest.mark.parametrize("codec", [google_protobuf_binary_codec, google_protobuf_json_codec])
 def test_connectrpc(url, version, codec):

@@ -21,7 +21,7 @@ use crate::grpc::proto::{
     ImportCacheRequest, ImportCacheResponse,
 };
 use crate::notation::{self, printable};
-use crate::store::is_backup;
+use crate::store::{Adopted, Store, is_backup};
 
 /// Small enough for any sensible --max-message-size, with the message's own header.
 const CHUNK_BYTES: u64 = 15 << 10;
@@ -66,6 +66,11 @@ enum Action {
         #[arg(default_value = "-")]
         file: PathBuf,
     },
+    /// Add the results, checkpoints and jobs of another cache or of a backup, and leave that as it is
+    Adopt {
+        /// The other cache. No program may have it open
+        file: PathBuf,
+    },
 }
 
 type Client = CacheServiceClient<Channel>;
@@ -75,6 +80,7 @@ impl Cache {
         match &self.action {
             Action::Export(destination) => destination.check()?,
             Action::Backup { file } => Destination::file(file.clone()).check_unless(is_backup)?,
+            Action::Adopt { file } => return adopt(&self.target, file).await,
             _ => {}
         }
         let act = async |channel| {
@@ -93,6 +99,7 @@ impl Cache {
                     while_waiting("copying", copy.save(chunks)).await
                 }
                 Action::Import { file } => import(client, file).await,
+                Action::Adopt { .. } => unreachable!("it needs no server"),
             }
         };
         match self.action {
@@ -139,6 +146,26 @@ async fn check(mut client: Client, as_json: bool) -> Result<(), Failure> {
         ))?;
     }
     if report.fault_count == 0 { Ok(()) } else { Err(Failure::REPORTED_FAILURE) }
+}
+
+async fn adopt(target: &Target, file: &Path) -> Result<(), Failure> {
+    let name = file.display();
+    if !file.is_file() {
+        return Err(Failure::BadInput(format!("{name} is not a file")));
+    }
+    let options = target.local_options("`cache adopt` reads a file of the cache's own machine")?;
+    if !file.exists() {
+        // It was the earlier default, and has just moved by itself.
+        return Ok(());
+    }
+    let store = Store::open(&options.cache, options.max_cache_size)?;
+    let adopted = while_waiting("adopting", store.adopt(file)).await;
+    store.close().await;
+    let Adopted { added, damaged } = adopted?;
+    if damaged > 0 {
+        output::note(format!("warning: {damaged} rows fail their checksums, and are of no use"));
+    }
+    output::print(format!("{added} rows added; {name} is as it was, and is no longer needed"))
 }
 
 async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {

@@ -28,6 +28,8 @@ const WINDOW_BYTES: u32 = 4 << 20;
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// Notices a server whose machine has vanished in the middle of a long call.
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
+/// Holds the most constraints that a file may have.
+const LARGEST_PROBLEM_BYTES: usize = 64 << 20;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
 pub type Channel = InterceptedService<transport::Channel, Authorization>;
@@ -61,6 +63,16 @@ impl Target {
         self.call_with(ServerOptions::resolve_to_read, work).await
     }
 
+    /// For a command that no server can run for it, for this `reason`.
+    pub fn local_options(&self, reason: &str) -> Result<Options, Failure> {
+        match self.server.as_deref() {
+            None | Some("") => self.options.resolve(),
+            Some(_) => {
+                Err(Failure::BadInput(format!("{reason}, so run it there without --server")))
+            }
+        }
+    }
+
     async fn call_with(
         &self,
         resolve: fn(&ServerOptions) -> Result<Options, Failure>,
@@ -68,8 +80,12 @@ impl Target {
     ) -> Result<(), Failure> {
         match self.server.as_deref() {
             None | Some("") => {
-                // Its one client may wait for a pager or a pipe for as long as it likes.
-                let settings = Settings { idle_timeout: Duration::MAX, ..Settings::default() };
+                let settings = Settings {
+                    // Its one client may wait for a pager or a pipe for as long as it likes.
+                    idle_timeout: Duration::MAX,
+                    max_message_size: LARGEST_PROBLEM_BYTES,
+                    ..Settings::default()
+                };
                 call_in_process(Server::open(&resolve(&self.options)?, &settings)?, work).await
             }
             Some(url) => work(connect(url, &self.credentials).await?).await,

@@ -9,6 +9,7 @@ use futures::{Stream, TryStreamExt};
 use tonic::Status;
 
 use super::failure::Failure;
+use crate::durable;
 
 /// Where an export goes.
 #[derive(clap::Args)]
@@ -63,8 +64,9 @@ async fn save_file(
     let mut file =
         tempfile::Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
     copy(chunks, &mut file).await?;
-    file.as_file().sync_all()?;
-    file.persist(path).map_err(io::Error::from)?;
+    durable::sync(file.as_file())?;
+    durable::rename(file.path(), path)?;
+    file.disable_cleanup(true);
     Ok(())
 }
 

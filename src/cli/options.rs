@@ -40,7 +40,7 @@ pub struct SolverOptions {
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub struct ServerOptions {
-    /// The SQLite file of results [default: nqueens/cache-HOST.db in your data folder]
+    /// The SQLite file of results [default: nqueens/cache.db in your data folder]
     #[arg(long, global = true, env = "NQUEENS_CACHE", value_name = "FILE")]
     cache: Option<PathBuf>,
     /// Past this size, the results that are cheapest to compute again are evicted

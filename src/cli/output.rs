@@ -41,9 +41,11 @@ pub fn print_columns<const N: usize>(rows: &[[impl AsRef<str>; N]]) -> Result<()
     })
 }
 
-/// Follows the NO_COLOR convention.
+/// Follows the NO_COLOR convention. The old console of Windows shows colours only once it is told to.
 pub fn wants_colour(is_terminal: bool) -> bool {
-    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    is_terminal
+        && !anstyle_query::no_color()
+        && anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
 }
 
 /// A time in the largest unit that suits it.

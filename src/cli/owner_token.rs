@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::user_files::{self, escaped, host};
+use crate::user_files::{DataFolder, escaped};
+use crate::values::provenance::HOST;
+
+const TOKEN_BYTES: usize = 32;
 
 /// Dropping it deletes the file.
 pub struct TokenFile {
@@ -20,14 +23,16 @@ pub struct TokenFile {
 }
 
 pub fn random() -> String {
-    let mut bytes = [0; 32];
+    let mut bytes = [0; TOKEN_BYTES];
     getrandom::fill(&mut bytes).expect("the system has random numbers");
     hex::encode(bytes)
 }
 
 /// Of the server at `address`, if this user runs one there.
 pub fn read(address: SocketAddr) -> Option<String> {
-    fs::read_to_string(path_for(address)?).ok()
+    let data = DataFolder::find()?;
+    let read_in = |folder: PathBuf| fs::read_to_string(folder.join(name_for(address))).ok();
+    read_in(data.tokens()).or_else(|| read_in(data.tokens_of(&HOST)))
 }
 
 pub fn write(mut address: SocketAddr, token: &str) -> io::Result<TokenFile> {
@@ -36,9 +41,11 @@ pub fn write(mut address: SocketAddr, token: &str) -> io::Result<TokenFile> {
         IpAddr::V6(ip) if ip.is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),
         _ => {}
     }
-    let path = path_for(address).ok_or_else(|| io::Error::other("there is no home folder"))?;
-    let folder = path.parent().expect("it is in a folder");
+    let data = DataFolder::find().ok_or_else(|| io::Error::other("there is no home folder"))?;
+    let folder = &data.tokens();
+    let path = folder.join(name_for(address));
     fs::create_dir_all(folder)?;
+    note_device(folder)?;
     delete_those_of_dead_servers(folder);
     // A temporary file is its owner's alone from the start. On Windows, all of the data folder is.
     let mut draft = NamedTempFile::new_in(folder)?;
@@ -49,18 +56,47 @@ pub fn write(mut address: SocketAddr, token: &str) -> io::Result<TokenFile> {
     Ok(TokenFile { _file: file, path: TempPath::try_from_path(path)? })
 }
 
-fn path_for(address: SocketAddr) -> Option<PathBuf> {
-    let name = format!("{}-{}", escaped(&address.ip().to_canonical().to_string()), address.port());
-    Some(user_files::folder()?.join(format!("admin-tokens-{}", host())).join(name))
+fn name_for(address: SocketAddr) -> String {
+    format!("{}-{}", escaped(&address.ip().to_canonical().to_string()), address.port())
+}
+
+/// This machine may lend its disk to others, and Python cannot tell a local disk from a mounted one. But
+/// through a mount, the folder's device has another number.
+#[cfg(unix)]
+fn note_device(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+
+    let (path, device) = (folder.join(".device"), folder.metadata()?.dev().to_string());
+    if fs::read_to_string(&path).is_ok_and(|noted| noted == device) {
+        return Ok(());
+    }
+    fs::write(path, device)
+}
+
+#[cfg(not(unix))]
+fn note_device(_: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 fn delete_those_of_dead_servers(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let path = entry.path();
         // A newer file may be about to be locked.
         let age = entry.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
-        let is_free = || File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok());
-        if age.is_some_and(|age| age.as_secs() >= 60) && is_free() {
-            let _ = fs::remove_file(entry.path());
+        let is_free = || File::open(&path).is_ok_and(|file| file.try_lock().is_ok());
+        if age.is_some_and(|age| age.as_secs() >= 60) && is_token_file(&path) && is_free() {
+            let _ = fs::remove_file(path);
         }
     }
+}
+
+/// Whether both its name and its content are as `write` makes them.
+fn is_token_file(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let address = name.rsplit_once('-').and_then(|(ip, port)| {
+        Some(SocketAddr::new(ip.replace("%3A", ":").parse().ok()?, port.parse().ok()?))
+    });
+    let is_token =
+        |text: String| hex::decode(text.trim_end()).is_ok_and(|it| it.len() == TOKEN_BYTES);
+    address.is_some() && path.is_file() && fs::read_to_string(path).is_ok_and(is_token)
 }

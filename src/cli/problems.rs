@@ -234,6 +234,9 @@ impl ConstraintFlags {
             diagonals: self.exclude_diagonal.concat(),
             first_diagonals: self.first_diagonals,
         };
+        if let Err(cause) = amendments.check_room(drafts.len()) {
+            return vec![Err(cause)];
+        }
         let are_several = drafts.len() > 1;
         let pose = |(number, mut draft): (usize, Draft)| {
             let numbered = format!("{}#{number}", source.as_deref().unwrap_or_default());

@@ -1,13 +1,15 @@
 //! Refuses a server that would ignore a field of a request, and so answer another question.
 
 use tonic::Code;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use super::connection::Channel;
 use super::failure::Failure;
+use crate::grpc::VERSION_HEADER;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{CountManyRequest, ReadProblemsRequest};
 
-/// One that added fields to requests.
+/// A release that added fields to requests.
 #[derive(Clone, Copy)]
 pub enum Release {
     V0_2,
@@ -22,19 +24,44 @@ impl Release {
         flags: &[(&str, bool)],
     ) -> Result<(), Failure> {
         let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
-        // No server tells its version, but each release has a call that the earlier ones lack.
-        let mut client = NQueensServiceClient::new(channel.clone());
-        let (version, probe) = match self {
-            Self::V0_2 => ("0.2.0", client.count_many(CountManyRequest::default()).await.map(drop)),
-            Self::V0_3 => {
-                ("0.3.0", client.read_problems(ReadProblemsRequest::default()).await.map(drop))
-            }
-        };
-        probe.map_err(|status| match status.code() {
-            Code::Unimplemented => Failure::Fatal(format!(
-                "{flag} needs a server of version {version} or later, and this one would ignore it"
-            )),
-            _ => status.into(),
-        })
+        if self.is_reached_by(channel).await? {
+            return Ok(());
+        }
+        let [major, minor] = self.version();
+        Err(Failure::Fatal(format!(
+            "{flag} needs a server of version {major}.{minor}.0 or later, and this one would ignore it"
+        )))
     }
+
+    fn version(self) -> [u32; 2] {
+        match self {
+            Self::V0_2 => [0, 2],
+            Self::V0_3 => [0, 3],
+        }
+    }
+
+    async fn is_reached_by(self, channel: &Channel) -> Result<bool, Failure> {
+        if let Some(version) = server_version(channel).await {
+            return Ok(version >= self.version());
+        }
+        // Before 0.4.0 no server told its version, but each release has a call that the earlier ones lack.
+        let mut client = NQueensServiceClient::new(channel.clone());
+        let probe = match self {
+            Self::V0_2 => client.count_many(CountManyRequest::default()).await.map(drop),
+            Self::V0_3 => client.read_problems(ReadProblemsRequest::default()).await.map(drop),
+        };
+        match probe {
+            Ok(()) => Ok(true),
+            Err(status) if status.code() == Code::Unimplemented => Ok(false),
+            Err(status) => Err(status.into()),
+        }
+    }
+}
+
+/// The first two numbers of the version that every response bears. A health check is never refused.
+async fn server_version(channel: &Channel) -> Option<[u32; 2]> {
+    let response =
+        HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.ok()?;
+    let mut numbers = response.metadata().get(VERSION_HEADER)?.to_str().ok()?.split('.');
+    Some([numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?])
 }

@@ -22,7 +22,8 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     })
 }
 
-/// Catches Ctrl-C, Ctrl-Break, the closing of the console and a shutdown from now on, and ends at the first.
+/// Catches Ctrl-C, Ctrl-Break and the closing of the console from now on, and ends at the first. Only a
+/// service hears of a shutdown.
 #[cfg(windows)]
 pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};

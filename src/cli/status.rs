@@ -27,7 +27,7 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> Result<(), Failure> {
-        let status = jobs::status(&self.files)?;
+        let Some(status) = jobs::status(&self.files)? else { return self.print_unbegun() };
         let jobs::Status { planned, parts, units_done, share_done, .. } = &status;
         let (query, version, units) =
             (&planned.query, planned.version().number(), planned.plan.units());
@@ -64,5 +64,27 @@ impl Status {
         ];
         rows.extend(status.faults.iter().map(|fault| ("fault", fault.clone())));
         output::print_table(&rows)
+    }
+
+    /// The files do not even say which count they are of, or how many parts it has.
+    fn print_unbegun(&self) -> Result<(), Failure> {
+        if !self.json {
+            let rows = [("done", "nothing: no file has its header"), ("parts needed", "all")];
+            return output::print_table(&rows.map(|(name, value)| (name, value.to_owned())));
+        }
+        output::print(json!({
+            "n": null,
+            "unique": null,
+            "plan_version": null,
+            "parts": null,
+            "parts_needed": null,
+            "units": null,
+            "units_done": 0,
+            "units_in_progress": 0.0,
+            "share_done": 0.0,
+            "cpu_seconds": 0.0,
+            "cpu_seconds_left": null,
+            "faults": [],
+        }))
     }
 }

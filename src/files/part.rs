@@ -2,9 +2,10 @@
 //! unit. An unfinished part also has lines of partial runs, of which the last counts. Lines are
 //! salted with the header's checksum, so they belong to this part alone.
 
-use std::io::BufRead;
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::sync::Arc;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
@@ -191,19 +192,56 @@ pub struct Contents {
     pub damage: Option<String>,
 }
 
+/// Windows PowerShell turns what it redirects into UTF-16.
+fn lines_of(source: impl Read) -> Reader<impl BufRead> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    Reader::new(BufReader::new(text))
+}
+
 /// The plan version in the header, if that can be read.
-pub fn plan_version(source: impl BufRead) -> Option<u32> {
-    let (header, _): (Header, _) = Reader::new(source).header(FORMAT, VERSION).ok()?;
+pub fn plan_version(source: impl Read) -> Option<u32> {
+    let (header, _): (Header, _) = lines_of(source).header(FORMAT, VERSION).ok()?;
     Some(header.plan_version)
 }
 
 /// Fails, with the cause, if the header cannot be read.
-pub fn read(source: impl BufRead) -> Result<Contents, String> {
-    let mut lines = Reader::new(source);
+pub fn read(source: impl Read) -> Result<Contents, String> {
+    let mut lines = lines_of(source);
     let (header, salt): (Header, _) = lines.header(FORMAT, VERSION)?;
     if header.index >= header.of || header.n != header.matrix.0.n() {
         return Err("its header is impossible".to_owned());
     }
+    read_records(lines, header, salt)
+}
+
+/// What is left of the part with `header`, in a file whose first line was cut short or zeroed. None unless
+/// the file has a line of that very part, or else nothing but zeros and the start of that header.
+pub fn salvage(mut source: impl Read + Seek, header: &Header) -> Option<Contents> {
+    let contents = read_records(lines_of(&mut source), header.clone(), header.salt()).ok()?;
+    if !contents.records.is_empty() || !contents.partials.is_empty() {
+        return Some(contents);
+    }
+    source.rewind().ok()?;
+    let expected = header.to_bytes().into_iter().chain(std::iter::repeat(0));
+    let mut bytes = BufReader::new(source).bytes().zip(expected);
+    let is_remnant = bytes.all(|(byte, expected)| byte.is_ok_and(|it| it == 0 || it == expected));
+    is_remnant.then_some(Contents { damage: None, ..contents })
+}
+
+/// Whether the file ends, or turns to zeros, within what could be a part's header.
+pub fn lacks_its_header(source: impl Read) -> bool {
+    let opening = format!(r#"{{"format":"{FORMAT}""#);
+    let mut start = Vec::new();
+    let is_read = BufReader::new(source.take(1 << 16)).read_until(0, &mut start).is_ok();
+    start.pop_if(|last| *last == 0);
+    is_read && !start.contains(&b'\n') && start.iter().zip(opening.bytes()).all(|(a, b)| *a == b)
+}
+
+fn read_records(
+    mut lines: Reader<impl BufRead>,
+    header: Header,
+    salt: Checksum,
+) -> Result<Contents, String> {
     let mut contents = Contents { header, records: Vec::new(), partials: Vec::new(), damage: None };
     while lines.advance().map_err(|error| error.to_string())? {
         match contents.record(&lines, salt) {

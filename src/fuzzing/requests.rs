@@ -99,10 +99,8 @@ pub fn request(bytes: &[u8]) {
         answers.take(3).try_collect::<()>().await
     });
     let Err(status) = outcome else { return };
-    // tonic calls a message that is not protobuf INTERNAL, and gives no reason.
-    let is_undecodable = status.message().starts_with("failed to decode");
     let is_ours = [Code::Internal, Code::DataLoss, Code::Unknown, Code::Unavailable];
-    assert!(is_undecodable || !is_ours.contains(&status.code()), "{status:?}");
+    assert!(!is_ours.contains(&status.code()), "{status:?}");
 }
 
 /// The first byte picks the method, the second how the body is declared and wrapped, and the rest is the
@@ -140,9 +138,9 @@ pub fn connect(bytes: &[u8]) {
     } else {
         return;
     };
-    let [code, message] = ["code", "message"].map(|name| error[name].as_str().unwrap_or_default());
+    let code = error["code"].as_str().unwrap_or_default();
     let is_ours = ["internal", "data_loss", "unknown", "unavailable"].contains(&code);
-    assert!(!is_ours || message.starts_with("failed to decode"), "{error}");
+    assert!(!is_ours, "{error}");
 }
 
 /// The first byte picks the stream. The rest is the token, or what a real token holds after its

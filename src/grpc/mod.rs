@@ -4,7 +4,6 @@
 mod accept;
 mod boards;
 mod connect;
-mod many;
 mod metrics;
 mod server;
 mod services;
@@ -16,7 +15,7 @@ pub use server::Server;
 pub use services::describe_problem;
 pub use settings::{Secrets, Settings};
 pub use status::code_of;
-pub use transport::{Origin, Tls, TlsFiles, Tokens};
+pub use transport::{Origin, Tls, TlsFiles, Tokens, VERSION_HEADER};
 
 /// The generated messages, clients and servers.
 pub mod proto {

@@ -5,7 +5,7 @@ use super::conventions::{Conventions, Mark};
 use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
-/// More than fit in a request, so no problem that could be answered is refused.
+/// In one problem.
 pub const MAX_CONSTRAINTS: usize = 3_000_000;
 
 /// A problem whose constraints are still in the order they were written.
@@ -29,6 +29,20 @@ pub struct Amendments {
     pub diagonals: Vec<Diagonal>,
     /// Keeps only this many of the excluded diagonals, from the start of their list.
     pub first_diagonals: Option<usize>,
+}
+
+impl Amendments {
+    /// Each of so many `problems` gets its own copy, so the copies are counted before they are made.
+    pub fn check_room(&self, problems: usize) -> Result<(), String> {
+        let each = self.queens.len() + self.blocked.len() + self.diagonals.len();
+        if each.saturating_mul(problems) <= MAX_CONSTRAINTS {
+            return Ok(());
+        }
+        Err(format!(
+            "the flags give {each} constraints to each of {problems} problems, but may give \
+             {MAX_CONSTRAINTS} constraints in all"
+        ))
+    }
 }
 
 impl Draft {

@@ -35,3 +35,9 @@ pub use problem::{diagonals_in, places_in, read_position, read_problems, read_si
 pub use write::{
     BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict, draw_puzzles, square_name,
 };
+
+/// About the most memory that reading a text of so many `bytes` takes. Each byte may be a token, and then a
+/// square.
+pub fn memory_to_read(bytes: usize) -> usize {
+    bytes.saturating_mul(40)
+}

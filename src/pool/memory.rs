@@ -74,9 +74,9 @@ impl Memory {
         match load {
             Load::Small => Some(0),
             Load::Exactly(bytes) => {
-                let overdraft_left = OVERDRAFT.saturating_sub(self.total.reserved);
-                let fits = bytes <= room && self.total.reserved + bytes <= self.budget.bytes / 2;
-                (fits || client.reserved < overdraft_left).then_some(bytes)
+                let fits = bytes <= room && client.reserved + bytes <= self.reservable_by(client);
+                let is_overdraft = client.reserved < OVERDRAFT.saturating_sub(self.total.reserved);
+                (fits || is_overdraft || self.has_reserved_most(account)).then_some(bytes)
             }
             Load::UpTo(wanted) => {
                 let request = self.by_request.get(&account.request).copied().unwrap_or_default();
@@ -91,6 +91,18 @@ impl Memory {
                 may_begin.then_some(bytes.max(LEAST_GRANT))
             }
         }
+    }
+
+    /// A stream that is not being read keeps what it holds, so a client leaves a quarter for newcomers.
+    fn reservable_by(&self, client: Held) -> usize {
+        let rest = (self.budget.bytes / 2).saturating_sub(self.total.reserved - client.reserved);
+        if self.budget.is_shared { rest - rest / 4 } else { rest }
+    }
+
+    /// That request may always have more. Otherwise some that each held a part could wait for ever.
+    fn has_reserved_most(&self, account: Account) -> bool {
+        let own = self.by_request.get(&account.request).map_or(0, |held| held.reserved);
+        own > 0 && self.by_request.values().all(|other| other.reserved <= own)
     }
 
     /// What all but the holder of `own` have left, less one part in `parts` for newcomers.
@@ -180,7 +192,28 @@ mod tests {
     fn reservations_past_the_budget_go_a_few_at_a_time_and_not_all_to_one_client() {
         let mut memory = Memory::new(Budget { bytes: 32 * MIB, is_shared: true }, 2);
         let load = Load::Exactly(40 * MIB);
-        let begun = (1..5).map(|client| begin(&mut memory, client, client, load, 100).len());
+        let begun = (1..5).map(|client| reserve_apart(&mut memory, client, load));
         assert_eq!(Vec::from_iter(begun), [2, 1, 0, 0]);
+    }
+
+    /// How many of a hundred requests of `client` begin.
+    fn reserve_apart(memory: &mut Memory, client: u64, load: Load) -> usize {
+        (0..100).map(|at| begin(memory, client, 100 * client + at, load, 1).len()).sum()
+    }
+
+    #[test]
+    fn one_clients_reservations_leave_room_for_anothers() {
+        let mut memory = Memory::new(Budget { bytes: 2048 * MIB, is_shared: true }, 2);
+        let begun =
+            (1..4).map(|client| reserve_apart(&mut memory, client, Load::Exactly(32 * MIB)));
+        assert_eq!(Vec::from_iter(begun), [24, 6, 1]);
+    }
+
+    #[test]
+    fn of_requests_that_fill_the_budget_and_all_want_more_just_one_goes_on() {
+        let mut memory = Memory::new(Budget { bytes: 32 * MIB, is_shared: true }, 2);
+        let mut grow = |request| begin(&mut memory, request, request, Load::Exactly(30 * MIB), 1);
+        assert_eq!([1, 2, 3].map(&mut grow), [[30]; 3]);
+        assert_eq!([2, 1, 3, 2].map(|request| grow(request).len()), [1, 0, 0, 1]);
     }
 }

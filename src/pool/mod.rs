@@ -10,6 +10,7 @@ mod fair;
 mod grant;
 mod memory;
 mod queue;
+mod reservation;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -28,6 +29,7 @@ use account::Account;
 pub use grant::Grant;
 pub use memory::{Budget, Load};
 use queue::NewTask;
+pub use reservation::Reservation;
 use threads::Scheduler;
 pub use turn::Turn;
 
@@ -54,6 +56,11 @@ impl Pool {
     /// The share of a new request of `caller`.
     pub fn share(&self, caller: &Caller) -> Share {
         self.new_share(Some(caller.clone()))
+    }
+
+    /// A reservation for `caller`, which holds nothing yet.
+    pub fn reservation(&self, caller: &Caller) -> Reservation {
+        Reservation::new(self.share(caller))
     }
 
     /// A share of the time that no client wants.

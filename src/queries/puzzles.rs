@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 
 use super::limits::CallLimits;
-use crate::pool::{Load, Turn};
+use crate::pool::{Load, Reservation, Turn};
 use crate::runs::{Compute, Sweep};
 use crate::solver::{Puzzle, Recipe};
 use crate::values::{Caller, Error, digest};
@@ -15,6 +15,7 @@ pub const MAX_PUZZLES: u64 = 1_000_000;
 const PUZZLES_IN_A_BATCH: usize = 128;
 /// A digest, in a table that has just grown.
 const BYTES_PER_PUZZLE: usize = 64;
+const PUZZLES_RESERVED_AT_ONCE: usize = 4096;
 
 pub struct PuzzleBatch {
     pub puzzles: Vec<Puzzle>,
@@ -32,6 +33,8 @@ pub struct Puzzles {
 struct Set<'a> {
     size: u64,
     seen: HashSet<[u8; 16]>,
+    /// For `seen`.
+    memory: Reservation,
     batches: &'a mpsc::Sender<PuzzleBatch>,
     limits: &'a CallLimits,
 }
@@ -51,8 +54,8 @@ impl Puzzles {
     ) -> Result<(), Error> {
         let (solver, share, recipe) =
             (self.compute.solver, self.compute.pool.share(caller), Arc::new(recipe));
-        let _memory = self.limits.in_time(share.reserve(size as usize * BYTES_PER_PUZZLE)).await?;
-        let mut set = Set { size, seen: HashSet::new(), batches, limits: &self.limits };
+        let memory = self.compute.pool.reservation(caller);
+        let mut set = Set { size, seen: HashSet::new(), memory, batches, limits: &self.limits };
         let (shared, patience) = (recipe.clone(), recipe.patience());
         let random = Sweep::new(&share, Load::Small, 0..u64::MAX, move |number, pace| {
             Ok(Vec::from_iter(solver.random_puzzle(&shared, number, pace)?))
@@ -99,6 +102,9 @@ impl Set<'_> {
         while !self.is_full() && fruitless < patience {
             let Some(items) = self.limits.in_time(sweep.next()).await? else { break };
             early.extend(items);
+            let most = self.seen.len() + early.values().map(Vec::len).sum::<usize>();
+            let bytes = most.next_multiple_of(PUZZLES_RESERVED_AT_ONCE) * BYTES_PER_PUZZLE;
+            self.limits.in_time(self.memory.resize(bytes)).await?;
             let (mut new, mut first_index) = (Vec::new(), self.seen.len() as u64);
             while fruitless < patience
                 && let Some(puzzles) = early.remove(&next)

@@ -21,6 +21,26 @@ pub enum Fault {
     Unwritable(String),
     #[error("is locked by another process, which may be importing or suspended")]
     Locked,
+    #[error(
+        "is on a shared disk, where one process at a time may use it, and one on {host} does. \
+         Call that one with --server, or choose a file on a local disk with --cache"
+    )]
+    InUse { host: String },
+    #[error(
+        "is on a file system that has no locks, which SQLite needs. \
+         Choose a file on a local disk with --cache"
+    )]
+    NoLocks,
+    #[error(
+        "is on a network drive, where another machine could corrupt it. \
+         Choose a file on a local disk with --cache"
+    )]
+    NetworkDrive,
+    #[error(
+        "has {0} rows that fail their checksums. \
+         Take the others with `nqueens cache adopt`, and then move it away"
+    )]
+    DamagedRows(usize),
     #[error("cannot be used: {0}")]
     Unusable(String),
 }

@@ -5,7 +5,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use crate::values::{Checksum, Entry, Evidence, Key, Standing, checksum};
+use crate::values::{Checksum, Entry, Evidence, Key, Kind, Standing, checksum};
 
 /// What `recount` makes of the `stored` count, and the rows that would say so.
 pub(super) fn weigh(
@@ -90,6 +90,28 @@ pub(super) fn get(
     )?;
     let wanted = (&key.problem, key.kind.name(), value.to_string());
     statement.query_row(wanted, |row| Ok(evidence_of(row))).optional()
+}
+
+/// Shows `visit` each sound row: a problem, a value that it was given, and what that rests on.
+pub(super) fn scan(
+    connection: &Connection,
+    mut visit: impl FnMut(&Key, u128, Evidence) -> rusqlite::Result<()>,
+) -> rusqlite::Result<()> {
+    let content = |row: &Row| {
+        let evidence = evidence_of(row)?;
+        let kind = Kind::named(row.get_ref(0).ok()?.as_str().ok()?)?;
+        let value = row.get_ref(2).ok()?.as_str().ok()?.parse().ok()?;
+        Some((Key { kind, problem: row.get(1).ok()?, seed: 0 }, value, evidence))
+    };
+    let mut statement =
+        connection.prepare("SELECT kind, problem, count, attempts, checksum FROM evidence")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        if let Some((key, value, evidence)) = content(row) {
+            visit(&key, value, evidence)?;
+        }
+    }
+    Ok(())
 }
 
 /// The ids of the rows that fail their checksums.

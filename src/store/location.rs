@@ -1,109 +1,130 @@
-//! The default cache. Each machine has its own, since SQLite keeps its log in order through shared
-//! memory, and two machines with one home folder would corrupt a common file.
+//! Finds the default cache, and decides which files were the default of an earlier release.
+//!
+//! People keep backups beside the cache, under names such as `cache-monday.db`. So a name's pattern proves
+//! nothing, and a file that is not proved to have been the default is only ever named in a message.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use rusqlite::TransactionBehavior;
+use percent_encoding::percent_decode_str;
 
 use super::error::Fault;
-use super::file_system::is_local;
-use super::{file, merge};
-use crate::user_files;
+use super::file::{self, Access};
+use super::jobs;
+use super::takeover::{self, Outcome, Turn};
+use crate::file_system::is_local;
+use crate::user_files::{self, DataFolder};
+use crate::values::provenance::HOST;
 
-/// This machine's file, once its earlier ones have moved there. None if the user has no home.
+/// The default cache, once the earlier ones have moved there. None if the user has no home.
 pub fn default_path(may_migrate: bool) -> Option<PathBuf> {
-    let (folder, former) = (user_files::folder()?, user_files::former_cache()?);
-    let own = folder.join(format!("cache-{}.db", user_files::host()));
-    // On the machine's own disk, another name is one that it had before, as laptops and containers do.
-    if !own.exists() && is_local(&folder) {
-        for path in caches_in(&folder).into_iter().filter(|path| *path != own) {
-            match move_into(&own, &path, may_migrate) {
-                Ok(Moved::Yes) | Err(Fault::Locked) => {}
-                Ok(Moved::WouldMigrate) => return Some(path),
-                Err(fault) => {
-                    tracing::warn!("the cache {} was not moved: it {fault}", path.display())
-                }
+    let folder = DataFolder::find()?;
+    let own = folder.cache();
+    let was_absent = !own.exists();
+    let mut path = own.clone();
+    if !earlier_defaults(&folder).is_empty() || Turn::was_left_beside(&own) {
+        path = take_over_all(&folder, may_migrate);
+    }
+    if folder.is_local {
+        name_other_caches(&folder, &path, was_absent);
+    }
+    Some(path)
+}
+
+/// Gives the file to use. Until an earlier default can move, that is the earlier one.
+fn take_over_all(folder: &DataFolder, may_migrate: bool) -> PathBuf {
+    let own = folder.cache();
+    let turn = Turn::wait_beside(&own);
+    for earlier in earlier_defaults(folder) {
+        let outcome = match &turn {
+            Ok(turn) => takeover::take_over(&earlier, &own, may_migrate, turn),
+            Err(fault) => Err(fault.clone()),
+        };
+        match outcome {
+            Ok(Outcome::Moved) => {
+                tracing::warn!("the cache {} has moved to {}", earlier.display(), own.display());
+                continue;
+            }
+            Ok(Outcome::WouldMigrate) => {}
+            Err(fault) => {
+                let cause = match fault {
+                    Fault::Locked => "is open in another program".to_owned(),
+                    fault => fault.to_string(),
+                };
+                let (earlier, own) = (earlier.display(), own.display());
+                tracing::warn!("the cache {earlier} has not moved to {own} yet: it {cause}");
             }
         }
-    }
-    if former.is_file() {
-        let fault = match move_into(&own, &former, may_migrate) {
-            Ok(Moved::Yes) => return Some(own),
-            Ok(Moved::WouldMigrate) => return Some(if own.exists() { own } else { former }),
-            Err(Fault::Locked) => "is open in another program".to_owned(),
-            Err(fault) => fault.to_string(),
-        };
-        tracing::warn!(
-            "the cache {} has not moved to {} yet: it {fault}",
-            former.display(),
-            own.display()
-        );
         // On a shared disk, its other user may be on another machine.
-        if !own.exists() && is_local(&former) {
-            return Some(former);
+        if !own.exists() && is_local(&earlier) {
+            return earlier;
         }
     }
-    Some(own)
+    own
 }
 
-fn caches_in(folder: &Path) -> Vec<PathBuf> {
-    let files = folder.read_dir().into_iter().flatten().flatten();
-    let is_cache = |name: &str| name.starts_with("cache-") && name.ends_with(".db");
-    files
-        .filter(|file| file.file_name().to_str().is_some_and(is_cache))
-        .map(|it| it.path())
-        .collect()
+/// The files that are proved to have been this user's default, newest release first.
+fn earlier_defaults(folder: &DataFolder) -> Vec<PathBuf> {
+    let own = folder.cache();
+    // Once the new default exists, a file under the old name may as well be a copy of it.
+    let of_this_machine = (folder.is_local && !own.exists()).then(|| named_for_a_host(folder));
+    // On Windows, the former folder is the data folder.
+    let former = user_files::former_cache()
+        .filter(|former| file::has_served(former) && !file::is_same(former, &own));
+    of_this_machine.flatten().into_iter().chain(former).collect()
 }
 
-enum Moved {
-    Yes,
-    WouldMigrate,
-}
-
-/// Adds the rows of `source` to `own`, and then deletes it. It fails if any program has `source` open.
-fn move_into(own: &Path, source: &Path, may_migrate: bool) -> Result<Moved, Fault> {
-    let folder = own.parent().expect("it is in the user's folder");
-    fs::create_dir_all(folder)?;
-    // Commands that start together would take each other for programs that use the source.
-    let turn = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(folder.join("moving.lock"))?;
-    turn.lock()?;
-    if !source.exists() {
-        return Ok(Moved::Yes);
+/// The default of release 0.3.0. If the host has been renamed since, that is the one file whose name is
+/// shown to be a host's.
+fn named_for_a_host(folder: &DataFolder) -> Option<PathBuf> {
+    let under_this_name = folder.cache_of(&HOST);
+    if file::has_served(&under_this_name) {
+        return Some(under_this_name);
     }
-    let old = file::open_alone(source)?;
-    if file::is_outdated(&old)? {
-        if !may_migrate {
-            return Ok(Moved::WouldMigrate);
-        }
-        file::keep_copy(&old, own)?;
-    }
-    let had_own = own.exists();
-    let add_rows = || {
-        file::read_as_current(&old)?;
-        let mut new = file::open(own, None)?;
-        let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        merge::add_rows(&old, &transaction, |cause| Err(Fault::Corrupt(cause)))?;
-        Ok::<_, Fault>(transaction.commit()?)
+    let mut proved = candidates(folder).into_iter().filter(|(path, host)| {
+        folder.tokens_of(host).is_dir() || has_a_job_first_run_on(host, path)
+    });
+    let (path, _) = proved.next()?;
+    proved.next().is_none().then_some(path)
+}
+
+/// The caches that may have been a default, each with the host that its name would stand for.
+fn candidates(folder: &DataFolder) -> Vec<(PathBuf, String)> {
+    let with_host = |path: PathBuf| {
+        let name = path.file_name()?.to_str()?.strip_prefix("cache-")?.strip_suffix(".db")?;
+        let host = percent_decode_str(name).decode_utf8_lossy().into_owned();
+        (folder.cache_of(&host) == path && file::has_served(&path)).then_some((path, host))
     };
-    // An empty file is a cache that was never used.
-    if source.metadata()?.len() > 0
-        && let Err(fault) = add_rows()
-    {
-        if !had_own {
-            let _ = fs::remove_file(own);
-        }
-        return Err(fault);
+    let entries = folder.path.read_dir().into_iter().flatten().flatten();
+    let mut candidates = Vec::from_iter(entries.filter_map(|entry| with_host(entry.path())));
+    candidates.sort_unstable();
+    candidates
+}
+
+/// It takes no lock, and writes nothing.
+fn has_a_job_first_run_on(host: &str, path: &Path) -> bool {
+    let mut is_found = false;
+    if let Ok(connection) = Access::Frozen.reader(path) {
+        // What cannot be read proves nothing.
+        let _ = jobs::scan(&connection, |row| {
+            is_found |= row.job.and_then(|job| job.first_host).is_some_and(|it| it == host);
+        });
     }
-    // This removes its log. Windows deletes no open file, and elsewhere the lock must last until it is gone.
-    old.pragma_update(None, "journal_mode", "OFF")?;
-    let _lock = cfg!(unix).then_some(old);
-    let _ = fs::remove_file(file::companion(source, "-shm"));
-    fs::remove_file(source)?;
-    tracing::warn!("the cache {} has moved to {}", source.display(), own.display());
-    Ok(Moved::Yes)
+    is_found
+}
+
+/// Says how to take over the files that may have been a default. They may also be backups that are there
+/// to stay, so once the default exists, only a server's log goes on saying it.
+fn name_other_caches(folder: &DataFolder, in_use: &Path, is_first_start: bool) {
+    for (path, host) in candidates(folder).into_iter().filter(|(path, _)| path != in_use) {
+        let message = format!(
+            "{0} may be an earlier default cache, and is left as it is. \
+             To add its results and jobs, run: nqueens cache adopt '{0}'",
+            path.display()
+        );
+        if is_first_start || host == *HOST {
+            tracing::warn!("{message}");
+        } else {
+            tracing::info!("{message}");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The cache: all the SQL. Several processes may share one file.
+//! The cache: all the SQL. On a local disk, several processes may share one file.
 //!
 //! Reads are synchronous, and never wait for a write. Writes are asynchronous, and `writing`
 //! says when they end.
@@ -10,7 +10,6 @@ mod error;
 mod eviction;
 mod evidence;
 mod file;
-mod file_system;
 mod import;
 mod jobs;
 mod location;
@@ -19,7 +18,10 @@ mod pages;
 mod readers;
 mod rescue;
 mod results;
+mod schema;
+mod sharing;
 mod sorter;
+mod takeover;
 mod uses;
 mod writer;
 mod writer_state;
@@ -38,12 +40,15 @@ pub use file::is_backup;
 pub use import::Imported;
 pub use jobs::{JobRow, Lease};
 pub use location::default_path;
+pub use merge::Adopted;
 use readers::Readers;
 use rescue::FileWatch;
+use sharing::{Claim, Sharing};
 pub use sorter::{Listed, SortError, Sorter};
 use uses::Uses;
-use writer::Writer;
+use writer::{OpenFile, Writer};
 
+use crate::durable;
 use crate::values::Error;
 
 pub struct Store {
@@ -59,40 +64,36 @@ impl Store {
     /// Opens the cache at `path`, or creates it and its folder. One that cannot be written still
     /// serves what it holds.
     pub fn open(path: &Path, max_size: u64) -> Result<Self, Error> {
-        Self::start(path, max_size, |path| match file::open(path, None) {
-            Ok(connection) => Ok((Access::Shared, Ok(connection))),
-            Err(fault @ Fault::Unwritable(_)) => {
-                let access = Access::without_writing(path)?;
-                tracing::warn!("{}; nothing will be stored", fault.clone().at(path));
-                Ok((access, Err(fault)))
-            }
-            Err(fault) => Err(fault),
-        })
+        Self::start(path, max_size, open_to_write)
     }
 
     /// Neither creates the file nor migrates it. Every write fails.
     pub fn open_to_read(path: &Path) -> Result<Self, Error> {
-        let refusal = Fault::Unwritable("it was opened to be read".to_owned());
-        Self::start(path, u64::MAX, |path| Ok((Access::to_read(path)?, Err(refusal))))
+        Self::start(path, u64::MAX, open_to_read)
     }
 
-    /// `open` says how to read the file, and gives the connection for writing, or why there is none.
     fn start(
         path: &Path,
         max_size: u64,
-        open: impl FnOnce(&Path) -> Result<(Access, Result<Connection, Fault>), Fault>,
+        open: fn(&Path) -> Result<Opened, Fault>,
     ) -> Result<Self, Error> {
         let start = || {
             // SQLite gives a meaning to some relative names, such as "file:cache".
             let path = std::path::absolute(path)?;
-            let (uses, (access, writable)) = (Arc::new(Uses::default()), open(&path)?);
-            let (connection, refusal) = match writable {
-                Ok(connection) => (connection, None),
-                Err(fault) => (access.reader(&path)?, Some(fault)),
-            };
+            let Opened { access, writable, claim } = open(&path)?;
             let readers = Arc::new(Readers::open(&path, access)?);
-            let file_watch = refusal.is_none().then(|| FileWatch::new(&path, readers.clone()));
-            let writer = Writer::start(connection, refusal, file_watch, uses.clone(), max_size)?;
+            let file = match writable {
+                Ok((connection, sharing)) => {
+                    let watch = Some(FileWatch::new(&path, sharing, readers.clone()));
+                    OpenFile { connection, refusal: None, watch, claim }
+                }
+                Err(fault) => {
+                    let connection = access.reader(&path)?;
+                    OpenFile { connection, refusal: Some(fault), watch: None, claim }
+                }
+            };
+            let uses = Arc::new(Uses::default());
+            let writer = Writer::start(file, uses.clone(), max_size)?;
             let deferred = Arc::new(Semaphore::new(writing::MAX_DEFERRED_BYTES));
             Ok(Self { path, readers, uses, writer, deferred })
         };
@@ -140,4 +141,41 @@ impl Store {
     fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
         self.readers.read(query).map_err(|fault| fault.at(&self.path))
     }
+}
+
+struct Opened {
+    access: Access,
+    /// The connection for writing, or why there is none.
+    writable: Result<(Connection, Sharing), Fault>,
+    claim: Option<Claim>,
+}
+
+fn open_to_write(path: &Path) -> Result<Opened, Fault> {
+    let sharing = Sharing::of(path);
+    let open = || {
+        std::fs::create_dir_all(durable::folder_of(path))?;
+        let claim = sharing.claim(path)?;
+        let connection = file::open(path, sharing, None)?;
+        Ok(Opened { access: Access::Live(sharing), writable: Ok((connection, sharing)), claim })
+    };
+    match open() {
+        Err(fault @ Fault::Unwritable(_)) => {
+            let access = Access::without_writing(path)?;
+            tracing::warn!("{}; nothing will be stored", fault.clone().at(path));
+            Ok(Opened { access, writable: Err(fault), claim: None })
+        }
+        opened => opened,
+    }
+}
+
+fn open_to_read(path: &Path) -> Result<Opened, Fault> {
+    let sharing = Sharing::of(path);
+    let (access, claim) = match path.exists().then(|| sharing.claim(path)) {
+        None => (Access::Absent, None),
+        Some(Ok(claim)) => (Access::to_read(path, sharing)?, claim),
+        Some(Err(Fault::Unwritable(_))) => (Access::without_writing(path)?, None),
+        Some(Err(fault)) => return Err(fault),
+    };
+    let refusal = Fault::Unwritable("it was opened to be read".to_owned());
+    Ok(Opened { access, writable: Err(refusal), claim })
 }

@@ -56,7 +56,7 @@ impl Readers {
 
     /// Another file at the path is left to the writer, which must clear the old log away first.
     fn connect(&self, file: Option<Identity>) -> Result<Connection, Fault> {
-        if matches!(self.access, Access::Shared) && Identity::of(&self.path) != file {
+        if matches!(self.access, Access::Live(_)) && Identity::of(&self.path) != file {
             return Err(Fault::Unusable("it has just been deleted or replaced".to_owned()));
         }
         self.access.reader(&self.path)

@@ -7,18 +7,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::error::Fault;
 use super::file::{self, Identity};
 use super::merge;
 use super::readers::Readers;
+use super::sharing::Sharing;
 
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 
 pub struct FileWatch {
     path: PathBuf,
+    sharing: Sharing,
     file: Option<Identity>,
     log: Option<Identity>,
     readers: Arc<Readers>,
@@ -27,9 +28,9 @@ pub struct FileWatch {
 
 impl FileWatch {
     /// Call it while the file is open.
-    pub fn new(path: &Path, readers: Arc<Readers>) -> Self {
+    pub fn new(path: &Path, sharing: Sharing, readers: Arc<Readers>) -> Self {
         let (file, log) = (Identity::of(path), Identity::of_log(path));
-        Self { path: path.to_owned(), file, log, readers, last_failure: None }
+        Self { path: path.to_owned(), sharing, file, log, readers, last_failure: None }
     }
 
     /// If the file of `old` has lost its name: a connection to the one that has it now, with the
@@ -42,7 +43,7 @@ impl FileWatch {
         let path = self.path.display().to_string();
         match self.rescue(old) {
             Ok((new, rows)) => {
-                *self = Self::new(&self.path, self.readers.clone());
+                *self = Self::new(&self.path, self.sharing, self.readers.clone());
                 self.readers.turn_to(self.file);
                 tracing::warn!(
                     rows,
@@ -73,8 +74,8 @@ impl FileWatch {
     fn rescue(&self, old: &Connection) -> Result<(Connection, usize), Fault> {
         // If the file was only moved, this makes it whole without its log.
         let _ = old.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
-        old.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        let mut new = file::open(&self.path, self.log)?;
+        file::leave_log_at_close(old, true)?;
+        let mut new = file::open(&self.path, self.sharing, self.log)?;
         let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let rows = merge::add_rows(old, &transaction, |cause| {
             tracing::error!("not all of a corrupt cache could be saved: {cause}");

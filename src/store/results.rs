@@ -120,26 +120,6 @@ pub(super) fn add(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite
     put(connection, key, entry)
 }
 
-/// Puts in conflict each count of `to` that `from` contradicts, or has in conflict.
-pub(super) fn carry_disputes(from: &Connection, to: &Connection) -> rusqlite::Result<()> {
-    let carry = |key: Key, theirs: Entry| {
-        let Some((_, ours)) = get(to, &key)?.filter(|(_, ours)| ours.rival.is_none()) else {
-            return Ok(());
-        };
-        match [Some(theirs.count), theirs.rival].into_iter().flatten().find(|&it| it != ours.count)
-        {
-            Some(rival) => put(to, &key, &Entry { rival: Some(rival), ..ours }),
-            None => Ok(()),
-        }
-    };
-    scan(from, |_, row| {
-        if let Some((key, entry)) = row.filter(|(key, _)| key.kind.is_count()) {
-            carry(key, entry)?;
-        }
-        Ok(ControlFlow::Continue(()))
-    })
-}
-
 /// Shows `visit` each row's id and, unless it is damaged, its content.
 pub(super) fn scan(
     connection: &Connection,
@@ -169,7 +149,7 @@ pub(super) fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option
     Ok(row.and_then(|(id, entry)| Some((id, entry?))))
 }
 
-fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
+pub(super) fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(
         "INSERT INTO results (
              kind, problem, seed, count, rival, method, kernel, program_version,

@@ -10,7 +10,9 @@ use tokio::sync::oneshot;
 
 use super::error::Fault;
 use super::eviction::Evictor;
+use super::file;
 use super::rescue::FileWatch;
+use super::sharing::Claim;
 use super::uses::Uses;
 use super::writer_state::WriterState;
 
@@ -64,19 +66,36 @@ pub struct Writer {
     pub state: Arc<WriterState>,
 }
 
+/// The cache as the writer holds it.
+pub struct OpenFile {
+    pub connection: Connection,
+    /// Why nothing is written any more: the file cannot be, has proved corrupt, or has been taken over.
+    pub refusal: Option<Fault>,
+    pub watch: Option<FileWatch>,
+    /// It comes last, so that it is given up only once the connection has closed.
+    pub claim: Option<Claim>,
+}
+
+impl OpenFile {
+    /// Takes note of what others have done to the file since the last write.
+    fn follow_changes(&mut self) {
+        if let Some(Err(fault)) = self.claim.as_ref().map(Claim::check) {
+            tracing::error!("nothing more will be stored: the cache {fault}");
+            // The log is now the other machine's.
+            let _ = file::leave_log_at_close(&self.connection, true);
+            (self.refusal, self.watch, self.claim) = (Some(fault), None, None);
+        }
+        if let Some(new) = self.watch.as_mut().and_then(|it| it.successor_of(&self.connection)) {
+            (self.connection, self.refusal) = (new, None);
+        }
+    }
+}
+
 impl Writer {
-    /// With a `refusal`, every write fails with it.
-    pub fn start(
-        connection: Connection,
-        refusal: Option<Fault>,
-        file_watch: Option<FileWatch>,
-        uses: Arc<Uses>,
-        max_size: u64,
-    ) -> Result<Self, Fault> {
+    pub fn start(file: OpenFile, uses: Arc<Uses>, max_size: u64) -> Result<Self, Fault> {
         let (sender, messages) = mpsc::channel();
-        let (evictor, state) = (Evictor::new(max_size), Arc::<WriterState>::default());
-        let session =
-            Session { connection, uses, evictor, refusal, file_watch, state: state.clone() };
+        let state = Arc::<WriterState>::default();
+        let session = Session { file, uses, evictor: Evictor::new(max_size), state: state.clone() };
         thread::Builder::new().name("cache".to_owned()).spawn(|| session.serve(messages))?;
         Ok(Self { messages: sender, state })
     }
@@ -103,19 +122,16 @@ impl Writer {
 }
 
 struct Session {
-    connection: Connection,
+    file: OpenFile,
     uses: Arc<Uses>,
     evictor: Evictor,
-    /// Why nothing is written any more: the file cannot be, or has proved corrupt.
-    refusal: Option<Fault>,
-    file_watch: Option<FileWatch>,
     state: Arc<WriterState>,
 }
 
 impl Session {
     fn serve(mut self, messages: Receiver<Message>) {
         // The limit may be lower than when the file was last used.
-        if self.evictor.is_due(&self.connection).unwrap_or(false) {
+        if self.evictor.is_due(&self.file.connection).unwrap_or(false) {
             self.commit(Vec::new());
         }
         let mut closers = Vec::new();
@@ -131,11 +147,7 @@ impl Session {
                     Message::Close(reply) => closers.push(reply),
                 }
             }
-            if let Some(new) =
-                self.file_watch.as_mut().and_then(|it| it.successor_of(&self.connection))
-            {
-                (self.connection, self.refusal) = (new, None);
-            }
+            self.file.follow_changes();
             if !writes.is_empty() || !self.uses.is_empty() {
                 self.commit(writes);
             }
@@ -145,7 +157,7 @@ impl Session {
     }
 
     fn commit(&mut self, mut writes: Vec<Box<dyn Write>>) {
-        let commit = self.refusal.clone().map_or_else(|| self.transact(&mut writes), Err);
+        let commit = self.file.refusal.clone().map_or_else(|| self.transact(&mut writes), Err);
         if !matches!(commit, Err(Fault::Locked)) {
             self.state.end_hold_up();
         }
@@ -160,8 +172,8 @@ impl Session {
             }
         }
         match &commit {
-            Err(fault @ Fault::Corrupt(_)) => self.refusal = Some(fault.clone()),
-            Err(Fault::Unwritable(_)) if self.refusal.is_none() => self.empty_log(),
+            Err(fault @ Fault::Corrupt(_)) => self.file.refusal = Some(fault.clone()),
+            Err(Fault::Unwritable(_)) if self.file.refusal.is_none() => self.empty_log(),
             Ok(()) if self.is_short_of_room() => self.empty_log(),
             _ => {}
         }
@@ -170,18 +182,18 @@ impl Session {
 
     /// The log must not take the last of a disk, since emptying it may make the file grow.
     fn is_short_of_room(&self) -> bool {
-        let room = self.connection.path().and_then(|path| fs4::available_space(path).ok());
+        let room = self.file.connection.path().and_then(|path| fs4::available_space(path).ok());
         room.is_some_and(|room| room < ROOM_FOR_THE_LOG)
     }
 
     /// If a reader is in the way, the next commit tries again.
     fn empty_log(&self) {
-        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        let _ = self.file.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
     }
 
     /// A write that fails fails its whole group: the causes, such as a full disk, are common to all.
     fn transact(&mut self, writes: &mut [Box<dyn Write>]) -> Result<(), Fault> {
-        let transaction = begin(&self.connection, &self.state, !writes.is_empty())?;
+        let transaction = begin(&self.file.connection, &self.state, !writes.is_empty())?;
         self.uses.take().save(&transaction)?;
         writes.iter_mut().try_for_each(|write| write.apply(&transaction))?;
         let is_full = self.evictor.is_due(&transaction)?;
@@ -191,7 +203,7 @@ impl Session {
         }
         transaction.commit()?;
         if is_full {
-            self.evictor.shrink_file(&self.connection);
+            self.evictor.shrink_file(&self.file.connection);
         }
         Ok(())
     }

@@ -191,3 +191,27 @@ async fn a_jobs_channel_rests_on_the_host_name_that_it_began_with() {
     let _server = broker.serve(&home, "").await;
     assert_ne!(next_call(first.sitting).await.channel, first.channel, "the present name was used");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+#[ignore = "needs user namespaces, and nats-server"]
+async fn a_jobs_channel_outlasts_the_move_of_the_default_cache_and_a_new_host_name() {
+    let broker = Broker::start().await;
+    let impostor = Impostor::join(&broker).await;
+    let mut calls = impostor.listen("nqueens.roll-call").await;
+    let home = Home::new();
+    let mut seen: Vec<RollCall> = Vec::new();
+    for (host, flags) in
+        [("first", "--cache data/nqueens/cache-first.db"), ("second", ""), ("third", "")]
+    {
+        let serve = format!("serve --threads 0 --nats {} {flags}", broker.url());
+        let mut command = home.apart(&format!("hostname {host}"), &serve);
+        let server = home.launch(command.env_remove("NQUEENS_CACHE")).await;
+        server.start_job(HUGE_N, false).await;
+        let is_new = |call: &RollCall| seen.iter().all(|earlier| earlier.sitting != call.sitting);
+        let call = hear(&mut calls, is_new).await;
+        seen.push(call);
+        server.stop().await;
+    }
+    assert!(seen.iter().all(|call| call.channel == seen[0].channel), "{seen:?}");
+}

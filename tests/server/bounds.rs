@@ -179,11 +179,9 @@ async fn a_message_that_is_too_large_fails_its_batch_after_the_items_before_it()
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn lengths_that_are_only_announced_are_refused_within_a_memory_cap() {
+async fn lengths_that_are_only_announced_take_no_memory_and_nobodys_room() {
     let home = Home::new();
-    let mut capped = home.program("sh", "-c");
-    capped.args([r#"ulimit -d 524288; exec "$0" serve"#, env!("CARGO_BIN_EXE_nqueens")]);
-    let server = home.launch(capped.env("TOKIO_WORKER_THREADS", "2")).await;
+    let server = home.launch(home.capped(512, "serve").env("TOKIO_WORKER_THREADS", "2")).await;
     let announce = |path, length| announce(server.channel.clone(), path, length);
     let too_large = (Code::OutOfRange, "MESSAGE_TOO_LARGE".to_owned());
     let count = "/nqueens.v1.NQueensService/Count";
@@ -192,8 +190,10 @@ async fn lengths_that_are_only_announced_are_refused_within_a_memory_cap() {
 
     // Buffers for all of these would take 1.6 GiB.
     let mut flood = stream::iter(0..100).map(|_| announce(count, 16 << 20)).buffer_unordered(100);
-    for _ in 0..92 {
-        assert_overloaded(flood.next().await.unwrap(), "--max-message-size");
+    let large = constrained(8, blocked(&vec![(0, 0); 500_000]));
+    tokio::select! {
+        biased;
+        ended = flood.next() => panic!("{ended:?}"),
+        response = server.count(large) => assert_eq!(response.count, "88"),
     }
-    assert_eq!(server.count(empty(8)).await.count, "92");
 }

@@ -85,6 +85,55 @@ async fn a_long_response_is_compressed_only_for_a_client_that_asks() {
 }
 
 #[tokio::test]
+async fn what_a_client_accepts_overrules_how_it_wrote_its_request() {
+    let server = serve("").await;
+    let mut connection = Connection::to(&server).await;
+    let request = gzip(&empty(2000).encode_to_vec());
+    for (accepted, is_gzip) in [
+        ("identity", false),
+        ("gzip;q=0", false),
+        ("br, GZIP ; q=0.0", false),
+        ("gzipped", false),
+        ("br, gzip;q=0.1", true),
+        ("*", true),
+    ] {
+        let headers = format!(
+            "content-type: application/proto\r\ncontent-encoding: gzip\r\naccept-encoding: {accepted}"
+        );
+        let (head, _) = connection.ask(&format!("{SERVICE}/Find"), &headers, &request).await;
+        assert_eq!(head.contains("content-encoding: gzip"), is_gzip, "{accepted}");
+    }
+}
+
+#[tokio::test]
+async fn every_response_has_the_version_and_an_id_even_if_it_is_no_call() {
+    let server = serve("").await;
+    let version = format!("nqueens-version: {}\r\n", env!("CARGO_PKG_VERSION"));
+    for start in ["GET /healthz", "GET /absent", &format!("{SERVICE}/Count")] {
+        let (head, _) = Connection::to(&server).await.ask(start, "x-request-id: r-17", b"").await;
+        assert!(head.contains(&version) && head.contains("x-request-id: r-17\r\n"), "{head}");
+    }
+}
+
+#[tokio::test]
+async fn a_container_may_call_its_host_by_dockers_name_for_it() {
+    let server = serve("").await;
+    for (host, status) in
+        [("host.docker.internal:50051", "200"), ("host.docker.internal.example", "403")]
+    {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        let request = format!(
+            "{SERVICE}/Count HTTP/1.0\r\nhost: {host}\r\ncontent-type: application/json\r\n\
+             content-length: 7\r\n\r\n{{\"n\":8}}"
+        );
+        socket.write_all(request.as_bytes()).await.unwrap();
+        let mut response = String::new();
+        socket.read_to_string(&mut response).await.unwrap();
+        assert_eq!(response.split(' ').nth(1), Some(status), "{response}");
+    }
+}
+
+#[tokio::test]
 async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
     let server = serve("--max-message-size 64KiB").await;
     let (mut connection, eight) = (Connection::to(&server).await, br#"{"n":8}"#);
@@ -97,6 +146,8 @@ async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
         ("Count", "xml", spaces.clone(), 415, "application/proto"),
         ("Count", "json\r\nconnect-protocol-version: 2", eight.to_vec(), 400, "must be 1"),
         ("Count", "connect+json", envelope(0, eight), 415, "application/proto"),
+        ("Count", "proto", vec![0x12, 9, 1], 400, "no request of Count in protobuf"),
+        ("Find", "proto", vec![0x0a, 0], 400, "in n, the value is of another type"),
         ("Sample", "proto", Vec::new(), 415, "application/connect+proto"),
         ("Sample", "connect+json", eight.to_vec(), 200, "in its envelope"),
         ("Sample", "connect+json", envelope(0, eight).repeat(2), 200, "one message"),

@@ -151,8 +151,8 @@ async fn gzip_is_accepted_and_is_sent_to_a_client_that_asks_for_it() {
 async fn a_compressed_message_keeps_to_the_limit_once_it_is_inflated() {
     let server = serve("--max-message-size 64KiB").await;
     let large = constrained(8, blocked(&vec![(1, 1); 20_000]));
-    let status = server.queens().send_compressed(Gzip).count(large).await.unwrap_err();
-    assert!(status.message().contains("size limit, of 65536 bytes"), "{status}");
+    let outcome = server.queens().send_compressed(Gzip).count(large).await;
+    assert_eq!(failure(outcome), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
 }
 
 #[tokio::test]

@@ -21,6 +21,8 @@ mod crashes;
 mod default_cache;
 mod estimate;
 mod evidence;
+#[cfg(target_os = "linux")]
+mod expansion;
 mod find;
 mod foreign_clients;
 mod hold_ups;
@@ -38,6 +40,8 @@ mod preemption;
 mod puzzles;
 mod released;
 mod sample;
+#[cfg(target_os = "linux")]
+mod shared_disks;
 mod sharing;
 mod storage_faults;
 mod stream;

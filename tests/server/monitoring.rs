@@ -70,7 +70,37 @@ async fn json_logs_are_one_object_a_line_even_for_a_failure_to_start() {
     assert_eq!((&line["level"], &line["n"]), (&"INFO".into(), &12.into()));
     assert!(line["timestamp"].is_string() && line["message"] == "computed a count");
 
+    let ready: Value = serde_json::from_str(&server.logged("ready").await).unwrap();
+    assert_eq!(ready["cache"], server.home.cache().to_str().unwrap());
+
     let output = Home::new().run("serve --log-format json --tokens absent").await;
     let line: Value = serde_json::from_str(&output.stderr).unwrap();
     assert!(line["level"] == "ERROR" && line["message"].as_str().unwrap().contains("absent"));
+}
+
+#[tokio::test]
+async fn each_call_but_a_hit_has_a_line_with_an_id_that_its_caller_is_told() {
+    let home = Home::new();
+    let server = home.launch(&mut home.command("serve --log-format json")).await;
+    let call = async |n, id: &str| {
+        let mut request = tonic::Request::new(empty(n));
+        request.metadata_mut().insert("x-request-id", id.parse().unwrap());
+        let metadata = match server.queens().count(request).await {
+            Ok(response) => response.metadata().clone(),
+            Err(status) => status.metadata().clone(),
+        };
+        assert_eq!(metadata.get("nqueens-version").unwrap(), env!("CARGO_PKG_VERSION"));
+        metadata.get("x-request-id").unwrap().to_str().unwrap().to_owned()
+    };
+    let line = async |id: &str| serde_json::from_str::<Value>(&server.logged(id).await).unwrap();
+    assert_eq!(call(8, "a-miss").await, "a-miss");
+    let miss = line("a-miss").await;
+    assert!(miss["method"] == "Count" && miss["status"] == "OK" && miss["client"] == "127.0.0.1");
+    assert!(miss["seconds"].as_f64().unwrap() > 0.0, "{miss}");
+    call(8, "a-hit").await;
+    for unfit in ["two words", &"x".repeat(129)] {
+        let made = call(99, unfit).await;
+        assert!(made != unfit && line(&made).await["status"] == "INVALID_ARGUMENT");
+    }
+    assert_eq!(server.times_logged("a-hit"), 0);
 }

@@ -199,3 +199,43 @@ async fn a_merge_of_mixed_versions_names_the_flag_that_mends_it() {
     home.succeed(&part).await;
     assert_eq!(home.succeed(&format!("merge {files}")).await, total(15));
 }
+
+#[tokio::test]
+async fn a_part_that_cannot_write_leaves_no_file() {
+    let home = Home::new();
+    home.run_on_a_full_disk("part 8 --index 0 --of 2 --out p0").await.says(1, "cannot write");
+    assert_eq!(home.path("").read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn a_file_whose_header_is_cut_or_zeroed_is_needed_and_then_mended() {
+    let home = Home::new();
+    let n = size_for_seven_parts().await;
+    home.parts(&n.to_string(), 2).await;
+    let whole = home.read("p0").into_bytes();
+    let header = whole.iter().position(|&byte| byte == b'\n').unwrap();
+    let zeroed = |length: usize| [&vec![0; length][..], &whole[length..]].concat();
+    let cuts = [0, 5, header - 3].map(|length| whole[..length].to_vec());
+    for remnant in cuts.into_iter().chain([zeroed(whole.len()), zeroed(header + 20)]) {
+        home.write("p0", remnant);
+        assert_eq!(home.run("status p0 p1 --json").await.json()[0]["parts_needed"], "0");
+        assert_eq!(home.run("status p0 --json").await.json()[0]["parts_needed"], json!(null));
+        home.succeed(&format!("part {n} --index 0 --of 2 --out p0")).await;
+        assert_eq!(home.succeed("merge p0 p1").await, total(n));
+    }
+    // Many kinds of file begin with zeros.
+    let image = [&[0; 4096][..], b"CD001"].concat();
+    home.write("image", &image);
+    home.refusal(&format!("part {n} --index 0 --of 2 --out image")).await;
+    assert!(fs::read(home.path("image")).unwrap() == image);
+}
+
+#[tokio::test]
+async fn a_part_that_powershell_has_turned_into_utf_16_is_read() {
+    let home = Home::new();
+    home.parts("8", 2).await;
+    let text = format!("\u{feff}{}", home.read("p0").replace('\n', "\r\n"));
+    home.write("p0", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_eq!(home.succeed("merge p0 p1").await, "92");
+    home.succeed("audit p0 p1").await;
+}

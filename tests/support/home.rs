@@ -72,6 +72,14 @@ impl Home {
         Process::run(self.program("sh", "-c").args([&script, env!("CARGO_BIN_EXE_nqueens")])).await
     }
 
+    /// The binary, which aborts if it allocates more than so many `mebibytes`.
+    pub fn capped(&self, mebibytes: u32, arguments: &str) -> Command {
+        let script = format!(r#"ulimit -d {}; exec "$0" {arguments}"#, mebibytes << 10);
+        let mut command = self.program("sh", "-c");
+        command.args([&script, env!("CARGO_BIN_EXE_nqueens")]);
+        command
+    }
+
     /// The binary as root of a machine of its own, after a shell has run `setup` there. It needs Linux's
     /// user namespaces.
     pub fn apart(&self, setup: &str, arguments: &str) -> Command {
@@ -83,12 +91,7 @@ impl Home {
 
     /// The file in which the server at `address` has left its owner's token.
     pub fn token_file(&self, address: &str) -> PathBuf {
-        let host = gethostname::gethostname();
-        self.path(&format!(
-            "data/nqueens/admin-tokens-{}/{}",
-            host.display(),
-            address.replace(':', "-")
-        ))
+        self.path(&format!("data/nqueens/admin-tokens/{}", address.replace(':', "-")))
     }
 
     /// Runs a command with `input` on its standard input.

@@ -6,15 +6,13 @@
 //! | `application/proto`               | Protobuf     |                     |
 //! | `application/connect+json, proto` |              | Either, in envelopes |
 
-use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
 use prost_reflect::MethodDescriptor;
 
 use super::HttpError;
 use crate::grpc::transport::{asks_for_gzip, media_type};
 
-/// The flags of an envelope.
-pub const COMPRESSED: u8 = 1;
+/// The flag of the envelope that ends a response.
 pub const END_OF_STREAM: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +37,7 @@ impl Format {
         // A page can post a form to any address, but must ask before it posts any of these.
         let (is_json, framing) = match (
             &*media_type(headers).to_lowercase(),
-            method.is_server_streaming(),
+            method.is_server_streaming() || method.is_client_streaming(),
         ) {
             ("application/json", false) => (true, Framing::Bare),
             ("application/proto", false) => (false, Framing::Bare),
@@ -56,11 +54,8 @@ impl Format {
             }
         };
         let format = Self { is_json, framing, compresses: false };
-        let names = [format.accept_header(), format.encoding_header()];
-        Ok(Self {
-            compresses: framing != Framing::Lines && asks_for_gzip(headers, names),
-            ..format
-        })
+        let is_asked = asks_for_gzip(headers, format.accept_header(), format.encoding_header());
+        Ok(Self { compresses: is_asked && framing != Framing::Lines, ..format })
     }
 
     /// That of a response.
@@ -103,8 +98,4 @@ impl Format {
             )),
         }
     }
-}
-
-pub fn envelope(flags: u8, message: &[u8]) -> Bytes {
-    [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat().into()
 }

@@ -14,16 +14,22 @@ use http_body::Frame;
 use http_body_util::StreamBody;
 use prost_reflect::{DynamicMessage, MessageDescriptor, SerializeOptions};
 use serde_json::json;
+use tokio::sync::Semaphore;
 use tonic::body::Body;
 use tonic::codec::{DecodeBuf, Decoder};
 use tonic::{Status, Streaming};
 
-use super::format::{COMPRESSED, END_OF_STREAM, Framing, envelope};
-use super::{Format, HttpError, convert};
+use super::format::{END_OF_STREAM, Framing};
+use super::{Format, HttpError};
+use crate::grpc::transport::{COMPRESSED, SMALL_MESSAGE_BYTES, envelope};
 use crate::values::{Error, Reason};
 
 /// A shorter message would gain nothing from gzip.
 const WORTH_COMPRESSING: usize = 1024;
+
+/// On its way to JSON, a message takes some fifty times its size. So only this many bytes of large messages
+/// are converted at once, whatever the number of streams.
+const BYTES_CONVERTED_AT_ONCE: usize = 4 << 20;
 
 /// A message as it is sent, and whether it is compressed.
 type Encoded = (Bytes, bool);
@@ -55,6 +61,23 @@ pub async fn from_grpc(
         response.headers_mut().insert(format.encoding_header(), HeaderValue::from_static("gzip"));
     }
     Ok(response)
+}
+
+/// Converts a message of so many `bytes`, off the async threads if it is large.
+async fn convert(
+    bytes: usize,
+    work: impl FnOnce() -> Result<Encoded, Error> + Send + 'static,
+) -> Result<Encoded, Error> {
+    static ROOM: Semaphore = Semaphore::const_new(BYTES_CONVERTED_AT_ONCE);
+    if bytes <= SMALL_MESSAGE_BYTES {
+        return work();
+    }
+    let room = ROOM.acquire_many(bytes.min(BYTES_CONVERTED_AT_ONCE) as u32).await;
+    tokio::task::spawn_blocking(move || {
+        let _room = room;
+        work()
+    })
+    .await?
 }
 
 impl Format {

@@ -2,9 +2,8 @@
 
 mod endpoint;
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::time::Instant;
+use std::time::Duration;
 
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
@@ -41,14 +40,6 @@ pub struct Load {
     pub streams: usize,
 }
 
-/// Counts its call when it is dropped.
-pub struct CallRecord {
-    metrics: Arc<Metrics>,
-    method: &'static str,
-    began: Instant,
-    pub code: Code,
-}
-
 impl Metrics {
     pub fn new() -> Self {
         Self {
@@ -58,9 +49,10 @@ impl Metrics {
         }
     }
 
-    /// A call that never gets a status has lost its caller.
-    pub fn begin_call(self: &Arc<Self>, method: &'static str) -> CallRecord {
-        CallRecord { metrics: self.clone(), method, began: Instant::now(), code: Code::Cancelled }
+    pub fn add_call(&self, method: &'static str, code: Code, time: Duration) {
+        let method = ("method", method);
+        self.calls.get_or_create(&[method, ("code", code_name(code))]).inc();
+        self.latencies.get_or_create(&[method]).observe(time.as_secs_f64());
     }
 
     pub fn add_boards(&self, count: usize) {
@@ -140,12 +132,4 @@ fn register_jobs(registry: &mut Registry, counts: JobCounts) {
     );
     let workers = ConstGauge::new(counts.workers as i64);
     registry.register("workers", "Workers that running jobs have heard from lately", workers);
-}
-
-impl Drop for CallRecord {
-    fn drop(&mut self) {
-        let (Metrics { calls, latencies, .. }, method) = (&*self.metrics, ("method", self.method));
-        calls.get_or_create(&[method, ("code", code_name(self.code))]).inc();
-        latencies.get_or_create(&[method]).observe(self.began.elapsed().as_secs_f64());
-    }
 }

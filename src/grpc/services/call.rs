@@ -15,7 +15,7 @@ use super::calls::Listed;
 use super::{Service, describe_problem};
 use crate::engine::Engine;
 use crate::grpc::proto::Constraints;
-use crate::grpc::transport::Identity;
+use crate::grpc::transport::{CacheUse, Identity};
 use crate::values::{Caller, Error, Reason};
 
 /// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right status.
@@ -27,6 +27,8 @@ pub type Replies<T> = BoxStream<'static, Result<T, Status>>;
 pub struct Call {
     listed: Listed,
     timeout: Option<Duration>,
+    /// A call whose answers all come from the cache stays out of the default log.
+    pub cache_use: CacheUse,
 }
 
 pub fn identity_of<T>(request: &Request<T>) -> Identity {
@@ -37,7 +39,9 @@ impl Service {
     pub(super) fn begin<T>(&self, request: Request<T>) -> (Call, T) {
         let timeout = request.metadata().get("grpc-timeout");
         let timeout = timeout.and_then(|value| parse_timeout(value.to_str().ok()?));
-        (Call { listed: self.calls.begin(identity_of(&request)), timeout }, request.into_inner())
+        let cache_use = request.extensions().get().cloned().unwrap_or_default();
+        let listed = self.calls.begin(identity_of(&request));
+        (Call { listed, timeout, cache_use }, request.into_inner())
     }
 }
 

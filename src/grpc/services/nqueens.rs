@@ -8,12 +8,13 @@ use tonic::{Request, Response, Streaming};
 
 use super::call::{Replies, Reply};
 use super::{Service, advice, marking, puzzles, reading, request, response};
+use crate::answers::Answered;
 use crate::engine::Engine;
 use crate::grpc::boards::{SampleMessage, StreamMessage, batch_size};
-use crate::grpc::many::{ManyChecks, ManyCounts};
 use crate::grpc::proto::n_queens_service_server::NQueensService;
 use crate::grpc::proto::watch_count_response::Update;
 use crate::grpc::proto::*;
+use crate::grpc::transport::CacheUse;
 use crate::queries::{Batch, BatchItem, EstimateQuery, Found, SampleQuery, StreamQuery};
 use crate::solver::{PlanVersion, Tally};
 use crate::values::{self, Caller, CountQuery, requested_version};
@@ -32,6 +33,10 @@ async fn count(
     Ok(counted.map_err(|error| advice::for_count(size, error))?.into())
 }
 
+fn note_answers<T>(cache_use: &CacheUse, answers: &[BatchItem<Answered<T>>]) {
+    cache_use.note(answers.iter().all(|item| item.content.as_ref().is_ok_and(|it| it.cached)));
+}
+
 #[tonic::async_trait]
 impl NQueensService for Service {
     async fn count(&self, request: Request<CountRequest>) -> Reply<CountResponse> {
@@ -39,7 +44,9 @@ impl NQueensService for Service {
         call.note_problem(request.n, &request.constraints);
         let caller = call.caller();
         let counted = count(&self.engine, &caller, request::count(request)?, None);
-        Ok(Response::new(call.in_time(counted).await?))
+        let response = call.in_time(counted).await?;
+        call.cache_use.note(response.cached);
+        Ok(Response::new(response))
     }
 
     type WatchCountStream = Replies<WatchCountResponse>;
@@ -52,6 +59,7 @@ impl NQueensService for Service {
         let request = request.ok_or_else(|| request::missing("request"))?;
         call.note_problem(request.n, &request.constraints);
         let (caller, query) = (call.caller(), request::count(request)?);
+        let cache_use = call.cache_use.clone();
         let mut updates = call.stream(self, |engine, updates| async move {
             let (watcher, mut progress) = mpsc::channel(1);
             let count = async move { count(&engine, &caller, query, Some(&watcher)).await };
@@ -61,7 +69,9 @@ impl NQueensService for Service {
                 }
             };
             let (counted, ()) = tokio::join!(count, relay);
-            Ok(updates.send(Update::Response(counted?)).await?)
+            let response = counted?;
+            cache_use.note(response.cached);
+            Ok(updates.send(Update::Response(response)).await?)
         });
         // Clients retry a call only until its headers come, so a refusal must not follow them.
         let first = updates.try_next().await?;
@@ -86,9 +96,11 @@ impl NQueensService for Service {
                 Err(status) => report.send(status).ok().and(None),
             }
         });
+        let cache_use = call.cache_use.clone();
         let groups = call.stream(self, |engine, answers| async move {
             engine.counts.count_batch(&caller, items.boxed(), idle_timeout, &answers).await
         });
+        let groups = groups.inspect_ok(move |group| note_answers(&cache_use, group));
         let answers =
             groups.map_ok(|group| stream::iter(group).map(|it| Ok(it.into()))).try_flatten();
         let failure = stream::once(failure).filter_map(|status| async { status.ok().map(Err) });
@@ -97,19 +109,21 @@ impl NQueensService for Service {
 
     type CountManyStream = Replies<CountManyResponse>;
 
-    async fn count_many(&self, request: Request<ManyCounts>) -> Reply<Self::CountManyStream> {
-        let (call, many) = self.begin(request);
+    async fn count_many(&self, request: Request<CountManyRequest>) -> Reply<Self::CountManyStream> {
+        let (call, CountManyRequest { requests }) = self.begin(request);
+        request::at_most(request::MAX_ITEMS, "requests", requests.len())?;
         let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
         let item = |(index, it): (usize, _)| BatchItem {
             id: index.to_string(),
             content: request::count(it),
         };
-        let items =
-            stream::iter(many.whole("requests")?.requests.into_iter().enumerate().map(item));
+        let items = stream::iter(requests.into_iter().enumerate().map(item));
+        let cache_use = call.cache_use.clone();
         let groups = call.stream(self, |engine, answers| async move {
             engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
         });
-        let messages = groups.map_ok(|group| {
+        let messages = groups.map_ok(move |group| {
+            note_answers(&cache_use, &group);
             let answers = stream::iter(group).map(BatchCountResponse::from);
             answers
                 .chunks(MAX_ANSWERS_IN_A_MESSAGE)
@@ -138,12 +152,14 @@ impl NQueensService for Service {
             resume_token: request.resume_token,
             batch_size: batch_size(n, encoding),
         };
+        let cache_use = call.cache_use.clone();
         let batches = call.stream(self, |engine, batches| async move {
             engine.streams.stream(&caller, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
             metrics.add_boards(batch.count);
+            cache_use.note(batch.cached);
             StreamMessage::new(batch, n, encoding)
         };
         Ok(Response::new(batches.map_ok(message).boxed()))
@@ -156,6 +172,7 @@ impl NQueensService for Service {
         let n = query.problem.n();
         let Found { answered, memory } =
             call.in_time(self.engine.finds.find(&caller, query)).await?;
+        call.cache_use.note(answered.cached);
         let mut response = Response::new(response::find(n, answered));
         response.extensions_mut().insert(Arc::new(memory));
         Ok(response)
@@ -177,12 +194,14 @@ impl NQueensService for Service {
             request.distinct,
             batch_size,
         );
+        let cache_use = call.cache_use.clone();
         let batches = call.stream(self, |engine, batches| async move {
             engine.samples.sample(&caller, query, &batches).await
         });
         let metrics = self.metrics.clone();
         let message = move |batch: Batch| {
             metrics.add_boards(batch.count);
+            cache_use.note(batch.cached);
             SampleMessage::new(batch, n, encoding)
         };
         Ok(Response::new(batches.map_ok(message).boxed()))
@@ -197,6 +216,7 @@ impl NQueensService for Service {
         let caller = call.caller();
         let map = self.engine.heat_maps.heat_map(&caller, request::matrix(n, constraints)?);
         let map = call.in_time(map).await?;
+        call.cache_use.note(map.cached);
         Ok(Response::new(CountBySquareResponse {
             counts: map.counts.iter().map(u128::to_string).collect(),
             count: map.total.to_string(),
@@ -247,10 +267,11 @@ impl NQueensService for Service {
         Ok(Response::new(batches.map_ok(move |batch| puzzles::response(batch, clues)).boxed()))
     }
 
-    async fn check(&self, request: Request<ManyChecks>) -> Reply<CheckResponse> {
-        let (call, many) = self.begin(request);
+    async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
+        let (call, CheckRequest { items }) = self.begin(request);
+        request::at_most(request::MAX_ITEMS, "items", items.len())?;
         let (Engine { compute, limits, .. }, caller) = (&*self.engine, call.caller());
-        let (items, share) = (many.whole("items")?.items, compute.pool.share(&caller));
+        let share = compute.pool.share(&caller);
         let _permit = limits.queue.take(caller.client)?;
         let marks = call.in_time(limits.in_time(marking::mark_all(&share, items))).await?;
         Ok(Response::new(CheckResponse { marks }))

@@ -1,14 +1,13 @@
 //! ReadProblems, which lends the readers of `notation` to clients that have none of their own.
 
-use super::request::invalid;
+use super::request::{MAX_ITEMS, at_most, invalid};
 use crate::grpc::proto::read_problem::Result as Read;
 use crate::grpc::proto::{CountRequest, ReadProblem, ReadProblemsRequest, ReadProblemsResponse};
-use crate::notation::Conventions;
 use crate::notation::batch::{Columns, FIRST_ROWS, Fault, Objects, Renamed};
+use crate::notation::{self, Conventions};
 use crate::pool::{Load, Share, Turn};
 use crate::values::{Error, Reason};
 
-const MAX_ROWS: usize = 10_000;
 const MAX_NAMES: usize = 16_384;
 const MAX_SETTLED: usize = 1000;
 /// A square is a byte in a grid and about ten in the response, so the request's size is not bound enough.
@@ -18,17 +17,12 @@ pub async fn read(
     share: &Share,
     request: ReadProblemsRequest,
 ) -> Result<ReadProblemsResponse, Error> {
-    for (field, length, most) in [
-        ("rows", request.rows.lines().count(), MAX_ROWS),
-        ("names", request.names.len(), MAX_NAMES),
-        ("columns", request.columns.len(), MAX_SETTLED),
-        ("keep", request.keep.len(), MAX_SETTLED),
-    ] {
-        if length > most {
-            let message = format!("a call may have {most} {field} at most");
-            return Err(Reason::MessageTooLarge.because(message).in_field(field));
-        }
-    }
+    at_most(MAX_ITEMS, "rows", request.rows.lines().count())?;
+    at_most(MAX_NAMES, "names", request.names.len())?;
+    at_most(MAX_SETTLED, "columns", request.columns.len())?;
+    at_most(MAX_SETTLED, "keep", request.keep.len())?;
+    let longest_row = request.rows.lines().map(str::len).max().unwrap_or(0);
+    let _memory = share.reserve(notation::memory_to_read(longest_row)).await?;
     share.spawn(Load::Small, |turn| read_rows(request, turn)).await?
 }
 

@@ -10,6 +10,8 @@ use crate::solver::Tally;
 use crate::values::{CacheMode, CountQuery, Error, Reason, requested_version};
 
 const MAX_ID_BYTES: usize = 1024;
+/// In a request that is a list.
+pub const MAX_ITEMS: usize = 10_000;
 
 pub fn missing(field: impl Into<String>) -> Error {
     let field = field.into();
@@ -18,6 +20,15 @@ pub fn missing(field: impl Into<String>) -> Error {
 
 pub fn invalid(field: &str, fault: impl std::fmt::Display) -> Error {
     Reason::InvalidField.because(format!("{field} {fault}")).in_field(field)
+}
+
+/// Refuses a list that is too long. `field` is its name.
+pub fn at_most(most: usize, field: &str, length: usize) -> Result<(), Error> {
+    if length <= most {
+        return Ok(());
+    }
+    let message = format!("a call may have {most} {field} at most");
+    Err(Reason::MessageTooLarge.because(message).in_field(field))
 }
 
 /// A problem of any size.

@@ -3,20 +3,20 @@
 use std::sync::{Arc, Mutex};
 
 use http::header::AUTHORIZATION;
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, HeaderValue, Request, Response};
 use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
+use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
-use tonic::{Code, Status};
 use tower::ServiceExt;
 
 use super::headers;
 use super::identity::{Identity, role_of};
-use super::methods::Method;
 use super::outbound::Outbound;
 use super::peer::Peer;
 use super::permit::{CallPermit, MessageLimits};
+use super::record::CallRecord;
 use super::tokens::{Bearer, Role};
 use crate::grpc::metrics::Metrics;
 use crate::grpc::{Secrets, Settings};
@@ -68,21 +68,20 @@ impl Gate {
         self.in_progress.is_closed()
     }
 
-    /// Counts a request that was answered before it came here.
-    pub(super) fn note_call(&self, path: &str, code: Code) {
-        self.metrics.begin_call(&Method::at(path).name).code = code;
+    pub(super) fn begin_record(&self, path: &str, id: HeaderValue, peer: &Peer) -> CallRecord {
+        CallRecord::begin(self.metrics.clone(), path, id, peer.address)
     }
 
     /// `read` makes gRPC messages of the request's body, within the bounds of its permit.
     pub(super) async fn answer<B>(
         &self,
         peer: Arc<Peer>,
+        mut record: CallRecord,
         mut request: Request<B>,
         read: impl FnOnce(B, Arc<CallPermit>) -> Body,
     ) -> Response<Body> {
-        let method = Method::at(request.uri().path());
-        let (record, _busy) = (self.metrics.begin_call(&method.name), peer.busy());
-        let (permit, identity) = match self.admit(method, &peer, request.headers()) {
+        let _busy = peer.busy();
+        let (permit, identity) = match self.admit(&mut record, &peer, request.headers()) {
             Ok((permit, identity)) => (Arc::new(permit), identity),
             Err(error) => {
                 return Outbound::wrap(Status::from(error).into_http(), record, peer, None);
@@ -91,6 +90,7 @@ impl Gate {
         request.headers_mut().remove(AUTHORIZATION);
         headers::withhold_gzip_unless_asked(request.headers_mut());
         request.extensions_mut().insert(identity);
+        request.extensions_mut().insert(record.cache_use.clone());
         let request = request.map(|body| read(body, permit.clone()));
         let Ok(response) = self.routes.clone().oneshot(request).await;
         Outbound::wrap(response, record, peer, Some(permit))
@@ -98,10 +98,11 @@ impl Gate {
 
     fn admit(
         &self,
-        method: &'static Method,
+        record: &mut CallRecord,
         peer: &Peer,
         headers: &HeaderMap,
     ) -> Result<(CallPermit, Identity), Error> {
+        let method = record.method;
         headers::check_size(headers)?;
         let (mut bearer, mut in_progress) = (None, None);
         if let Some(role) = method.role {
@@ -109,6 +110,7 @@ impl Gate {
                 let peer = peer.address.map(tracing::field::display);
                 tracing::info!(peer, method = method.name, "refused a call: {error}");
             })?;
+            record.user = bearer.as_ref().map(|bearer| bearer.name.clone());
             peer.settle(&self.connections, peer.client(bearer.as_deref()))?;
             in_progress = Some(self.in_progress.token());
             if self.in_progress.is_closed() {

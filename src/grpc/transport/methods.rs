@@ -6,17 +6,39 @@ use std::sync::LazyLock;
 use prost::Message;
 use prost_types::FileDescriptorSet;
 
+use super::survey::{Layout, Types};
 use super::tokens::Role;
 use crate::grpc::proto::DESCRIPTOR;
 
-const FOR_ADMINS: [&str; 5] =
-    ["ImportCache", "BackupCache", "DeleteJob", "ListCalls", "CancelCall"];
+/// Every other method needs an admin, so a new one is closed until it is listed here.
+const FOR_USERS: [&str; 22] = [
+    "Count",
+    "WatchCount",
+    "BatchCount",
+    "CountMany",
+    "StreamSolutions",
+    "Find",
+    "Sample",
+    "CountBySquare",
+    "Estimate",
+    "ReadProblems",
+    "Generate",
+    "Check",
+    "CreateJob",
+    "GetJob",
+    "ListJobs",
+    "WatchJob",
+    "CancelJob",
+    "ResumeJob",
+    "ExportJob",
+    "GetCacheStats",
+    "CheckCache",
+    "ExportCache",
+];
 /// grpcurl needs reflection to ask for health, and it tells only what the proto files do.
-const OPEN: [(&str, &str); 4] = [
-    ("/grpc.health.v1.Health/Check", "Health.Check"),
-    ("/grpc.health.v1.Health/Watch", "Health.Watch"),
-    ("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", "Reflection"),
-    ("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", "Reflection"),
+const REFLECTION: [&str; 2] = [
+    "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+    "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
 ];
 
 pub struct Method {
@@ -28,6 +50,8 @@ pub struct Method {
     pub is_stream: bool,
     /// Whether the client may be silent between messages, as it waits for their answers.
     pub may_pause: bool,
+    /// None for reflection, whose requests are small and hold no list, and for an unknown method.
+    pub request: Option<Layout>,
 }
 
 impl Method {
@@ -39,24 +63,32 @@ impl Method {
     }
 
     fn new(name: &str, role: Option<Role>) -> Self {
-        Self { name: name.to_owned(), role, is_stream: false, may_pause: name == "BatchCount" }
+        let may_pause = name == "BatchCount";
+        Self { name: name.to_owned(), role, is_stream: false, may_pause, request: None }
     }
 }
 
 fn known() -> HashMap<String, Method> {
-    let mut methods =
-        HashMap::from_iter(OPEN.map(|(path, name)| (path.to_owned(), Method::new(name, None))));
-    let files = FileDescriptorSet::decode(DESCRIPTOR).expect("it was compiled with the program");
+    let reflection = REFLECTION.map(|path| (path.to_owned(), Method::new("Reflection", None)));
+    let mut methods = HashMap::from(reflection);
+    let sets = [DESCRIPTOR, tonic_health::pb::FILE_DESCRIPTOR_SET].concat();
+    let files = FileDescriptorSet::decode(&*sets).expect("they were compiled with the program");
+    let types = Types::of(&files);
     for file in &files.file {
         for service in &file.service {
             for method in &service.method {
                 let name = method.name();
-                let role = if FOR_ADMINS.contains(&name) { Role::Admin } else { Role::User };
-                // WatchCount is bounded as Count is, so that its hits are served under overload.
-                let is_stream = (method.client_streaming() || method.server_streaming())
-                    && name != "WatchCount";
-                let path = format!("/{}.{}/{name}", file.package(), service.name());
-                methods.insert(path, Method { is_stream, ..Method::new(name, Some(role)) });
+                let mut known = if service.name() == "Health" {
+                    Method::new(&format!("Health.{name}"), None)
+                } else {
+                    let role = if FOR_USERS.contains(&name) { Role::User } else { Role::Admin };
+                    // WatchCount is bounded as Count is, so that its hits are served under overload.
+                    let is_stream = (method.client_streaming() || method.server_streaming())
+                        && name != "WatchCount";
+                    Method { is_stream, ..Method::new(name, Some(role)) }
+                };
+                known.request = Some(types.layout(method.input_type()));
+                methods.insert(format!("/{}.{}/{name}", file.package(), service.name()), known);
             }
         }
     }

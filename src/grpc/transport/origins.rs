@@ -14,6 +14,9 @@ use tonic::body::Body;
 
 use crate::values::{Error, Reason};
 
+/// Names for this machine that no site can own. Docker's and Podman's containers call it by the last two.
+const OWN_NAMES: [&str; 3] = ["localhost", "host.docker.internal", "host.containers.internal"];
+
 /// As a browser writes it: in lower case, with no path and no default port.
 #[derive(Clone, Debug)]
 pub struct Origin {
@@ -61,7 +64,8 @@ impl Origins {
         let host = authority.map(|authority| authority.host().to_lowercase()).unwrap_or_default();
         // Nobody can point an address elsewhere.
         let is_address = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
-        if is_address || host == "localhost" || self.0.iter().any(|allowed| allowed.host == host) {
+        let is_allowed = self.0.iter().any(|allowed| allowed.host == host);
+        if is_address || is_allowed || OWN_NAMES.contains(&&*host) {
             return Ok(());
         }
         Err(Reason::ForeignOrigin.because(
@@ -73,7 +77,8 @@ impl Origins {
 /// The answer to a browser that asks whether an allowed page may call.
 pub fn preflight() -> Response<Body> {
     let headers = "authorization, content-type, content-encoding, connect-accept-encoding, \
-                   connect-content-encoding, connect-protocol-version, connect-timeout-ms, x-user-agent";
+                   connect-content-encoding, connect-protocol-version, connect-timeout-ms, \
+                   x-request-id, x-user-agent";
     let response = Response::builder()
         .status(StatusCode::NO_CONTENT)
         .header(header::ACCESS_CONTROL_ALLOW_METHODS, "POST")
@@ -89,7 +94,9 @@ pub fn share_with(origin: HeaderValue, response: &mut Response<Body>) {
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
     headers.insert(
         header::ACCESS_CONTROL_EXPOSE_HEADERS,
-        HeaderValue::from_static("retry-after, connect-content-encoding"),
+        HeaderValue::from_static(
+            "retry-after, connect-content-encoding, x-request-id, nqueens-version",
+        ),
     );
     headers.insert(header::VARY, HeaderValue::from_static("origin"));
 }

@@ -11,7 +11,7 @@ use tonic::{Code, Status};
 
 use super::peer::{Busy, Peer};
 use super::permit::CallPermit;
-use crate::grpc::metrics::CallRecord;
+use super::record::CallRecord;
 
 pub struct Outbound {
     body: tonic::body::Body,

@@ -9,10 +9,10 @@ use crate::values::{Client, Error, Permit, Quota, Reason};
 
 /// Every call may hold a message of this size.
 pub const SMALL_MESSAGE_BYTES: usize = 16 << 10;
-/// The larger messages of all open calls together may take this many times the largest.
+/// The larger requests of all open calls together may take this many times the largest message in memory.
 const LARGE_MESSAGES: usize = 16;
-/// No gzip data grows by more.
-const MAX_INFLATION: usize = 1032;
+/// A small limit on messages must still leave room for the most items that one may have.
+const LEAST_MEMORY: usize = 256 << 20;
 
 pub struct CallPermit {
     pub method: &'static Method,
@@ -27,32 +27,24 @@ pub struct CallPermit {
 #[derive(Clone)]
 pub struct MessageLimits {
     max_size: usize,
+    /// The limit of `large_bytes`.
+    memory: usize,
     large_bytes: Quota,
 }
 
 impl MessageLimits {
     pub fn new(max_size: usize) -> Self {
-        let what = "bytes in large requests (16 times --max-message-size)";
-        Self { max_size, large_bytes: Quota::new(max_size.saturating_mul(LARGE_MESSAGES), what) }
+        let what = "bytes for large requests (see --max-message-size)";
+        let memory = max_size.saturating_mul(LARGE_MESSAGES).max(LEAST_MEMORY);
+        Self { max_size, memory, large_bytes: Quota::new(memory, what) }
     }
 }
 
 impl CallPermit {
-    /// Called with a message's length, before its bytes are read.
-    pub fn make_room_for(&self, bytes: usize, is_compressed: bool) -> Result<(), Error> {
-        let limit = self.check_size(bytes)?;
-        // tonic stops inflating a message at the limit.
-        self.hold(if is_compressed {
-            bytes.saturating_mul(MAX_INFLATION).min(limit)
-        } else {
-            bytes
-        })
-    }
-
     /// Gives the limit that `bytes` are within.
     pub fn check_size(&self, bytes: usize) -> Result<usize, Error> {
         let (limit, advice) = match self.method.role {
-            Some(_) => (self.limits.max_size, " (--max-message-size)"),
+            Some(_) => (self.limits.max_size, " (the server's --max-message-size)"),
             None => (SMALL_MESSAGE_BYTES, ""),
         };
         if bytes > limit {
@@ -64,8 +56,16 @@ impl CallPermit {
 
     /// Takes the room for a message that needs so many `bytes` of memory.
     pub fn hold(&self, bytes: usize) -> Result<(), Error> {
-        if bytes <= SMALL_MESSAGE_BYTES {
+        // Calls that need no credentials have small messages, and must not take the room of others.
+        if bytes <= SMALL_MESSAGE_BYTES || self.method.role.is_none() {
             return Ok(());
+        }
+        if bytes > self.limits.memory {
+            let most = self.limits.memory;
+            return Err(Reason::MessageTooLarge.because(format!(
+                "the message has so many items that it would take {bytes} bytes of memory, but \
+                 may take {most} (see the server's --max-message-size)"
+            )));
         }
         // The call's buffer never shrinks, so it pays for its largest message until it ends.
         let mut largest = self.largest_message.lock().expect("nothing panics under the lock");

@@ -28,6 +28,7 @@ use crate::cluster::{
 use crate::options::Options;
 use crate::pool::Share;
 use crate::runs::{Compute, Finding, Judge, Past, Routes, Source};
+use crate::user_files::DataFolder;
 use crate::values::provenance::HOST;
 use crate::values::{Error, Job, JobWorkers, PlannedCount, Reason, Route, UnitRecord, digest};
 
@@ -90,9 +91,12 @@ impl Cluster {
     /// Names a job on the broker: the same after a restart, so that reports which came meanwhile
     /// are found, and different for another cache or for a job that is created anew.
     fn channel_of(&self, job: &Job) -> String {
-        let cache = self.cache.as_os_str().as_encoded_bytes();
-        let created = job.created_at_unix_ms.to_le_bytes();
         let host = job.first_host.as_ref().unwrap_or(&HOST);
+        // The default cache goes by the name that it has had, or would have had, on the job's first
+        // host. So neither its move to `cache.db` nor a new name for the host changes the channel.
+        let default = DataFolder::with_cache(&self.cache).map(|folder| folder.cache_of(host));
+        let cache = default.as_ref().unwrap_or(&self.cache).as_os_str().as_encoded_bytes();
+        let created = job.created_at_unix_ms.to_le_bytes();
         hex::encode(&digest(&[host.as_bytes(), cache, &job.plan, &created])[..12])
     }
 

@@ -1,11 +1,12 @@
 //! The file of a running part.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufReader, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
+use crate::durable;
 use crate::files::part::{self, Header};
 use crate::runs::keep_distinct;
 use crate::solver::PlanVersion;
@@ -26,7 +27,7 @@ impl Journal {
     /// Opens or creates the file, and gives what is sound in it. A file that is not this very part is
     /// refused and left untouched.
     pub fn open(path: PathBuf, header: Header) -> Result<(Self, Saved), Error> {
-        let file = open_alone(&path).map_err(|error| failure(&path, error))?;
+        let file = open_or_create(&path, &header).map_err(|error| failure(&path, error))?;
         let mut journal = Self { path, header, file, partial_bytes: 0 };
         let saved = journal.rewrite()?;
         Ok((journal, saved))
@@ -39,9 +40,10 @@ impl Journal {
             if has_partials { self.header.partial_bytes(&saved.partials) } else { Vec::new() };
         self.partial_bytes += partials.len() as u64;
         let mut write = || {
+            self.file.seek(io::SeekFrom::End(0))?;
             self.file
                 .write_all(&[&self.header.record_bytes(&saved.records)[..], &partials].concat())?;
-            self.file.sync_data()?;
+            durable::sync(&self.file)?;
             Ok(self.file.metadata()?.len())
         };
         let bytes = write().map_err(|error| failure(&self.path, error))?;
@@ -61,10 +63,7 @@ impl Journal {
         let Self { path, header, file, .. } = self;
         let failure = |error| failure(path, error);
         file.rewind().map_err(failure)?;
-        let mut saved = match file.metadata().map_err(failure)?.len() {
-            0 => Saved::default(),
-            _ => read_own(file, header, path)?,
-        };
+        let mut saved = read_own(file, header, path)?;
         keep_distinct(&mut saved.records);
         let partials = if saved.partials.is_empty() {
             Vec::new()
@@ -73,15 +72,14 @@ impl Journal {
         };
         let mut write = || {
             let target = fs::canonicalize(&path)?;
-            let mut draft =
-                tempfile::Builder::new().make_in(target.with_file_name(""), open_alone)?;
-            draft.write_all(&header.to_bytes())?;
+            let draft = Draft::begin(&target)?;
+            let mut out = &draft.file;
+            out.write_all(&header.to_bytes())?;
             saved
                 .records
                 .chunks(1000)
-                .try_for_each(|some| draft.write_all(&header.record_bytes(some)))?;
-            draft.write_all(&partials)?;
-            draft.as_file().sync_all()?;
+                .try_for_each(|some| out.write_all(&header.record_bytes(some)))?;
+            out.write_all(&partials)?;
             replace(file, draft, &target)
         };
         write().map_err(failure)?;
@@ -94,25 +92,64 @@ impl Journal {
 pub fn version_begun(path: &Path) -> Option<PlanVersion> {
     // Opening a pipe would wait for its writer.
     let file = path.is_file().then(|| File::open(path))?.ok()?;
-    PlanVersion::from_number(part::plan_version(BufReader::new(file))?)
+    PlanVersion::from_number(part::plan_version(file)?)
+}
+
+/// The next content of a part's file, under a name that no pattern such as `*.part` matches.
+struct Draft {
+    file: File,
+    /// Dropping it removes the draft.
+    name: TempPath,
+}
+
+impl Draft {
+    fn begin(target: &Path) -> io::Result<Self> {
+        let path = durable::draft_of(target);
+        let file = open_alone(&path, File::options().read(true).write(true).create(true))?;
+        let name = TempPath::try_from_path(path)?;
+        // A killed process may have left one.
+        file.set_len(0)?;
+        Ok(Self { file, name })
+    }
+}
+
+/// A new file appears with its header, so that a part that is killed or cannot write leaves no empty one.
+fn open_or_create(path: &Path, header: &Header) -> io::Result<File> {
+    if path.symlink_metadata().is_err() {
+        let Draft { mut file, mut name } = Draft::begin(path)?;
+        // Another process may have had the draft a moment ago.
+        if !path.exists() {
+            file.write_all(&header.to_bytes())?;
+            durable::sync(&file)?;
+            durable::rename(&name, path)?;
+            name.disable_cleanup(true);
+            return Ok(file);
+        }
+    }
+    open_to_append(path)
 }
 
 /// Gives `draft` the name `target`. Whether or not that fails, `file` is then the one with this name.
-fn replace(file: &mut File, draft: NamedTempFile, target: &Path) -> io::Result<()> {
-    let (new, mut name) = draft.into_parts();
+fn replace(file: &mut File, draft: Draft, target: &Path) -> io::Result<()> {
+    let Draft { file: new, mut name } = draft;
+    durable::sync(&new)?;
     // Windows may not replace an open file, and elsewhere the lock must last until it is gone.
     let old = cfg!(unix).then_some(std::mem::replace(file, new));
-    let renamed = fs::rename(&name, target);
+    let renamed = durable::rename(&name, target);
     name.disable_cleanup(renamed.is_ok());
     if renamed.is_err() {
-        *file = old.map_or_else(|| open_alone(target), Ok)?;
+        *file = old.map_or_else(|| open_to_append(target), Ok)?;
     }
     renamed
 }
 
+fn open_to_append(path: &Path) -> io::Result<File> {
+    open_alone(path, File::options().read(true).append(true).create(true))
+}
+
 /// Keeps other writers out, and lets readers such as `status` in.
-fn open_alone(path: &Path) -> io::Result<File> {
-    let file = open_unless_taken(File::options().read(true).append(true).create(true), path)?;
+fn open_alone(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    let file = open_unless_taken(options, path)?;
     let file = file.ok_or_else(|| io::Error::other("another process is writing it"))?;
     // Renaming over a device or a pipe would replace it.
     file.metadata()?
@@ -142,14 +179,16 @@ fn open_unless_taken(options: &mut OpenOptions, path: &Path) -> io::Result<Optio
     }
 }
 
-fn read_own(file: &File, header: &Header, path: &Path) -> Result<Saved, Error> {
+fn read_own(mut file: &File, header: &Header, path: &Path) -> Result<Saved, Error> {
     let path = path.display();
     let refuse = |fault| {
         let message =
             format!("{path} was left as it is: {fault}. Choose another --out, or remove it");
         Reason::InvalidPart.because(message)
     };
-    let contents = part::read(BufReader::new(file)).map_err(refuse)?;
+    let contents = part::read(file).or_else(|fault| {
+        file.rewind().ok().and_then(|()| part::salvage(file, header)).ok_or_else(|| refuse(fault))
+    })?;
     if contents.header != *header {
         let (part, options) =
             (contents.header.describe(), contents.header.options_unlike(header).join(", "));

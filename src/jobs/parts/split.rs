@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
-use std::io::BufReader;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -116,7 +115,7 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
 fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<(&'a Path, Contents)> {
     let name = path.display();
     let file = File::open(path).map_err(|error| faults.push(format!("{name} is missing: {error}")));
-    let contents = part::read(BufReader::new(file.ok()?))
+    let contents = part::read(file.ok()?)
         .map_err(|fault| faults.push(format!("{name} is damaged or foreign: {fault}")))
         .ok()?;
     faults.extend(

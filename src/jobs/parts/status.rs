@@ -1,9 +1,11 @@
 //! Says how far some part files have come, finished or not.
 
+use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::split::{Split, read_split};
+use crate::files::part::lacks_its_header;
 use crate::values::{Error, PlannedCount, Reason};
 
 pub struct Status {
@@ -23,7 +25,13 @@ pub struct Status {
     pub faults: Vec<String>,
 }
 
-pub fn status(files: &[PathBuf]) -> Result<Status, Error> {
+/// None if no file has come as far as its header, so that nothing is known of the count.
+pub fn status(files: &[PathBuf]) -> Result<Option<Status>, Error> {
+    let is_unbegun =
+        |path: &PathBuf| path.is_file() && File::open(path).is_ok_and(lacks_its_header);
+    if files.iter().all(is_unbegun) {
+        return Ok(None);
+    }
     let split = read_split(files).map_err(|faults| {
         Reason::InvalidPart
             .because(format!("there is no part to report on:\n{}", faults.join("\n")))
@@ -40,7 +48,7 @@ pub fn status(files: &[PathBuf]) -> Result<Status, Error> {
     }
     let is_whole = records.len() == plan.units() as usize;
     let share_done = if is_whole { 1.0 } else { f64::min(work_done, 1.0f64.next_down()) };
-    Ok(Status {
+    Ok(Some(Status {
         parts,
         units_done: records.len(),
         units_in_progress: in_progress.iter().fold(0.0, |sum, run| sum + run.1),
@@ -50,5 +58,5 @@ pub fn status(files: &[PathBuf]) -> Result<Status, Error> {
         needed,
         faults,
         planned,
-    })
+    }))
 }

@@ -16,10 +16,14 @@ pub struct Board {
 }
 
 impl Board {
-    /// They count from 0.
-    pub fn of_columns(columns: Vec<i64>) -> Self {
-        let list = List::new(columns, Numbering::Format(0));
-        Self { line: None, n: list.length as u32, queens: list.queens(Base::Format(0)) }
+    /// They count from 0. If there are not `n` of them, they are not even copied.
+    pub fn of_columns(columns: &[i32], n: u32) -> Self {
+        let rows = columns.len() as u32;
+        let list =
+            || List::new(columns.iter().map(|&it| it.into()).collect(), Numbering::Format(0));
+        let queens =
+            if rows == n { list().queens(Base::Format(0)) } else { Err(size_fault(rows, n)) };
+        Self { line: None, n: rows, queens }
     }
 }
 

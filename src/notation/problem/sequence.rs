@@ -7,7 +7,7 @@ use super::parts::Parts;
 use super::sizes::{self, MAX_PROBLEMS, Numbers};
 use crate::notation::conventions::Conventions;
 use crate::notation::draft::Draft;
-use crate::notation::error::{OnLine, ParseError};
+use crate::notation::error::ParseError;
 
 pub struct Sequence<'a> {
     conventions: &'a Conventions,
@@ -20,6 +20,8 @@ pub struct Sequence<'a> {
     below: Option<([usize; 2], Parts)>,
     /// The bare numbers since then, whose meaning depends on what follows them.
     numbers: Vec<(usize, Numbers)>,
+    /// How many lines of one number the file has had, with a line for each size of a range.
+    lone_numbers: usize,
     /// A first number that is not the first board's size, and the error if it is not the number of
     /// boards either, which judges put there.
     cases: Option<(i64, ParseError)>,
@@ -35,6 +37,7 @@ impl<'a> Sequence<'a> {
             board_end: None,
             below: None,
             numbers,
+            lone_numbers: 0,
             cases: None,
         }
     }
@@ -62,7 +65,10 @@ impl<'a> Sequence<'a> {
                 if earlier == n => {}
             _ => self.numbers.push((line, numbers)),
         }
-        Ok(())
+        // A range gives thousands of sizes in a line, so they are bounded before they are made problems.
+        // A problem may have a few lone numbers: its size, said twice, and how many squares it has.
+        self.lone_numbers += usize::from(!matches!(numbers, Numbers::Two(_)));
+        if self.lone_numbers > 4 * MAX_PROBLEMS { Err(too_many(line)) } else { Ok(()) }
     }
 
     pub fn board(&mut self, [line, last_line]: [usize; 2], board: Draft) -> Result<(), ParseError> {
@@ -173,12 +179,7 @@ impl<'a> Sequence<'a> {
         let is_size = self.board_end.take().is_none() && parts.is_bare_size();
         let draft = parts.finish(line, self.conventions)?;
         self.drafts.push(if is_size { draft.into_size() } else { draft });
-        let cause = || {
-            format!(
-                "a file may hold at most {MAX_PROBLEMS} problems; see `nqueens batch` and `nqueens check`"
-            )
-        };
-        if self.drafts.len() > MAX_PROBLEMS { Err(cause()).on_line(line) } else { Ok(()) }
+        if self.drafts.len() > MAX_PROBLEMS { Err(too_many(line)) } else { Ok(()) }
     }
 
     pub fn finish(mut self) -> Result<Vec<Draft>, ParseError> {
@@ -219,4 +220,11 @@ impl<'a> Sequence<'a> {
             _ => Ok(self.drafts),
         }
     }
+}
+
+fn too_many(line: usize) -> ParseError {
+    let cause = format!(
+        "a file may hold at most {MAX_PROBLEMS} problems; see `nqueens batch` and `nqueens check`"
+    );
+    ParseError::at(line, cause)
 }

@@ -399,7 +399,7 @@ impl Builder {
 
     fn check_size(&self) -> Result<(), ParseError> {
         let (is_boards, line) = (self.source == Source::Boards, self.statement.line);
-        let most = if is_boards { 2_000_000 } else { 6_000_000 };
+        let most = if is_boards { 2_000_000 } else { 10_000_000 };
         match self.values {
             _ if is_boards && self.statement.text.len() > MAX_ROW_BYTES => Err(too_long(line)),
             values if values > most => Err(ParseError::at(

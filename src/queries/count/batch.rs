@@ -11,14 +11,13 @@ use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
 use super::tiny::{Attempt, attempt};
+use super::window::Window;
 use super::{Counted, Counts};
 use crate::answers::Answered;
 use crate::pool::{Load, Share, Turn};
 use crate::solver::PlanVersion;
 use crate::values::{Caller, Count, CountQuery, Entry, Error, Standing};
 
-/// Items are not read while this many wait for their answers.
-const WINDOW: usize = 8192;
 /// How many items are looked up in one snapshot.
 const LOOKUP_GROUP: usize = 512;
 /// How many misses one task attempts.
@@ -78,14 +77,18 @@ impl Counts {
         let mut items = items.ready_chunks(LOOKUP_GROUP).fuse();
         let share = self.compute.pool.share(caller);
         let mut waiting = Waiting::default();
+        let mut window = Window::new(&self.compute.pool, caller);
         let (mut attempts, mut slow_lanes) = (FuturesUnordered::new(), FuturesUnordered::new());
         let (mut unsaved, mut saving) = (Vec::new(), FuturesUnordered::new());
         let (mut slow_queue, mut last_save) = (VecDeque::new(), Instant::now());
         loop {
             let (is_done, timeout) = (items.is_done(), (waiting.len == 0).then_some(idle_timeout));
             let more = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), items.next());
+            window.fit(waiting.len);
+            let has_room = waiting.len < window.size();
             let ready = tokio::select! {
-                items = more, if !is_done && waiting.len < WINDOW => {
+                Some(()) = window.widen() => Vec::new(),
+                items = more, if !is_done && has_room => {
                     let items = items.map_err(|_| Error::idle_too_long(idle_timeout))?;
                     let Some(items) = items else { continue };
                     let counts = self.clone();

@@ -2,6 +2,7 @@
 
 mod batch;
 mod tiny;
+mod window;
 
 use std::time::Duration;
 

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::drawer::{Drawer, memory_for_draws};
+use super::drawer::{ChargedDrawer, memory_for_draws};
 use crate::pool::Load;
 use crate::queries::sending::{BatchSender, Chunk};
 use crate::values::{Error, Reason};
@@ -20,20 +20,23 @@ pub fn memory_for_distinct(n: usize, size: u64) -> usize {
 }
 
 pub async fn send_distinct(
-    mut drawer: Drawer,
+    mut charged: ChargedDrawer,
     size: u64,
     sender: &mut BatchSender<'_>,
 ) -> Result<(), Error> {
-    let (total, n) = (drawer.weights.total(), drawer.n);
+    let total = charged.drawer.weights.total();
+    let n = charged.drawer.n;
     if u128::from(size) > total {
         let message = format!("size is {size}, but there are only {total} distinct solutions");
         return Err(Reason::InvalidField.because(message).in_field("size"));
     }
-    let mut seen = HashSet::<Box<[u8]>>::with_capacity(size as usize);
+    let mut seen = HashSet::<Box<[u8]>>::new();
     while (seen.len() as u64) < size {
         let wanted = likely_draws(total, seen.len() as u64, size).min(MAX_DRAWS_PER_BOARD * size);
-        for Chunk { packed, count } in drawer.draw(wanted).await? {
-            let sift = drawer.share.spawn(Load::Small, move |_| {
+        let have = seen.len() as u64;
+        let kept = |round| size.min(have + round) as usize * (n + BYTES_PER_BOARD);
+        for Chunk { packed, count } in charged.draw(wanted, kept).await? {
+            let sift = charged.drawer.share.spawn(Load::Small, move |_| {
                 let (mut new, before) = (Vec::new(), seen.len());
                 for board in (0..count).map(|at| &packed[at * n..][..n]) {
                     if (seen.len() as u64) < size && !seen.contains(board) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::SampleQuery;
-use crate::pool::{Load, Share};
+use crate::pool::{Load, Reservation, Share};
 use crate::queries::limits::CallLimits;
 use crate::queries::sending::Chunk;
 use crate::runs::{Compute, Sweep, load_of};
@@ -52,13 +52,18 @@ impl Drawer {
         }
     }
 
-    /// The next round: at least one of the `wanted` draws.
-    pub async fn draw(&mut self, wanted: u64) -> Result<Vec<Chunk>, Error> {
+    /// How many of the `wanted` draws the next round makes: at least one.
+    fn next_round(&self, wanted: u64) -> u64 {
         // A round opens each shard once. Where draws share shards, it pays to make them all at once.
         // Otherwise each round is as large as all before it, so that boards keep coming.
         let shares_shards = self.drawn > 0 && wanted >= self.weights.shards() as u64;
         let most = if shares_shards { MAX_ROUND } else { self.drawn.clamp(FIRST_ROUND, MAX_ROUND) };
-        let end = self.drawn + wanted.min(most);
+        wanted.min(most)
+    }
+
+    /// The next round.
+    pub async fn draw(&mut self, wanted: u64) -> Result<Vec<Chunk>, Error> {
+        let end = self.drawn + self.next_round(wanted);
         let (chunks, cpu) = self.limits.in_time(self.draw_until(end)).await?;
         (self.drawn, self.cpu) = (end, self.cpu + cpu);
         Ok(chunks)
@@ -83,5 +88,30 @@ impl Drawer {
         let cpu = cpu + groups.collect().await?.1;
         let chunk = |(count, packed): (usize, Vec<u8>)| Chunk { packed: packed.into(), count };
         Ok((draws.take_boards().map(chunk).collect(), cpu))
+    }
+}
+
+/// A drawer that holds the memory of a round only while it draws it, and then that of its boards.
+pub struct ChargedDrawer {
+    pub drawer: Drawer,
+    pub memory: Reservation,
+    /// The bytes that the weights take all along.
+    pub for_weights: usize,
+}
+
+impl ChargedDrawer {
+    /// The next round. `kept` gives the bytes that the caller will hold after a round of so many draws.
+    pub async fn draw(
+        &mut self,
+        wanted: u64,
+        kept: impl Fn(u64) -> usize,
+    ) -> Result<Vec<Chunk>, Error> {
+        let Self { drawer, memory, for_weights } = self;
+        let round = drawer.next_round(wanted);
+        let lasting = *for_weights + kept(round);
+        drawer.limits.in_time(memory.resize(lasting + memory_for_draws(drawer.n, round))).await?;
+        let chunks = drawer.draw(wanted).await?;
+        memory.resize(lasting + round as usize * drawer.n).await?;
+        Ok(chunks)
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 
 use self::distinct::{memory_for_distinct, send_distinct};
-use self::drawer::{Drawer, memory_for_draws};
+use self::drawer::{ChargedDrawer, Drawer, memory_for_draws};
 use super::limits::CallLimits;
 use super::sending::{Batch, BatchSender, Chunk, Listing};
 use crate::answers::{Answered, Answers, Cache, Computed, Leader, Question};
@@ -125,20 +125,34 @@ impl Samples {
         let matrix = query.matrix.clone();
         let sampler = self.compute.briefly(caller, move || Sampler::new(&matrix)).await?;
         self.limits.admit(sampler.plan().rough_seconds())?;
-        // All at once, since samples that each held some and waited for more could wait for ever.
-        let bytes = sampler.memory().saturating_add(query.memory());
-        self.limits.admit_memory(bytes)?;
-        let _memory = self.limits.in_time(self.compute.pool.share(caller).reserve(bytes)).await?;
+        let for_weights = sampler.memory();
+        let at_most = for_weights.saturating_add(query.memory());
+        self.limits.admit_memory(at_most)?;
+        // A sample that is stored is drawn whole at once, whether or not anyone reads it. Any other takes
+        // memory for its draws only as they are read.
+        let is_stored = query.storable_size().is_some();
+        let mut for_flight = self.compute.pool.reservation(caller);
+        let mut for_stream = self.compute.pool.reservation(caller);
+        let first =
+            if is_stored { for_flight.resize(at_most) } else { for_stream.resize(for_weights) };
+        self.limits.in_time(first).await?;
 
-        let compute = |leader| self.clone().compute(caller.clone(), query.clone(), sampler, leader);
+        let compute = |leader| {
+            let computed = self.clone().compute(caller.clone(), query.clone(), sampler, leader);
+            async move {
+                let _memory = for_flight;
+                computed.await
+            }
+        };
         let waiter = self.answers.join(query, query.storable_size(), compute);
         let Some(weights) = sender.relay(waiter).await? else { return Ok(()) };
-        let mut drawer = Drawer::new(&self.compute, &self.limits, caller, query, weights);
+        let drawer = Drawer::new(&self.compute, &self.limits, caller, query, weights);
+        let mut drawer = ChargedDrawer { drawer, memory: for_stream, for_weights };
         if query.is_distinct {
             return send_distinct(drawer, query.size, sender).await;
         }
-        while drawer.drawn < query.size {
-            for chunk in drawer.draw(query.size - drawer.drawn).await? {
+        while let left @ 1.. = query.size - drawer.drawer.drawn {
+            for chunk in drawer.draw(left, |_| 0).await? {
                 sender.send(chunk).await?;
             }
         }

@@ -1,8 +1,9 @@
-//! A request's body, which is read to its end whether or not its call is let in.
+//! A request's body. Over plain HTTP it is read to its end, whether or not its call is let in.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use http_body::Body as _;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -10,7 +11,6 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 use tonic::Status;
 
-use crate::grpc::transport::CallPermit;
 use crate::values::Error;
 
 /// What a refused body may cost.
@@ -26,21 +26,18 @@ impl Upload {
         Self(Arc::new(Mutex::new(body)))
     }
 
-    pub async fn read(
-        &self,
-        permit: &CallPermit,
-        idle_timeout: Duration,
-    ) -> Result<Vec<u8>, Status> {
-        let (mut body, mut bytes) = (self.0.lock().await, Vec::new());
-        permit.check_size(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
-        let silent = |_| Error::idle_too_long(idle_timeout);
-        while let Some(frame) = timeout(idle_timeout, body.frame()).await.map_err(silent)? {
-            let frame = frame.map_err(|error| Status::from_error(error.into()))?;
-            let data = frame.into_data().unwrap_or_default();
-            permit.make_room_for(bytes.len() + data.len(), false)?;
-            bytes.extend_from_slice(&data);
-        }
-        Ok(bytes)
+    /// What its headers say that it has at least.
+    pub async fn announced_length(&self) -> usize {
+        self.0.lock().await.size_hint().lower().try_into().unwrap_or(usize::MAX)
+    }
+
+    /// None at the end. It fails if the client is silent for longer than `patience`.
+    pub async fn next_chunk(&self, patience: Duration) -> Result<Option<Bytes>, Status> {
+        let mut body = self.0.lock().await;
+        let frame = timeout(patience, body.frame()).await;
+        let frame = frame.map_err(|_| Error::idle_too_long(patience))?.transpose();
+        let frame = frame.map_err(|error| Status::from_error(error.into()))?;
+        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
     /// Whether the body has come to its end. Until then its client may not see the answer, and HTTP/1.1
