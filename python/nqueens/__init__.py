@@ -23,6 +23,7 @@ from nqueens._errors import (
 from nqueens._jobs import Job, JobStatus
 from nqueens._marking import Mark
 from nqueens._puzzles import Puzzle
+from nqueens._skipped import Skipped, SkippedWarning
 
 __all__ = [
     "AccessError",
@@ -42,6 +43,8 @@ __all__ = [
     "OutOfTimeError",
     "OverloadedError",
     "Puzzle",
+    "Skipped",
+    "SkippedWarning",
     "TooLongError",
     "UnavailableError",
     "UndecidedError",

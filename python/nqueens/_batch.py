@@ -8,7 +8,8 @@ from itertools import islice
 from nqueens._connection import Connection, Retries, Stream
 from nqueens._errors import Error, from_message
 from nqueens._reading import Reader
-from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse, CountRequest
+from nqueens._skipped import Skipped, skipped_in
+from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse, ReadProblem
 
 _GROUP_SIZE = 1000
 _GROUPS_AHEAD = 4
@@ -21,12 +22,13 @@ class CountResult:
     count: int | None
     cached: bool
     error: Error | None
+    skipped: Skipped | None = None
 
 
 class _Group:
     """Some consecutive problems, and the call that is counting those that have no answer."""
 
-    def __init__(self, connection: Connection, requests: list[CountRequest | Error]) -> None:
+    def __init__(self, connection: Connection, requests: list[ReadProblem | Error]) -> None:
         self._connection = connection
         self._requests = {at: it for at, it in enumerate(requests) if not isinstance(it, Error)}
         self.results = {
@@ -40,7 +42,7 @@ class _Group:
     def _begin(self) -> Stream[CountManyResponse]:
         unanswered = (at for at in range(self.size) if at not in self.results)
         self._sent = list(islice(unanswered, self._most_in_a_call))
-        request = CountManyRequest(requests=[self._requests[at] for at in self._sent])
+        request = CountManyRequest(requests=[self._requests[at].request for at in self._sent])
         return self._connection.begin(self._connection.queens.CountMany, request, CountManyResponse)
 
     def finish(self, on_progress: Callable[[int], object]) -> None:
@@ -69,8 +71,10 @@ class _Group:
             for answer in message.answers:
                 at = self._sent[int(answer.id)]
                 if answer.HasField("response"):
-                    response = answer.response
-                    self.results[at] = CountResult(int(response.count), response.cached, None)
+                    response, skipped = answer.response, skipped_in(self._requests[at])
+                    self.results[at] = CountResult(
+                        int(response.count), response.cached, None, skipped
+                    )
                 elif retries.may_retry(error := from_message(answer.error)):
                     passing = error
                 else:

@@ -90,10 +90,10 @@ def mark_in_order(
         marks = iter(mark(connection, [it for it in read if not isinstance(it, Error)]))
         return [_failed(it) if isinstance(it, Error) else next(marks) for it in read]
 
-    def item_of(row: Any, problem: api.CountRequest | Error) -> api.CheckItem | Error:  # noqa: ANN401
+    def item_of(row: Any, problem: api.ReadProblem | Error) -> api.CheckItem | Error:  # noqa: ANN401
         if isinstance(problem, Error):
             return problem
-        return item(row.get(column), n=problem.n, constraints=problem.constraints)
+        return item(row.get(column), n=problem.request.n, constraints=problem.request.constraints)
 
     rows, groups = iter(rows), deque[Future[list[Mark]]]()
     with ThreadPoolExecutor(_GROUPS_AHEAD) as threads:

@@ -43,7 +43,7 @@ def problem(
         (read,) = Reader(connection).read([{"n": size, "board": board, **lists}])
         if isinstance(read, Error):
             raise read
-        return {"n": read.n, "constraints": read.constraints}
+        return {"n": read.request.n, "constraints": read.request.constraints}
     constraints = {
         "queens": [_square("queens", it) for it in lists["queens"]],
         "blocked": [_square("blocked", it) for it in lists["blocked"]],

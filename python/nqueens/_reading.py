@@ -10,7 +10,8 @@ import numpy as np
 
 from nqueens._connection import Connection
 from nqueens._errors import Error, from_message, invalid
-from nqueens.v1.nqueens_pb2 import CountRequest, ReadProblemsRequest, ReadProblemsResponse
+from nqueens._skipped import skipped_in, warn
+from nqueens.v1.nqueens_pb2 import ReadProblem, ReadProblemsRequest, ReadProblemsResponse
 
 
 class Reader:
@@ -26,6 +27,8 @@ class Reader:
         self._columns = {str(theirs): ours for theirs, ours in (columns or {}).items()}
         self._keep = [keep] if isinstance(keep, str) else [str(name) for name in keep]
         self._is_start = True
+        self._has_warned_of_lines = False
+        self._unread_names: set[str] = set()
         self._is_read: dict[object, bool] = {}
 
     def read_header(self, names: Sequence[object]) -> list[bool]:
@@ -33,7 +36,7 @@ class Reader:
         self._learn(names, is_header=True)
         return [self._is_read[name] for name in names]
 
-    def read(self, rows: Sequence[object]) -> list[CountRequest | Error]:
+    def read(self, rows: Sequence[object]) -> list[ReadProblem | Error]:
         """Ids, notes and kept columns stay here, and are never sent."""
         names = {name for row in rows if isinstance(row, Mapping) for name in row}
         if not names <= self._is_read.keys():
@@ -60,7 +63,7 @@ class Reader:
         except (TypeError, ValueError, RecursionError) as error:
             return invalid(f"a value of this problem cannot be read: {error}")
 
-    def _read_lines(self, lines: list[str]) -> list[CountRequest | Error]:
+    def _read_lines(self, lines: list[str]) -> list[ReadProblem | Error]:
         try:
             response = self._call(
                 ReadProblemsRequest(rows="\n".join(lines), is_start=self._is_start)
@@ -73,10 +76,22 @@ class Reader:
             half = len(lines) // 2
             return self._read_lines(lines[:half]) + self._read_lines(lines[half:])
         self._is_start = False
+        self._warn_of_skipped(response)
         return [
-            it.request if it.HasField("request") else from_message(it.error)
-            for it in response.problems
+            it if it.HasField("request") else from_message(it.error) for it in response.problems
         ]
+
+    def _warn_of_skipped(self, response: ReadProblemsResponse) -> None:
+        if names := [it for it in response.unread_names if it not in self._unread_names]:
+            self._unread_names.update(names)
+            warn(f"these columns are not read: {reprlib.repr(names)}. keep= says that you know")
+        first = next(filter(None, map(skipped_in, response.problems)), None)
+        if first and not self._has_warned_of_lines:
+            self._has_warned_of_lines = True
+            lines = "1 line" if first.count == 1 else f"{first.count} lines"
+            warn(
+                f"skipped {lines} of a problem, from line {first.first_line}: {first.first_text!r}"
+            )
 
     def _call(self, request: ReadProblemsRequest) -> ReadProblemsResponse:
         request.columns.update(self._columns)

@@ -88,7 +88,12 @@ impl Batch {
         self.target.call(async |channel| self.answer(channel, reader, &name).await).await
     }
 
-    async fn answer(&self, channel: Channel, reader: Reader, name: &str) -> Result<(), Failure> {
+    async fn answer(
+        &self,
+        channel: Channel,
+        mut reader: Reader,
+        name: &str,
+    ) -> Result<(), Failure> {
         self.kind.check_server(&channel).await?;
         let writer = reader.writer(io::stdout())?;
         let (row_sender, rows) = mpsc::channel(MAX_ROWS_AHEAD);
@@ -100,21 +105,26 @@ impl Batch {
             cache_mode: self.cache_use.mode().into(),
             ..CountRequest::default()
         };
-        std::thread::spawn(move || read_rows(reader, &template, &row_sender, &question_sender));
+        let reading = std::thread::spawn(move || {
+            read_rows(&mut reader, &template, &row_sender, &question_sender);
+            reader.notes()
+        });
         let mut client = NQueensServiceClient::new(channel);
         let answers = client.batch_count(ReceiverStream::new(questions)).await?.into_inner();
         let mut printer =
             Printer { writer, answers, early: HashMap::new(), tally: Tally::new(name) };
         let outcome = printer.print(rows).await;
         printer.writer.flush()?;
-        let verdict = printer.tally.summarise();
+        // After a failure, the reader may still be waiting for a pipe.
+        let notes = if outcome.is_ok() { reading.join().unwrap_or_default() } else { Vec::new() };
+        let verdict = printer.tally.summarise(&notes);
         outcome.and(verdict)
     }
 }
 
 /// Stops early if either receiver has gone.
 fn read_rows(
-    reader: Reader,
+    reader: &mut Reader,
     template: &CountRequest,
     rows: &mpsc::Sender<io::Result<Waiting>>,
     questions: &mpsc::Sender<BatchCountRequest>,
@@ -276,9 +286,10 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn summarise(self) -> Result<(), Failure> {
+    fn summarise(self, notes: &[String]) -> Result<(), Failure> {
         let Self { hits, misses, errors, .. } = self;
         self.spinner.finish_and_clear();
+        notes.iter().for_each(|text| note(format!("note: {}: {text}", self.name)));
         if errors > MAX_ERRORS_SHOWN {
             note(format!("{} more errors are in the output", errors - MAX_ERRORS_SHOWN));
         }

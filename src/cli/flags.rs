@@ -36,7 +36,7 @@ impl Reading {
             base: self.base,
             pairs,
             symbols: symbols.unwrap_or_default(),
-            has_header: None,
+            ..Conventions::default()
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use prost::Message;
 use prost_reflect::{DynamicMessage, SerializeOptions};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::failure::{Failure, malformed};
 use super::output;
 use super::problems::Posed;
 use crate::grpc::proto::DESCRIPTORS;
+use crate::notation::Skipped;
 
 /// Prints `message` on one line. `name` is its type in the proto files.
 pub fn print(name: &str, message: &impl Message) -> Result<(), Failure> {
@@ -20,7 +21,17 @@ pub fn print_answer(posed: &Posed, name: &str, message: &impl Message) -> Result
     line.extend(posed.source.as_deref().map(|source| ("source".to_owned(), source.into())));
     line.insert("n".to_owned(), posed.problem.n().into());
     line.extend(fields(name, message)?);
+    line.extend(skipped_field(&posed.skipped));
     output::print(Value::Object(line))
+}
+
+/// None if nothing was skipped.
+pub fn skipped_field(skipped: &Skipped) -> Option<(String, Value)> {
+    let (line, text) = skipped.first.as_ref()?;
+    Some((
+        "skipped".to_owned(),
+        json!({"count": skipped.count, "first_line": line, "first_text": text}),
+    ))
 }
 
 fn fields(name: &str, message: &impl Message) -> Result<Map<String, Value>, Failure> {

@@ -9,7 +9,9 @@ use super::output::{note, report};
 use super::slips::stray_squares;
 use crate::board::{Diagonal, Problem};
 use crate::grpc::proto;
-use crate::notation::{self, Amendments, Conventions, Draft, Place, describe_cause, printable};
+use crate::notation::{
+    self, Amendments, Conventions, Draft, Place, Skipped, describe_cause, printable,
+};
 
 /// For commands that take one problem.
 #[derive(clap::Args)]
@@ -74,6 +76,8 @@ pub struct Posed {
     pub label: Option<String>,
     /// Whether its file asks for solutions up to symmetry.
     pub unique: bool,
+    /// The lines of its file that state nothing.
+    pub skipped: Skipped,
     /// What messages call it: its file, or else its place among several.
     name: Option<String>,
     notes: Vec<String>,
@@ -122,10 +126,10 @@ impl OneProblem {
 }
 
 impl ProblemFlag {
-    /// The problem for the `boards` in this file, if one is named.
-    pub fn read(&self, boards: &Path) -> Result<Option<Problem>, Failure> {
+    /// The problem for the boards in these `files`, if one is named.
+    pub fn read(&self, files: &[PathBuf]) -> Result<Option<Problem>, Failure> {
         let Some(argument) = &self.problem else { return Ok(None) };
-        if argument == Path::new("-") && argument == boards {
+        if argument == Path::new("-") && files.contains(argument) {
             let cause = "the problem and the boards cannot both come from standard input";
             return Err(Failure::BadInput(cause.to_owned()));
         }
@@ -250,7 +254,9 @@ impl ConstraintFlags {
                 None => cause,
             })?;
             let (unique, notes) = (draft.unique, std::mem::take(&mut draft.notes));
+            let skipped = std::mem::take(&mut draft.skipped);
             Ok(Posed {
+                skipped,
                 problem: draft.finish(),
                 source: source.clone(),
                 label,
@@ -293,5 +299,9 @@ fn drafts(
     let Input { name, bytes, .. } = Input::open(argument)?;
     let drafts =
         notation::read_problems(bytes, conventions).map_err(|error| format!("{name}: {error}"))?;
+    // Each problem of a file has the same.
+    if let Some(skipped) = drafts.first().and_then(|draft| draft.skipped.note()) {
+        note(format!("note: {name}: {skipped}"));
+    }
     Ok(((text != "-").then_some(text), drafts))
 }

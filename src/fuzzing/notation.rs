@@ -5,7 +5,7 @@ use std::io::Cursor;
 use crate::board::{Constraints, Problem, Square};
 use crate::notation::batch::{Columns, Reader};
 use crate::notation::boards::{Board, Boards, Entry, board_in};
-use crate::notation::{self, Conventions, Mark, ParseError};
+use crate::notation::{self, Conventions, Mark, ParseError, Unclear};
 
 /// The flags of a run, which the length of its input chooses.
 fn conventions(bytes: &[u8]) -> Conventions {
@@ -15,6 +15,8 @@ fn conventions(bytes: &[u8]) -> Conventions {
         pairs: bytes.len().is_multiple_of(7).then_some(Mark::Queen),
         symbols: symbols[bytes.len() % 6].parse().unwrap_or_default(),
         has_header: [None, Some(true), Some(false)][bytes.len() / 5 % 3],
+        unclear: [None, Some(Unclear::Skip), Some(Unclear::Invalid)][bytes.len() / 3 % 3],
+        shown_base: None,
     }
 }
 
@@ -47,7 +49,7 @@ pub fn boards(bytes: &[u8]) {
             Entry::Board(Board { line, queens: Err(cause), .. }) => {
                 check_error(&ParseError { line, cause }, bytes);
             }
-            Entry::Prose(_) => {}
+            Entry::Size(_) | Entry::Skipped(_) => {}
         }
         Ok(())
     };

@@ -45,6 +45,10 @@ impl ChessSquare {
         self.is_capital
     }
 
+    pub fn file(self) -> u32 {
+        self.file
+    }
+
     pub fn rank(self) -> u32 {
         self.rank
     }

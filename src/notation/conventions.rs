@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::error::quoted;
+use super::guard::fold;
 
 #[derive(Clone, Debug, Default)]
 pub struct Conventions {
@@ -13,6 +14,16 @@ pub struct Conventions {
     pub symbols: Symbols,
     /// Whether a first line of `0,1,2,3` is a header, and not a board.
     pub has_header: Option<bool>,
+    pub unclear: Option<Unclear>,
+    /// The base that a file's own boards show. The reader of boards sets it, and `base` overrules it.
+    pub shown_base: Option<u8>,
+}
+
+/// What to do with a line that may be a wrong board, and may be none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unclear {
+    Skip,
+    Invalid,
 }
 
 /// What stands on a square.
@@ -28,25 +39,32 @@ pub enum Base {
     Format(u8),
     /// The format's custom, which the user can overrule.
     Custom(u8),
+    /// That of the file's whole boards.
+    Shown(u8),
     User(u8),
 }
 
 impl Conventions {
     /// The base of numbers that could start at either. `what` names them, in the plural.
     pub(super) fn given_base(&self, what: &str) -> Result<Base, String> {
-        self.base.map(Base::User).ok_or_else(|| {
+        self.stated_base().ok_or_else(|| {
             format!("it is unclear whether {what} count from 0 or 1; give --base 0 or --base 1")
         })
     }
 
     pub(super) fn base_or(&self, custom: u8) -> Base {
-        self.base.map_or(Base::Custom(custom), Base::User)
+        self.stated_base().unwrap_or(Base::Custom(custom))
+    }
+
+    fn stated_base(&self) -> Option<Base> {
+        self.base.map(Base::User).or(self.shown_base.map(Base::Shown))
     }
 }
 
 impl Base {
     pub fn first(self) -> i64 {
-        let (Self::Format(first) | Self::Custom(first) | Self::User(first)) = self;
+        let (Self::Format(first) | Self::Custom(first) | Self::Shown(first) | Self::User(first)) =
+            self;
         first.into()
     }
 
@@ -60,6 +78,7 @@ impl Base {
         match self {
             Self::Format(first) => format!("this format counts rows and columns from {first}"),
             Self::Custom(first) => format!("rows and columns count from {first} without --base"),
+            Self::Shown(first) => format!("the boards of this file count from {first}"),
             Self::User(first) => format!("--base counts rows and columns from {first}"),
         }
     }
@@ -130,7 +149,7 @@ impl FromStr for Symbols {
             let content = content.ok_or_else(|| {
                 format!("{} is not like open=., queen=Q or blocked=*", quoted(part))
             })?;
-            for symbol in symbols.chars().filter(|&symbol| is_visible(symbol)) {
+            for symbol in fold(symbols).chars().filter(|&symbol| is_visible(symbol)) {
                 if named.is_named(symbol) {
                     return Err(format!("{} is named twice", quoted(&symbol.to_string())));
                 }

@@ -2,6 +2,7 @@
 //! its format, so that an error can speak in the user's own terms.
 
 use super::conventions::{Conventions, Mark};
+use super::guard::Skipped;
 use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
@@ -19,6 +20,8 @@ pub struct Draft {
     pub unique: bool,
     /// What the user should know about how it was read.
     pub notes: Vec<String>,
+    /// Of all the text that it came from, which may hold other problems too.
+    pub skipped: Skipped,
 }
 
 /// Changes that the command line makes to every problem it reads.
@@ -52,7 +55,14 @@ impl Draft {
             format!("n is {n}, but must be from 0 to {empty} ({most} with constraints, {found} for find)")
         })?;
         let constraints = Constraints::default();
-        Ok(Self { n: empty.n(), constraints, is_size: false, unique: false, notes: Vec::new() })
+        Ok(Self {
+            n: empty.n(),
+            constraints,
+            is_size: false,
+            unique: false,
+            notes: Vec::new(),
+            skipped: Skipped::default(),
+        })
     }
 
     /// The same, as one of a list of sizes.
@@ -89,6 +99,7 @@ impl Draft {
         if board.n != self.n {
             return Err(format!("the board is {0} × {0}, but n is {1}", board.n, self.n));
         }
+        self.skipped.absorb(&board.skipped);
         board.notes.into_iter().for_each(|note| self.note(note));
         let Constraints { queens, blocked, .. } = board.constraints;
         queens.into_iter().try_for_each(|square| self.push(Mark::Queen, square))?;

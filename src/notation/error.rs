@@ -64,10 +64,15 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// The start of `text`, in quotes, for a message.
-pub(super) fn quoted(text: &str) -> String {
+/// The start of `text`, for a message.
+pub(super) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
-        Some((end, _)) => format!("'{}…'", printable(&text[..end])),
-        None => format!("'{}'", printable(text)),
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text),
     }
+}
+
+/// The same, in quotes.
+pub(super) fn quoted(text: &str) -> String {
+    format!("'{}'", excerpt(text))
 }

@@ -4,8 +4,8 @@
 //! bytes ──▶ tokens ──▶ shapes ──▶ records ──▶ problem, boards
 //! ```
 //!
-//! Nothing is skipped unless it is known to be harmless. What no shape takes is prose or a leftover, and
-//! a leftover is refused. `batch` reads each of its cells in the same way.
+//! What no reader takes goes to the `guard`, which alone decides what may be skipped. `batch` reads each of
+//! its cells in the same way.
 
 pub mod batch;
 pub mod boards;
@@ -15,6 +15,7 @@ mod draft;
 mod encoding;
 mod error;
 mod fen;
+mod guard;
 mod number;
 mod place;
 mod problem;
@@ -26,10 +27,11 @@ mod tokens;
 mod vocabulary;
 mod write;
 
-pub use conventions::{Conventions, Mark, Symbols};
+pub use conventions::{Conventions, Mark, Symbols, Unclear};
 pub use draft::{Amendments, Draft};
 pub use encoding::decode;
 pub use error::{ParseError, printable};
+pub use guard::Skipped;
 pub use place::Place;
 pub use problem::{diagonals_in, places_in, read_position, read_problems, read_sizes};
 pub use write::{

@@ -1,5 +1,7 @@
 //! A square as it was written, before the board's size and the base of its numbers are known.
 
+use std::fmt;
+
 use super::chess::ChessSquare;
 use super::conventions::{Base, Conventions};
 use super::number::as_size;
@@ -13,7 +15,7 @@ pub enum Place {
 }
 
 /// What the way that a pair is written says of its base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Numbering {
     Unstated,
     /// `(4, 1)`. As a whole board it counts from 1, as `solve` writes it. As a constraint it says nothing.
@@ -68,5 +70,14 @@ impl Place {
             return Err(format!("the square ({row}, {column}) is off the {n} × {n} board: {rule}"));
         };
         Ok(Square::new(row, column))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => name.fmt(f),
+            Self::Pair([row, column], _) => write!(f, "({row}, {column})"),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Every word that the readers know. CSV columns, JSON keys, labels in a file and Python share them.
 
 use super::conventions::Mark;
+use super::guard::fold;
 
 /// What a name states of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +24,10 @@ pub enum Axis {
     Column,
 }
 
-/// `name` in lower case and without spaces, hyphens or emphasis, so that its spellings are equal.
+/// `name` in lower case and without spaces, hyphens, emphasis or a formula's dollars, so that its spellings are equal.
 pub fn plain(name: &str) -> String {
-    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-' | '*' | '`');
-    name.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
+    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-' | '*' | '`' | '$');
+    fold(name).chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
 impl Field {
@@ -53,8 +54,6 @@ impl Field {
 pub enum Sense {
     /// Introduces a board.
     Heading,
-    /// Introduces something that has a name, which may look like a square: `Puzzle A1`.
-    Title,
     Queen,
     /// Keeps queens off.
     Ban,
@@ -79,10 +78,8 @@ pub fn sense(word: &str) -> Sense {
     lower.make_ascii_lowercase();
     match str::from_utf8(lower).unwrap_or_default() {
         "board" | "boards" | "grid" | "grids" | "matrix" | "solution" | "solutions" | "result"
-        | "results" | "output" | "answer" | "answers" | "position" | "positions" | "fen" => {
-            Sense::Heading
-        }
-        "puzzle" | "problem" | "case" | "test" | "instance" | "level" | "exercise" => Sense::Title,
+        | "results" | "output" | "answer" | "answers" | "position" | "positions" | "fen"
+        | "puzzle" | "problem" | "case" => Sense::Heading,
         "queen" | "queens" | "q" | "placed" | "place" | "given" | "givens" | "fixed" | "init"
         | "hint" | "hints" | "clue" | "clues" => Sense::Queen,
         "block" | "blocks" | "blocked" | "exclude" | "excluded" | "forbid" | "forbidden"
@@ -108,7 +105,7 @@ fn is_among(words: &str, word: &str) -> bool {
 /// The words of a name such as `solveTime (ms)`, in lower case.
 fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut follows_lower) = (String::new(), false);
-    for symbol in name.chars() {
+    for symbol in fold(name).chars() {
         spaced.extend((follows_lower && symbol.is_uppercase()).then_some(' '));
         spaced.extend(symbol.to_lowercase());
         follows_lower = symbol.is_lowercase();
@@ -120,20 +117,17 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether `name` is that of an id, a note or a time, which state nothing whatever they hold.
-pub fn is_remark(name: &str) -> bool {
-    const LAST_WORDS: &str = "id uuid key index name title label tag tags source file path url \
-        note notes comment comments description remark remarks time seconds sec s ms us ns \
-        date count cached error verdict reason";
-    // In `time_to_place` and `note_on_queens` the first word tells.
-    let words = words(name);
-    words.last().is_some_and(|last| is_among(LAST_WORDS, last))
-        || words.first().is_some_and(|first| is_among("id time note notes", first))
-}
-
-/// Whether `name` is that of somebody's answer, which is no part of the question.
-pub fn is_answer(name: &str) -> bool {
-    words(name).last().is_some_and(|last| is_among("solution solutions answer answers", last))
+/// Whether `name` is one of those that docs/formats.md lists as the user's own, whatever they hold. A unit
+/// may follow it, as in `Time (s)`.
+pub fn is_own_name(name: &str) -> bool {
+    const NAMES: &str = "id uuid key name title label source file url note notes comment comments \
+        description time date solution solutions answer solutionkey difficulty count cached error \
+        verdict reason";
+    let name = name.trim();
+    let without_unit =
+        name.strip_suffix(')').and_then(|it| it.rsplit_once('(')).map_or(name, |it| it.0);
+    let is_listed = is_among(NAMES, &plain(without_unit)) || name.to_lowercase().ends_with("_id");
+    is_listed && likely_field(name).is_none()
 }
 
 /// Whether `name` is a field of the API's requests that says how to answer, and not what is asked.

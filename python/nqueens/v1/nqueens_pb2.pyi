@@ -314,20 +314,34 @@ class ReadProblemsRequest(_message.Message):
     def __init__(self, rows: _Optional[str] = ..., is_start: bool = ..., columns: _Optional[_Mapping[str, str]] = ..., keep: _Optional[_Iterable[str]] = ..., names: _Optional[_Iterable[str]] = ..., is_header: bool = ...) -> None: ...
 
 class ReadProblemsResponse(_message.Message):
-    __slots__ = ("problems", "own_names")
+    __slots__ = ("problems", "own_names", "unread_names")
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     OWN_NAMES_FIELD_NUMBER: _ClassVar[int]
+    UNREAD_NAMES_FIELD_NUMBER: _ClassVar[int]
     problems: _containers.RepeatedCompositeFieldContainer[ReadProblem]
     own_names: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, problems: _Optional[_Iterable[_Union[ReadProblem, _Mapping]]] = ..., own_names: _Optional[_Iterable[str]] = ...) -> None: ...
+    unread_names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, problems: _Optional[_Iterable[_Union[ReadProblem, _Mapping]]] = ..., own_names: _Optional[_Iterable[str]] = ..., unread_names: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReadProblem(_message.Message):
-    __slots__ = ("request", "error")
+    __slots__ = ("request", "error", "skipped")
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     request: CountRequest
     error: _common_pb2.Error
-    def __init__(self, request: _Optional[_Union[CountRequest, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+    skipped: Skipped
+    def __init__(self, request: _Optional[_Union[CountRequest, _Mapping]] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., skipped: _Optional[_Union[Skipped, _Mapping]] = ...) -> None: ...
+
+class Skipped(_message.Message):
+    __slots__ = ("count", "first_line", "first_text")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    FIRST_LINE_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TEXT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    first_line: int
+    first_text: str
+    def __init__(self, count: _Optional[int] = ..., first_line: _Optional[int] = ..., first_text: _Optional[str] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
     __slots__ = ("n", "size", "seed", "clues", "min_difficulty", "max_difficulty")

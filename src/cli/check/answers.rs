@@ -30,9 +30,17 @@ struct Group {
 }
 
 /// Writes the rows back with their marks, and gives whether all are valid.
-pub async fn mark(channel: Channel, reader: Reader, is_pipe: bool) -> Result<bool, Failure> {
+pub async fn mark(
+    channel: Channel,
+    mut reader: Reader,
+    name: &str,
+    is_pipe: bool,
+) -> Result<bool, Failure> {
     let (mut writer, (sender, groups)) = (reader.writer(io::stdout())?, mpsc::channel(1));
-    std::thread::spawn(move || read_groups(reader, is_pipe, &sender));
+    let reading = std::thread::spawn(move || {
+        read_groups(&mut reader, is_pipe, &sender);
+        reader.notes()
+    });
     let check = |group: io::Result<Group>| {
         let mut client = NQueensServiceClient::new(channel.clone());
         async move {
@@ -61,6 +69,9 @@ pub async fn mark(channel: Channel, reader: Reader, is_pipe: bool) -> Result<boo
         writer.flush()?;
     }
     writer.flush()?;
+    for text in reading.join().unwrap_or_default() {
+        note(format!("note: {name}: {text}"));
+    }
     let [valid, invalid, missing, errors] =
         [Verdict::Valid, Verdict::Invalid, Verdict::NoAnswer, Verdict::Unspecified]
             .map(|verdict| tally.get(&verdict).copied().unwrap_or(0));
@@ -79,7 +90,7 @@ fn name_of(verdict: Verdict) -> Option<&'static str> {
 
 /// Stops early if the receiver has gone.
 fn read_groups(
-    mut reader: Reader,
+    reader: &mut Reader,
     is_pipe: bool,
     groups: &mpsc::Sender<io::Result<Group>>,
 ) -> Option<()> {

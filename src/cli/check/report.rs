@@ -2,10 +2,12 @@
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::missing::Missing;
 use crate::cli::failure::Failure;
+use crate::cli::json::skipped_field;
+use crate::notation::{Skipped, printable};
 use crate::store::Listed;
 
 /// The JSON object is built in memory. Its totals cover all faults.
@@ -13,21 +15,35 @@ const MAX_FAULTS_IN_JSON: usize = 1000;
 
 pub struct Report {
     out: BufWriter<Stdout>,
+    /// Its name, if it is one of several.
+    file: Option<String>,
     /// None for text.
     faults: Option<Vec<Value>>,
     boards: u64,
     invalid: u64,
     repeated: u64,
-    prose: u64,
     has_missing: bool,
+    /// That which the boards show.
+    pub base: Option<u8>,
+    pub skipped: Skipped,
 }
 
 impl Report {
-    pub fn new(is_json: bool) -> Self {
+    pub fn new(is_json: bool, file: Option<&str>) -> Self {
         let capacity = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
         let out = BufWriter::with_capacity(capacity, io::stdout());
         let faults = is_json.then(Vec::new);
-        Self { out, faults, boards: 0, invalid: 0, repeated: 0, prose: 0, has_missing: false }
+        Self {
+            out,
+            file: file.map(str::to_owned),
+            faults,
+            boards: 0,
+            invalid: 0,
+            repeated: 0,
+            has_missing: false,
+            base: None,
+            skipped: Skipped::default(),
+        }
     }
 
     /// Counts a board, and returns its number.
@@ -36,16 +52,12 @@ impl Report {
         self.boards
     }
 
-    pub fn valid(&self) -> u64 {
+    fn valid(&self) -> u64 {
         self.boards - self.invalid - self.repeated
     }
 
     pub fn has_boards(&self) -> bool {
         self.boards > 0
-    }
-
-    pub fn add_prose(&mut self, lines: u64) {
-        self.prose += lines;
     }
 
     pub fn no_board(&mut self, reason: &str) -> Result<(), Failure> {
@@ -96,46 +108,54 @@ impl Report {
     /// Prints the totals, and fails if anything is wrong.
     pub fn finish(mut self, missing: Option<Missing>) -> Result<(), Failure> {
         self.has_missing |= missing.as_ref().is_some_and(|missing| missing.count > 0);
-        let (Self { boards, invalid, repeated, prose, .. }, valid) = (&self, self.valid());
-        let text = match &self.faults {
+        match self.faults.take() {
             Some(faults) => {
-                let mut object = json!({
-                    "boards": boards, "valid": valid, "invalid": invalid, "repeated": repeated,
-                    "prose_lines": prose, "faults": faults,
-                });
-                if let Some(Missing { count, first }) = missing {
-                    object["missing"] = count.to_string().into();
-                    object["first_missing"] =
-                        first.iter().map(|it| json!({"columns": it})).collect();
-                }
-                object.to_string()
+                let object = self.object(faults, missing);
+                writeln!(self.out, "{object}").map_err(|error| self.failure(error))?;
             }
-            None => {
-                let noun = if *boards == 1 { "board" } else { "boards" };
-                let totals = format!(
-                    "{boards} {noun}: {valid} valid, {invalid} invalid, {repeated} repeated"
-                );
-                let skipped = match prose {
-                    0 => String::new(),
-                    1 => "1 line is prose, and was skipped\n".to_owned(),
-                    _ => format!("{prose} lines are prose, and were skipped\n"),
-                };
-                match missing {
-                    Some(Missing { count, first }) => {
-                        let shown = String::from_iter(first.iter().map(|it| missing_line(it)));
-                        format!("{shown}{skipped}{totals}, {count} missing")
-                    }
-                    None => skipped + &totals,
-                }
-            }
-        };
-        self.print(&text)?;
+            None => self.print_totals(missing)?,
+        }
         self.out.flush().map_err(|error| self.failure(error))?;
         if self.has_faults() { Err(Failure::REPORTED_WRONG) } else { Ok(()) }
     }
 
+    fn object(&self, faults: Vec<Value>, missing: Option<Missing>) -> Value {
+        let mut object =
+            Map::from_iter(self.file.as_deref().map(|file| ("file".to_owned(), file.into())));
+        let mut add = |name: &str, value: Value| object.insert(name.to_owned(), value);
+        add("boards", self.boards.into());
+        add("valid", self.valid().into());
+        add("invalid", self.invalid.into());
+        add("repeated", self.repeated.into());
+        add("prose_lines", self.skipped.count.into());
+        add("faults", faults.into());
+        if let Some(Missing { count, first }) = missing {
+            add("missing", count.to_string().into());
+            add("first_missing", first.iter().map(|it| json!({"columns": it})).collect());
+        }
+        object.extend(self.base.map(|base| ("base".to_owned(), base.into())));
+        object.extend(skipped_field(&self.skipped));
+        object.into()
+    }
+
+    fn print_totals(&mut self, missing: Option<Missing>) -> Result<(), Failure> {
+        let Self { boards, invalid, repeated, .. } = *self;
+        let noun = if boards == 1 { "board" } else { "boards" };
+        let totals = format!(
+            "{boards} {noun}: {} valid, {invalid} invalid, {repeated} repeated",
+            self.valid()
+        );
+        let Some(Missing { count, first }) = missing else { return self.print(&totals) };
+        first.iter().try_for_each(|columns| self.print(&missing_line(columns)))?;
+        self.print(&format!("{totals}, {count} missing"))
+    }
+
     fn print(&mut self, line: &str) -> Result<(), Failure> {
-        writeln!(self.out, "{line}").map_err(|error| self.failure(error))
+        let written = match &self.file {
+            Some(file) => writeln!(self.out, "{}: {line}", printable(file)),
+            None => writeln!(self.out, "{line}"),
+        };
+        written.map_err(|error| self.failure(error))
     }
 
     /// A reader that has had enough, as `head` does, must not turn a fault into a pass.
@@ -151,5 +171,5 @@ impl Report {
 fn missing_line(columns: &[u8]) -> String {
     let columns =
         String::from_iter(columns.iter().map(|&column| format!(" {}", u32::from(column) + 1)));
-    format!("missing:{columns}\n")
+    format!("missing:{columns}")
 }

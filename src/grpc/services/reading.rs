@@ -2,7 +2,9 @@
 
 use super::request::{MAX_ITEMS, at_most, invalid};
 use crate::grpc::proto::read_problem::Result as Read;
-use crate::grpc::proto::{CountRequest, ReadProblem, ReadProblemsRequest, ReadProblemsResponse};
+use crate::grpc::proto::{
+    CountRequest, ReadProblem, ReadProblemsRequest, ReadProblemsResponse, Skipped,
+};
 use crate::notation::batch::{Columns, FIRST_ROWS, Fault, Objects, Renamed};
 use crate::notation::{self, Conventions};
 use crate::pool::{Load, Share, Turn};
@@ -42,8 +44,14 @@ fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsRe
     let (mut problems, mut squares) = (Vec::new(), 0);
     for (at, row) in rows.lines().enumerate().take_while(|_| turn.proceed()) {
         let is_first = is_start && at < FIRST_ROWS;
+        let mut skipped = None;
         let result = match objects.question(row, is_first) {
             Ok(question) => {
+                skipped = question.skipped.first.map(|(line, first_text)| Skipped {
+                    count: question.skipped.count as u32,
+                    first_line: line as u32,
+                    first_text,
+                });
                 let constraints = question.problem.constraints();
                 squares += constraints.queens.len() + constraints.blocked.len();
                 let (n, constraints) =
@@ -62,7 +70,11 @@ fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsRe
             let message = format!("several rows may have {MAX_SQUARES} squares in all at most");
             return Err(Reason::MessageTooLarge.because(message).in_field("rows"));
         }
-        problems.push(ReadProblem { result: Some(result) });
+        problems.push(ReadProblem { result: Some(result), skipped });
     }
-    Ok(ReadProblemsResponse { problems, own_names: objects.own_names(names) })
+    Ok(ReadProblemsResponse {
+        problems,
+        own_names: objects.own_names(names),
+        unread_names: objects.unread_names.into_iter().collect(),
+    })
 }

@@ -1,19 +1,23 @@
 //! Which columns of a batch state the problem. One that only looks as if it did must be settled by the
 //! user, since a constraint that is not read gives a wrong count.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
 use crate::board::Problem;
 use crate::notation::conventions::Conventions;
 use crate::notation::error::{printable, quoted};
+use crate::notation::guard::{Skipped, Unread, fold};
 use crate::notation::problem::of_fields;
-use crate::notation::records::{Assembler, Record};
-use crate::notation::shapes::Purpose;
+use crate::notation::shapes::{Purpose, rules};
 use crate::notation::tokens::Lexer;
 use crate::notation::vocabulary::{self, Axis, Field, plain};
 
 const ANSWER: &str = "answer";
+/// As many as a spreadsheet has. Short rows are padded, so this bounds what a row can cost.
+pub const MAX_COLUMNS: usize = 16_384;
+/// Text that belongs to no row is judged on a board of this size, on which `v2` is a name and `b4` a square.
+const SIZE_FOR_TITLES: u32 = 20;
 /// The columns that `generate` writes.
 pub const PUZZLE_FIELDS: [&str; 5] = ["n", "board", "solution", "difficulty", "key"];
 
@@ -123,6 +127,8 @@ pub struct Question {
     pub unique: bool,
     /// What the user should know about how it was read.
     pub notes: Vec<String>,
+    /// The lines of its cells that state nothing, such as a title above a grid.
+    pub skipped: Skipped,
 }
 
 /// Why a row asks nothing.
@@ -142,7 +148,7 @@ enum Role {
     Own,
     /// Its name is like that of this field.
     Suspect(&'static str),
-    /// The user's own, as long as its values are no squares or boards.
+    /// The user's own, as long as the guard lets its values pass.
     Unknown,
 }
 
@@ -159,34 +165,39 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(names: Vec<String>, columns: &Columns) -> Self {
-        let fields = Vec::from_iter(names.iter().map(|name| columns.field(name)));
-        let is_free = |name: &str| columns.field(name).is_none() && !columns.is_kept(name);
-        let coordinates = HashSet::<_>::from_iter(
-            names.iter().filter(|it| is_free(it)).filter_map(|it| vocabulary::coordinate(it)),
-        );
-        let role = |(name, field): (&String, Option<Field>)| match (
-            field,
-            field.is_none().then(|| vocabulary::coordinate(name)).flatten(),
-        ) {
-            (Some(field), _) => Role::Field(field),
-            _ if columns.is_kept(name) => Role::Own,
-            (_, Some((pair, axis)))
-                if [Axis::Row, Axis::Column]
-                    .iter()
-                    .all(|&it| coordinates.contains(&(pair, it))) =>
-            {
-                Role::Suspect(if axis == Axis::Row { "queen_row" } else { "queen_column" })
-            }
-            _ if vocabulary::is_remark(name) || vocabulary::is_answer(name) => Role::Own,
+        // Both lists may be long, so the user's names are looked up, and not searched.
+        let kept = columns.kept.iter().map(|name| (plain(name), None));
+        let renamed = columns.renamed.iter().rev().map(|it| (plain(&it.theirs), it.field));
+        let settled = HashMap::<_, _>::from_iter(kept.chain(renamed));
+        let known_role = |name: &String| match settled.get(&plain(name)) {
+            Some(field) => Some(field.map_or(Role::Own, Role::Field)),
+            None => Field::named(name).map(Role::Field),
+        };
+        let free = names.iter().filter(|name| known_role(name).is_none());
+        let coordinates =
+            HashSet::<_>::from_iter(free.filter_map(|name| vocabulary::coordinate(name)));
+        let has_partner =
+            |pair| [Axis::Row, Axis::Column].iter().all(|&it| coordinates.contains(&(pair, it)));
+        let other_role = |name: &String| match vocabulary::coordinate(name) {
+            Some((pair, Axis::Row)) if has_partner(pair) => Role::Suspect("queen_row"),
+            Some((pair, Axis::Column)) if has_partner(pair) => Role::Suspect("queen_column"),
+            _ if vocabulary::is_own_name(name) => Role::Own,
             _ => vocabulary::likely_field(name).map_or(Role::Unknown, Role::Suspect),
         };
-        let roles = names.iter().zip(fields).map(role).collect();
+        let roles =
+            names.iter().map(|name| known_role(name).unwrap_or_else(|| other_role(name))).collect();
         let may_count_classes = names.iter().any(|name| name.trim().eq_ignore_ascii_case("total"));
         Self { answer: columns.answer_among(&names), names, roles, may_count_classes }
     }
 
     pub fn own_names(&self) -> impl Iterator<Item = &String> {
         self.names.iter().zip(&self.roles).filter(|it| *it.1 == Role::Own).map(|it| it.0)
+    }
+
+    /// The names that are neither read nor known to be the user's own.
+    pub fn unread_names(&self) -> impl Iterator<Item = &String> {
+        let unknown = self.names.iter().zip(&self.roles).filter(|it| *it.1 == Role::Unknown);
+        unknown.map(|it| it.0).filter(|name| !name.trim().is_empty())
     }
 
     /// Whether only the rows can show that a column is unsettled.
@@ -280,10 +291,16 @@ impl Layout {
         for (at, name) in
             self.names.iter().enumerate().filter(|it| self.roles[it.0] == Role::Unknown)
         {
-            if let Some(ours) = likely_field(cell(at), n, conventions) {
+            let text = if is_json { unescaped(cell(at)) } else { cell(at).into() };
+            if let Some(unread) =
+                unread(&text, conventions).filter(|it| it.least_n().is_some_and(|it| it <= n))
+            {
+                let is_board =
+                    unread.traces.has_row() || unread.traces.most_queens(n) == n as usize;
+                let ours = if is_board { "board" } else { "queens" };
                 return Err(columns.unsettled(
                     name,
-                    "holds what looks like squares or a board",
+                    "holds what could be squares or a board",
                     ours,
                 ));
             }
@@ -300,6 +317,7 @@ impl Layout {
         Ok(Question {
             unique: draft.unique,
             notes: std::mem::take(&mut draft.notes),
+            skipped: std::mem::take(&mut draft.skipped),
             problem: draft.finish(),
         })
     }
@@ -311,33 +329,26 @@ pub fn likely_size(names: &[String]) -> &str {
     size.map_or("size", |name| name.as_str())
 }
 
-/// Whether `text`, which belongs to no row, is harmless. On 16 × 16, `v2` is a name and `b4` a square.
-pub fn is_prose(text: &str, conventions: &Conventions) -> bool {
-    likely_field(text, 16, conventions).is_none()
+/// Whether the guard lets `text` pass, which belongs to no row.
+pub fn may_be_skipped(text: &str, conventions: &Conventions) -> bool {
+    unread(text, conventions).and_then(|it| it.least_n()).is_none_or(|n| n > SIZE_FOR_TITLES)
 }
 
-/// The field that `text` could be the value of, on a board of `n`. None if it is prose or a number.
-fn likely_field(text: &str, n: u32, conventions: &Conventions) -> Option<&'static str> {
-    if text.trim().parse::<f64>().is_ok() && text.len() < 16 {
+/// None if `text` is empty, or one short number, as most cells are.
+fn unread(text: &str, conventions: &Conventions) -> Option<Unread> {
+    if text.trim().is_empty() || text.len() < 16 && text.trim().parse::<f64>().is_ok() {
         return None;
     }
-    let value = Lexer::value(text, &conventions.symbols).ok()?;
-    let mut assembler = Assembler::new(Purpose::Problem, conventions);
-    assembler.read(&value.span());
-    assembler.end();
-    std::iter::from_fn(|| assembler.take()).find_map(|(_, record)| match record {
-        Record::Grid(grid) => (grid.n > 3 || grid.n == n).then_some("board"),
-        Record::List(list) => {
-            (list.length > 1 && list.least_n() <= n && list.columns.is_ok()).then_some("board")
-        }
-        Record::Squares(places) => places.iter().any(|it| it.least_n() <= n).then_some("queens"),
-        Record::Pair(pair) => {
-            (pair.iter().all(|it| (0..=n.into()).contains(it))).then_some("queens")
-        }
-        Record::Leftover(leftover) => (leftover.least_n <= n).then_some("queens"),
-        Record::Number(digits) => {
-            (digits.len() > 15 && digits.bytes().all(|it| it <= b'1')).then_some("board")
-        }
-        Record::Size(_) | Record::End => None,
-    })
+    let value = Lexer::value(text, &conventions.symbols).ok();
+    let rule_from_n = value.and_then(|value| rules::least_n(&value.span(), Purpose::Problem));
+    Some(Unread { rule_from_n, ..Unread::line(&fold(text)) })
+}
+
+/// A value of JSON, with the characters that its escapes stand for, and a string without its quotes.
+fn unescaped(json: &str) -> String {
+    match serde_json::from_str(json) {
+        Ok(serde_json::Value::String(text)) => text,
+        Ok(value) if json.contains('\\') => value.to_string().replace("\\n", " "),
+        _ => json.to_owned(),
+    }
 }

@@ -1,5 +1,6 @@
 //! Batches with one JSON object a line. The user's values are written back exactly as they came.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, Write};
 
@@ -7,10 +8,13 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::columns::{Columns, Fault, Layout, Question};
+use super::columns::{Columns, Fault, Layout, MAX_COLUMNS, Question};
 use super::lines::Lines;
 use super::row::{Record, Row, output_names};
 use crate::notation::conventions::Conventions;
+use crate::notation::guard::Skipped;
+
+const MAX_UNREAD_NAMES: usize = 100;
 
 /// The members of an object, in order and with any repeats.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -31,6 +35,11 @@ impl<'de> Visitor<'de> for Members<'de> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(member) = map.next_entry()? {
             self.0.push(member);
+            if self.0.len() > MAX_COLUMNS {
+                return Err(serde::de::Error::custom(format_args!(
+                    "it has over {MAX_COLUMNS} keys"
+                )));
+            }
         }
         Ok(self)
     }
@@ -44,11 +53,19 @@ pub struct Objects {
     layout: Layout,
     /// The name of the first object's answer. A later object without it has none.
     answer: Option<String>,
+    /// The first few keys that were neither read nor known to be the user's own.
+    pub unread_names: BTreeSet<String>,
 }
 
 impl Objects {
     pub fn new(columns: Columns, conventions: Conventions) -> Self {
-        Self { columns, conventions, layout: Layout::default(), answer: None }
+        Self {
+            columns,
+            conventions,
+            layout: Layout::default(),
+            answer: None,
+            unread_names: BTreeSet::new(),
+        }
     }
 
     /// Refuses `names` as a table's header would be refused.
@@ -70,6 +87,8 @@ impl Objects {
         let names = members.iter().map(|member| &member.0);
         if !names.clone().eq(&self.layout.names) {
             self.layout = Layout::new(names.cloned().collect(), &self.columns);
+            let room = MAX_UNREAD_NAMES.saturating_sub(self.unread_names.len());
+            self.unread_names.extend(self.layout.unread_names().take(room).cloned());
         }
         let answer = self.layout.answer.map(|at| &self.layout.names[at]);
         match &self.answer {
@@ -101,10 +120,12 @@ impl Objects {
         &mut self,
         lines: &mut Lines,
         is_first: bool,
+        skipped: &mut Skipped,
     ) -> io::Result<Option<Row>> {
         while let Some(line) = lines.next_filled()? {
             let text = line.bytes.trim_ascii();
             if text.starts_with(b"//") || text.starts_with(b"#") {
+                line.skip(skipped);
                 continue;
             }
             let (question, answer, members) =

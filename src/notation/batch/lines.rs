@@ -3,6 +3,9 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::notation::error::excerpt;
+use crate::notation::guard::Skipped;
+
 pub struct Line {
     pub number: usize,
     /// Without the line's end, and within the limit.
@@ -16,6 +19,10 @@ impl Line {
             true => Err(format!("a line may be at most {} MiB", self.bytes.len() >> 20)),
             false => Ok(()),
         }
+    }
+
+    pub fn skip(&self, skipped: &mut Skipped) {
+        skipped.add(self.number, &excerpt(String::from_utf8_lossy(&self.bytes).trim()));
     }
 
     /// Whether this is blank, or the fence that Markdown puts around a file.

@@ -23,6 +23,7 @@ pub use self::row::{Record, Row};
 use super::conventions::Conventions;
 use super::encoding;
 use super::error::{ParseError, quoted};
+use super::guard::Skipped;
 
 /// Holds every square of the largest board that can be counted, several times over.
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -44,6 +45,7 @@ pub struct Reader {
     format: Format,
     first_rows: VecDeque<Row>,
     added: &'static [&'static str],
+    skipped: Skipped,
 }
 
 impl Reader {
@@ -58,9 +60,11 @@ impl Reader {
         let decoded = encoding::decode(input)?;
         let max_bytes = if columns.has_answers { MAX_ROW_BYTES_WITH_ANSWER } else { MAX_ROW_BYTES };
         let (mut lines, added) = (Lines::new(decoded.bytes, max_bytes), columns.added());
-        let format = recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions)?;
+        let mut skipped = Skipped::default();
+        let format =
+            recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions, &mut skipped)?;
         let needs_rows = !matches!(&format, Format::Table(table) if !table.layout.needs_rows());
-        let mut reader = Self { lines, format, first_rows: VecDeque::new(), added };
+        let mut reader = Self { lines, format, first_rows: VecDeque::new(), added, skipped };
         while needs_rows
             && reader.first_rows.len() < FIRST_ROWS
             && (!is_pipe || reader.first_rows.is_empty() || reader.lines.has_arrived())
@@ -75,10 +79,34 @@ impl Reader {
     }
 
     fn read(&mut self, is_first: bool) -> io::Result<Option<Row>> {
-        match &mut self.format {
-            Format::Table(table) => table.next_row(&mut self.lines),
-            Format::JsonLines(objects) => objects.next_row(&mut self.lines, is_first),
+        let row = match &mut self.format {
+            Format::Table(table) => table.next_row(&mut self.lines, &mut self.skipped)?,
+            Format::JsonLines(objects) => {
+                objects.next_row(&mut self.lines, is_first, &mut self.skipped)?
+            }
+        };
+        if let Some(Row { line, question: Ok(question), .. }) = &row {
+            let first = question.skipped.first.as_ref().map(|(_, text)| (*line, text.clone()));
+            self.skipped.absorb(&Skipped { count: question.skipped.count, first });
         }
+        Ok(row)
+    }
+
+    /// What to tell the user of the lines and the columns that have not been read so far.
+    pub fn notes(&self) -> Vec<String> {
+        let names = match &self.format {
+            Format::Table(table) => Vec::from_iter(table.layout.unread_names()),
+            Format::JsonLines(objects) => Vec::from_iter(&objects.unread_names),
+        };
+        let shown =
+            Vec::from_iter(names.iter().take(10).map(|name| quoted(name.trim()))).join(", ");
+        let of_columns = match names.len() {
+            0 => None,
+            1 => Some(format!("the column {shown} is passed through unread")),
+            2..=10 => Some(format!("the columns {shown} are passed through unread")),
+            _ => Some(format!("the columns {shown} and others are passed through unread")),
+        };
+        self.skipped.note().into_iter().chain(of_columns).collect()
     }
 
     /// Whether the next row can be had without waiting for a pipe.
@@ -105,12 +133,13 @@ impl Iterator for Reader {
     }
 }
 
-/// Reads up to the first row. What stands above a header must be prose.
+/// Reads up to the first row. The guard must let pass what stands above a header.
 fn recognise(
     lines: &mut Lines,
     has_byte_order_mark: bool,
     columns: Columns,
     conventions: Conventions,
+    skipped: &mut Skipped,
 ) -> Result<Format, ParseError> {
     let mut preamble = Vec::<Line>::new();
     while preamble.len() < MAX_PREAMBLE_LINES
@@ -133,6 +162,7 @@ fn recognise(
             table::Table::read(&line, lines, has_byte_order_mark, &columns, &conventions)?
         {
             preamble.iter().try_for_each(|line| check_title(line, &conventions))?;
+            preamble.iter().for_each(|line| line.skip(skipped));
             return Ok(Format::Table(table));
         }
         preamble.push(line);
@@ -155,7 +185,7 @@ fn check_title(line: &Line, conventions: &Conventions) -> Result<(), ParseError>
     let text = String::from_utf8_lossy(&line.bytes);
     let is_comment =
         text.trim_start().starts_with(['#', '%']) || text.trim_start().starts_with("//");
-    if is_comment || columns::is_prose(&text, conventions) {
+    if is_comment || columns::may_be_skipped(&text, conventions) {
         return Ok(());
     }
     let cause = format!(

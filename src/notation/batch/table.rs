@@ -3,16 +3,15 @@
 use std::io;
 
 use super::cells::{self, Cells, is_blank};
-use super::columns::{self, Columns, Fault, Layout, Question};
+use super::columns::{self, Columns, Fault, Layout, MAX_COLUMNS, Question};
 use super::lines::{Line, Lines};
 use super::row::{Record, Row, output_names};
 use crate::notation::conventions::Conventions;
 use crate::notation::error::{OnLine, ParseError};
+use crate::notation::guard::Skipped;
 use crate::notation::vocabulary::{Field, plain};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// As many as a spreadsheet has. Short rows are padded, so this bounds what a row can cost.
-const MAX_COLUMNS: usize = 16_384;
 
 /// Which column holds what, and how the file is written.
 pub struct Table {
@@ -89,10 +88,13 @@ impl Table {
         Ok(None)
     }
 
-    pub fn next_row(&self, lines: &mut Lines) -> io::Result<Option<Row>> {
+    pub fn next_row(&self, lines: &mut Lines, skipped: &mut Skipped) -> io::Result<Option<Row>> {
         while let Some(line) = lines.next_filled()? {
             let cells = match self.rule {
-                Some(_) if self.is_caption(&line) => continue,
+                Some(_) if self.is_caption(&line) => {
+                    line.skip(skipped);
+                    continue;
+                }
                 Some(_) => Ok(cells::split_markdown(&line.bytes)),
                 None if self.columns.has_answers => {
                     cells::split_long_row(&line, lines, self.delimiter)?
@@ -130,7 +132,7 @@ impl Table {
         let text = text(&line.bytes);
         !text.contains('|')
             && text.contains(char::is_alphabetic)
-            && columns::is_prose(&text, &self.conventions)
+            && columns::may_be_skipped(&text, &self.conventions)
     }
 
     fn question(&self, cells: &Cells) -> Result<Question, Fault> {

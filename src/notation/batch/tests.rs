@@ -171,7 +171,7 @@ fn a_column_that_looks_like_a_constraint_stops_the_batch_until_it_is_settled() {
 
 #[test]
 fn ids_times_notes_and_answers_need_no_flag() {
-    let text = "id,row,puzzle,n,block_id,queensTime (ms),note,solution,answer,run,score\n\
+    let text = "id,row,puzzle,n,run_id,time (ms),note,solution,answer,run,score\n\
                 a1,1,17,4,3,0.5,not b4,2 4 1 3,b4,t1,\"1,234\"";
     assert_eq!(questions(text), questions("n\n4"));
 }
@@ -285,8 +285,8 @@ fn earlier_answers_are_replaced_and_a_users_own_count_is_kept() {
 #[test]
 fn no_cell_can_run_as_a_formula() {
     assert_written_back(
-        "n,=a\n4,=1+1\n4, @b\n4,\t-2+3\n4,+c\n4,-1.5\n",
-        "n,'=a,count,cached,error\n4,'=1+1,4,false,\n4,' @b,4,false,\n4,'\t-2+3,4,false,\n\
+        "n,=a\n4,=9+9\n4, @b\n4,\t-7+8\n4,+c\n4,-1.5\n",
+        "n,'=a,count,cached,error\n4,'=9+9,4,false,\n4,' @b,4,false,\n4,'\t-7+8,4,false,\n\
          4,'+c,4,false,\n4,-1.5,4,false,\n",
     );
 }

@@ -2,6 +2,7 @@
 
 use crate::board::Square;
 use crate::notation::conventions::Base;
+use crate::notation::guard::Skipped;
 use crate::notation::place::Numbering;
 use crate::notation::shapes::List;
 
@@ -29,8 +30,10 @@ impl Board {
 
 pub enum Entry {
     Board(Board),
-    /// So many lines that are no part of a board, such as titles.
-    Prose(u64),
+    /// The boards from here on are to be of this size.
+    Size(u32),
+    /// The lines that are no part of a board, such as titles. It comes last.
+    Skipped(Skipped),
 }
 
 pub fn size_fault(rows: u32, n: u32) -> String {

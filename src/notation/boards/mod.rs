@@ -3,8 +3,12 @@
 
 mod answer;
 mod board;
+mod candidate;
 mod judge;
 mod npy;
+mod records;
+mod sift;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,6 +24,8 @@ use super::error::ParseError;
 pub struct Boards {
     /// The size that was expected, or else that of most of the first boards, or else one that a line states.
     pub n: Option<u32>,
+    /// Where numbers start, if the boards show it and the user has not said.
+    pub base: Option<u8>,
     entries: Box<dyn Iterator<Item = Result<Entry, ParseError>> + Send>,
 }
 
@@ -34,11 +40,15 @@ impl Boards {
         input.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut start)?;
         if start == npy::MAGIC {
             let array = npy::Array::new(input, conventions)?;
-            return Ok(Self { n: n.or(Some(array.n)), entries: Box::new(array) });
+            return Ok(Self {
+                n: n.or(Some(array.n)),
+                base: array.shown_base,
+                entries: Box::new(array),
+            });
         }
         let bytes = encoding::decode(Cursor::new(start).chain(input))?.bytes;
         let reader = text::Reader::new(BufReader::with_capacity(1 << 16, bytes), n, conventions)?;
-        Ok(Self { n: reader.n, entries: Box::new(reader) })
+        Ok(Self { n: reader.n, base: reader.shown_base(), entries: Box::new(reader) })
     }
 }
 

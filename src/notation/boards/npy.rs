@@ -4,16 +4,21 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
 use super::board::{Board, Entry};
+use super::candidate;
 use crate::board::Problem;
 use crate::notation::conventions::{Base, Conventions, Symbols};
 use crate::notation::error::ParseError;
 use crate::notation::place::Numbering;
+use crate::notation::records::Record;
 use crate::notation::shapes::List;
 use crate::notation::tokens::Lexer;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// How much of a column-major array is turned into rows at a time.
 const BLOCK_BYTES: u64 = 8 << 20;
+
+/// The boards in so much of an array show its base.
+const SAMPLE_BYTES: usize = 8 << 10;
 
 struct Header {
     number_bytes: usize,
@@ -25,6 +30,8 @@ struct Header {
 
 pub struct Array {
     pub n: u32,
+    /// That of the first boards, unless the user has given one.
+    pub shown_base: Option<u8>,
     header: Header,
     /// In the order of rows.
     input: Box<dyn Read + Send>,
@@ -57,7 +64,33 @@ impl Array {
             false => Box::new(input),
         };
         let (base, row) = (conventions.base_or(0), vec![0; n as usize * header.number_bytes]);
-        Ok(Self { n, header, input, boards_left, base, row })
+        let mut array = Self { n, shown_base: None, header, input, boards_left, base, row };
+        if conventions.base.is_none() {
+            array.shown_base = array.base_of_first_boards()?;
+            array.base = array.shown_base.map_or(base, Base::Shown);
+        }
+        Ok(array)
+    }
+
+    /// It leaves them to be read again.
+    fn base_of_first_boards(&mut self) -> Result<Option<u8>, ParseError> {
+        let mut bytes = Vec::new();
+        let length = self.row.len().max(1);
+        self.input
+            .by_ref()
+            .take(SAMPLE_BYTES.next_multiple_of(length) as u64)
+            .read_to_end(&mut bytes)?;
+        let lists =
+            Vec::from_iter(bytes.chunks_exact(length).map(|row| Record::List(self.list(row))));
+        let base = candidate::shown_base(lists.iter(), self.n as usize);
+        let rest = std::mem::replace(&mut self.input, Box::new(io::empty()));
+        self.input = Box::new(Cursor::new(bytes).chain(rest));
+        Ok(base)
+    }
+
+    fn list(&self, row: &[u8]) -> List {
+        let columns = row.chunks(self.header.number_bytes).map(|bytes| self.number(bytes));
+        List::new(columns.collect(), Numbering::Unstated)
     }
 
     fn number(&self, bytes: &[u8]) -> i64 {
@@ -123,8 +156,7 @@ impl Iterator for Array {
         };
         self.boards_left = left;
         Some(self.input.read_exact(&mut self.row).map_err(cut_short).map(|()| {
-            let columns = self.row.chunks(self.header.number_bytes).map(|bytes| self.number(bytes));
-            let queens = List::new(columns.collect(), Numbering::Unstated).queens(self.base);
+            let queens = self.list(&self.row).queens(self.base);
             Entry::Board(Board { line: None, n: self.n, queens })
         }))
     }

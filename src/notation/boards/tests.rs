@@ -1,7 +1,7 @@
 use std::io::{self, Cursor, Read};
 
 use super::{Board, Boards, Entry};
-use crate::board::{Constraints, Problem};
+use crate::board::{Constraints, Problem, Square};
 use crate::notation::{BoardFormat, BoardWriter, Conventions, ParseError};
 
 const BOTH: [[u32; 4]; 2] = [[1, 3, 0, 2], [2, 0, 3, 1]];
@@ -11,7 +11,7 @@ fn read(bytes: impl AsRef<[u8]>, base: Option<u8>) -> Result<Vec<Board>, ParseEr
     let entries = Boards::new(Cursor::new(bytes.as_ref().to_vec()), None, &conventions)?;
     let board = |entry| match entry {
         Entry::Board(board) => Some(board),
-        Entry::Prose(_) => None,
+        Entry::Size(_) | Entry::Skipped(_) => None,
     };
     entries.filter_map(|entry| entry.map(board).transpose()).collect()
 }
@@ -179,18 +179,43 @@ fn a_row_of_a_table_is_a_board_whatever_its_cells_hold() {
 }
 
 #[test]
+fn a_file_shows_its_own_base_symbols_and_labels() {
+    for text in [
+        "[1, 3, 0, 2]",
+        "(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\n",
+        "1 2\n2 4\n3 1\n4 3\n",
+        "O X O O\nO O O X\nX O O O\nO O X O\n",
+        ".*..\n...*\n*...\n..*.\n",
+        "⬜👑⬜⬛\n⬛⬜⬛👑\n👑⬛⬜⬛\n⬛⬜👑⬜\n",
+        "row 1 0 1 0 0\nrow 2 0 0 0 1\nrow 3 1 0 0 0\nrow 4 0 0 1 0\n",
+        ". Q . . 4\n. . . Q 3\nQ . . . 2\n. . Q . 1\n",
+        "| **1** |  | **Q** |  |  |\n| **2** |  |  |  | **Q** |\n| **3** | **Q** |  |  |  |\n| **4** |  |  | **Q** |  |\n",
+        "[1, 3, 0, 2]\n.Q..\n...Q\nQ...\n..Q.\n",
+    ] {
+        let boards = read(text.as_bytes(), None).unwrap();
+        let queens = Vec::from_iter(boards.into_iter().map(|board| board.queens));
+        let expected =
+            Vec::from_iter((0..).zip([1, 3, 0, 2]).map(|(row, at)| Square::new(row, at)));
+        assert_eq!(queens, [Ok(expected)], "{text}");
+    }
+}
+
+#[test]
 fn what_is_unclear_in_the_whole_file_is_refused() {
     let array = written(BoardFormat::Npy, &BOTH.map(Vec::from));
     for (bytes, cause) in [
-        (&b"[1, 3, 0, 2]"[..], "--base 0 or --base 1"),
-        (b"1 3 0 2\n2 0 3 1\n", "--base 0"),
-        (b"(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\n", "--base 0"),
-        (b".X..\n...X\nX...\n..X.\n", "--symbols queen=X"),
-        (b".*..\n...*\n*...\n..*.\n", "--symbols 'queen=*'"),
+        (&b"[1, 3, 0, 2]\n[2, 4, 1, 3]"[..], "--base 0 or --base 1"),
+        (b"(1, 1) (2, 3) (3, 0) (4, 2)", "--base 0 or --base 1"),
+        (b".X.X\n...X\nX...\n..X.\n", "--symbols queen=X"),
+        (b".*..\n...*\n*...\n....\n", "--symbols 'queen=*'"),
+        (b"2 4 1 3\n1->2 2->4 3->1 4->4\n", "--unclear"),
+        (b"R1C2 R2C4 R3C1 R4C3", "--unclear"),
+        (b"2\n4\n1\n3\n", "--unclear"),
+        (b"[2, 4, 1, 3]\nn,total,unique,ms\n4,2,1,0\n", "--unclear"),
         (b"0,1,2,3\n1,3,0,2\n", "--header yes"),
         (b"2 4 1 3\nblocked: a1\n", "with --problem"),
-        (b"n = 5\n2 4 1 3\n", "judged as 4"),
-        (b".Q.. | ..Q.\n", "is no board"),
+        (b"2 4 1 3\n3 1 4 2\n1 3 5 2 4\n", "Put 'n = 5' above it"),
+        (b".Q.. | ..Q.\n...Q | Q...\nQ... | ...Q\n..Q. | .Q..\n", "cannot be read"),
         (
             b". Q . .  . . Q .\n. . . Q  Q . . .\nQ . . .  . . . Q\n. . Q .  . Q . .\n",
             "side by side",

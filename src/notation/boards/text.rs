@@ -1,88 +1,100 @@
-//! Turns the records of a text into boards. Whatever has a board's shape is one, right or wrong.
+//! Turns the records of a text into boards, right or wrong, and accounts for all else.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::io::BufRead;
+use std::ops::RangeInclusive;
 
 use super::board::{Board, Entry};
-use crate::board::{Problem, Square};
-use crate::notation::conventions::{Base, Content, Conventions, Mark};
+use super::candidate::{self, Shape};
+use super::records::Records;
+use super::sift::{Sifted, sift};
+use super::survey::Survey;
+use crate::board::{Constraints, Problem, Square};
+use crate::notation::conventions::{Conventions, Unclear};
 use crate::notation::error::{OnLine, ParseError};
+use crate::notation::guard::{BoardGuard, Extent, Unread};
 use crate::notation::place::{Numbering, Place};
-use crate::notation::records::{Assembler, Grid, Record, SquareGroups};
-use crate::notation::shapes::{FROM_ZERO, List, Purpose, Setting};
-use crate::notation::tokens::{Kind, Lexer, Source};
+use crate::notation::records::{Grid, Record};
+use crate::notation::shapes::{List, Setting};
 
-/// The size is that of most of so many records, so that one broken board is reported as such even
-/// if it is the first.
-const SAMPLE_RECORDS: usize = 1 << 10;
-const SAMPLE_QUEENS: usize = 1 << 20;
+const DISAGREEING_BASES: &str = "this board counts its rows or columns from another number than the \
+                                 others do; give --base 0 or --base 1 to judge all by one";
+
+const COMMON_SIZES: RangeInclusive<u32> = 4..=16;
 
 pub struct Reader<R> {
+    /// That of the boards that come now.
     pub n: Option<u32>,
+    /// Whether the user has given it, so that no line can change it.
+    is_size_given: bool,
+    /// A size that a title or a lone number has named since the last board.
+    named_size: Option<usize>,
+    is_base_given: bool,
     conventions: Conventions,
-    lexer: Lexer<R>,
-    assembler: Assembler,
-    squares: SquareGroups,
-    /// Here, a record of squares is a whole board.
-    records: VecDeque<(usize, Record)>,
-    is_at_end: bool,
-    prose: u64,
-    /// Whether the first boards are written as one number each, such as `15863724`.
-    is_packed: bool,
-    /// Whether any of the first records is surely a board.
-    has_boards: bool,
+    records: Records<R>,
+    survey: Survey,
+    /// One for the size. If the file shows none, one for each size that people commonly try.
+    guards: Vec<BoardGuard>,
+    /// The last line that was skipped though it could be a row.
+    last_unread_row: Option<usize>,
+    previous: Previous,
+    /// A board that follows a change of size.
+    waiting: Option<Entry>,
+    has_ended: bool,
+}
+
+/// The board before, and the shapes that it has been said in.
+#[derive(Default)]
+struct Previous {
+    queens: Vec<Square>,
+    shapes: Vec<Shape>,
+    /// Its line, if it is a lone queen.
+    lone_queen: Option<usize>,
 }
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R, n: Option<u32>, conventions: &Conventions) -> Result<Self, ParseError> {
+        let mut records = Records::new(input, conventions);
+        let survey = Survey::of(&mut records, n)?;
         let mut reader = Self {
-            n,
-            conventions: conventions.clone(),
-            lexer: Lexer::new(input, Source::Boards, &conventions.symbols),
-            assembler: Assembler::new(Purpose::Check, conventions),
-            squares: SquareGroups::default(),
-            records: VecDeque::new(),
-            is_at_end: false,
-            prose: 0,
-            is_packed: false,
-            has_boards: false,
+            n: survey.n,
+            is_size_given: n.is_some(),
+            named_size: None,
+            is_base_given: conventions.base.is_some(),
+            conventions: Conventions { shown_base: survey.base, ..conventions.clone() },
+            records,
+            guards: survey.n.map_or(COMMON_SIZES, |n| n..=n).map(BoardGuard::new).collect(),
+            survey,
+            last_unread_row: None,
+            previous: Previous::default(),
+            waiting: None,
+            has_ended: false,
         };
-        let mut sizes = Vec::new();
-        let mut queens = 0;
-        while !reader.is_at_end && sizes.len() < SAMPLE_RECORDS && queens < SAMPLE_QUEENS {
-            reader.read()?;
-            for (_, record) in reader.records.range(sizes.len()..) {
-                let size = size(record, conventions);
-                queens += size.map_or(0, |(_, n)| n);
-                sizes.push(size);
-            }
-        }
-        let mut counts = BTreeMap::new();
-        sizes.into_iter().flatten().for_each(|size| *counts.entry(size).or_insert(0) += 1);
-        let commonest = counts.into_iter().max_by_key(|&((evidence, _), count)| (evidence, count));
-        let (evidence, size) = commonest.map(|(it, _)| it).unzip();
-        reader.n = n.or(size.map(|size| size.min(Problem::MAX_N as usize) as u32));
-        let is_number =
-            |it: &(_, Record)| matches!(&it.1, Record::Number(it) if is_permutation(it));
-        reader.is_packed =
-            evidence == Some(Evidence::Digits) || reader.records.iter().any(is_number);
-        reader.has_boards = evidence == Some(Evidence::Board);
         reader.drop_header()?;
         Ok(reader)
     }
 
+    /// The base that the file's boards show, unless the user has given one.
+    pub fn shown_base(&self) -> Option<u8> {
+        self.survey.base.filter(|_| !self.is_base_given)
+    }
+
     /// pandas may write `0,1,2,3` above its rows, which is also a wrong board.
     fn drop_header(&mut self) -> Result<(), ParseError> {
-        let (Some((line, Record::List(first))), Some(_)) =
-            (self.records.front(), self.records.get(1))
-        else {
+        let ready = &mut self.records.ready;
+        let mut read = ready.iter().enumerate().filter(|it| !matches!(it.1.1, Record::Unread(_)));
+        let (Some((at, (line, Record::List(first)))), Some(_)) = (read.next(), read.next()) else {
             return Ok(());
         };
         let is_table = matches!(first.setting, Setting::Alone { .. }) && first.is_counting();
         let is_like_pandas = first.numbering == Numbering::Unstated
             && first.columns.as_ref().is_ok_and(|it| it.first() == Some(&0));
         match self.conventions.has_header {
-            Some(true) if is_table => drop(self.records.pop_front()),
+            Some(true) if is_table => {
+                ready.remove(at);
+                let n = self.n.unwrap_or(0) as usize;
+                self.survey.base = candidate::shown_base(ready.iter().map(|it| &it.1), n);
+                self.conventions.shown_base = self.survey.base;
+            }
             None if is_table && is_like_pandas => {
                 let cause = "this line is either a header or a wrong board; say which with --header yes or --header no";
                 return Err(ParseError::at(*line, cause));
@@ -92,138 +104,272 @@ impl<R: BufRead> Reader<R> {
         Ok(())
     }
 
-    /// Reads a statement into `records`.
-    fn read(&mut self) -> Result<(), ParseError> {
-        match self.lexer.next()? {
-            Some(statement) => {
-                let span = statement.span();
-                // Prolog shows the question above its answers.
-                let is_query = span
-                    .first()
-                    .is_some_and(|it| it.kind() == Kind::Decoration && it.text() == "?-");
-                let has_text =
-                    || statement.has_comment || span.text().contains(char::is_alphanumeric);
-                self.prose += u64::from(
-                    (is_query || !self.assembler.read(&span))
-                        && has_text()
-                        && !span.first().is_some_and(|it| it.is_group() && it.is_resumed()),
-                );
+    /// None if `record` is no board, and changes nothing.
+    fn entry(&mut self, line: usize, record: Record) -> Result<Option<Entry>, ParseError> {
+        match record {
+            Record::Unread(unread) => return self.guard(line, &unread),
+            Record::Size(size) => return self.state_size(line, size),
+            Record::SizeInWords(size) => {
+                self.named_size = Some(size);
+                return Ok(None);
             }
-            None => {
-                self.assembler.end();
-                self.is_at_end = true;
-            }
+            _ => {}
         }
-        let records = &mut self.records;
-        while let Some((line, record)) = self.assembler.take() {
-            let mut emit = |line, places| records.push_back((line, Record::Squares(places)));
-            match record {
-                Record::Squares(places) => self.squares.push(line, &places, emit),
-                Record::Pair(pair) => {
-                    self.squares.push(line, &[Place::Pair(pair, Numbering::Unstated)], emit)
+        let new_size = self.named_size.take().filter(|&size| {
+            !self.is_size_given && candidate::size(&record).is_some_and(|own| own.1 == size)
+        });
+        let resized = new_size.and_then(|size| self.resize(size as u32));
+        let entry = match sift(&record, self.n.unwrap_or(0) as usize, &self.survey) {
+            Sifted::Board => self.board(line, record)?,
+            Sifted::NoBoard => {
+                if let Record::Number(digits) = &record {
+                    self.named_size = digits.parse().ok();
                 }
-                Record::End => self.squares.end(emit),
-                Record::Leftover(_) => records.push_back((line, record)),
-                _ => {
-                    self.squares.end(&mut emit);
-                    records.push_back((line, record));
-                }
+                self.guard(line, &as_unread(&record))?
             }
-        }
-        if self.is_at_end {
-            self.squares.end(|line, places| records.push_back((line, Record::Squares(places))));
-        }
-        Ok(())
-    }
-
-    /// None if `record` is prose.
-    fn board(&self, line: usize, record: Record) -> Result<Option<Board>, ParseError> {
-        let n = self.n.unwrap_or(0);
-        let (size, queens) = match record {
-            Record::Grid(grid) => (grid.n, of_grid(line, grid, &self.conventions)?),
-            // `[]` alone is the list of no boards.
-            Record::List(list)
-                if list.setting == Setting::Worded
-                    && if list.length == 0 {
-                        !self.has_boards
-                    } else {
-                        list.length != n as usize && list.least_n() > n
-                    } =>
-            {
-                return Ok(None);
-            }
-            Record::List(list) if list.length > Problem::MAX_N as usize => {
-                (n, Err(format!("a board may have at most {} rows", Problem::MAX_N)))
-            }
-            Record::List(list) => {
-                let base = list.base(&self.conventions).on_line(line)?;
-                (if list.columns.is_ok() { list.length as u32 } else { n }, list.queens(base))
-            }
-            Record::Number(digits) => {
-                let is_board = if n == 1 {
-                    !self.has_boards && digits.len() == 1
-                } else {
-                    is_permutation(&digits)
-                        || is_packed(&digits)
-                            && digits.len().abs_diff(n as usize) <= usize::from(self.is_packed)
-                };
-                let columns = digits.chars().filter_map(|digit| digit.to_digit(10).map(i64::from));
-                return if is_board {
-                    self.board(
-                        line,
-                        Record::List(List::new(columns.collect(), Numbering::Custom(1))),
-                    )
-                } else {
-                    Ok(None)
-                };
-            }
-            // A size, a size and a count, or a name such as `P1`.
-            Record::Squares(places)
-                if n > 2
-                    && matches!(places[..], [only] if only.least_n() > n || only == Place::Pair([n.into(); 2], Numbering::Unstated)) =>
-            {
-                return Ok(None);
-            }
-            Record::Squares(places) => (n, self.of_squares(&places, n).on_line(line)?),
-            Record::Size([rows, columns]) if [rows, columns] != [i64::from(n); 2] => {
-                return Err(ParseError::at(
-                    line,
-                    format!(
-                        "the size is given as {rows} × {columns}, but the boards are judged as {n} × {n}; see --problem"
-                    ),
-                ));
-            }
-            Record::Leftover(leftover) if leftover.least_n <= n => {
-                let cause = format!(
-                    "{} is no board, but may be part of one or state a constraint. Give constraints \
-                     with --problem, or put // before the line to make it a comment",
-                    leftover.quoted
-                );
-                return Err(ParseError::at(line, cause));
-            }
-            Record::Size(_) | Record::Leftover(_) | Record::Pair(_) | Record::End => {
-                return Ok(None);
+            Sifted::Unclear => {
+                self.unclear(line, &as_unread(&record), "may be a wrong board, or none")?
             }
         };
-        Ok(Some(Board { line: Some(line), n: size, queens }))
+        if resized.is_none() {
+            return Ok(entry);
+        }
+        self.waiting = entry;
+        Ok(resized)
+    }
+
+    /// A stated size holds for the boards below it.
+    fn state_size(&mut self, line: usize, size: [i64; 2]) -> Result<Option<Entry>, ParseError> {
+        let [rows, columns] = size;
+        let n = self.n.unwrap_or(0);
+        let stated = u32::try_from(rows).ok().filter(|&it| rows == columns && it <= Problem::MAX_N);
+        match stated.filter(|&stated| stated == n || !self.is_size_given) {
+            Some(stated) => Ok(self.resize(stated)),
+            None => Err(ParseError::at(
+                line,
+                format!(
+                    "the size is given as {rows} × {columns}, but the boards are judged as {n} × {n}; see --problem"
+                ),
+            )),
+        }
+    }
+
+    fn resize(&mut self, n: u32) -> Option<Entry> {
+        (self.n.replace(n) != Some(n)).then(|| {
+            self.guards = vec![BoardGuard::new(n)];
+            Entry::Size(n)
+        })
+    }
+
+    fn guard(&mut self, line: usize, unread: &Unread) -> Result<Option<Entry>, ParseError> {
+        let n = self.n.unwrap_or(0);
+        if unread.rule_from_n.is_some_and(|least| least <= n)
+            && self.conventions.unclear != Some(Unclear::Skip)
+        {
+            let cause = format!(
+                "'{}' is no board, but may state a constraint. Give constraints with --problem, or \
+                 put // before the line to make it a comment",
+                unread.excerpt
+            );
+            return Err(ParseError::at(line, cause));
+        }
+        if unread.traces.has_row() {
+            self.last_unread_row = Some(line);
+        }
+        match self.guards.iter_mut().filter_map(|guard| guard.add(line, unread)).min() {
+            Some(start) if start < line => self.unclear(
+                start,
+                unread,
+                &format!("on line {line} may end a board that cannot be read"),
+            ),
+            Some(_) => self.unclear(line, unread, "may be a board, but cannot be read as one"),
+            None => {
+                self.skip(line, unread);
+                Ok(None)
+            }
+        }
+    }
+
+    fn skip(&mut self, line: usize, unread: &Unread) {
+        if unread.extent != Extent::RestOfLine {
+            self.records.skipped.add(line, &unread.excerpt);
+        }
+    }
+
+    /// For text of which only the user can say what it is.
+    fn unclear(
+        &mut self,
+        line: usize,
+        unread: &Unread,
+        what: &str,
+    ) -> Result<Option<Entry>, ParseError> {
+        let cause = format!("'{}' {what}", unread.excerpt);
+        match self.conventions.unclear {
+            Some(Unclear::Skip) => {
+                self.skip(line, unread);
+                Ok(None)
+            }
+            Some(Unclear::Invalid) => Ok(Some(Entry::Board(Board {
+                line: Some(line),
+                n: self.n.unwrap_or(0),
+                queens: Err(cause),
+            }))),
+            None => Err(ParseError::at(
+                line,
+                format!(
+                    "{cause}. Give --unclear skip or --unclear invalid, or put // before the line"
+                ),
+            )),
+        }
+    }
+
+    /// None if it only says the board before in another shape.
+    fn board(&mut self, line: usize, record: Record) -> Result<Option<Entry>, ParseError> {
+        let n = self.n.unwrap_or(0);
+        let shape = candidate::shape(&record).expect("only a board has come this far");
+        let (size, queens) = match &record {
+            Record::List(list) => self.of_list(list, n).on_line(line)?,
+            Record::Number(digits) => {
+                let columns = digits.chars().filter_map(|digit| digit.to_digit(10).map(i64::from));
+                self.of_list(&List::new(columns.collect(), Numbering::Custom(1)), n)
+                    .on_line(line)?
+            }
+            Record::Squares(places) => self.of_squares(places, n).on_line(line)?,
+            Record::Grid(grid) => (grid.n, self.of_grid(line, grid)?),
+            _ => unreachable!("it has a shape"),
+        };
+        // A right board must not be called wrong for a base or a size that was only inferred.
+        let is_fixed = matches!(
+            shape,
+            Shape::List(_, Numbering::Format(_), _) | Shape::Pairs(Numbering::Format(_))
+        );
+        if queens.is_err()
+            && !self.is_base_given
+            && !is_fixed
+            && size > 3
+            && candidate::firsts(&record).is_some()
+        {
+            return Err(ParseError::at(line, DISAGREEING_BASES));
+        }
+        if size != n && !self.is_size_given && queens.as_ref().is_ok_and(|it| is_solution(it, size))
+        {
+            let cause = format!(
+                "this board is right for n = {size}, but the boards are judged as {n} × {n}. Put \
+                 'n = {size}' above it, or give --problem to judge all by one size"
+            );
+            return Err(ParseError::at(line, cause));
+        }
+        if self.previous.is_said_again(&queens, shape) {
+            return Ok(None);
+        }
+        Ok(Some(Entry::Board(Board { line: Some(line), n: size, queens })))
     }
 
     /// The outer error is the file's, and the inner one the board's.
-    fn of_squares(&self, places: &[Place], n: u32) -> Result<Result<Vec<Square>, String>, String> {
-        let mut rows = places.iter().filter_map(|place| match place.in_board() {
-            Place::Pair([row, _], numbering) => Some((row, numbering)),
-            Place::Named(_) => None,
-        });
-        if let Some((_, numbering)) = rows.clone().next() {
-            let base = numbering.base(&self.conventions)?;
-            if base == Base::Custom(1)
-                && rows.clone().all(|it| it.0 < n.into())
-                && rows.any(|it| it.0 == 0)
-            {
-                return Err(FROM_ZERO.to_owned());
-            }
+    fn of_list(&self, list: &List, n: u32) -> Result<(u32, Queens), String> {
+        if list.length > Problem::MAX_N as usize {
+            return Ok((n, Err(format!("a board may have at most {} rows", Problem::MAX_N))));
         }
-        Ok(places.iter().map(|place| place.in_board().on_board(n, &self.conventions)).collect())
+        // A list of another length is wrong in any base.
+        let base = match list.numbering.base(&self.conventions) {
+            Err(_) if list.length != n as usize || list.columns.is_err() => list.likely_base(),
+            base => base?,
+        };
+        Ok((if list.columns.is_ok() { list.length as u32 } else { n }, list.queens(base)))
+    }
+
+    fn of_squares(&self, places: &[Place], n: u32) -> Result<(u32, Queens), String> {
+        if let Place::Pair(_, numbering) = places[0].in_board() {
+            numbering.base(&self.conventions)?;
+        }
+        let is_other_size = places.len() > n as usize
+            && candidate::firsts(&Record::Squares(places.to_vec())).is_some();
+        let size = if is_other_size { places.len() as u32 } else { n };
+        let queens: Queens =
+            places.iter().map(|it| it.in_board().on_board(size, &self.conventions)).collect();
+        let said_once = |mut queens: Vec<Square>| {
+            queens.sort_unstable();
+            queens.dedup();
+            queens
+        };
+        let queens = queens.map(said_once);
+        let is_smaller = |queens: &Vec<Square>| {
+            queens.len() < n as usize && is_solution(queens, queens.len() as u32)
+        };
+        let size = if !self.is_size_given && queens.as_ref().is_ok_and(is_smaller) {
+            places.len() as u32
+        } else {
+            size
+        };
+        Ok((size, queens))
+    }
+
+    fn of_grid(&mut self, line: usize, grid: &Grid) -> Result<Queens, ParseError> {
+        let lone_queen = (grid.n == 1).then_some(line);
+        let above = std::mem::replace(&mut self.previous.lone_queen, lone_queen);
+        let cause = match (&grid.fault, grid.blocked_symbol()) {
+            (Some(fault), _) if fault.is_unclear => return Err(fault.error.clone()),
+            (Some(_), _) if self.last_unread_row.is_some_and(|unread| unread + 2 >= line) => {
+                "only some rows of this grid can be read; see --symbols".to_owned()
+            }
+            _ if lone_queen.is_some() && above.is_some_and(|above| above + 1 == line) => {
+                "only the queens of this grid can be seen; draw its open squares too".to_owned()
+            }
+            (Some(fault), _) => return Ok(Err(fault.error.cause.clone())),
+            (None, Some(star)) if grid.marks.is_empty() && self.conventions.symbols.are_usual() => {
+                format!(
+                    "this board has no queens; if '{star}' is one, give --symbols 'queen={star}'"
+                )
+            }
+            (None, _) => return Ok(Ok(grid.marks.iter().map(|&(square, _)| square).collect())),
+        };
+        Err(ParseError::at(line, cause))
+    }
+}
+
+type Queens = Result<Vec<Square>, String>;
+
+impl Previous {
+    /// Programs often list a board and then draw it, some with rows and columns swapped. The two boards of
+    /// n = 4 are each other's image in that way.
+    fn is_said_again(&mut self, queens: &Queens, shape: Shape) -> bool {
+        let queens = queens.as_deref().unwrap_or_default();
+        let is_same = || {
+            let mut swapped =
+                Vec::from_iter(queens.iter().map(|it| Square::new(it.column, it.row)));
+            swapped.sort_unstable();
+            queens == self.queens || queens.len() > 4 && swapped == self.queens
+        };
+        let is_said_again = !queens.is_empty() && !self.shapes.contains(&shape) && is_same();
+        if !is_said_again {
+            self.shapes.clear();
+            self.queens.clear();
+            self.queens.extend_from_slice(queens);
+        }
+        self.shapes.push(shape);
+        is_said_again
+    }
+}
+
+fn is_solution(queens: &[Square], n: u32) -> bool {
+    let placed = Constraints { queens: queens.to_vec(), ..Constraints::default() };
+    n > 3
+        && queens.len() == n as usize
+        && Problem::new(n.into(), placed).is_ok_and(|it| it.attacking_pair().is_none())
+}
+
+/// The numbers of a record that has proved to be no board, for the guard.
+fn as_unread(record: &Record) -> Unread {
+    let text = match record {
+        Record::Number(digits) => digits.clone(),
+        Record::List(list) => list.text(),
+        Record::Squares(places) => Vec::from_iter(places.iter().map(Place::to_string)).join(" "),
+        _ => "a row of all the squares".to_owned(),
+    };
+    let is_tabled = matches!(record, Record::List(list) if list.is_tabled);
+    Unread {
+        extent: if is_tabled { Extent::TableRow } else { Extent::Line },
+        ..Unread::line(&text)
     }
 }
 
@@ -231,92 +377,26 @@ impl<R: BufRead> Iterator for Reader<R> {
     type Item = Result<Entry, ParseError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some((line, record)) = self.records.pop_front() {
-                // A leftover's line has been counted, and a size is no prose.
-                let is_counted = matches!(record, Record::Leftover(_) | Record::Size(_));
-                match self.board(line, record).transpose() {
-                    Some(board) => return Some(board.map(Entry::Board)),
-                    None => self.prose += u64::from(!is_counted),
-                }
-            } else if self.is_at_end {
-                return (self.prose > 0).then(|| Ok(Entry::Prose(std::mem::take(&mut self.prose))));
-            } else if let Err(error) = self.read() {
-                self.is_at_end = true;
-                return Some(Err(error));
+        while !self.has_ended {
+            let outcome = if let Some(entry) = self.waiting.take() {
+                Ok(Some(entry))
+            } else if let Some((line, record)) = self.records.ready.pop_front() {
+                self.entry(line, record)
+            } else if self.records.is_at_end {
+                self.has_ended = true;
+                let skipped = std::mem::take(&mut self.records.skipped);
+                Ok((skipped.count > 0).then_some(Entry::Skipped(skipped)))
+            } else {
+                self.records.read().map(|()| {
+                    self.survey.drop_numbers(&mut self.records);
+                    None
+                })
+            };
+            self.has_ended |= outcome.is_err();
+            if let Some(entry) = outcome.transpose() {
+                return Some(entry);
             }
         }
-    }
-}
-
-/// What shows a size, from the weakest up.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
-    One,
-    Digits,
-    Stated,
-    Board,
-}
-
-fn size(record: &Record, conventions: &Conventions) -> Option<(Evidence, usize)> {
-    Some(match record {
-        Record::Grid(grid) if grid.n > 0 => (Evidence::Board, grid.n as usize),
-        Record::List(list)
-            if list.setting == Setting::Worded
-                && (list.length == 0 || list.least_n() as usize > list.length) =>
-        {
-            return None;
-        }
-        Record::List(list)
-            if list.length > 0
-                || list.numbering == Numbering::Format(0) && list.columns.is_ok() =>
-        {
-            (Evidence::Board, list.length)
-        }
-        Record::Squares(places) if places.len() > 1 || places[0].least_n() < 2 => {
-            // A queen may be missing, so the highest number tells more than the number of squares does.
-            let is_from_zero = |place: &Place| matches!(place, Place::Pair(_, it) if it.base(conventions).is_ok_and(|it| it.first() == 0));
-            let highest = places
-                .iter()
-                .map(|it| it.least_n() as usize + usize::from(is_from_zero(it)))
-                .max()?;
-            (Evidence::Board, highest.clamp(places.len().min(highest + 1), places.len() + 1))
-        }
-        Record::Size([n, _]) => (Evidence::Stated, usize::try_from(*n).ok()?),
-        Record::Number(digits) if is_permutation(digits) => (Evidence::Board, digits.len()),
-        Record::Number(digits) if is_packed(digits) => (Evidence::Digits, digits.len()),
-        Record::Number(digit) if digit == "1" => (Evidence::One, 1),
-        _ => return None,
-    })
-}
-
-/// Whether a number is surely a board, and no count.
-fn is_permutation(digits: &str) -> bool {
-    is_packed(digits) && (b'1'..).take(digits.len()).all(|digit| digits.as_bytes().contains(&digit))
-}
-
-fn is_packed(digits: &str) -> bool {
-    (4..=10).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The outer error is the file's, and the inner one the board's.
-fn of_grid(
-    line: usize,
-    grid: Grid,
-    conventions: &Conventions,
-) -> Result<Result<Vec<Square>, String>, ParseError> {
-    let star = grid.used.first(Content::Marked(Mark::Blocked));
-    match (grid.fault, star) {
-        (Some(fault), _) if fault.is_unclear => Err(fault.error),
-        (Some(fault), _) => Ok(Err(fault.error.cause)),
-        (None, Some(star)) if grid.marks.is_empty() && conventions.symbols.are_usual() => {
-            Err(ParseError::at(
-                line,
-                format!(
-                    "this board has no queens; if '{star}' is one, give --symbols 'queen={star}'"
-                ),
-            ))
-        }
-        (None, _) => Ok(Ok(grid.marks.into_iter().map(|(square, _)| square).collect())),
+        None
     }
 }

@@ -6,13 +6,12 @@ use super::assignments::Assignment;
 use super::{position, sizes};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError, quoted};
-use crate::notation::shapes::Leftover;
+use crate::notation::guard::{ProblemGuard, Skipped};
 use crate::notation::tokens::{Kind, Span};
 
 #[derive(Default)]
 pub struct Account {
-    /// The one that matters on the smallest board.
-    leftover: Option<(usize, Leftover)>,
+    pub guard: ProblemGuard,
     /// Titles such as `Puzzle for n = 8`.
     sizes: Vec<(usize, i64)>,
     /// The first that would be a slip in a file of data, such as `m = 3` or `1O`.
@@ -21,12 +20,6 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn keep(&mut self, line: usize, leftover: Leftover) {
-        if self.leftover.as_ref().is_none_or(|it| leftover.least_n < it.1.least_n) {
-            self.leftover = Some((line, leftover));
-        }
-    }
-
     /// Takes a line that holds no shape.
     pub fn pass(&mut self, span: &Span, assignments: &[Assignment]) {
         let (line, text) = (span.line(), span.text());
@@ -60,14 +53,15 @@ impl Account {
         self.slip = self.slip.take().or_else(slip);
     }
 
-    /// Refuses a leftover that matters on a board of `n`.
-    pub fn check(&self, n: u32) -> Result<(), ParseError> {
-        let leftover = self.leftover.as_ref().filter(|it| it.1.least_n <= n);
-        leftover.map_or(Ok(()), |(line, leftover)| Err(position::unread(*line, leftover)))
+    /// Refuses a line that could hold a square of a board of `n`.
+    pub fn check(&self, n: u32) -> Result<&Skipped, ParseError> {
+        self.guard.verdict(n).map_err(position::unread)
     }
 
     pub fn settle(self, drafts: &mut [Draft], has_boards: bool) -> Result<(), ParseError> {
-        self.check(drafts.iter().map(Draft::n).max().unwrap_or(0))?;
+        let mut skipped = self.check(drafts.iter().map(Draft::n).max().unwrap_or(0))?.clone();
+        drafts.iter().for_each(|draft| skipped.absorb(&draft.skipped));
+        drafts.iter_mut().for_each(|draft| draft.skipped = skipped.clone());
         if let Some(slip) = self.slip.filter(|_| !has_boards) {
             return Err(slip);
         }
@@ -85,10 +79,6 @@ impl Account {
                 *line,
                 format!("the size is given as {n}, but no board here has that size"),
             )),
-            ([first, ..], Some((line, text)), _) if !has_boards => {
-                first.note(format!("line {line}, {text}, is taken for a title and skipped"));
-                Ok(())
-            }
             _ => Ok(()),
         }
     }

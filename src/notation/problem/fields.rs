@@ -1,16 +1,19 @@
 //! Named values: the members of a JSON object, the labels of a file, or the cells of a batch's row.
 
-use super::parts::Parts;
+use super::parts::{Parts, unknown_key};
 use super::position;
 use crate::board::Diagonal;
 use crate::notation::conventions::{Conventions, Symbols};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError, printable, quoted};
+use crate::notation::guard::Unread;
 use crate::notation::number::{is_missing, truth, whole_number};
 use crate::notation::place::{Numbering, Place};
-use crate::notation::shapes::{list, squares};
+use crate::notation::shapes::{Purpose, list, rules, squares};
 use crate::notation::tokens::{Bracket, Item, Kind, Lexer, Span};
-use crate::notation::vocabulary::{Field, is_option, is_remark, plain};
+use crate::notation::vocabulary::{Field, coordinate, is_option, is_own_name, likely_field, plain};
+
+const MAX_UNKNOWN_KEYS: usize = 1000;
 
 /// The problem that a row of a batch states. Each value is a name, its field and its text, which is
 /// JSON if `is_json`. An error comes with the value's name, if that value may be no constraint at all.
@@ -66,7 +69,8 @@ fn is_empty(value: &Span) -> bool {
     value.clone().all(is_nothing) && !value.whole_text().contains('|')
 }
 
-/// Reads a JSON object. A key that is not known is refused, since it may be a constraint.
+/// Reads a JSON object. A key that is not known is refused if it is named like a constraint, and is
+/// otherwise left to the guard.
 pub fn read_object(
     parts: &mut Parts,
     object: Item,
@@ -80,14 +84,22 @@ pub fn read_object(
             .ok_or_else(|| ParseError::at(key.line(), format!("{} has no value", quoted(name))))?;
         match Field::named(name) {
             Some(field) => apply(parts, name, field, &value, true, conventions)?,
-            None if is_remark(name) || is_empty(&value) => {}
+            None if is_own_name(name) || is_empty(&value) => {}
             None if is_option(name) => options.push(quoted(name)),
-            None => {
-                let known = "constraints are queens, blocked, excluded_diagonals and board";
-                return Err(ParseError::at(
+            None if likely_field(name).is_some()
+                || coordinate(name).is_some()
+                || parts.unread.len() >= MAX_UNKNOWN_KEYS =>
+            {
+                return Err(unknown_key(
                     key.line(),
-                    format!("the key {} is unknown; {known}", quoted(name)),
+                    &format!("the key {} is unknown", quoted(name)),
                 ));
+            }
+            None => {
+                let unread = Unread::line(&format!("{name}: {}", value.text()));
+                let rule_from_n =
+                    value.first().and_then(|it| rules::least_n(&it.content(), Purpose::Problem));
+                parts.unread.push((key.line(), Unread { rule_from_n, stretch: Some(0), ..unread }));
             }
         }
     }

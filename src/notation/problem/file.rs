@@ -13,10 +13,11 @@ use crate::notation::conventions::{Conventions, Mark};
 use crate::notation::draft::Draft;
 use crate::notation::encoding;
 use crate::notation::error::{OnLine, ParseError};
+use crate::notation::guard::Unread;
 use crate::notation::number::whole_number;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Assembler, Record, SquareGroups, other_puzzle};
-use crate::notation::shapes::{Leftover, Purpose};
+use crate::notation::shapes::Purpose;
 use crate::notation::tokens::{Lexer, Source, Span};
 use crate::notation::vocabulary::Field;
 
@@ -106,7 +107,10 @@ impl<'a> Reader<'a> {
             .exactly()
             .filter(|[it]| !fields::is_object(it))
             .map_or(span.clone(), |[it]| it.content());
-        if text.starts_with("language ESSENCE") || text.starts_with("language Essence") {
+        if span.whole_text().trim().is_empty() && span.is_empty() {
+            self.account.guard.add_comment(line, &Unread::line(span.comment()));
+            return Ok(());
+        } else if text.starts_with("language ESSENCE") || text.starts_with("language Essence") {
             return Ok(());
         } else if sizes::is_range(text) || (may_be_decimal && sizes::is_decimal(text)) {
             self.end_records()?;
@@ -182,7 +186,7 @@ impl<'a> Reader<'a> {
 
     fn take_records(&mut self) -> Result<(), ParseError> {
         while let Some((line, record)) = self.assembler.take() {
-            if !matches!(record, Record::Squares(_) | Record::Leftover(_)) {
+            if !matches!(record, Record::Squares(_) | Record::Unread(_)) {
                 self.group_squares(None)?;
             }
             match record {
@@ -214,8 +218,8 @@ impl<'a> Reader<'a> {
                         format!("the size is given as {rows} × {columns}, but a board is square"),
                     ));
                 }
-                Record::End => {}
-                Record::Leftover(leftover) => self.account.keep(line, leftover),
+                Record::End | Record::SizeInWords(_) => {}
+                Record::Unread(unread) => self.account.guard.add(line, *unread),
             }
         }
         Ok(())
@@ -230,8 +234,7 @@ impl<'a> Reader<'a> {
                         || !self.sequence.has_size()
                         || name.least_n() > 12) =>
             {
-                self.account
-                    .keep(line, Leftover::new(&name.to_string().to_uppercase(), name.least_n()));
+                self.account.guard.add(line, Unread::line(&name.to_string().to_uppercase()));
                 Ok(())
             }
             (Label::None, [Place::Pair(_, Numbering::Tuple | Numbering::Unstated), ..]) => {
@@ -289,7 +292,7 @@ impl<'a> Reader<'a> {
             self.sequence.join(line, program.finish()?)?;
         }
         self.account.check(0)?;
-        let mut drafts = self.sequence.finish()?;
+        let mut drafts = self.sequence.finish(&mut self.account.guard)?;
         let regions = drafts.len();
         if regions > 3 && self.repeating.len() == regions && drafts[0].n() as usize == regions {
             return Err(ParseError::at(self.repeating[0], other_puzzle(regions)));

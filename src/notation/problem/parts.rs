@@ -4,6 +4,7 @@ use crate::board::Diagonal;
 use crate::notation::conventions::{Conventions, Mark};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError};
+use crate::notation::guard::{ProblemGuard, Unread};
 use crate::notation::place::{Numbering, Place};
 use crate::notation::vocabulary::Axis;
 
@@ -21,6 +22,8 @@ pub struct Parts {
     pub diagonal_count: Option<(usize, i64)>,
     pub unique: Option<bool>,
     pub notes: Vec<String>,
+    /// The members of JSON objects whose keys are not known.
+    pub unread: Vec<(usize, Unread)>,
 }
 
 impl Parts {
@@ -51,6 +54,7 @@ impl Parts {
         self.diagonal_count = other.diagonal_count.or(self.diagonal_count);
         self.notes.append(&mut other.notes);
         self.notes.dedup();
+        self.unread.append(&mut other.unread);
         Draft::check_room(self.places.len() + self.diagonals.len() + self.numbered_diagonals.len())
             .on_line(line)
     }
@@ -80,6 +84,11 @@ impl Parts {
         })?;
         let mut draft = Draft::new(n).on_line(line)?;
         self.pair_coordinates()?;
+        let mut guard = ProblemGuard::default();
+        self.unread.into_iter().for_each(|(line, unread)| guard.add(line, unread));
+        let refusal =
+            |(line, member)| unknown_key(line, &format!("'{member}' may state a constraint"));
+        draft.skipped = guard.verdict(draft.n()).map_err(refusal)?.clone();
         for (line, board) in self.boards {
             draft.absorb(board).on_line(line)?;
         }
@@ -121,6 +130,13 @@ impl Parts {
         }
         Ok(())
     }
+}
+
+pub fn unknown_key(line: usize, cause: &str) -> ParseError {
+    ParseError::at(
+        line,
+        format!("{cause}; constraints are queens, blocked, excluded_diagonals and board"),
+    )
 }
 
 fn numbered_diagonal([index, kind]: [i64; 2], n: i64) -> Result<Diagonal, String> {

@@ -5,9 +5,10 @@ use crate::notation::conventions::{Content, Conventions, Mark};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError};
 use crate::notation::fen;
+use crate::notation::guard::ProblemGuard;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Assembler, Grid, Record};
-use crate::notation::shapes::{Leftover, List, Purpose};
+use crate::notation::shapes::{List, Purpose};
 use crate::notation::tokens::Span;
 
 /// The position that an argument describes. None if it is not FEN.
@@ -54,11 +55,11 @@ pub fn of_squares(places: Vec<Place>, conventions: &Conventions) -> Result<Draft
     Ok(draft)
 }
 
-pub fn unread(line: usize, leftover: &Leftover) -> ParseError {
+/// The refusal of a line that the guard has stopped.
+pub fn unread((line, excerpt): (usize, &str)) -> ParseError {
     let cause = format!(
-        "{} may state a constraint, but cannot be read as one. Write it like 'queens: d8', \
-         'blocked: a1' or 'excluded_diagonals: sum=4', or put // before it to make it a comment",
-        leftover.quoted
+        "'{excerpt}' may state a constraint, but cannot be read as one. Write it like 'queens: d8', \
+         'blocked: a1' or 'excluded_diagonals: sum=4', or put // before it to make it a comment"
     );
     ParseError::at(line, cause)
 }
@@ -70,12 +71,14 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
     assembler.read(value);
     assembler.end();
     let (mut drafts, mut others, mut places) = (Vec::new(), Vec::new(), Vec::new());
+    let mut guard = ProblemGuard::default();
     while let Some((line, record)) = assembler.take() {
         match record {
             Record::Grid(grid) => drafts.push(of_grid(line, grid, conventions)?),
             Record::List(list) => drafts.push(of_list(list, conventions).on_line(line)?),
             Record::Squares(squares) => places.extend(squares),
             Record::End => {}
+            Record::Unread(unread) => guard.add(line, *unread),
             other => others.push((line, other)),
         }
     }
@@ -84,19 +87,16 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
             "a board is a grid, FEN or a list of columns; give squares as queens or blocked";
         return Err(ParseError::at(value.line(), cause));
     }
-    let [draft] = <[Draft; 1]>::try_from(drafts).map_err(|drafts| {
+    let [mut draft] = <[Draft; 1]>::try_from(drafts).map_err(|drafts| {
         ParseError::at(
             value.line(),
             format!("expected one grid or FEN position, but found {}", drafts.len()),
         )
     })?;
+    draft.skipped = guard.verdict(draft.n()).map_err(unread)?.clone();
     let n = i64::from(draft.n());
     for (line, record) in others {
         match record {
-            Record::Leftover(leftover) if leftover.least_n <= draft.n() => {
-                return Err(unread(line, &leftover));
-            }
-            Record::Leftover(_) => {}
             Record::Number(size) if size == n.to_string() => {}
             Record::Size(size) | Record::Pair(size) if size == [n, n] => {}
             _ => {

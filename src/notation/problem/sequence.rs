@@ -8,6 +8,7 @@ use super::sizes::{self, MAX_PROBLEMS, Numbers};
 use crate::notation::conventions::Conventions;
 use crate::notation::draft::Draft;
 use crate::notation::error::ParseError;
+use crate::notation::guard::{ProblemGuard, Unread};
 
 pub struct Sequence<'a> {
     conventions: &'a Conventions,
@@ -182,20 +183,20 @@ impl<'a> Sequence<'a> {
         if self.drafts.len() > MAX_PROBLEMS { Err(too_many(line)) } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> Result<Vec<Draft>, ParseError> {
+    /// Numbers that follow the last board are left to the `guard`.
+    pub fn finish(mut self, guard: &mut ProblemGuard) -> Result<Vec<Draft>, ParseError> {
         let n =
             self.current.as_ref().and_then(|it| it.1.boards.last()).map(|it| i64::from(it.1.n()));
-        let mut notes = Vec::new();
         if let Some(n) = n.filter(|_| self.board_end.is_some()) {
             // Judges end their input with 0, and people add the answer that they expect.
             for (line, numbers) in self.numbers.drain(..) {
                 match numbers {
                     Numbers::One(0) => {}
                     Numbers::One(size) | Numbers::Named(size) if size == n => {}
-                    Numbers::One(number) => notes.push(format!(
-                        "the {number} on line {line} is skipped, since no board follows it"
-                    )),
-                    Numbers::Named(size) => {
+                    Numbers::One(number) if n > 3 || number == 1 => {
+                        guard.add(line, Unread::line(&number.to_string()))
+                    }
+                    Numbers::One(size) | Numbers::Named(size) => {
                         return Err(ParseError::at(
                             line,
                             format!("the size is given as {size}, but the board is {n} × {n}"),
@@ -212,9 +213,6 @@ impl<'a> Sequence<'a> {
         }
         self.settle_numbers()?;
         self.close()?;
-        if let Some(last) = self.drafts.last_mut() {
-            last.notes.extend(notes.into_iter().take(1));
-        }
         match self.cases {
             Some((cases, error)) if cases != self.drafts.len() as i64 => Err(error),
             _ => Ok(self.drafts),

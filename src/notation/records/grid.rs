@@ -19,10 +19,13 @@ fn bit(symbol: char) -> u16 {
 }
 
 /// The usual symbols that some rows use.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Used(u16);
 
 impl Used {
+    /// Tells a grid in other symbols from FEN, which has no usual ones either.
+    const OTHER_SYMBOLS: Self = Self(1 << 15);
+
     pub fn has(self, symbol: char) -> bool {
         self.0 & bit(symbol) != 0
     }
@@ -64,6 +67,10 @@ pub struct DrawnRow {
     stray: Option<(usize, char)>,
     /// How many of the grid's marks are in this row.
     pub marks: usize,
+    /// How many bytes of the grid's kept cells are this row's.
+    pub bytes: usize,
+    /// Whether it could also be a rule, such as `_____`.
+    pub may_be_rule: bool,
 }
 
 impl DrawnRow {
@@ -94,12 +101,24 @@ impl DrawnRow {
             }
         }
         let (width, form, marks) = (row.width, row.form, marks.len() - start);
-        Self { line, width, form, follows_gap: false, used: Used(used), stray, marks }
+        Self {
+            line,
+            width,
+            form,
+            follows_gap: false,
+            used: Used(used),
+            stray,
+            marks,
+            bytes: 0,
+            may_be_rule: false,
+        }
     }
 }
 
 pub struct Grid {
+    /// The width of most rows.
     pub n: u32,
+    pub height: usize,
     pub last_line: usize,
     pub marks: Vec<(Square, Mark)>,
     pub used: Used,
@@ -120,7 +139,8 @@ impl Grid {
                 (Vec::new(), Some(Fault { error: ParseError::at(line, cause), is_unclear: false }))
             }
         };
-        Self { n: fen::size(text) as u32, last_line: line, marks, used: Used::default(), fault }
+        let height = fen::size(text);
+        Self { n: height as u32, height, last_line: line, marks, used: Used::default(), fault }
     }
 
     /// `marks` are those of `rows`, in order. Most rows are `n` wide.
@@ -137,12 +157,23 @@ impl Grid {
         let (last_line, fault) = (rows[rows.len() - 1].line, fault(rows, n, used));
         let mut all = Vec::with_capacity(rows.len());
         all.extend(marks);
-        Self { n: n as u32, last_line, marks: all, used, fault }
+        Self { n: n as u32, height: rows.len(), last_line, marks: all, used, fault }
+    }
+
+    /// A whole board, in symbols that have been told apart.
+    pub(super) fn of_queens(n: usize, last_line: usize, queens: Vec<Square>) -> Self {
+        let marks = queens.into_iter().map(|queen| (queen, Mark::Queen)).collect();
+        Self { n: n as u32, height: n, last_line, marks, used: Used::OTHER_SYMBOLS, fault: None }
+    }
+
+    /// The usual symbol that it has for blocked squares.
+    pub fn blocked_symbol(&self) -> Option<char> {
+        self.used.first(Content::Marked(Mark::Blocked))
     }
 
     pub(super) fn unclear(line: usize, cause: String) -> Self {
         let fault = Some(Fault { error: ParseError::at(line, cause), is_unclear: true });
-        Self { n: 0, last_line: line, marks: Vec::new(), used: Used::default(), fault }
+        Self { n: 0, height: 0, last_line: line, marks: Vec::new(), used: Used::default(), fault }
     }
 }
 

@@ -6,9 +6,10 @@ mod grids;
 mod record;
 mod squares;
 mod table;
+mod two_symbols;
 
 pub use assembler::Assembler;
-pub use grid::Grid;
+pub use grid::{Grid, Used};
 pub use grids::other_puzzle;
 pub use record::Record;
 pub use squares::SquareGroups;

@@ -1,8 +1,9 @@
 //! What a text is made of.
 
 use super::grid::Grid;
+use crate::notation::guard::Unread;
 use crate::notation::place::Place;
-use crate::notation::shapes::{Leftover, List};
+use crate::notation::shapes::List;
 
 pub enum Record {
     /// Drawn, or in FEN.
@@ -16,7 +17,9 @@ pub enum Record {
     Pair([i64; 2]),
     /// A line such as `n = 8` or `8x8`.
     Size([i64; 2]),
+    /// In a file of boards, a size that a title names. The title itself is unread.
+    SizeInWords(usize),
     /// The end of a list that may hold a board's squares.
     End,
-    Leftover(Leftover),
+    Unread(Box<Unread>),
 }

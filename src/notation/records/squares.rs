@@ -27,8 +27,15 @@ fn row(place: Place) -> i64 {
 impl SquareGroups {
     /// Takes the squares of one line, and gives `emit` each board that they end, with its line.
     pub fn push(&mut self, line: usize, places: &[Place], mut emit: impl FnMut(usize, Vec<Place>)) {
+        // A square that is said twice in a row is said once. But a board of one square may be repeated.
+        let mut last =
+            self.places.last().copied().filter(|last| self.places.len() > 1 || last.least_n() > 1);
         let mut is_new = places.len() > 2 && places.iter().any(|&place| self.has_row(row(place)));
         for &place in places {
+            if last == Some(place) && !is_new {
+                continue;
+            }
+            last = Some(place);
             let (row, count) = (row(place), self.places.len());
             is_new |= count > Problem::MAX_N as usize
                 || self.has_row(row) && {

@@ -78,7 +78,13 @@ impl Table {
         };
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1);
         let length = self.places.len();
+        // Under such a header, a row of a matrix has a square for each name.
+        let digits = |digit: &str| {
+            self.places.iter().filter(|&&at| cells.get(at + shift) == Some(&digit)).count()
+        };
+        let is_matrix = length > 3 && digits("1") == 1 && digits("0") + 1 == length;
         if !is_row
+            || is_matrix
             || (filled != self.width + shift && 2 * entries < length && entries != 0)
             || line.has_group() && entries < length
         {

@@ -24,7 +24,9 @@ pub fn of(span: &Span, setting: Setting) -> List {
         true => Err("a column is missing".to_owned()),
         false => whole_number("a column", item.text()),
     };
-    let columns = span.clone().enumerate().map(column).collect();
+    let columns: Result<Vec<_>, _> = span.clone().enumerate().map(column).collect();
+    let entries =
+        columns.is_err().then(|| Vec::from_iter(span.clone().map(|it| it.text())).join(" "));
     // Only the layout that `solve` writes has a custom.
     let is_plain = setting != Setting::Bracketed && !span.text().contains(',');
     let numbering = if is_plain { Numbering::Custom(1) } else { Numbering::Unstated };
@@ -34,6 +36,9 @@ pub fn of(span: &Span, setting: Setting) -> List {
         numbering,
         setting,
         is_open: span.last_gap().contains(','),
+        label: 0,
+        is_tabled: false,
+        entries: entries.unwrap_or_default(),
     }
 }
 
@@ -137,7 +142,13 @@ pub fn without_index<'a>(span: &Span<'a>) -> Span<'a> {
     let is_apart = has_dash
         || (index.text().ends_with('.') && !next.text().ends_with('.'))
         || (is_wide(next.gap()) && !rest.clone().skip(1).any(|it| is_wide(it.gap())));
-    if is_apart && rest.clone().nth(2).is_some() { rest } else { span.clone() }
+    // Only `1.` and `1)` are sure enough to stand before a mere pair.
+    let is_numbered = index.text().ends_with('.') || next.gap().contains(')');
+    if is_apart && rest.clone().nth(if is_numbered { 1 } else { 2 }).is_some() {
+        rest
+    } else {
+        span.clone()
+    }
 }
 
 /// Takes `Q_2 = 3`, `q[2] = 3` or `Row 2: 3`, and returns both numbers. In an object, `2: 3` will do.

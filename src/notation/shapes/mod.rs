@@ -1,16 +1,14 @@
-//! Finds the shapes in a statement. Each has one small reader, and what none takes is a leftover
-//! unless it is prose.
-//!
-//! Whether `v2` is a square depends on the board, so a leftover carries the least size on which it matters.
+//! Finds the shapes in a statement. Each has one small reader, and what none takes is left for the guard.
 
 pub mod list;
 mod object;
 mod part;
-mod prose;
 mod row;
+pub mod rules;
 mod scanner;
 pub mod size;
 pub mod squares;
+mod wording;
 
-pub use part::{Doubt, FROM_ZERO, Form, Leftover, List, Part, Purpose, Row, Setting};
+pub use part::{Doubt, Form, List, Part, Purpose, Row, Setting};
 pub use scanner::Scanner;

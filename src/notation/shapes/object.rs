@@ -1,11 +1,12 @@
 //! What the key of a JSON member says about its value, in a file of boards.
 
 use super::list;
-use super::part::{Leftover, Part};
-use super::prose::Wording;
+use super::part::Part;
+use super::wording::Wording;
+use crate::notation::guard::Unread;
 use crate::notation::number::is_missing;
 use crate::notation::tokens::{Bracket, Item, Kind};
-use crate::notation::vocabulary::{Field, Sense, is_remark, sense};
+use crate::notation::vocabulary::{Field, Sense, is_own_name, sense};
 
 pub enum Member {
     Skipped,
@@ -19,12 +20,15 @@ pub fn member(key: &str, value: Item) -> Member {
     let is_columns =
         key == "columns" && value.kind() == Kind::Group(Bracket::Square) && !content.has_group();
     let is_empty = content.is_empty() || value.kind() == Kind::Blank || is_missing(value.text());
-    let constraint = || Member::Part(Part::Leftover(Leftover::new(key, 0)));
+    let constraint =
+        || Member::Part(Part::Unread(Unread { rule_from_n: Some(0), ..Unread::line(key) }.into()));
     match (Field::named(key), value.whole_number()) {
         _ if is_columns => Member::Part(Part::List(list::of_api(&content))),
         (Some(Field::Size), Some(n)) => Member::Part(Part::Size([n, n])),
         (_, Some(_)) => Member::Skipped,
-        _ if is_remark(key) || (is_empty && !matches!(key, "board" | "solution")) => {
+        _ if is_own_name(key) && sense(key) != Sense::Heading
+            || (is_empty && !matches!(key, "board" | "solution")) =>
+        {
             Member::Skipped
         }
         (Some(Field::Unique), _) if value.text().eq_ignore_ascii_case("false") => Member::Skipped,

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::board::Square;
 use crate::notation::conventions::{Base, Conventions};
-use crate::notation::error::quoted;
-use crate::notation::number::as_size;
+use crate::notation::guard::Unread;
+use crate::notation::number::{as_size, whole_number};
 use crate::notation::place::{Numbering, Place};
 
-pub const FROM_ZERO: &str = "there is a 0 here, but rows and columns count from 1 without --base 0";
+const FROM_ZERO: &str = "there is a 0 here, but rows and columns count from 1 without --base 0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -36,7 +36,7 @@ pub enum Part<'a> {
     Size([i64; 2]),
     /// The end of a list that may hold a board's rows or squares.
     End,
-    Leftover(Leftover),
+    Unread(Box<Unread>),
 }
 
 pub struct Row<'a> {
@@ -63,6 +63,8 @@ pub enum Doubt {
     Numbers,
     /// Text, since its symbols are no squares that we know.
     Foreign,
+    /// A sentence, since words stand before it. It is a row if all of its grid have such a label.
+    Labelled,
 }
 
 /// A column for each row.
@@ -74,10 +76,16 @@ pub struct List {
     pub setting: Setting,
     /// Whether a comma follows its last number.
     pub is_open: bool,
+    /// The same for lists whose labels differ only in their numbers.
+    pub label: u64,
+    /// Whether a header above it has a name for each of its numbers.
+    pub is_tabled: bool,
+    /// If `columns` is an error: the text of its entries.
+    pub entries: String,
 }
 
 /// How a list stands in its line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
     /// It is all of the line, and so may go on from the line before, or number a grid's columns.
     Alone {
@@ -96,6 +104,9 @@ impl List {
             numbering,
             setting: Setting::Bracketed,
             is_open: false,
+            label: 0,
+            is_tabled: false,
+            entries: String::new(),
         }
     }
 
@@ -120,13 +131,16 @@ impl List {
         }
     }
 
-    pub fn queens(self, base: Base) -> Result<Vec<Square>, String> {
+    pub fn queens(&self, base: Base) -> Result<Vec<Square>, String> {
         let n = self.length as u32;
         let queen = |(row, column)| match base.line(column, n) {
             Some(column) => Ok(Square::new(row, column)),
             None => Err(format!("column {column} is off the {n} × {n} board: {}", base.rule())),
         };
-        (0..).zip(self.columns?).map(queen).collect()
+        (0..)
+            .zip(self.columns.as_ref().map_err(String::clone)?.iter().copied())
+            .map(queen)
+            .collect()
     }
 
     pub fn has_repeats(&self) -> bool {
@@ -141,25 +155,50 @@ impl List {
         self.length > 2 && self.columns.as_ref().is_ok_and(counts)
     }
 
-    /// The smallest board that most of its numbers are on.
+    /// Whether its numbers differ, and none is past their count. They may start at 0 or at 1.
+    pub fn has_each_once(&self) -> bool {
+        let Ok(columns) = &self.columns else { return false };
+        if columns.len() < 64 {
+            let bit = |&column: &i64| if (0..64).contains(&column) { 1u64 << column } else { 0 };
+            let all = columns.iter().fold(0, |all, column| all | bit(column));
+            let from_zero = (1 << columns.len()) - 1;
+            return all == from_zero || all == from_zero << 1;
+        }
+        let fits = |first: i64| {
+            columns.iter().all(|it| (first..first + columns.len() as i64).contains(it))
+        };
+        (fits(0) || fits(1)) && !self.has_repeats()
+    }
+
+    /// The base of a list that stands by itself.
+    pub fn likely_base(&self) -> Base {
+        Base::Shown(self.columns.as_ref().is_ok_and(|columns| !columns.contains(&0)).into())
+    }
+
+    /// As in a SAT solver's model. A board marks its empty rows with -1 alone.
+    pub fn is_mostly_negative(&self) -> bool {
+        self.columns
+            .as_ref()
+            .is_ok_and(|it| 2 * it.iter().filter(|&&column| column < -1).count() > it.len())
+    }
+
+    /// The smallest board that most of its numbers are on. A time or a rate is on none.
     pub fn least_n(&self) -> u32 {
-        let mut columns = self.columns.clone().unwrap_or_default();
+        let of_entry = |entry: &str| {
+            let is_measure = entry.parse::<f64>().is_ok_and(f64::is_finite);
+            whole_number("", entry).ok().or(is_measure.then_some(i64::MAX))
+        };
+        let of_entries = |_: &String| self.entries.split(' ').filter_map(of_entry).collect();
+        let mut columns: Vec<i64> = self.columns.as_ref().map_or_else(of_entries, Vec::clone);
         columns.sort_unstable();
         columns.get(columns.len() / 2).map_or(0, |&it| as_size(it))
     }
-}
 
-/// Text that is no shape and is not surely prose.
-#[derive(Clone, Debug)]
-pub struct Leftover {
-    /// For a message.
-    pub quoted: String,
-    /// On a smaller board it names no square, as `x86` does not on 8 × 8, and so is prose.
-    pub least_n: u32,
-}
-
-impl Leftover {
-    pub fn new(text: &str, least_n: u32) -> Self {
-        Self { quoted: quoted(text.trim()), least_n }
+    /// Its entries, with spaces between them.
+    pub fn text(&self) -> String {
+        match &self.columns {
+            Ok(columns) => Vec::from_iter(columns.iter().map(i64::to_string)).join(" "),
+            Err(_) => self.entries.clone(),
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::notation::tokens::{Bracket, Item, Kind, Span};
 /// Shorter rows of dots are never taken for a rule.
 const LEAST_RULE_OF_DOTS: usize = 20;
 const MAX_FOREIGN_WIDTH: usize = 64;
+const MAX_LABEL_ITEMS: usize = 3;
 
 /// The row that all of `span` is. Its symbols go into `cells`. `is_listed` if it is within brackets.
 pub fn read<'a>(
@@ -20,13 +21,20 @@ pub fn read<'a>(
     let span = if is_listed { span.clone() } else { without_numbers(span) };
     cells.clear();
     let form = match span.exactly() {
-        Some([word]) if word.kind() == Kind::Word && word.text().chars().nth(1).is_some() => {
+        // The lexer takes the stars of `**o*` for emphasis.
+        Some([word])
+            if word.kind() == Kind::Word
+                && (word.text().chars().nth(1).is_some()
+                    || span.whole_text().contains(['*', '_', '-', '~'])
+                        && !span.whole_text().trim().contains([' ', '|', ','])) =>
+        {
             cells.push_str(span.whole_text().trim());
             let (width, doubt) = (cells.chars().count(), Some(Doubt::Foreign));
             let row = Row { cells, width, form: Form::Packed, doubt };
             return may_be_drawn(row.cells, width).then_some(row);
         }
-        Some([only]) if is_packed(only) => {
+        // Among empty cells, `**Q**` is one square.
+        Some([only]) if is_packed(only) && span.whole_text().matches('|').count() < 3 => {
             cells.extend(only.text().chars().filter(|&symbol| is_visible(symbol)));
             Form::Packed
         }
@@ -35,6 +43,26 @@ pub fn read<'a>(
     let width = if cells.is_ascii() { cells.len() } else { cells.chars().count() };
     let doubt = judge(cells, width, form, symbols)?;
     Some(Row { cells, width, form, doubt })
+}
+
+/// The row that is all of `span` but for a label, such as `R2` or `row two`. Its symbols go into `cells`.
+pub fn after_label<'a>(span: &Span, symbols: &Symbols, cells: &'a mut String) -> Option<Row<'a>> {
+    let mut rest = span.clone();
+    let mut has_word = false;
+    for _ in 0..MAX_LABEL_ITEMS {
+        let item = rest.next_if(|it| it.kind() != Kind::Cells && !is_fen(it.text()))?;
+        has_word |= item.kind() == Kind::Word || item.is_group();
+        let starts_row = rest.first().map_or(rest.last_gap().contains('|'), |next| {
+            next.kind() != Kind::Word || next.text().chars().nth(1).is_none()
+        });
+        let row = (has_word && starts_row).then(|| read(&rest, false, symbols, cells)).flatten();
+        // Three dots after a word are an ellipsis.
+        let is_row = |row: &Row| row.width > 2 + usize::from(row.form == Form::Packed);
+        if let Some(Row { width, form, .. }) = row.filter(is_row) {
+            return Some(Row { cells, width, form, doubt: Some(Doubt::Labelled) });
+        }
+    }
+    None
 }
 
 /// The row that is all of `span`, if it is as `solve` writes it. This is only a quick way to `read`.
@@ -70,7 +98,13 @@ fn without_numbers<'a>(span: &Span<'a>) -> Span<'a> {
     let is_outside_box = rest.whole_text().trim_start().starts_with('|')
         && !number.gap().contains('|')
         && rest.last_gap().trim_end().ends_with('|');
-    if !is_outside_box && (is_square || !rest.clone().any(is_drawn) || rest.text().len() < 2) {
+    // In a box, a row may have nothing but its number and a queen, or its number alone.
+    let is_in_box = number.gap().contains('|')
+        && rest.clone().all(is_drawn)
+        && (!rest.is_empty() || number.whole_number().is_some_and(|it| it > 1))
+        && rest.whole_text().matches('|').count() > 3;
+    let is_label = rest.clone().any(is_drawn) && rest.text().len() > 1;
+    if !is_outside_box && !is_in_box && (is_square || !is_label) {
         return span.clone();
     }
     let is_repeat = |rest: &Span| rest.exactly().is_some_and(|[last]| last.text() == number.text());
@@ -116,7 +150,8 @@ fn cell(item: Item, is_listed: bool) -> Option<char> {
         Kind::Blank => Some(BLANK),
         Kind::Number | Kind::Word | Kind::Cells | Kind::Decoration => {
             digit(item.text()).or_else(|| {
-                let mut symbols = item.text().chars().filter(|&symbol| is_visible(symbol));
+                let mut symbols =
+                    without_emphasis(item.text()).chars().filter(|&symbol| is_visible(symbol));
                 symbols.next().filter(|_| symbols.next().is_none())
             })
         }
@@ -129,6 +164,12 @@ fn cell(item: Item, is_listed: bool) -> Option<char> {
         }
         _ => None,
     }
+}
+
+/// Markdown's `**Q**` is a queen, where it is one square among others.
+fn without_emphasis(text: &str) -> &str {
+    let within = |mark| text.strip_prefix(mark)?.strip_suffix(mark).filter(|it| !it.is_empty());
+    ["***", "**", "__", "*", "_"].into_iter().find_map(within).unwrap_or(text)
 }
 
 /// None if `cells` are no row, and else what they may be instead.

@@ -1,16 +1,16 @@
 //! Walks a statement, and offers each part of it to the readers of the shapes.
 
 use super::object::{self, Member};
-use super::part::{Doubt, Form, Leftover, List, Part, Purpose, Row, Setting};
-use super::prose::{self, Wording};
-use super::{list, row, size, squares};
+use super::part::{Doubt, Form, List, Part, Purpose, Row, Setting};
+use super::wording::{self, Wording};
+use super::{list, row, rules, size, squares};
 use crate::notation::conventions::{Symbols, is_visible};
 use crate::notation::error::quoted;
 use crate::notation::fen;
+use crate::notation::guard::{Extent, Traces, Unread};
 use crate::notation::number::digit;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
-use crate::notation::vocabulary::{Sense, sense};
 
 /// So many squares are a board, whatever words stand around them.
 const SQUARES_OF_A_BOARD: usize = 4;
@@ -22,6 +22,10 @@ pub struct Scanner {
     purpose: Purpose,
     symbols: Symbols,
     cells: String,
+    /// What the readers have passed over in the present line.
+    passed: String,
+    /// The smallest board on which its words state a constraint.
+    rule_from_n: Option<u32>,
     /// If it is known, rows are also found among words.
     pub size: Option<usize>,
 }
@@ -45,7 +49,7 @@ impl Context {
                 self.wording.max(if ends_label { Wording::Heading } else { Wording::Placing });
             return numbers;
         };
-        self.wording = self.wording.max(prose::wording(&item));
+        self.wording = self.wording.max(wording::wording(&item));
         self.is_in_sentence =
             item.kind() == Kind::Word || (self.is_in_sentence && item.kind() != Kind::Colon);
         item.span()
@@ -55,7 +59,14 @@ impl Context {
 /// Each method that reads returns whether it found a shape.
 impl Scanner {
     pub fn new(purpose: Purpose, symbols: &Symbols) -> Self {
-        Self { purpose, symbols: symbols.clone(), cells: String::new(), size: None }
+        Self {
+            purpose,
+            symbols: symbols.clone(),
+            cells: String::new(),
+            passed: String::new(),
+            rule_from_n: None,
+            size: None,
+        }
     }
 
     pub fn read(&mut self, span: &Span, sink: &mut Sink) -> bool {
@@ -63,10 +74,74 @@ impl Scanner {
             .map(Part::Row)
             .or_else(|| list::plain(span).filter(|_| self.symbols.are_usual()).map(Part::List))
         else {
-            return self.lines(span, Context::default(), sink);
+            return self.whole_lines(span, sink);
         };
         sink(span.line(), part);
         true
+    }
+
+    /// Reads each line of a statement, and hands on what no reader has taken of it.
+    fn whole_lines(&mut self, span: &Span, sink: &mut Sink) -> bool {
+        let mut rest = span.clone();
+        let mut has_shape = false;
+        loop {
+            let line = rest.take_before(|it| it.kind() == Kind::Newline);
+            self.passed.clear();
+            self.rule_from_n = None;
+            // What follows a lone number may be more numbers, with the comment's mark between them.
+            let is_cut_short = self.purpose == Purpose::Check
+                && line.is_count()
+                && !line.comment().is_empty()
+                && line.exactly::<1>().is_some();
+            let is_found = !is_cut_short && self.line(&line, Context::default(), sink);
+            if let Some(unread) = self.unread(&line, is_found) {
+                sink(line.line(), Part::Unread(unread.into()));
+            }
+            has_shape |= is_found;
+            if rest.next().is_none() {
+                return has_shape;
+            }
+        }
+    }
+
+    /// None if it is nothing, a mere rule, or a label that could hold no square.
+    fn unread(&self, line: &Span, is_found: bool) -> Option<Unread> {
+        let rule_from_n = self.rule_from_n;
+        if self.purpose == Purpose::Answer || line.is_empty() {
+            return None;
+        } else if is_found {
+            // Most lines of a long file end here. A short label with one number cannot hold a board.
+            let is_short = self.passed.len() < if self.purpose == Purpose::Check { 20 } else { 2 }
+                && self
+                    .passed
+                    .split(|it: char| !it.is_numeric())
+                    .filter(|it| !it.is_empty())
+                    .nth(1)
+                    .is_none();
+            let may_matter =
+                rule_from_n.is_some() || !is_short && Traces::of(&self.passed).least_n().is_some();
+            return may_matter.then(|| Unread {
+                excerpt: Unread::line(line.whole_text()).excerpt,
+                extent: Extent::RestOfLine,
+                rule_from_n,
+                ..Unread::line(&self.passed)
+            });
+        }
+        // A comment's mark may have parted two numbers, but it is no square.
+        let comment = line.comment().trim_start_matches(['%', '#', '$', '/']);
+        let mut unread = Unread::line(&[line.whole_text(), comment].join(" "));
+        unread.rule_from_n = rule_from_n;
+        (line.text().contains(char::is_alphanumeric) || unread.least_n().is_some())
+            .then_some(unread)
+    }
+
+    /// Notes that no reader takes `span`.
+    fn pass_over(&mut self, span: &Span) {
+        if let Some(first) = span.first().filter(|_| self.purpose != Purpose::Answer) {
+            // Without the gap, two numbers that a bracket parts would be one.
+            self.passed.push_str(if first.gap().is_empty() { " " } else { first.gap() });
+            self.passed.push_str(span.text());
+        }
     }
 
     fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
@@ -80,38 +155,22 @@ impl Scanner {
         }
     }
 
-    /// Reads a line, or what a bracket holds, and accounts for what is left of it.
+    /// Reads a line, or what a bracket holds.
     fn line(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
-        if self.purpose == Purpose::Answer {
+        if self.purpose == Purpose::Answer || !span.has(Kind::Word) {
             return self.shapes(span, context, sink);
         }
-        let has_words = span.has(Kind::Word);
-        let mut least_n = has_words.then(|| prose::rule(span)).flatten();
-        let is_found = if least_n.is_some() || (has_words && prose::has_ban(span)) {
-            // Beside such words, a shape is no board.
-            self.shapes(span, context, &mut |_, part| match part {
-                Part::Row(Row { doubt: Some(_), .. }) | Part::Number(_) | Part::End => {}
-                Part::Leftover(leftover) => least_n = least_n.or(Some(leftover.least_n)),
-                _ => least_n = Some(0),
-            })
-        } else {
-            self.shapes(span, context, sink)
-        };
-        if !is_found && least_n.is_none() {
-            let is_bare =
-                !has_words && context.wording == Wording::None && context.bracket.is_none();
-            let numbers = span.clone().filter(|it| it.kind() == Kind::Number).count();
-            let is_fraction = span.text().contains('/');
-            least_n = if is_bare && numbers > 1 && !is_fraction {
-                Some(0)
-            } else {
-                prose::fragment(span, self.purpose)
-            };
+        // In `Row 1: . Q . .` the words are a label.
+        let row = row::read(&after_last_colon(span), false, &self.symbols, &mut self.cells);
+        let is_row = row.is_some_and(|row| row.doubt.is_none() && row.width > 2);
+        let rule = if is_row { None } else { rules::least_n(span, self.purpose) };
+        if rule.is_none() && !wording::has_ban(span) {
+            return self.shapes(span, context, sink);
         }
-        if let Some(least_n) = least_n {
-            sink(span.line(), Part::Leftover(Leftover::new(span.whole_text(), least_n)));
-        }
-        is_found && least_n.is_none()
+        // Beside such words, a shape is no board.
+        self.rule_from_n = rule.into_iter().chain(self.rule_from_n).min();
+        self.pass_over(span);
+        false
     }
 
     /// Tries the shapes that take all of a line but its label, and then those that may stand anywhere.
@@ -119,19 +178,26 @@ impl Scanner {
         if context.bracket.is_some() {
             return self.scan(span, context, sink);
         }
-        let (mut rest, mut body) = (span.clone(), span.clone());
-        while rest.any(|item| item.kind() == Kind::Colon) {
-            body = rest.clone();
-        }
+        let body = after_last_colon(span);
         let (line, label) = (span.line(), span.up_to(&body));
         let is_bare = label.is_empty() && context.wording == Wording::None;
         let body = list::without_index(&body);
         let is_labelled = !span.up_to(&body).is_empty();
-        if self.drawing(&body, is_labelled, sink) {
+        let is_sure = self.drawing(&body, is_labelled, sink);
+        if is_sure == Some(true) {
             if !label.is_empty() {
                 self.scan(&label, context, sink);
             }
             return true;
+        }
+        if is_sure.is_none()
+            && is_bare
+            && self.purpose != Purpose::Answer
+            && let Some(row) = row::after_label(&body, &self.symbols, &mut self.cells)
+        {
+            sink(line, Part::Row(row));
+            self.pass_over(span);
+            return false;
         }
         let number = body.exactly().filter(|[it]| it.kind() == Kind::Number);
         // After `Solution 1:`, a long number may be a board such as `2413`.
@@ -153,31 +219,32 @@ impl Scanner {
                 _ => return self.scan(if label.is_empty() { &body } else { span }, context, sink),
             },
         };
+        if matches!(part, Part::Number(_)) {
+            self.pass_over(&label);
+        }
         sink(line, part);
         true
     }
 
-    /// Reads the row or rows that are all of `span`. A row that may be text is passed on, but not found.
-    fn drawing(&mut self, span: &Span, is_labelled: bool, sink: &mut Sink) -> bool {
+    /// Reads the row or rows that are all of `span`, and gives whether they are sure, or may be text.
+    fn drawing(&mut self, span: &Span, is_labelled: bool, sink: &mut Sink) -> Option<bool> {
         if let Some(rows) = row::several(span, false, &self.symbols) {
             sink(span.line(), Part::End);
             self.rows(&rows, sink);
             sink(span.line(), Part::End);
-            return true;
+            return Some(true);
         }
-        let Some(row) = row::read(span, false, &self.symbols, &mut self.cells) else {
-            return false;
-        };
+        let row = row::read(span, false, &self.symbols, &mut self.cells)?;
         if self.size.is_some_and(|n| row.width.abs_diff(n * n) < 2) && span.has(Kind::Cells) {
-            return false;
+            return None;
         }
         let doubt = row.doubt;
         if is_labelled && (matches!(doubt, Some(Doubt::Numbers | Doubt::Foreign)) || row.width < 3)
         {
-            return false;
+            return None;
         }
         sink(span.line(), Part::Row(row));
-        matches!(doubt, None | Some(Doubt::Numbers))
+        Some(matches!(doubt, None | Some(Doubt::Numbers)))
     }
 
     fn rows(&mut self, rows: &[(usize, &str)], sink: &mut Sink) {
@@ -193,28 +260,30 @@ impl Scanner {
     /// Reads the shapes that may stand anywhere in a line.
     fn scan(&mut self, span: &Span, mut context: Context, sink: &mut Sink) -> bool {
         let (mut rest, mut places, mut is_found) = (span.clone(), Vec::new(), false);
-        let (mut is_first, mut follows_title) = (true, false);
+        let mut is_first = true;
+        let mut is_marked = false;
         while let Some(item) = rest.first() {
             let line = item.line();
             let was_first = std::mem::replace(&mut is_first, item.kind() == Kind::Colon);
-            let is_name = std::mem::replace(&mut follows_title, sense(item.text()) == Sense::Title)
-                && item.text().starts_with(char::is_uppercase);
             if let Some((index, value)) = list::take_variable(&mut rest, false) {
                 sink(line, Part::Variable { index, value });
             } else if let Some(place) = squares::take(&mut rest) {
                 // The name of a fact is a word like any other.
                 if matches!(place, Place::Pair(_, Numbering::Custom(1))) {
                     context.wording =
-                        context.wording.max(prose::wording(&item)).max(Wording::Placing);
+                        context.wording.max(wording::wording(&item)).max(Wording::Placing);
                 }
-                places.extend((!is_name).then_some(place));
+                is_marked |= item.gap().contains(['!', '~']);
+                places.push(place);
                 continue;
             } else if let Some(run) = list::take_run(&mut rest, was_first) {
                 let is_alone = context.bracket.is_none() && run.text().len() == span.text().len();
                 let is_indented = !item.gap().is_empty();
                 let setting =
                     if is_alone { Setting::Alone { is_indented } } else { Setting::Worded };
-                self.list(line, list::of(&run, setting), context, sink);
+                if !self.list(line, list::of(&run, setting), context, sink) {
+                    continue;
+                }
             } else if self.is_position(item, was_first, context) {
                 sink(line, Part::Fen(item.text()));
                 skip_position(&mut rest);
@@ -236,11 +305,13 @@ impl Scanner {
             } else {
                 if self.purpose == Purpose::Answer
                     && !places.is_empty()
-                    && prose::wording(&item) == Wording::Other
+                    && wording::wording(&item) == Wording::Other
                 {
                     sink(span.line(), Part::Squares(std::mem::take(&mut places)));
                 }
                 let passed = context.pass(&mut rest);
+                self.pass_over(&passed);
+                is_marked |= wording::may_forbid(&item);
                 // In a list of boards, a value that is no list is a broken one.
                 let is_among_lists =
                     span.first().into_iter().chain(rest.first()).any(|it| it.is_group());
@@ -259,6 +330,9 @@ impl Scanner {
             }
             is_found = true;
         }
+        if is_marked && self.purpose == Purpose::Problem && context.wording == Wording::None {
+            context.wording = Wording::Other;
+        }
         is_found | self.places(span, places, context, sink)
     }
 
@@ -275,36 +349,51 @@ impl Scanner {
         }
     }
 
-    fn list(&self, line: usize, mut list: List, context: Context, sink: &mut Sink) {
+    /// In a problem, a list within a sentence is not read.
+    fn list(&mut self, line: usize, mut list: List, context: Context, sink: &mut Sink) -> bool {
         if context.wording != Wording::None && self.purpose != Purpose::Answer {
             let is_doubtful = context.is_in_sentence && context.wording > Wording::Heading;
             if self.purpose == Purpose::Problem
                 && (is_doubtful || list.least_n() as usize > list.length)
             {
-                let text =
-                    Vec::from_iter(list.columns.iter().flatten().take(20).map(i64::to_string));
-                return sink(line, Part::Leftover(Leftover::new(&text.join(" "), list.least_n())));
+                self.passed += &format!(" {}", list.text());
+                return false;
             }
             list.setting = Setting::Worded;
+            let letters = self
+                .passed
+                .bytes()
+                .take(64)
+                .filter(|it| !it.is_ascii() || it.is_ascii_alphabetic());
+            list.label =
+                letters.fold(0, |label: u64, letter| label.rotate_left(7) ^ u64::from(letter));
         }
         sink(line, Part::List(list));
+        true
     }
 
     /// Squares are queens only where the words around them say no other.
-    fn places(&self, span: &Span, places: Vec<Place>, context: Context, sink: &mut Sink) -> bool {
-        let Some(least_n) = places.iter().map(|place| place.least_n()).min() else { return false };
+    fn places(
+        &mut self,
+        span: &Span,
+        places: Vec<Place>,
+        context: Context,
+        sink: &mut Sink,
+    ) -> bool {
+        if places.is_empty() {
+            return false;
+        }
         let is_board = places.len() >= SQUARES_OF_A_BOARD;
         let are_queens = match (self.purpose, context.wording) {
             (_, Wording::None) | (Purpose::Answer, _) => true,
             (Purpose::Problem, wording) => is_board && wording == Wording::Heading,
             (Purpose::Check, wording) => is_board || wording == Wording::Placing,
         };
-        // Beside the word "queen", a square just off the board is a slip.
-        let is_slip =
-            context.wording == Wording::Placing && least_n <= 26 && prose::is_about_queens(span);
-        let least_n = if is_slip { 0 } else { least_n };
-        let leftover = || Part::Leftover(Leftover::new(span.whole_text(), least_n));
-        sink(span.line(), if are_queens { Part::Squares(places) } else { leftover() });
+        if are_queens {
+            sink(span.line(), Part::Squares(places));
+        } else {
+            places.iter().for_each(|place| self.passed += &format!(" {place}"));
+        }
         are_queens
     }
 
@@ -387,8 +476,7 @@ impl Scanner {
             return self.places(content, places, context, sink);
         }
         if list::fills(content, bracket) {
-            self.list(line, list::of(content, Setting::Bracketed), context, sink);
-            return true;
+            return self.list(line, list::of(content, Setting::Bracketed), context, sink);
         }
         self.line(content, Context { bracket: Some(bracket), ..context }, sink)
     }
@@ -414,6 +502,7 @@ impl Scanner {
                     is_found = true;
                 }
                 Member::Text(wording) => {
+                    self.passed += &format!(" {key}");
                     is_found |=
                         self.line(&value.span(), Context { wording, ..Context::default() }, sink)
                 }
@@ -421,6 +510,15 @@ impl Scanner {
         }
         is_found
     }
+}
+
+/// All of `span` if it has none.
+fn after_last_colon<'a>(span: &Span<'a>) -> Span<'a> {
+    let (mut rest, mut body) = (span.clone(), span.clone());
+    while rest.any(|item| item.kind() == Kind::Colon) {
+        body = rest.clone();
+    }
+    body
 }
 
 /// The rows of `[[0, 1], [0, 0]]`, which are no pairs in a problem.

@@ -1,8 +1,5 @@
 //! Answers in free text: seeded boards in every shape, among prose and earlier attempts.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::SeedableRng;
-
 use super::{Random, shapes};
 use crate::board::{Constraints, Matrix, Problem, Square};
 use crate::notation::boards::board_in;
@@ -105,7 +102,7 @@ impl Random {
 
 #[test]
 fn the_last_whole_board_decides_whatever_stands_around_it() {
-    let random = &mut Random(Xoshiro256PlusPlus::seed_from_u64(1));
+    let random = &mut Random::new(1);
     let all = [5, 6, 8, 9].map(|n| oracle::solutions(&Matrix::full(n), Tally::All));
     let mut faults = Vec::new();
     for _ in 0..6_000 {

@@ -1,6 +1,7 @@
 //! Nothing is dropped in silence: seeded files, each with a line put in at a random place.
 
 mod answers;
+mod invented;
 
 use std::io::Cursor;
 
@@ -12,14 +13,18 @@ use super::chess::ChessSquare;
 use super::{Conventions, ParseError, read_problems};
 use crate::board::{Constraints, Diagonal, Problem, Square};
 
-const PROSE: &str = "Puzzle 12|8 Queens|***** N QUEENS *****|Found 92 solutions in 3 ms (1 of 2)|\
+const PROSE: &str = "Puzzle 12|8 Queens|***** N QUEENS *****|Found 92 solutions in 3 ms|\
     Nauck, 1850|25/12/2024 10:30:15|Difficulty: hard|Nodes: 1,234,567|Blocked queens, instance 3|\
-    No two queens may stand in the same diagonal|Built for x86, v2.1|Puzzle A1|Constraints : 84|\
+    No two queens may stand in the same diagonal|Built for x86, v2.1|Constraints : 84|\
     Time : 0.005s (Solving: 0.00s)|[INFO] Solving...|This puzzle has a unique solution.|==========";
 
 struct Random(Xoshiro256PlusPlus);
 
 impl Random {
+    fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
     fn below(&mut self, end: usize) -> usize {
         self.0.next_u32() as usize % end
     }
@@ -114,7 +119,7 @@ fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
 
 #[test]
 fn an_inserted_constraint_is_obeyed_or_refused() {
-    let (mut random, mut obeyed) = (Random(Xoshiro256PlusPlus::seed_from_u64(1)), 0);
+    let (mut random, mut obeyed) = (Random::new(1), 0);
     for _ in 0..20_000 {
         let (file, n) = problem_file(&mut random);
         let square = Square::new(random.below(n) as u32, random.below(n) as u32);
@@ -151,7 +156,7 @@ fn an_inserted_constraint_is_obeyed_or_refused() {
 
 #[test]
 fn inserted_prose_changes_nothing() {
-    let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(2));
+    let mut random = Random::new(2);
     for _ in 0..10_000 {
         let (file, _) = problem_file(&mut random);
         let line = random.pick(&Vec::from_iter(PROSE.split('|')));
@@ -179,7 +184,7 @@ fn verdicts(text: &str) -> Result<Vec<bool>, ParseError> {
 
 #[test]
 fn right_boards_pass_among_prose_and_a_wrong_one_in_any_shape_never_does() {
-    let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(3));
+    let mut random = Random::new(3);
     for _ in 0..10_000 {
         // A knight's steps solve these sizes, from any start.
         let n = random.pick(&[5, 7]);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::statement::Kind;
 use crate::notation::conventions::{Symbols, is_visible};
+use crate::notation::guard::Traces;
 use crate::notation::vocabulary::directive;
 
 /// Emphasis and the marks of a sentence, which are no part of the word that they touch.
@@ -108,7 +109,8 @@ pub fn colour_code(rest: &str) -> usize {
 pub fn tag(rest: &str) -> Option<usize> {
     let name = rest[1..].trim_start_matches('/');
     let after = name.trim_start_matches(|it: char| it.is_ascii_alphabetic() || it == '_');
-    let is_name = name.len() > after.len() && !name.starts_with("Q>");
-    let after = after.trim_start_matches([' ', '/']).strip_prefix('>').filter(|_| is_name)?;
-    Some(rest.len() - after.len())
+    let name = &name[..name.len() - after.len()];
+    let after = after.trim_start_matches([' ', '/']).strip_prefix('>')?;
+    let is_name = !name.is_empty() && name != "Q" && !Traces::of(name).has_row();
+    is_name.then_some(rest.len() - after.len())
 }

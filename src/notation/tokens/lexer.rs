@@ -7,8 +7,11 @@ use super::segments::{MAX_ROW_BYTES, Segments, too_long};
 use super::statement::{Bracket, Kind, Statement, Token};
 use crate::notation::conventions::Symbols;
 use crate::notation::error::ParseError;
+use crate::notation::guard::fold;
 
 const MAX_DEPTH: usize = 16;
+/// So much of a comment is kept, in case its mark proves to be a separator, as in `2 # 4 # 1 # 3`.
+const MAX_COMMENT_CHARS: usize = 1 << 10;
 /// A list of boards is suspended once its statement has this many tokens.
 const TOKENS_AT_A_TIME: usize = 1 << 12;
 
@@ -120,6 +123,7 @@ impl Builder {
     /// Starts a statement, within any lists that were suspended.
     fn begin(&mut self) {
         self.statement.text.clear();
+        self.statement.comment.clear();
         self.statement.tokens.clear();
         (self.statement.line, self.statement.has_comment, self.values) = (self.line, false, 0);
         for depth in 0..self.open.len() {
@@ -245,12 +249,20 @@ impl Builder {
             [first, ..] if self.symbols.is_named(char::from(*first)) => return false,
             // A language model puts its formulas between dollars.
             [b'$', next, ..] if self.source == Source::Boards && *next != b' ' => return false,
+            [b'$', next, others @ ..]
+                if *next != b' ' && others.trim_ascii_end().ends_with(b"$") =>
+            {
+                return false;
+            }
             [b'/', b'*', ..] => block("*/"),
             [b'%', b'*', ..] if may_close => block("*%"),
             [b'%' | b'$', ..] | [b'/', b'/', ..] => Skipped::RestOfLine,
             _ => return false,
         };
         self.statement.text.push(' ');
+        if matches!(skipped, Skipped::RestOfLine) {
+            self.statement.comment = rest.chars().take(MAX_COMMENT_CHARS).collect();
+        }
         (self.skipped, self.statement.has_comment) = (Some(skipped), true);
         true
     }
@@ -266,7 +278,12 @@ impl Builder {
             self.statement.text.push(' ');
             return 1 + usize::from(rest[1..].starts_with(['r', 't', '"', '\'', '\\']));
         };
-        self.push_chunk(symbol.encode_utf8(&mut [0; 4]));
+        // What it folds into is read like any other text, unless that could open or close something.
+        let mut bytes = [0; 4];
+        match &*fold(symbol.encode_utf8(&mut bytes)) {
+            folded if folded.contains(is_separator) => self.statement.text.push(' '),
+            folded => self.push_chunk(folded),
+        }
         6
     }
 
@@ -367,9 +384,12 @@ impl Builder {
         if !goes_on && self.open.iter().all(|open| open.symbol == '(') {
             self.give_up(0);
         }
-        let (last, text) = (self.statement.tokens.last(), self.statement.text.trim_end());
-        let awaits_value = (last.is_some_and(|it| it.kind == Kind::Colon) && text.ends_with('='))
-            || (text.ends_with(" be") && text.contains("letting "));
+        let text = self.statement.text.trim_end();
+        let kind = |back| self.statement.tokens.iter().nth_back(back).map(|it| it.kind);
+        let is_mark = |back| matches!(kind(back), Some(Kind::Colon | Kind::Decoration));
+        let awaits_value =
+            (kind(0) == Some(Kind::Colon) && text.ends_with('=') && !is_mark(1) && !is_mark(2))
+                || (text.ends_with(" be") && text.contains("letting "));
         if !self.open.is_empty() || awaits_value {
             self.statement.text.push('\n');
             return false;

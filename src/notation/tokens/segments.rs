@@ -4,6 +4,7 @@
 use std::io::BufRead;
 
 use crate::notation::error::ParseError;
+use crate::notation::guard::fold;
 
 const SEGMENT_BYTES: usize = 1 << 16;
 /// Holds the columns of a million queens.
@@ -62,8 +63,8 @@ impl<R: BufRead> Segments<R> {
         text.clear();
         // An older encoding can matter only in titles and comments.
         match str::from_utf8(&self.bytes) {
-            Ok(valid) => text.push_str(valid),
-            Err(_) => text.push_str(&String::from_utf8_lossy(&self.bytes)),
+            Ok(valid) => text.push_str(&fold(valid)),
+            Err(_) => text.push_str(&fold(&String::from_utf8_lossy(&self.bytes))),
         }
         Ok(true)
     }

@@ -43,7 +43,9 @@ pub(super) struct Token {
 #[derive(Debug, Default)]
 pub struct Statement {
     pub line: usize,
-    pub has_comment: bool,
+    pub(super) has_comment: bool,
+    /// The start of the comment that ends its line.
+    pub(super) comment: String,
     /// Without comments, tags and colour codes.
     pub(super) text: String,
     pub(super) tokens: Vec<Token>,
@@ -159,6 +161,11 @@ impl<'a> Span<'a> {
     /// The same, with the gaps on both sides.
     pub fn whole_text(&self) -> &'a str {
         &self.statement.text[self.statement.end_before(self.from)..self.statement.start_of(self.to)]
+    }
+
+    /// The start of the comment that ends its statement's line.
+    pub fn comment(&self) -> &'a str {
+        &self.statement.comment
     }
 
     pub fn last_gap(&self) -> &'a str {

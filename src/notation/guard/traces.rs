@@ -1,0 +1,177 @@
+//! What a text has that could be part of a square or of a board.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::known::{self, Sense};
+use super::symbols::Runs;
+use crate::notation::chess::ChessSquare;
+
+/// A run of digits, in any script.
+pub struct Number<'a> {
+    pub digits: &'a str,
+    pub value: u32,
+    /// The text since the number before, and the text up to the next.
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Traces {
+    /// The whole numbers, from the lowest up.
+    numbers: Vec<u32>,
+    /// For each thing that is written like a chess square, the smallest board that has it.
+    squares: Vec<u32>,
+    /// The places in the alphabet of the letters that stand alone, unless they are in its order.
+    letters: Vec<u32>,
+    /// The length of each number whose digits could be the columns of a board.
+    packed: Vec<u32>,
+    runs: Runs,
+    /// The same for texts that differ only in their numbers.
+    pub pattern: u64,
+    pub has_words: bool,
+    /// Whether it has a mark that a plain table of numbers would not.
+    pub has_marks: bool,
+}
+
+impl Traces {
+    pub fn of(text: &str) -> Self {
+        let mut traces = Self {
+            letters: lone_letters(text),
+            runs: Runs::in_text(text),
+            pattern: pattern_of(text),
+            has_words: text.contains(char::is_alphabetic),
+            has_marks: text.contains(|it: char| !it.is_alphanumeric() && !" \t.,|".contains(it)),
+            ..Self::default()
+        };
+        let numbers = numbers_in(text);
+        for (number, sense) in numbers.iter().zip(known::senses(&numbers)) {
+            match sense {
+                Sense::Known => {}
+                Sense::TimeOrSquare(least_n) => traces.squares.push(least_n),
+                Sense::Unknown => traces.add(number),
+            }
+        }
+        traces.numbers.sort_unstable();
+        traces
+    }
+
+    fn add(&mut self, number: &Number) {
+        let digits = number.digits.as_bytes();
+        if digits.len() > 4 && digits[0] == b'0' && digits.iter().all(|&digit| digit <= b'1') {
+            return self.runs.add_row(digits.len());
+        }
+        self.packed.extend(could_be_columns(digits).then_some(digits.len() as u32));
+        // As in `1,024`, or in an id.
+        if digits.len() < 3 || digits[0] != b'0' {
+            self.numbers.push(number.value);
+            self.squares.extend(file_beside(number).map(|file| file.max(number.value)));
+        }
+    }
+
+    /// The smallest board on which the text could hold a square: it has two numbers that fit, a chess
+    /// square, or a run of symbols.
+    pub fn least_n(&self) -> Option<u32> {
+        let drawn = self.has_row().then_some(0);
+        self.squares.iter().copied().chain(self.numbers.get(1).copied()).chain(drawn).min()
+    }
+
+    pub fn lowest_number(&self) -> Option<u32> {
+        self.numbers.first().copied()
+    }
+
+    pub fn has_row(&self) -> bool {
+        self.runs.rows > 0
+    }
+
+    /// How many rows of a board of `n` it could give the columns of.
+    pub fn most_queens(&self, n: u32) -> usize {
+        let fitting = |all: &[u32]| all.iter().filter(|&&it| it <= n).count();
+        // Labels among the rows may run two of them together.
+        let is_drawn = self.runs.rows >= (n as usize).saturating_sub(2).max(3)
+            || self.has_row() && self.runs.symbols.abs_diff((n as usize).pow(2)) <= n as usize;
+        let whole = if is_drawn || self.packed.contains(&n) { n as usize } else { 0 };
+        [fitting(&self.numbers), fitting(&self.squares), fitting(&self.letters), whole]
+            .into_iter()
+            .fold(0, usize::max)
+    }
+}
+
+fn numbers_in(text: &str) -> Vec<Number<'_>> {
+    let mut numbers = Vec::new();
+    let (mut before, mut rest) = text.split_at(text.find(char::is_numeric).unwrap_or(text.len()));
+    while !rest.is_empty() {
+        let (digits, others) =
+            rest.split_at(rest.find(|it: char| !it.is_numeric()).unwrap_or(rest.len()));
+        let after;
+        (after, rest) = others.split_at(others.find(char::is_numeric).unwrap_or(others.len()));
+        // Digits of another script count as the least that so many could mean.
+        let least = 10u32.saturating_pow(digits.chars().count() as u32 - 1);
+        let value = digits.parse().unwrap_or(least);
+        numbers.push(Number { digits, value, before, after });
+        before = after;
+    }
+    numbers
+}
+
+/// The column that a letter beside `number` would name, as in `b4`, `Qb4`, `b-4` or `(4, b)`.
+fn file_beside(number: &Number) -> Option<u32> {
+    let is_mark = |it: char| !it.is_alphanumeric() && it != '=' && it != ':';
+    let text = number.before.trim_end_matches(is_mark);
+    let word = &text[text.trim_end_matches(char::is_alphabetic).len()..];
+    let gap = &number.before[text.len()..];
+    let before = match gap {
+        "" => file_of(word),
+        " " if word.eq_ignore_ascii_case("a") || word == "I" => None,
+        _ if gap.len() <= 3 && word.chars().count() == 1 => file_of(word),
+        _ => None,
+    };
+    let text = number.after.trim_start_matches(is_mark);
+    let word = &text[..text.len() - text.trim_start_matches(char::is_alphabetic).len()];
+    let gap = &number.after[..number.after.len() - text.len()];
+    // After a space, or in capitals, it is more likely a unit, as in `3 s` and `2D`.
+    let is_close =
+        !gap.trim().is_empty() && gap.len() <= 3 || gap.is_empty() && word.to_lowercase() == word;
+    let after = file_of(word).filter(|_| is_close && word.chars().count() == 1 && word != "a");
+    before.into_iter().chain(after).min()
+}
+
+/// One letter of another alphabet could be any column.
+fn file_of(word: &str) -> Option<u32> {
+    let mut letters = word.chars();
+    match (letters.next()?, letters.next()) {
+        (letter, None) if !letter.is_ascii() => {
+            (letter.is_lowercase() || letter.is_uppercase()).then_some(1)
+        }
+        _ => Some(ChessSquare::parse(&format!("{word}1"))?.least_n()),
+    }
+}
+
+/// Letters in the alphabet's order are a heading.
+fn lone_letters(text: &str) -> Vec<u32> {
+    let words = text.split(|it: char| !it.is_alphabetic());
+    let place = |word: &str| match word.as_bytes() {
+        [letter] => Some(u32::from(letter.to_ascii_lowercase() - b'a') + 1),
+        _ => None,
+    };
+    let letters = Vec::from_iter(words.filter_map(place));
+    if letters.is_sorted_by(|a, b| a + 1 == *b) { Vec::new() } else { letters }
+}
+
+/// Whether nearly all differ, and none is past their number. A year is too short to tell.
+fn could_be_columns(digits: &[u8]) -> bool {
+    let length = digits.len();
+    let fits = |digit: &u8| digit.is_ascii_digit() && usize::from(digit - b'0') <= length;
+    (4..=10).contains(&length) && digits.iter().all(fits) && {
+        let different =
+            digits.iter().fold(0u16, |set, digit| set | 1 << (digit - b'0')).count_ones();
+        different as usize + usize::from(length > 4) >= length
+    }
+}
+
+fn pattern_of(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.split(|it: char| it.is_numeric() || it.is_whitespace())
+        .filter(|piece| !piece.is_empty())
+        .for_each(|piece| piece.hash(&mut hasher));
+    hasher.finish()
+}
