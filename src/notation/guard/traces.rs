@@ -86,8 +86,10 @@ impl Traces {
     /// How many rows of a board of `n` it could give the columns of.
     pub fn most_queens(&self, n: u32) -> usize {
         let fitting = |all: &[u32]| all.iter().filter(|&&it| it <= n).count();
-        // Labels among the rows may run two of them together.
-        let is_drawn = self.runs.rows >= (n as usize).saturating_sub(2).max(3)
+        let most = (n as usize).pow(2).saturating_sub(n as usize);
+        // Labels among the rows may run several of them together.
+        let is_drawn = self.runs.rows >= n as usize
+            || self.runs.rows > 1 && self.runs.symbols >= most
             || self.has_row() && self.runs.symbols.abs_diff((n as usize).pow(2)) <= n as usize;
         let whole = if is_drawn || self.packed.contains(&n) { n as usize } else { 0 };
         [fitting(&self.numbers), fitting(&self.squares), fitting(&self.letters), whole]

@@ -117,6 +117,14 @@ impl<'a> Sequence<'a> {
 
     /// Takes constraints. With a size of their own, they start a problem.
     pub fn constrain(&mut self, line: usize, parts: Parts) -> Result<(), ParseError> {
+        // Alone above a constraint, `8 8` can only be the rows and the columns.
+        if let (None, [(_, numbers @ Numbers::Two(_))]) = (&self.current, &mut self.numbers[..])
+            && let Numbers::Two([rows, columns]) = *numbers
+            && rows == columns
+            && !parts.has_size()
+        {
+            *numbers = Numbers::Named(rows);
+        }
         self.settle_numbers()?;
         if parts.has_size() && self.has_size() {
             self.close()?;

@@ -243,8 +243,13 @@ impl Builder {
     fn open_comment(&mut self, rest: &str) -> bool {
         let block = |closer| Skipped::Until { closer, line: self.line };
         let may_close = matches!(self.source, Source::Problem { last_block_end } if last_block_end >= self.line);
+        let follows_word = self.statement.tokens.last().is_some_and(|it| it.kind == Kind::Word);
         let skipped = match rest.as_bytes() {
             _ if !self.has_comments() => return false,
+            // As in `Solution # 1 : 2 4 1 3`.
+            [b'#', b' ', b'0'..=b'9', ..] if self.source == Source::Boards && follows_word => {
+                return false;
+            }
             [b'#', ..] if chunks::is_hash_comment(rest, &self.symbols) => Skipped::RestOfLine,
             [first, ..] if self.symbols.is_named(char::from(*first)) => return false,
             // A language model puts its formulas between dollars.
