@@ -189,3 +189,14 @@ import nqueens
 print(nqueens.Client().count_many([{"n": 8}])[0].count)
 """
     assert python(code).communicate()[0] == "92\n"
+
+
+def test_what_is_skipped_is_reported(client):
+    board = "Easy\n.Q..\n....\n....\n...."
+    with pytest.warns(nqueens.SkippedWarning, match="line 1: 'Easy'") as warned:
+        assert client.count(board=board) == 1
+    assert warned[0].filename == __file__
+    with pytest.warns(nqueens.SkippedWarning) as warned:
+        titled, plain = client.count_many([{"board": board, "score": 17}, {"n": 4}])
+    assert "'score'" in str(warned[0].message)
+    assert (titled.skipped, plain.skipped) == (nqueens.Skipped(1, 1, "Easy"), None)

@@ -72,9 +72,6 @@ fn for_argument(word: &str, command: &clap::Command, size: &str) -> Option<Strin
         "--first" | "--one" if name == "solve" => Some(format!(
             "`nqueens solve {size} --limit 1` gives the first board, and `nqueens find {size}` any one"
         )),
-        _ if name == "check" && !word.starts_with('-') => {
-            Some("give one file, or one board in quotes: `nqueens check '2 4 1 3'`".to_owned())
-        }
         _ => stray_squares(word),
     }
 }

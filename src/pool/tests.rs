@@ -72,7 +72,8 @@ async fn a_reservation_waits_until_another_is_given_back() {
     let pool = pool(1);
     let (share, bytes) = (pool.share(&Caller::local()), BUDGET.bytes / 2);
     let mut first = share.reserve(bytes).await.unwrap().unwrap();
-    let mut second = std::pin::pin!(share.reserve(bytes));
+    let other = pool.share(&Caller::local());
+    let mut second = std::pin::pin!(other.reserve(bytes));
     assert!(futures::poll!(&mut second).is_pending());
     // A later task of another request has had its turn, so the second would have had one too.
     pool.share(&Caller::local()).spawn(Load::Small, |_| ()).await.unwrap();

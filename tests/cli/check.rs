@@ -86,6 +86,7 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
             let [spoilt, repeat] = [0, 1].map(|fault| {
                 report["faults"][fault].as_object_mut().unwrap().remove("reason").unwrap()
             });
+            report.as_object_mut().unwrap().remove("base");
             let expected = json!({
                 "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1, "prose_lines": 0,
                 "faults": [
@@ -128,7 +129,12 @@ async fn each_fault_has_its_reason() {
 #[tokio::test]
 async fn what_is_left_open_is_asked_for() {
     let home = Home::new();
-    home.pipe("[1, 3, 0, 2]", "check").await.says(2, "--base");
+    home.pipe("[1, 3, 0, 2]", "check").await.says(0, "its boards count from 0");
+    home.pipe("[1, 3, 0, 2]\n[2, 4, 1, 3]", "check").await.says(2, "--base");
+    let unread = "2 4 1 3\n1->2 2->4 3->1 4->4\n";
+    home.pipe(unread, "check").await.says(2, "line 2");
+    home.pipe(unread, "check --unclear skip").await.says(0, "line 2");
+    assert!(home.pipe(unread, "check --unclear invalid").await.says(3, "").contains("1 invalid"));
     let report = home.pipe("[1, 3, 0, 2]", "check --base 0 --all").await.says(3, "");
     assert_eq!(report, "missing: 3 1 4 2\n1 board: 1 valid, 0 invalid, 0 repeated, 1 missing\n");
     home.pipe("0,1,2,3\n1,3,0,2\n", "check --base 0").await.says(2, "--header");
@@ -144,15 +150,49 @@ async fn no_board_is_a_fault_unless_there_is_no_solution() {
         let report = home.pipe("Segmentation fault\n", &format!("check {flags}")).await.says(3, "");
         assert!(report.starts_with("no board was found"), "{report}");
     }
-    let report = home.pipe("Sorry\n[]\n", "check --problem 4 --queen a1").await.ok();
-    assert_eq!(
-        report,
-        "2 lines are prose, and were skipped\n0 boards: 0 valid, 0 invalid, 0 repeated\n"
-    );
+    let report = home.pipe("Sorry\n[]\n", "check --problem 4 --queen a1").await;
+    let report = report.says(0, "2 lines are skipped; the first is line 1, 'Sorry'");
+    assert_eq!(report, "0 boards: 0 valid, 0 invalid, 0 repeated\n");
     let report = home.pipe("Sorry\n", "check --problem 4 --json").await.says(3, "");
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();
     assert_eq!(
         (&report["prose_lines"], &report["faults"][0]["kind"]),
         (&1.into(), &"no_board".into())
+    );
+}
+
+#[tokio::test]
+async fn each_of_several_files_has_its_own_totals_and_repeats() {
+    let home = Home::new();
+    home.write("ann", "2 4 1 3\n3 1 4 2\n");
+    home.write("bob", "Bob's\n[1, 3, 0, 2]\n[1, 3, 0, 2]\n");
+    home.write("cat", "2 4 1 3\nblocked: a1\n");
+    home.run("check ann ann").await.ok();
+    home.run("check cat ann").await.says(2, "cat: line 2");
+    assert_eq!(
+        home.run("check ann cat bob").await.says(3, "cat: line 2"),
+        "ann: 2 boards: 2 valid, 0 invalid, 0 repeated\n\
+         cat: not checked\n\
+         bob: line 3: board 2: it repeats board 1, on line 2\n\
+         bob: 2 boards: 1 valid, 0 invalid, 1 repeated\n"
+    );
+    let lines = home.run("check --json --all ann cat bob").await.says(3, "");
+    let objects = Vec::from_iter(lines.lines().map(|it| it.parse::<serde_json::Value>().unwrap()));
+    let field = |name: &str| json!(Vec::from_iter(objects.iter().map(|it| &it[name])));
+    assert_eq!(field("file"), json!(["ann", "cat", "bob"]));
+    assert_eq!(field("missing"), json!(["0", null, "1"]));
+    assert_eq!(field("base"), json!([1, null, 0]));
+    assert_eq!(field("skipped")[2], json!({"count": 1, "first_line": 1, "first_text": "Bob's"}));
+    assert!(objects[1]["error"].is_string());
+}
+
+#[tokio::test]
+async fn all_solutions_are_demanded_of_each_size() {
+    let home = Home::new();
+    let text = "n = 6\n2 4 6 1 3 5\nn = 3\nNone\nn = 4\n3 1 4 2\n2 4 1 3\nn = 1\n";
+    assert_eq!(
+        home.pipe(text, "check --all").await.says(3, "n = 1, 3, 4, 6"),
+        "missing: 1\nmissing: 3 6 2 5 1 4\nmissing: 4 1 5 2 6 3\nmissing: 5 3 1 6 4 2\n\
+         3 boards: 3 valid, 0 invalid, 0 repeated, 4 missing\n"
     );
 }

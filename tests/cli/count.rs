@@ -142,3 +142,13 @@ async fn every_command_has_help() {
         assert!(help.contains(&format!("Usage: nqueens {name}")), "{help}");
     }
 }
+
+#[tokio::test]
+async fn what_is_skipped_is_reported() {
+    let home = Home::new();
+    let line = home.pipe("Nauck\n8\nEasy\n", "count --json").await.says(0, "2 lines are skipped");
+    let skipped = serde_json::json!({"count": 2, "first_line": 1, "first_text": "Nauck"});
+    assert_eq!(line.parse::<serde_json::Value>().unwrap()["skipped"], skipped);
+    home.pipe("Sizes\nn,score\n4,17\n", "batch").await.says(0, "line 1, 'Sizes', is skipped");
+    home.pipe("n,score\n4,17\n", "batch").await.says(0, "'score' is passed through unread");
+}

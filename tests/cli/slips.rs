@@ -16,7 +16,6 @@ async fn a_slip_gets_a_pointer_and_no_answer() {
         ("list 9", "`nqueens solve 9`"),
         ("solve 9 --first", "`nqueens solve 9 --limit 1`"),
         ("check 2 4 1 3", "in quotes"),
-        ("check [1,3,0,2]", "--base"),
         ("check boards.txt", "no file that exists"),
         ("check a1", "no file that exists"),
     ] {
