@@ -43,7 +43,7 @@ class _Group:
         unanswered = (at for at in range(self.size) if at not in self.results)
         self._sent = list(islice(unanswered, self._most_in_a_call))
         request = CountManyRequest(requests=[self._requests[at].request for at in self._sent])
-        return self._connection.begin(self._connection.queens.CountMany, request, CountManyResponse)
+        return self._connection.begin(request, CountManyResponse)
 
     def finish(self, on_progress: Callable[[int], object]) -> None:
         retries = Retries(self._connection.retry_time)

@@ -21,8 +21,7 @@ def _array(packed: bytes | bytearray, count: int, n: int) -> Boards:
 
 
 def solutions(connection: Connection, request: api.StreamSolutionsRequest) -> Batches:
-    method = connection.queens.StreamSolutions
-    with closing(connection.stream(method, request, api.StreamSolutionsResponse)) as batches:
+    with closing(connection.stream(request, api.StreamSolutionsResponse)) as batches:
         for batch in batches:
             request.resume_token = batch.resume_token
             if request.HasField("limit"):
@@ -34,9 +33,7 @@ def solutions(connection: Connection, request: api.StreamSolutionsRequest) -> Ba
 def sample(connection: Connection, request: api.SampleRequest) -> Batches:
     """A retry draws the same boards from the start, so those that have come are skipped."""
     received = 0
-    with closing(
-        connection.stream(connection.queens.Sample, request, api.SampleResponse)
-    ) as batches:
+    with closing(connection.stream(request, api.SampleResponse)) as batches:
         for batch in batches:
             new = _array(batch.packed, batch.board_count, request.n)[received - batch.first_index :]
             received += len(new)

@@ -12,7 +12,8 @@ from tqdm import tqdm
 from nqueens import _boards, _frames, _marking, _puzzles
 from nqueens._batch import CountResult, count_in_order
 from nqueens._boards import Batches, Boards
-from nqueens._connection import Connection, Credentials, File, connect
+from nqueens._connection import Connection
+from nqueens._endpoint import Credentials, Endpoint, File
 from nqueens._errors import UndecidedError, invalid
 from nqueens._jobs import Job
 from nqueens._marking import Mark
@@ -21,11 +22,11 @@ from nqueens._problems import (
     Diagonals,
     Position,
     Squares,
+    bounds,
     flag,
     problem,
     seconds,
     unsigned,
-    whole_number,
 )
 from nqueens._puzzles import Puzzle
 from nqueens._reading import Reader
@@ -73,7 +74,7 @@ class Conflict:
 
 
 class Client:
-    """Calls an nqueens server. Threads may share it; processes may not.
+    """Calls an nqueens server. Threads may share it, and so may processes, by pickle or by fork.
 
     Each call takes the board's size `n`, and these constraints:
 
@@ -128,9 +129,10 @@ class Client:
             address, token = server.address, server.token
         elif flags:
             raise invalid("cache, threads and memory are for a private server, with no address")
-        channel, get_token = connect(address, Credentials(token, ca, cert, key, trusted))
-        self._connection = Connection(channel, get_token, retry_time, server)
-        self._queens = self._connection.queens
+        endpoint = Endpoint(address, Credentials(token, ca, cert, key, trusted))
+        self._connection = Connection(endpoint, retry_time, server)
+        # A wrong address or certificate fails now.
+        self._connection.transport()
 
     def close(self) -> None:
         """Cancels its calls, and stops the private server once that has saved its checkpoints."""
@@ -156,7 +158,7 @@ class Client:
         """The number of solutions. `double_check` computes it twice, by different routes."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = api.CountRequest(**posed, **_kind(unique, double_check))
-        return int(self._connection.call(self._queens.Count, request, api.CountResponse).count)
+        return int(self._connection.call(request, api.CountResponse).count)
 
     @overload
     def count_many(
@@ -342,7 +344,7 @@ class Client:
         self._connection.require(
             "0.2.0", explain=request.explain, time_budget=time_budget is not None
         )
-        found = self._connection.call(self._queens.Find, request, api.FindResponse)
+        found = self._connection.call(request, api.FindResponse)
         if found.outcome in (api.OUTCOME_FOUND, api.OUTCOME_IMPOSSIBLE):
             return found
         if found.limit == api.FIND_LIMIT_MEMORY:
@@ -365,7 +367,7 @@ class Client:
         request = api.CountBySquareRequest(
             **problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         )
-        heat = self._connection.call(self._queens.CountBySquare, request, api.CountBySquareResponse)
+        heat = self._connection.call(request, api.CountBySquareResponse)
         counts = [int(count) for count in heat.counts]
         dtype = np.int64 if sum(counts) < 2**63 else object
         return np.array(counts, dtype).reshape(request.n, request.n)
@@ -398,7 +400,7 @@ class Client:
                 timedelta(seconds=seconds("time_budget", time_budget))
             )
         self._connection.require("0.3.0", unique=unique, double_check=double_check)
-        it = self._connection.call(self._queens.Estimate, request, api.EstimateResponse)
+        it = self._connection.call(request, api.EstimateResponse)
         count, time = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
         return Estimate(
             count, time if it.HasField("cpu_seconds") else None, it.sample_size, it.shards
@@ -406,8 +408,8 @@ class Client:
 
     def generate(
         self,
-        n: int,
-        size: int = 1,
+        n: int | tuple[int, int] | range,
+        size: int | None = None,
         *,
         seed: int = 0,
         clues: Literal["queens", "blocked"] = "queens",
@@ -416,24 +418,26 @@ class Client:
         """Different puzzles with one solution each. It warns if there are fewer than `size`.
 
         Args:
+            n: One size of board, or the least and the greatest, or a range.
+            size: How many in all. The default is one of each size.
             difficulty: One level, or the least and the greatest.
         """
         if clues not in ("queens", "blocked"):
             raise invalid(f"clues must be 'queens' or 'blocked', not {clues!r}")
+        least, greatest = bounds("n", n)
         request = api.GenerateRequest(
-            n=whole_number("n", n),
-            size=unsigned("size", size),
+            n=least,
+            max_n=greatest,
+            size=0 if size is None else unsigned("size", size),
             seed=unsigned("seed", seed),
             clues=api.CLUES_BLOCKED if clues == "blocked" else api.CLUES_UNSPECIFIED,
         )
         if difficulty is not None:
-            is_pair = isinstance(difficulty, tuple | list) and len(difficulty) == 2
-            levels: Any = difficulty if is_pair else [difficulty] * 2
-            request.min_difficulty, request.max_difficulty = (
-                whole_number("difficulty", it, 0) for it in levels
-            )
-        # The server takes a size of 0 for 1.
-        return _puzzles.generate(self._connection, request)[: request.size]
+            request.min_difficulty, request.max_difficulty = bounds("difficulty", difficulty, 0)
+        # The server takes a size of 0 for one of each.
+        return _puzzles.generate(self._connection, request)[
+            : None if size is None else request.size
+        ]
 
     def check(
         self,
@@ -492,8 +496,8 @@ class Client:
     ) -> Any:
         """Marks each row's `answer`. The rows are otherwise those of `count_many`.
 
-        A mapping for each gives a list of marks in order. A table gives a copy with the columns
-        `verdict` and `reason`. A row that cannot be marked has only a reason.
+        A mapping for each gives a list of marks in order. A table gives a copy with a column for
+        each field of a `Mark` but its error. A row that cannot be marked has only a reason.
         """
         column = next((it for it, ours in (columns or {}).items() if ours == "answer"), "answer")
         reader = Reader(self._connection, columns, keep)
@@ -519,8 +523,7 @@ class Client:
         """
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = job_pb2.CreateJobRequest(**posed, **_kind(unique, double_check))
-        method = self._connection.jobs.CreateJob
-        return self.job(self._connection.call(method, request, job_pb2.CreateJobResponse).job.id)
+        return self.job(self._connection.call(request, job_pb2.CreateJobResponse).job.id)
 
     def job(self, id: str) -> Job:
         """The job that has this id."""

@@ -1,6 +1,9 @@
 """Failures as exceptions."""
 
+from collections.abc import Iterable
+
 import grpc
+from google.protobuf.any_pb2 import Any
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
 from nqueens.v1 import common_pb2
@@ -89,13 +92,18 @@ def from_message(error: common_pb2.Error) -> Error:
 
 
 def from_call(call: grpc.RpcError) -> Error:
-    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    details: Iterable[Any] = ()
     for entry in call.trailing_metadata() or ():
         if entry.key == "grpc-status-details-bin":
-            for detail in status_pb2.Status.FromString(entry.value).details:
-                # Unpack does nothing if the detail is of another type.
-                detail.Unpack(info)
-                detail.Unpack(retry)
-    code, delay = call.code(), retry.retry_delay.ToTimedelta().total_seconds()
-    kind = _BY_CODE.get(code.value[0], Error)
-    return kind(call.details() or code.name, info.reason or code.name, delay or None)
+            details = status_pb2.Status.FromString(entry.value).details
+    return from_status(call.code().value[0], call.details(), details)
+
+
+def from_status(code: int, message: str | None, details: Iterable[Any]) -> Error:
+    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    for detail in details:
+        # Unpack does nothing if the detail is of another type.
+        detail.Unpack(info)
+        detail.Unpack(retry)
+    name, delay = code_pb2.Code.Name(code), retry.retry_delay.ToTimedelta().total_seconds()
+    return _BY_CODE.get(code, Error)(message or name, info.reason or name, delay or None)

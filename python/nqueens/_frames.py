@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import narwhals.stable.v2 as nw
 from narwhals.dependencies import is_pandas_dataframe
@@ -13,6 +13,7 @@ from nqueens._batch import CountResult
 from nqueens._errors import invalid
 from nqueens._marking import Mark
 from nqueens._reading import Reader
+from nqueens._values import unwrapped
 
 
 class Frame(Protocol):
@@ -49,7 +50,7 @@ def rows_of(
     names = [name for name, _ in used]
     if twins := [name for name, times in Counter(names).items() if times > 1]:
         raise invalid(f"the frame has two columns named {twins[0]!r}")
-    rows = zip(*(_plain(cells) for _, cells in used), strict=True)
+    rows = zip(*(cast("Iterable[object]", unwrapped(cells)) for _, cells in used), strict=True)
     return (dict(zip(names, row, strict=True)) for row in rows)
 
 
@@ -74,8 +75,14 @@ def problems_in(
 
 
 def with_marks(table: Any, marks: Sequence[Mark]) -> Any:  # noqa: ANN401
-    verdicts, reasons = [mark.verdict for mark in marks], [mark.reason for mark in marks]
-    return with_columns(table, verdict=(verdicts, nw.String()), reason=(reasons, nw.String()))
+    squares = nw.List(nw.List(nw.Int64()))
+    kinds: dict[str, nw.dtypes.DType] = {
+        **dict.fromkeys(["verdict", "reason", "fault"], nw.String()),
+        **dict.fromkeys(["fault_squares", "squares_read"], squares),
+        **dict.fromkeys(["queens_placed", "attacking_pairs"], nw.Int64()),
+    }
+    added = {name: ([getattr(it, name) for it in marks], kind) for name, kind in kinds.items()}
+    return with_columns(table, **added)
 
 
 def with_counts(table: Any, results: Sequence[CountResult]) -> Any:  # noqa: ANN401
@@ -90,9 +97,13 @@ def with_counts(table: Any, results: Sequence[CountResult]) -> Any:  # noqa: ANN
 
 
 def with_columns(table: Any, **added: tuple[list[Any], nw.dtypes.DType]) -> Any:  # noqa: ANN401
-    """A copy. If it has all these columns, they are an earlier result. Fewer are the user's own."""
+    """A copy. It replaces an earlier result: all these columns, or a verdict and a reason."""
     names = {name for name, _ in columns_of(table)}
-    own = {} if names >= added.keys() else {it: f"input_{it}" for it in added if it in names}
+    earlier = next((it for it in (set(added), {"verdict", "reason"}) if names >= it), set())
+    own = {it: f"input_{it}" for it in added if it in names - earlier}
+    if _is_record_batch(table):
+        whole = with_columns(_frame(table).to_native(), **added)
+        return type(table).from_arrays([it.combine_chunks() for it in whole], schema=whole.schema)
     if isinstance(table, Mapping):
         renamed = {own.get(name, name): cells for name, cells in table.items()}
         return renamed | {name: cells for name, (cells, _) in added.items()}
@@ -100,7 +111,8 @@ def with_columns(table: Any, **added: tuple[list[Any], nw.dtypes.DType]) -> Any:
         table, series = table.rename(columns=own), nw.dependencies.get_pandas().Series
         for name, (cells, kind) in added.items():
             # Any other type would round a large count, and make NaN of None, which is true.
-            table[name] = series(cells, table.index, bool if kind == nw.Boolean else object)
+            is_plain = kind == nw.Boolean or (kind == nw.Int64 and name != "count")
+            table[name] = series(cells, table.index, None if is_plain and cells else object)
         return table
     frame = _frame(table).rename(own)
     for name, (cells, kind) in added.items():
@@ -109,15 +121,17 @@ def with_columns(table: Any, **added: tuple[list[Any], nw.dtypes.DType]) -> Any:
     return frame.to_native()
 
 
+def _is_record_batch(table: object) -> bool:
+    """Arrow's streams give these, and narwhals reads only its tables."""
+    arrow = nw.dependencies.get_pyarrow()
+    return arrow is not None and isinstance(table, arrow.RecordBatch)
+
+
 def _frame(table: Any) -> nw.DataFrame[Any]:  # noqa: ANN401
+    if _is_record_batch(table):
+        table = nw.dependencies.get_pyarrow().Table.from_batches([table])
     try:
         frame: nw.DataFrame[Any] = nw.from_native(table, eager_only=True)
     except (TypeError, NarwhalsError) as error:
         raise invalid(f"this table cannot be read; collect it if it is lazy: {error}") from None
     return frame
-
-
-def _plain(cells: Collection[object]) -> Iterable[object]:
-    """The cells of polars and Arrow are wrapped until they are made a list."""
-    to_list = getattr(cells, "to_pylist", None) or getattr(cells, "to_list", None)
-    return to_list() if to_list else cells

@@ -41,13 +41,13 @@ class Job:
         return f"Job({self.id!r})"
 
     def status(self) -> JobStatus:
-        method, request = self._connection.jobs.GetJob, job_pb2.GetJobRequest(id=self.id)
-        return _status(self._connection.call(method, request, job_pb2.GetJobResponse).job)
+        request = job_pb2.GetJobRequest(id=self.id)
+        return _status(self._connection.call(request, job_pb2.GetJobResponse).job)
 
     def wait(self, *, progress: bool = False) -> int:
         """The count, once it is done. Ctrl-C ends the wait, and the job goes on."""
-        method, request = self._connection.jobs.WatchJob, job_pb2.WatchJobRequest(id=self.id)
-        updates = self._connection.stream(method, request, job_pb2.WatchJobResponse)
+        request = job_pb2.WatchJobRequest(id=self.id)
+        updates = self._connection.stream(request, job_pb2.WatchJobResponse)
         with closing(updates), tqdm(unit=" units", disable=not progress) as bar:
             for update in updates:
                 status = _status(update.job)
@@ -59,10 +59,10 @@ class Job:
 
     def cancel(self) -> None:
         """Stops it, and keeps its checkpoint."""
-        method, request = self._connection.jobs.CancelJob, job_pb2.CancelJobRequest(id=self.id)
-        self._connection.call(method, request, job_pb2.CancelJobResponse)
+        request = job_pb2.CancelJobRequest(id=self.id)
+        self._connection.call(request, job_pb2.CancelJobResponse)
 
     def resume(self) -> None:
         """Queues it again, if it was cancelled or has failed."""
-        method, request = self._connection.jobs.ResumeJob, job_pb2.ResumeJobRequest(id=self.id)
-        self._connection.call(method, request, job_pb2.ResumeJobResponse)
+        request = job_pb2.ResumeJobRequest(id=self.id)
+        self._connection.call(request, job_pb2.ResumeJobResponse)

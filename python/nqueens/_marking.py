@@ -1,18 +1,17 @@
 """Answers to mark, in order. They go in groups, a few at a time."""
 
-import contextlib
+import json
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal
 
-import numpy as np
-
 from nqueens._connection import Connection
 from nqueens._errors import Error, from_message, invalid
-from nqueens._reading import Reader, as_json, is_missing
+from nqueens._reading import Reader, as_container
+from nqueens._values import is_missing
 from nqueens.v1 import nqueens_pb2 as api
 
 _GROUP_SIZE, _GROUPS_AHEAD, _CALL_BYTES = 1000, 3, 4 << 20
@@ -34,42 +33,48 @@ class Mark:
     reason: str | None
     """Why it is not valid."""
     error: Error | None = None
+    fault: str | None = None
+    """The same as `reason`, for programs: "no_board", "wrong_size", "malformed", "forbidden",
+    "given_missing", "attack" or "too_few"."""
+    fault_squares: list[tuple[int, int]] = field(default_factory=list, hash=False)
+    """The queens that are forbidden, missing or attacked."""
+    squares_read: list[tuple[int, int]] = field(default_factory=list, hash=False)
+    """The board that was read, as its queens."""
+    queens_placed: int = 0
+    attacking_pairs: int = 0
 
     def __bool__(self) -> bool:
         return self.verdict == "valid"
 
 
 def item(answer: object, **problem: Any) -> api.CheckItem:  # noqa: ANN401
-    """A flat list of integers is a board's columns from 0. Anything else is read as text."""
-    if isinstance(answer, bytes):
-        answer = answer.decode(errors="replace")
-    if isinstance(answer, np.ndarray):
-        answer = answer.tolist()
+    """A flat list of integers is a board's columns from 0. Other lists are read as text."""
     if is_missing(answer):
         return api.CheckItem(**problem)
+    if isinstance(answer, bytes | bytearray):
+        answer = answer.decode(errors="replace")
     if not isinstance(answer, str):
-        # What is too odd to be a board or JSON has no answer in it.
-        with contextlib.suppress(TypeError, ValueError, RecursionError):
-            if isinstance(answer, Sequence) and all(
-                isinstance(it, int | np.integer) for it in answer
-            ):
-                return api.CheckItem(**problem, board={"columns": answer})
-            return item(as_json(answer), **problem)
-        return api.CheckItem(**problem)
-    try:
-        return api.CheckItem(**problem, text=answer[:_MOST_SENT])
-    except ValueError:
-        return item(answer.encode(errors="replace"), **problem)
+        try:
+            answer = json.loads(json.dumps(answer, default=as_container))
+        except (TypeError, ValueError, RecursionError, RuntimeError) as error:
+            raise invalid(f"an answer must be text, a list or an array, but {error}") from None
+    if isinstance(answer, list) and all(type(it) is int and abs(it) < 2**31 for it in answer):
+        return api.CheckItem(**problem, board={"columns": answer})
+    text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+    # Half of a surrogate pair is no UTF-8.
+    return api.CheckItem(**problem, text=text[:_MOST_SENT].encode(errors="replace").decode())
 
 
 def mark(connection: Connection, items: list[api.CheckItem]) -> list[Mark]:
-    if len(items) == 1 or sum(len(it.text) for it in items) <= _CALL_BYTES:
+    # An earlier server has other rules, and would leave most fields of a mark empty.
+    connection.require("0.4.0", check=True)
+    if len(items) == 1 or sum(it.ByteSize() for it in items) <= _CALL_BYTES:
         try:
             request = api.CheckRequest(items=items)
             return list(
                 map(
                     _mark,
-                    connection.call(connection.queens.Check, request, api.CheckResponse).marks,
+                    connection.call(request, api.CheckResponse).marks,
                 )
             )
         except Error as error:
@@ -93,7 +98,12 @@ def mark_in_order(
     def item_of(row: Any, problem: api.ReadProblem | Error) -> api.CheckItem | Error:  # noqa: ANN401
         if isinstance(problem, Error):
             return problem
-        return item(row.get(column), n=problem.request.n, constraints=problem.request.constraints)
+        try:
+            return item(
+                row.get(column), n=problem.request.n, constraints=problem.request.constraints
+            )
+        except Error as error:
+            return error.with_traceback(None)
 
     rows, groups = iter(rows), deque[Future[list[Mark]]]()
     with ThreadPoolExecutor(_GROUPS_AHEAD) as threads:
@@ -112,7 +122,15 @@ def mark_in_order(
 def _mark(it: api.Mark) -> Mark:
     if it.HasField("error"):
         return _failed(from_message(it.error))
-    return Mark(_VERDICTS[it.verdict], it.reason or None)
+    return Mark(
+        _VERDICTS[it.verdict],
+        it.reason or None,
+        fault=api.Fault.Name(it.fault).removeprefix("FAULT_").lower() if it.fault else None,
+        fault_squares=[(square.row, square.column) for square in it.fault_squares],
+        squares_read=[(square.row, square.column) for square in it.squares_read],
+        queens_placed=it.queens_placed,
+        attacking_pairs=it.attacking_pairs,
+    )
 
 
 def _failed(error: Error) -> Mark:

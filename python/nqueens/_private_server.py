@@ -15,6 +15,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import IO
@@ -57,6 +58,27 @@ def program() -> str:
     )
 
 
+@dataclass(frozen=True, slots=True)
+class SharedServer:
+    """The private server of another process."""
+
+    process_id: int
+
+    @property
+    def shared(self) -> "SharedServer":
+        return self
+
+    def check_running(self) -> None:
+        # On Windows, os.kill would interrupt it.
+        if os.name != "posix":
+            return
+        try:
+            os.kill(self.process_id, 0)
+        except OSError:
+            message = "the private server has ended; keep the client that started it open"
+            raise UnavailableError(message, "UNAVAILABLE") from None
+
+
 class PrivateServer:
     def __init__(self, flags: Mapping[str, object]) -> None:
         self.token = secrets.token_hex(32)
@@ -67,22 +89,12 @@ class PrivateServer:
             tokens.write_text(f"admin {self.token} python\n")
             flags = {**flags, "listen": "127.0.0.1:0", "tokens": tokens, "drain-time": "1ms"}
             arguments = [f"--{name}={value}" for name, value in flags.items()]
-            self._process = process = subprocess.Popen(
-                [program(), "serve", "--stop-with-stdin", *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
-                env={**_DEFAULTS, **inherited},
-                # Ctrl-C must cancel a call and leave the server for the next.
-                start_new_session=True,
-                # On Windows, a hidden console of its own does that.
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+            self._process = process = _start(arguments, {**_DEFAULTS, **inherited})
             assert process.stdin and process.stdout and process.stderr
             _pipes.add(process.stdin)
-            self.stop = weakref.finalize(self, _stop, process, process.stdin)
+            self._owner = os.getpid()
+            self.shared = SharedServer(process.pid)
+            self.stop = weakref.finalize(self, _stop, process, process.stdin, self._owner)
             with process.stdout:
                 first_line = process.stdout.readline()
         if not first_line:
@@ -96,9 +108,32 @@ class PrivateServer:
 
     def check_running(self) -> None:
         """Once it has ended, its port may be anyone's."""
-        if self._process.poll() is not None:
-            message = "the private server has ended, or belongs to the process that forked this one"
-            raise UnavailableError("\n".join([message, *self._last_lines]), "UNAVAILABLE")
+        if os.getpid() != self._owner:
+            self.shared.check_running()
+        elif self._process.poll() is not None:
+            message = "\n".join(["the private server has ended", *self._last_lines])
+            raise UnavailableError(message, "UNAVAILABLE")
+
+
+def _start(arguments: list[str], environment: Mapping[str, str]) -> subprocess.Popen[str]:
+    try:
+        return subprocess.Popen(
+            [program(), "serve", "--stop-with-stdin", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            env=environment,
+            # Ctrl-C must cancel a call and leave the server for the next.
+            start_new_session=True,
+            # On Windows, a hidden console of its own does that.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        advice = "; make it executable with chmod +x" if isinstance(error, PermissionError) else ""
+        message = f"the private server did not start: {program()}: {error.strerror}{advice}"
+        raise UnavailableError(message, "UNAVAILABLE") from None
 
 
 def _log(stderr: IO[str], last_lines: deque[str]) -> None:
@@ -108,7 +143,9 @@ def _log(stderr: IO[str], last_lines: deque[str]) -> None:
             logging.getLogger("nqueens").warning("%s", line.rstrip())
 
 
-def _stop(process: subprocess.Popen[str], stdin: IO[str]) -> None:
+def _stop(process: subprocess.Popen[str], stdin: IO[str], owner: int) -> None:
+    if os.getpid() != owner:
+        return
     stdin.close()
     try:
         process.wait(_SECONDS_TO_STOP)

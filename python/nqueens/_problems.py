@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from nqueens._connection import Connection
 from nqueens._errors import Error, invalid
-from nqueens._reading import Reader, is_missing, refuse_nonzero
+from nqueens._reading import Reader, refuse_nonzero
+from nqueens._values import is_missing, unwrapped
 
 Squares: TypeAlias = Iterable[Sequence[int] | str] | NDArray[np.integer[Any]] | str
 """(row, column) pairs from 0, with row 0 at the top. Or chess squares, such as "b4 d5"."""
@@ -53,16 +54,31 @@ def problem(
 
 
 def whole_number(name: str, value: object, low: int = -(2**31), high: int = 2**31 - 1) -> int:
+    value = unwrapped(value)
     if type(value) is int:
         number = value
     # pandas turns a column with one gap into floats.
-    elif isinstance(value, np.integer | float | np.floating) and float(value).is_integer():
+    elif isinstance(value, float) and value.is_integer():
         number = int(value)
     else:
         raise invalid(f"{name} must be a whole number, not {reprlib.repr(value)}")
     if not low <= number <= high:
         raise invalid(f"{name} is {value}, which is out of range")
     return number
+
+
+def bounds(name: str, value: object, low: int = -(2**31)) -> tuple[int, int]:
+    """The least and the greatest of one number, of a pair, or of a range."""
+    match value:
+        case range(start=least, stop=stop, step=1):
+            greatest: object = stop - 1
+        case range():
+            raise invalid(f"{name} must be a range without a step")
+        case (least, greatest):
+            pass
+        case _:
+            least = greatest = value
+    return whole_number(name, least, low), whole_number(name, greatest, low)
 
 
 def unsigned(name: str, value: object) -> int:
@@ -84,6 +100,7 @@ def seconds(name: str, value: object) -> float:
 
 def _items(name: str, value: object) -> list[Any]:
     refuse_nonzero(name, value)
+    value = unwrapped(value)
     if isinstance(value, str):
         return [value] if value else []
     if isinstance(value, Iterable) and not isinstance(value, Mapping):
@@ -95,7 +112,7 @@ def _items(name: str, value: object) -> list[Any]:
 
 def _square(name: str, square: object) -> dict[str, int]:
     label = f"a row or column of {name}"
-    match square.tolist() if isinstance(square, np.ndarray) else square:
+    match unwrapped(square):
         case (row, column):
             return {"row": whole_number(label, row), "column": whole_number(label, column)}
     raise invalid(

@@ -3,14 +3,12 @@
 import json
 import math
 import reprlib
-import sys
 from collections.abc import Iterable, Mapping, Sequence
-
-import numpy as np
 
 from nqueens._connection import Connection
 from nqueens._errors import Error, from_message, invalid
 from nqueens._skipped import skipped_in, warn
+from nqueens._values import is_missing, unwrapped
 from nqueens.v1.nqueens_pb2 import ReadProblem, ReadProblemsRequest, ReadProblemsResponse
 
 
@@ -96,9 +94,8 @@ class Reader:
     def _call(self, request: ReadProblemsRequest) -> ReadProblemsResponse:
         request.columns.update(self._columns)
         request.keep.extend(self._keep)
-        method = self._connection.queens.ReadProblems
         try:
-            return self._connection.call(method, request, ReadProblemsResponse)
+            return self._connection.call(request, ReadProblemsResponse)
         except Error as error:
             if error.reason != "UNIMPLEMENTED":
                 raise
@@ -106,15 +103,9 @@ class Reader:
             raise Error(message, error.reason) from None
 
 
-def is_missing(value: object) -> bool:
-    if isinstance(value, float | np.floating):
-        return math.isnan(value)
-    return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
-
-
 def refuse_nonzero(name: object, value: object) -> None:
     """Two arrays may be two squares, or the rows and the columns that `np.nonzero` gives."""
-    if type(value) is tuple and len(value) == 2 and isinstance(value[0], np.ndarray):
+    if type(value) is tuple and len(value) == 2 and getattr(value[0], "ndim", 0) > 0:
         raise invalid(
             f"{name} is a tuple of two arrays, as np.nonzero gives; "
             "give (row, column) pairs in a list or one array, as np.argwhere does"
@@ -130,14 +121,23 @@ def _cell(name: object, value: object) -> object:
     return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.number | np.bool_):
-        return value.tolist()
+def as_container(value: object) -> object:
+    """What JSON has for an array, a mapping or any other collection."""
+    if (plain := unwrapped(value)) is not value:
+        return plain
     if isinstance(value, Mapping):
         return dict(value)
-    return (
-        list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
-    )
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return list(value)
+    raise TypeError(f"it has a value of type {type(value).__name__}")
+
+
+def _plain(value: object) -> object:
+    """A cell may be a date or the like, which the server judges as text."""
+    try:
+        return as_container(value)
+    except TypeError:
+        return str(value)
 
 
 as_json = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain).encode

@@ -71,12 +71,12 @@ def test_a_frame_comes_back_with_three_more_columns(any_client):
 
 
 def as_lists(table):
-    if isinstance(table, pa.Table):
+    if isinstance(table, pa.Table | pa.RecordBatch):
         return table.to_pydict()
     return table.to_dict(as_series=False) if isinstance(table, pl.DataFrame) else table
 
 
-@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table, dict])
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table, pa.record_batch, dict])
 def test_any_table_comes_back_as_the_same_kind(client, kind):
     given = {"n": [8, 8, None], "queens": [[], [[4, 1], [3, 3]], None], "count": ["a", "b", "c"]}
     table = kind(given)
@@ -108,7 +108,7 @@ def test_what_only_looks_like_a_table_is_refused(client):
 def test_a_column_that_would_be_dropped_is_refused(client):
     for columns, words in [
         (["n", "obstacles"], "columns={'obstacles': 'blocked'}"),
-        (["n", "mine"], "looks like squares"),
+        (["n", "mine"], "could be squares"),
         (["n", "n"], "mean the same"),
         (["size", "id"], "columns={'size': 'n'}"),
     ]:

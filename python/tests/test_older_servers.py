@@ -16,6 +16,7 @@ RELEASED = Path(__file__).parents[2] / "tests/released"
 
 # Each field that a request has gained: the release, a command that sets it, and a call that does.
 LATER_FIELDS = {
+    "GenerateRequest.max_n": ("0.4.0", "generate 8..9", lambda it: it.generate((8, 9))),
     "CountRequest.plan_version": ("0.2.0", "count 8 --plan-version 1", None),
     "CreateJobRequest.plan_version": ("0.2.0", "job start 8 --plan-version 1", None),
     "EstimateRequest.plan_version": ("0.2.0", "estimate 8 --plan-version 1", None),
@@ -84,7 +85,7 @@ def test_every_later_field_is_listed():
     assert later == set(LATER_FIELDS)
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 def test_a_server_is_refused_for_the_fields_that_it_lacks_and_no_others(serve, release):
     with grpc.insecure_channel(serve().address) as channel:
         older = grpc.server(ThreadPoolExecutor(), [Older(release, channel)])

@@ -81,3 +81,10 @@ def test_the_program_is_found_where_pip_install_target_puts_it(tmp_path):
     code = "import sys; sys.path.insert(0, 'libs'); import nqueens._private_server as it"
     found = python(f"{code}; print(it.program())").communicate()[0]
     assert found.strip() == str(tmp_path / "libs/bin/nqueens")
+
+
+def test_a_program_that_cannot_be_run_says_why(tmp_path, monkeypatch):
+    (tmp_path / "nqueens").write_text("")
+    monkeypatch.setattr(nqueens._private_server, "program", lambda: str(tmp_path / "nqueens"))
+    with pytest.raises(nqueens.UnavailableError, match="chmod"):
+        nqueens.Client()

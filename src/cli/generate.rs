@@ -8,7 +8,8 @@ use serde_json::json;
 use super::connection::{Channel, Target};
 use super::failure::{Failure, malformed};
 use super::output::note;
-use super::progress::while_waiting;
+use super::progress::Activity;
+use super::release::Release;
 use crate::board::Problem;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::grpc::proto::{self, GenerateRequest, Puzzle};
@@ -22,15 +23,16 @@ rotations or reflections of each other. If there are fewer than --size, it says 
 
 Examples:
   nqueens generate 8 --difficulty 0
-  nqueens generate 12 --size 1000 --seed 1 --format json > puzzles.jsonl")]
+  nqueens generate 8..12 --size 1000 --seed 1 --format json > puzzles.jsonl")]
 pub struct Generate {
-    /// The size of the board, from 4 to 64, or to 20 with --clues blocked
-    #[arg(allow_negative_numbers = true)]
-    n: i32,
-    /// How many puzzles to make
-    #[arg(long, value_name = "K", default_value_t = 1)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
-    size: u64,
+    /// A size (8) or a range of sizes (8..12), from 4 to 64, or to 20 with --clues blocked
+    #[arg(allow_negative_numbers = true, value_parser = sizes)]
+    n: RangeInclusive<i32>,
+    /// How many puzzles to make in all [default: one of each size]
+    ///
+    /// Each size in turn takes an equal share of those that are still wanted, rounded up.
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
+    size: Option<u64>,
     /// The same seed makes the same puzzles
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -44,7 +46,7 @@ pub struct Generate {
     difficulty: Option<RangeInclusive<u32>>,
     /// How to write the puzzles
     ///
-    /// json and csv also have the solution, the difficulty and a key.
+    /// json and csv also have the solution, the difficulty, and keys of the puzzle and of its solution.
     #[arg(long, value_enum, default_value_t = Format::Board)]
     format: Format,
     #[command(flatten)]
@@ -65,6 +67,12 @@ enum Format {
     Svg,
 }
 
+fn sizes(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let sizes = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    sizes.filter(|it| !it.is_empty()).ok_or("expected a size such as 8, or a range such as 8..12")
+}
+
 fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));
     let level = |word: &str, or| {
@@ -77,7 +85,7 @@ fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 impl Generate {
     pub async fn run(self) -> Result<(), Failure> {
         if self.format == Format::Svg {
-            super::boards::check_capacity(BoardFormat::Svg, self.size, "--size")?;
+            super::boards::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
         }
         self.target.call_to_read(async |channel| self.print(channel).await).await
     }
@@ -89,20 +97,28 @@ impl Generate {
             proto::Clues::Unspecified
         };
         let request = GenerateRequest {
-            n: Some(self.n),
-            size: self.size,
+            n: Some(*self.n.start()),
+            max_n: Some(*self.n.end()),
+            size: self.size.unwrap_or(0),
             seed: self.seed,
             clues: clues.into(),
             min_difficulty: self.difficulty.as_ref().map_or(0, |levels| *levels.start()),
             max_difficulty: self.difficulty.as_ref().map(|levels| *levels.end()),
         };
+        let needs = [
+            ("a range of sizes", self.n.start() < self.n.end()),
+            ("the field solution_key", matches!(self.format, Format::Json | Format::Csv)),
+        ];
+        Release::V0_4.require_for(&channel, &needs).await?;
+        let mut activity = Activity::new();
         let mut batches = NQueensServiceClient::new(channel).generate(request).await?.into_inner();
         let (mut out, mut to_draw) = (BufWriter::new(io::stdout()), Vec::new());
         if self.format == Format::Csv {
             writeln!(out, "{}", PUZZLE_FIELDS.join(","))?;
         }
-        while let Some(batch) = while_waiting("searching", batches.message()).await? {
-            for (index, Puzzle { n, board, solution, difficulty, key }) in
+        while let Some(batch) = batches.message().await? {
+            activity.update(&batch.progress);
+            for (index, Puzzle { n, board, solution, difficulty, key, solution_key, .. }) in
                 (batch.first_index..).zip(batch.puzzles)
             {
                 match self.format {
@@ -110,12 +126,12 @@ impl Generate {
                         writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, board.join("\n"))?
                     }
                     Format::Json => {
-                        let line = json!({"n": n, "board": board, "solution": solution, "difficulty": difficulty, "key": key});
+                        let line = json!({"n": n, "board": board, "solution": solution, "difficulty": difficulty, "key": key, "solution_key": solution_key});
                         writeln!(out, "{line}")?;
                     }
                     Format::Csv => writeln!(
                         out,
-                        "{n},{},\"{solution:?}\",{difficulty},{key}",
+                        "{n},{},\"{solution:?}\",{difficulty},{key},{solution_key}",
                         board.join("/")
                     )?,
                     Format::Svg => to_draw.push(problem_of(&board)?),

@@ -40,6 +40,32 @@ impl Meter {
     }
 }
 
+/// Shows progress that comes in words.
+pub struct Activity {
+    spinner: Option<ProgressBar>,
+    last_logged: Option<Instant>,
+}
+
+impl Activity {
+    pub fn new() -> Self {
+        Self { spinner: None, last_logged: None }
+    }
+
+    /// No words clear the line, so that results can be written.
+    pub fn update(&mut self, words: &str) {
+        if words.is_empty() {
+            self.spinner = self.spinner.take().filter(|_| !io::stdout().is_terminal());
+        } else if io::stderr().is_terminal() {
+            self.spinner
+                .get_or_insert_with(|| spinner("{spinner} {wide_msg}"))
+                .set_message(words.to_owned());
+        } else if self.last_logged.is_none_or(|last| last.elapsed() >= LOG_INTERVAL / 2) {
+            self.last_logged = Some(Instant::now());
+            note(words);
+        }
+    }
+}
+
 /// Awaits `work` of this process, and shows the progress that it sends.
 pub async fn metered<Work: Future>(
     work: impl FnOnce(watch::Sender<values::Progress>) -> Work,

@@ -1,6 +1,7 @@
 //! Refuses a server that would ignore a field of a request, and so answer another question.
 
 use tonic::Code;
+use tonic::metadata::MetadataMap;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use super::connection::Channel;
@@ -14,6 +15,7 @@ use crate::grpc::proto::{CountManyRequest, ReadProblemsRequest};
 pub enum Release {
     V0_2,
     V0_3,
+    V0_4,
 }
 
 impl Release {
@@ -37,31 +39,36 @@ impl Release {
         match self {
             Self::V0_2 => [0, 2],
             Self::V0_3 => [0, 3],
+            Self::V0_4 => [0, 4],
         }
     }
 
     async fn is_reached_by(self, channel: &Channel) -> Result<bool, Failure> {
-        if let Some(version) = server_version(channel).await {
+        // A health check is never refused, but a proxy may have no route for it.
+        let health = HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await;
+        if let Some(version) = health.ok().and_then(|it| version_in(it.metadata())) {
             return Ok(version >= self.version());
         }
-        // Before 0.4.0 no server told its version, but each release has a call that the earlier ones lack.
         let mut client = NQueensServiceClient::new(channel.clone());
+        // Before 0.4.0 no server told its version, but each release has a call that the earlier ones lack.
         let probe = match self {
-            Self::V0_2 => client.count_many(CountManyRequest::default()).await.map(drop),
-            Self::V0_3 => client.read_problems(ReadProblemsRequest::default()).await.map(drop),
+            Self::V0_2 => client.count_many(CountManyRequest::default()).await.map(|_| true),
+            Self::V0_3 => client.read_problems(ReadProblemsRequest::default()).await.map(|_| true),
+            Self::V0_4 => {
+                let response = client.read_problems(ReadProblemsRequest::default()).await;
+                response.map(|it| version_in(it.metadata()) >= Some(self.version()))
+            }
         };
         match probe {
-            Ok(()) => Ok(true),
+            Ok(is_reached) => Ok(is_reached),
             Err(status) if status.code() == Code::Unimplemented => Ok(false),
             Err(status) => Err(status.into()),
         }
     }
 }
 
-/// The first two numbers of the version that every response bears. A health check is never refused.
-async fn server_version(channel: &Channel) -> Option<[u32; 2]> {
-    let response =
-        HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.ok()?;
-    let mut numbers = response.metadata().get(VERSION_HEADER)?.to_str().ok()?.split('.');
+/// The first two numbers of the version that every response bears.
+fn version_in(headers: &MetadataMap) -> Option<[u32; 2]> {
+    let mut numbers = headers.get(VERSION_HEADER)?.to_str().ok()?.split('.');
     Some([numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?])
 }

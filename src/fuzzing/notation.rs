@@ -76,7 +76,8 @@ pub fn answer(bytes: &[u8]) {
 /// Any bytes are either refused, or read as rows in order and written back as well-formed output.
 pub fn batch(bytes: &[u8]) {
     let input = Cursor::new(bytes.to_vec());
-    let columns = Columns { has_answers: bytes.len() % 4 == 3, ..Columns::default() };
+    let has_answers = bytes.len() % 4 == 3;
+    let columns = Columns { has_answers, ..Columns::default() };
     let Ok(reader) = Reader::new(input, false, columns, conventions(bytes)) else {
         return;
     };
@@ -87,7 +88,9 @@ pub fn batch(bytes: &[u8]) {
         assert!(row.line > last_line);
         (rows, last_line) = (rows + 1, row.line);
         let fault = row.question.err().map(|fault| fault.to_string());
-        writer.write(&row.record, &["92".into(), false.into(), fault.into()]).unwrap();
+        let mut added = vec!["92".into(), false.into(), fault.into()];
+        added.resize(if has_answers { 7 } else { 3 }, 0.into());
+        writer.write(&row.record, &added).unwrap();
     }
     writer.flush().unwrap();
     drop(writer);

@@ -121,13 +121,13 @@ fn words(name: &str) -> Vec<String> {
 /// may follow it, as in `Time (s)`.
 pub fn is_own_name(name: &str) -> bool {
     const NAMES: &str = "id uuid key name title label source file url note notes comment comments \
-        description time date solution solutions answer solutionkey difficulty count cached error \
-        verdict reason";
-    let name = name.trim();
+        description time date solution solutions answer solutionkey difficulty count cached error";
+    // Output has a field of the user's under such a name, where one of ours would hide it.
+    let name = name.trim().trim_start_matches("input_");
     let without_unit =
         name.strip_suffix(')').and_then(|it| it.rsplit_once('(')).map_or(name, |it| it.0);
     let is_listed = is_among(NAMES, &plain(without_unit)) || name.to_lowercase().ends_with("_id");
-    is_listed && likely_field(name).is_none()
+    is_listed && likely_field(name).is_none() || MARK_FIELDS.contains(&name)
 }
 
 /// Whether `name` is a field of the API's requests that says how to answer, and not what is asked.
@@ -191,3 +191,14 @@ pub fn directive(text: &str) -> Option<&str> {
     let name = text.strip_prefix('#')?.split(|c: char| !c.is_alphanumeric()).next()?;
     is_among(DIRECTIVES, name).then_some(name)
 }
+
+/// What a row gains when its answer is marked.
+pub const MARK_FIELDS: [&str; 7] = [
+    "verdict",
+    "reason",
+    "fault",
+    "fault_squares",
+    "squares_read",
+    "queens_placed",
+    "attacking_pairs",
+];

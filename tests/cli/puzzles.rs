@@ -66,3 +66,19 @@ async fn rows_come_back_in_order_with_their_marks_and_a_bad_one_fails_alone() {
     assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[3])), expected);
     assert_eq!((&rows[0][1], &rows[4][1]), (&*grid, "'=1+1"));
 }
+
+#[tokio::test]
+async fn a_seed_keeps_the_puzzles_of_0_3_0_and_its_files_are_still_read() {
+    let home = Home::new();
+    let earlier = r#"n,board,solution,difficulty,key
+9,......Q../Q......../........./........./........./........./........./........./...Q.....,"[6, 0, 7, 4, 1, 8, 2, 5, 3]",1,9/9/Q8/9/9/8Q/9/9/1Q7
+9,.......Q./........./........./........./........./........./........./......Q../..Q......,"[7, 4, 0, 5, 8, 1, 3, 6, 2]",1,9/9/Q8/9/9/9/1Q7/8Q/9
+"#;
+    let now = home.run("generate 9 --size 2 --seed 5 --format csv").await.ok();
+    let without_last = |line: &str| format!("{}\n", line.rsplit_once(',').unwrap().0);
+    assert_eq!(String::from_iter(now.lines().map(without_last)), earlier);
+    home.pipe(earlier, "check").await.says(0, "2 valid");
+    let marked =
+        home.pipe("n,answer,verdict,reason,fault\n4,2413,,,mine\n", "check --answers").await.ok();
+    assert!(marked.starts_with("n,answer,input_fault,verdict,reason,fault,"), "{marked}");
+}

@@ -133,3 +133,63 @@ async fn both_calls_are_bounded_and_a_stream_ends_when_its_reader_leaves() {
     poll_until("it is cancelled", async || server.metric(cancelled).await == Some(1.0)).await;
     poll_until("there is room", async || other.generate(of_size(8, 1)).await.is_ok()).await;
 }
+
+#[tokio::test]
+async fn a_range_of_sizes_is_shared_out_and_a_small_board_leaves_its_share_to_the_rest() {
+    let server = serve("").await;
+    let range = |size| GenerateRequest { max_n: Some(8), ..of_size(4, size) };
+    let sizes = |puzzles: &[Puzzle]| Vec::from_iter(puzzles.iter().map(|it| it.n));
+    assert_eq!(sizes(&generate(&server, range(0)).await.0), [4, 5, 6, 7, 8]);
+    let (puzzles, shortfall) = generate(&server, range(40)).await;
+    assert_eq!((puzzles.len(), &*shortfall, puzzles[1].n), (40, "", 5));
+    let of_eight = &puzzles[puzzles.partition_point(|it| it.n < 8)..];
+    assert_eq!(of_eight, generate(&server, of_size(8, of_eight.len() as u64)).await.0);
+    let backwards = GenerateRequest { max_n: Some(7), ..of_size(8, 1) };
+    assert_eq!(
+        failure(all(server.queens().generate(backwards).await).await).0,
+        Code::InvalidArgument
+    );
+}
+
+#[tokio::test]
+async fn a_solution_key_names_a_class_of_solutions_and_constraints_are_the_clues() {
+    let server = serve("").await;
+    for clues in [Clues::Unspecified, Clues::Blocked] {
+        let (puzzles, _) =
+            generate(&server, GenerateRequest { clues: clues.into(), ..of_size(8, 60) }).await;
+        let class = |puzzle: &Puzzle| {
+            let row =
+                |&at: &i32| String::from_iter((0..8).map(|it| if it == at { 'Q' } else { '.' }));
+            least_image(&Vec::from_iter(puzzle.solution.iter().map(row)))
+        };
+        for (a, b) in puzzles.iter().flat_map(|a| puzzles.iter().map(move |b| (a, b))) {
+            assert_eq!(a.solution_key == b.solution_key, class(a) == class(b));
+        }
+        let Puzzle { n, constraints, solution, .. } = &puzzles[0];
+        let item = |it: &Puzzle| CheckItem {
+            n: Some(*n),
+            constraints: constraints.clone(),
+            answer: Some(Answer::Board(Board { columns: it.solution.clone(), rows: vec![] })),
+        };
+        let items = puzzles.iter().map(item).collect();
+        let marks = server.queens().check(CheckRequest { items }).await.unwrap().into_inner().marks;
+        for (mark, puzzle) in marks.iter().zip(&puzzles) {
+            assert_eq!(mark.verdict() == Verdict::Valid, puzzle.solution == *solution);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_long_stream_reports_its_progress() {
+    let server = serve("").await;
+    let mut batches = server.queens().generate(of_size(64, 1_000_000)).await.unwrap().into_inner();
+    let mut sent = 0;
+    let report = loop {
+        let batch = batches.message().await.unwrap().expect("a report comes before the millionth");
+        sent += batch.puzzles.len();
+        if !batch.progress.is_empty() {
+            break batch.progress;
+        }
+    };
+    assert!(report.starts_with(&format!("{sent} of 1000000 puzzles found")), "{report}");
+}

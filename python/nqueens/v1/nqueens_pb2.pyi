@@ -32,6 +32,17 @@ class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     VERDICT_VALID: _ClassVar[Verdict]
     VERDICT_INVALID: _ClassVar[Verdict]
     VERDICT_NO_ANSWER: _ClassVar[Verdict]
+
+class Fault(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    FAULT_UNSPECIFIED: _ClassVar[Fault]
+    FAULT_NO_BOARD: _ClassVar[Fault]
+    FAULT_WRONG_SIZE: _ClassVar[Fault]
+    FAULT_MALFORMED: _ClassVar[Fault]
+    FAULT_FORBIDDEN: _ClassVar[Fault]
+    FAULT_GIVEN_MISSING: _ClassVar[Fault]
+    FAULT_ATTACK: _ClassVar[Fault]
+    FAULT_TOO_FEW: _ClassVar[Fault]
 OUTCOME_UNSPECIFIED: Outcome
 OUTCOME_FOUND: Outcome
 OUTCOME_IMPOSSIBLE: Outcome
@@ -45,6 +56,14 @@ VERDICT_UNSPECIFIED: Verdict
 VERDICT_VALID: Verdict
 VERDICT_INVALID: Verdict
 VERDICT_NO_ANSWER: Verdict
+FAULT_UNSPECIFIED: Fault
+FAULT_NO_BOARD: Fault
+FAULT_WRONG_SIZE: Fault
+FAULT_MALFORMED: Fault
+FAULT_FORBIDDEN: Fault
+FAULT_GIVEN_MISSING: Fault
+FAULT_ATTACK: Fault
+FAULT_TOO_FEW: Fault
 
 class CountRequest(_message.Message):
     __slots__ = ("n", "constraints", "unique", "cache_mode", "double_check", "plan_version")
@@ -344,44 +363,52 @@ class Skipped(_message.Message):
     def __init__(self, count: _Optional[int] = ..., first_line: _Optional[int] = ..., first_text: _Optional[str] = ...) -> None: ...
 
 class GenerateRequest(_message.Message):
-    __slots__ = ("n", "size", "seed", "clues", "min_difficulty", "max_difficulty")
+    __slots__ = ("n", "size", "seed", "clues", "min_difficulty", "max_difficulty", "max_n")
     N_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     CLUES_FIELD_NUMBER: _ClassVar[int]
     MIN_DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
     MAX_DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
+    MAX_N_FIELD_NUMBER: _ClassVar[int]
     n: int
     size: int
     seed: int
     clues: Clues
     min_difficulty: int
     max_difficulty: int
-    def __init__(self, n: _Optional[int] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., clues: _Optional[_Union[Clues, str]] = ..., min_difficulty: _Optional[int] = ..., max_difficulty: _Optional[int] = ...) -> None: ...
+    max_n: int
+    def __init__(self, n: _Optional[int] = ..., size: _Optional[int] = ..., seed: _Optional[int] = ..., clues: _Optional[_Union[Clues, str]] = ..., min_difficulty: _Optional[int] = ..., max_difficulty: _Optional[int] = ..., max_n: _Optional[int] = ...) -> None: ...
 
 class GenerateResponse(_message.Message):
-    __slots__ = ("puzzles", "first_index", "shortfall")
+    __slots__ = ("puzzles", "first_index", "shortfall", "progress")
     PUZZLES_FIELD_NUMBER: _ClassVar[int]
     FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
     SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
     puzzles: _containers.RepeatedCompositeFieldContainer[Puzzle]
     first_index: int
     shortfall: str
-    def __init__(self, puzzles: _Optional[_Iterable[_Union[Puzzle, _Mapping]]] = ..., first_index: _Optional[int] = ..., shortfall: _Optional[str] = ...) -> None: ...
+    progress: str
+    def __init__(self, puzzles: _Optional[_Iterable[_Union[Puzzle, _Mapping]]] = ..., first_index: _Optional[int] = ..., shortfall: _Optional[str] = ..., progress: _Optional[str] = ...) -> None: ...
 
 class Puzzle(_message.Message):
-    __slots__ = ("n", "board", "solution", "difficulty", "key")
+    __slots__ = ("n", "board", "solution", "difficulty", "key", "solution_key", "constraints")
     N_FIELD_NUMBER: _ClassVar[int]
     BOARD_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_FIELD_NUMBER: _ClassVar[int]
     DIFFICULTY_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
+    SOLUTION_KEY_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
     n: int
     board: _containers.RepeatedScalarFieldContainer[str]
     solution: _containers.RepeatedScalarFieldContainer[int]
     difficulty: int
     key: str
-    def __init__(self, n: _Optional[int] = ..., board: _Optional[_Iterable[str]] = ..., solution: _Optional[_Iterable[int]] = ..., difficulty: _Optional[int] = ..., key: _Optional[str] = ...) -> None: ...
+    solution_key: str
+    constraints: _common_pb2.Constraints
+    def __init__(self, n: _Optional[int] = ..., board: _Optional[_Iterable[str]] = ..., solution: _Optional[_Iterable[int]] = ..., difficulty: _Optional[int] = ..., key: _Optional[str] = ..., solution_key: _Optional[str] = ..., constraints: _Optional[_Union[_common_pb2.Constraints, _Mapping]] = ...) -> None: ...
 
 class CheckRequest(_message.Message):
     __slots__ = ("items",)
@@ -408,11 +435,21 @@ class CheckResponse(_message.Message):
     def __init__(self, marks: _Optional[_Iterable[_Union[Mark, _Mapping]]] = ...) -> None: ...
 
 class Mark(_message.Message):
-    __slots__ = ("verdict", "reason", "error")
+    __slots__ = ("verdict", "reason", "error", "fault", "fault_squares", "squares_read", "queens_placed", "attacking_pairs")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    FAULT_FIELD_NUMBER: _ClassVar[int]
+    FAULT_SQUARES_FIELD_NUMBER: _ClassVar[int]
+    SQUARES_READ_FIELD_NUMBER: _ClassVar[int]
+    QUEENS_PLACED_FIELD_NUMBER: _ClassVar[int]
+    ATTACKING_PAIRS_FIELD_NUMBER: _ClassVar[int]
     verdict: Verdict
     reason: str
     error: _common_pb2.Error
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+    fault: Fault
+    fault_squares: _containers.RepeatedCompositeFieldContainer[_common_pb2.Square]
+    squares_read: _containers.RepeatedCompositeFieldContainer[_common_pb2.Square]
+    queens_placed: int
+    attacking_pairs: int
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., fault: _Optional[_Union[Fault, str]] = ..., fault_squares: _Optional[_Iterable[_Union[_common_pb2.Square, _Mapping]]] = ..., squares_read: _Optional[_Iterable[_Union[_common_pb2.Square, _Mapping]]] = ..., queens_placed: _Optional[int] = ..., attacking_pairs: _Optional[int] = ...) -> None: ...

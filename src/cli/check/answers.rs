@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::io;
 
 use futures::{StreamExt, TryStreamExt};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::cli::connection::Channel;
 use crate::cli::failure::{Failure, malformed};
+use crate::cli::find::MAX_RESPONSE_BYTES;
 use crate::cli::output::note;
+use crate::cli::release::Release;
 use crate::grpc::proto::check_item::Answer;
 use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
-use crate::grpc::proto::{CheckItem, CheckRequest, Verdict};
+use crate::grpc::proto::{CheckItem, CheckRequest, Mark, Square, Verdict};
 use crate::notation::batch::{Reader, Record, Row};
 use crate::notation::boards::MAX_ANSWER_BYTES;
 
@@ -36,13 +38,16 @@ pub async fn mark(
     name: &str,
     is_pipe: bool,
 ) -> Result<bool, Failure> {
+    // An earlier server has other rules, and would leave most fields of a mark empty.
+    Release::V0_4.require_for(&channel, &[("--answers", true)]).await?;
     let (mut writer, (sender, groups)) = (reader.writer(io::stdout())?, mpsc::channel(1));
     let reading = std::thread::spawn(move || {
         read_groups(&mut reader, is_pipe, &sender);
         reader.notes()
     });
     let check = |group: io::Result<Group>| {
-        let mut client = NQueensServiceClient::new(channel.clone());
+        let mut client = NQueensServiceClient::new(channel.clone())
+            .max_decoding_message_size(MAX_RESPONSE_BYTES);
         async move {
             let Group { rows, items, .. } = group.map_err(Failure::other)?;
             Ok::<_, Failure>((rows, client.check(CheckRequest { items }).await?.into_inner().marks))
@@ -53,18 +58,12 @@ pub async fn mark(
     while let Some((rows, marks)) = marked.try_next().await? {
         let mut marks = marks.into_iter();
         for (record, fault) in rows {
-            let (verdict, reason) = match fault {
-                Some(fault) => (Verdict::Unspecified, fault),
-                None => {
-                    let mark = marks.next().ok_or_else(|| malformed("it has too few marks"))?;
-                    (mark.verdict(), mark.error.map_or(mark.reason, |error| error.message))
-                }
+            let mark = match fault {
+                Some(reason) => Mark { reason, ..Mark::default() },
+                None => marks.next().ok_or_else(|| malformed("it has too few marks"))?,
             };
-            *tally.entry(verdict).or_insert(0u64) += 1;
-            writer.write(
-                &record,
-                &[json!(name_of(verdict)), json!(Some(reason).filter(|it| !it.is_empty()))],
-            )?;
+            *tally.entry(mark.verdict()).or_insert(0u64) += 1;
+            writer.write(&record, &fields(mark))?;
         }
         writer.flush()?;
     }
@@ -79,13 +78,24 @@ pub async fn mark(
     if errors > 0 { Err(Failure::REPORTED_BAD_INPUT) } else { Ok(invalid + missing == 0) }
 }
 
-fn name_of(verdict: Verdict) -> Option<&'static str> {
-    match verdict {
-        Verdict::Unspecified => None,
-        Verdict::Valid => Some("valid"),
-        Verdict::Invalid => Some("invalid"),
-        Verdict::NoAnswer => Some("no_answer"),
-    }
+/// In the order of the batch's added columns. A row that has an error has only a reason.
+fn fields(mark: Mark) -> [Value; 7] {
+    let code = |name: &str| {
+        name.split_once('_').map(|it| it.1.to_lowercase()).filter(|it| it != "unspecified")
+    };
+    let pairs =
+        |squares: &[Square]| squares.iter().map(|it| json!([it.row, it.column])).collect::<Value>();
+    let reason = mark.error.as_ref().map_or(&mark.reason, |error| &error.message);
+    let is_marked = mark.verdict() != Verdict::Unspecified;
+    [
+        code(mark.verdict().as_str_name()).into(),
+        Some(reason.as_str()).filter(|it| !it.is_empty()).into(),
+        code(mark.fault().as_str_name()).into(),
+        is_marked.then(|| pairs(&mark.fault_squares)).into(),
+        is_marked.then(|| pairs(&mark.squares_read)).into(),
+        is_marked.then_some(mark.queens_placed).into(),
+        is_marked.then_some(mark.attacking_pairs).into(),
+    ]
 }
 
 /// Stops early if the receiver has gone.

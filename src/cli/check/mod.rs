@@ -19,7 +19,7 @@ use super::input::{Input, is_missing};
 use super::output;
 use super::problems::ProblemFlag;
 use crate::board::Problem;
-use crate::notation::batch::{self, Columns, PUZZLE_FIELDS};
+use crate::notation::batch::{self, Columns, SIGNS_OF_PUZZLES};
 use crate::notation::boards::{Boards, Entry};
 use crate::notation::{Conventions, Unclear, printable};
 use report::Report;
@@ -32,7 +32,7 @@ unless the problem has no solution. The order of boards does not matter. Each fi
 itself, and has its own totals.
 
 With --answers, the file is a batch with a column `answer`, which may hold any text. Its rows come
-back with `verdict` and `reason` added, and a wrong answer is no failure.
+back with `verdict`, `reason` and more added, and a wrong answer is no failure.
 
 Examples:
   nqueens check '2 4 1 3'
@@ -175,7 +175,7 @@ fn is_of_puzzles(input: &mut Input) -> bool {
     let _ = rest.by_ref().take(1 << 16).read_until(b'\n', &mut start);
     let line = String::from_utf8_lossy(&start).replace('\0', "");
     input.bytes = Box::new(Cursor::new(start).chain(rest));
-    PUZZLE_FIELDS
+    SIGNS_OF_PUZZLES
         .iter()
         .all(|&field| line.split(|it: char| !it.is_ascii_alphabetic()).any(|word| word == field))
 }

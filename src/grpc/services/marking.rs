@@ -1,28 +1,42 @@
 //! Check, which judges answers.
 
+use prost::Message;
+
 use super::request;
+use super::response::square;
 use crate::board::Problem;
 use crate::grpc::proto::check_item::Answer;
-use crate::grpc::proto::{CheckItem, Mark, Verdict};
-use crate::notation::boards::{Board, MAX_ANSWER_BYTES, board_in};
+use crate::grpc::proto::{CheckItem, Fault, Mark, Verdict};
+use crate::notation::boards::{Board, FaultKind, Judgement, MAX_ANSWER_BYTES, board_in};
 use crate::notation::memory_to_read;
 use crate::pool::{Load, Share};
 use crate::runs::Sweep;
 use crate::values::{Error, Reason};
 
 /// For its square, and for the lines that it stands on.
-const BYTES_PER_QUEEN: usize = 128;
+const BYTES_PER_QUEEN: usize = 256;
+/// A mark has a queen twice at most, as a message and in its encoding.
+const BYTES_PER_QUEEN_OF_A_MARK: usize = 56;
+/// So that marks cannot be many times the size of their answers. A board that can be right has n.
+const MOST_QUEENS_PER_ROW: usize = 8;
 
 pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>, Error> {
     // Each thread marks one answer at a time.
     let mut needs = Vec::from_iter(items.iter().map(memory_to_mark));
     needs.sort_unstable();
-    let _memory = share.reserve(needs.iter().rev().take(share.threads()).sum()).await?;
+    let to_mark: usize = needs.iter().rev().take(share.threads()).sum();
+    let _memory = share.reserve(to_mark + items.iter().map(memory_of_mark).sum::<usize>()).await?;
     let marks = Sweep::new(share, Load::Small, 0..items.len() as u64, move |at, pace| {
         let marked = mark(&items[at as usize], &|| pace.turn.proceed());
         Ok(marked.unwrap_or_else(|error| Mark { error: Some(error.into()), ..Mark::default() }))
     });
     Ok(marks.collect().await?.0)
+}
+
+/// Each queen takes a byte of the request at least.
+fn memory_of_mark(item: &CheckItem) -> usize {
+    let n = item.n.unwrap_or(0).max(0) as usize;
+    item.encoded_len().min(n.saturating_mul(MOST_QUEENS_PER_ROW)) * BYTES_PER_QUEEN_OF_A_MARK
 }
 
 /// What marking takes beside the request itself. An answer that is too long is refused unread.
@@ -58,10 +72,42 @@ fn mark(
         }
         Some(Answer::Board(board)) => Some(Board::of_columns(&board.columns, problem.n())),
     };
-    let (verdict, reason) = match board.map(|board| board.columns_if_solving(problem)) {
-        Some(Ok(_)) => (Verdict::Valid, String::new()),
-        Some(Err(reason)) => (Verdict::Invalid, reason),
-        None => (Verdict::NoAnswer, "it has no board, or only the puzzle itself".to_owned()),
+    Ok(match board {
+        Some(board) => {
+            of_judgement(board.judge(problem), MOST_QUEENS_PER_ROW * problem.n() as usize)
+        }
+        None => Mark {
+            verdict: Verdict::NoAnswer.into(),
+            reason: "it has no board, or only the puzzle itself".to_owned(),
+            fault: Fault::NoBoard.into(),
+            ..Mark::default()
+        },
+    })
+}
+
+/// Each list of squares has at `most` so many.
+fn of_judgement(Judgement { queens, attacking_pairs, fault }: Judgement, most: usize) -> Mark {
+    let mark = Mark {
+        verdict: Verdict::Valid.into(),
+        squares_read: queens.iter().take(most).map(square).collect(),
+        queens_placed: queens.len() as u32,
+        attacking_pairs,
+        ..Mark::default()
     };
-    Ok(Mark { verdict: verdict.into(), reason, error: None })
+    let Some(fault) = fault else { return mark };
+    let code = match fault.kind {
+        FaultKind::WrongSize => Fault::WrongSize,
+        FaultKind::Malformed => Fault::Malformed,
+        FaultKind::Forbidden => Fault::Forbidden,
+        FaultKind::GivenMissing => Fault::GivenMissing,
+        FaultKind::Attack => Fault::Attack,
+        FaultKind::TooFew => Fault::TooFew,
+    };
+    Mark {
+        verdict: Verdict::Invalid.into(),
+        reason: fault.reason,
+        fault: code.into(),
+        fault_squares: fault.squares.iter().take(most).map(square).collect(),
+        ..mark
+    }
 }

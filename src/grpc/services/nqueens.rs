@@ -259,10 +259,10 @@ impl NQueensService for Service {
     async fn generate(&self, request: Request<GenerateRequest>) -> Reply<Self::GenerateStream> {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &None);
-        let (caller, (recipe, size)) = (call.caller(), puzzles::recipe(request)?);
-        let clues = recipe.clues;
+        let (caller, (recipes, size)) = (call.caller(), puzzles::recipes(request)?);
+        let clues = recipes[0].clues;
         let batches = call.stream(self, |engine, batches| async move {
-            engine.puzzles.generate(&caller, recipe, size, &batches).await
+            engine.puzzles.generate(&caller, recipes, size, &batches).await
         });
         Ok(Response::new(batches.map_ok(move |batch| puzzles::response(batch, clues)).boxed()))
     }

@@ -61,7 +61,7 @@ fn conflict(conflict: &Conflict, n: u32) -> proto::Conflict {
     }
 }
 
-fn square(square: &Square) -> proto::Square {
+pub fn square(square: &Square) -> proto::Square {
     proto::Square { row: Some(square.row as i32), column: Some(square.column as i32) }
 }
 

@@ -19,7 +19,10 @@ pub const MAX_COLUMNS: usize = 16_384;
 /// Text that belongs to no row is judged on a board of this size, on which `v2` is a name and `b4` a square.
 const SIZE_FOR_TITLES: u32 = 20;
 /// The columns that `generate` writes.
-pub const PUZZLE_FIELDS: [&str; 5] = ["n", "board", "solution", "difficulty", "key"];
+pub const PUZZLE_FIELDS: [&str; 6] =
+    ["n", "board", "solution", "difficulty", "key", "solution_key"];
+/// Those that any file of puzzles starts with.
+pub const SIGNS_OF_PUZZLES: &[&str] = PUZZLE_FIELDS.split_at(5).0;
 
 /// What the user says of the columns.
 #[derive(Clone, Debug, Default)]
@@ -81,12 +84,13 @@ impl Columns {
 
     /// The fields that each row gains.
     pub(super) fn added(&self) -> &'static [&'static str] {
-        if self.has_answers { &["verdict", "reason"] } else { &["count", "cached", "error"] }
+        if self.has_answers { &vocabulary::MARK_FIELDS } else { &["count", "cached", "error"] }
     }
 
     /// Which of `names` holds the answer. Puzzles that have nothing else are marked on their own solutions.
     fn answer_among(&self, names: &[String]) -> Option<usize> {
-        let usual = if names == PUZZLE_FIELDS { "solution" } else { ANSWER };
+        let usual =
+            if names == PUZZLE_FIELDS || names == SIGNS_OF_PUZZLES { "solution" } else { ANSWER };
         let wanted = plain(self.renamed_answer().unwrap_or(usual));
         names.iter().position(|name| self.has_answers && plain(name) == wanted)
     }

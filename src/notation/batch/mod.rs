@@ -16,7 +16,7 @@ use std::io::{self, Read, Write};
 
 use serde_json::Value;
 
-pub use self::columns::{Columns, Fault, PUZZLE_FIELDS, Renamed};
+pub use self::columns::{Columns, Fault, PUZZLE_FIELDS, Renamed, SIGNS_OF_PUZZLES};
 pub use self::json_lines::Objects;
 use self::lines::{Line, Lines};
 pub use self::row::{Record, Row};
@@ -205,7 +205,7 @@ enum Sink<W: Write> {
 
 impl<W: Write> Writer<W> {
     /// `record` comes from the reader that made this writer. `added` are a count, whether it was
-    /// cached and an error, or for an answer its verdict and the reason.
+    /// cached and an error, or for an answer the fields of its mark.
     pub fn write(&mut self, record: &Record, added: &[Value]) -> io::Result<()> {
         match (&mut self.0, record) {
             (Sink::Table(table), Record::Cells(cells)) => table.write(cells, added),

@@ -1,9 +1,10 @@
-//! Finds the board in what a person or a program has written as an answer. The last whole board counts,
-//! and all else is prose. Nothing is refused.
+//! Finds the board in what a person or a program has written as an answer. In the part that decides, the
+//! last whole board counts, and all else is prose. Nothing is refused.
 
 use std::collections::HashSet;
 
 use super::board::Board;
+use super::deciding::{Tagged, without_thoughts};
 use crate::board::{Problem, Square};
 use crate::notation::conventions::{Base, Conventions};
 use crate::notation::fen::QUEENS;
@@ -14,13 +15,33 @@ use crate::notation::tokens::{Lexer, Plain, Source};
 
 pub const MAX_ANSWER_BYTES: usize = 1 << 20;
 
-/// The last whole board, or else the last that is nearly whole. It gives up once `proceed` says no.
+/// The board of the part that decides. It gives up once `proceed` says no.
 pub fn board_in(text: &str, problem: &Problem, proceed: &dyn Fn() -> bool) -> Option<Board> {
-    let may_have_board =
-        |section: &&str| section.contains(|it: char| it.is_ascii_digit() || QUEENS.contains(&it));
+    let text = without_thoughts(text);
+    let search = |is_tagged, part| last_board(part, is_tagged, problem, proceed);
+    match Tagged::in_text(text) {
+        Tagged { closed: None, open: None } => search(false, text),
+        Tagged { closed: None, open: Some(open) } => search(true, open),
+        Tagged { closed: Some(closed), open } => {
+            open.and_then(|it| search(false, it)).or_else(|| search(true, closed))
+        }
+    }
+}
+
+/// The last whole board, or else the last that falls short. If it `is_tagged`, all of `text` is meant as the answer.
+fn last_board(
+    text: &str,
+    is_tagged: bool,
+    problem: &Problem,
+    proceed: &dyn Fn() -> bool,
+) -> Option<Board> {
+    let may_have_board = |section: &&str| {
+        section.contains(|it: char| it.is_ascii_digit() || it == '_' || QUEENS.contains(&it))
+            || ["....", ". ."].iter().any(|open| section.contains(open))
+    };
     let mut broken = None;
     for section in Plain::of(text).sections_from_the_end().filter(may_have_board) {
-        let found = Found::in_section(section, problem, proceed);
+        let found = Found::in_section(section, is_tagged, problem, proceed);
         if found.whole.is_some() {
             return found.whole;
         }
@@ -40,6 +61,7 @@ struct Run {
 struct Found<'a> {
     problem: &'a Problem,
     n: usize,
+    is_tagged: bool,
     whole: Option<Board>,
     broken: Option<Board>,
     /// Short runs in consecutive lines, which may make one board.
@@ -47,9 +69,14 @@ struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    fn in_section(section: &str, problem: &'a Problem, proceed: &dyn Fn() -> bool) -> Self {
+    fn in_section(
+        section: &str,
+        is_tagged: bool,
+        problem: &'a Problem,
+        proceed: &dyn Fn() -> bool,
+    ) -> Self {
         let n = problem.n() as usize;
-        let mut found = Self { problem, n, whole: None, broken: None, runs: Vec::new() };
+        let mut found = Self { problem, n, is_tagged, whole: None, broken: None, runs: Vec::new() };
         let mut lexer = Lexer::new(section.as_bytes(), Source::Answer, &Default::default());
         let (mut assembler, mut is_at_end) = (Assembler::for_answer(n), false);
         while !is_at_end {
@@ -84,15 +111,21 @@ impl<'a> Found<'a> {
     }
 
     /// The puzzle's own queens are no answer, and nor is a list of its blocked squares.
-    fn add(&mut self, n: usize, queens: Result<Vec<Square>, String>, is_whole: bool) {
+    fn is_restated(&self, queens: &[Square]) -> bool {
         let given = self.problem.constraints();
-        let is_restated = |queens: &Vec<Square>| {
-            let are_among =
-                |list: &[Square]| queens.iter().all(|it| list.binary_search(it).is_ok());
-            queens.len() < self.n && are_among(&given.queens)
-                || queens.len() == given.blocked.len() && are_among(&given.blocked)
+        let is_all_of = |list: &[Square]| {
+            queens.len() == list.len() && queens.iter().all(|it| list.binary_search(it).is_ok())
         };
-        if !queens.as_ref().is_ok_and(is_restated) {
+        queens.len() < self.n && is_all_of(&given.queens)
+            || !queens.is_empty() && is_all_of(&given.blocked)
+    }
+
+    fn is_given(&self, queen: &Square) -> bool {
+        self.problem.constraints().queens.binary_search(queen).is_ok()
+    }
+
+    fn add(&mut self, n: usize, queens: Queens, is_whole: bool) {
+        if !queens.as_ref().is_ok_and(|it| self.is_restated(it)) {
             let board = Some(Board { line: None, n: n as u32, queens });
             *if is_whole { &mut self.whole } else { &mut self.broken } = board;
         }
@@ -100,11 +133,18 @@ impl<'a> Found<'a> {
 
     fn add_grid(&mut self, Grid { n, marks, fault, .. }: Grid) {
         let (n, queens) = (n as usize, Vec::from_iter(marks.into_iter().map(|mark| mark.0)));
-        let is_whole = n == self.n && fault.is_none();
-        let given = &self.problem.constraints().queens;
-        if is_whole || 2 * queens.len() > self.n && queens.len() > given.len() {
+        let is_square = n == self.n && fault.is_none();
+        let given = self.problem.constraints().queens.len();
+        let is_most = 2 * queens.len() > self.n && queens.len() > given;
+        if is_square || is_most || self.is_tagged && !queens.is_empty() {
             self.end_runs();
-            self.add(n, fault.map_or(Ok(queens), |fault| Err(fault.error.cause)), is_whole);
+            // People draw the empty board, or some of the puzzle, to explain their steps.
+            let adds_nothing = queens.len() < given && queens.iter().all(|it| self.is_given(it));
+            self.add(
+                n,
+                fault.map_or(Ok(queens), |fault| Err(fault.error.cause)),
+                is_square && !adds_nothing,
+            );
         }
     }
 
@@ -119,7 +159,9 @@ impl<'a> Found<'a> {
         let is_whole = columns.len() == n && (!is_in_order || stands_alone);
         let is_check =
             is_in_order && (list.length != n || has_braces) || list.setting == Setting::Worded;
-        if off_board < 2 && (is_whole || list.length.abs_diff(n) < 2 && !is_check) {
+        let is_near = off_board < 2 && (is_whole || list.length.abs_diff(n) < 2 && !is_check);
+        if is_near || self.is_tagged && list.length > 2 {
+            let is_whole = is_whole && is_near;
             self.end_runs();
             self.add(list.length, list.queens(base), is_whole);
         }
@@ -141,7 +183,8 @@ impl<'a> Found<'a> {
         let (mut runs, mut squares) =
             (&all[..], all.iter().map(|run| run.places.len()).sum::<usize>());
         // A sentence just above or below a list may name a square too. It is told by its length.
-        while squares > self.n
+        let needed = self.n.saturating_sub(self.problem.constraints().queens.len());
+        while (squares > self.n || squares == needed + 1 && squares < self.n)
             && let [first, .., last] = runs
         {
             let (longer, rest) = if first.line_length > last.line_length {
@@ -166,27 +209,76 @@ impl<'a> Found<'a> {
         // Boards may follow one another with nothing between them.
         let are_several = places.len() > n && places.len().is_multiple_of(n);
         let places = if are_several { &places[places.len() - n..] } else { places };
-        if places.len().abs_diff(n) > 1 || places.is_empty() {
+        if places.is_empty() || places.len() > n + 1 && !self.is_tagged {
             return;
         }
         let numbers = places.iter().filter_map(|place| match place {
             Place::Pair(pair, _) => Some(*pair),
             Place::Named(_) => None,
         });
-        let numbering = Numbering::Format(base_of(numbers.flatten(), n).first() as u8);
-        let on_board = |place: &Place| {
-            match *place {
-                Place::Pair(pair, _) => Place::Pair(pair, numbering),
-                named => named,
-            }
-            .on_board(n as u32, &Conventions::default())
-        };
-        let queens: Result<Vec<_>, _> = places.iter().map(on_board).collect();
+        let base = base_of(numbers.flatten(), n).first() as u8;
+        let queens = squares_of(places, base, n);
+        if queens.as_ref().map_or(places.len(), Vec::len) < n {
+            return self.add_new_queens(
+                [queens, squares_of(places, 1 - base, n)],
+                places.len(),
+                is_list,
+            );
+        }
         let rows = HashSet::<_>::from_iter(queens.iter().flatten().map(|queen| queen.row));
-        if is_list && !are_several || rows.len() == places.len() {
-            self.add(n, queens, places.len() == n);
+        if is_list && !are_several || rows.len() == places.len() || self.is_tagged {
+            let is_whole = places.len() == n && (is_list && !are_several || rows.len() == n);
+            self.add(n, queens, is_whole);
         }
     }
+
+    /// Fewer than n squares stand beside the given queens. They may show no base by a 0 or an n, but in at
+    /// most one of the two `readings` do they take just the rows that are free.
+    fn add_new_queens(&mut self, readings: [Queens; 2], listed: usize, is_list: bool) {
+        let given = &self.problem.constraints().queens;
+        let is_restated = |queens: &Vec<Square>| {
+            self.is_restated(queens) || queens.iter().all(|it| self.is_given(it))
+        };
+        let is_near = listed + 1 == self.n && is_list
+            || listed > 1 && listed + given.len() == self.n && is_list;
+        let may_fill = listed + given.len() >= self.n;
+        if !(is_near || may_fill || self.is_tagged) || readings.iter().flatten().any(is_restated) {
+            return;
+        }
+        let [likely, other] =
+            readings.map(|queens| queens.map(|new| in_order([&new[..], given].concat())));
+        let fills_rows = |queens: &Queens| {
+            queens
+                .as_ref()
+                .is_ok_and(|all| all.iter().map(|queen| queen.row as usize).eq(0..self.n))
+        };
+        let queens = if fills_rows(&other) && !fills_rows(&likely) { other } else { likely };
+        if fills_rows(&queens) || is_near || self.is_tagged {
+            // Prose names single squares all the time.
+            let is_whole = fills_rows(&queens) && listed > 1;
+            self.add(self.n, queens, is_whole);
+        }
+    }
+}
+
+type Queens = Result<Vec<Square>, String>;
+
+fn squares_of(places: &[Place], base: u8, n: usize) -> Queens {
+    let on_board = |place: &Place| {
+        let place = match *place {
+            Place::Pair(pair, _) => Place::Pair(pair, Numbering::Format(base)),
+            named => named,
+        };
+        place.on_board(n as u32, &Conventions::default())
+    };
+    places.iter().map(on_board).collect::<Queens>().map(in_order)
+}
+
+/// A square that is said twice is said once.
+fn in_order(mut squares: Vec<Square>) -> Vec<Square> {
+    squares.sort_unstable();
+    squares.dedup();
+    squares
 }
 
 /// A whole board has a queen in its first line and in its last, so a right one shows where its numbers start.

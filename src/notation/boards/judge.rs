@@ -1,47 +1,134 @@
 //! Whether a board solves a problem, and if not, why.
 
+use std::collections::HashMap;
+
 use super::board::{Board, size_fault};
 use crate::board::{Cause, Constraints, Problem, Square};
 use crate::notation::{describe_cause, square_name};
 
+/// All that is known of a board, for those who give partial credit.
+pub struct Judgement {
+    /// In order. There are none if it is malformed.
+    pub queens: Vec<Square>,
+    /// Those that share a line, whether or not another queen stands between them.
+    pub attacking_pairs: u64,
+    pub fault: Option<Fault>,
+}
+
+pub struct Fault {
+    pub kind: FaultKind,
+    pub reason: String,
+    pub squares: Vec<Square>,
+}
+
+/// A board with several faults has the first of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    WrongSize,
+    Malformed,
+    Forbidden,
+    GivenMissing,
+    Attack,
+    TooFew,
+}
+
 impl Board {
     /// The column of each row's queen, or why this does not solve `problem`.
-    pub fn columns_if_solving(self, problem: &Problem) -> Result<Vec<u32>, String> {
-        let n = problem.n();
-        if self.n != n {
-            return Err(size_fault(self.n, n));
-        }
-        let mut queens = self.queens?;
+    pub fn columns_if_solving(mut self, problem: &Problem) -> Result<Vec<u32>, String> {
+        let columns = self.solution(problem);
+        columns.ok_or_else(|| self.judge(problem).fault.expect("it is no solution").reason)
+    }
+
+    fn solution(&mut self, problem: &Problem) -> Option<Vec<u32>> {
+        let queens = self.queens.as_mut().ok()?;
         queens.sort_unstable();
+        queens.dedup();
         let columns = Vec::from_iter(queens.iter().map(|queen| queen.column));
-        let fills_rows = queens.iter().map(|queen| queen.row).eq(0..n);
-        match fills_rows && problem.is_solved_by(&columns) {
-            true => Ok(columns),
-            false => Err(fault(queens, problem)),
+        let fills_rows =
+            self.n == problem.n() && queens.iter().map(|queen| queen.row).eq(0..self.n);
+        (fills_rows && problem.is_solved_by(&columns)).then_some(columns)
+    }
+
+    pub fn judge(mut self, problem: &Problem) -> Judgement {
+        if self.solution(problem).is_some() {
+            return Judgement {
+                queens: self.queens.unwrap_or_default(),
+                attacking_pairs: 0,
+                fault: None,
+            };
+        }
+        let lines = Lines::of(self.queens.as_deref().unwrap_or_default());
+        let without_squares = |kind, reason| Fault { kind, reason, squares: Vec::new() };
+        let fault = match &self.queens {
+            _ if self.n != problem.n() => {
+                without_squares(FaultKind::WrongSize, size_fault(self.n, problem.n()))
+            }
+            Err(cause) => without_squares(FaultKind::Malformed, cause.clone()),
+            Ok(queens) => fault(queens, &lines, problem),
+        };
+        Judgement {
+            queens: self.queens.unwrap_or_default(),
+            attacking_pairs: lines.pairs(),
+            fault: Some(fault),
         }
     }
 }
 
 /// `queens` are in order, and no solution.
-fn fault(queens: Vec<Square>, problem: &Problem) -> String {
+fn fault(queens: &[Square], lines: &Lines, problem: &Problem) -> Fault {
     let n = problem.n();
-    let placed = Problem::new(n.into(), Constraints { queens, ..Constraints::default() });
-    let placed = placed.expect("a board's queens are on it");
-    let queens = &placed.constraints().queens;
-    if let Some(&queen) = queens.iter().find(|&&queen| !problem.allows(queen)) {
+    let those = |all: &[Square], is_such: &dyn Fn(Square) -> bool| {
+        Vec::from_iter(all.iter().copied().filter(|&square| is_such(square)))
+    };
+    let squares = those(queens, &|queen| !problem.allows(queen));
+    if let Some(&queen) = squares.first() {
         let is_blocked = problem.constraints().blocked.contains(&queen);
         let place = if is_blocked { "a blocked square" } else { "an excluded diagonal" };
-        return format!("the queen on {} stands on {place}", square_name(queen, n));
+        let reason = format!("the queen on {} stands on {place}", square_name(queen, n));
+        return Fault { kind: FaultKind::Forbidden, reason, squares };
     }
-    let mut given = problem.constraints().queens.iter();
-    if let Some(&queen) = given.find(|queen| queens.binary_search(queen).is_err()) {
-        return format!("the given queen on {} is missing", square_name(queen, n));
+    let squares =
+        those(&problem.constraints().queens, &|given| queens.binary_search(&given).is_err());
+    if let Some(&queen) = squares.first() {
+        let reason = format!("the given queen on {} is missing", square_name(queen, n));
+        return Fault { kind: FaultKind::GivenMissing, reason, squares };
     }
-    if let Some((first, second)) = placed.attacking_pair() {
-        return describe_cause(&Cause::Attack(first, second), n);
+    let squares = those(queens, &|queen| lines.is_attacked(queen));
+    let attacked =
+        Problem::new(n.into(), Constraints { queens: squares.clone(), ..Constraints::default() });
+    if let Some((first, second)) = attacked.expect("a board's queens are on it").attacking_pair() {
+        let reason = describe_cause(&Cause::Attack(first, second), n);
+        return Fault { kind: FaultKind::Attack, reason, squares };
     }
-    if let Some(row) = (0..n).find(|&row| queens.get(row as usize).is_none_or(|it| it.row != row)) {
-        return format!("row {} from the top has no queen", row + 1);
+    let row = (0..).zip(queens).take_while(|(row, queen)| queen.row == *row).count();
+    let reason = format!("row {} from the top has no queen", row + 1);
+    Fault { kind: FaultKind::TooFew, reason, squares: Vec::new() }
+}
+
+/// How many queens stand on each row, column and diagonal that has any.
+struct Lines(HashMap<(u8, i32), u32>);
+
+impl Lines {
+    fn of(queens: &[Square]) -> Self {
+        let mut counts = HashMap::with_capacity(4 * queens.len().min(64));
+        queens
+            .iter()
+            .flat_map(|&queen| Self::through(queen))
+            .for_each(|line| *counts.entry(line).or_default() += 1);
+        Self(counts)
     }
-    "a queen is listed twice".to_owned()
+
+    fn through(queen: Square) -> [(u8, i32); 4] {
+        let (row, column) = (queen.row as i32, queen.column as i32);
+        [(0, row), (1, column), (2, row + column), (3, row - column)]
+    }
+
+    fn is_attacked(&self, queen: Square) -> bool {
+        Self::through(queen).iter().any(|line| self.0[line] > 1)
+    }
+
+    /// Two queens share one line at most.
+    fn pairs(&self) -> u64 {
+        self.0.values().map(|&queens| u64::from(queens) * u64::from(queens - 1) / 2).sum()
+    }
 }

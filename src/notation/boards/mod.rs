@@ -4,6 +4,7 @@
 mod answer;
 mod board;
 mod candidate;
+mod deciding;
 mod judge;
 mod npy;
 mod records;
@@ -17,6 +18,7 @@ use std::io::{BufReader, Cursor, Read};
 
 pub use self::answer::{MAX_ANSWER_BYTES, board_in};
 pub use self::board::{Board, Entry};
+pub use self::judge::{FaultKind, Judgement};
 use super::conventions::Conventions;
 use super::encoding;
 use super::error::ParseError;

@@ -76,8 +76,10 @@ fn formula(chain: &[Number]) -> usize {
 /// 2 for `8x8`, with equal sides.
 fn size(numbers: &[Number]) -> usize {
     match numbers {
-        [rows, columns, ..] if rows.digits == columns.digits => {
-            if ["x", "X", "×"].contains(&rows.after.trim()) { 2 } else { 0 }
+        [rows, columns, ..]
+            if rows.digits == columns.digits && ["x", "X", "×"].contains(&rows.after.trim()) =>
+        {
+            2
         }
         _ => 0,
     }

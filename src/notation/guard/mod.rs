@@ -48,6 +48,8 @@ pub enum Extent {
     Line,
     /// A line of numbers under a header that names each of them.
     TableRow,
+    /// One of the lines of a string, which all have the same number.
+    InString,
     /// What stands beside a shape, such as its label.
     RestOfLine,
 }

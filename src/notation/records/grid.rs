@@ -90,10 +90,11 @@ impl DrawnRow {
             used |= if symbols.is_named(symbol) { 0 } else { bit(symbol) };
             match symbols.meaning(symbol) {
                 Some(Content::Open) => open = symbol,
-                // Two queens in a row clash already, so the rest need no memory.
+                // Two queens in a row clash already, so in a long file the rest need no memory.
                 Some(Content::Marked(mark))
                     if purpose != Purpose::Problem
-                        && (mark == Mark::Blocked || marks.len() > start + 1) => {}
+                        && (mark == Mark::Blocked
+                            || purpose == Purpose::Check && marks.len() > start + 1) => {}
                 Some(Content::Marked(mark)) => marks.push((column as u32, mark)),
                 // People cross out the squares that they have ruled out.
                 None if purpose == Purpose::Answer && matches!(symbol, 'X' | 'x') => {}

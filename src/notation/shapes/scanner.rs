@@ -147,8 +147,13 @@ impl Scanner {
     fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
         let (mut rest, mut is_found) = (span.clone(), false);
         loop {
-            is_found |=
-                self.line(&rest.take_before(|it| it.kind() == Kind::Newline), context, sink);
+            let line = rest.take_before(|it| it.kind() == Kind::Newline);
+            if self.line(&line, context, sink) {
+                is_found = true;
+            } else if self.purpose == Purpose::Problem && line.has(Kind::Word) {
+                let unread = Unread { extent: Extent::InString, ..Unread::line(line.text()) };
+                sink(line.line(), Part::Unread(unread.into()));
+            }
             if rest.next().is_none() {
                 return is_found;
             }
@@ -189,6 +194,10 @@ impl Scanner {
                 self.scan(&label, context, sink);
             }
             return true;
+        }
+        // An answer's rows are also looked for among words, which would find this one again.
+        if is_sure.is_some() && self.purpose == Purpose::Answer && !body.has(Kind::Word) {
+            return false;
         }
         if is_sure.is_none()
             && is_bare

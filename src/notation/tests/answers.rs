@@ -2,7 +2,7 @@
 
 use super::{Random, shapes};
 use crate::board::{Constraints, Matrix, Problem, Square};
-use crate::notation::boards::board_in;
+use crate::notation::boards::{FaultKind, board_in};
 use crate::notation::square_name;
 use crate::solver::{Tally, oracle};
 
@@ -26,23 +26,25 @@ const PROSE: [&str; 16] = [
 ];
 
 /// `B` is the board. The first few need it to be on one line.
-const WRAPS: [&str; 14] = [
+const WRAPS: [&str; 9] = [
     "I think that the answer is B, as no two queens attack.",
     "### Final answer: B",
     "The board that avoids the blocked squares is `B`.",
     "Thus $B$ works.",
     "B",
     "Here it is:\nB",
-    "<answer>B</answer>",
-    "Done. <answer>\nB\n</answer> Bye.",
     "```\nB\n```",
     "So: ```text\nB\n``` is it.",
-    "The answer is $\\boxed{B}$.",
-    "\\[ \\boxed{\\text{B}} \\]",
     "**Final answer:**\n\nB",
-    "<think>Hmm.</think>B",
 ];
 const WRAPS_FOR_ONE_LINE: usize = 4;
+const TAGS: [&str; 5] = [
+    "<answer>B</answer>",
+    "Done. <answer>\nB\n</answer> Bye.",
+    "<ANSWER format=\"any\">B</ANSWER>",
+    "The answer is $\\boxed{B}$.",
+    "\\[ \\boxed{\\text{B}} \\]",
+];
 
 /// Those of a file of boards, and some more that only answers have.
 fn shapes_of_answer(columns: &[usize]) -> Vec<String> {
@@ -153,7 +155,11 @@ fn a_board_that_is_nearly_whole_is_invalid_and_says_why() {
     let problem = problem(4, &[Square::new(0, 1)], &[Square::new(1, 0)]);
     for (text, reason) in [
         ("....\n...Q\nQ...\n..Q.", "the given queen on b4"),
-        ("(1, 3), (2, 0), (3, 2)", "the given queen on b4"),
+        (".Q..\n...Q\n....\n....", "row 3 from the top has no queen"),
+        ("_ Q _ _\n_ _ _ _\n_ _ _ _\n_ _ Q _", "row 2 from the top has no queen"),
+        ("<answer>____\n____\n____\n____</answer>", "the given queen on b4"),
+        ("<answer>(1, 3)</answer>", "row 3 from the top has no queen"),
+        ("(1, 2), (2, 0), (3, 3)", "attack each other"),
         (".Q..\nQ...\n...Q\n..Q.", "the queen on a3 (row 2, column 1) stands on a blocked square"),
         (".Q..\n...Q\nQ...", "3 rows"),
         (".Q..\n...Q\nQ...\n..Q.\n....", "goes on past row 4"),
@@ -171,4 +177,132 @@ fn a_board_that_is_nearly_whole_is_invalid_and_says_why() {
     }
     let list = "As (0, 0) cannot hold a queen, we get these\n(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)\nNote that (1, 0) is blocked.";
     assert_eq!(mark(list, &problem), Some(Ok(vec![1, 3, 0, 2])));
+}
+
+#[test]
+fn text_outside_the_deciding_part_never_changes_a_verdict() {
+    let random = &mut Random::new(2);
+    let solutions = oracle::solutions(&Matrix::full(6), Tally::All);
+    let problem = problem(6, &[], &[]);
+    for _ in 0..4_000 {
+        let mut board = || {
+            let mut columns = Vec::from_iter(random.pick(&solutions).into_iter().map(usize::from));
+            columns.swap(0, random.below(2));
+            columns
+        };
+        let [answer, decoy] = [board(), board()];
+        let tagged = |random: &mut Random, text: &str| random.pick(&TAGS).replacen('B', text, 1);
+        let shape = random.pick(&shapes_of_answer(&answer));
+        let gives_up = random.below(5) == 0;
+        let plain = format!("{}{}\n", random.prose(), random.wrapped(&decoy));
+        let any = format!("{plain}{}", tagged(random, &shapes_of_answer(&decoy)[0]));
+        let mut deciding = if gives_up { "I give up.".to_owned() } else { shape };
+        if random.below(2) == 0 {
+            let earlier = random.pick(&["", &plain, &any]).to_owned();
+            deciding =
+                format!("{earlier}{}\n{}", tagged(random, &deciding), random.pick(&["", &plain]));
+        }
+        let before = random.pick(&[
+            String::new(),
+            format!("<think>{any}</think>"),
+            format!("{any}</think>\n"),
+        ]);
+        let after = random.pick(&[String::new(), format!("<think>{any}")]);
+        let text = format!("{before}{deciding}{after}");
+        let columns = Vec::from_iter(answer.iter().map(|&it| it as u32));
+        let expected = (!gives_up).then(|| problem.is_solved_by(&columns).then_some(columns));
+        assert_eq!(mark(&text, &problem).map(Result::ok), expected, "{text}");
+    }
+    let cut_short = mark("<answer>[0, 1, 2, 3, 4, 5]</answer> No: <answer>2 4 6 1 3 5", &problem);
+    assert!(matches!(cut_short, Some(Ok(_))));
+    let mentioned = mark("<answer>2 4 6 1 3 5</answer> It is in <answer> tags.", &problem);
+    assert!(matches!(mentioned, Some(Ok(_))));
+}
+
+#[test]
+fn an_answer_may_name_only_the_new_queens() {
+    let random = &mut Random::new(3);
+    let solutions = oracle::solutions(&Matrix::full(8), Tally::All);
+    for _ in 0..4_000 {
+        let columns = Vec::from_iter(random.pick(&solutions).into_iter().map(u32::from));
+        let mut new = Vec::from_iter((0..).zip(&columns).map(|(row, &at)| Square::new(row, at)));
+        let given = Vec::from_iter(
+            (0..1 + random.below(7)).map(|_| new.swap_remove(random.below(new.len()))),
+        );
+        let problem = problem(8, &given, &[]);
+        let (base, form) = (random.below(2) as u32, random.below(5));
+        let gap = if form < 3 { random.pick(&[", ", "\n", " and "]) } else { "\n" };
+        let wrap =
+            random.pick(&["B", "<answer>B</answer>", "The new queens are:\nB\n\nThat is all."]);
+        let written = |squares: &[Square]| {
+            let square = |it: &Square| {
+                let (row, column) = (it.row + base, it.column + base);
+                match form {
+                    0 => format!("({row}, {column})"),
+                    1 => format!("{}{}", char::from(b'a' + it.column as u8), 8 - it.row),
+                    2 => format!("queen({row},{column})"),
+                    3 => format!("- Row {row}, column {column}"),
+                    _ => format!("{row} {column}"),
+                }
+            };
+            wrap.replacen('B', &Vec::from_iter(squares.iter().map(square)).join(gap), 1)
+        };
+        assert_eq!(
+            mark(&written(&new), &problem),
+            Some(Ok(columns)),
+            "{given:?}: {}",
+            written(&new)
+        );
+        assert_eq!(mark(&written(&given), &problem), None, "{given:?}: {}", written(&given));
+        new[0].column = (new[0].column + 1 + random.below(7) as u32) % 8;
+        assert!(
+            !matches!(mark(&written(&new), &problem), Some(Ok(_))),
+            "{given:?}: {}",
+            written(&new)
+        );
+    }
+}
+
+#[test]
+fn a_judgement_agrees_with_a_look_at_every_pair() {
+    let random = &mut Random::new(4);
+    let square = |random: &mut Random| Square::new(random.below(5) as u32, random.below(5) as u32);
+    let mut kinds = Vec::new();
+    for _ in 0..4_000 {
+        let (given, blocked) = (square(random), square(random));
+        let mut queens = Vec::from_iter((0..random.below(9)).map(|_| square(random)));
+        queens.extend((random.below(4) > 0).then_some(given));
+        queens.sort_unstable();
+        queens.dedup();
+        let symbol =
+            |row, column| if queens.contains(&Square::new(row, column)) { 'Q' } else { '.' };
+        let rows = (0..5).map(|row| String::from_iter((0..5).map(|column| symbol(row, column))));
+        let problem = problem(5, &[given], &[blocked]);
+        let Some(board) = board_in(&Vec::from_iter(rows).join("\n"), &problem, &|| true) else {
+            assert!(queens == [given] || queens == [blocked], "{queens:?}");
+            continue;
+        };
+        let attackers = |a: &Square| {
+            let distances =
+                queens.iter().map(|b| (a.row.abs_diff(b.row), a.column.abs_diff(b.column)));
+            distances.filter(|&(down, across)| down == 0 || across == 0 || down == across).count()
+                - 1
+        };
+        let attacked = Vec::from_iter(queens.iter().copied().filter(|it| attackers(it) > 0));
+        let expected = match () {
+            () if queens.contains(&blocked) => Some((FaultKind::Forbidden, vec![blocked])),
+            () if !queens.contains(&given) => Some((FaultKind::GivenMissing, vec![given])),
+            () if !attacked.is_empty() => Some((FaultKind::Attack, attacked)),
+            () => (queens.len() < 5).then_some((FaultKind::TooFew, Vec::new())),
+        };
+        kinds.extend(expected.as_ref().map(|it| it.0).filter(|kind| !kinds.contains(kind)));
+        let judgement = board.judge(&problem);
+        assert_eq!(
+            2 * judgement.attacking_pairs as usize,
+            queens.iter().map(attackers).sum::<usize>()
+        );
+        assert_eq!(judgement.fault.map(|it| (it.kind, it.squares)), expected);
+        assert_eq!(judgement.queens, queens);
+    }
+    assert_eq!(kinds.len(), 4);
 }
