@@ -130,6 +130,9 @@ def puzzles(client: nqueens.Client) -> None:
         )
     assert (client.check_many(frame)["verdict"] == "valid").all()
     measure("100,100 answers of 2 KiB", partial(client.check_many, frame))
+    frame["answer"] = frame["answer"].str.replace("</?answer>", "", regex=True)
+    assert (client.check_many(frame)["verdict"] == "valid").all()
+    measure("the same without tags", partial(client.check_many, frame))
 
 
 with nqueens.Client() as private:

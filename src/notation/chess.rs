@@ -21,6 +21,7 @@ impl ChessSquare {
 
     /// Reads `b4`, and also `Qb4`, as chess players write a queen there.
     pub fn parse(text: &str) -> Option<Self> {
+        text.bytes().last().filter(u8::is_ascii_digit)?;
         let text =
             text.strip_prefix('Q').filter(|it| it.starts_with(char::is_lowercase)).unwrap_or(text);
         let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());

@@ -176,12 +176,16 @@ pub fn coordinate(name: &str) -> Option<(usize, Axis)> {
 pub fn variable(word: &str) -> Option<(&str, i64)> {
     let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = name.trim_end_matches(['_', ' ']);
-    is_variable(stem).then_some((stem, word[name.len()..].parse().ok()?))
+    let index = word[name.len()..].parse().ok()?;
+    is_variable(stem).then_some((stem, index))
 }
 
 /// Whether models name each row's queen with `stem` and a number.
 pub fn is_variable(stem: &str) -> bool {
-    is_among("q qs queen queens x v r row rows c col column pos", stem)
+    // Every word of an answer is asked about, so these are not split from one string each time.
+    const STEMS: [&str; 13] =
+        ["q", "qs", "queen", "queens", "x", "v", "r", "row", "rows", "c", "col", "column", "pos"];
+    STEMS.iter().any(|known| stem.eq_ignore_ascii_case(known))
 }
 
 /// The name of the ASP directive that `text` starts with, such as `show` for `#show queen/2.`

@@ -155,6 +155,8 @@ pub fn without_index<'a>(span: &Span<'a>) -> Span<'a> {
 pub fn take_variable(rest: &mut Span, is_member: bool) -> Option<(i64, Option<i64>)> {
     let mut ahead = rest.clone();
     let name = ahead.next()?;
+    // Most words are ruled out by this alone: a colon follows the name, or its index.
+    ahead.clone().take(2).find(|it| it.kind() == Kind::Colon)?;
     let index = match vocabulary::variable(name.content().text()) {
         Some((_, index)) => index,
         None if is_member && name.kind() == Kind::Number => name.whole_number()?,

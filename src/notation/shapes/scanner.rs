@@ -49,7 +49,9 @@ impl Context {
                 self.wording.max(if ends_label { Wording::Heading } else { Wording::Placing });
             return numbers;
         };
-        self.wording = self.wording.max(wording::wording(&item));
+        if self.wording != Wording::Other {
+            self.wording = self.wording.max(wording::wording(&item));
+        }
         self.is_in_sentence =
             item.kind() == Kind::Word || (self.is_in_sentence && item.kind() != Kind::Colon);
         item.span()
@@ -320,7 +322,7 @@ impl Scanner {
                 }
                 let passed = context.pass(&mut rest);
                 self.pass_over(&passed);
-                is_marked |= wording::may_forbid(&item);
+                is_marked |= self.purpose == Purpose::Problem && wording::may_forbid(&item);
                 // In a list of boards, a value that is no list is a broken one.
                 let is_among_lists =
                     span.first().into_iter().chain(rest.first()).any(|it| it.is_group());

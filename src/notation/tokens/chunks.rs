@@ -22,14 +22,18 @@ pub fn is_separator(symbol: char) -> bool {
 }
 
 /// The kind and the length of the chunk that starts `rest`, if it is a number or a row as `solve` writes
-/// them. Files of millions of boards have little else.
+/// them, or a common word. Files of millions of boards have little else, and nor have answers.
 #[inline]
-pub fn plain(rest: &str) -> Option<(Kind, usize)> {
+pub fn plain(rest: &str, symbols: &Symbols) -> Option<(Kind, usize)> {
     let length =
         |is_part: fn(u8) -> bool| rest.bytes().position(|it| !is_part(it)).unwrap_or(rest.len());
+    let is_letter = |byte: &u8| byte.is_ascii_lowercase() && !b"qx".contains(byte);
     let (kind, length) = match rest.as_bytes()[0] {
         b'0'..=b'9' => (Kind::Number, length(|it| it.is_ascii_digit())),
         b'.' | b'Q' => (Kind::Cells, length(|it| (it == b'.') | (it == b'Q'))),
+        _ if rest.as_bytes().first_chunk::<2>()?.iter().all(is_letter) && symbols.are_usual() => {
+            (Kind::Word, length(|it| it.is_ascii_lowercase()))
+        }
         _ => return None,
     };
     matches!(rest.as_bytes().get(length), None | Some(b' ' | b',')).then_some((kind, length))

@@ -153,7 +153,9 @@ impl Builder {
             let end = rest.find(closer).inspect(|_| self.skipped = None);
             return Ok(end.map_or(rest.len(), |at| at + closer.len()));
         }
-        if let Some((kind, length)) = chunks::plain(rest).filter(|_| self.is_after_gap()) {
+        if let Some((kind, length)) =
+            chunks::plain(rest, &self.symbols).filter(|_| self.is_after_gap())
+        {
             self.push(kind, &rest[..length]);
             let is_spaced = rest.as_bytes().get(length) == Some(&b' ');
             self.statement.text.extend(is_spaced.then_some(' '));

@@ -68,6 +68,16 @@ fn is_special(byte: u8) -> bool {
     )
 }
 
+fn is_sentence(line: &str) -> bool {
+    let is_word = |word: &&[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_lowercase);
+    let words = line.as_bytes().split(|&byte| byte == b' ');
+    line.starts_with(char::is_alphabetic) && words.filter(is_word).nth(1).is_some()
+}
+
+fn has_squares(line: &str) -> bool {
+    ["_", "..", ". .", "Q ", "Q."].iter().any(|squares| line.contains(squares))
+}
+
 impl Writer {
     /// Reads what starts `rest`, and returns its length.
     fn read(&mut self, rest: &str) -> usize {
@@ -169,19 +179,26 @@ impl Writer {
         }
     }
 
-    /// A section also starts with a sentence that cannot be the next line of a board.
+    /// A section also starts with a sentence that cannot be the next line of a board, and with a drawing under
+    /// a sentence that cannot be its first.
     fn end_line(&mut self, rest: &str) -> usize {
         let next = rest.trim_start();
         let gap = &rest[..rest.len() - next.len()];
         let follows_blank = gap[1..].contains('\n');
         let line = next.split('\n').next().unwrap_or_default();
-        let is_word =
-            |word: &&str| word.len() > 1 && word.bytes().all(|it| it.is_ascii_lowercase());
-        let is_sentence = line.starts_with(char::is_alphabetic)
-            && line.split(' ').filter(is_word).nth(1).is_some();
         let is_boardless = || !line.contains(|it: char| it.is_ascii_digit() || it == 'Q');
+        let follows_sentence = || {
+            let start = memchr::memrchr(b'\n', &self.bytes).map_or(0, |at| at + 1);
+            str::from_utf8(&self.bytes[start..])
+                .is_ok_and(|above| is_sentence(above) && !has_squares(above))
+        };
+        let is_drawn = || line.len() > 3 && line.bytes().all(|it| b"._Q |".contains(&it));
+        let starts_section = match is_sentence(line) {
+            true => follows_blank || self.open.is_empty() && is_boardless(),
+            false => self.open.is_empty() && is_drawn() && follows_sentence(),
+        };
         self.bytes.extend_from_slice(gap.as_bytes());
-        if is_sentence && (follows_blank || self.open.is_empty() && is_boardless()) {
+        if starts_section {
             self.start_section();
         }
         gap.len()
