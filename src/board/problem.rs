@@ -129,13 +129,11 @@ impl Problem {
     /// Whether a queen in column `columns[row]` of each row solves this problem.
     pub fn is_solved_by(&self, columns: &[u32]) -> bool {
         let n = self.n as usize;
-        let mut taken = [n, 2 * n, 2 * n].map(|len| vec![false; len]);
+        // The columns, then the diagonals of each direction.
+        let mut taken = vec![false; 5 * n];
         let mut is_alone = |row: usize, column: usize| {
-            let lines = [column, row + column, n + row - column];
-            taken
-                .iter_mut()
-                .zip(lines)
-                .all(|(taken, line)| !std::mem::replace(&mut taken[line], true))
+            let lines = [column, n + row + column, 4 * n + row - column];
+            lines.into_iter().all(|line| !std::mem::replace(&mut taken[line], true))
         };
         columns.len() == n
             && (0..).zip(columns).all(|(row, &column)| {

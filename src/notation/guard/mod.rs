@@ -26,6 +26,7 @@ pub use self::traces::Traces;
 use super::error::excerpt;
 
 /// Makes full-width digits and commas, and their like, into plain ones. Readers get this form too.
+#[inline]
 pub fn fold(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { String::from_iter(text.nfkc()).into() }
 }

@@ -83,7 +83,19 @@ impl DrawnRow {
         marks: &mut Vec<(u32, Mark)>,
     ) -> Self {
         let (mut used, mut stray, start, mut open) = (0, None, marks.len(), '\0');
-        for (column, symbol) in row.cells.chars().enumerate() {
+        // Most rows of a long file are as `solve` writes them, so their dots are passed over at once.
+        let dots = |cells: &str| {
+            if symbols.are_usual() { cells.bytes().take_while(|&it| it == b'.').count() } else { 0 }
+        };
+        let first = dots(row.cells);
+        let is_plain = row.cells[first..]
+            .strip_prefix('Q')
+            .is_some_and(|rest| dots(rest) == rest.len() && symbols.are_usual());
+        if is_plain {
+            used = bit('Q') | if row.width > 1 { bit('.') } else { 0 };
+            marks.push((first as u32, Mark::Queen));
+        }
+        for (column, symbol) in row.cells.chars().enumerate().take_while(|_| !is_plain) {
             if open == symbol {
                 continue;
             }

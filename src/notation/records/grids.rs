@@ -344,6 +344,7 @@ impl Grids {
         }
     }
 
+    #[inline]
     fn read(&mut self, line: usize, row: &Row, follows_gap: bool) {
         let mut drawn =
             DrawnRow::read(line, row, &self.conventions.symbols, self.purpose, &mut self.marks);

@@ -138,6 +138,7 @@ impl Builder {
         self.statement.text.is_empty() && self.statement.tokens.is_empty()
     }
 
+    #[inline]
     fn push(&mut self, kind: Kind, text: &str) {
         let Statement { line, text: all, tokens, .. } = &mut self.statement;
         let (start, line) = (all.len() as u32, (self.line - *line) as u32);
@@ -158,7 +159,9 @@ impl Builder {
         {
             self.push(kind, &rest[..length]);
             let is_spaced = rest.as_bytes().get(length) == Some(&b' ');
-            self.statement.text.extend(is_spaced.then_some(' '));
+            if is_spaced {
+                self.statement.text.push(' ');
+            }
             return Ok(length + usize::from(is_spaced));
         }
         let symbol = rest.chars().next().expect("the rest is not empty");

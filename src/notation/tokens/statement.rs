@@ -198,6 +198,7 @@ impl<'a> Item<'a> {
     }
 
     /// For a group, its opening bracket.
+    #[inline]
     pub fn text(&self) -> &'a str {
         &self.statement.text[self.token().start as usize..self.token().end as usize]
     }
