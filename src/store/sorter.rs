@@ -1,5 +1,7 @@
 //! Sorts more boards than memory holds, in a temporary database that vanishes when it is closed.
 
+use std::thread::{self, JoinHandle};
+
 use rusqlite::{Connection, params};
 
 /// What SQLite may keep in memory of the table, and again of the sort.
@@ -27,7 +29,8 @@ impl From<rusqlite::Error> for SortError {
 }
 
 pub struct Sorter {
-    connection: Connection,
+    /// The latest write goes on beside the caller's reading, and then gives the connection back.
+    writing: Option<JoinHandle<rusqlite::Result<Connection>>>,
     waiting: Vec<Listed>,
 }
 
@@ -39,7 +42,7 @@ impl Sorter {
              CREATE TABLE boards (key BLOB, number INTEGER PRIMARY KEY, line INTEGER);
              BEGIN"
         ))?;
-        Ok(Self { connection, waiting: Vec::new() })
+        Ok(Self { writing: Some(thread::spawn(|| Ok(connection))), waiting: Vec::new() })
     }
 
     pub fn add(&mut self, board: Listed) -> Result<(), SortError> {
@@ -52,11 +55,16 @@ impl Sorter {
     }
 
     fn write(&mut self) -> Result<(), SortError> {
-        let mut insert = self.connection.prepare("INSERT INTO boards VALUES (?, ?, ?)")?;
-        for Listed { key, number, line } in self.waiting.drain(..) {
-            insert.execute(params![key, number as i64, line.map(|line| line as i64)])?;
-        }
+        let connection = self.connection()?;
+        let boards = std::mem::take(&mut self.waiting);
+        self.writing =
+            Some(thread::spawn(move || insert(&connection, &boards).map(|()| connection)));
         Ok(())
+    }
+
+    fn connection(&mut self) -> Result<Connection, SortError> {
+        let written = self.writing.take().and_then(|thread| thread.join().ok());
+        Ok(written.ok_or_else(|| SortError("a write has failed".to_owned()))??)
     }
 
     /// Gives `take` the boards by key, and equal ones by number.
@@ -66,11 +74,20 @@ impl Sorter {
     ) -> Result<(), E> {
         self.write()?;
         let query = "SELECT key, number, line FROM boards ORDER BY key, number";
-        let mut query = self.connection.prepare(query).map_err(SortError::from)?;
+        let connection = self.connection()?;
+        let mut query = connection.prepare(query).map_err(SortError::from)?;
         let boards = query.query_map([], |row| {
             let line = row.get::<_, Option<i64>>(2)?.map(|line| line as u64);
             Ok(Listed { key: row.get(0)?, number: row.get::<_, i64>(1)? as u64, line })
         });
         boards.map_err(SortError::from)?.try_for_each(|board| take(board.map_err(SortError::from)?))
     }
+}
+
+fn insert(connection: &Connection, boards: &[Listed]) -> rusqlite::Result<()> {
+    let mut insert = connection.prepare("INSERT INTO boards VALUES (?, ?, ?)")?;
+    for Listed { key, number, line } in boards {
+        insert.execute(params![key, *number as i64, line.map(|line| line as i64)])?;
+    }
+    Ok(())
 }

@@ -15,7 +15,9 @@ async fn batch_and_check_take_puzzles_as_they_are() {
         let counted = home.pipe(&lines, "batch").await.json();
         assert!(counted.len() == 20 && counted.iter().all(|row| row["count"] == "1"));
         assert_eq!(home.pipe(&csv, "batch").await.ok().matches(",1,true,\n").count(), 20);
-        for text in [&lines, &csv] {
+        let titled =
+            format!("My puzzles\n{}", csv.replacen("board,solution", "Board, Solution", 1));
+        for text in [&lines, &csv, &titled] {
             home.pipe(text, "check").await.says(0, "20 valid, 0 invalid");
         }
         let spoilt = lines.replacen("\"solution\":[", "\"solution\":[0,", 1);

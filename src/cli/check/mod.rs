@@ -173,9 +173,12 @@ fn is_of_puzzles(input: &mut Input) -> bool {
         (Vec::new(), BufReader::new(std::mem::replace(&mut input.bytes, Box::new(io::empty()))));
     // The reader that comes next meets the same error.
     let _ = rest.by_ref().take(1 << 16).read_until(b'\n', &mut start);
-    let line = String::from_utf8_lossy(&start).replace('\0', "");
+    // A title may stand above the header, but a pipe must not be waited for.
+    let text =
+        String::from_utf8_lossy(&[&start, rest.buffer()].concat()).replace('\0', "").to_lowercase();
     input.bytes = Box::new(Cursor::new(start).chain(rest));
-    SIGNS_OF_PUZZLES
-        .iter()
-        .all(|&field| line.split(|it: char| !it.is_ascii_alphabetic()).any(|word| word == field))
+    let has = |line: &str, field| {
+        line.split(|it: char| !it.is_ascii_alphabetic()).any(|word| word == field)
+    };
+    text.lines().any(|line| SIGNS_OF_PUZZLES.iter().all(|&field| has(line, field)))
 }

@@ -89,10 +89,22 @@ impl Columns {
 
     /// Which of `names` holds the answer. Puzzles that have nothing else are marked on their own solutions.
     fn answer_among(&self, names: &[String]) -> Option<usize> {
-        let usual =
-            if names == PUZZLE_FIELDS || names == SIGNS_OF_PUZZLES { "solution" } else { ANSWER };
+        if !self.has_answers {
+            return None;
+        }
+        let own = HashSet::<_>::from_iter(
+            names.iter().map(|name| plain(name)).filter(|it| !it.is_empty()),
+        );
+        let are_just = |fields: &[&str]| {
+            own.len() == fields.len() && fields.iter().all(|it| own.contains(&plain(it)))
+        };
+        let usual = if are_just(&PUZZLE_FIELDS) || are_just(SIGNS_OF_PUZZLES) {
+            "solution"
+        } else {
+            ANSWER
+        };
         let wanted = plain(self.renamed_answer().unwrap_or(usual));
-        names.iter().position(|name| self.has_answers && plain(name) == wanted)
+        names.iter().position(|name| plain(name) == wanted)
     }
 
     pub(super) fn field(&self, name: &str) -> Option<Field> {
