@@ -111,6 +111,12 @@ fn drawing(random: &mut Random, columns: &[usize]) -> String {
     Vec::from_iter(columns.iter().map(row)).join(random.pick(&["\n", "\n", " "]))
 }
 
+#[track_caller]
+fn assert_none(missed: &[String]) {
+    let first = missed[..missed.len().min(25)].join("\n@\n");
+    assert!(missed.is_empty(), "{} were missed:\n{first}", missed.len());
+}
+
 #[test]
 fn a_square_in_an_invented_notation_is_obeyed_or_refused() {
     let mut random = Random::new(4);
@@ -134,12 +140,7 @@ fn a_square_in_an_invented_notation_is_obeyed_or_refused() {
             missed.push(text);
         }
     }
-    assert!(
-        missed.is_empty(),
-        "{} were missed:\n{}",
-        missed.len(),
-        missed[..missed.len().min(25)].join("\n@\n")
-    );
+    assert_none(&missed);
 }
 
 #[test]
@@ -164,12 +165,7 @@ fn a_wrong_board_in_an_invented_notation_is_never_passed() {
             missed.push(wrong);
         }
     }
-    assert!(
-        missed.is_empty(),
-        "{} were missed:\n{}",
-        missed.len(),
-        missed[..missed.len().min(25)].join("\n@\n")
-    );
+    assert_none(&missed);
 }
 
 #[test]
