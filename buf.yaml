@@ -13,3 +13,6 @@ breaking:
   ignore_only:
     FIELD_NO_DELETE:
       - proto/nqueens/cluster
+  # The recorded releases have none, and the `M` options that their Go users had to give overrule it.
+  except:
+    - FILE_SAME_GO_PACKAGE
