@@ -17,8 +17,6 @@ use crate::values::{Error, Reason};
 const BYTES_PER_QUEEN: usize = 256;
 /// A mark has a queen twice at most, as a message and in its encoding.
 const BYTES_PER_QUEEN_OF_A_MARK: usize = 56;
-/// So that marks cannot be many times the size of their answers. A board that can be right has n.
-const MOST_QUEENS_PER_ROW: usize = 8;
 
 pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>, Error> {
     // Each thread marks one answer at a time.
@@ -33,10 +31,16 @@ pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>,
     Ok(marks.collect().await?.0)
 }
 
+/// The most squares in each list of a mark. A board that can be right has n, and the mark of the largest
+/// must still fit a client's usual limit on a response.
+fn most_squares(n: usize) -> usize {
+    n.saturating_mul(8).min(10_000)
+}
+
 /// Each queen takes a byte of the request at least.
 fn memory_of_mark(item: &CheckItem) -> usize {
     let n = item.n.unwrap_or(0).max(0) as usize;
-    item.encoded_len().min(n.saturating_mul(MOST_QUEENS_PER_ROW)) * BYTES_PER_QUEEN_OF_A_MARK
+    item.encoded_len().min(most_squares(n)) * BYTES_PER_QUEEN_OF_A_MARK
 }
 
 /// What marking takes beside the request itself. An answer that is too long is refused unread.
@@ -73,9 +77,7 @@ fn mark(
         Some(Answer::Board(board)) => Some(Board::of_columns(&board.columns, problem.n())),
     };
     Ok(match board {
-        Some(board) => {
-            of_judgement(board.judge(problem), MOST_QUEENS_PER_ROW * problem.n() as usize)
-        }
+        Some(board) => of_judgement(board.judge(problem), most_squares(problem.n() as usize)),
         None => Mark {
             verdict: Verdict::NoAnswer.into(),
             reason: "it has no board, or only the puzzle itself".to_owned(),
@@ -85,7 +87,6 @@ fn mark(
     })
 }
 
-/// Each list of squares has at `most` so many.
 fn of_judgement(Judgement { queens, attacking_pairs, fault }: Judgement, most: usize) -> Mark {
     let mark = Mark {
         verdict: Verdict::Valid.into(),
