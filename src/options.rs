@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::cluster::Settings;
 use crate::memory_limit;
 use crate::pool::{Budget, Pool};
-use crate::solver::{Kernel, Solver};
+use crate::solver::{CpuKernel, Solver};
 use crate::values::{Error, Reason};
 
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct Options {
     pub only_reads_cache: bool,
     pub threads: NonZeroUsize,
     /// None for the best that the CPU has.
-    pub kernel: Option<Kernel>,
+    pub kernel: Option<CpuKernel>,
     /// Bytes for the solver, all threads together.
     pub memory: u64,
     /// The largest empty board that a direct call may compute.

@@ -9,7 +9,7 @@ use crate::board::Problem;
 use crate::pool::{Load, Share, Turn};
 use crate::runs::{Compute, End, Interruptible, Sweep, load_of};
 use crate::solver::{
-    Descent, Estimate, Interval, Kernel, MIN_RUNS, Mean, Plan, PlanVersion, Population, Stopped,
+    CpuKernel, Descent, Estimate, Interval, MIN_RUNS, Mean, Plan, PlanVersion, Population, Stopped,
     Survey, Tally,
 };
 use crate::values::{Caller, Error, Reason};
@@ -53,7 +53,7 @@ pub struct Estimated {
     pub cpu_seconds: Option<Interval>,
     pub sample_size: u64,
     pub shards: u64,
-    pub kernel: Kernel,
+    pub kernel: CpuKernel,
 }
 
 pub struct Estimates {

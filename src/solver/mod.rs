@@ -54,7 +54,7 @@ pub use bench::{Timing, Workload};
 pub use draws::{Block, Draws};
 pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
-pub use kernel::Kernel;
+pub use kernel::CpuKernel;
 pub use pace::{Pace, Stopped};
 pub use plan::{Plan, Tally};
 pub use population::{Descent, Population};

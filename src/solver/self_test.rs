@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::clock::Clock;
 use super::colours::{self, Tuning};
-use super::kernel::Kernel;
+use super::kernel::CpuKernel;
 use super::plan::Plan;
 use super::setup::Solver;
 use super::stream::list_by_rows;
@@ -18,34 +18,37 @@ pub enum UnusableKernel {
     #[error(
         "this CPU cannot run the {0} kernel; leave the choice open to get the best that it has"
     )]
-    Unsupported(Kernel),
+    Unsupported(CpuKernel),
     #[error(
         "the {0} kernel failed its self-test; leave the choice open to get the best that passes"
     )]
-    Faulty(Kernel),
+    Faulty(CpuKernel),
 }
 
 impl Solver {
     /// Uses `kernel`, or else the best that passes its self-test.
-    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
+    pub fn new(kernel: Option<CpuKernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
             return Err(UnusableKernel::Unsupported(kernel));
         }
         let (kernel, memory) =
-            (choose(kernel, Kernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
+            (choose(kernel, CpuKernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
         Ok(Self { kernel, memory, is_second_route: false })
     }
 }
 
-fn choose(named: Option<Kernel>, works: fn(Kernel) -> bool) -> Result<Kernel, UnusableKernel> {
+fn choose(
+    named: Option<CpuKernel>,
+    works: fn(CpuKernel) -> bool,
+) -> Result<CpuKernel, UnusableKernel> {
     match named {
         Some(kernel) if works(kernel) => Ok(kernel),
         Some(kernel) => Err(UnusableKernel::Faulty(kernel)),
-        None => Ok(Kernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(Kernel::Portable)),
+        None => Ok(CpuKernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(CpuKernel::Portable)),
     }
 }
 
-impl Kernel {
+impl CpuKernel {
     /// The kernels that work here, best first. The portable one always does.
     #[cfg(test)]
     pub fn available() -> Vec<Self> {
@@ -59,8 +62,8 @@ impl Kernel {
     }
 }
 
-fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
-    let agrees = kernel == Kernel::Portable || answers(kernel) == answers(Kernel::Portable);
+fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> bool {
+    let agrees = kernel == CpuKernel::Portable || answers(kernel) == answers(CpuKernel::Portable);
     if !agrees {
         tracing::warn!(%kernel, "this kernel failed its self-test, and will not be used");
     }
@@ -69,7 +72,7 @@ fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
 
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
 /// cut at both widths, a search, a listing, and a little of a count by colours.
-fn answers(kernel: Kernel) -> impl PartialEq {
+fn answers(kernel: CpuKernel) -> impl PartialEq {
     let solver = Solver { kernel, memory: usize::MAX, is_second_route: false };
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
@@ -80,7 +83,7 @@ fn answers(kernel: Kernel) -> impl PartialEq {
 }
 
 /// A fraction of a millisecond of work that uses every part of a kernel's masks.
-fn by_colours(kernel: Kernel) -> Option<Vec<u128>> {
+fn by_colours(kernel: CpuKernel) -> Option<Vec<u128>> {
     // A board with one row set: each row has open squares in even columns, or in odd ones.
     let mut matrix = Matrix::full(17);
     (0..17).for_each(|row| matrix.restrict(row, 0x1_5555 << (0b0_0101_1011_0010_0110 >> row & 1)));
@@ -99,20 +102,23 @@ mod tests {
 
     #[test]
     fn a_kernel_that_disagrees_with_the_portable_one_fails() {
-        assert!(!passes(Kernel::Avx2, |kernel| kernel == Kernel::Portable));
+        assert!(!passes(CpuKernel::Avx2, |kernel| kernel == CpuKernel::Portable));
     }
 
     #[test]
     fn a_kernel_that_fails_is_passed_over_unless_it_was_named() {
-        let works = |kernel| kernel == Kernel::Portable;
-        assert_eq!(choose(None, works), Ok(Kernel::Portable));
-        assert_eq!(choose(Some(Kernel::Avx2), works), Err(UnusableKernel::Faulty(Kernel::Avx2)));
+        let works = |kernel| kernel == CpuKernel::Portable;
+        assert_eq!(choose(None, works), Ok(CpuKernel::Portable));
+        assert_eq!(
+            choose(Some(CpuKernel::Avx2), works),
+            Err(UnusableKernel::Faulty(CpuKernel::Avx2))
+        );
     }
 
     #[test]
     fn every_kernel_that_the_cpu_has_passes() {
         let supported: Vec<_> =
-            Kernel::ALL.into_iter().filter(|kernel| kernel.is_supported()).collect();
-        assert_eq!(Kernel::available(), supported);
+            CpuKernel::ALL.into_iter().filter(|kernel| kernel.is_supported()).collect();
+        assert_eq!(CpuKernel::available(), supported);
     }
 }

@@ -1,12 +1,12 @@
 //! How units are run: on which kernel, in how much memory, and by which route.
 
-use super::kernel::Kernel;
+use super::kernel::CpuKernel;
 use super::pace::Pace;
 
 /// Runs units. Their values never depend on how it is set up.
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
-    pub(super) kernel: Kernel,
+    pub(super) kernel: CpuKernel,
     pub(super) memory: usize,
     pub(super) is_second_route: bool,
 }
@@ -17,7 +17,7 @@ impl Solver {
     /// The least memory for a unit, in bytes.
     pub const MIN_MEMORY: usize = 64 << 10;
 
-    pub fn kernel(&self) -> Kernel {
+    pub fn kernel(&self) -> CpuKernel {
         self.kernel
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::Witness;
-use crate::solver::Kernel;
+use crate::solver::CpuKernel;
 
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -49,7 +49,7 @@ pub fn computed_now(method: &str, kernel: impl ToString, cpu: Duration) -> Prove
     }
 }
 
-pub fn witness(kernel: Kernel) -> Witness {
+pub fn witness(kernel: CpuKernel) -> Witness {
     Witness {
         worker: HOST.clone(),
         kernel: kernel.to_string(),

@@ -13,7 +13,7 @@ use super::split::{Split, read_split};
 use crate::options::Options;
 use crate::pool::{Load, Share};
 use crate::runs::{Ledger, Sweep, check_total, load_of};
-use crate::solver::{Claim, Kernel, Plan, TotalCheck};
+use crate::solver::{Claim, CpuKernel, Plan, TotalCheck};
 use crate::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
 
 /// How sure `Audit::wrong_units_ruled_out` is.
@@ -32,7 +32,7 @@ pub struct Selection {
 
 pub struct Audit {
     pub planned: PlannedCount,
-    pub kernel: Kernel,
+    pub kernel: CpuKernel,
     /// What `merge` would refuse the files for.
     pub faults: Vec<String>,
     /// Whether some of those show that a value is wrong, and not just missing.

@@ -21,14 +21,14 @@ use super::squares::SquareCounts;
 use super::tables::{Multiplicity, Sums, Weights};
 use super::tuning::Tuning;
 use crate::solver::clock::Clock;
-use crate::solver::kernel::{Kernel, dispatch};
+use crate::solver::kernel::{CpuKernel, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
 use crate::solver::position::Resume;
 use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
 
 /// A unit's value: `weight` times the solutions that `work` stands for.
 pub fn value(
-    kernel: Kernel,
+    kernel: CpuKernel,
     tuning: Tuning,
     (grid, work, weight): (&Grid, &Work, i128),
     Resume { from, reached }: Resume,
@@ -55,7 +55,7 @@ pub fn value(
 
 /// The solutions that each run of `work` stands for.
 pub fn count(
-    kernel: Kernel,
+    kernel: CpuKernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,
@@ -68,7 +68,7 @@ pub fn count(
 }
 
 pub fn count_into(
-    kernel: Kernel,
+    kernel: CpuKernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,
@@ -87,7 +87,7 @@ type Piece<'a> = &'a mut dyn FnMut(&mut Totals) -> Result<(), Stopped>;
 
 /// Gives `take` each piece after the first `done`.
 fn count_pieces(
-    kernel: Kernel,
+    kernel: CpuKernel,
     (schedule, stages, mut done): (&Schedule, &[Stage], u64),
     (pace, clock): (&dyn Pace, &Clock),
     take: &mut dyn FnMut(Piece) -> Result<(), Stopped>,

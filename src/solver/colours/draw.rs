@@ -16,7 +16,7 @@ use super::tables::{Counts, Multiplicity};
 use super::tuning::Tuning;
 use crate::board::lines;
 use crate::solver::clock::Clock;
-use crate::solver::kernel::{Kernel, dispatch};
+use crate::solver::kernel::{CpuKernel, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
 use crate::solver::random::Random;
 use crate::solver::work::{Columns, EVEN, Grid, HEAVY, LIGHT, ODD, Rows, Work};
@@ -26,7 +26,7 @@ const TABLE_ROWS: usize = 1024;
 
 /// For each of `randoms`, a uniform one of the `count` solutions that the one run of `work` stands for.
 pub fn draw(
-    kernel: Kernel,
+    kernel: CpuKernel,
     tuning: Tuning,
     (grid, work): (&Grid, &Work),
     count: u128,

@@ -12,14 +12,14 @@ use super::program::Step;
 use super::tuning::Tuning;
 use crate::board::Square;
 use crate::solver::clock::Clock;
-use crate::solver::kernel::Kernel;
+use crate::solver::kernel::CpuKernel;
 use crate::solver::pace::{Pace, Stopped};
 use crate::solver::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Run, Work};
 
 /// Row by row, and before the board's symmetries: the solutions of `work` with a queen on each square of
 /// the free rows.
 pub fn count_by_square(
-    kernel: Kernel,
+    kernel: CpuKernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,

@@ -13,7 +13,7 @@ use crate::solver::kernel::dispatch;
 use crate::solver::random::Random;
 use crate::solver::residue::Residue;
 use crate::solver::tests::seeded;
-use crate::solver::{Kernel, Solver};
+use crate::solver::{CpuKernel, Solver};
 
 /// Lengths around those of vectors, groups, sets and blocks.
 fn lengths() -> impl Strategy<Value = usize> {
@@ -39,7 +39,7 @@ fn signatures(len: usize, bits: u64, sparseness: u32, random: &mut Random) -> Ve
 
 fn assert_joins(a: &[u64], b: &[u64]) {
     let expected: usize = a.iter().map(|a| b.iter().filter(|&b| a & b == 0).count()).sum();
-    for kernel in Kernel::available() {
+    for kernel in CpuKernel::available() {
         let (mut a, mut b, mut scratch) = (a.to_vec(), b.to_vec(), Scratch::default());
         let pairs = dispatch!(kernel, |vectors| count_disjoint(
             vectors,
@@ -96,7 +96,7 @@ proptest! {
         let filter = Filter { mask, value: mask & random.word() };
         let passing = from.iter().filter(|&signature| signature & mask == filter.value);
         let expected: Vec<u64> = passing.map(|signature| signature | added).collect();
-        for kernel in Kernel::available() {
+        for kernel in CpuKernel::available() {
             let mut list = List::default();
             (0..2).for_each(|_| dispatch!(kernel, |vectors| list.extend(vectors, &from, filter, added)));
             prop_assert_eq!(list.as_slice(), expected.repeat(2));
@@ -109,7 +109,7 @@ proptest! {
         (0..n).for_each(|row| matrix.restrict(row, random.word() | random.word() | random.word()));
         let layout = Layout::new(Residue::whole(&matrix), side, side).unwrap();
         let columns = columns % (1 << side);
-        for kernel in Kernel::available() {
+        for kernel in CpuKernel::available() {
             let (mut table, mut spare) = (Placements::default(), Placements::default());
             let quarter = &layout.quarters[TOP][LEFT];
             let listed = dispatch!(kernel, |vectors| quarter.list(vectors, columns, [&mut table, &mut spare], usize::MAX, &()));

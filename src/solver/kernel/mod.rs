@@ -55,13 +55,13 @@ pub use {plane_lanes::PlaneLanes, planes::Planes};
 
 /// An instruction set that the solver can use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kernel {
+pub enum CpuKernel {
     Avx512,
     Avx2,
     Portable,
 }
 
-impl Kernel {
+impl CpuKernel {
     /// Best first.
     pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
 
@@ -87,7 +87,7 @@ impl Kernel {
     }
 }
 
-impl fmt::Display for Kernel {
+impl fmt::Display for CpuKernel {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(self.name())
     }
@@ -97,7 +97,7 @@ impl fmt::Display for Kernel {
 #[error("the kernels are avx512, avx2 and portable")]
 pub struct UnknownKernel;
 
-impl FromStr for Kernel {
+impl FromStr for CpuKernel {
     type Err = UnknownKernel;
 
     fn from_str(name: &str) -> Result<Self, UnknownKernel> {
@@ -112,18 +112,20 @@ macro_rules! dispatch {
         use $crate::solver::kernel as kernels;
         match $kernel {
             #[cfg(target_arch = "x86_64")]
-            kernels::Kernel::Avx512 => {
+            kernels::CpuKernel::Avx512 => {
                 let $vectors = kernels::avx512::Avx512::new().expect("a supported kernel");
                 $work
             }
             #[cfg(target_arch = "x86_64")]
-            kernels::Kernel::Avx2 => {
+            kernels::CpuKernel::Avx2 => {
                 let $vectors = kernels::avx2::Avx2::new().expect("a supported kernel");
                 $work
             }
             #[cfg(not(target_arch = "x86_64"))]
-            kernels::Kernel::Avx512 | kernels::Kernel::Avx2 => unreachable!("a supported kernel"),
-            kernels::Kernel::Portable => {
+            kernels::CpuKernel::Avx512 | kernels::CpuKernel::Avx2 => {
+                unreachable!("a supported kernel")
+            }
+            kernels::CpuKernel::Portable => {
                 let $vectors = kernels::portable::Portable;
                 $work
             }

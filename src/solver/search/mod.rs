@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use self::tree::{Frame, Tree};
 use super::kernel::portable::Portable;
-use super::kernel::{Kernel, Vectors, dispatch};
+use super::kernel::{CpuKernel, Vectors, dispatch};
 use super::pace::{Pace, Stopped};
 use super::random::Random;
 use super::residue::Residue;
@@ -53,7 +53,7 @@ impl Search {
     /// still have one. Returns whether `visit` broke off.
     fn walk(
         &self,
-        kernel: Kernel,
+        kernel: CpuKernel,
         from: &[Square],
         max_depth: usize,
         pace: &dyn Pace,
@@ -126,7 +126,7 @@ impl Search {
     /// Visits the solutions below `from` in a fixed order. Returns whether `visit` broke off.
     pub fn solutions(
         &self,
-        kernel: Kernel,
+        kernel: CpuKernel,
         from: &[Square],
         pace: &dyn Pace,
         mut visit: impl FnMut(&[Square]) -> ControlFlow<()>,
@@ -137,7 +137,7 @@ impl Search {
     /// The solution below `from` that follows `skip` others.
     pub fn nth(
         &self,
-        kernel: Kernel,
+        kernel: CpuKernel,
         from: &[Square],
         mut skip: u128,
         pace: &dyn Pace,
@@ -154,7 +154,12 @@ impl Search {
         Ok(found)
     }
 
-    pub fn count(&self, kernel: Kernel, from: &[Square], pace: &dyn Pace) -> Result<u128, Stopped> {
+    pub fn count(
+        &self,
+        kernel: CpuKernel,
+        from: &[Square],
+        pace: &dyn Pace,
+    ) -> Result<u128, Stopped> {
         let mut count = 0;
         self.solutions(kernel, from, pace, |_| {
             count += 1;
@@ -180,7 +185,7 @@ impl Search {
                 }
             };
             let mut walk =
-                |path: &Path| self.walk(Kernel::Portable, path, depth, &(), &mut collect);
+                |path: &Path| self.walk(CpuKernel::Portable, path, depth, &(), &mut collect);
             if paths.iter().any(|path| walk(path) != Ok(ControlFlow::Continue(()))) {
                 break;
             }
@@ -247,7 +252,7 @@ mod tests {
             .min()
         };
         assert_ne!(distances(&first), distances(&second));
-        let counts = [first, second].map(|search| search.count(Kernel::Portable, &[], &()));
+        let counts = [first, second].map(|search| search.count(CpuKernel::Portable, &[], &()));
         assert_eq!(counts, [Ok(352), Ok(352)]);
     }
 }

@@ -12,7 +12,7 @@ pub use rows::MAX_N as MAX_N_BY_ROWS;
 
 use self::rows::{Halt, Rows};
 use super::descents::{descend_rows, search_nodes};
-use super::kernel::{Kernel, dispatch};
+use super::kernel::{CpuKernel, dispatch};
 use super::matching;
 use super::pace::{Pace, Stopped};
 use super::residue::{Residue, settle};
@@ -79,7 +79,7 @@ impl Solver {
 
 /// All the solutions of a board that has few, in order.
 pub(super) fn list_by_rows(
-    kernel: Kernel,
+    kernel: CpuKernel,
     matrix: &Matrix,
     pace: &dyn Pace,
 ) -> Result<Vec<u8>, Stopped> {
@@ -113,7 +113,7 @@ impl Pace for WaitLimit<'_> {
     }
 }
 
-fn list_by_search(kernel: Kernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u8>, Halt> {
+fn list_by_search(kernel: CpuKernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u8>, Halt> {
     let Some(settled) = settle(matrix) else { return Ok(Vec::new()) };
     let residue = Residue::of(&settled);
     let (mut board, mut packed) = (settled.first_columns(), Vec::new());

@@ -8,7 +8,7 @@ use crate::board::{Matrix, Square, Symmetry};
 use crate::solver::PlanVersion::{self, V1, V2};
 use crate::solver::random::Random;
 use crate::solver::term::Choice;
-use crate::solver::{Kernel, Pace, Plan, Solver, Stopped, Tally, oracle};
+use crate::solver::{CpuKernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]
 fn empty_boards_give_the_published_totals_on_every_kernel() {
@@ -53,7 +53,7 @@ proptest! {
         let ways = [(Choice::Cheapest, V1), (Choice::Join, V1), (Choice::Search, V1), (Choice::Cheapest, V2), (Choice::Colours, V2)];
         for (choice, version) in ways {
             let plan = Plan::by(choice, &matrix, tally, version);
-            for kernel in Kernel::available() {
+            for kernel in CpuKernel::available() {
                 let solver = Solver::new(Some(kernel), if tight { 0 } else { 1 << 30 }).unwrap();
                 prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)), "{:?} on {}", choice, kernel);
             }

@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::random::Random;
-use super::{Kernel, Plan, Solver};
+use super::{CpuKernel, Plan, Solver};
 use crate::board::{Matrix, Square, Symmetry};
 
 /// OEIS A000170, from n = 0.
@@ -33,7 +33,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn solvers() -> Vec<Solver> {
-    Kernel::available()
+    CpuKernel::available()
         .into_iter()
         .map(|kernel| Solver::new(Some(kernel), 1 << 30).unwrap())
         .collect()
