@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::cluster::Settings;
 use crate::memory_limit;
 use crate::pool::{Budget, Pool};
-use crate::solver::{CpuKernel, Solver};
+use crate::solver::{Kernel, Solver};
 use crate::values::{Error, Reason};
 
 #[derive(Clone, Debug)]
@@ -18,8 +18,8 @@ pub struct Options {
     /// Leaves that file as it is, even if it is absent or of an earlier release.
     pub only_reads_cache: bool,
     pub threads: NonZeroUsize,
-    /// None for the best that the CPU has.
-    pub kernel: Option<CpuKernel>,
+    /// None for the best that the machine has.
+    pub kernel: Option<Kernel>,
     /// Bytes for the solver, all threads together.
     pub memory: u64,
     /// The largest empty board that a direct call may compute.
@@ -95,6 +95,7 @@ impl Options {
                 "--memory is {memory} bytes, but each of the {threads} threads needs {least} KiB"
             )));
         }
-        Solver::new(self.kernel, per_thread).map_err(|error| Reason::InvalidOption.because(error))
+        Solver::for_threads(threads, self.kernel, per_thread)
+            .map_err(|error| Reason::InvalidOption.because(error))
     }
 }

@@ -76,7 +76,7 @@ fn is_wrong(audit: &jobs::Audit) -> bool {
 }
 
 fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
-    let jobs::Audit { planned, kernel, units_present, sampled, recomputed, .. } = audit;
+    let jobs::Audit { planned, kernels, units_present, sampled, recomputed, .. } = audit;
     let (units, wrong) = (planned.plan.units(), audit.disagreements().count());
     let mut rows = vec![
         ("files", format!("a {}", describe_count(&planned.query, planned.version().number()))),
@@ -105,7 +105,7 @@ fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
         (audit.weights_hold == Some(true)).then(|| ("weights", "pass their rehearsal".to_owned())),
     );
     let recomputed = format!(
-        "{} units by the second route on {kernel}, {sampled} of them drawn with --seed {seed}: {}",
+        "{} units by the second route on {kernels}, {sampled} of them drawn with --seed {seed}: {}",
         recomputed.len(),
         if wrong == 0 { "none differs".to_owned() } else { format!("{wrong} wrong") },
     );
@@ -186,7 +186,7 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
         "estimate": check.and_then(|check| check.estimate).map(interval),
         "balances": Vec::from_iter(check.iter().flat_map(|check| &check.balances).map(balance)),
         "weights_hold": audit.weights_hold,
-        "kernel": audit.kernel.name(),
+        "kernel": audit.kernels.to_string(),
         "seed": seed.to_string(),
         "sampled": audit.sampled,
         "recomputed": Vec::from_iter(recomputed.iter().map(|it| it.record.unit)),

@@ -171,6 +171,7 @@ pub fn run() -> ExitCode {
         runtime.shutdown_background();
         outcome
     });
+    crate::solver::leave_driver();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if is_server && log_format == logging::Format::Json => {

@@ -12,7 +12,7 @@ use super::failure::Failure;
 use super::output::note;
 use crate::cluster::Settings;
 use crate::options::Options;
-use crate::solver::CpuKernel;
+use crate::solver::Kernel;
 use crate::store;
 
 const HEADING: &str = "Server options";
@@ -24,9 +24,9 @@ pub struct SolverOptions {
     /// Compute threads [default: one for each core]
     #[arg(long, global = true, env = "NQUEENS_THREADS", value_name = "N")]
     threads: Option<usize>,
-    /// The instructions to compute with [default: the best that this CPU has]
-    #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "avx512|avx2|portable")]
-    kernel: Option<CpuKernel>,
+    /// What to compute with [default: this CPU's best, and any GPU for long counts]
+    #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "cuda|avx512|avx2|portable")]
+    kernel: Option<Kernel>,
     /// Memory for the solver, over all threads; answers do not depend on it
     #[arg(long, global = true, env = "NQUEENS_MEMORY", value_name = "SIZE", value_parser = size)]
     #[arg(default_value = ByteSize(Options::default_memory()).to_string())]

@@ -1,7 +1,7 @@
 //! The messages on the broker, and the checks that each passes before anything else sees it.
 
 pub use self::generated::{Report, RollCall, Status, Task, UnitResult};
-use crate::solver::{CpuKernel, PlanVersion};
+use crate::solver::{Kernel, PlanVersion};
 use crate::values::provenance::PROGRAM_VERSION;
 use crate::values::{MAX_RUN_MICROSECONDS, PartialRun, StoredRun};
 
@@ -107,7 +107,7 @@ impl Task {
 
 impl Status {
     /// This program's own.
-    pub fn new(name: String, kernel: CpuKernel, threads: usize) -> Self {
+    pub fn new(name: String, kernel: Kernel, threads: usize) -> Self {
         Self {
             name,
             kernel: kernel.to_string(),

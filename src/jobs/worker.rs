@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::pool::{Load, Share};
 use crate::runs::Routes;
 use crate::solver::{PlanVersion, Solver, Tally};
-use crate::values::provenance::this_process;
+use crate::values::provenance::{Kernels, this_process};
 use crate::values::{Caller, CountQuery, Error, Partials, PlannedCount, Reason, Route, UnitRecord};
 
 /// Enough for every running job of a few servers.
@@ -79,8 +79,13 @@ impl TaskRunner {
         let result = |run: &UnitRecord| {
             UnitResult::new(run.value, run.cpu_microseconds.cast_unsigned(), run.spot_checked)
         };
-        let kernel = runs[0].witnesses[0].kernel.clone();
-        Ok(Outcome::Done { kernel, results: runs.iter().map(result).collect() })
+        // A report names the kernels of all its units together.
+        let mut kernels = Kernels::default();
+        runs.iter().for_each(|run| kernels.add(&run.witnesses[0].kernel));
+        Ok(Outcome::Done {
+            kernel: kernels.to_string(),
+            results: runs.iter().map(result).collect(),
+        })
     }
 
     async fn plan(&self, query: &CountQuery, version: PlanVersion) -> Result<PlannedCount, Error> {

@@ -9,8 +9,8 @@ use crate::board::Problem;
 use crate::pool::{Load, Share, Turn};
 use crate::runs::{Compute, End, Interruptible, Sweep, load_of};
 use crate::solver::{
-    CpuKernel, Descent, Estimate, Interval, MIN_RUNS, Mean, Plan, PlanVersion, Population, Stopped,
-    Survey, Tally,
+    Descent, Estimate, Interval, Kernel, MIN_RUNS, Mean, Plan, PlanVersion, Population, Solver,
+    Stopped, Survey, Tally,
 };
 use crate::values::{Caller, Error, Reason};
 
@@ -53,7 +53,7 @@ pub struct Estimated {
     pub cpu_seconds: Option<Interval>,
     pub sample_size: u64,
     pub shards: u64,
-    pub kernel: CpuKernel,
+    pub kernel: Kernel,
 }
 
 pub struct Estimates {
@@ -114,7 +114,10 @@ impl Estimator<'_> {
             )
         };
         let (survey, population, classes) = self.share.spawn(Load::Small, prepare).await?;
-        let kernel = self.estimates.compute.solver.kernel();
+        let kernel = match &survey {
+            Some(survey) => self.solver().kernel_for(survey.plan()),
+            None => Kernel::Cpu(self.solver().cpu_kernel()),
+        };
         let Some(survey) = survey else {
             let count = self.descend(population, classes, self.deadline).await?;
             let method = "population";
@@ -163,8 +166,7 @@ impl Estimator<'_> {
 
     /// Counts every unit. None if that takes half of the time.
     async fn count(&self, survey: &Arc<Survey>) -> Result<Option<Estimate>, Error> {
-        let (solver, plan, counted) =
-            (self.estimates.compute.solver, survey.plan(), survey.clone());
+        let (solver, plan, counted) = (self.solver(), survey.plan(), survey.clone());
         let units = u64::from(plan.units());
         let run = move |unit, pace: &Interruptible| solver.run(counted.plan(), unit as u32, pace);
         let (values, cpu) = self.first_items(load_of(plan), 0..units, self.halfway(), run).await?;
@@ -213,8 +215,7 @@ impl Estimator<'_> {
     }
 
     async fn measure(&self, survey: &Arc<Survey>) -> Result<Estimate, Error> {
-        let (solver, plan, measured) =
-            (self.estimates.compute.solver, survey.plan(), survey.clone());
+        let (solver, plan, measured) = (self.solver(), survey.plan(), survey.clone());
         let size = self.sample_size.min(survey.shards());
         let least = if self.deadline.is_some() { size.min(Effort::MIN_SHARDS) } else { size };
         self.estimates
@@ -252,6 +253,12 @@ impl Estimator<'_> {
         }
         // Items after a gap would favour the quick ones, and so bias the estimate.
         Ok(((0..).map_while(|index| results.remove(&index)).collect(), sweep.cpu()))
+    }
+
+    /// It times one kernel, so it uses a GPU only if that was named.
+    fn solver(&self) -> Solver {
+        let solver = self.estimates.compute.solver;
+        solver.only_on(solver.kernel())
     }
 
     fn halfway(&self) -> Option<Instant> {

@@ -156,7 +156,7 @@ impl HeatMaps {
         let by_key: HashMap<_, _> = self.compute.briefly(&caller, by_key).await?;
 
         let cpu = sweep.cpu() / by_key.len() as u32;
-        let provenance = computed_now(plan.plan().method(), solver.kernel(), cpu);
+        let provenance = computed_now(plan.plan().method(), solver.cpu_kernel(), cpu);
         let entry =
             |(key, &count): (&Key, _)| (key.clone(), Entry::of_count(count, provenance.clone()));
         for standing in self.cache.store_all(by_key.iter().map(entry).collect(), None).await {

@@ -1,11 +1,10 @@
 //! Sums the records of units, each exactly once.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::solver::Plan;
-use crate::values::provenance::computed_now;
+use crate::values::provenance::{Kernels, computed_now};
 use crate::values::{AttemptId, Count, Entry, Error, Evidence, Provenance, Reason, UnitRecord};
 
 /// Sorts `records` and leaves one for each unit, the best attested. A unit whose records disagree
@@ -39,7 +38,7 @@ pub struct Ledger {
     overflowed: bool,
     cpu: Duration,
     evidence: Evidence,
-    kernels: BTreeSet<String>,
+    kernels: Kernels,
     double_checked: u32,
     spot_checks: u32,
     disagreements: u32,
@@ -60,7 +59,7 @@ impl Ledger {
         self.sum_of_all = count;
         self.units += missing;
         self.double_checked += if source.double_checked { missing } else { 0 };
-        self.kernels.extend(source.kernel.split('+').map(str::to_owned));
+        self.kernels.add(&source.kernel);
         // Its runs are not at hand, so two counts that rest on it must not confirm each other.
         self.evidence.add(AttemptId::UNKNOWN);
         self.cached = Some(source);
@@ -92,9 +91,7 @@ impl Ledger {
         self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
         self.evidence.add(record.attempt);
         for witness in record.witnesses.iter() {
-            if !self.kernels.contains(&witness.kernel) {
-                self.kernels.insert(witness.kernel.clone());
-            }
+            self.kernels.add(&witness.kernel);
         }
         self.disagreements += u32::from(!record.rejected.is_empty());
     }
@@ -115,12 +112,11 @@ impl Ledger {
             let message = format!("{units} records are not the sum of {planned} units");
             return Err(Reason::CheckFailed.because(message));
         }
-        let kernels = Vec::from_iter(self.kernels.iter().map(String::as_str)).join("+");
         let mut provenance = Provenance {
             double_checked: self.double_checked == self.units,
             spot_checks: self.spot_checks,
             disagreements: self.disagreements,
-            ..computed_now(plan.method(), kernels, self.cpu)
+            ..computed_now(plan.method(), &self.kernels, self.cpu)
         };
         if let Some(cached) = &self.cached {
             provenance.method.clone_from(&cached.method);

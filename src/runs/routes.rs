@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use super::double_check::{DoubleCheck, ROUNDS, Step, failure};
 use super::sweep::load_of;
 use crate::pool::{Load, Share, Turn};
-use crate::solver::{Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time};
-use crate::values::provenance::witness;
+use crate::solver::{
+    Counted, Kernel, Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time,
+};
+use crate::values::provenance::{HOST, witness};
 use crate::values::{AttemptId, Error, PartialRun, Partials, Route, UnitRecord};
 
 /// The fewest and the most units of a double-checked count that also get a spot check.
@@ -20,7 +22,7 @@ const WORTH_SAVING: Duration = Duration::from_millis(100);
 
 /// The inner error is a check that failed again and again.
 type Ran = Result<Result<UnitRecord, Error>, Stopped>;
-type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<i128, Stopped> + Send + Sync;
+type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<Counted, Stopped> + Send + Sync;
 
 pub struct Routes {
     /// Marks the records of all these runs.
@@ -90,7 +92,6 @@ impl Routes {
 
     /// A run that fails its spot check is made again.
     fn run(&self, route: Route, unit: u32, pace: &dyn Pace) -> Ran {
-        let witnesses: Arc<[_]> = [witness(self.solver.kernel())].into();
         let spot_checks = (SPOT_CHECKS_PER_SECOND * self.plan.rough_seconds()) as u32;
         let spot_checks = spot_checks.clamp(SPOT_CHECKS.0, SPOT_CHECKS.1);
         let spot_checked = self.double_check
@@ -114,8 +115,8 @@ impl Routes {
                 }
             };
             let resume = Resume { from: earlier.map(|it| it.position), reached };
-            let value = (self.value_of)(route, unit, resume, pace)?;
-            if !spot_checked || self.passes_spot_check(unit, pace)? {
+            let Counted { value, kernel } = (self.value_of)(route, unit, resume, pace)?;
+            if !spot_checked || self.passes_spot_check(unit, kernel, pace)? {
                 // It waits here for the other route, or until its record is saved.
                 reached(Position::end(value));
                 let (cpu_microseconds, rejected) = (cpu_microseconds(), Box::default());
@@ -123,7 +124,7 @@ impl Routes {
                     unit,
                     value,
                     attempt,
-                    witnesses,
+                    witnesses: [witness(kernel)].into(),
                     cpu_microseconds,
                     spot_checked,
                     rejected,
@@ -131,14 +132,20 @@ impl Routes {
             }
             self.partials.forget(unit);
         }
-        Ok(Err(failure(unit, std::slice::from_ref(&witnesses[0].worker))))
+        Ok(Err(failure(unit, std::slice::from_ref(&HOST))))
     }
 
-    fn passes_spot_check(&self, unit: u32, pace: &dyn Pace) -> Result<bool, Stopped> {
+    /// It checks the `kernel` that counted the unit.
+    fn passes_spot_check(
+        &self,
+        unit: u32,
+        kernel: Kernel,
+        pace: &dyn Pace,
+    ) -> Result<bool, Stopped> {
         let SpotCheck { piece, solver, backtracking } =
-            self.solver.spot_check(&self.plan, unit, 0, pace)?;
+            self.solver.only_on(kernel).spot_check(&self.plan, unit, 0, pace)?;
         if solver != backtracking {
-            let by = witness(self.solver.kernel());
+            let by = witness(kernel);
             tracing::error!(unit, ?piece, solver, backtracking, ?by, "a spot check failed");
         }
         Ok(solver == backtracking)

@@ -1,5 +1,7 @@
 //! How far a unit has come, so that it can go on elsewhere.
 
+use super::kernel::Kernel;
+
 /// A unit of colours is a sequence of pieces. Any other unit is one piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
@@ -22,6 +24,12 @@ impl Position {
         *self == Self::end(self.sum)
     }
 
+    /// Moves past some `pieces`, which have this `value` together.
+    pub fn advance(&mut self, pieces: u64, value: i128) {
+        self.pieces_done += pieces;
+        self.sum = self.sum.saturating_add(value);
+    }
+
     /// From 0 to 1.
     pub fn share(&self) -> f64 {
         (self.pieces_done as f64 / self.pieces.max(1) as f64).min(1.0)
@@ -37,4 +45,12 @@ pub struct Resume<'a> {
 
 impl Resume<'_> {
     pub const NEVER: Self = Self { from: None, reached: &|_| () };
+}
+
+/// A unit that has come to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counted {
+    pub value: i128,
+    /// The one that counted its last piece.
+    pub kernel: Kernel,
 }

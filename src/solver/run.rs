@@ -2,9 +2,10 @@
 
 use super::clock::Clock;
 use super::colours::{self, Tuning};
+use super::kernel::Kernel;
 use super::pace::{Pace, Stopped};
 use super::plan::Plan;
-use super::position::{Position, Resume};
+use super::position::{Counted, Position, Resume};
 use super::random::Random;
 use super::setup::Solver;
 use super::term::{Method, Term};
@@ -12,7 +13,7 @@ use super::term::{Method, Term};
 impl Solver {
     /// The value of one unit. It is negative where the plan subtracts.
     pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
-        self.resume(plan, unit, Resume::NEVER, pace)
+        Ok(self.resume(plan, unit, Resume::NEVER, pace)?.value)
     }
 
     /// The same, from a position that a run by the same route has reached.
@@ -22,16 +23,23 @@ impl Solver {
         unit: u32,
         resume: Resume,
         pace: &dyn Pace,
-    ) -> Result<i128, Stopped> {
-        match (resume.from.filter(Position::is_end), plan.unit(unit)) {
-            (Some(end), _) => Ok(end.sum),
+    ) -> Result<Counted, Stopped> {
+        let value = match (resume.from.filter(Position::is_end), plan.unit(unit)) {
+            (Some(end), _) => end.sum,
             (_, Some((Term { weight, method: Method::Colours(tiling), .. }, unit))) => {
-                let (grid, work) = (tiling.grid(), &tiling.work(unit));
-                let tuning = Tuning::of(&self.within(pace), grid);
-                colours::value(self.kernel, tuning, (grid, work, *weight), resume, pace)
+                let unit = colours::Unit {
+                    grid: tiling.grid(),
+                    work: &tiling.work(unit),
+                    weight: *weight,
+                    tuning: Tuning::of(&self.within(pace), tiling.grid()),
+                    kernel: self.kernel,
+                    gpus_at: &|moment| self.gpu_use.gpus_at(moment, plan.rough_seconds()),
+                };
+                return unit.value(resume, pace);
             }
-            _ => self.run_timed(plan, unit, pace, &Clock::default()),
-        }
+            _ => self.run_timed(plan, unit, pace, &Clock::default())?,
+        };
+        Ok(Counted { value, kernel: Kernel::Cpu(self.kernel) })
     }
 
     /// Runs every unit on this thread. None if no correct units have their sum.
@@ -40,6 +48,7 @@ impl Solver {
         Ok(plan.total(values.sum::<Result<_, _>>()?))
     }
 
+    /// Runs a unit on the CPU.
     pub(super) fn run_timed(
         &self,
         plan: &Plan,

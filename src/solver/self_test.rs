@@ -1,10 +1,12 @@
-//! Decides which kernels to trust: those that the CPU has, and that agree with the portable one.
+//! Decides which kernels to trust: those that the machine has, and that agree with the portable one.
 
 use std::sync::OnceLock;
 
 use super::clock::Clock;
 use super::colours::{self, Tuning};
-use super::kernel::CpuKernel;
+use super::gpu_use::GpuUse;
+use super::kernel::cuda::NoGpu;
+use super::kernel::{CpuKernel, Kernel};
 use super::plan::Plan;
 use super::setup::Solver;
 use super::stream::list_by_rows;
@@ -13,7 +15,7 @@ use super::v2::Tiles;
 use super::work::{Grid, ODD, Tiling};
 use crate::board::{Matrix, Square};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UnusableKernel {
     #[error(
         "this CPU cannot run the {0} kernel; leave the choice open to get the best that it has"
@@ -23,17 +25,33 @@ pub enum UnusableKernel {
         "the {0} kernel failed its self-test; leave the choice open to get the best that passes"
     )]
     Faulty(CpuKernel),
+    #[error("the cuda kernel cannot run: {0}; leave the choice open to count on the CPU")]
+    NoGpu(#[from] NoGpu),
 }
 
 impl Solver {
-    /// Uses `kernel`, or else the best that passes its self-test.
+    /// A solver for each of so many `threads`. It uses `kernel`, or else the best that suits each count.
+    pub fn for_threads(
+        threads: usize,
+        kernel: Option<Kernel>,
+        memory_per_unit: usize,
+    ) -> Result<Self, UnusableKernel> {
+        let gpu_use = match kernel {
+            Some(Kernel::Cpu(kernel)) => return Self::new(Some(kernel), memory_per_unit),
+            Some(Kernel::Cuda) => GpuUse::always()?,
+            None => GpuUse::WhereItPays { threads },
+        };
+        Ok(Self { gpu_use, ..Self::new(None, memory_per_unit)? })
+    }
+
+    /// Uses the CPU alone, with `kernel` or else the best that passes its self-test.
     pub fn new(kernel: Option<CpuKernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
             return Err(UnusableKernel::Unsupported(kernel));
         }
         let (kernel, memory) =
             (choose(kernel, CpuKernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
-        Ok(Self { kernel, memory, is_second_route: false })
+        Ok(Self { kernel, gpu_use: GpuUse::Never, memory, is_second_route: false })
     }
 }
 
@@ -73,7 +91,8 @@ fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> 
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
 /// cut at both widths, a search, a listing, and a little of a count by colours.
 fn answers(kernel: CpuKernel) -> impl PartialEq {
-    let solver = Solver { kernel, memory: usize::MAX, is_second_route: false };
+    let solver =
+        Solver { kernel, gpu_use: GpuUse::Never, memory: usize::MAX, is_second_route: false };
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));

@@ -1,12 +1,16 @@
 //! How units are run: on which kernel, in how much memory, and by which route.
 
-use super::kernel::CpuKernel;
+use super::gpu_use::GpuUse;
+use super::kernel::{CpuKernel, Kernel};
 use super::pace::Pace;
+use super::plan::Plan;
+use super::term::Choice;
 
 /// Runs units. Their values never depend on how it is set up.
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
     pub(super) kernel: CpuKernel,
+    pub(super) gpu_use: GpuUse,
     pub(super) memory: usize,
     pub(super) is_second_route: bool,
 }
@@ -17,8 +21,32 @@ impl Solver {
     /// The least memory for a unit, in bytes.
     pub const MIN_MEMORY: usize = 64 << 10;
 
-    pub fn kernel(&self) -> CpuKernel {
+    /// The kernel of all work but counts by colours.
+    pub fn cpu_kernel(&self) -> CpuKernel {
         self.kernel
+    }
+
+    /// The GPU's if all counts by colours go there, and otherwise the CPU's.
+    pub fn kernel(&self) -> Kernel {
+        match self.gpu_use {
+            GpuUse::Always(_) => Kernel::Cuda,
+            _ => Kernel::Cpu(self.kernel),
+        }
+    }
+
+    /// The same, but the CPU's if `plan` does not count by colours.
+    pub fn kernel_for(&self, plan: &Plan) -> Kernel {
+        let is_by_colours = plan.terms().iter().any(|term| term.choice() == Choice::Colours);
+        if is_by_colours { self.kernel() } else { Kernel::Cpu(self.kernel) }
+    }
+
+    /// Counts by colours on `kernel` alone, which must be this solver's or have counted for it.
+    pub fn only_on(&self, kernel: Kernel) -> Self {
+        let gpu_use = match kernel {
+            Kernel::Cuda => GpuUse::always().expect("the GPUs have started"),
+            Kernel::Cpu(_) => GpuUse::Never,
+        };
+        Self { gpu_use, ..*self }
     }
 
     /// Reaches the same values by another route, at about the same speed. Colours swap the roles of their

@@ -3,6 +3,7 @@
 use super::clock::{Clock, Phase};
 use super::colours;
 use super::cpu_time::thread_cpu_time;
+use super::gpu_use::GpuUse;
 use super::pace::{Pace, Stopped};
 use super::plan::Plan;
 use super::setup::Solver;
@@ -57,7 +58,16 @@ impl Shard<'_> {
         let spent = || (thread_cpu_time() - start).as_secs_f64();
         let [count, seconds] = match &self.term.method {
             Method::Colours(tiling) => {
-                colours::measure(solver, &**tiling, self.number, self.per_unit, pace)?
+                let [count, cpu_seconds] =
+                    colours::measure(solver, &**tiling, self.number, self.per_unit, pace)?;
+                let gpu_seconds = match solver.gpu_use {
+                    GpuUse::Always(gpus) => {
+                        colours::measure_on_gpu(gpus, &**tiling, self.number, self.per_unit, pace)?
+                    }
+                    _ => None,
+                };
+                // What a GPU cannot count is left to the CPU.
+                [count, gpu_seconds.unwrap_or(cpu_seconds)]
             }
             Method::Join(halves) => {
                 let clock = Clock::coarse();

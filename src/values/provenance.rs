@@ -1,12 +1,14 @@
 //! Says who computed a result, and when.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::Witness;
-use crate::solver::CpuKernel;
+use crate::solver::Kernel;
 
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -26,6 +28,27 @@ pub struct Provenance {
     pub spot_checks: u32,
     pub disagreements: u32,
     pub imported: bool,
+}
+
+/// The kernels behind a result. They are shown in order, joined by "+".
+#[derive(Clone, Debug, Default)]
+pub struct Kernels(BTreeSet<String>);
+
+impl Kernels {
+    /// Adds one name, or several that are joined.
+    pub fn add(&mut self, names: &str) {
+        for name in names.split('+') {
+            if !self.0.contains(name) {
+                self.0.insert(name.to_owned());
+            }
+        }
+    }
+}
+
+impl fmt::Display for Kernels {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&Vec::from_iter(self.0.iter().map(String::as_str)).join("+"))
+    }
 }
 
 /// As "pid@host".
@@ -49,7 +72,7 @@ pub fn computed_now(method: &str, kernel: impl ToString, cpu: Duration) -> Prove
     }
 }
 
-pub fn witness(kernel: CpuKernel) -> Witness {
+pub fn witness(kernel: Kernel) -> Witness {
     Witness {
         worker: HOST.clone(),
         kernel: kernel.to_string(),

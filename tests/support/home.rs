@@ -54,6 +54,8 @@ impl Home {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("NQUEENS_CACHE", self.cache()).env("NQUEENS_THREADS", "2");
         command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CACHE_HOME", self.path("former"));
+        // A test runs alike on a machine with a GPU, unless it asks for that.
+        command.env("CUDA_VISIBLE_DEVICES", "");
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
     }

@@ -13,7 +13,8 @@ use super::split::{Split, read_split};
 use crate::options::Options;
 use crate::pool::{Load, Share};
 use crate::runs::{Ledger, Sweep, check_total, load_of};
-use crate::solver::{Claim, CpuKernel, Plan, TotalCheck};
+use crate::solver::{Claim, Plan, Resume, TotalCheck};
+use crate::values::provenance::Kernels;
 use crate::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
 
 /// How sure `Audit::wrong_units_ruled_out` is.
@@ -32,7 +33,8 @@ pub struct Selection {
 
 pub struct Audit {
     pub planned: PlannedCount,
-    pub kernel: CpuKernel,
+    /// Those that recomputed units.
+    pub kernels: Kernels,
     /// What `merge` would refuse the files for.
     pub faults: Vec<String>,
     /// Whether some of those show that a value is wrong, and not just missing.
@@ -98,13 +100,16 @@ pub async fn audit(
         (planned.plan.clone(), Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit)));
     let (load, began) = (load_of(&plan), Instant::now());
     let mut sweep = Sweep::new(&share, load, 0..units.len() as u64, move |index, pace| {
-        solver.run(&plan, units[index as usize], pace)
+        solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
     });
     let mut recomputed = Vec::new();
-    while let Some(values) = sweep.next().await? {
-        let beside_record =
-            |(index, value)| Recomputed { record: records[index as usize].clone(), value };
-        recomputed.extend(values.into_iter().map(beside_record));
+    let mut kernels = Kernels::default();
+    while let Some(results) = sweep.next().await? {
+        for (index, counted) in results {
+            recomputed
+                .push(Recomputed { record: records[index as usize].clone(), value: counted.value });
+            kernels.add(&counted.kernel.to_string());
+        }
         let done = recomputed.len() as u32;
         let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
         progress.send_replace(Progress {
@@ -114,10 +119,13 @@ pub async fn audit(
             units_per_second,
         });
     }
+    if recomputed.is_empty() {
+        kernels.add(&solver.kernel().to_string());
+    }
     recomputed.sort_unstable_by_key(|it| it.record.unit);
     Ok(Audit {
         planned,
-        kernel: solver.kernel(),
+        kernels,
         faults,
         contradicts_itself,
         count,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::pool::Turn;
 use crate::runs::{Compute, Interruptible};
-use crate::solver::{Pace, PlanVersion, Stopped, thread_cpu_time};
+use crate::solver::{Kernel, Pace, PlanVersion, Stopped, thread_cpu_time};
 use crate::values::provenance::computed_now;
 use crate::values::{CountQuery, Entry, PlannedCount};
 
@@ -31,6 +31,7 @@ pub fn attempt(
     let planned = PlannedCount::new(query.clone(), version);
     let plan = &planned.plan;
     if query.double_check
+        || solver.kernel_for(plan) == Kernel::Cuda
         || plan.memory_wanted() > TINY_BYTES
         || plan.rough_seconds() > TINY_SECONDS
     {
@@ -40,6 +41,7 @@ pub fn attempt(
     let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(Attempt::NotTiny(planned)) };
     computations.inc();
     units.inc_by(plan.units().into());
-    let provenance = computed_now(plan.method(), solver.kernel(), thread_cpu_time() - cpu_before);
+    let provenance =
+        computed_now(plan.method(), solver.cpu_kernel(), thread_cpu_time() - cpu_before);
     Ok(Attempt::Done(Entry::of_count(count, provenance)))
 }

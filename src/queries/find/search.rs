@@ -62,7 +62,7 @@ impl Search {
                 (outcome?, cpu)
             }
         };
-        let provenance = computed_now("find", solver.kernel(), cpu);
+        let provenance = computed_now("find", solver.cpu_kernel(), cpu);
         let entry = match outcome {
             Outcome::Found(board) => {
                 let verified = move || {

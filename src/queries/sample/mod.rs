@@ -180,7 +180,7 @@ impl Samples {
             chunks.iter().for_each(|chunk| boards.extend_from_slice(&chunk.packed));
             leader.updates.send_modify(|all| all.extend(chunks));
         }
-        let provenance = computed_now("sample", self.compute.solver.kernel(), cpu + drawer.cpu);
+        let provenance = computed_now("sample", self.compute.solver.cpu_kernel(), cpu + drawer.cpu);
         Ok(Computed::Entry(Entry::of_boards(query.size.into(), boards, provenance), None))
     }
 
@@ -200,7 +200,7 @@ impl Samples {
         });
         let (units, cpu) = units.collect().await?;
         self.compute.units.inc_by(units.len() as u64);
-        let provenance = computed_now(plan.method(), solver.kernel(), cpu);
+        let provenance = computed_now(plan.method(), solver.cpu_kernel(), cpu);
         let weights = Arc::into_inner(sampler).expect("the sweep has ended").into_weights(units);
         let (key, count) = (CountQuery::new(matrix, Tally::All).key, weights.total());
         self.answers.cache.store_count(&key, Entry::of_count(count, provenance)).await?;

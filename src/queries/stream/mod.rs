@@ -210,7 +210,7 @@ impl Streams {
         tally: Tally,
         lister: &Lister,
     ) -> Result<Provenance, Error> {
-        let provenance = computed_now("list", self.compute.solver.kernel(), lister.cpu);
+        let provenance = computed_now("list", self.compute.solver.cpu_kernel(), lister.cpu);
         let (key, count) =
             (CountQuery::new(matrix, tally).key, Entry::of_count(lister.count, provenance.clone()));
         self.answers.cache.store_count(&key, count).await?;

@@ -7,6 +7,7 @@
 //! ```
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use super::blocks::{Block, blocks};
 use super::budget::Budget;
@@ -23,35 +24,7 @@ use super::tuning::Tuning;
 use crate::solver::clock::Clock;
 use crate::solver::kernel::{CpuKernel, dispatch};
 use crate::solver::pace::{Pace, Stopped, Ticker};
-use crate::solver::position::Resume;
 use crate::solver::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
-
-/// A unit's value: `weight` times the solutions that `work` stands for.
-pub fn value(
-    kernel: CpuKernel,
-    tuning: Tuning,
-    (grid, work, weight): (&Grid, &Work, i128),
-    Resume { from, reached }: Resume,
-    pace: &dyn Pace,
-) -> Result<i128, Stopped> {
-    pace.tick()?;
-    let tuning =
-        Tuning { stage_memory: from.and_then(|it| it.stage_memory.try_into().ok()), ..tuning };
-    let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(0) };
-    let stages = &schedule.stages();
-    let start = schedule.start(stages);
-    let mut position = from.filter(|from| from.order == start.order).unwrap_or(start);
-    let (done, counts) = (position.pieces_done, &mut vec![0; work.runs.len()]);
-    count_pieces(kernel, (schedule, stages, done), (pace, &Clock::default()), &mut |count| {
-        counts.fill(0);
-        count(&mut Totals::ByRun(counts))?;
-        position.pieces_done += 1;
-        position.sum = position.sum.saturating_add(weight * counts.iter().sum::<u128>() as i128);
-        reached(position);
-        Ok(())
-    })?;
-    Ok(position.sum)
-}
 
 /// The solutions that each run of `work` stands for.
 pub fn count(
@@ -78,19 +51,19 @@ pub fn count_into(
     pace.tick()?;
     let Some(schedule) = &Schedule::new(grid, work, tuning) else { return Ok(()) };
     count_pieces(kernel, (schedule, &schedule.stages(), 0), (pace, clock), &mut |count| {
-        count(totals)
+        count(totals).map(ControlFlow::Continue)
     })
 }
 
 /// Counts one piece into some totals.
 type Piece<'a> = &'a mut dyn FnMut(&mut Totals) -> Result<(), Stopped>;
 
-/// Gives `take` each piece after the first `done`.
-fn count_pieces(
+/// Gives `take` each piece after the first `done`, until it breaks off.
+pub fn count_pieces(
     kernel: CpuKernel,
     (schedule, stages, mut done): (&Schedule, &[Stage], u64),
     (pace, clock): (&dyn Pace, &Clock),
-    take: &mut dyn FnMut(Piece) -> Result<(), Stopped>,
+    take: &mut dyn FnMut(Piece) -> Result<ControlFlow<()>, Stopped>,
 ) -> Result<(), Stopped> {
     let ticker = &Ticker::new(pace);
     dispatch!(kernel, |kernel| {
@@ -100,7 +73,10 @@ fn count_pieces(
             let bundles = stage.bundles.len();
             let pieces = (schedule.blocks.len() * bundles) as u64;
             for piece in done.min(pieces) as usize..pieces as usize {
-                take(&mut |totals| counter.count(stage, piece / bundles, piece % bundles, totals))?;
+                let (block, bundle) = (piece / bundles, piece % bundles);
+                if take(&mut |totals| counter.count(stage, block, bundle, totals))?.is_break() {
+                    return Ok(());
+                }
             }
             done = done.saturating_sub(pieces);
         }

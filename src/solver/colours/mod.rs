@@ -16,6 +16,7 @@ mod colour;
 mod counter;
 mod draw;
 mod endings;
+mod gpu;
 mod join;
 mod joiner;
 mod layers;
@@ -32,14 +33,17 @@ mod sliding;
 mod squares;
 mod tables;
 mod tuning;
+mod value;
 mod writer;
 
 #[cfg(test)]
 mod tests;
 
-pub use counter::{count, value};
+pub use counter::count;
 pub use draw::draw;
-pub use shards::{measure, shards_per_unit};
+pub use gpu::{Batches, Limits};
+pub use shards::{measure, measure_on_gpu, shards_per_unit};
 pub use squares::count_by_square;
 pub use tables::Multiplicity;
 pub use tuning::Tuning;
+pub use value::{Moment, Unit};

@@ -12,6 +12,7 @@ use super::blocks::blocks;
 use super::bundles::{Bundle, Member};
 use super::class::Opening;
 use super::counter::{Counter, Totals, count};
+use super::gpu::{self, Batches, Limits};
 use super::join::Join;
 use super::list::BLOCK;
 use super::schedule::{Schedule, Stage};
@@ -19,8 +20,10 @@ use super::sizes::Sizes;
 use super::tuning::Tuning;
 use crate::solver::clock::{Clock, Phase};
 use crate::solver::cpu_time::thread_cpu_time;
+use crate::solver::kernel::cuda::Gpus;
 use crate::solver::kernel::dispatch;
 use crate::solver::pace::{Pace, Stopped, Ticker};
+use crate::solver::random::Random;
 use crate::solver::setup::Solver;
 use crate::solver::work::{EVEN, Extent, Grid, HEAVY, LIGHT, ODD, Tiling};
 
@@ -167,6 +170,20 @@ pub fn measure(
             + blocks as f64 * (listing * lists + weighing * tables + joining * joins * slices);
     }
     Ok([counts.iter().sum::<u128>() as f64 * scale, unit_seconds / parts as f64 * scale])
+}
+
+/// The same share of the seconds that a GPU takes. None if the GPU failed.
+pub fn measure_on_gpu(
+    gpus: &Gpus,
+    tiling: &dyn Tiling,
+    shard: u64,
+    shards: u64,
+    pace: &dyn Pace,
+) -> Result<Option<f64>, Stopped> {
+    let work = tiling.work((shard / shards) as usize);
+    let batches = Batches::new(tiling.grid(), &work, EVEN, Limits::USUAL);
+    let unit_seconds = gpu::measure(gpus, &batches, &mut Random::new(shard, 0), pace)?;
+    Ok(unit_seconds.map(|seconds| seconds / shards as f64))
 }
 
 /// How many values `key` has among the members of a colour's bundles.

@@ -55,6 +55,10 @@ impl Sizes {
         self.placements[self.rows()]
     }
 
+    pub fn per_cell(&self) -> f64 {
+        self.per_cell
+    }
+
     pub fn program_bytes(&self, cells: usize) -> f64 {
         self.per_cell * cells as f64 * Program::BYTES_PER_PLACEMENT
     }

@@ -43,14 +43,18 @@ impl Sliding {
         rotations(set).chain(rotations(self.reversed(set))).min().unwrap_or(set)
     }
 
+    /// What the reflection that depends on the columns of `parity` makes of `set`, if it applies.
+    pub fn image(self, parity: usize, set: Columns) -> Option<Columns> {
+        match parity {
+            EVEN if set & 1 == 0 => Some(self.reversed(set) << 1),
+            ODD if set >> (self.width - 1) == 0 => Some(self.reversed(set) >> 1),
+            _ => None,
+        }
+    }
+
     /// The cell that is kept in place of `set`. None if that is itself.
     fn replacement(self, parity: usize, set: Columns) -> Option<Columns> {
-        let image = match parity {
-            EVEN if set & 1 == 0 => self.reversed(set) << 1,
-            ODD if set >> (self.width - 1) == 0 => self.reversed(set) >> 1,
-            _ => set,
-        };
-        (image < set).then_some(image)
+        self.image(parity, set).filter(|&image| image < set)
     }
 
     fn columns(self, colour: usize, heavy: Columns) -> Columns {

@@ -1,5 +1,6 @@
 //! How to count by colours.
 
+use super::gpu::Limits;
 use super::sliding::Sliding;
 use crate::solver::setup::Solver;
 use crate::solver::work::{EVEN, Grid, ODD};
@@ -24,6 +25,9 @@ pub struct Tuning {
     pub counter_limit: u16,
     /// Whether the heavy colour must be counted on its own squares, and not on others with the same count.
     pub keeps_places: bool,
+    pub batch_limits: Limits,
+    /// A GPU saves its progress after about so many entries of the heavy colour's tables.
+    pub span_entries: usize,
 }
 
 impl Tuning {
@@ -34,6 +38,9 @@ impl Tuning {
         ending_rows: None,
         counter_limit: u16::MAX,
         keeps_places: false,
+        batch_limits: Limits::USUAL,
+        // That is some seconds at n = 30.
+        span_entries: 1 << 31,
     };
 
     pub fn stage_memory(&self) -> usize {

@@ -1,4 +1,4 @@
-//! The instruction sets, and the choice among them at run time. All `unsafe` code is below here.
+//! The instruction sets and the GPU, and the choice among them at run time. All `unsafe` code is below here.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -14,6 +14,7 @@ mod avx512_masks;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512_vectors;
+pub mod cuda;
 mod masks;
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
@@ -52,6 +53,14 @@ pub use tables::{LEAF_BITS, Tables};
 pub use vectors::{SLACK, Vectors, Word};
 #[cfg(target_arch = "x86_64")]
 pub use {plane_lanes::PlaneLanes, planes::Planes};
+
+/// What `--kernel` names, and what a result was computed on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// NVIDIA GPUs, which count by colours and do nothing else.
+    Cuda,
+    Cpu(CpuKernel),
+}
 
 /// An instruction set that the solver can use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,15 +102,25 @@ impl fmt::Display for CpuKernel {
     }
 }
 
+impl fmt::Display for Kernel {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Cuda => formatter.pad("cuda"),
+            Self::Cpu(kernel) => kernel.fmt(formatter),
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
-#[error("the kernels are avx512, avx2 and portable")]
+#[error("the kernels are cuda, avx512, avx2 and portable")]
 pub struct UnknownKernel;
 
-impl FromStr for CpuKernel {
+impl FromStr for Kernel {
     type Err = UnknownKernel;
 
     fn from_str(name: &str) -> Result<Self, UnknownKernel> {
-        Self::ALL.into_iter().find(|kernel| kernel.name() == name).ok_or(UnknownKernel)
+        let mut all = CpuKernel::ALL.into_iter().map(Self::Cpu).chain([Self::Cuda]);
+        all.find(|kernel| kernel.to_string() == name).ok_or(UnknownKernel)
     }
 }
 

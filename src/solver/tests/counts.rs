@@ -15,7 +15,12 @@ fn empty_boards_give_the_published_totals_on_every_kernel() {
     for (solver, version) in solvers().into_iter().flat_map(|solver| [(solver, V1), (solver, V2)]) {
         for (n, &total) in TOTALS.iter().enumerate().take(18) {
             let plan = Plan::new(&Matrix::full(n), Tally::All, version);
-            assert_eq!(solver.count(&plan, &()), Ok(Some(total)), "n = {n} on {}", solver.kernel());
+            assert_eq!(
+                solver.count(&plan, &()),
+                Ok(Some(total)),
+                "n = {n} on {}",
+                solver.cpu_kernel()
+            );
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::solver::{CpuKernel, Plan, PlanVersion, Position, Resume, Solver, Tall
 fn run(solver: Solver, plan: &Plan, unit: u32, from: Option<Position>) -> (i128, Vec<Position>) {
     let positions = RefCell::new(Vec::new());
     let resume = Resume { from, reached: &|position| positions.borrow_mut().push(position) };
-    (solver.resume(plan, unit, resume, &()).unwrap(), positions.into_inner())
+    (solver.resume(plan, unit, resume, &()).unwrap().value, positions.into_inner())
 }
 
 fn plan(matrix: &Matrix) -> Plan {

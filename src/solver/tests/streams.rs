@@ -94,7 +94,7 @@ proptest! {
         for solver in solvers() {
             prop_assert_eq!(&list_all(&solver, &matrix, Tally::All), &expected);
             if n <= 32 {
-                prop_assert_eq!(crate::solver::stream::list_by_rows(solver.kernel(), &matrix, &()).ok(), Some(expected.concat()));
+                prop_assert_eq!(crate::solver::stream::list_by_rows(solver.cpu_kernel(), &matrix, &()).ok(), Some(expected.concat()));
             }
         }
     }
