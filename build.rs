@@ -24,9 +24,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     tonic_prost_build::configure()
         .build_client(false)
         .out_dir(out_dir.join("servers"))
-        .extern_path(".nqueens.v1", "crate::grpc::proto")
-        .extern_path(".nqueens.v1.StreamSolutionsResponse", "crate::grpc::boards::StreamMessage")
-        .extern_path(".nqueens.v1.SampleResponse", "crate::grpc::boards::SampleMessage")
+        .extern_path(".nqueens.v1", "crate::server::grpc::proto")
+        .extern_path(
+            ".nqueens.v1.StreamSolutionsResponse",
+            "crate::server::grpc::boards::StreamMessage",
+        )
+        .extern_path(".nqueens.v1.SampleResponse", "crate::server::grpc::boards::SampleMessage")
         .compile_fds(descriptors)?;
     // The broker's messages are no part of the gRPC API, so reflection does not list them.
     let cluster = protox::compile(["nqueens/cluster/v1/cluster.proto"], ["proto"])?;

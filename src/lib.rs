@@ -28,49 +28,13 @@ pub use library::{Error, Problem, Solutions, count, count_unique, find, solution
 pub use solver::Outcome;
 
 #[cfg(feature = "server")]
-mod answers;
-#[cfg(feature = "server")]
 mod cli;
-#[cfg(feature = "server")]
-mod cluster;
-#[cfg(feature = "server")]
-mod durable;
-#[cfg(feature = "server")]
-mod engine;
-#[cfg(feature = "server")]
-mod file_system;
-#[cfg(feature = "server")]
-mod files;
 #[cfg(all(feature = "server", any(fuzzing, test)))]
 pub mod fuzzing;
 #[cfg(feature = "server")]
-mod grpc;
-#[cfg(feature = "server")]
-mod jobs;
-#[cfg(feature = "server")]
-mod loopback;
-#[cfg(feature = "server")]
-mod memory_limit;
-#[cfg(feature = "server")]
 mod notation;
 #[cfg(feature = "server")]
-mod options;
-#[cfg(feature = "server")]
-mod pem;
-#[cfg(feature = "server")]
-mod pool;
-#[cfg(feature = "server")]
-mod queries;
-#[cfg(feature = "server")]
-mod runs;
-#[cfg(feature = "server")]
-mod shutdown;
-#[cfg(feature = "server")]
-mod store;
-#[cfg(feature = "server")]
-mod user_files;
-#[cfg(feature = "server")]
-mod values;
+mod server;
 
 #[cfg(feature = "server")]
 pub use cli::run;

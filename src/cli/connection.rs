@@ -15,9 +15,9 @@ use super::credentials::{self, Authorization, Credentials};
 use super::failure::{Failure, root_cause};
 use super::options::ServerOptions;
 use super::{output, owner_token, signals};
-use crate::grpc::{Server, Settings};
-use crate::loopback;
-use crate::options::Options;
+use crate::server::grpc::{Server, Settings};
+use crate::server::options::Options;
+use crate::server::system::loopback;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 

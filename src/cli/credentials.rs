@@ -9,7 +9,8 @@ use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tonic::{Request, Status};
 
 use super::trust::Trust;
-use crate::{notation, pem};
+use crate::notation;
+use crate::server::system::pem;
 
 pub const HEADING: &str = "A server elsewhere, and credentials for it";
 const MAX_SECRET_FILE_BYTES: u64 = 16 << 20;

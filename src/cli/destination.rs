@@ -9,7 +9,7 @@ use futures::{Stream, TryStreamExt};
 use tonic::Status;
 
 use super::failure::Failure;
-use crate::durable;
+use crate::server::system::durable;
 
 /// Where an export goes.
 #[derive(clap::Args)]

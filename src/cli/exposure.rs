@@ -11,8 +11,8 @@ use super::credentials::read_secrets;
 use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
 use super::trust::Trust;
-use crate::grpc::{Origin, Secrets, Settings, Tls, TlsFiles, Tokens};
-use crate::options::Options;
+use crate::server::grpc::{Origin, Secrets, Settings, Tls, TlsFiles, Tokens};
+use crate::server::options::Options;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Access")]

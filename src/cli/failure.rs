@@ -6,7 +6,7 @@ use std::io;
 
 use tonic::{Code, Status};
 
-use crate::{grpc, values};
+use crate::server::{grpc, values};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;

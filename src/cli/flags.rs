@@ -7,9 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::connection::Channel;
 use super::failure::Failure;
 use super::release::Release;
-use crate::grpc::proto::CacheMode;
 use crate::notation::batch::{Columns, Renamed};
 use crate::notation::{Conventions, Mark, Symbols};
+use crate::server::grpc::proto::CacheMode;
 
 const READING: &str = "What the input leaves open";
 

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::failure::{Failure, malformed};
 use super::output;
 use super::problems::Posed;
-use crate::grpc::proto::DESCRIPTORS;
 use crate::notation::Skipped;
+use crate::server::grpc::proto::DESCRIPTORS;
 
 /// Prints `message` on one line. `name` is its type in the proto files.
 pub fn print(name: &str, message: &impl Message) -> Result<(), Failure> {

@@ -3,48 +3,37 @@
 
 mod allocator;
 mod arguments;
-mod audit;
-mod batch;
-mod bench;
-mod boards;
-mod cache;
-mod call;
-mod check;
+mod commands;
 mod connection;
-mod count;
 mod credentials;
 mod destination;
-mod estimate;
 mod exposure;
 mod failure;
-mod find;
 mod flags;
-mod generate;
-mod heatmap;
 mod help;
 mod input;
-mod job;
 mod json;
 mod logging;
 mod nats;
 mod options;
 mod output;
 mod owner_token;
-mod part;
 mod problems;
 mod progress;
 mod release;
-mod serve;
 mod signals;
 mod slips;
-mod status;
 mod trust;
-mod worker;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
+
+use self::commands::{
+    audit, batch, bench, boards, cache, call, check, count, estimate, find, generate, heatmap, job,
+    part, serve, status, worker,
+};
 
 use failure::Failure;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::failure::Failure;
 use super::trust::Trust;
-use crate::cluster::{Namespace, Settings};
+use crate::server::cluster::{Namespace, Settings};
 
 pub const HEADING: &str = "Cluster options";
 

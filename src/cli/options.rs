@@ -10,10 +10,10 @@ use clap::{ArgMatches, Args};
 
 use super::failure::Failure;
 use super::output::note;
-use crate::cluster::Settings;
-use crate::options::Options;
+use crate::server::cluster::Settings;
+use crate::server::options::Options;
+use crate::server::store;
 use crate::solver::Kernel;
-use crate::store;
 
 const HEADING: &str = "Server options";
 

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::user_files::{DataFolder, escaped};
-use crate::values::provenance::HOST;
+use crate::server::system::user_files::{DataFolder, escaped};
+use crate::server::values::provenance::HOST;
 
 const TOKEN_BYTES: usize = 32;
 

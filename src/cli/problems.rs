@@ -8,10 +8,10 @@ use super::input::{Input, is_missing};
 use super::output::{note, report};
 use super::slips::stray_squares;
 use crate::board::{Diagonal, Problem};
-use crate::grpc::proto;
 use crate::notation::{
     self, Amendments, Conventions, Draft, Place, Skipped, describe_cause, printable,
 };
+use crate::server::grpc::proto;
 
 /// For commands that take one problem.
 #[derive(clap::Args)]

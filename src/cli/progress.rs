@@ -7,8 +7,8 @@ use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tokio::sync::watch;
 
 use super::output::note;
-use crate::grpc::proto::Progress;
-use crate::values;
+use crate::server::grpc::proto::Progress;
+use crate::server::values;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 

@@ -6,9 +6,9 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use super::connection::Channel;
 use super::failure::Failure;
-use crate::grpc::VERSION_HEADER;
-use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
-use crate::grpc::proto::{CountManyRequest, ReadProblemsRequest};
+use crate::server::grpc::VERSION_HEADER;
+use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::server::grpc::proto::{CountManyRequest, ReadProblemsRequest};
 
 /// A release that added fields to requests.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use futures::stream;
 use tempfile::TempDir;
 
 use super::{RUNTIME, options};
-use crate::engine::Engine;
-use crate::jobs::merge;
-use crate::values::{Reason, checksum};
+use crate::server::engine::Engine;
+use crate::server::jobs::merge;
+use crate::server::values::{Reason, checksum};
 
 static ENGINE: LazyLock<(TempDir, Arc<Engine>)> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();

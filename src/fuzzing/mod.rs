@@ -14,8 +14,8 @@ use tokio::runtime::{Builder, Runtime};
 pub use self::files::{import, part};
 pub use self::notation::{answer, batch, boards, problem};
 pub use self::requests::{connect, request, resume_token};
-use crate::jobs::hear_anything;
-use crate::options::Options;
+use crate::server::jobs::hear_anything;
+use crate::server::options::Options;
 
 static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_current_thread().enable_all().build().unwrap());

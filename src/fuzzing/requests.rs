@@ -19,10 +19,10 @@ use tonic_types::StatusExt;
 use tower::ServiceExt;
 
 use super::{RUNTIME, options};
-use crate::grpc::proto::n_queens_service_client::NQueensServiceClient;
-use crate::grpc::proto::{self, CacheMode, Encoding, StreamSolutionsRequest};
-use crate::grpc::{Server, Settings};
-use crate::values::checksum;
+use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::server::grpc::proto::{self, CacheMode, Encoding, StreamSolutionsRequest};
+use crate::server::grpc::{Server, Settings};
+use crate::server::values::checksum;
 
 const DEADLINE: Duration = Duration::from_millis(10);
 

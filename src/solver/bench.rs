@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::clock::{Clock, Phase};
 use super::kernel::Kernel;
+use super::plan::version::PlanVersion;
 use super::plan::{Plan, Tally};
+use super::runtime::clock::{Clock, Phase};
 use super::setup::Solver;
-use super::version::PlanVersion;
 use crate::board::Matrix;
 
 /// Some evenly spaced units of an empty board.

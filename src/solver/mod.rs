@@ -7,69 +7,45 @@
 //! ```
 
 mod bench;
-mod clock;
-mod colours;
-mod cpu_time;
-mod descents;
-mod draws;
+mod count;
 mod estimate;
 mod find;
-mod gpu_self_test;
-mod gpu_use;
-mod halves;
+mod heat_map;
 mod kernel;
-mod lock;
 mod matching;
-mod pace;
 mod plan;
-mod population;
-mod position;
 mod puzzle;
-mod random;
-mod rehearsal;
 mod residue;
-mod run;
+mod runtime;
 mod sample;
-mod search;
-mod self_test;
 mod setup;
-mod shards;
-mod spot_check;
-mod squares;
-mod statistics;
 mod stream;
-mod subtrees;
-mod term;
-mod total_check;
-mod v1;
-mod v2;
-mod version;
-mod work;
+mod verify;
 
 #[cfg(test)]
 pub mod oracle;
 #[cfg(test)]
 mod tests;
 
-pub use self::cpu_time::thread_cpu_time;
 pub use bench::{Timing, Workload};
-pub use draws::{Block, Draws};
+pub use count::position::{Counted, Position, Resume};
+pub use estimate::population::{Descent, Population};
+pub use estimate::statistics::{Interval, MIN_RUNS, Mean};
 pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
+pub use heat_map::SquarePlan;
 #[cfg(test)]
 pub use kernel::CpuKernel;
 pub use kernel::Kernel;
 pub use kernel::cuda::leave_driver;
-pub use pace::{Pace, Stopped};
+pub use plan::version::PlanVersion;
 pub use plan::{Plan, Tally};
-pub use population::{Descent, Population};
-pub use position::{Counted, Position, Resume};
 pub use puzzle::{Clues, Puzzle, Recipe};
+pub use runtime::cpu_time::thread_cpu_time;
+pub use runtime::pace::{Pace, Stopped};
+pub use sample::draws::{Block, Draws};
 pub use sample::{Sampler, Weights};
 pub use setup::Solver;
-pub use spot_check::SpotCheck;
-pub use squares::SquarePlan;
-pub use statistics::{Interval, MIN_RUNS, Mean};
 pub use stream::{Boards, Cursor, Listed, Piece};
-pub use total_check::{BalanceCheck, Claim, TotalCheck};
-pub use version::PlanVersion;
+pub use verify::spot_check::SpotCheck;
+pub use verify::total_check::{BalanceCheck, Claim, TotalCheck};

@@ -1,10 +1,10 @@
 //! How units are run: on which kernel, in how much memory, and by which route.
 
-use super::gpu_use::GpuUse;
+use super::count::gpu_use::GpuUse;
 use super::kernel::{CpuKernel, Kernel};
-use super::pace::Pace;
 use super::plan::Plan;
-use super::term::Choice;
+use super::plan::term::Choice;
+use super::runtime::pace::Pace;
 
 /// Runs units. Their values never depend on how it is set up.
 #[derive(Clone, Copy, Debug)]

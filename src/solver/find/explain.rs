@@ -6,7 +6,7 @@ use super::open_lines::OpenLines;
 use super::{Finder, Outcome};
 use crate::board::{Cause, Conflict, Constraints, Family, Problem, Square};
 use crate::solver::matching::{Crowd, Graph, Matchings};
-use crate::solver::pace::{Pace, Stopped, Ticker, within_ticks};
+use crate::solver::runtime::pace::{Pace, Stopped, Ticker, within_ticks};
 use crate::solver::setup::Solver;
 
 /// What one trial may take at first. Trials that need more wait until the easy ones are done.

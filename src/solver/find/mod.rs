@@ -13,12 +13,12 @@ mod repair;
 use self::learning::Learning;
 use self::open_lines::OpenLines;
 use self::repair::Repair;
-use super::descents::search_nodes;
+use super::count::search::{Path, Search};
 use super::matching::{self, Graph};
-use super::pace::{Pace, Stopped, Ticker, within_ticks};
-use super::random::Random;
+use super::plan::descents::search_nodes;
 use super::residue::Residue;
-use super::search::{Path, Search};
+use super::runtime::pace::{Pace, Stopped, Ticker, within_ticks};
+use super::runtime::random::Random;
 use super::setup::Solver;
 use crate::board::{Problem, Square};
 

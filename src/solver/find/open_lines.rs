@@ -2,8 +2,8 @@
 
 use crate::board::{Constraints, Diagonal, Matrix, Problem, Square};
 use crate::solver::matching::Graph;
-use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::residue::Residue;
+use crate::solver::runtime::pace::{Stopped, Ticker};
 
 pub struct OpenLines {
     n: usize,

@@ -5,8 +5,8 @@
 
 use super::open_lines::OpenLines;
 use crate::board::{Problem, Square};
-use crate::solver::pace::{Pace, Stopped};
-use crate::solver::random::Random;
+use crate::solver::runtime::pace::{Pace, Stopped};
+use crate::solver::runtime::random::Random;
 
 /// Random columns that a row tries at the start, before it settles for a fault.
 const FIRST_TRIES: usize = 128;

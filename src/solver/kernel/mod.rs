@@ -5,35 +5,13 @@
 pub mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
-mod avx2_masks;
-#[cfg(target_arch = "x86_64")]
 pub mod avx512;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx512_masks;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx512_vectors;
 pub mod cuda;
 mod masks;
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
-mod neon_masks;
-#[cfg(target_arch = "aarch64")]
-#[allow(unsafe_code)]
-mod neon_sieve;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod permuted;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod plane_lanes;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod planes;
+mod neon;
 pub mod portable;
-#[cfg(not(target_arch = "aarch64"))]
-mod portable_masks;
 mod sliced;
 #[allow(unsafe_code)]
 mod slots;
@@ -46,13 +24,15 @@ mod vectors;
 use std::fmt;
 use std::str::FromStr;
 
+#[cfg(target_arch = "x86_64")]
+pub use avx512::plane_lanes::PlaneLanes;
+#[cfg(target_arch = "x86_64")]
+pub use avx512::planes::Planes;
 pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
 pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};
 pub use tables::{LEAF_BITS, Tables};
 pub use vectors::{SLACK, Vectors, Word};
-#[cfg(target_arch = "x86_64")]
-pub use {plane_lanes::PlaneLanes, planes::Planes};
 
 /// What `--kernel` names, and what a result was computed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

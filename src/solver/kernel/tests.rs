@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::masks::MAX_WEIGHED;
 use super::{Counters, CpuKernel, LANES, Mask, Masks, Vectors, dispatch};
-use crate::solver::random::Random;
+use crate::solver::runtime::random::Random;
 use crate::solver::tests::seeded;
 
 fn random_mask(random: &mut Random, bound: usize) -> Mask {

@@ -2,7 +2,7 @@
 
 use super::components::components;
 use super::graph::Graph;
-use crate::solver::pace::{Stopped, Ticker};
+use crate::solver::runtime::pace::{Stopped, Ticker};
 
 const NONE: u32 = u32::MAX;
 

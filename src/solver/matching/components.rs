@@ -1,7 +1,7 @@
 //! Strongly connected components, by Gabow's path-based method. The graph is never stored, and may be
 //! too deep for recursion.
 
-use crate::solver::pace::{Stopped, Ticker};
+use crate::solver::runtime::pace::{Stopped, Ticker};
 
 /// For each node, a number that it shares with just those that it can reach and be reached from.
 /// `arrow(node, index)` is where each of a node's arrows leads, and None past the last.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::board::Square;
-use crate::solver::pace::{Stopped, Ticker};
 use crate::solver::residue::Residue;
+use crate::solver::runtime::pace::{Stopped, Ticker};
 
 /// The families of lines, as indices. Every row and column needs a queen, and a diagonal may have one.
 pub const ROWS: usize = 0;

@@ -20,8 +20,8 @@ pub use graph::{COLUMNS, Graph, ROWS, SUMS};
 
 use self::bipartite::Matching;
 use self::graph::DIFFERENCES;
-use super::pace::{Stopped, Ticker};
 use super::residue::Residue;
+use super::runtime::pace::{Stopped, Ticker};
 use crate::board::{Matrix, Symmetry};
 
 /// A count of this many seconds is not slowed by a test.

@@ -4,7 +4,7 @@
 //! in whatever order its rules are tried, and the order here is only a matter of speed.
 
 use crate::board::{Matrix, lines};
-use crate::solver::pace::{Pace, Stopped, Ticker};
+use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 
 /// The least level whose rules lead from `puzzle` to its only `solution`. None if that is above `most`.
 pub fn of(

@@ -11,10 +11,10 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::pace::{Pace, Stopped};
-use super::random::Random;
+use super::count::search::Search;
 use super::residue::{Residue, settle};
-use super::search::Search;
+use super::runtime::pace::{Pace, Stopped};
+use super::runtime::random::Random;
 use super::setup::Solver;
 use crate::board::{Matrix, Square, lines};
 

@@ -11,12 +11,12 @@ pub use cursor::{Cursor, Piece};
 pub use rows::MAX_N as MAX_N_BY_ROWS;
 
 use self::rows::{Halt, Rows};
-use super::descents::{descend_rows, search_nodes};
+use super::count::search::Search;
 use super::kernel::{CpuKernel, dispatch};
 use super::matching;
-use super::pace::{Pace, Stopped};
+use super::plan::descents::{descend_rows, search_nodes};
 use super::residue::{Residue, settle};
-use super::search::Search;
+use super::runtime::pace::{Pace, Stopped};
 use super::setup::Solver;
 use crate::board::{Matrix, Symmetry};
 

@@ -6,7 +6,7 @@
 
 use crate::board::lines;
 use crate::solver::kernel::{SLACK, Vectors};
-use crate::solver::pace::{Pace, Stopped};
+use crate::solver::runtime::pace::{Pace, Stopped};
 
 pub const MAX_N: usize = 32;
 /// The rows that a key holds. Those above are walked one placement at a time.

@@ -6,11 +6,11 @@ use proptest::prelude::*;
 
 use super::{TOTALS, matrices, seeded, solvers};
 use crate::board::{Constraints, Matrix, Problem, Square};
-use crate::solver::random::Random;
-use crate::solver::rehearsal::{Hash, of_grid, of_work};
-use crate::solver::term::Choice;
-use crate::solver::v2::Tiles;
-use crate::solver::work::{EVEN, Grid, Tiling, Work};
+use crate::solver::plan::term::Choice;
+use crate::solver::plan::v2::Tiles;
+use crate::solver::plan::work::{EVEN, Grid, Tiling, Work};
+use crate::solver::runtime::random::Random;
+use crate::solver::verify::rehearsal::{Hash, of_grid, of_work};
 use crate::solver::{Claim, Mean, Plan, PlanVersion, Population, Tally, TotalCheck, oracle};
 
 fn mean(population: &Population, size: usize, seed: u64, runs: u64) -> Mean {

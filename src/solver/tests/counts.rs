@@ -6,8 +6,8 @@ use super::finds::known_queens;
 use super::{TOTALS, matrices, nearly_solved, seeded, solvers, values};
 use crate::board::{Matrix, Square, Symmetry};
 use crate::solver::PlanVersion::{self, V1, V2};
-use crate::solver::random::Random;
-use crate::solver::term::Choice;
+use crate::solver::plan::term::Choice;
+use crate::solver::runtime::random::Random;
 use crate::solver::{CpuKernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]

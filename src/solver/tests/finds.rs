@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Cause, Conflict, Constraints, Diagonal, Family, Matrix, Problem, Square};
-use crate::solver::random::Random;
+use crate::solver::runtime::random::Random;
 use crate::solver::{Finder, Outcome, Solver, Tally, oracle};
 
 const BYTES: usize = 1 << 30;

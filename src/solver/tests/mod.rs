@@ -13,7 +13,7 @@ mod streams;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::random::Random;
+use super::runtime::random::Random;
 use super::{CpuKernel, Plan, Solver};
 use crate::board::{Matrix, Square, Symmetry};
 

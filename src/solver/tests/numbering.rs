@@ -6,8 +6,8 @@ use sha2::{Digest, Sha256};
 use super::{solvers, values};
 use crate::board::{Matrix, Square};
 use crate::solver::PlanVersion::{V1, V2};
-use crate::solver::random::Random;
-use crate::solver::shards::shards_of;
+use crate::solver::estimate::shards::shards_of;
+use crate::solver::runtime::random::Random;
 use crate::solver::{Plan, Solver, Tally};
 
 #[test]

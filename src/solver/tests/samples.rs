@@ -4,8 +4,8 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
-use crate::solver::random::Random;
-use crate::solver::term::Choice;
+use crate::solver::plan::term::Choice;
+use crate::solver::runtime::random::Random;
 use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
 const METHODS: [Choice; 3] = [Choice::Colours, Choice::Join, Choice::Search];

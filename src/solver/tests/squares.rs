@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
 use crate::board::Matrix;
-use crate::solver::term::Choice;
+use crate::solver::plan::term::Choice;
 use crate::solver::{SquarePlan, Tally, oracle};
 
 fn check(matrix: &Matrix) {

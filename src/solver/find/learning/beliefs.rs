@@ -8,8 +8,8 @@
 
 use super::position::Position;
 use crate::solver::matching::{Graph, ROWS, SUMS};
-use crate::solver::pace::{Stopped, Ticker};
-use crate::solver::random::Random;
+use crate::solver::runtime::pace::{Stopped, Ticker};
+use crate::solver::runtime::random::Random;
 
 /// Keeps the messages from overflowing where the lines disagree.
 const MIN_RIVALS: f64 = 1e-6;

@@ -3,7 +3,7 @@
 
 use super::position::Position;
 use crate::solver::matching::{COLUMNS, Graph, ROWS};
-use crate::solver::random::Random;
+use crate::solver::runtime::random::Random;
 
 /// Each dead end counts this much more than the one before.
 const GROWTH: f32 = 1.02;

@@ -27,8 +27,8 @@ use self::literal::Literal;
 use self::position::{Cause, Position};
 use crate::board::Square;
 use crate::solver::matching::{Crowd, Graph, Matchings, ROWS};
-use crate::solver::pace::{Stopped, Ticker};
-use crate::solver::random::Random;
+use crate::solver::runtime::pace::{Stopped, Ticker};
+use crate::solver::runtime::random::Random;
 
 /// Of the graph, the position, the watches and the beliefs.
 const BYTES_PER_SQUARE: usize = 140;

@@ -2,12 +2,12 @@ use proptest::prelude::*;
 
 use super::{Learning, luby};
 use crate::board::{Constraints, Matrix, Problem};
+use crate::solver::count::search::{Path, Search};
 use crate::solver::kernel::CpuKernel;
 use crate::solver::matching::Graph;
-use crate::solver::pace::Ticker;
-use crate::solver::random::Random;
 use crate::solver::residue::Residue;
-use crate::solver::search::{Path, Search};
+use crate::solver::runtime::pace::Ticker;
+use crate::solver::runtime::random::Random;
 use crate::solver::tests::{matrices, seeded, sparse};
 use crate::solver::{Tally, oracle};
 

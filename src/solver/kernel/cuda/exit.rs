@@ -3,7 +3,7 @@
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
-use crate::solver::lock::lock;
+use crate::solver::runtime::lock::lock;
 
 /// A GPU that hangs must not keep the process alive.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);

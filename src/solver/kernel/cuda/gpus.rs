@@ -13,9 +13,9 @@ use super::batch::Batch;
 use super::error::{GpuError, NoGpu};
 use super::exit::in_driver;
 use super::stream::{Gpu, Stream};
-use crate::solver::cpu_time::add_gpu_time;
-use crate::solver::lock::lock;
-use crate::solver::pace::{Pace, Stopped};
+use crate::solver::runtime::cpu_time::add_gpu_time;
+use crate::solver::runtime::lock::lock;
+use crate::solver::runtime::pace::{Pace, Stopped};
 
 /// One stream's batch keeps the GPU busy while the other's begins or ends.
 const STREAMS_PER_GPU: usize = 2;

@@ -1,0 +1,71 @@
+//! `nqueens call`.
+
+use std::time::Duration;
+
+use crate::cli::connection::Remote;
+use crate::cli::failure::Failure;
+use crate::cli::json;
+use crate::cli::output::{self, human_seconds};
+use crate::server::grpc::proto::admin_service_client::AdminServiceClient;
+use crate::server::grpc::proto::{self, CancelCallRequest, ListCallsRequest};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+These commands call a running `nqueens serve`, as its owner or with an admin's token.
+
+Example:
+  nqueens call list
+  nqueens call cancel 17")]
+pub struct Call {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    remote: Remote,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the calls in progress, oldest first, with their CPU time
+    List {
+        /// Print a JSON object for each call
+        #[arg(long)]
+        json: bool,
+    },
+    /// End a call, and stop its work
+    Cancel {
+        /// The id that `call list` printed
+        id: String,
+    },
+}
+
+impl Call {
+    pub async fn run(self) -> Result<(), Failure> {
+        let mut client = AdminServiceClient::new(self.remote.connect().await?);
+        match self.action {
+            Action::List { json } => {
+                let calls = client.list_calls(ListCallsRequest {}).await?.into_inner().calls;
+                match json {
+                    true => calls.iter().try_for_each(|call| json::print("Call", call)),
+                    false => print_list(calls),
+                }
+            }
+            Action::Cancel { id } => {
+                client.cancel_call(CancelCallRequest { id }).await?;
+                output::print("cancelled")
+            }
+        }
+    }
+}
+
+fn print_list(calls: Vec<proto::Call>) -> Result<(), Failure> {
+    if calls.is_empty() {
+        output::note("no call is in progress");
+        return Ok(());
+    }
+    let row = |proto::Call { id, client, method, problem, age, cpu_seconds, .. }| {
+        let age = age.and_then(|age| Duration::try_from(age).ok()).unwrap_or_default();
+        [id, client, method, problem, human_seconds(age.as_secs_f64()), human_seconds(cpu_seconds)]
+    };
+    let header = ["id", "client", "method", "problem", "age", "CPU time"].map(str::to_owned);
+    output::print_columns(&Vec::from_iter([header].into_iter().chain(calls.into_iter().map(row))))
+}

@@ -1,0 +1,132 @@
+//! `nqueens find`.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::boards::check_output;
+use crate::cli::connection::{Channel, Target};
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::options::duration;
+use crate::cli::problems::{ManyProblems, Posed};
+use crate::cli::progress::while_waiting;
+use crate::cli::release::Release;
+use crate::cli::{json, output};
+use crate::notation::{BoardFormat, BoardWriter, printable};
+use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::server::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};
+
+/// Holds a conflict of a million queens.
+pub const MAX_RESPONSE_BYTES: usize = 32 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It prints a verified board, or \"no solution\" after a complete search. If the search runs out of
+time or memory, it says which and exits with 1.
+
+Examples:
+  nqueens find 1000000 > million.txt
+  nqueens find 30 --queen a1 --seed 7 --format board
+  nqueens find 8 --queen a1,c2,e3 --explain
+  nqueens find instances/*.param --json")]
+pub struct Find {
+    #[command(flatten)]
+    problems: ManyProblems,
+    /// The same seed finds the same board
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// If there is no solution, name the queens or the lines at fault
+    #[arg(long)]
+    explain: bool,
+    /// How long to try each problem, such as 30s [default: no limit with up to 64 rows to fill, and
+    /// else about 10s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_budget: Option<Duration>,
+    /// How to write the board
+    #[arg(long, value_enum, default_value_t = BoardFormat::Columns)]
+    format: BoardFormat,
+    /// Print a JSON object for each problem, with the outcome; the same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Find {
+    pub async fn run(self) -> Result<(), Failure> {
+        let problems = self.problems.read();
+        if self.format.is_document() && problems.are_several() {
+            return Err(Failure::BadInput("--format svg, csv or npy takes one problem".to_owned()));
+        }
+        check_output(self.format)?;
+        let find =
+            async |channel| problems.answer_each(async |p| self.find(&channel, p).await).await;
+        self.target.call(find).await
+    }
+
+    async fn find(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
+        posed.warn_of_unique();
+        let request = FindRequest {
+            n: posed.n(),
+            constraints: posed.constraints(),
+            seed: self.seed,
+            time_budget: self.time_budget.and_then(|time| time.try_into().ok()),
+            explain: self.explain,
+        };
+        let flags = [("--explain", self.explain), ("--time-budget", self.time_budget.is_some())];
+        Release::V0_2.require_for(channel, &flags).await?;
+        let mut client = NQueensServiceClient::new(channel.clone())
+            .max_decoding_message_size(MAX_RESPONSE_BYTES);
+        let response = while_waiting("searching", client.find(request)).await?.into_inner();
+        match response.outcome() {
+            _ if self.json || self.format == BoardFormat::Json => {
+                json::print_answer(posed, "FindResponse", &response)?;
+            }
+            Outcome::Found => self.print_board(posed, &response)?,
+            Outcome::Impossible if self.format.is_document() => {
+                output::note(no_solution(&response));
+                BoardWriter::new(io::stdout(), self.format, &posed.problem).finish()?;
+            }
+            Outcome::Impossible => output::print(posed.labelled(&no_solution(&response)))?,
+            Outcome::Unknown | Outcome::Unspecified => {}
+        }
+        match response.outcome() {
+            Outcome::Found | Outcome::Impossible => Ok(()),
+            Outcome::Unknown | Outcome::Unspecified => Err(undecided(response.limit())),
+        }
+    }
+
+    fn print_board(&self, posed: &Posed, response: &FindResponse) -> Result<(), Failure> {
+        let columns = response.board.iter().flat_map(|board| &board.columns);
+        let columns: Vec<u32> = columns.map(|&column| column as u32).collect();
+        if !posed.problem.is_solved_by(&columns) {
+            return Err(malformed("its board does not solve the problem"));
+        }
+        if let Some(label) = &posed.label {
+            let takes_one_line = matches!(self.format, BoardFormat::Columns | BoardFormat::Fen);
+            write!(io::stdout(), "{label}{}", if takes_one_line { '\t' } else { '\n' })?;
+        }
+        let mut writer = BoardWriter::new(io::stdout(), self.format, &posed.problem);
+        writer.write(&columns)?;
+        Ok(writer.finish()?)
+    }
+}
+
+fn no_solution(response: &FindResponse) -> String {
+    let Some(conflict) = &response.conflict else { return "no solution".to_owned() };
+    let caveat = match conflict.minimal {
+        true => "",
+        false => " (fewer queens may do; a longer --time-budget or more --memory would tell)",
+    };
+    format!("no solution: {}{caveat}", printable(&conflict.reason))
+}
+
+fn undecided(limit: FindLimit) -> Failure {
+    let (cause, advice) = match limit {
+        FindLimit::Time => ("ran out of time", "raise --time-budget, or try another --seed"),
+        FindLimit::Memory => ("needs more memory", "raise the server's --memory"),
+        FindLimit::Unspecified => ("gave up", "another --seed may find one"),
+    };
+    Failure::Unanswered(format!(
+        "the search {cause}, so it is unknown whether there is a solution; {advice}"
+    ))
+}

@@ -1,0 +1,159 @@
+//! `nqueens generate`.
+
+use std::io::{self, BufWriter, Write};
+use std::ops::RangeInclusive;
+
+use serde_json::json;
+
+use crate::board::Problem;
+use crate::cli::connection::{Channel, Target};
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::output::note;
+use crate::cli::progress::Activity;
+use crate::cli::release::Release;
+use crate::notation::batch::PUZZLE_FIELDS;
+use crate::notation::{self, BoardFormat};
+use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
+use crate::server::grpc::proto::{self, GenerateRequest, Puzzle};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Each puzzle has exactly one solution, and would have more without any one of its clues. No two are
+rotations or reflections of each other. If there are fewer than --size, it says so.
+
+Examples:
+  nqueens generate 8 --difficulty 0
+  nqueens generate 8..12 --size 1000 --seed 1 --format json > puzzles.jsonl")]
+pub struct Generate {
+    /// A size (8) or a range of sizes (8..12), from 4 to 64, or to 20 with --clues blocked
+    #[arg(allow_negative_numbers = true, value_parser = sizes)]
+    n: RangeInclusive<i32>,
+    /// How many puzzles to make in all [default: one of each size]
+    ///
+    /// Each size in turn takes an equal share of those that are still wanted, rounded up.
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
+    size: Option<u64>,
+    /// The same seed makes the same puzzles
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// What the clues are
+    #[arg(long, value_enum, default_value_t = Clues::Queens)]
+    clues: Clues,
+    /// Such as 2, 1..2 or 2..
+    ///
+    /// 0 takes forced placements alone, and each level one more supposition.
+    #[arg(long, value_name = "LEVELS", value_parser = levels)]
+    difficulty: Option<RangeInclusive<u32>>,
+    /// How to write the puzzles
+    ///
+    /// json and csv also have the solution, the difficulty, and keys of the puzzle and of its solution.
+    #[arg(long, value_enum, default_value_t = Format::Board)]
+    format: Format,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Clues {
+    Queens,
+    Blocked,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Board,
+    Json,
+    Csv,
+    Svg,
+}
+
+fn sizes(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let sizes = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
+    sizes.filter(|it| !it.is_empty()).ok_or("expected a size such as 8, or a range such as 8..12")
+}
+
+fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (least, most) = text.split_once("..").unwrap_or((text, text));
+    let level = |word: &str, or| {
+        if word.is_empty() && !text.is_empty() { Some(or) } else { word.parse().ok() }
+    };
+    let levels = level(least, 0).zip(level(most, u32::MAX)).map(|(least, most)| least..=most);
+    levels.filter(|it| !it.is_empty()).ok_or("expected a level such as 1, or a range such as 1..2")
+}
+
+impl Generate {
+    pub async fn run(self) -> Result<(), Failure> {
+        if self.format == Format::Svg {
+            super::boards::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
+        }
+        self.target.call_to_read(async |channel| self.print(channel).await).await
+    }
+
+    async fn print(&self, channel: Channel) -> Result<(), Failure> {
+        let clues = if self.clues == Clues::Blocked {
+            proto::Clues::Blocked
+        } else {
+            proto::Clues::Unspecified
+        };
+        let request = GenerateRequest {
+            n: Some(*self.n.start()),
+            max_n: Some(*self.n.end()),
+            size: self.size.unwrap_or(0),
+            seed: self.seed,
+            clues: clues.into(),
+            min_difficulty: self.difficulty.as_ref().map_or(0, |levels| *levels.start()),
+            max_difficulty: self.difficulty.as_ref().map(|levels| *levels.end()),
+        };
+        let needs = [
+            ("a range of sizes", self.n.start() < self.n.end()),
+            ("the field solution_key", matches!(self.format, Format::Json | Format::Csv)),
+        ];
+        Release::V0_4.require_for(&channel, &needs).await?;
+        let mut activity = Activity::new();
+        let mut batches = NQueensServiceClient::new(channel).generate(request).await?.into_inner();
+        let (mut out, mut to_draw) = (BufWriter::new(io::stdout()), Vec::new());
+        if self.format == Format::Csv {
+            writeln!(out, "{}", PUZZLE_FIELDS.join(","))?;
+        }
+        while let Some(batch) = batches.message().await? {
+            activity.update(&batch.progress);
+            for (index, Puzzle { n, board, solution, difficulty, key, solution_key, .. }) in
+                (batch.first_index..).zip(batch.puzzles)
+            {
+                match self.format {
+                    Format::Board => {
+                        writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, board.join("\n"))?
+                    }
+                    Format::Json => {
+                        let line = json!({"n": n, "board": board, "solution": solution, "difficulty": difficulty, "key": key, "solution_key": solution_key});
+                        writeln!(out, "{line}")?;
+                    }
+                    Format::Csv => writeln!(
+                        out,
+                        "{n},{},\"{solution:?}\",{difficulty},{key},{solution_key}",
+                        board.join("/")
+                    )?,
+                    Format::Svg => to_draw.push(problem_of(&board)?),
+                }
+            }
+            out.flush()?;
+            if !batch.shortfall.is_empty() {
+                note(format!("note: {}", batch.shortfall));
+            }
+        }
+        if self.format == Format::Svg {
+            notation::draw_puzzles(&mut out, &to_draw)?;
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn problem_of(rows: &[String]) -> Result<Problem, Failure> {
+    let drafts = notation::read_problems(io::Cursor::new(rows.join("\n")), &Default::default());
+    Ok(drafts
+        .ok()
+        .and_then(|mut it| it.pop())
+        .ok_or_else(|| malformed("it has no board"))?
+        .finish())
+}

@@ -1,0 +1,77 @@
+//! `nqueens heatmap`.
+
+use std::io::{self, IsTerminal};
+
+use clap::ColorChoice;
+
+use crate::cli::connection::Target;
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::problems::OneProblem;
+use crate::cli::progress::while_waiting;
+use crate::cli::{json, output};
+use crate::notation::HeatMap;
+use crate::server::grpc::proto::CountBySquareRequest;
+use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nqueens heatmap 8
+  nqueens heatmap 12 --queen a1 --format svg > corner.svg")]
+pub struct Heatmap {
+    #[command(flatten)]
+    problem: OneProblem,
+    /// How to write the counts
+    #[arg(long, value_enum, default_value_t = Format::Board)]
+    format: Format,
+    /// When to colour the board; auto means on a terminal, unless NO_COLOR is set
+    #[arg(long, alias = "colour", value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    color: ColorChoice,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A table with ranks and letters, coloured on a terminal
+    Board,
+    /// A line of counts for each row, from the top, with no header
+    Csv,
+    /// A picture
+    Svg,
+    /// One object, with the counts row by row
+    Json,
+}
+
+impl Heatmap {
+    pub async fn run(self) -> Result<(), Failure> {
+        let posed = self.problem.read()?;
+        posed.warn_of_unique();
+        let request = CountBySquareRequest { n: posed.n(), constraints: posed.constraints() };
+        let draw = async |channel| {
+            let mut client = NQueensServiceClient::new(channel);
+            let response = while_waiting("counting", client.count_by_square(request)).await?;
+            let response = response.into_inner();
+            let counts: Option<_> =
+                response.counts.iter().map(|count| count.parse().ok()).collect();
+            let map = counts.and_then(|counts| HeatMap::new(posed.problem.n() as usize, counts));
+            let map = map.ok_or_else(|| malformed("it lacks a count for each square"))?;
+            let out = &mut io::stdout().lock();
+            match self.format {
+                Format::Board => map.write_board(out, self.is_in_colour())?,
+                Format::Csv => map.write_csv(out)?,
+                Format::Svg => map.write_svg(out)?,
+                Format::Json => json::print_answer(&posed, "CountBySquareResponse", &response)?,
+            }
+            Ok(())
+        };
+        self.target.call(draw).await
+    }
+
+    fn is_in_colour(&self) -> bool {
+        match self.color {
+            ColorChoice::Auto => output::wants_colour(io::stdout().is_terminal()),
+            choice => choice == ColorChoice::Always,
+        }
+    }
+}

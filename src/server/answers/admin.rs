@@ -1,0 +1,153 @@
+//! Inspects the cache, and carries its results to another.
+
+use std::io::{self, BufReader, Seek, Write};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures::{Stream, StreamExt};
+use tokio::sync::{Semaphore, mpsc};
+use tokio::task::spawn_blocking;
+
+use crate::board::Matrix;
+use crate::server::files::export::{self, refusal};
+use crate::server::store::{Check, Contents, Imported, Store};
+use crate::server::values::{Error, Reason};
+
+const CHUNK_BYTES: usize = 1 << 20;
+/// An export is up to about three times the size of its cache.
+const MAX_IMPORT_IN_CACHE_SIZES: u64 = 4;
+const LEAST_IMPORT_LIMIT: u64 = 1 << 30;
+
+pub struct CacheAdmin {
+    store: Arc<Store>,
+    /// In bytes.
+    pub max_size: u64,
+    /// Reads of the whole cache take turns, and leave the blocking threads to everything else.
+    scans: Arc<Semaphore>,
+}
+
+impl CacheAdmin {
+    pub fn new(store: &Arc<Store>, max_size: u64) -> Self {
+        Self { store: store.clone(), max_size, scans: Arc::new(Semaphore::new(2)) }
+    }
+
+    pub async fn contents(&self) -> Result<Contents, Error> {
+        self.scan(Store::contents).await
+    }
+
+    pub async fn check(&self) -> Result<Check, Error> {
+        self.scan(Store::check).await
+    }
+
+    /// A read of the whole cache cannot be stopped, so it keeps its turn even if its caller leaves.
+    async fn scan<T: Send + 'static>(
+        &self,
+        read: fn(&Store) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let turn = self.scans.clone().acquire_owned().await.expect("it is never closed");
+        self.store.blocking(move |store| (read(store), turn).0).await
+    }
+
+    /// Sends a snapshot of every undisputed result.
+    pub async fn export(&self, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+        send(self.scan(write_export).await?, chunks).await
+    }
+
+    /// Sends a snapshot of the whole file.
+    pub async fn back_up(&self, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+        send(self.scan(write_backup).await?, chunks).await
+    }
+
+    /// Adds all the results of an export, or none. It goes through a temporary file, so that a slow
+    /// sender never holds the cache's lock.
+    pub async fn import(
+        &self,
+        mut chunks: impl Stream<Item = Result<Bytes, Error>> + Unpin,
+    ) -> Result<Imported, Error> {
+        let limit = self.max_size.saturating_mul(MAX_IMPORT_IN_CACHE_SIZES);
+        let limit = limit.max(LEAST_IMPORT_LIMIT);
+        let (mut file, mut size) = (tempfile::tempfile().map_err(spool_failure)?, 0);
+        while let Some(chunk) = chunks.next().await.transpose()? {
+            size += chunk.len() as u64;
+            if size > limit {
+                return Err(refusal(format!("it is over {limit} bytes; raise --max-cache-size")));
+            }
+            let written = spawn_blocking(move || file.write_all(&chunk).map(|()| file));
+            file = written.await?.map_err(spool_failure)?;
+        }
+        file.rewind().map_err(spool_failure)?;
+        let imported = self.store.import(export::Results::open(BufReader::new(file))?).await?;
+        if imported.conflict_count > 0 { Err(conflict_report(&imported)) } else { Ok(imported) }
+    }
+}
+
+/// A snapshot goes through a temporary file, because holding it open for a slow reader would make
+/// the cache's log grow.
+async fn send(file: std::fs::File, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+    let file = Arc::new(file);
+    loop {
+        let file = file.clone();
+        let chunk = spawn_blocking(move || read_chunk(&file)).await?.map_err(spool_failure)?;
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        chunks.send(chunk.into()).await?;
+    }
+}
+
+fn write_backup(store: &Store) -> Result<std::fs::File, Error> {
+    let file = tempfile::NamedTempFile::new().map_err(spool_failure)?;
+    store.back_up(file.path())?;
+    Ok(file.into_file())
+}
+
+fn write_export(store: &Store) -> Result<std::fs::File, Error> {
+    let mut file = tempfile::tempfile().map_err(spool_failure)?;
+    let (mut writer, mut written) = (export::Writer::start(), Ok(()));
+    store.scan(|key, entry| {
+        match entry.rival {
+            None => writer.add(key, entry),
+            Some(_) => tracing::warn!("a count that is in conflict was not exported"),
+        }
+        if writer.bytes.len() >= CHUNK_BYTES {
+            written = file.write_all(&std::mem::take(&mut writer.bytes));
+        }
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    writer.end();
+    let written = written.and_then(|()| file.write_all(&writer.bytes));
+    written.and_then(|()| file.rewind()).map_err(spool_failure)?;
+    Ok(file)
+}
+
+fn read_chunk(file: &std::fs::File) -> io::Result<Vec<u8>> {
+    let mut chunk = Vec::new();
+    io::copy(&mut io::Read::take(file, CHUNK_BYTES as u64), &mut chunk)?;
+    Ok(chunk)
+}
+
+fn spool_failure(error: io::Error) -> Error {
+    let folder = std::env::temp_dir();
+    Reason::StorageFailed
+        .because(format!("a temporary file in {} failed: {error}", folder.display()))
+}
+
+fn conflict_report(imported: &Imported) -> Error {
+    let mut message = format!(
+        "nothing was imported, because {} of the export's results conflict with the cache",
+        imported.conflict_count
+    );
+    for conflict in &imported.conflicts {
+        let board = match Matrix::from_bytes(&conflict.key.problem) {
+            Some(matrix) if matrix.is_full() => format!("n = {}", matrix.n()),
+            Some(matrix) => {
+                format!("n = {} with {} open squares", matrix.n(), matrix.squares().count())
+            }
+            None => "a large board".to_owned(),
+        };
+        let (kind, ours, theirs) = (conflict.key.kind.name(), conflict.ours, conflict.theirs);
+        message += &format!("; {kind} of {board}: the cache has {ours} and the export {theirs}");
+    }
+    Reason::ImportConflict.because(message)
+}

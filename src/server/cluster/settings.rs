@@ -1,0 +1,125 @@
+//! Where the broker is, and how to be let in.
+
+use std::fmt::{self, Debug, Display};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use async_nats::{ConnectOptions, ServerAddr};
+use percent_encoding::percent_decode_str;
+
+use crate::server::system::loopback::is_loopback;
+use crate::server::system::pem::{self, unusable};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub address: Address,
+    pub namespace: Namespace,
+    pub token: Option<String>,
+    /// A user's JWT and seed, as `nsc` writes them.
+    pub credentials: Option<PathBuf>,
+    /// The authorities to trust, in place of the system's.
+    pub ca: Option<PathBuf>,
+    /// This side's certificate and its key.
+    pub identity: Option<(PathBuf, PathBuf)>,
+}
+
+/// One or more URLs of one broker. It is displayed without the secrets that they may hold.
+#[derive(Clone)]
+pub struct Address(pub(super) Vec<ServerAddr>);
+
+/// The first word of every subject and stream.
+#[derive(Clone, Debug)]
+pub struct Namespace(String);
+
+impl Settings {
+    /// Whether the broker is beyond loopback, and is reached with neither credentials nor TLS.
+    pub fn is_exposed(&self) -> bool {
+        let is_exposed = |server: &ServerAddr| !is_loopback(server.host());
+        let has_credentials = self.token.is_some()
+            || self.credentials.is_some()
+            || self.address.0.iter().any(|server| server.username().is_some());
+        self.address.0.iter().any(is_exposed) && !has_credentials && !self.wants_tls()
+    }
+
+    fn wants_tls(&self) -> bool {
+        self.ca.is_some()
+            || self.identity.is_some()
+            || self.address.0.iter().any(ServerAddr::tls_required)
+    }
+
+    /// Reads the files afresh, and fails with the name of one that cannot serve.
+    pub(super) fn connect_options(&self) -> Result<ConnectOptions, String> {
+        let mut options = ConnectOptions::new().require_tls(self.wants_tls());
+        // The client itself ignores what a URL says of the user.
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        options = match self.address.0.iter().find_map(|it| Some((it.username()?, it.password()))) {
+            Some((user, Some(secret))) => options.user_and_password(decoded(user), decoded(secret)),
+            Some((token, None)) => options.token(decoded(token)),
+            None => options,
+        };
+        if let Some(token) = &self.token {
+            options = options.token(token.clone());
+        }
+        if let Some(path) = &self.credentials {
+            let text = std::fs::read_to_string(path).map_err(unusable("credentials", path))?;
+            options = options.credentials(&text).map_err(unusable("credentials", path))?;
+        }
+        if let Some(path) = &self.ca {
+            pem::certificates(path)?;
+            options = options.add_root_certificates(path.clone());
+        }
+        if let Some((certificate, key)) = &self.identity {
+            pem::own_chain(certificate)?;
+            pem::key(key)?;
+            options = options.add_client_certificate(certificate.clone(), key.clone());
+        }
+        Ok(options)
+    }
+}
+
+impl Debug for Settings {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} at {}", self.namespace, self.address)
+    }
+}
+
+impl FromStr for Address {
+    type Err = &'static str;
+
+    fn from_str(urls: &str) -> Result<Self, Self::Err> {
+        let server = |url: &str| {
+            let server = url.trim().parse::<ServerAddr>().ok();
+            server.filter(|server| !server.is_websocket() && !server.host().is_empty())
+        };
+        let servers = urls.split(',').map(server).collect::<Option<_>>();
+        servers.map(Self).ok_or("must be like nats://HOST:4222 or tls://HOST:4222")
+    }
+}
+
+impl Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let shown = |server: &ServerAddr| match (server.scheme(), server.host(), server.port()) {
+            (scheme, host, port) if host.contains(':') => format!("{scheme}://[{host}]:{port}"),
+            (scheme, host, port) => format!("{scheme}://{host}:{port}"),
+        };
+        formatter.write_str(&Vec::from_iter(self.0.iter().map(shown)).join(","))
+    }
+}
+
+impl FromStr for Namespace {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let is_plain = name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        match is_plain && (1..=32).contains(&name.len()) {
+            true => Ok(Self(name.to_owned())),
+            false => Err("expected 1 to 32 lower-case letters, digits and hyphens"),
+        }
+    }
+}
+
+impl Display for Namespace {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

@@ -1,0 +1,135 @@
+//! What the server tells Prometheus. docs/serving.md lists the names, which are part of the API.
+
+mod endpoint;
+
+use std::sync::atomic::AtomicU64;
+use std::time::Duration;
+
+use prometheus_client::encoding::text::encode;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::metrics::info::Info;
+use prometheus_client::registry::Registry;
+use tonic::Code;
+
+use super::status::code_name;
+use crate::server::engine::Engine;
+use crate::server::jobs::JobCounts;
+use crate::server::values::provenance::PROGRAM_VERSION;
+pub use endpoint::serve;
+
+/// From a cache hit to the longest direct call.
+const LATENCY_BUCKETS: [f64; 16] = [
+    0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0,
+    600.0, 3600.0,
+];
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+pub struct Metrics {
+    calls: Family<Labels<2>, Counter>,
+    latencies: Family<Labels<1>, Histogram>,
+    boards: Counter,
+}
+
+/// What clients hold now.
+pub struct Load {
+    pub connections: usize,
+    pub streams: usize,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        Self {
+            calls: Family::default(),
+            latencies: Family::new_with_constructor(|| Histogram::new(LATENCY_BUCKETS)),
+            boards: Counter::default(),
+        }
+    }
+
+    pub fn add_call(&self, method: &'static str, code: Code, time: Duration) {
+        let method = ("method", method);
+        self.calls.get_or_create(&[method, ("code", code_name(code))]).inc();
+        self.latencies.get_or_create(&[method]).observe(time.as_secs_f64());
+    }
+
+    pub fn add_boards(&self, count: usize) {
+        self.boards.inc_by(count as u64);
+    }
+
+    /// In the OpenMetrics text format. Jobs are left out if the cache cannot be read.
+    pub fn render(&self, load: Load, engine: &Engine, jobs: Option<JobCounts>) -> String {
+        let mut registry = Registry::with_prefix("nqueens");
+        registry.register("calls", "Calls that have ended", self.calls.clone());
+        registry.register("call_duration_seconds", "How long calls took", self.latencies.clone());
+        let Engine { cache, compute, limits, store, .. } = engine;
+        for (name, help, value) in [
+            ("cache_hits", "Lookups that the cache answered", cache.hits.get()),
+            ("cache_misses", "Lookups that the cache did not answer", cache.misses.get()),
+            ("cache_write_failures", "Writes that did not reach the cache", store.failed_writes()),
+            (
+                "computations",
+                "Counts, finds and samples that were begun",
+                compute.computations.get(),
+            ),
+            ("units", "Units that were finished, here or by workers", compute.units.get()),
+            (
+                "units_resumed",
+                "Units that were taken from checkpoints",
+                compute.resumed_units.get(),
+            ),
+            ("boards_streamed", "Boards that streams and samples sent", self.boards.get()),
+        ] {
+            registry.register(name, help, ConstCounter::new(value));
+        }
+        for (name, help, value) in [
+            ("queue_depth", "Calls that compute or wait to, streams aside", limits.queue.in_use()),
+            ("streams", "Open streams", load.streams),
+            ("connections", "Open connections", load.connections),
+        ] {
+            registry.register(name, help, ConstGauge::new(value as i64));
+        }
+        if let Ok(size) = store.size() {
+            registry.register(
+                "cache_size_bytes",
+                "What the cache holds",
+                ConstGauge::new(size as i64),
+            );
+        }
+        let build = [("version", PROGRAM_VERSION)];
+        registry.register("build", "The program that runs", Info::new(build));
+        if let Some(counts) = jobs {
+            register_jobs(&mut registry, counts);
+        }
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("a string takes any text");
+        text
+    }
+}
+
+fn register_jobs(registry: &mut Registry, counts: JobCounts) {
+    let jobs = Family::<Labels<1>, Gauge>::default();
+    for (state, count) in [
+        ("queued", counts.queued),
+        ("running", counts.running),
+        ("done", counts.done),
+        ("cancelled", counts.cancelled),
+        ("failed", counts.failed),
+    ] {
+        jobs.get_or_create(&[("state", state)]).set(count as i64);
+    }
+    registry.register("jobs", "Jobs in the cache", jobs);
+    let progress = Family::<[(&str, String); 2], Gauge<f64, AtomicU64>>::default();
+    for (id, n, share) in counts.progress {
+        progress.get_or_create(&[("id", id), ("n", n.to_string())]).set(share);
+    }
+    registry.register(
+        "job_progress_ratio",
+        "The share done of each queued or running job",
+        progress,
+    );
+    let workers = ConstGauge::new(counts.workers as i64);
+    registry.register("workers", "Workers that running jobs have heard from lately", workers);
+}

@@ -1,0 +1,80 @@
+//! ReadProblems, which lends the readers of `notation` to clients that have none of their own.
+
+use super::request::{MAX_ITEMS, at_most, invalid};
+use crate::notation::batch::{Columns, FIRST_ROWS, Fault, Objects, Renamed};
+use crate::notation::{self, Conventions};
+use crate::server::grpc::proto::read_problem::Result as Read;
+use crate::server::grpc::proto::{
+    CountRequest, ReadProblem, ReadProblemsRequest, ReadProblemsResponse, Skipped,
+};
+use crate::server::pool::{Load, Share, Turn};
+use crate::server::values::{Error, Reason};
+
+const MAX_NAMES: usize = 16_384;
+const MAX_SETTLED: usize = 1000;
+/// A square is a byte in a grid and about ten in the response, so the request's size is not bound enough.
+const MAX_SQUARES: usize = 250_000;
+
+pub async fn read(
+    share: &Share,
+    request: ReadProblemsRequest,
+) -> Result<ReadProblemsResponse, Error> {
+    at_most(MAX_ITEMS, "rows", request.rows.lines().count())?;
+    at_most(MAX_NAMES, "names", request.names.len())?;
+    at_most(MAX_SETTLED, "columns", request.columns.len())?;
+    at_most(MAX_SETTLED, "keep", request.keep.len())?;
+    let longest_row = request.rows.lines().map(str::len).max().unwrap_or(0);
+    let _memory = share.reserve(notation::memory_to_read(longest_row)).await?;
+    share.spawn(Load::Small, |turn| read_rows(request, turn)).await?
+}
+
+fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsResponse, Error> {
+    let ReadProblemsRequest { rows, is_start, columns, keep, names, is_header } = request;
+    let renamed = columns.iter().map(|(theirs, ours)| Renamed::new(theirs, ours));
+    let renamed = renamed
+        .collect::<Result<_, _>>()
+        .map_err(|it| invalid("columns", format!("is wrong: {it}")))?;
+    let columns = Columns { renamed, kept: keep, is_remote: true, has_answers: false };
+    let mut objects =
+        Objects::new(columns, Conventions { base: Some(0), ..Conventions::default() });
+    let refusal = |cause: String| Reason::InvalidField.because(cause);
+    if is_header {
+        objects.check_header(names.clone()).map_err(|cause| refusal(cause).in_field("names"))?;
+    }
+    let (mut problems, mut squares) = (Vec::new(), 0);
+    for (at, row) in rows.lines().enumerate().take_while(|_| turn.proceed()) {
+        let is_first = is_start && at < FIRST_ROWS;
+        let mut skipped = None;
+        let result = match objects.question(row, is_first) {
+            Ok(question) => {
+                skipped = question.skipped.first.map(|(line, first_text)| Skipped {
+                    count: question.skipped.count as u32,
+                    first_line: line as u32,
+                    first_text,
+                });
+                let constraints = question.problem.constraints();
+                squares += constraints.queens.len() + constraints.blocked.len();
+                let (n, constraints) =
+                    (Some(question.problem.n() as i32), Some(constraints.into()));
+                Read::Request(CountRequest {
+                    n,
+                    constraints,
+                    unique: question.unique,
+                    ..CountRequest::default()
+                })
+            }
+            Err(Fault::Unsettled(cause)) if is_first => return Err(refusal(cause).in_field("rows")),
+            Err(fault) => Read::Error(refusal(fault.to_string()).into()),
+        };
+        if at > 0 && squares > MAX_SQUARES {
+            let message = format!("several rows may have {MAX_SQUARES} squares in all at most");
+            return Err(Reason::MessageTooLarge.because(message).in_field("rows"));
+        }
+        problems.push(ReadProblem { result: Some(result), skipped });
+    }
+    Ok(ReadProblemsResponse {
+        problems,
+        own_names: objects.own_names(names),
+        unread_names: objects.unread_names.into_iter().collect(),
+    })
+}

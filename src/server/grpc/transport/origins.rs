@@ -1,0 +1,102 @@
+//! Keeps web pages out, unless their origin is allowed.
+//!
+//! A browser lets any page send requests to loopback, where a server without tokens takes every caller
+//! for a user. The browser names the page in `Origin`. A page can also point its own name at
+//! 127.0.0.1 and so pass for the server's own, and then that name shows in `Host`.
+
+use std::net::IpAddr;
+use std::str::FromStr;
+
+use http::header::{self, HeaderValue};
+use http::uri::Authority;
+use http::{Request, Response, StatusCode, Uri};
+use tonic::body::Body;
+
+use crate::server::values::{Error, Reason};
+
+/// Names for this machine that no site can own. Docker's and Podman's containers call it by the last two.
+const OWN_NAMES: [&str; 3] = ["localhost", "host.docker.internal", "host.containers.internal"];
+
+/// As a browser writes it: in lower case, with no path and no default port.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    text: String,
+    host: String,
+}
+
+impl FromStr for Origin {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let uri: Uri = text.trim().to_lowercase().parse().ok()?;
+            let (scheme, host) =
+                (uri.scheme_str()?, uri.host().filter(|host| !host.contains('*'))?);
+            let port = uri
+                .port_u16()
+                .filter(|port| !matches!((scheme, port), ("http", 80) | ("https", 443)));
+            let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+            let origin = Self { text: format!("{scheme}://{host}{port}"), host: host.to_owned() };
+            (uri.path() == "/" && uri.query().is_none()).then_some(origin)
+        };
+        parse().ok_or("expected one origin, such as https://example.org or http://localhost:8000")
+    }
+}
+
+pub struct Origins(pub Vec<Origin>);
+
+impl Origins {
+    /// The request's origin, if it has one.
+    pub fn check_origin<B>(&self, request: &Request<B>) -> Result<Option<HeaderValue>, Error> {
+        match request.headers().get(header::ORIGIN) {
+            Some(origin) if self.0.iter().all(|allowed| allowed.text != *origin) => {
+                Err(Reason::ForeignOrigin
+                    .because("a web page may call only if --allow-origin names it"))
+            }
+            origin => Ok(origin.cloned()),
+        }
+    }
+
+    /// For a request from this machine without TLS, whose certificate would have shown a false name.
+    pub fn check_host<B>(&self, request: &Request<B>) -> Result<(), Error> {
+        let in_header = || request.headers().get(header::HOST)?.to_str().ok()?.parse().ok();
+        let authority: Option<Authority> = request.uri().authority().cloned().or_else(in_header);
+        let host = authority.map(|authority| authority.host().to_lowercase()).unwrap_or_default();
+        // Nobody can point an address elsewhere.
+        let is_address = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+        let is_allowed = self.0.iter().any(|allowed| allowed.host == host);
+        if is_address || is_allowed || OWN_NAMES.contains(&&*host) {
+            return Ok(());
+        }
+        Err(Reason::ForeignOrigin.because(
+            "from this machine, the Host must be localhost, an IP address or that of an --allow-origin",
+        ))
+    }
+}
+
+/// The answer to a browser that asks whether an allowed page may call.
+pub fn preflight() -> Response<Body> {
+    let headers = "authorization, content-type, content-encoding, connect-accept-encoding, \
+                   connect-content-encoding, connect-protocol-version, connect-timeout-ms, \
+                   x-request-id, x-user-agent";
+    let response = Response::builder()
+        .status(StatusCode::NO_CONTENT)
+        .header(header::ACCESS_CONTROL_ALLOW_METHODS, "POST")
+        .header(header::ACCESS_CONTROL_ALLOW_HEADERS, headers)
+        .header(header::ACCESS_CONTROL_MAX_AGE, 600)
+        .header("access-control-allow-private-network", "true");
+    response.body(Body::empty()).expect("the headers are constants")
+}
+
+/// Lets the page at `origin` read the response.
+pub fn share_with(origin: HeaderValue, response: &mut Response<Body>) {
+    let headers = response.headers_mut();
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    headers.insert(
+        header::ACCESS_CONTROL_EXPOSE_HEADERS,
+        HeaderValue::from_static(
+            "retry-after, connect-content-encoding, x-request-id, nqueens-version",
+        ),
+    );
+    headers.insert(header::VARY, HeaderValue::from_static("origin"));
+}

@@ -1,0 +1,173 @@
+//! Tells gRPC from calls over plain HTTP, and takes both to the gate.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{CONNECTION, CONTENT_TYPE, EXPECT};
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version};
+use hyper::body::Incoming;
+use tonic::body::Body;
+use tonic::{Code, Status};
+
+use super::inbound::Inbound;
+use super::message::Dialect;
+use super::origins::{self, Origins};
+use super::peer::Peer;
+use super::record::{CallRecord, REQUEST_ID, request_id};
+use super::upload::Upload;
+use super::{Gate, headers};
+use crate::server::grpc::Settings;
+use crate::server::grpc::connect::{self, Format, HttpError};
+use crate::server::values::provenance::PROGRAM_VERSION;
+
+/// Every response has it, so a client knows which fields the server would ignore.
+pub const VERSION_HEADER: &str = "nqueens-version";
+
+pub struct Protocols {
+    gate: Arc<Gate>,
+    origins: Origins,
+    has_tls: bool,
+    idle_timeout: Duration,
+}
+
+impl Protocols {
+    pub fn new(gate: Arc<Gate>, settings: &Settings) -> Self {
+        let origins = Origins(settings.allowed_origins.clone());
+        let has_tls = settings.secrets.borrow().tls.is_some();
+        Self { gate, origins, has_tls, idle_timeout: settings.idle_timeout }
+    }
+
+    pub async fn answer(
+        self: Arc<Self>,
+        peer: Arc<Peer>,
+        request: Request<Incoming>,
+    ) -> Response<Body> {
+        let id = request_id(request.headers());
+        let request = request.map(Upload::new);
+        let mut response = match headers::is_grpc(&request) {
+            true => self.answer_grpc(peer, id.clone(), request).await,
+            false => self.answer_and_discard(peer, id.clone(), request).await,
+        };
+        response.headers_mut().insert(REQUEST_ID, id);
+        response.headers_mut().insert(VERSION_HEADER, HeaderValue::from_static(PROGRAM_VERSION));
+        response
+    }
+
+    async fn answer_grpc(
+        &self,
+        peer: Arc<Peer>,
+        id: HeaderValue,
+        request: Request<Upload>,
+    ) -> Response<Body> {
+        let record = self.gate.begin_record(request.uri().path(), id, &peer);
+        if let Err(error) = self.origins.check_origin(&request) {
+            let status = Status::from(error);
+            record.end(status.code());
+            return status.into_http();
+        }
+        let dialect = Dialect {
+            encoding_header: headers::GRPC_ENCODING,
+            is_gzip: request.headers().get(headers::GRPC_ENCODING).is_some_and(|it| it == "gzip"),
+            translator: None,
+        };
+        let idle_timeout = self.idle_timeout;
+        let read =
+            |upload, permit| Inbound { upload, dialect, permit, idle_timeout }.into_messages();
+        self.gate.answer(peer, record, request, read).await
+    }
+
+    /// Answers a request over plain HTTP, and then reads what is left of it.
+    async fn answer_and_discard(
+        &self,
+        peer: Arc<Peer>,
+        id: HeaderValue,
+        request: Request<Upload>,
+    ) -> Response<Body> {
+        let upload = request.body().clone();
+        let version = request.version();
+        let is_withheld = request.headers().contains_key(EXPECT);
+        // Its client may go on sending for as long as it reads.
+        let is_stream = connect::method_of(&request).is_ok_and(|it| it.is_client_streaming());
+        let mut response = self.answer_http(peer, id, request).await;
+        // Reading a body that waits for "100 Continue" would only ask for it.
+        let is_withheld = is_withheld && !response.status().is_success();
+        if !is_stream && (is_withheld || !upload.discard_rest().await) && version < Version::HTTP_2
+        {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
+    }
+
+    async fn answer_http(
+        &self,
+        peer: Arc<Peer>,
+        id: HeaderValue,
+        request: Request<Upload>,
+    ) -> Response<Body> {
+        let path = request.uri().path();
+        if path == "/healthz" && matches!(*request.method(), Method::GET | Method::HEAD) {
+            self.gate.begin_record("/grpc.health.v1.Health/Check", id, &peer).end(Code::Ok);
+            return self.health();
+        }
+        let origin = self.origins.check_origin(&request);
+        let is_local = peer.address.is_some_and(|it| it.ip().to_canonical().is_loopback());
+        let host =
+            if is_local && !self.has_tls { self.origins.check_host(&request) } else { Ok(()) };
+        let mut response = match origin.clone().and(host) {
+            Ok(()) if request.method() == Method::OPTIONS => origins::preflight(),
+            Ok(()) => {
+                let record = self.gate.begin_record(path, id, &peer);
+                self.answer_call(peer, record, request).await
+            }
+            Err(error) => {
+                noted(self.gate.begin_record(path, id, &peer), error.into()).into_response()
+            }
+        };
+        if let Ok(Some(origin)) = origin {
+            origins::share_with(origin, &mut response);
+        }
+        response
+    }
+
+    async fn answer_call(
+        &self,
+        peer: Arc<Peer>,
+        record: CallRecord,
+        mut request: Request<Upload>,
+    ) -> Response<Body> {
+        let recognised = connect::method_of(&request)
+            .and_then(|method| Ok((Format::of(request.headers(), &method)?, method)));
+        let (format, method) = match recognised {
+            Ok(call) => call,
+            // The request is in no format that could carry the error.
+            Err(refusal) => return noted(record, refusal).into_response(),
+        };
+        let dialect = match connect::as_grpc(request.headers_mut(), format, &method) {
+            Ok(dialect) => dialect,
+            Err(refusal) => return format.refuse(noted(record, refusal)),
+        };
+        let idle_timeout = self.idle_timeout;
+        let read = |upload, permit| {
+            connect::body(Inbound { upload, dialect, permit, idle_timeout }, format, &method)
+        };
+        let response = self.gate.answer(peer, record, request, read).await;
+        let answered = connect::from_grpc(response, format, method.output()).await;
+        answered.unwrap_or_else(|error| format.refuse(error))
+    }
+
+    /// For load balancers and probes of containers, which know only GET.
+    fn health(&self) -> Response<Body> {
+        let (status, text) = match self.gate.is_draining() {
+            true => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
+            false => (StatusCode::OK, "SERVING\n"),
+        };
+        let response = Response::builder().status(status).header(CONTENT_TYPE, "text/plain");
+        response.body(Body::new(text.to_owned())).expect("the header is a constant")
+    }
+}
+
+/// Ends the record of a call that never reached the gate.
+fn noted(record: CallRecord, refusal: HttpError) -> HttpError {
+    record.end(refusal.status.code());
+    refusal
+}

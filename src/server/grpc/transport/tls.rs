@@ -1,0 +1,72 @@
+//! The server's side of TLS.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::net::TcpStream;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::ring;
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+use tokio_rustls::server::TlsStream;
+
+use crate::server::system::pem;
+
+/// All in PEM.
+pub struct TlsFiles<'a> {
+    /// The server's own, and then any that link it to its authority.
+    pub certificate: &'a Path,
+    pub key: &'a Path,
+    /// The authorities of which callers need a certificate, if they need one.
+    pub client_ca: Option<&'a Path>,
+}
+
+#[derive(Clone)]
+pub struct Tls {
+    acceptor: TlsAcceptor,
+    pub wants_certificate: bool,
+}
+
+impl Tls {
+    /// Fails with the name of a file that cannot serve.
+    pub fn load(TlsFiles { certificate, key, client_ca }: TlsFiles) -> Result<Self, String> {
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+        let provider = Arc::new(ring::default_provider());
+        let verifier = match client_ca {
+            None => WebPkiClientVerifier::no_client_auth(),
+            Some(path) => {
+                let mut roots = RootCertStore::empty();
+                for root in pem::certificates(path)? {
+                    roots.add(root).map_err(pem::unusable("certificate", path))?;
+                }
+                // Health needs no certificate, so it is the gate that insists on one.
+                WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+                    .allow_unauthenticated()
+                    .build()
+                    .map_err(pem::unusable("certificate", path))?
+            }
+        };
+        let mismatch = |error| {
+            format!("{} is not a usable key for {}: {error}", key.display(), certificate.display())
+        };
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("ring has the default versions")
+            .with_client_cert_verifier(verifier)
+            .with_single_cert(pem::own_chain(certificate)?, pem::key(key)?)
+            .map_err(mismatch)?;
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        Ok(Self { acceptor: Arc::new(config).into(), wants_certificate: client_ca.is_some() })
+    }
+
+    /// The stream, and whether the client has shown a trusted certificate.
+    pub(super) async fn accept(
+        &self,
+        socket: TcpStream,
+    ) -> io::Result<(TlsStream<TcpStream>, bool)> {
+        let stream = self.acceptor.accept(socket).await?;
+        let is_certified = stream.get_ref().1.peer_certificates().is_some();
+        Ok((stream, is_certified))
+    }
+}

@@ -1,0 +1,220 @@
+//! Checks someone else's part files: that they are whole, that their total and the plan's weights pass
+//! their tests, and that a sample of their units is right.
+
+use std::collections::BTreeMap;
+use std::num::Wrapping;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::watch;
+
+use super::split::{Split, read_split};
+use crate::server::options::Options;
+use crate::server::pool::{Load, Share};
+use crate::server::runs::{Ledger, Sweep, check_total, load_of};
+use crate::server::values::provenance::Kernels;
+use crate::server::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
+use crate::solver::{Claim, Plan, Resume, TotalCheck};
+
+/// How sure `Audit::wrong_units_ruled_out` is.
+pub const CONFIDENCE: f64 = 0.95;
+
+/// Which units to recompute, and how hard to look at the total.
+pub struct Selection {
+    /// How many to draw at random.
+    pub sample: usize,
+    pub seed: u64,
+    /// These too.
+    pub units: Vec<u32>,
+    /// For the tests of the total.
+    pub time_budget: Option<Duration>,
+}
+
+pub struct Audit {
+    pub planned: PlannedCount,
+    /// Those that recomputed units.
+    pub kernels: Kernels,
+    /// What `merge` would refuse the files for.
+    pub faults: Vec<String>,
+    /// Whether some of those show that a value is wrong, and not just missing.
+    pub contradicts_itself: bool,
+    /// What the files sum to, if they are whole and that passes its tests.
+    pub count: Option<u128>,
+    pub total_check: Option<TotalCheck>,
+    /// Whether the plan's weights pass their rehearsal. None if it has no weights.
+    pub weights_hold: Option<bool>,
+    pub units_present: usize,
+    /// How many of `recomputed` were drawn at random.
+    pub sampled: usize,
+    /// In order of unit.
+    pub recomputed: Vec<Recomputed>,
+}
+
+pub struct Recomputed {
+    /// What the files say.
+    pub record: UnitRecord,
+    pub value: i128,
+}
+
+/// Recomputes by the second route, so that the fault of a first route is not just repeated.
+pub async fn audit(
+    options: &Options,
+    files: &[PathBuf],
+    selection: Selection,
+    progress: watch::Sender<Progress>,
+) -> Result<Audit, Error> {
+    let (solver, pool) = (options.solver()?.second_route(), options.pool());
+    let Split { planned, mut records, disputed, mut faults, .. } =
+        read_split(files).map_err(|faults| {
+            Reason::InvalidPart
+                .because(format!("there is nothing to audit:\n{}", faults.join("\n")))
+        })?;
+    let (units_present, sampled) = (records.len(), selection.sample.min(records.len()));
+    let claim =
+        (units_present == planned.plan.units() as usize).then(|| claim(&planned.plan, &records));
+    selection.keep_chosen(&mut records)?;
+
+    let (share, faults_before) = (pool.share(&Caller::local()), faults.len());
+    let (mut count, mut total_check) = (None, None);
+    match claim {
+        Some(Ok((total, claim))) => {
+            let seconds = selection.time_budget.map(|budget| budget.as_secs_f64() / 2.0);
+            let check = check_total(solver, &share, &planned, claim, seconds).await?;
+            faults.extend(check.fault.as_ref().map(|fault| format!("the total is wrong: {fault}")));
+            (count, total_check) = (check.fault.is_none().then_some(total), Some(check));
+        }
+        Some(Err(error)) => faults.push(error.to_string()),
+        None => {}
+    }
+    let weights_hold = rehearse(&share, &planned.plan).await?;
+    if weights_hold == Some(false) {
+        count = None;
+        faults.push(
+            "the plan's weights fail their rehearsal, so this program is at fault".to_owned(),
+        );
+    }
+    let contradicts_itself = !disputed.is_empty() || faults.len() > faults_before;
+
+    let (plan, units) =
+        (planned.plan.clone(), Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit)));
+    let (load, began) = (load_of(&plan), Instant::now());
+    let mut sweep = Sweep::new(&share, load, 0..units.len() as u64, move |index, pace| {
+        solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
+    });
+    let mut recomputed = Vec::new();
+    let mut kernels = Kernels::default();
+    while let Some(results) = sweep.next().await? {
+        for (index, counted) in results {
+            recomputed
+                .push(Recomputed { record: records[index as usize].clone(), value: counted.value });
+            kernels.add(&counted.kernel.to_string());
+        }
+        let done = recomputed.len() as u32;
+        let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
+        progress.send_replace(Progress {
+            done,
+            in_progress: 0.0,
+            total: records.len() as u32,
+            units_per_second,
+        });
+    }
+    if recomputed.is_empty() {
+        kernels.add(&solver.kernel().to_string());
+    }
+    recomputed.sort_unstable_by_key(|it| it.record.unit);
+    Ok(Audit {
+        planned,
+        kernels,
+        faults,
+        contradicts_itself,
+        count,
+        total_check,
+        weights_hold,
+        units_present,
+        sampled,
+        recomputed,
+    })
+}
+
+/// The count that the `records` of every unit give, and what there is to test of it.
+fn claim(plan: &Plan, records: &[UnitRecord]) -> Result<(u128, Claim), Error> {
+    let ledger = Ledger::of(plan, records);
+    let mut claim = Claim { all: ledger.all()?, by_balance: BTreeMap::new() };
+    for record in records {
+        if let Some(balance) = plan.balance_of(record.unit) {
+            let sum = claim.by_balance.entry(balance).or_default();
+            *sum = sum.saturating_add_signed(record.value);
+        }
+    }
+    Ok((ledger.total(plan)?.count, claim))
+}
+
+async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error> {
+    if !plan.has_weights() {
+        return Ok(None);
+    }
+    let (rehearsed, units) = (plan.clone(), 0..plan.units().into());
+    let sweep =
+        Sweep::new(share, Load::Small, units, move |unit, _| Ok(rehearsed.rehearse(unit as u32)));
+    let (units, _) = sweep.collect().await?;
+    Ok(Some(units.into_iter().sum::<Wrapping<u64>>() == plan.rehearsal_total()))
+}
+
+impl Selection {
+    /// A seed puts the units in one order, so a smaller sample is part of a larger one.
+    fn keep_chosen(&self, records: &mut Vec<UnitRecord>) -> Result<(), Error> {
+        let is_absent = |&&unit: &&u32| records.iter().all(|record| record.unit != unit);
+        if let Some(unit) = self.units.iter().find(is_absent) {
+            let message =
+                format!("--unit is {unit}, but the files have no single record of that unit");
+            return Err(Reason::InvalidOption.because(message));
+        }
+        records
+            .sort_by_cached_key(|it| checksum(&[&self.seed.to_le_bytes(), &it.unit.to_le_bytes()]));
+        let rest = records.split_off(self.sample.min(records.len()));
+        records.extend(rest.into_iter().filter(|record| self.units.contains(&record.unit)));
+        Ok(())
+    }
+}
+
+impl Audit {
+    pub fn disagreements(&self) -> impl Iterator<Item = &Recomputed> {
+        self.recomputed.iter().filter(|it| it.value != it.record.value)
+    }
+
+    /// The chance that the sample has none of `wrong` given units.
+    pub fn chance_to_miss(&self, wrong: usize) -> f64 {
+        chance_to_miss(self.units_present, self.sampled, wrong)
+    }
+
+    /// The fewest wrong units that the sample would have met, with `CONFIDENCE`.
+    pub fn wrong_units_ruled_out(&self) -> Option<usize> {
+        let numbers = Vec::from_iter(1..=self.units_present);
+        let likely_missed =
+            numbers.partition_point(|&it| self.chance_to_miss(it) > 1.0 - CONFIDENCE);
+        numbers.get(likely_missed).copied()
+    }
+}
+
+/// Draws are without replacement.
+fn chance_to_miss(units: usize, draws: usize, wrong: usize) -> f64 {
+    let is_right =
+        |drawn: usize| (units - drawn).saturating_sub(wrong) as f64 / (units - drawn) as f64;
+    (0..draws).map(is_right).product()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chance_to_miss_is_the_share_of_all_samples_that_do() {
+        for (draws, wrong) in (0..=8).flat_map(|draws| (1..=8).map(move |wrong| (draws, wrong))) {
+            let samples = Vec::from_iter((0..256u32).filter(|set| set.count_ones() == draws));
+            let missing = samples.iter().filter(|&&set| set % (1 << wrong) == 0).count();
+            let expected = missing as f64 / samples.len() as f64;
+            assert!((chance_to_miss(8, draws as usize, wrong) - expected).abs() < 1e-12);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! How an engine is set up.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use super::cluster::Settings;
+use super::pool::{Budget, Pool};
+use super::system::memory_limit;
+use super::values::{Error, Reason};
+use crate::solver::{Kernel, Solver};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The cache's file. It and its folder are created if need be.
+    pub cache: PathBuf,
+    /// Leaves that file as it is, even if it is absent or of an earlier release.
+    pub only_reads_cache: bool,
+    pub threads: NonZeroUsize,
+    /// None for the best that the machine has.
+    pub kernel: Option<Kernel>,
+    /// Bytes for the solver, all threads together.
+    pub memory: u64,
+    /// The largest empty board that a direct call may compute.
+    pub max_direct_n: u32,
+    pub max_call_time: Duration,
+    /// How many direct calls may compute or wait to, streams aside.
+    pub max_queued: usize,
+    /// How many jobs may be queued or running.
+    pub max_jobs: usize,
+    /// In bytes.
+    pub max_cache_size: u64,
+    pub checkpoint_interval: Duration,
+    pub run_jobs: bool,
+    /// With a broker, jobs are shared with its workers.
+    pub broker: Option<Settings>,
+    /// How long a worker may be silent before its tasks go to another.
+    pub ack_wait: Duration,
+    /// False leaves jobs to the workers, and the threads to direct calls.
+    pub computes_jobs: bool,
+}
+
+impl Options {
+    pub const DEFAULT_MAX_DIRECT_N: u32 = 24;
+    pub const DEFAULT_MAX_CALL_TIME: Duration = Duration::from_secs(3600);
+    pub const DEFAULT_MAX_QUEUED: usize = 1024;
+    pub const DEFAULT_MAX_JOBS: usize = 1000;
+    pub const DEFAULT_MAX_CACHE_SIZE: u64 = 1 << 30;
+    pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+    pub const DEFAULT_ACK_WAIT: Duration = Duration::from_secs(30);
+
+    /// Leaves half of a container's memory to all that `memory` does not cover.
+    pub fn default_memory() -> u64 {
+        static LIMIT: LazyLock<Option<u64>> = LazyLock::new(memory_limit::of_this_process);
+        LIMIT.map_or(u64::MAX, |limit| limit / 2).min(Solver::DEFAULT_MEMORY as u64)
+    }
+
+    pub fn new(cache: PathBuf) -> Self {
+        Self {
+            cache,
+            only_reads_cache: false,
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            kernel: None,
+            memory: Self::default_memory(),
+            max_direct_n: Self::DEFAULT_MAX_DIRECT_N,
+            max_call_time: Self::DEFAULT_MAX_CALL_TIME,
+            max_queued: Self::DEFAULT_MAX_QUEUED,
+            max_jobs: Self::DEFAULT_MAX_JOBS,
+            max_cache_size: Self::DEFAULT_MAX_CACHE_SIZE,
+            checkpoint_interval: Self::DEFAULT_CHECKPOINT_INTERVAL,
+            run_jobs: false,
+            broker: None,
+            ack_wait: Self::DEFAULT_ACK_WAIT,
+            computes_jobs: true,
+        }
+    }
+
+    pub fn pool(&self) -> Pool {
+        // Only a server that runs jobs has a port, and so more than one client.
+        Pool::new(self.threads, Budget { bytes: self.memory_bytes(), is_shared: self.run_jobs })
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        usize::try_from(self.memory).unwrap_or(usize::MAX)
+    }
+
+    /// A solver that keeps to one thread's part of the memory.
+    pub fn solver(&self) -> Result<Solver, Error> {
+        let threads = self.threads.get();
+        let per_thread = self.memory_bytes() / threads;
+        if per_thread < Solver::MIN_MEMORY {
+            let (memory, least) = (self.memory, Solver::MIN_MEMORY >> 10);
+            return Err(Reason::InvalidOption.because(format!(
+                "--memory is {memory} bytes, but each of the {threads} threads needs {least} KiB"
+            )));
+        }
+        Solver::for_threads(threads, self.kernel, per_thread)
+            .map_err(|error| Reason::InvalidOption.because(error))
+    }
+}

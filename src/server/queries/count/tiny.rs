@@ -1,0 +1,47 @@
+//! Plans a count and, if it is tiny, does it on the spot, in the same task.
+
+use std::time::Duration;
+
+use crate::server::pool::Turn;
+use crate::server::runs::{Compute, Interruptible};
+use crate::server::values::provenance::computed_now;
+use crate::server::values::{CountQuery, Entry, PlannedCount};
+use crate::solver::{Kernel, Pace, PlanVersion, Stopped, thread_cpu_time};
+
+/// Below this estimate, threads and checkpoints would cost more than they give.
+const TINY_SECONDS: f64 = 0.002;
+/// What a board of 20 free rows wants. In `MAX_TIME` it touches little of that.
+const TINY_BYTES: usize = 16 << 20;
+/// Estimates are rough, so an attempt that takes this long is given up.
+const MAX_TIME: Duration = Duration::from_millis(20);
+
+pub enum Attempt {
+    Done(Entry),
+    NotTiny(PlannedCount),
+}
+
+pub fn attempt(
+    Compute { solver, computations, units, .. }: &Compute,
+    query: &CountQuery,
+    version: PlanVersion,
+    turn: &Turn,
+) -> Result<Attempt, Stopped> {
+    turn.tick()?;
+    let (began, cpu_before) = (turn.time_run(), thread_cpu_time());
+    let planned = PlannedCount::new(query.clone(), version);
+    let plan = &planned.plan;
+    if query.double_check
+        || solver.kernel_for(plan) == Kernel::Cuda
+        || plan.memory_wanted() > TINY_BYTES
+        || plan.rough_seconds() > TINY_SECONDS
+    {
+        return Ok(Attempt::NotTiny(planned));
+    }
+    let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };
+    let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(Attempt::NotTiny(planned)) };
+    computations.inc();
+    units.inc_by(plan.units().into());
+    let provenance =
+        computed_now(plan.method(), solver.cpu_kernel(), thread_cpu_time() - cpu_before);
+    Ok(Attempt::Done(Entry::of_count(count, provenance)))
+}

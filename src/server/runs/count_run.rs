@@ -1,0 +1,208 @@
+//! Takes a count from the records that exist to its end, and saves new records as they come.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::stream::FuturesUnordered;
+use futures::{StreamExt, TryFutureExt, TryStreamExt};
+use prometheus_client::metrics::counter::Counter;
+use tokio::sync::watch;
+
+use super::ledger::{Ledger, keep_distinct};
+use super::routes::Routes;
+use super::source::{Finding, Source, Threads};
+use crate::server::pool::Share;
+use crate::server::values::{Count, Error, PartialRun, Partials, Progress, Saved, UnitRecord};
+
+/// How often progress is shown while no unit ends.
+const PROGRESS_PERIOD: Duration = Duration::from_millis(500);
+
+/// The values that earlier attempts left, by unit.
+#[derive(Default)]
+pub struct Past {
+    pub settled: Vec<(u32, i128)>,
+    /// Those of the units whose records disagree.
+    pub disputed: Vec<(u32, i128)>,
+    /// The runs that they left unfinished. This attempt keeps its own here too.
+    pub partials: Partials,
+}
+
+/// One attempt at a count. It lasts until every unit is done, or until it is stopped.
+pub struct CountRun {
+    /// Every finished unit, saved or not.
+    pub ledger: Ledger,
+    /// Finished units that have not been handed to `save`.
+    pub unsaved: Vec<UnitRecord>,
+    pub past: Past,
+    routes: Arc<Routes>,
+    pending: Arc<[u32]>,
+    done_before: u32,
+    in_progress_before: f64,
+    saved_partials: Vec<PartialRun>,
+    began: Instant,
+    finished: Counter,
+}
+
+impl CountRun {
+    /// A run of those of `units` that `records` lack. `records` are of those units alone. Each
+    /// unit that it finishes is added to `finished`.
+    pub fn resume(
+        mut routes: Routes,
+        units: impl Iterator<Item = u32>,
+        Saved { mut records, partials }: Saved,
+        finished: Counter,
+    ) -> Self {
+        let claim = |record: &UnitRecord| (record.unit, record.value);
+        let mut disputed = Vec::from_iter(records.iter().map(claim));
+        let disputed_units = keep_distinct(&mut records);
+        disputed.retain(|(unit, _)| disputed_units.binary_search(unit).is_ok());
+        disputed.shrink_to_fit();
+        for unit in disputed_units {
+            tracing::error!(unit, "the records of a unit disagree, so it will be computed again");
+        }
+        let is_pending = |unit: &u32| records.binary_search_by_key(unit, |it| it.unit).is_err();
+        let ledger = Ledger::of(&routes.plan, &records);
+        let pending: Arc<[u32]> = units.filter(is_pending).collect();
+        // The run of a disputed unit may be the one at fault.
+        let may_go_on = |run: &PartialRun| {
+            pending.binary_search(&run.unit).is_ok() && disputed.iter().all(|it| it.0 != run.unit)
+        };
+        let partials: Partials = partials.into_iter().filter(may_go_on).collect();
+        routes.partials = partials.clone();
+        Self {
+            ledger,
+            in_progress_before: partials.units(routes.double_check),
+            saved_partials: partials.all(),
+            unsaved: Vec::new(),
+            past: Past { settled: records.iter().map(claim).collect(), disputed, partials },
+            routes: Arc::new(routes),
+            pending,
+            done_before: records.len() as u32,
+            began: Instant::now(),
+            finished,
+        }
+    }
+
+    /// Skips the units that sum to `all`, the number of all solutions.
+    pub fn take_all(&mut self, all: Count) {
+        let units = self.routes.plan.units_of_all();
+        let missing = self.pending.partition_point(|&unit| unit < units);
+        self.pending = self.pending[missing..].into();
+        self.done_before += missing as u32;
+        self.ledger.take_all(all, missing as u32);
+    }
+
+    pub fn progress(&self) -> Progress {
+        let in_progress = self.past.partials.units(self.routes.double_check);
+        let done_now = f64::from(self.ledger.units() - self.done_before) + in_progress
+            - self.in_progress_before;
+        Progress {
+            done: self.ledger.units(),
+            in_progress,
+            total: self.done_before + self.pending.len() as u32,
+            units_per_second: done_now.max(0.0) / self.began.elapsed().as_secs_f64().max(1e-6),
+        }
+    }
+
+    /// What has changed since this was last called. None if nothing has.
+    pub fn take_unsaved(&mut self) -> Option<Saved> {
+        let partials = self.past.partials.all();
+        let has_moved = std::mem::replace(&mut self.saved_partials, partials.clone()) != partials;
+        (has_moved || !self.unsaved.is_empty())
+            .then(|| Saved { records: std::mem::take(&mut self.unsaved), partials })
+    }
+
+    /// The pending units, from this machine's threads.
+    pub fn on_threads(&self, share: &Share) -> impl Source + use<> {
+        Threads::new(share, self.routes.clone(), self.pending.clone())
+    }
+
+    /// Like `work`, and then saves the rest, however the work ended.
+    pub async fn complete<Saving: Future<Output = Result<(), Error>>>(
+        &mut self,
+        source: &mut impl Source,
+        interval: Duration,
+        save: impl Fn(Saved, Progress) -> Saving,
+        progress: &watch::Sender<Progress>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), Error> {
+        let outcome = self.work(source, interval, &save, progress, stop).await;
+        let partials = self.past.partials.all();
+        save(Saved { records: std::mem::take(&mut self.unsaved), partials }, self.progress())
+            .await
+            .and(outcome)
+    }
+
+    /// Gets the pending units from `source`, and every `interval` hands what is new to `save`
+    /// while the work goes on. The records since the last `save` are left in `unsaved`.
+    pub async fn work<Saving: Future<Output = Result<(), Error>>>(
+        &mut self,
+        source: &mut impl Source,
+        interval: Duration,
+        save: impl Fn(Saved, Progress) -> Saving,
+        progress: &watch::Sender<Progress>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), Error> {
+        // The source has read them if it needs them.
+        self.past.settled = Vec::new();
+        let mut saving = FuturesUnordered::new();
+        let work = async {
+            let mut due = std::pin::pin!(tokio::time::sleep(interval));
+            loop {
+                progress.send_replace(self.progress());
+                tokio::select! {
+                    findings = source.next() => {
+                        let Some(findings) = findings? else { return Ok(()) };
+                        findings.into_iter().for_each(|finding| self.enter(finding));
+                    }
+                    () = &mut due, if saving.is_empty() => {
+                        if let Some(unsaved) = self.take_unsaved() {
+                            let (saved, once_saved) = (save(unsaved, self.progress()), source.once_saved());
+                            saving.push(saved.map_ok(|()| once_saved()));
+                        }
+                        due.set(tokio::time::sleep(interval));
+                    }
+                    () = tokio::time::sleep(PROGRESS_PERIOD) => {}
+                    Some(saved) = saving.next() => saved?,
+                }
+            }
+        };
+        let outcome = tokio::select! {
+            outcome = work => outcome,
+            () = stop => Err(Error::shutting_down()),
+        };
+        saving.try_collect::<()>().await?;
+        outcome
+    }
+
+    fn enter(&mut self, finding: Finding) {
+        let record = match finding {
+            Finding::New(record) => {
+                let record = self.past.overruled_by(record);
+                self.ledger.add(&record);
+                self.finished.inc();
+                record
+            }
+            Finding::Rival(record) => record,
+            Finding::Correction { record, replaces } => {
+                let record = self.past.overruled_by(record);
+                self.ledger.correct(&record, replaces);
+                record
+            }
+        };
+        self.past.partials.forget(record.unit);
+        self.unsaved.push(record);
+    }
+}
+
+impl Past {
+    /// Names in `record` the stored values that it overrules, so that the dispute stays settled.
+    fn overruled_by(&self, mut record: UnitRecord) -> UnitRecord {
+        for &(unit, value) in &self.disputed {
+            if unit == record.unit && value != record.value && !record.rejected.contains(&value) {
+                record.rejected = [&record.rejected[..], &[value]].concat().into();
+            }
+        }
+        record
+    }
+}

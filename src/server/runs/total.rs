@@ -1,0 +1,45 @@
+//! Tests the total of a long count before it is stored or shown.
+
+use std::collections::BTreeMap;
+
+use super::ledger::Ledger;
+use crate::server::pool::{Load, Share, Turn};
+use crate::server::values::{Entry, Error, PlannedCount, Reason};
+use crate::solver::{Claim, Solver, TotalCheck};
+
+/// Gives each of its two tests `seconds` of one thread, or what suits the count.
+pub async fn check_total(
+    solver: Solver,
+    share: &Share,
+    planned: &PlannedCount,
+    claim: Claim,
+    seconds: Option<f64>,
+) -> Result<TotalCheck, Error> {
+    // The author of the units cannot have known the seed.
+    let (planned, seed) =
+        (planned.clone(), getrandom::u64().expect("the system has random numbers"));
+    let seconds = seconds.unwrap_or_else(|| planned.plan.check_seconds());
+    let check = move |turn: &Turn| {
+        solver.check_total((&planned.query.matrix, &planned.plan), &claim, (seconds, seed), turn)
+    };
+    Ok(share.spawn(Load::Small, check).await??)
+}
+
+/// The count of a complete `ledger`, if it passes, and whether the estimate had an opinion of it.
+pub async fn checked_total(
+    solver: Solver,
+    share: &Share,
+    planned: &PlannedCount,
+    ledger: &Ledger,
+) -> Result<(Entry, bool), Error> {
+    let total = ledger.total(&planned.plan)?;
+    let claim = Claim { all: ledger.all()?, by_balance: BTreeMap::new() };
+    let check = check_total(solver, share, planned, claim, None).await?;
+    match check.fault {
+        None => Ok((total, check.estimate.is_some())),
+        Some(fault) => Err(Reason::CheckFailed.because(format!(
+            "the total is wrong: {fault}. It was not stored. `nqueens audit` looks for a wrong unit in part \
+             files, or in a job's export"
+        ))),
+    }
+}

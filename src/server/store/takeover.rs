@@ -1,0 +1,126 @@
+//! Moves an earlier default cache to the present one.
+//!
+//! Each step leaves a state from which the next start goes on. A rename is one step. Where that cannot be
+//! done, the rows are added in one transaction, which may be repeated, and only then is the old file deleted.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use super::error::Fault;
+use super::file::{self, Identity};
+use super::sharing::Sharing;
+use super::{merge, schema};
+use crate::server::system::durable;
+
+pub enum Outcome {
+    Moved,
+    /// The file is as it was, since its own release could no longer open it afterwards.
+    WouldMigrate,
+}
+
+/// The right to move caches. Without it, commands that start together would take each other for programs
+/// that use the old file.
+pub struct Turn {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Turn {
+    pub fn wait_beside(cache: &Path) -> Result<Self, Fault> {
+        fs::create_dir_all(durable::folder_of(cache))?;
+        let path = Self::path_beside(cache);
+        loop {
+            let lock = File::options().append(true).read(true).create(true).open(&path)?;
+            lock.lock()?;
+            // The holder before may have removed the file that was locked.
+            if Identity::of_open(&lock) == Identity::of(&path) {
+                return Ok(Self { path, _lock: lock });
+            }
+        }
+    }
+
+    /// Whether a process holds it, or was killed while it did.
+    pub fn was_left_beside(cache: &Path) -> bool {
+        Self::path_beside(cache).exists()
+    }
+
+    fn path_beside(cache: &Path) -> PathBuf {
+        file::with_suffix(cache, ".nqueens-moving")
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        // If it stays, the next start removes it.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// It fails, and leaves `earlier` as it was, if that is corrupt or any program has it open.
+pub fn take_over(
+    earlier: &Path,
+    own: &Path,
+    may_migrate: bool,
+    _: &Turn,
+) -> Result<Outcome, Fault> {
+    let mut old = file::open_alone(earlier)?;
+    if schema::is_outdated(&old)? && !may_migrate {
+        return Ok(Outcome::WouldMigrate);
+    }
+    // A relative link would point elsewhere from another folder.
+    let keeps_its_meaning = !earlier.is_symlink() || earlier.parent() == own.parent();
+    if !own.exists() && keeps_its_meaning {
+        let lock = fold_log_in(old, earlier)?;
+        // SQLite would take the log of a deleted cache for that of this one.
+        file::remove_log(own)?;
+        match durable::rename(earlier, own) {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => drop(lock),
+            renamed => return Ok(renamed.map(|()| Outcome::Moved)?),
+        }
+        old = file::open_alone(earlier)?;
+    }
+    add_all_rows(&old, own)?;
+    let _lock = fold_log_in(old, earlier)?;
+    durable::remove(earlier)?;
+    Ok(Outcome::Moved)
+}
+
+/// Makes the file whole without its log, and removes that. Windows changes no name of an open file, and
+/// elsewhere the connection comes back, since its lock must last until the name is gone.
+fn fold_log_in(old: Connection, path: &Path) -> Result<Option<Connection>, Fault> {
+    let is_blocked: bool = old.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |it| it.get(0))?;
+    if is_blocked {
+        return Err(Fault::Locked);
+    }
+    let lock = cfg!(unix).then_some(old);
+    file::remove_log(path)?;
+    Ok(lock)
+}
+
+/// It succeeds only if every row of `old` is then on the disk in `own`.
+fn add_all_rows(old: &Connection, own: &Path) -> Result<(), Fault> {
+    schema::read_as_current(old)?;
+    let damaged = merge::count_damaged(old)?;
+    if damaged > 0 {
+        return Err(Fault::DamagedRows(damaged));
+    }
+    if schema::is_outdated(old)? {
+        schema::keep_copy(old, own)?;
+    }
+    let is_new = !own.exists();
+    let add = || {
+        let mut new = file::open(own, Sharing::AmongProcesses, None)?;
+        let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        merge::add_and_verify(old, &transaction)?;
+        Ok(transaction.commit()?)
+    };
+    add().inspect_err(|_| {
+        // An empty cache would hide the earlier one. Others wait for their turn, so none has opened it.
+        if is_new {
+            let _ = file::remove_log(own).and_then(|()| durable::remove(own));
+        }
+    })
+}

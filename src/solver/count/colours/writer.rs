@@ -1,0 +1,289 @@
+//! Writes the placements of a class as a program.
+
+use super::cache::Take;
+use super::class::{Placement, Row};
+use super::program::{MAX_GROUP, Prefix, Program, column_on};
+use crate::solver::kernel::{SLACK, Slot, Vectors};
+use crate::solver::plan::work::Columns;
+use crate::solver::runtime::pace::{Stopped, Ticker};
+
+/// With more columns left, a band of three rows could have too many masks.
+pub const MAX_COLUMNS_FOR_FIVE_ROWS: usize = 12;
+/// Stands in `cell_of` for columns that are not wanted.
+pub const NO_CELL: u16 = u16::MAX;
+
+/// What a program is to cover.
+pub struct Source<'a> {
+    pub rows: Vec<Row>,
+    /// How many of the rows are the prefix.
+    pub depth: usize,
+    /// The cell of each set of columns, after `flip` is applied to it.
+    pub cell_of: &'a [u16],
+    pub flip: Columns,
+    pub cells: usize,
+}
+
+/// Writes programs whose prefixes are alike, step by step together. Hands them over in pieces of about
+/// `limit` bytes in all.
+pub fn write_programs<V: Vectors>(
+    vectors: V,
+    sources: Vec<Source>,
+    limit: usize,
+    ticker: &Ticker,
+    take: Take<Vec<Program>>,
+) -> Result<(), Stopped> {
+    let empty = |source: &Source| Program {
+        prefix_rows: source.rows[..source.depth].to_vec(),
+        ..Program::default()
+    };
+    let (mut programs, mut is_whole) = (Vec::from_iter(sources.iter().map(empty)), true);
+    let mut writers = Vec::from_iter(sources.iter().map(Writer::new));
+    let mut stack = vec![(0, 0u64, Placement::default())];
+    while let Some((depth, path, prefix)) = stack.pop() {
+        if depth < sources[0].depth {
+            let row = &sources[0].rows[depth];
+            let child = |column| {
+                (depth + 1, path | (column as u64) << (4 * depth), row.place(column, prefix))
+            };
+            stack.extend(row.fits(prefix).map(child));
+            continue;
+        }
+        for (writer, program) in writers.iter_mut().zip(&mut programs) {
+            vectors.vectorize(
+                #[inline(always)]
+                || writer.add(vectors, path, program),
+            );
+            ticker.add_cycles(1000 + 30 * writer.endings.len())?;
+        }
+        if programs.iter().map(Program::bytes).sum::<usize>() >= limit {
+            take(std::mem::replace(&mut programs, sources.iter().map(empty).collect()), false)?;
+            is_whole = false;
+        }
+    }
+    take(programs, is_whole)
+}
+
+/// A placement on the first rows of a band, and its mask.
+#[derive(Clone, Copy, Default)]
+struct Masked {
+    signature: u64,
+    columns: Columns,
+    slot: Slot,
+}
+
+/// The endings of one cell. Those up to a multiple of `MAX_GROUP` make full groups.
+#[derive(Clone, Copy, Default)]
+struct Places {
+    endings: u32,
+    in_full_groups: u32,
+    /// Where its first ending would go, if it were in a full group and if it were not.
+    starts: [u32; 2],
+}
+
+struct Writer<'a> {
+    source: &'a Source<'a>,
+    /// The open squares of each ending row.
+    squares: [Vec<Masked>; 5],
+    bands: [Vec<Masked>; 2],
+    spare: Vec<Masked>,
+    /// The second band as vectors: signatures, and columns above positions in the band.
+    seconds: [Vec<u64>; 2],
+    /// Columns above the positions in both bands.
+    pairs: Vec<u64>,
+    endings: Vec<(u16, [Slot; 2])>,
+    cells: Vec<u16>,
+    places: Vec<Places>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(source: &'a Source<'a>) -> Self {
+        let (squares, bands, spare, seconds, pairs, endings, cells) = Default::default();
+        let places = vec![Places::default(); source.cells];
+        Self { source, squares, bands, spare, seconds, pairs, endings, cells, places }
+    }
+
+    /// Adds the prefix on the columns of `path` to `program`.
+    #[inline(always)]
+    fn add<V: Vectors>(&mut self, vectors: V, path: u64, program: &mut Program) {
+        let mut prefix = Placement::default();
+        for (depth, row) in program.prefix_rows.iter().enumerate() {
+            prefix = row.place(column_on(path, depth), prefix);
+        }
+        let before = (program.squares.len(), program.ands.len());
+        self.write_masks(prefix, program);
+        self.pair_bands(vectors, prefix.columns);
+        if self.endings.is_empty() {
+            program.squares.truncate(before.0);
+            program.ands.truncate(before.1);
+        }
+        let groups = self.write_groups(program);
+        program.prefixes.push(Prefix {
+            path,
+            squares: (program.squares.len() - before.0) as u16,
+            ands: (program.ands.len() - before.1) as u16,
+            endings: self.endings.len() as u32,
+            groups,
+        });
+    }
+
+    /// Lists the placements of both bands.
+    #[inline(always)]
+    fn write_masks(&mut self, prefix: Placement, program: &mut Program) {
+        let (rows, mut slot) = (&self.source.rows[self.source.depth..], 0);
+        for (row, squares) in rows.iter().zip(&mut self.squares) {
+            squares.clear();
+            for column in row.fits(prefix) {
+                let signature = row.squares[column];
+                slot += 1;
+                squares.push(Masked { signature, columns: 1 << column, slot: Slot::new(slot) });
+                program.squares.push([signature.trailing_zeros() as u8, signature.ilog2() as u8]);
+            }
+        }
+        let (first, second) = self.squares[..rows.len()].split_at(rows.len() / 2);
+        for (band, rows) in self.bands.iter_mut().zip([first, second]) {
+            band.clear();
+            band.extend_from_slice(rows.first().map_or(&[Masked::default()], |row| row));
+            for row in rows.iter().skip(1) {
+                std::mem::swap(band, &mut self.spare);
+                band.clear();
+                for earlier in &self.spare {
+                    for square in Self::fitting(earlier, row) {
+                        slot += 1;
+                        program.ands.push([earlier.slot, square.slot]);
+                        let signature = earlier.signature | square.signature;
+                        band.push(Masked {
+                            signature,
+                            columns: earlier.columns | square.columns,
+                            slot: Slot::new(slot),
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Those of at most 64 `others` that fit with `one`.
+    #[inline(always)]
+    fn fitting<'b>(
+        one: &Masked,
+        others: &'b [Masked],
+    ) -> impl Iterator<Item = &'b Masked> + use<'b> {
+        let fit = others.iter().rev().fold(0, |fit, other| {
+            let clash = one.signature & other.signature | u64::from(one.columns & other.columns);
+            fit << 1 | u64::from(clash == 0)
+        });
+        crate::board::lines(fit).map(|at| &others[at])
+    }
+
+    /// Lists the endings whose cells are wanted.
+    #[inline(always)]
+    fn pair_bands<V: Vectors>(&mut self, vectors: V, prefix: Columns) {
+        let (&Source { cell_of, flip, .. }, [firsts, seconds]) = (self.source, &self.bands);
+        let (lanes, [signatures, tags]) = (V::lanes::<u64>(), &mut self.seconds);
+        signatures.clear();
+        signatures.extend(seconds.iter().map(|second| second.signature));
+        tags.clear();
+        tags.extend((0..).zip(seconds).map(|(at, second)| u64::from(second.columns) << 32 | at));
+        let padded = seconds.len().next_multiple_of(lanes);
+        signatures.resize(padded, 0);
+        tags.resize(padded, u64::MAX);
+        self.pairs.resize(self.pairs.len().max(firsts.len() * padded + SLACK), 0);
+
+        let (pairs, signatures, tags, mut len) =
+            (&mut self.pairs[..], &signatures[..], &tags[..], 0);
+        for (at, first) in (0u64..).zip(firsts) {
+            // The top bit clashes with the padding.
+            let tag = 1 << 63 | u64::from(first.columns) << 32 | at << 16;
+            let (signature, tag) = (vectors.splat(first.signature), vectors.splat(tag));
+            for (signatures, tags) in signatures.chunks_exact(lanes).zip(tags.chunks_exact(lanes)) {
+                let tags = vectors.load(tags);
+                let clash = vectors
+                    .or(vectors.and(vectors.load(signatures), signature), vectors.and(tags, tag));
+                let fit = vectors.equal::<u64>(clash, vectors.splat(0u64));
+                vectors.store_packed(vectors.or(tags, tag), fit, pairs, len);
+                len += fit.count_ones() as usize;
+            }
+        }
+        // Many pairs are of other cells, so those go before anything else is looked up.
+        let mut wanted = 0;
+        for at in 0..len {
+            let pair = pairs[at];
+            let cell = cell_of[usize::from((prefix ^ flip) ^ (pair >> 32) as Columns)];
+            pairs[wanted] = u64::from(cell) << 32 | u64::from(pair as u32);
+            wanted += usize::from(cell != NO_CELL);
+        }
+        self.endings.clear();
+        self.endings.extend(pairs[..wanted].iter().map(|&pair| {
+            let (first, second) = (usize::from((pair >> 16) as u16), usize::from(pair as u16));
+            ((pair >> 32) as u16, [firsts[first].slot, seconds[second].slot])
+        }));
+    }
+
+    /// Sorts the endings into groups, and the groups by size, so that the loops over them are easy to
+    /// predict. Gives the number of groups of each size.
+    #[inline(always)]
+    fn write_groups(&mut self, program: &mut Program) -> [u16; MAX_GROUP] {
+        const FULL: usize = MAX_GROUP;
+        self.cells.resize(self.endings.len(), 0);
+        let mut distinct = 0;
+        for &(cell, _) in &self.endings {
+            let places = &mut self.places[usize::from(cell)];
+            self.cells[distinct] = cell;
+            distinct += usize::from(places.endings == 0);
+            places.endings += 1;
+        }
+        self.cells.truncate(distinct);
+
+        // These three are indexed by the size of a group. That of size 0 is never written.
+        let (mut groups, mut next_group, mut next_ending) =
+            ([0; FULL + 1], [0; FULL + 1], [0; FULL + 1]);
+        for &cell in &self.cells {
+            let endings = self.places[usize::from(cell)].endings as usize;
+            groups[FULL] += endings / FULL;
+            groups[endings % FULL] += 1;
+        }
+        let (mut all_groups, mut all_endings) = (0, 0);
+        for size in 1..=FULL {
+            (next_group[size], next_ending[size]) = (all_groups, all_endings);
+            (all_groups, all_endings) =
+                (all_groups + groups[size], all_endings + size * groups[size]);
+        }
+        let cells = grow(&mut program.cells, all_groups);
+        for &cell in &self.cells {
+            let places = &mut self.places[usize::from(cell)];
+            let (full, rest) = (places.endings as usize / FULL, places.endings as usize % FULL);
+            places.in_full_groups = (full * FULL) as u32;
+            places.starts = [
+                next_ending[FULL] as u32,
+                (next_ending[rest] as u32).wrapping_sub(places.in_full_groups),
+            ];
+            for _ in 0..full {
+                cells[next_group[FULL]] = cell;
+                next_group[FULL] += 1;
+            }
+            next_ending[FULL] += full * FULL;
+            if rest > 0 {
+                cells[next_group[rest]] = cell;
+                next_group[rest] += 1;
+                next_ending[rest] += rest;
+            }
+        }
+        let endings = grow(&mut program.endings, all_endings);
+        for &(cell, slots) in &self.endings {
+            // The count runs down to 0, ready for the next prefix.
+            let places = &mut self.places[usize::from(cell)];
+            places.endings -= 1;
+            let start = places.starts[usize::from(places.endings >= places.in_full_groups)];
+            endings[start.wrapping_add(places.endings) as usize] = slots;
+        }
+        std::array::from_fn(|size| groups[size + 1] as u16)
+    }
+}
+
+/// Makes `items` longer, and gives the new part.
+#[inline(always)]
+fn grow<T: Clone + Default>(items: &mut Vec<T>, more: usize) -> &mut [T] {
+    let before = items.len();
+    items.resize(before + more, T::default());
+    &mut items[before..]
+}

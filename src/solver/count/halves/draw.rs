@@ -1,0 +1,52 @@
+//! Draws solutions of a shard's orbit, uniformly: one of the shard's own, and then a random symmetry.
+
+use super::pairs::Pairs;
+use super::{Halves, Shard};
+use crate::solver::runtime::pace::{Pace, Stopped};
+use crate::solver::runtime::random::Random;
+use crate::solver::setup::Solver;
+use crate::solver::stream::{MAX_N_BY_ROWS, list_by_rows};
+
+/// A shard with at most so many solutions is listed, which takes some milliseconds, and then a draw
+/// costs nothing. The choice must rest on the shard alone, or a seed would not fix its boards.
+const MAX_LISTED: u128 = 1 << 17;
+
+impl Halves {
+    /// A board for each of `randoms`, from the `count` that `shard` stands for. This plan spends no
+    /// transposition.
+    pub fn draw(
+        &self,
+        solver: &Solver,
+        shard: Shard,
+        count: u128,
+        randoms: &mut [Random],
+        pace: &dyn Pace,
+    ) -> Result<Vec<u8>, Stopped> {
+        let (matrix, own) =
+            (self.matrix_of(shard), count / self.shards.weight(shard, &self.layout));
+        let n = matrix.n();
+        // A forced queen is the only open square of its row.
+        let mut boards = matrix.first_columns().repeat(randoms.len());
+        let draws = boards.chunks_mut(n.max(1)).zip(&mut *randoms);
+        if own <= MAX_LISTED && (1..=MAX_N_BY_ROWS).contains(&n) {
+            let all = list_by_rows(solver.kernel, &matrix, pace)?;
+            assert_eq!((all.len() / n) as u128, own, "a shard's listing differs from its count");
+            for (board, random) in draws {
+                board.copy_from_slice(&all[random.below(own as usize) * n..][..n]);
+            }
+        } else {
+            let on_board = |&row: &usize| self.layout.residue.rows[row] as usize;
+            let rows = self.layout.rows.each_ref().map(|rows| rows.iter().map(on_board).collect());
+            let mut pairs = Pairs::new(&matrix, rows, solver.memory, pace)?;
+            for (board, random) in draws {
+                pairs.draw(random, board)?;
+            }
+        }
+        let (symmetries, mut image) = (self.shards.symmetries(), vec![0; n]);
+        for (board, random) in boards.chunks_mut(n.max(1)).zip(randoms) {
+            symmetries[random.below(symmetries.len())].board(board, &mut image);
+            board.copy_from_slice(&image);
+        }
+        Ok(boards)
+    }
+}

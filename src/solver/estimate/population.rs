@@ -1,0 +1,196 @@
+//! Estimates a count by sequential Monte Carlo, which shares nothing with the exact methods.
+//!
+//! A population of partial boards gains one row at a time. Where the children are too many, evenly spaced
+//! ones are kept, and each then stands for more. The last generation, times what each board stands for, has
+//! the count as its mean. So independent runs give an honest interval.
+
+use std::array::from_fn;
+
+use crate::board::{Matrix, Problem, Square, Symmetry};
+use crate::solver::runtime::pace::{Pace, Stopped};
+use crate::solver::runtime::random::Random;
+
+/// A set of columns.
+type Row = [u64; 4];
+
+pub struct Population {
+    open: Vec<Row>,
+    /// The rows in the order in which they get queens.
+    order: Vec<usize>,
+}
+
+/// The outcome of one run.
+#[derive(Clone, Debug)]
+pub struct Descent {
+    /// The solutions, by their number of black queens.
+    pub by_black_queens: Vec<f64>,
+    /// Whether every child was kept, which makes it an exact count.
+    pub is_exact: bool,
+}
+
+impl Descent {
+    pub fn count(&self) -> f64 {
+        self.by_black_queens.iter().sum()
+    }
+}
+
+impl Population {
+    /// Past this, a count outgrows a double.
+    pub const MAX_N: u32 = 200;
+    /// A larger population leaves the CPU's cache.
+    pub const FULL_SIZE: usize = 20_000;
+    /// The most bytes that a run takes.
+    pub const MEMORY: usize = 8 << 20;
+    const MIN_SIZE: usize = 500;
+
+    /// None past `MAX_N`.
+    pub fn of_problem(problem: &Problem) -> Option<Self> {
+        let n = Some(problem.n()).filter(|&n| n <= Self::MAX_N)?;
+        // In each row, column and diagonal, how many queens there are.
+        let mut queens = [(); 4].map(|()| vec![0; 2 * n as usize]);
+        let lines = |Square { row, column }| [row, column, row + column, n + row - column];
+        for &queen in &problem.constraints().queens {
+            queens.iter_mut().zip(lines(queen)).for_each(|(on, line)| on[line as usize] += 1);
+        }
+        Some(Self::new(n, |square| {
+            let own = u32::from(problem.constraints().queens.binary_search(&square).is_ok());
+            problem.allows(square)
+                && queens.iter().zip(lines(square)).all(|(on, line)| on[line as usize] == own)
+        }))
+    }
+
+    pub fn of_matrix(matrix: &Matrix) -> Self {
+        Self::new(matrix.n() as u32, |square| matrix.is_open(square))
+    }
+
+    fn new(n: u32, is_open: impl Fn(Square) -> bool) -> Self {
+        let mut open = vec![Row::default(); n as usize];
+        for square in squares(n).filter(|&square| is_open(square)) {
+            open[square.row as usize][square.column as usize / 64] |= 1 << (square.column % 64);
+        }
+        // Rows with few choices go first, and then central ones, whose queens attack the most.
+        let (n, mut order) = (n as usize, Vec::from_iter(0..n as usize));
+        order.sort_by_key(|&row| {
+            let choices = open[row].iter().map(|word| word.count_ones() as usize).sum::<usize>();
+            (choices.min(2), (4 * choices).div_ceil(n), (2 * row + 1).abs_diff(n))
+        });
+        Self { open, order }
+    }
+
+    /// How many of the eight symmetries the open squares have.
+    pub fn symmetries(&self) -> usize {
+        let n = self.open.len() as u32;
+        let is_open = |Square { row, column }| {
+            self.open[row as usize][column as usize / 64] >> (column % 64) & 1
+        };
+        let keeps = |symmetry: &&Symmetry| {
+            squares(n).all(|square| is_open(square) == is_open(symmetry.square(n, square)))
+        };
+        Symmetry::ALL.iter().filter(keeps).count()
+    }
+
+    /// Roughly the CPU time of a run of `size` boards.
+    pub fn seconds(&self, size: usize) -> f64 {
+        let n = self.open.len();
+        12e-9 * (size * n * n.div_ceil(64)) as f64
+    }
+
+    /// The size at which a run takes about `seconds`, within reason.
+    pub fn size_for(&self, seconds: f64) -> usize {
+        ((seconds / self.seconds(1)) as usize).clamp(Self::MIN_SIZE, Self::FULL_SIZE)
+    }
+
+    /// Run `number` of `seed`, with at most `size` boards in a generation.
+    pub fn run(
+        &self,
+        size: usize,
+        (seed, number): (u64, u64),
+        pace: &dyn Pace,
+    ) -> Result<Descent, Stopped> {
+        let random = &mut Random::new(!seed, number);
+        match self.open.len() {
+            ..=64 => self.descend::<1, 2>(size, random, pace),
+            65..=128 => self.descend::<2, 4>(size, random, pace),
+            _ => self.descend::<4, 8>(size, random, pace),
+        }
+    }
+
+    fn descend<const W: usize, const D: usize>(
+        &self,
+        size: usize,
+        random: &mut Random,
+        pace: &dyn Pace,
+    ) -> Result<Descent, Stopped> {
+        let n = self.open.len();
+        let empty = Partial::<W, D> { columns: [0; W], sums: [0; D], differences: [0; D] };
+        let (mut boards, mut children, mut choices, mut stands_for) =
+            (vec![empty], Vec::new(), Vec::new(), 1.0);
+        for &row in &self.order {
+            pace.tick()?;
+            choices.clear();
+            choices.extend(boards.iter().map(|board| board.choices(n, row, &self.open[row])));
+            let all: usize = choices.iter().flatten().map(|word| word.count_ones() as usize).sum();
+            let kept = all.min(size);
+            stands_for *= if kept < all { all as f64 / kept as f64 } else { 1.0 };
+            // Child `i` is kept if a multiple of `all`, from a random start, falls in its stretch of `kept`.
+            let mut next = random.below(all.max(1));
+            children.clear();
+            for (board, choices) in boards.iter().zip(&choices) {
+                for (word, &choices) in choices.iter().enumerate() {
+                    let stretch = kept * choices.count_ones() as usize;
+                    while next < stretch {
+                        let rest = (0..next / kept).fold(choices, |rest, _| rest & (rest - 1));
+                        children.push(board.with_queen(
+                            n,
+                            row,
+                            64 * word + rest.trailing_zeros() as usize,
+                        ));
+                        next += all;
+                    }
+                    next -= stretch;
+                }
+            }
+            std::mem::swap(&mut boards, &mut children);
+        }
+        let mut by_black_queens = vec![0.0; n + 1];
+        for board in &boards {
+            let black = board.sums.iter().map(|word| (word & 0x5555_5555_5555_5555).count_ones());
+            by_black_queens[black.sum::<u32>() as usize] += stands_for;
+        }
+        Ok(Descent { by_black_queens, is_exact: stands_for == 1.0 })
+    }
+}
+
+fn squares(n: u32) -> impl Iterator<Item = Square> {
+    (0..n * n).map(move |at| Square::new(at / n, at % n))
+}
+
+/// The lines that some queens use, in `W` words for the columns and `D` for each kind of diagonal.
+#[derive(Clone, Copy)]
+struct Partial<const W: usize, const D: usize> {
+    columns: [u64; W],
+    sums: [u64; D],
+    differences: [u64; D],
+}
+
+impl<const W: usize, const D: usize> Partial<W, D> {
+    fn choices(&self, n: usize, row: usize, open: &Row) -> [u64; W] {
+        let from = |words: &[u64; D], bit: usize| {
+            ((u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64])) >> (bit % 64))
+                as u64
+        };
+        from_fn(|word| {
+            let diagonals = from(&self.sums, row + 64 * word)
+                | from(&self.differences, n - 1 - row + 64 * word);
+            open[word] & !self.columns[word] & !diagonals
+        })
+    }
+
+    fn with_queen(mut self, n: usize, row: usize, column: usize) -> Self {
+        let set = |words: &mut [u64], bit: usize| words[bit / 64] |= 1 << (bit % 64);
+        set(&mut self.columns, column);
+        set(&mut self.sums, row + column);
+        set(&mut self.differences, n - 1 - row + column);
+        self
+    }
+}

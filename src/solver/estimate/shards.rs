@@ -1,0 +1,99 @@
+//! A plan's units as shards: parts of a count that are small enough to sample.
+
+use crate::solver::count::colours;
+use crate::solver::count::gpu_use::GpuUse;
+use crate::solver::plan::Plan;
+use crate::solver::plan::term::{Method, Term};
+use crate::solver::runtime::clock::{Clock, Phase};
+use crate::solver::runtime::cpu_time::thread_cpu_time;
+use crate::solver::runtime::pace::{Pace, Stopped};
+use crate::solver::setup::Solver;
+
+pub struct Shards {
+    pub plan: Plan,
+    /// By term.
+    counts: Vec<u64>,
+}
+
+/// One of the shards of a term.
+pub struct Shard<'a> {
+    term: &'a Term,
+    number: u64,
+    /// How many the term has for each unit, if it is counted by colours.
+    per_unit: u64,
+}
+
+impl Shards {
+    pub fn new(plan: Plan) -> Self {
+        Self { counts: plan.terms().iter().map(shards_of).collect(), plan }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    pub fn get(&self, mut number: u64) -> Shard<'_> {
+        for (term, &count) in self.plan.terms().iter().zip(&self.counts) {
+            match number.checked_sub(count) {
+                Some(rest) => number = rest,
+                None => return Shard { term, number, per_unit: count / term.units() as u64 },
+            }
+        }
+        panic!("the plan has no such shard")
+    }
+}
+
+pub fn shards_of(term: &Term) -> u64 {
+    match &term.method {
+        Method::Colours(tiling) => tiling.units() as u64 * colours::shards_per_unit(&**tiling),
+        Method::Join(halves) => halves.shards().count(),
+        Method::Search(subtrees) => subtrees.paths.len() as u64,
+    }
+}
+
+impl Shard<'_> {
+    /// Its weighted count, and its share of the CPU seconds of a whole count.
+    pub fn measure(&self, solver: &Solver, pace: &dyn Pace) -> Result<[f64; 2], Stopped> {
+        let (solver, start) = (&solver.within(pace), thread_cpu_time());
+        let spent = || (thread_cpu_time() - start).as_secs_f64();
+        let [count, seconds] = match &self.term.method {
+            Method::Colours(tiling) => {
+                let [count, cpu_seconds] =
+                    colours::measure(solver, &**tiling, self.number, self.per_unit, pace)?;
+                let gpu_seconds = match solver.gpu_use {
+                    GpuUse::Always(gpus) => {
+                        colours::measure_on_gpu(gpus, &**tiling, self.number, self.per_unit, pace)?
+                    }
+                    _ => None,
+                };
+                // What a GPU cannot count is left to the CPU.
+                [count, gpu_seconds.unwrap_or(cpu_seconds)]
+            }
+            Method::Join(halves) => {
+                let clock = Clock::coarse();
+                let count =
+                    halves.count(solver, &[halves.shards().get(self.number)], pace, &clock)?[0];
+                // In a whole count, the shards of a tile share the tables that this one listed alone.
+                let shared = 1.0 - 1.0 / halves.shards().sharing();
+                [count as f64, spent() - shared * clock.spent(Phase::Quarters).as_secs_f64()]
+            }
+            Method::Search(subtrees) => {
+                [subtrees.count(solver, self.number as usize, pace)? as f64, spent()]
+            }
+        };
+        Ok([self.term.weight as f64 * count, seconds])
+    }
+
+    /// Cheap figures that go with the two that `measure` gives.
+    pub fn prospects(&self) -> [f64; 2] {
+        let weight = self.term.weight as f64;
+        match &self.term.method {
+            Method::Colours(tiling) => {
+                let [count, seconds] = tiling.prospects((self.number / self.per_unit) as usize);
+                [weight * count, seconds].map(|it| it / self.per_unit as f64)
+            }
+            Method::Join(halves) => [weight * halves.prospect(halves.shards().get(self.number)); 2],
+            Method::Search(_) => [0.0; 2],
+        }
+    }
+}

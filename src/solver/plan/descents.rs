@@ -1,0 +1,52 @@
+//! The sizes of search trees, from a few seeded random descents. Plans rest on these, so they never change.
+
+use std::ops::Range;
+
+use crate::board::{Square, lines};
+use crate::solver::count::search::Search;
+use crate::solver::residue::Residue;
+use crate::solver::runtime::random::Random;
+
+/// Enough random descents to steer by, and few enough to be a small part of the work.
+fn descents(size: usize) -> usize {
+    (1 << (size.saturating_sub(8) / 2).min(8)) + 1
+}
+
+pub fn search_nodes(search: &Search, residue: &Residue) -> f64 {
+    search.estimate_nodes(descents(residue.size()))
+}
+
+pub struct Tree {
+    pub nodes: f64,
+    pub leaves: f64,
+}
+
+/// Knuth's estimate of the tree that fills `rows` of the residue in order.
+pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> Tree {
+    let descents = descents(residue.size());
+    let mut random = Random::new(0, 0);
+    let (mut nodes, mut leaves) = (0.0, 0.0);
+    for _ in 0..descents {
+        let (mut used, mut sums, mut differences, mut breadth) = (0u64, 0u128, 0u128, 1.0);
+        for row in rows.clone() {
+            let diagonals = |column: usize| {
+                let Square { row, column } = residue.locate(Square::new(row as u32, column as u32));
+                (1u128 << (row + column), 1u128 << (63 + row - column))
+            };
+            let is_safe = |&column: &usize| {
+                diagonals(column).0 & sums == 0 && diagonals(column).1 & differences == 0
+            };
+            let open: u64 = lines(residue.open.rows()[row] & !used)
+                .filter(is_safe)
+                .map(|column| 1 << column)
+                .sum();
+            breadth *= f64::from(open.count_ones());
+            nodes += breadth;
+            let Some(column) = random.line(open) else { break };
+            used |= 1 << column;
+            (sums, differences) = (sums | diagonals(column).0, differences | diagonals(column).1);
+        }
+        leaves += breadth;
+    }
+    Tree { nodes: nodes / descents as f64, leaves: leaves / descents as f64 }
+}

@@ -1,0 +1,143 @@
+//! Decides which kernels to trust: those that the machine has, and that agree with the portable one.
+
+use std::sync::OnceLock;
+
+use crate::board::{Matrix, Square};
+use crate::solver::count::colours::{self, Tuning};
+use crate::solver::count::gpu_use::GpuUse;
+use crate::solver::kernel::cuda::NoGpu;
+use crate::solver::kernel::{CpuKernel, Kernel};
+use crate::solver::plan::Plan;
+use crate::solver::plan::term::Choice;
+use crate::solver::plan::v2::Tiles;
+use crate::solver::plan::work::{Grid, ODD, Tiling};
+use crate::solver::runtime::clock::Clock;
+use crate::solver::setup::Solver;
+use crate::solver::stream::list_by_rows;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UnusableKernel {
+    #[error(
+        "this CPU cannot run the {0} kernel; leave the choice open to get the best that it has"
+    )]
+    Unsupported(CpuKernel),
+    #[error(
+        "the {0} kernel failed its self-test; leave the choice open to get the best that passes"
+    )]
+    Faulty(CpuKernel),
+    #[error("the cuda kernel cannot run: {0}; leave the choice open to count on the CPU")]
+    NoGpu(#[from] NoGpu),
+}
+
+impl Solver {
+    /// A solver for each of so many `threads`. It uses `kernel`, or else the best that suits each count.
+    pub fn for_threads(
+        threads: usize,
+        kernel: Option<Kernel>,
+        memory_per_unit: usize,
+    ) -> Result<Self, UnusableKernel> {
+        let gpu_use = match kernel {
+            Some(Kernel::Cpu(kernel)) => return Self::new(Some(kernel), memory_per_unit),
+            Some(Kernel::Cuda) => GpuUse::always()?,
+            None => GpuUse::WhereItPays { threads },
+        };
+        Ok(Self { gpu_use, ..Self::new(None, memory_per_unit)? })
+    }
+
+    /// Uses the CPU alone, with `kernel` or else the best that passes its self-test.
+    pub fn new(kernel: Option<CpuKernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
+        if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
+            return Err(UnusableKernel::Unsupported(kernel));
+        }
+        let (kernel, memory) =
+            (choose(kernel, CpuKernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
+        Ok(Self { kernel, gpu_use: GpuUse::Never, memory, is_second_route: false })
+    }
+}
+
+fn choose(
+    named: Option<CpuKernel>,
+    works: fn(CpuKernel) -> bool,
+) -> Result<CpuKernel, UnusableKernel> {
+    match named {
+        Some(kernel) if works(kernel) => Ok(kernel),
+        Some(kernel) => Err(UnusableKernel::Faulty(kernel)),
+        None => Ok(CpuKernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(CpuKernel::Portable)),
+    }
+}
+
+impl CpuKernel {
+    /// The kernels that work here, best first. The portable one always does.
+    #[cfg(test)]
+    pub fn available() -> Vec<Self> {
+        Self::ALL.into_iter().filter(|kernel| kernel.is_available()).collect()
+    }
+
+    /// Tests a vector kernel the first time that it is asked for.
+    pub(super) fn is_available(self) -> bool {
+        static PASSED: [OnceLock<bool>; 3] = [const { OnceLock::new() }; 3];
+        *PASSED[self as usize].get_or_init(|| self.is_supported() && passes(self, answers))
+    }
+}
+
+fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> bool {
+    let agrees = kernel == CpuKernel::Portable || answers(kernel) == answers(CpuKernel::Portable);
+    if !agrees {
+        tracing::warn!(%kernel, "this kernel failed its self-test, and will not be used");
+    }
+    agrees
+}
+
+/// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
+/// cut at both widths, a search, a listing, and a little of a count by colours.
+fn answers(kernel: CpuKernel) -> impl PartialEq {
+    let solver =
+        Solver { kernel, gpu_use: GpuUse::Never, memory: usize::MAX, is_second_route: false };
+    let mut shard = Matrix::full(18);
+    (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
+    let searched = Matrix::full(9).with_queen(Square::new(2, 3));
+    let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
+        .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
+    (counts, list_by_rows(kernel, &Matrix::full(9), &()), by_colours(kernel))
+}
+
+/// A fraction of a millisecond of work that uses every part of a kernel's masks.
+fn by_colours(kernel: CpuKernel) -> Option<Vec<u128>> {
+    // A board with one row set: each row has open squares in even columns, or in odd ones.
+    let mut matrix = Matrix::full(17);
+    (0..17).for_each(|row| matrix.restrict(row, 0x1_5555 << (0b0_0101_1011_0010_0110 >> row & 1)));
+    let tiles = Tiles::new(Grid::new(matrix));
+    let mut work = tiles.work(0);
+    work.cells[ODD].truncate(12);
+    // Weights of two bytes.
+    work.runs.iter_mut().for_each(|run| run.lights = run.lights.repeat(32));
+    let tuning = Tuning { ending_rows: Some(3), ..Tuning::USUAL };
+    colours::count(kernel, tuning, tiles.grid(), &work, &(), &Clock::default()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_that_disagrees_with_the_portable_one_fails() {
+        assert!(!passes(CpuKernel::Avx2, |kernel| kernel == CpuKernel::Portable));
+    }
+
+    #[test]
+    fn a_kernel_that_fails_is_passed_over_unless_it_was_named() {
+        let works = |kernel| kernel == CpuKernel::Portable;
+        assert_eq!(choose(None, works), Ok(CpuKernel::Portable));
+        assert_eq!(
+            choose(Some(CpuKernel::Avx2), works),
+            Err(UnusableKernel::Faulty(CpuKernel::Avx2))
+        );
+    }
+
+    #[test]
+    fn every_kernel_that_the_cpu_has_passes() {
+        let supported: Vec<_> =
+            CpuKernel::ALL.into_iter().filter(|kernel| kernel.is_supported()).collect();
+        assert_eq!(CpuKernel::available(), supported);
+    }
+}

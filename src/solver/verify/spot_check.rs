@@ -1,0 +1,113 @@
+//! Checks the fast code against plain backtracking, on a small random piece of a unit.
+
+use crate::board::{Matrix, Square, lines};
+use crate::solver::plan::term::{Method, Term};
+use crate::solver::plan::work::{EVEN, ODD, Tiling};
+use crate::solver::plan::{Plan, Tally};
+use crate::solver::residue::{Residue, settle};
+use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
+use crate::solver::runtime::random::Random;
+use crate::solver::setup::Solver;
+
+/// Plain backtracking takes milliseconds on pieces this small.
+const FREE_ROWS: usize = 14;
+/// Many pieces have no solution, which shows little. Try this many for one that has.
+const TRIES: usize = 16;
+
+pub struct SpotCheck {
+    pub piece: Matrix,
+    pub solver: u128,
+    pub backtracking: u128,
+}
+
+impl Solver {
+    /// Counts seeded pieces of `unit` both ways, until a count is not 0.
+    pub fn spot_check(
+        &self,
+        plan: &Plan,
+        unit: u32,
+        seed: u64,
+        pace: &dyn Pace,
+    ) -> Result<SpotCheck, Stopped> {
+        let mut check = SpotCheck { piece: Matrix::full(2), solver: 0, backtracking: 0 };
+        let Some((term, unit_in_term)) = plan.unit(unit) else { return Ok(check) };
+        let mut random = Random::new(seed, unit.into());
+        for _ in 0..TRIES {
+            let piece = shrink(term.random_piece(unit_in_term, &mut random), &mut random);
+            let solver =
+                self.count(&Plan::by(term.choice(), &piece, Tally::All, plan.version()), pace)?;
+            // An impossible sum stands as a count that no board has.
+            let solver = solver.unwrap_or(u128::MAX);
+            check = SpotCheck { solver, backtracking: backtrack(&piece, pace)?, piece };
+            if check.solver != 0 || check.backtracking != 0 {
+                break;
+            }
+        }
+        Ok(check)
+    }
+}
+
+impl Term {
+    /// A board whose solutions are like some of those of `unit`.
+    pub fn random_piece(&self, unit: usize, random: &mut Random) -> Matrix {
+        match &self.method {
+            Method::Colours(tiling) => random_board(&**tiling, unit, random),
+            Method::Join(halves) => {
+                let shards = halves.shards().in_tile(unit);
+                halves.matrix_of(shards[random.below(shards.len())])
+            }
+            Method::Search(subtrees) => subtrees.matrix_with(&subtrees.paths[unit]),
+        }
+    }
+}
+
+/// The board of a random row set of `unit`, but with `FREE_ROWS` rows at the edges left to either
+/// colour.
+fn random_board(tiling: &dyn Tiling, unit: usize, random: &mut Random) -> Matrix {
+    let (mut matrix, n) = (tiling.grid().matrix.clone(), tiling.grid().matrix.n());
+    let runs = tiling.work(unit).runs;
+    let Some(run) = runs.get(random.below(runs.len().max(1))) else { return matrix };
+    let inner = FREE_ROWS / 2..n.saturating_sub(FREE_ROWS / 2);
+    for parity in [EVEN, ODD] {
+        let rows = lines((run.heavy[parity] | run.lights[0][parity]).into());
+        for row in rows.filter(|row| inner.contains(row)) {
+            matrix.restrict(row, 0x5555_5555 << parity);
+        }
+    }
+    matrix
+}
+
+/// Places random queens until few rows are free. They go to the central rows, so that both
+/// halves keep some.
+fn shrink(mut piece: Matrix, random: &mut Random) -> Matrix {
+    while let Some(settled) = settle(&piece) {
+        let free = Residue::of(&settled).rows;
+        piece = settled;
+        if free.len() <= FREE_ROWS {
+            break;
+        }
+        let row = free[free.len() / 2 - random.below(2)];
+        let column = random.line(piece.rows()[row as usize]).expect("a free row has open squares");
+        piece.place(Square::new(row, column as u32));
+    }
+    piece
+}
+
+fn backtrack(matrix: &Matrix, pace: &dyn Pace) -> Result<u128, Stopped> {
+    let mut rows = Vec::from_iter(matrix.rows().iter().copied().enumerate());
+    rows.sort_by_key(|(_, open)| open.count_ones());
+    extend(&rows, [0; 3], &Ticker::new(pace)).map(u128::from)
+}
+
+/// The ways to put a queen on each of `rows`, clear of the columns, sums and differences that are `taken`.
+fn extend(rows: &[(usize, u64)], taken: [u128; 3], ticker: &Ticker) -> Result<u64, Stopped> {
+    let Some((&(row, open), rest)) = rows.split_first() else { return Ok(1) };
+    let (shifts, mut count) = ([0, row, 63 - row], 0);
+    let attacked = (0..3).fold(0, |all, at| all | (taken[at] >> shifts[at]) as u64);
+    ticker.add(2)?;
+    for column in lines(open & !attacked) {
+        count +=
+            extend(rest, std::array::from_fn(|at| taken[at] | 1 << (column + shifts[at])), ticker)?;
+    }
+    Ok(count)
+}
