@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let sizes: Vec<_> = arguments.map(|n| n.parse()).collect::<Result<_, _>>()?;
     for n in if sizes.is_empty() { vec![17, 18, 19, 20] } else { sizes } {
-        let (problem, mut rounds) = (nqueens::Problem::new(n)?, Vec::new());
+        let problem = nqueens::Problem::new(n)?;
+        let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
             let start = Instant::now();
             let count = nqueens::count(&problem)?;

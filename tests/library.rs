@@ -21,7 +21,8 @@ proptest! {
     #[test]
     fn every_call_agrees_with_a_naive_search(n in 1..11u32, picks: [(u8, u8); 4], seed: u64) {
         let [queen, blocked, sum, difference] = picks.map(|(a, b)| (u32::from(a) % n, u32::from(b) % n));
-        let (sum, difference) = (sum.0 + sum.1, difference.0 as i32 - difference.1 as i32);
+        let sum = sum.0 + sum.1;
+        let difference = difference.0 as i32 - difference.1 as i32;
         let problem = Problem::new(n)?
             .with_queen(queen.0, queen.1)?
             .with_blocked(blocked.0, blocked.1)?

@@ -34,7 +34,8 @@ const LOAD_TIME: Duration = Duration::from_secs(20);
 
 pub async fn two_workers(setup: &Setup) {
     let broker = Broker::start().await;
-    let (local, url) = (setup.serve("--threads 2").await, broker.url());
+    let local = setup.serve("--threads 2").await;
+    let url = broker.url();
     let coordinator = setup.serve(&format!("--threads 0 --nats {url}")).await;
     let worker = format!("worker --threads 1 --nats {url}");
     let _workers =
@@ -98,7 +99,8 @@ pub async fn coordinator(setup: &Setup) {
 /// A worker of one thread that makes up its results, at once. It claims that each took minutes, so
 /// that a task holds one unit, as on the largest boards.
 async fn simulate(client: Client, name: String) {
-    let (kernel, program_version) = ("avx512".to_owned(), env!("CARGO_PKG_VERSION").to_owned());
+    let kernel = "avx512".to_owned();
+    let program_version = env!("CARGO_PKG_VERSION").to_owned();
     let plan_version = NEWEST_VERSION;
     let status = Status { name, kernel, program_version, threads: 1, ..Default::default() };
     let answer_roll_calls = async {

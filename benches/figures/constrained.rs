@@ -49,7 +49,8 @@ fn random_queens(n: i32, count: usize) -> Vec<Square> {
     let mut random = crate::pipelines::random_below(1);
     let mut queens: Vec<(i32, i32)> = Vec::new();
     while queens.len() < count {
-        let (row, column) = (random(n), random(n));
+        let row = random(n);
+        let column = random(n);
         let is_safe =
             |&(r, c): &(i32, i32)| r != row && c != column && r.abs_diff(row) != c.abs_diff(column);
         if queens.iter().all(is_safe) {
@@ -93,7 +94,8 @@ pub async fn against_fewest(setup: &Setup) {
         timed(async { output(command.args(&files)) }).await
     };
     let [one, two, theirs] = medians(setup.rounds, async || {
-        let ((one, answers), (two, _)) = (find(1).await, find(2).await);
+        let (one, answers) = find(1).await;
+        let (two, _) = find(2).await;
         let Some(mut fewest) = setup.yardstick("fewest") else { return [one, two, f64::NAN] };
         let (theirs, verdicts) = timed(async { output(fewest.args(&files)) }).await;
         assert!(

@@ -148,7 +148,8 @@ pub async fn growth(setup: &Setup) {
 }
 
 pub async fn intervals(setup: &Setup) {
-    let (server, n) = (setup.serve("").await, 22);
+    let server = setup.serve("").await;
+    let n = 22;
     let mut held = 0;
     for seed in 0..100 {
         let count = estimate(&server, n, seed, Some(100)).await.count.unwrap();

@@ -67,7 +67,8 @@ async fn small_counts_during(server: &Server, other: impl Future<Output = ()>) -
         never = count => never,
     };
     times.sort_by(f64::total_cmp);
-    let (median, longest) = (times[times.len() / 2], times[times.len() - 1]);
+    let median = times[times.len() / 2];
+    let longest = times[times.len() - 1];
     format!("median {median:.0} ms, longest {longest:.0} ms, over {seconds:.0} s")
 }
 

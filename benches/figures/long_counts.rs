@@ -82,7 +82,8 @@ fn bytes_in(home: &Home) -> u64 {
 
 pub async fn records(setup: &Setup) {
     let server = setup.serve("--memory 2GiB").await;
-    let (home, before) = (server.home.clone(), bytes_in(&server.home));
+    let home = server.home.clone();
+    let before = bytes_in(&server.home);
     let (seconds, job) = timed(server.create(job_for(28))).await;
     let growth = (bytes_in(&home) - before) >> 10;
     figure("creating its job", format!("{seconds:.3} s, and {growth} KiB of cache"));
@@ -106,7 +107,8 @@ async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
         format!("part 28 --index {unit} --of {units} -o part --threads 1 --memory 1GiB");
     let home = Home::new();
     let part = Process::start("part", &mut setup.nqueens(&home, &arguments));
-    let (mut ticks, mut peak) = (0, 0);
+    let mut ticks = 0;
+    let mut peak = 0;
     let follow = async {
         loop {
             (ticks, peak) = (part.cpu_ticks(), part.peak_memory().max(peak));

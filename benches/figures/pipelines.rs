@@ -28,12 +28,16 @@ pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
 /// Distinct boards of n = 8 to 12 with six to twelve blocked squares, half of them with a queen.
 fn problems(count: usize) -> Vec<CountRequest> {
     let mut random = random_below(7);
-    let (mut seen, mut problems) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut problems = Vec::new();
     while problems.len() < count {
-        let (n, queens, blocks) = (8 + random(5), random(2), 6 + random(7));
+        let n = 8 + random(5);
+        let queens = random(2);
+        let blocks = 6 + random(7);
         let mut squares =
             |count| (0..count).map(|_| square(random(n), random(n))).collect::<Vec<_>>();
-        let (queens, blocked) = (squares(queens), squares(blocks));
+        let queens = squares(queens);
+        let blocked = squares(blocks);
         if !queens.iter().any(|queen| blocked.contains(queen))
             && seen.insert((n, queens.clone(), blocked.clone()))
         {
@@ -51,7 +55,9 @@ async fn send(server: &Server, problems: &[CountRequest]) -> (f64, usize, f64) {
         request: Some(request.clone()),
     };
     let items: Vec<_> = problems.iter().enumerate().map(item).collect();
-    let (mut hits, mut misses, mut solver_seconds) = (0, 0, 0.0);
+    let mut hits = 0;
+    let mut misses = 0;
+    let mut solver_seconds = 0.0;
     let receive = async {
         let mut answers =
             server.queens().batch_count(tokio_stream::iter(items)).await.unwrap().into_inner();
@@ -76,8 +82,8 @@ pub async fn batches(setup: &Setup) {
     let [small, small_memory, first, outside, memory, second, single_rate] =
         medians(setup.rounds, async || {
             let server = setup.serve("").await;
-            let (small, small_memory) =
-                (send(&server, &problems[..10_000]).await.0, server.peak_memory());
+            let small = send(&server, &problems[..10_000]).await.0;
+            let small_memory = server.peak_memory();
 
             let server = setup.serve("").await;
             let (first, _, solver_seconds) = send(&server, &problems).await;
@@ -121,7 +127,8 @@ async fn time_sample(server: &Server, n: i32, size: u64) -> f64 {
 
 pub async fn large_samples(setup: &Setup) {
     let [sample, stream] = medians(3 * setup.rounds, async || {
-        let (one, other) = (setup.serve("").await, setup.serve("").await);
+        let one = setup.serve("").await;
+        let other = setup.serve("").await;
         [
             time_sample(&one, 14, 1_000_000).await,
             timed(receive_all(&other, 14, Encoding::Packed)).await.0,
@@ -130,7 +137,8 @@ pub async fn large_samples(setup: &Setup) {
     .await;
     cost("a million samples of n = 14", sample, "its packed stream", stream);
     let [sample, count] = medians(setup.rounds, async || {
-        let (one, other) = (setup.serve("").await, setup.serve("").await);
+        let one = setup.serve("").await;
+        let other = setup.serve("").await;
         let by_join = CountRequest { n: Some(18), plan_version: 1, ..Default::default() };
         [time_sample(&one, 18, 1_000_000).await, timed(other.count(by_join)).await.0]
     })
@@ -140,7 +148,8 @@ pub async fn large_samples(setup: &Setup) {
 
 /// Runs python_client.py on this checkout's package and program.
 pub fn python(setup: &Setup) {
-    let (home, root) = (Home::new(), env!("CARGO_MANIFEST_DIR"));
+    let home = Home::new();
+    let root = env!("CARGO_MANIFEST_DIR");
     let mut python = home.program("python3", "");
     python.arg(format!("{root}/benches/figures/python_client.py")).arg(setup.rounds.to_string());
     let programs = Path::new(env!("CARGO_BIN_EXE_nqueens")).parent().unwrap().display();

@@ -46,7 +46,8 @@ async fn our_verdict(setup: &Setup, board: &Path) -> (Verdict, f64) {
 
 async fn trial(setup: &Setup, script: &Path, board: &Path) -> Trial {
     let name = board.file_stem().unwrap().to_string_lossy().into_owned();
-    let (mut ours, mut theirs) = (our_verdict(setup, board).await, their_verdict(script, board));
+    let mut ours = our_verdict(setup, board).await;
+    let mut theirs = their_verdict(script, board);
     if let (Some(our), Some(their)) = (ours.0, theirs.0) {
         assert_eq!(our, their, "{name}");
         let round = async || [our_verdict(setup, board).await.1, their_verdict(script, board).1];
@@ -71,13 +72,14 @@ pub async fn against_cpsat(setup: &Setup) {
 
 fn report(seed: u32, trials: &[Trial]) {
     let those = |is_wanted: fn(&Trial) -> bool| trials.iter().filter(move |it| is_wanted(it));
-    let (ours, theirs) = (those(|it| it.ours.0.is_some()), those(|it| it.theirs.0.is_some()));
+    let ours = those(|it| it.ours.0.is_some());
+    let theirs = those(|it| it.theirs.0.is_some());
     figure(
         format!("seed {seed}: decided, of {}", trials.len()),
         format!("{}; CP-SAT {}", ours.count(), theirs.clone().count()),
     );
-    let (our_seconds, their_seconds) =
-        (theirs.clone().map(|it| it.ours.1).sum(), theirs.map(|it| it.theirs.1).sum());
+    let our_seconds = theirs.clone().map(|it| it.ours.1).sum();
+    let their_seconds = theirs.map(|it| it.theirs.1).sum();
     speed("  those that CP-SAT decides", our_seconds, "CP-SAT", their_seconds);
     for Trial { name, ours, theirs } in those(|it| it.ours.0.is_none() || it.theirs.0.is_none()) {
         let [ours, theirs] = [ours, theirs].map(|(verdict, seconds)| match verdict {

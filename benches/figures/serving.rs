@@ -27,7 +27,8 @@ async fn open_stream(
 }
 
 pub async fn receive_all(server: &Server, n: i32, encoding: Encoding) -> usize {
-    let (mut stream, mut boards) = (open_stream(server, n, encoding).await, 0);
+    let mut stream = open_stream(server, n, encoding).await;
+    let mut boards = 0;
     while let Some(batch) = stream.message().await.unwrap() {
         boards += batch.boards.len() + batch.packed.len() / n as usize;
     }

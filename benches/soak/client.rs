@@ -82,7 +82,8 @@ impl<'a> Client<'a> {
 
     /// A random problem, and the oracle's solutions.
     fn problem(&mut self) -> (CountRequest, Vec<Vec<u8>>) {
-        let (n, unique) = (7 + self.dice.below(3), self.dice.below(4) == 0);
+        let n = 7 + self.dice.below(3);
+        let unique = self.dice.below(4) == 0;
         let constraints = self.dice.constraints(n);
         let boards = solutions(n, &constraints, unique);
         (CountRequest { unique, ..constrained(n, constraints) }, boards)
@@ -142,7 +143,8 @@ impl<'a> Client<'a> {
 
     /// Leaves a long count early. Its checkpoints add up, so now and then it does end.
     async fn cancel(&mut self) -> Result<(), Status> {
-        let (n, patience) = (18 + self.dice.below(3), self.up_to(Duration::from_millis(100)));
+        let n = 18 + self.dice.below(3);
+        let patience = self.up_to(Duration::from_millis(100));
         let counted = self.expect(in_mode(CacheMode::Recompute, empty(n)), total(n));
         timeout(patience, counted).await.unwrap_or(Ok(()))
     }

@@ -46,7 +46,8 @@ struct Setup {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let (setup, home) = (Setup::parse(), Home::new());
+    let setup = Setup::parse();
+    let home = Home::new();
     let mut command = home.command(&format!("serve {FLAGS}"));
     let server =
         home.launch(command.env_remove("NQUEENS_THREADS").env("NQUEENS_LOG", "warn")).await;
@@ -57,7 +58,8 @@ async fn main() -> ExitCode {
     let at_rest = Vitals::of(&server);
 
     home.write("large.jsonl", seals::large_export(IMPORTED_RESULTS));
-    let (end, tallies) = (Instant::now() + setup.time, Tallies::default());
+    let end = Instant::now() + setup.time;
+    let tallies = Tallies::default();
     let client =
         |index| Client::new(&server, &tallies, setup.seed << 32 | index).run(setup.pause, end);
     let (_, jobs, imports, loaded, history) = tokio::join!(
@@ -91,8 +93,8 @@ async fn main() -> ExitCode {
 async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
     let url = format!("http://{}", server.address);
     let calls = async move {
-        let (mut client, mut times) =
-            (NQueensServiceClient::connect(url).await.unwrap(), Vec::new());
+        let mut client = NQueensServiceClient::connect(url).await.unwrap();
+        let mut times = Vec::new();
         while Instant::now() < end {
             let began = Instant::now();
             let response = client.count(empty(12)).await.unwrap().into_inner();

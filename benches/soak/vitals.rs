@@ -53,8 +53,10 @@ pub async fn judge(server: &Server, at_rest: Vitals, history: &[Vitals]) -> Vec<
     sleep(Duration::from_secs(3)).await;
     let ticks = server.cpu_ticks();
     sleep(Duration::from_secs(10)).await;
-    let (ticks, after) = (server.cpu_ticks() - ticks, Vitals::of(server));
-    let (peak, busy) = (server.peak_memory() >> 20, ticks as f64 / 10.0);
+    let ticks = server.cpu_ticks() - ticks;
+    let after = Vitals::of(server);
+    let peak = server.peak_memory() >> 20;
+    let busy = ticks as f64 / 10.0;
     println!("After it: {after}, and {busy:.1}% of a core. The peak was {peak} MiB");
 
     let third = history.len() / 3;

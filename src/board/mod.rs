@@ -31,7 +31,8 @@ impl Square {
 
     /// The two diagonals through this square.
     pub fn diagonals(self) -> [Diagonal; 2] {
-        let (row, column) = (i64::from(self.row), i64::from(self.column));
+        let row = i64::from(self.row);
+        let column = i64::from(self.column);
         [Diagonal::Sum(row + column), Diagonal::Difference(row - column)]
     }
 }

@@ -120,7 +120,8 @@ impl Problem {
     pub fn attacking_pair(&self) -> Option<(Square, Square)> {
         let mut holders = HashMap::new();
         self.constraints.queens.iter().find_map(|&queen| {
-            let (row, column) = (i64::from(queen.row), i64::from(queen.column));
+            let row = i64::from(queen.row);
+            let column = i64::from(queen.column);
             let mut lines = [row, column, row + column, row - column].into_iter().enumerate();
             lines.find_map(|line| holders.insert(line, queen)).map(|earlier| (earlier, queen))
         })

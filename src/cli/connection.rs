@@ -204,9 +204,11 @@ async fn call_in_process(
     work: impl AsyncFnOnce(Channel) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let (near, far) = tokio::io::duplex(1 << 20);
-    let (stop, stopped) = (CancellationToken::new(), CancellationToken::new());
+    let stop = CancellationToken::new();
+    let stopped = CancellationToken::new();
     let serving = tokio::spawn({
-        let (stop, stopped) = (stop.clone(), stopped.clone());
+        let stop = stop.clone();
+        let stopped = stopped.clone();
         async move {
             let _stopped = stopped.drop_guard();
             server.run_in_process(far, stop.cancelled_owned()).await;

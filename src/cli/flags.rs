@@ -31,7 +31,8 @@ pub struct Reading {
 impl Reading {
     pub fn conventions(&self) -> Conventions {
         let mark = |name: &String| if name == "queens" { Mark::Queen } else { Mark::Blocked };
-        let (pairs, symbols) = (self.pairs.as_ref().map(mark), self.symbols.clone());
+        let pairs = self.pairs.as_ref().map(mark);
+        let symbols = self.symbols.clone();
         Conventions {
             base: self.base,
             pairs,

@@ -56,7 +56,8 @@ fn shortened(command: Command) -> Command {
     let flags_in = |table: &[(&str, &'static str)]| {
         table.iter().find(|row| row.0 == command.get_name()).map(|row| row.1)
     };
-    let (common, unused) = (flags_in(&COMMON), flags_in(&UNUSED).unwrap_or_default());
+    let common = flags_in(&COMMON);
+    let unused = flags_in(&UNUSED).unwrap_or_default();
     let arrange = |option: Arg| {
         let is_among = |flags: &str| flags.split(' ').any(|flag| Some(flag) == option.get_long());
         match common.map_or(option.get_help_heading().is_none(), is_among) {

@@ -66,7 +66,8 @@ fn name_for(address: SocketAddr) -> String {
 fn note_device(folder: &Path) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
 
-    let (path, device) = (folder.join(".device"), folder.metadata()?.dev().to_string());
+    let path = folder.join(".device");
+    let device = folder.metadata()?.dev().to_string();
     if fs::read_to_string(&path).is_ok_and(|noted| noted == device) {
         return Ok(());
     }

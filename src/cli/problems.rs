@@ -253,7 +253,8 @@ impl ConstraintFlags {
                 Some(name) => format!("{name}: {cause}"),
                 None => cause,
             })?;
-            let (unique, notes) = (draft.unique, std::mem::take(&mut draft.notes));
+            let unique = draft.unique;
+            let notes = std::mem::take(&mut draft.notes);
             let skipped = std::mem::take(&mut draft.skipped);
             Ok(Posed {
                 skipped,

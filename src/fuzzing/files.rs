@@ -18,7 +18,8 @@ static ENGINE: LazyLock<(TempDir, Arc<Engine>)> = LazyLock::new(|| {
 
 /// Each line is salted with the one before if `is_chained`, and else with the first.
 fn sealed(text: &[u8], is_chained: bool) -> Vec<u8> {
-    let (mut file, mut salt) = (Vec::new(), [0; 8]);
+    let mut file = Vec::new();
+    let mut salt = [0; 8];
     for (index, line) in text.split_inclusive(|&byte| byte == b'\n').enumerate() {
         let Some(content) = line.strip_suffix(b"}\n") else {
             file.extend(line);
@@ -34,7 +35,8 @@ fn sealed(text: &[u8], is_chained: bool) -> Vec<u8> {
 
 /// An export is refused, or is taken whole: a second import adds nothing.
 pub fn import(bytes: &[u8]) {
-    let (engine, file) = (&ENGINE.1, sealed(bytes, true));
+    let engine = &ENGINE.1;
+    let file = sealed(bytes, true);
     let import = || engine.admin.import(stream::iter([Ok(file.clone().into())]));
     RUNTIME.block_on(async {
         match import().await {

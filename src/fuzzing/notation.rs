@@ -83,7 +83,8 @@ pub fn batch(bytes: &[u8]) {
     };
     let mut out = Vec::new();
     let mut writer = reader.writer(&mut out).unwrap();
-    let (mut rows, mut last_line) = (0, 0);
+    let mut rows = 0;
+    let mut last_line = 0;
     for row in reader.map(Result::unwrap) {
         assert!(row.line > last_line);
         (rows, last_line) = (rows + 1, row.line);

@@ -27,7 +27,8 @@ use crate::server::values::checksum;
 const DEADLINE: Duration = Duration::from_millis(10);
 
 static SERVER: LazyLock<(TempDir, Channel)> = LazyLock::new(|| {
-    let (folder, (near, far)) = (TempDir::new().unwrap(), tokio::io::duplex(1 << 20));
+    let folder = TempDir::new().unwrap();
+    let (near, far) = tokio::io::duplex(1 << 20);
     let server = Server::open(&options(&folder), &Settings::default()).unwrap();
     tokio::spawn(server.run_in_process(far, std::future::pending()));
     let mut near = Some(TokioIo::new(near));
@@ -107,7 +108,8 @@ pub fn request(bytes: &[u8]) {
 /// message. The response must be one that a Connect client can read.
 pub fn connect(bytes: &[u8]) {
     let [method, choice, message @ ..] = bytes else { return };
-    let (is_set, mut body) = (|bit: u8| choice >> bit & 1 == 1, message.to_vec());
+    let is_set = |bit: u8| choice >> bit & 1 == 1;
+    let mut body = message.to_vec();
     let content_type = ["json", "proto", "connect+json", "connect+proto"][usize::from(choice % 4)];
     if is_set(2) {
         body.clear();
@@ -149,7 +151,8 @@ pub fn resume_token(bytes: &[u8]) {
     let Some((&choice, rest)) = bytes.split_first() else { return };
     let is_set = |bit: u8| choice >> bit & 1 == 1;
     let n = usize::from(1 + choice % 8);
-    let (unique, encoding) = (is_set(3), Encoding::Packed.into());
+    let unique = is_set(3);
+    let encoding = Encoding::Packed.into();
     let whole =
         StreamSolutionsRequest { n: Some(n as i32), unique, encoding, ..Default::default() };
     let list = async |request| {

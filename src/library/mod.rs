@@ -74,7 +74,8 @@ pub fn solutions(problem: &Problem) -> Result<Solutions, Error> {
 ///
 /// Only if the board that was found fails its check, which points to faulty hardware or a bug.
 pub fn find(problem: &Problem, seed: u64) -> Result<Outcome, Error> {
-    let (solver, finder) = (solver(), Finder::new(problem.inner().clone(), seed));
+    let solver = solver();
+    let finder = Finder::new(problem.inner().clone(), seed);
     let run = |unit| solver.find(&finder, unit, &()).expect("nothing stops it");
     // The lowest unit with a board gives the answer, so later ones start only when they are needed.
     let units = (0..finder.units()).into_par_iter().by_uniform_blocks(rayon::current_num_threads());
@@ -89,7 +90,8 @@ pub fn find(problem: &Problem, seed: u64) -> Result<Outcome, Error> {
 }
 
 fn count_by(problem: &Problem, tally: Tally) -> Result<u128, Error> {
-    let (solver, plan) = (solver(), Plan::new(&problem.matrix()?, tally, PlanVersion::NEWEST));
+    let solver = solver();
+    let plan = Plan::new(&problem.matrix()?, tally, PlanVersion::NEWEST);
     let run = |unit| solver.run(&plan, unit, &()).expect("nothing stops it");
     let sum = (0..plan.units()).into_par_iter().with_max_len(1).map(run).sum();
     plan.total(sum).ok_or_else(|| Error::new("the units add up to a sum that no count has"))

@@ -47,7 +47,8 @@ impl Solutions {
         let count = (2 * rayon::current_num_threads()).min(MAX_PIECES_AT_ONCE);
         let room = count.saturating_sub(self.ahead.len());
         self.ahead.extend(self.cursor.by_ref().take(room).map(Slot::Waiting));
-        let (solver, rest) = (self.solver, self.ahead.split_off(count.min(self.ahead.len())));
+        let solver = self.solver;
+        let rest = self.ahead.split_off(count.min(self.ahead.len()));
         let list = |slot| match slot {
             Slot::Waiting(piece) => match solver.list(&piece, &()).expect("nothing stops it") {
                 Listed::Boards(boards) => vec![Slot::Listed(boards)],

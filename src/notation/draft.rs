@@ -51,7 +51,9 @@ impl Amendments {
 impl Draft {
     pub(super) fn new(n: i64) -> Result<Self, String> {
         let empty = Problem::new(n, Constraints::default()).map_err(|_| {
-            let (empty, most, found) = (Matrix::MAX_EMPTY_N, Matrix::MAX_N, Problem::MAX_N);
+            let empty = Matrix::MAX_EMPTY_N;
+            let most = Matrix::MAX_N;
+            let found = Problem::MAX_N;
             format!("n is {n}, but must be from 0 to {empty} ({most} with constraints, {found} for find)")
         })?;
         let constraints = Constraints::default();

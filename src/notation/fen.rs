@@ -19,7 +19,8 @@ pub fn size(fen: &str) -> usize {
 }
 
 pub fn queens(fen: &str) -> Result<Vec<Square>, String> {
-    let (n, mut queens) = (size(fen) as i64, Vec::new());
+    let n = size(fen) as i64;
+    let mut queens = Vec::new();
     for (row, rank) in (0..).zip(fen.split('/')) {
         let mut width = 0i64;
         for (index, gap) in rank.split(QUEENS).enumerate() {
@@ -34,7 +35,8 @@ pub fn queens(fen: &str) -> Result<Vec<Square>, String> {
             width = width.saturating_add(empty);
         }
         if width != n {
-            let (number, rank) = (n - row, quoted(rank));
+            let number = n - row;
+            let rank = quoted(rank);
             return Err(format!(
                 "rank {number}, {rank}, has {width} squares, but there are {n} ranks"
             ));

@@ -66,7 +66,8 @@ impl Place {
             Self::Pair(pair, numbering) => (pair, numbering.base(conventions)?),
         };
         let [Some(row), Some(column)] = pair.map(|number| base.line(number, n)) else {
-            let ([row, column], rule) = (pair, base.rule());
+            let [row, column] = pair;
+            let rule = base.rule();
             return Err(format!("the square ({row}, {column}) is off the {n} × {n} board: {rule}"));
         };
         Ok(Square::new(row, column))

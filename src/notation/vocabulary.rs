@@ -104,7 +104,8 @@ fn is_among(words: &str, word: &str) -> bool {
 
 /// The words of a name such as `solveTime (ms)`, in lower case.
 fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut follows_lower) = (String::new(), false);
+    let mut spaced = String::new();
+    let mut follows_lower = false;
     for symbol in fold(name).chars() {
         spaced.extend((follows_lower && symbol.is_uppercase()).then_some(' '));
         spaced.extend(symbol.to_lowercase());

@@ -33,13 +33,15 @@ pub struct Engine {
 impl Engine {
     /// Call it inside the runtime, and `close` at the end.
     pub fn open(options: &Options) -> Result<Arc<Self>, Error> {
-        let (compute, shutdown) = (Compute::new(options)?, Shutdown::default());
+        let compute = Compute::new(options)?;
+        let shutdown = Shutdown::default();
         let broker = options.broker.as_ref().map(Broker::connect).transpose()?;
         let store = Arc::new(match options.only_reads_cache {
             true => Store::open_to_read(&options.cache)?,
             false => Store::open(&options.cache, options.max_cache_size)?,
         });
-        let (cache, limits) = (Cache::new(&store), CallLimits::new(options, &shutdown));
+        let cache = Cache::new(&store);
+        let limits = CallLimits::new(options, &shutdown);
         let checkpoints = Checkpoints::new(&store, &compute, options.checkpoint_interval);
         let counts = Counts::new(&cache, &checkpoints, &compute, &limits);
         let jobs = Jobs::new(&store, &compute, options);

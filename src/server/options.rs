@@ -90,7 +90,8 @@ impl Options {
         let threads = self.threads.get();
         let per_thread = self.memory_bytes() / threads;
         if per_thread < Solver::MIN_MEMORY {
-            let (memory, least) = (self.memory, Solver::MIN_MEMORY >> 10);
+            let memory = self.memory;
+            let least = Solver::MIN_MEMORY >> 10;
             return Err(Reason::InvalidOption.because(format!(
                 "--memory is {memory} bytes, but each of the {threads} threads needs {least} KiB"
             )));

@@ -39,7 +39,8 @@ impl SquarePlan {
     /// if no correct units have those sums.
     pub fn counts(&self, sums: &[u128], total: u128) -> Option<Vec<u128>> {
         let grid = self.tiling().grid();
-        let (n, symmetries) = (grid.n(), grid.matrix.symmetries());
+        let n = grid.n();
+        let symmetries = grid.matrix.symmetries();
         let count = |square: Square| {
             if grid.free_rows() >> square.row & 1 == 0 {
                 return Some(if grid.matrix.is_open(square) { total } else { 0 });
@@ -62,7 +63,8 @@ impl Solver {
         unit: u32,
         pace: &dyn Pace,
     ) -> Result<Vec<u128>, Stopped> {
-        let (tiling, grid) = (plan.tiling(), plan.tiling().grid());
+        let tiling = plan.tiling();
+        let grid = plan.tiling().grid();
         let Some((_, unit)) = plan.0.unit(unit) else { return Ok(Vec::new()) };
         let tuning = Tuning::of(&self.within(pace), grid);
         colours::count_by_square(self.kernel, tuning, grid, &tiling.work(unit), pace)

@@ -54,7 +54,8 @@ fn image(n: usize, squares: &[(usize, usize)], symmetry: usize) -> Squares {
 /// A chi-squared test of `draws`, each of which is one of so many `choices`. It is two-sided.
 #[track_caller]
 pub fn assert_uniform(draws: &[usize], choices: usize) {
-    let (mut seen, mean) = (vec![0.0; choices], draws.len() as f64 / choices as f64);
+    let mut seen = vec![0.0; choices];
+    let mean = draws.len() as f64 / choices as f64;
     draws.iter().for_each(|&choice| seen[choice] += 1.0);
     let chi_squared: f64 = seen.iter().map(|seen: &f64| (seen - mean).powi(2) / mean).sum();
     let freedom = (choices - 1) as f64;

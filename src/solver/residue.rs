@@ -9,7 +9,8 @@ pub fn settle(matrix: &Matrix) -> Option<Matrix> {
     let mut matrix = matrix.clone();
     let mut placed = 0u64;
     loop {
-        let (mut once, mut twice) = (0, 0);
+        let mut once = 0;
+        let mut twice = 0;
         for &open in matrix.rows() {
             twice |= once & open;
             once |= open;

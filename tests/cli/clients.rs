@@ -60,8 +60,10 @@ fn unreliable_relay(server: String) -> (String, mpsc::Sender<()>) {
     let (cutter, cut) = mpsc::channel();
     thread::spawn(move || {
         for (index, client) in listener.incoming().enumerate() {
-            let (mut client, server) = (client.unwrap(), TcpStream::connect(&server).unwrap());
-            let (mut from, mut to) = (client.try_clone().unwrap(), server.try_clone().unwrap());
+            let mut client = client.unwrap();
+            let server = TcpStream::connect(&server).unwrap();
+            let mut from = client.try_clone().unwrap();
+            let mut to = server.try_clone().unwrap();
             thread::spawn(move || io::copy(&mut from, &mut to));
             let length = if index == 0 { 3 << 20 } else { u64::MAX };
             // Either end may close first.

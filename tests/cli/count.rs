@@ -106,7 +106,8 @@ async fn queens_that_attack_each_other_give_zero_and_are_named() {
 
 #[tokio::test]
 async fn a_server_answers_in_place_of_the_local_cache() {
-    let (here, there) = (Home::new(), Home::new());
+    let here = Home::new();
+    let there = Home::new();
     let server = there.serve("").await;
     let address = server.address.clone();
     assert_eq!(here.run(&format!("count 10 --server http://{address}")).await.ok(), "724\n");

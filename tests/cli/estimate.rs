@@ -33,7 +33,8 @@ async fn a_board_too_large_to_count_has_an_estimate_and_no_time() {
     let estimate = async |options: &str| {
         home.run(&format!("estimate 40 --sample-size 2 --json {options}")).await.json().remove(0)
     };
-    let (all, unique) = (estimate("").await, estimate("--unique").await);
+    let all = estimate("").await;
+    let unique = estimate("--unique").await;
     assert!(all["cpu_seconds"].is_null() && all["method"] == "population", "{all}");
     assert_eq!(
         all["count"]["value"].as_f64().unwrap(),

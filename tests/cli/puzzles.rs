@@ -11,7 +11,8 @@ async fn batch_and_check_take_puzzles_as_they_are() {
         let generate = async |format| {
             home.run(&format!("generate 8 --size 20 --clues {clues} --format {format}")).await.ok()
         };
-        let (lines, csv) = (generate("json").await, generate("csv").await);
+        let lines = generate("json").await;
+        let csv = generate("csv").await;
         let counted = home.pipe(&lines, "batch").await.json();
         assert!(counted.len() == 20 && counted.iter().all(|row| row["count"] == "1"));
         assert_eq!(home.pipe(&csv, "batch").await.ok().matches(",1,true,\n").count(), 20);

@@ -46,7 +46,8 @@ async fn a_password_in_the_url() {
 
 fn jwt(issuer: &KeyPair, subject: &KeyPair, mut claims: Value) -> String {
     claims["version"] = 2.into();
-    let (iss, sub) = (issuer.public_key(), subject.public_key());
+    let iss = issuer.public_key();
+    let sub = subject.public_key();
     let header = json!({"typ": "JWT", "alg": "ed25519-nkey"});
     let body =
         json!({"jti": "test", "iat": 1, "iss": iss, "sub": sub, "name": sub, "nats": claims});
@@ -64,8 +65,10 @@ fn credentials(account: &KeyPair) -> String {
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn a_credentials_file() {
-    let (home, operator) = (Home::new(), KeyPair::new_operator());
-    let (system, account) = (KeyPair::new_account(), KeyPair::new_account());
+    let home = Home::new();
+    let operator = KeyPair::new_operator();
+    let system = KeyPair::new_account();
+    let account = KeyPair::new_account();
     let limits = json!({
         "subs": -1, "data": -1, "payload": -1, "conn": -1, "wildcards": true,
         "disk_storage": -1, "streams": -1, "consumer": -1,

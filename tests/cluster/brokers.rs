@@ -74,7 +74,8 @@ async fn after_a_restart_of_the_broker_no_worker_repeats_a_task_that_is_in_hand(
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
-    let (mut members, n) = (Broker::start_cluster(3).await, size_taking(2.0).await);
+    let mut members = Broker::start_cluster(3).await;
+    let n = size_taking(2.0).await;
     let urls = format!("--nats {}", Vec::from_iter(members.iter().map(Broker::url)).join(","));
     let server = Home::new()
         .serve(&format!("{urls} --threads 0 --checkpoint-interval 20ms --nats-ack-wait 3s"))
@@ -84,7 +85,8 @@ async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
     server.watch(&id, |job| done(job) > 0).await;
     worker.signal("STOP").await;
 
-    let (observer, mut leader) = (Impostor::join(&members[0]).await, None);
+    let observer = Impostor::join(&members[0]).await;
+    let mut leader = None;
     poll_until("replicas", async || {
         leader = observer
             .leader_of("nqueens_results")
@@ -103,7 +105,8 @@ async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
 #[ignore = "needs nats-server"]
 async fn ending_one_job_leaves_the_tasks_of_another_as_they_are() {
     let broker = Broker::start().await;
-    let (server, impostor) = (broker.serve(&Home::new(), "").await, Impostor::join(&broker).await);
+    let server = broker.serve(&Home::new(), "").await;
+    let impostor = Impostor::join(&broker).await;
     let mut ids = Vec::new();
     for double_check in [false, true] {
         let id = server.start_job(HUGE_N, double_check).await;
@@ -134,7 +137,8 @@ async fn an_account_that_requires_a_size_for_each_stream_gets_one() {
          no_auth_user: a",
     )
     .await;
-    let (server, _worker) = (broker.serve(&Home::new(), "").await, broker.worker("ada").await);
+    let server = broker.serve(&Home::new(), "").await;
+    let _worker = broker.worker("ada").await;
     assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
 }
 

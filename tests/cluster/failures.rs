@@ -36,7 +36,8 @@ impl Scene {
         let broker = Broker::start().await;
         let server = broker.serve(&Home::new(), "").await;
         let workers = futures::future::join_all(NAMES.map(|name| broker.worker(name))).await;
-        let (id, percent) = (server.start_job(n, false).await, 5 + dice % 25);
+        let id = server.start_job(n, false).await;
+        let percent = 5 + dice % 25;
         server
             .watch(&id, |job| 100 * done(job) >= percent * job.progress.unwrap().units_total)
             .await;
@@ -88,7 +89,8 @@ async fn a_worker_is_frozen_past_the_acknowledgement_time_and_resumed() {
     scene.server.watch(&scene.id, |job| job.waiting_for.starts_with("a worker")).await;
     // The server has waited the acknowledgement time, and the broker's own began a little later.
     tokio::time::sleep(Duration::from_secs(1)).await;
-    let (victim, other) = (&scene.workers[scene.victim], &scene.workers[(scene.victim + 1) % 3]);
+    let victim = &scene.workers[scene.victim];
+    let other = &scene.workers[(scene.victim + 1) % 3];
     let begun = other.times_logged("began a task");
     other.signal("CONT").await;
     other.logged_times("began a task", begun + 1).await;

@@ -48,15 +48,17 @@ async fn a_huge_job_keeps_to_its_window_and_cancelling_it_stops_its_workers() {
 #[ignore = "needs nats-server"]
 async fn two_servers_share_workers_and_keep_their_jobs_apart() {
     let broker = Broker::start().await;
-    let (left, right) =
-        (broker.serve(&Home::new(), "").await, broker.serve(&Home::new(), "").await);
-    let (shared, same) = (left.start_job(16, false).await, right.start_job(16, false).await);
+    let left = broker.serve(&Home::new(), "").await;
+    let right = broker.serve(&Home::new(), "").await;
+    let shared = left.start_job(16, false).await;
+    let same = right.start_job(16, false).await;
     assert_eq!(shared, same);
     let queens = vec![Square { row: Some(0), column: Some(3) }];
     let constraints = Some(Constraints { queens, ..Default::default() });
     let placed = right.create(CreateJobRequest { n: Some(12), constraints, ..Default::default() });
     let unique = left.create(CreateJobRequest { n: Some(15), unique: true, ..Default::default() });
-    let (placed, unique) = (placed.await.id, unique.await.id);
+    let placed = placed.await.id;
+    let unique = unique.await.id;
 
     // Both have tasks in the queue when one of them cancels.
     let impostor = Impostor::join(&broker).await;
@@ -92,7 +94,8 @@ async fn a_worker_serves_its_own_namespace_alone() {
 async fn metrics_count_the_workers_of_running_jobs_and_their_units() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let (mut ada, _bob) = (broker.worker("ada").await, broker.worker("bob").await);
+    let mut ada = broker.worker("ada").await;
+    let _bob = broker.worker("bob").await;
     let id = server.start_job(LONG_N, false).await;
     poll_until("two workers", async || server.metric("workers").await == Some(2.0)).await;
     poll_until("some units", async || server.metric("units_total").await > Some(0.0)).await;

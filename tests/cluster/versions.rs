@@ -35,7 +35,8 @@ async fn one_thread_finishes_a_job_of_either_version_beside_a_long_one_of_the_ot
 async fn a_job_names_a_worker_that_lacks_its_version_and_the_remedy() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let (old, new) = (server.create(job_in(1, 16)).await.id, server.create(job_in(2, 16)).await.id);
+    let old = server.create(job_in(1, 16)).await.id;
+    let new = server.create(job_in(2, 16)).await.id;
     for id in [&old, &new] {
         server.watch(id, |job| job.waiting_for.starts_with("a worker")).await;
     }

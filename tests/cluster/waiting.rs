@@ -69,7 +69,8 @@ async fn a_server_with_threads_finishes_a_job_without_the_broker() {
 #[ignore = "needs nats-server"]
 async fn a_server_with_threads_takes_over_the_tasks_of_a_worker_that_never_answers() {
     let broker = Broker::start().await;
-    let (impostor, n) = (Impostor::join(&broker).await, size_with_units(10).await);
+    let impostor = Impostor::join(&broker).await;
+    let n = size_with_units(10).await;
     let server = broker.serve(&Home::new(), &format!("--threads 1 {ALLOW_LONG}")).await;
     // The job gets the server's thread only once this call has gone.
     let busy = server.count_in_progress(empty(LONG_N)).await;

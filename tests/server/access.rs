@@ -64,7 +64,8 @@ pub async fn call(
 #[tokio::test]
 async fn every_method_needs_a_token_and_some_need_an_admins() {
     let server = home_with_tokens().serve("--tokens tokens").await;
-    let (paths, mut for_admins) = (paths(), Vec::new());
+    let paths = paths();
+    let mut for_admins = Vec::new();
     assert!(paths.len() >= 19);
     for path in &paths {
         let wrong =
@@ -172,7 +173,8 @@ async fn a_certificate_of_version_1_is_named_with_its_remedy() {
 #[ignore = "needs openssl"]
 async fn the_command_line_gets_in_with_the_right_credentials_alone_and_no_token_is_logged() {
     let server = guarded_server().await;
-    let (home, address) = (&server.home, &server.address);
+    let home = &server.home;
+    let address = &server.address;
     fs::write(home.path("mine"), format!("\u{feff}{ADMIN}\r\n")).unwrap();
     let tls = format!("--server {address} --ca ca.pem");
     let user = format!("{tls} --client-cert user.pem --client-key user.key");

@@ -24,7 +24,8 @@ async fn an_altered_unit_is_caught_exactly_when_it_is_sampled_in_either_plan_ver
 
         let (altered, unit) = seals::with_a_wrong_unit(&home.read("p1"));
         home.write("p1", altered);
-        let (half, mut statuses) = (report["units"].as_u64().unwrap() / 2, Vec::new());
+        let half = report["units"].as_u64().unwrap() / 2;
+        let mut statuses = Vec::new();
         for seed in 0.. {
             let (status, report) =
                 audit(&home, &format!("{files} --sample {half} --seed {seed}")).await;

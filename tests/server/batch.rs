@@ -47,7 +47,8 @@ fn random_requests(seed: u64) -> impl Iterator<Item = CountRequest> {
 
 #[tokio::test]
 async fn a_batch_gives_the_oracles_counts_and_is_all_hits_after_a_restart() {
-    let (server, requests) = (serve("").await, Vec::from_iter(random_requests(5).take(1500)));
+    let server = serve("").await;
+    let requests = Vec::from_iter(random_requests(5).take(1500));
     let first = batch(&server, &requests).await;
     let server = server.kill().await.serve("").await;
     for ((request, first), second) in
@@ -138,7 +139,8 @@ async fn every_answer_received_before_kill_9_is_a_hit_afterwards() {
 #[cfg(target_os = "linux")]
 #[tokio::test(flavor = "multi_thread")]
 async fn a_client_that_reads_no_answers_is_made_to_stop_sending() {
-    let (server, sent) = (serve("").await, Arc::new(AtomicUsize::new(0)));
+    let server = serve("").await;
+    let sent = Arc::new(AtomicUsize::new(0));
     let counter = sent.clone();
     let endless = stream::repeat_with(move || {
         counter.fetch_add(1, Ordering::Relaxed);

@@ -42,7 +42,8 @@ async fn a_full_queue_refuses_new_work_and_still_serves_hits_and_health() {
     server.find(8, None, 0).await;
     let long = server.count_in_progress(empty(LONG_N)).await;
 
-    let (mut other, flag) = (server.queens_on_new_connection(), "--max-queued");
+    let mut other = server.queens_on_new_connection();
+    let flag = "--max-queued";
     assert_overloaded(other.count(empty(9)).await, flag);
     assert_overloaded(other.count_by_square(heat_map(9)).await, flag);
     assert_overloaded(other.find(FindRequest { n: Some(9), ..Default::default() }).await, flag);

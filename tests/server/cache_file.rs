@@ -23,7 +23,8 @@ async fn assert_refused_untouched(home: &Home, cause: &str, remedy: &str) {
 
 #[tokio::test]
 async fn a_file_of_another_program_is_refused_and_left_untouched() {
-    let (text, database) = (Home::new(), Home::new());
+    let text = Home::new();
+    let database = Home::new();
     fs::write(text.cache(), "my thesis").unwrap();
     database.sql().execute_batch("CREATE TABLE results (mine TEXT)").unwrap();
     for home in [text, database] {
@@ -107,7 +108,8 @@ async fn a_read_only_cache_serves_what_it_holds_and_new_answers_too() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_disk_that_is_full_from_the_start_costs_no_answer() {
-    let (blank, used) = (Home::new(), Home::new());
+    let blank = Home::new();
+    let used = Home::new();
     used.run("count 8").await;
     for (home, cached) in [(blank, false), (used, true)] {
         let output = home.run_on_a_full_disk("count 8..9 --json").await;

@@ -39,10 +39,8 @@ async fn after_kill_9_a_count_goes_on_with_other_threads_and_another_kernel() {
 
 #[tokio::test]
 async fn a_cancelled_count_keeps_every_finished_unit() {
-    let (server, n) = (
-        serve("--threads 1 --kernel portable --checkpoint-interval 1h").await,
-        size_to_interrupt().await,
-    );
+    let server = serve("--threads 1 --kernel portable --checkpoint-interval 1h").await;
+    let n = size_to_interrupt().await;
     drop(server.count_until(empty(n), is_worth_saving).await);
     server.has_a_checkpoint().await;
     let done = server.metric("units_total").await.unwrap() as u64;

@@ -32,7 +32,8 @@ impl Connection {
             "{start} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {length}\r\n{headers}\r\n\r\n"
         );
         self.0.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
-        let (mut head, mut body) = (String::new(), Vec::new());
+        let mut head = String::new();
+        let mut body = Vec::new();
         while self.0.read_line(&mut head).await.unwrap() > 2 {}
         let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
         loop {
@@ -69,8 +70,10 @@ fn envelope(flags: u8, message: &[u8]) -> Vec<u8> {
 #[tokio::test]
 async fn a_long_response_is_compressed_only_for_a_client_that_asks() {
     let server = serve("").await;
-    let (mut connection, find) = (Connection::to(&server).await, format!("{SERVICE}/Find"));
-    let (request, proto) = (empty(2000).encode_to_vec(), "content-type: application/proto");
+    let mut connection = Connection::to(&server).await;
+    let find = format!("{SERVICE}/Find");
+    let request = empty(2000).encode_to_vec();
+    let proto = "content-type: application/proto";
     let (head, plain) = connection.ask(&find, proto, &request).await;
     let board = FindResponse::decode(&*plain).unwrap().board;
     assert!(!head.contains("content-encoding") && board.as_ref().unwrap().columns.len() == 2000);
@@ -136,8 +139,10 @@ async fn a_container_may_call_its_host_by_dockers_name_for_it() {
 #[tokio::test]
 async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
     let server = serve("--max-message-size 64KiB").await;
-    let (mut connection, eight) = (Connection::to(&server).await, br#"{"n":8}"#);
-    let (gzipped, spaces) = ("json\r\ncontent-encoding: gzip", vec![b' '; 3 << 20]);
+    let mut connection = Connection::to(&server).await;
+    let eight = br#"{"n":8}"#;
+    let gzipped = "json\r\ncontent-encoding: gzip";
+    let spaces = vec![b' '; 3 << 20];
     for (method, headers, body, status, words) in [
         ("Count", "json\r\ncontent-encoding: br", eight.to_vec(), 501, "gzip and identity"),
         ("Count", gzipped, eight.to_vec(), 400, "not gzip"),
@@ -171,10 +176,8 @@ async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
 async fn a_probe_needs_no_token_and_hears_of_a_shutdown() {
     let probe =
         async |server| Connection::to(server).await.ask("GET /healthz", "accept: */*", b"").await.0;
-    let (guarded, draining) = (
-        home_with_tokens().serve("--tokens tokens").await,
-        serve(&format!("--drain-time 1h {ALLOW_LONG}")).await,
-    );
+    let guarded = home_with_tokens().serve("--tokens tokens").await;
+    let draining = serve(&format!("--drain-time 1h {ALLOW_LONG}")).await;
     assert!(probe(&guarded).await.starts_with("http/1.1 200"));
     let _long = draining.count_until(empty(LONG_N), |_| true).await;
     draining.signal("TERM").await;

@@ -109,10 +109,12 @@ async fn counts_past_2_to_the_53_and_64_survive_the_cache() {
 
 #[tokio::test]
 async fn random_constrained_boards_give_the_oracles_counts() {
-    let (server, mut dice) = (serve("").await, Dice(1));
+    let server = serve("").await;
+    let mut dice = Dice(1);
     for _ in 0..80 {
         let n = 4 + dice.below(6);
-        let (constraints, unique) = (dice.constraints(n), dice.below(2) == 0);
+        let constraints = dice.constraints(n);
+        let unique = dice.below(2) == 0;
         let expected = solutions(n, &constraints, unique).len().to_string();
         let request = CountRequest { unique, ..constrained(n, constraints) };
         assert_eq!(server.count(request.clone()).await.count, expected, "{request:?}");
@@ -204,7 +206,8 @@ async fn progress_never_falls_and_ends_at_exactly_100_percent() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn cpu_seconds_leave_out_the_time_that_threads_did_not_run() {
-    let (server, n) = (serve(SLOWLY).await, size_to_interrupt().await);
+    let server = serve(SLOWLY).await;
+    let n = size_to_interrupt().await;
     let _count = server.count_in_progress(empty(n)).await;
     server.signal("STOP").await;
     // Wall time would gain this much.

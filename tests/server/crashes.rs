@@ -56,7 +56,10 @@ async fn assert_kept(server: &Server, answers: &Answers) {
 }
 
 async fn survive_kills(rounds: u64) {
-    let (home, mut dice, mut all, mut units) = (Home::new(), Dice(7), Answers::new(), 0);
+    let home = Home::new();
+    let mut dice = Dice(7);
+    let mut all = Answers::new();
+    let mut units = 0;
     let mut latest = Answers::new();
     for round in 1..=rounds {
         let server = home.serve(&format!("{OFTEN} --threads 4")).await;
@@ -168,7 +171,8 @@ async fn two_servers_go_on_sharing_a_cache_that_was_deleted() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_count_that_the_replacing_file_contradicts_is_in_conflict() {
-    let (server, other) = (serve("").await, serve("").await);
+    let server = serve("").await;
+    let other = serve("").await;
     server.count(empty(8)).await;
     other.plant(8, 93, 0).await;
     fs::copy(other.stop().await.cache(), server.home.path("backup.db")).unwrap();

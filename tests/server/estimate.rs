@@ -15,11 +15,13 @@ const N: i32 = 19;
 
 #[tokio::test]
 async fn most_intervals_hold_the_published_count_and_none_is_stored() {
-    let (server, truth) = (serve("").await, TOTALS[N as usize] as f64);
+    let server = serve("").await;
+    let truth = TOTALS[N as usize] as f64;
     let mut held = 0;
     for seed in 0..10 {
         let response = estimate(&server, N, seed, Some(Effort::SampleSize(20))).await;
-        let (count, cost) = (response.count.unwrap(), response.cpu_seconds.unwrap());
+        let count = response.count.unwrap();
+        let cost = response.cpu_seconds.unwrap();
         assert_eq!(response.sample_size, 20);
         assert!(count.low < count.value && count.value < count.high && cost.value > 0.0);
         assert!(count.high - count.low < truth / 20.0);
@@ -31,7 +33,8 @@ async fn most_intervals_hold_the_published_count_and_none_is_stored() {
 
 #[tokio::test]
 async fn a_seed_gives_the_same_estimate_on_any_kernel_and_thread_count() {
-    let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
+    let one = serve("--threads 3").await;
+    let other = serve("--threads 1 --kernel portable").await;
     let count =
         async |server, seed| estimate(server, N, seed, Some(Effort::SampleSize(20))).await.count;
     let first = count(&one, 1).await;

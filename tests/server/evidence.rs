@@ -42,7 +42,8 @@ impl Server {
 #[tokio::test]
 async fn a_faulty_part_never_confirms_itself_however_its_siblings_are_rerun() {
     let server = serve("").await;
-    let (home, (n, wrong)) = (&server.home, two_parts(&server.home).await);
+    let home = &server.home;
+    let (n, wrong) = two_parts(&server.home).await;
     assert_eq!(home.run("merge faulty p1").await.ok().trim(), wrong);
     for _ in 0..2 {
         home.run("merge faulty p1").await.says(0, "confirm nothing");
@@ -78,7 +79,8 @@ async fn jobs_and_merges_correct_a_count_that_no_direct_call_may_compute() {
 
 #[tokio::test]
 async fn runs_are_known_in_a_jobs_export_and_in_a_cache_that_imports_their_count() {
-    let (server, other) = (serve("").await, serve("").await);
+    let server = serve("").await;
+    let other = serve("").await;
     let id = server.run_job(12).await.id;
     other.import(&server.export().await).await.unwrap();
     for cache in [&server, &other] {
@@ -140,7 +142,8 @@ impl World {
     }
 
     async fn count_afresh(&mut self, at: usize) {
-        let (server, n) = (&self.servers[at], self.n);
+        let server = &self.servers[at];
+        let n = self.n;
         match self.dice.below(3) {
             0 => drop(server.try_count(in_mode(CacheMode::Recompute, empty(n))).await),
             1 => drop(server.run_fresh_job(n).await),
@@ -166,12 +169,13 @@ impl World {
 async fn in_any_history_a_wrong_value_is_never_confirmed_and_two_fresh_counts_settle_it() {
     let folder = Home::new();
     let (n, wrong) = two_parts(&folder).await;
-    let (mut times_wrong, mut conflicts) = (0, 0);
+    let mut times_wrong = 0;
+    let mut conflicts = 0;
     for seed in 0..10 {
         let home = Home::new();
         ["p0", "p1", "faulty"].iter().for_each(|name| home.write(name, folder.read(name)));
-        let (files, servers) =
-            (["p0", "p1"].map(|it| vec![it.into()]), [serve("").await, serve("").await]);
+        let files = ["p0", "p1"].map(|it| vec![it.into()]);
+        let servers = [serve("").await, serve("").await];
         let mut world = World { n, dice: Dice(seed), folder: home, files, servers };
         for step in 0..16 {
             let at = world.dice.below(2) as usize;

@@ -12,7 +12,8 @@ fn assert_solves(response: &FindResponse, n: i32, constraints: &Option<Constrain
 
 #[tokio::test]
 async fn find_agrees_with_the_oracle_and_caches_both_kinds_of_answer() {
-    let (server, mut dice) = (serve("").await, Dice(7));
+    let server = serve("").await;
+    let mut dice = Dice(7);
     let empty = (0..=6).map(|n| (n, None));
     let constrained = (0..60).map(|case| (5 + case % 4, dice.constraints(5 + case % 4)));
     for (seed, (n, constraints)) in (0..).zip(empty.chain(constrained)) {
@@ -29,7 +30,8 @@ async fn find_agrees_with_the_oracle_and_caches_both_kinds_of_answer() {
 
 #[tokio::test]
 async fn a_seed_gives_the_same_board_on_any_kernel_and_thread_count() {
-    let (one, other) = (serve("--threads 4").await, serve("--threads 1 --kernel portable").await);
+    let one = serve("--threads 4").await;
+    let other = serve("--threads 1 --kernel portable").await;
     let mut dice = Dice(8);
     let crowded = blocked(&Vec::from_iter((0..600).map(|_| (dice.below(24), dice.below(24)))));
     for (n, constraints) in [(24, crowded), (40, None), (500, queens(&[(3, 9)]))] {
@@ -42,7 +44,8 @@ async fn a_seed_gives_the_same_board_on_any_kernel_and_thread_count() {
 
 #[tokio::test]
 async fn a_million_queens_pass_through_default_limits_in_both_directions() {
-    let (server, n) = (serve("").await, 1_000_000);
+    let server = serve("").await;
+    let n = 1_000_000;
     let found = server.find(n, None, 0).await;
     assert_solves(&found, n, &None);
     assert!(server.find(n, None, 0).await.cached);
@@ -84,7 +87,8 @@ async fn explain(server: &Server, n: i32, constraints: Option<Constraints>) -> O
 
 #[tokio::test]
 async fn a_large_board_is_settled_where_local_search_fails() {
-    let (one, other) = (serve("--threads 4").await, serve("--threads 1").await);
+    let one = serve("--threads 4").await;
+    let other = serve("--threads 1").await;
     assert_eq!(one.find(80, confined(80, 3, 2), 0).await.outcome(), Outcome::Impossible);
     let mut dice = Dice(3);
     let squares = (0..100 * 100).map(|at| (at / 100, at % 100));
@@ -123,14 +127,17 @@ async fn an_explanation_names_the_queens_or_the_lines_at_fault() {
 
 #[tokio::test]
 async fn rows_that_share_too_few_columns_are_counted_and_listed_at_once() {
-    let (server, n, constraints) = (serve("").await, 40, confined(40, 20, 19));
+    let server = serve("").await;
+    let n = 40;
+    let constraints = confined(40, 20, 19);
     for (unique, double_check) in [(false, false), (true, true)] {
         let request = CountRequest { unique, double_check, ..constrained(n, constraints.clone()) };
         assert_eq!(server.count(request).await.count, "0");
     }
     let stream = StreamSolutionsRequest { constraints: constraints.clone(), ..packed(n) };
     assert_eq!(server.boards(stream).await.len(), 0);
-    let (n, mut client) = (Some(n), server.queens());
+    let n = Some(n);
+    let mut client = server.queens();
     let sample = SampleRequest { n, constraints: constraints.clone(), ..Default::default() };
     let batches = all(client.sample(sample).await).await.unwrap();
     assert!(batches.iter().all(|batch| batch.board_count == 0));

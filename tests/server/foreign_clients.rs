@@ -15,7 +15,8 @@ async fn grpcurl_gets_in_with_the_right_credentials_alone() {
         Process::run(command.args(["-d", request, &server.address, method])).await
     };
     let user = "-cacert ca.pem -cert user.pem -key user.key";
-    let (count, eight) = ("nqueens.v1.NQueensService/Count", r#"{"n":8}"#);
+    let count = "nqueens.v1.NQueensService/Count";
+    let eight = r#"{"n":8}"#;
     for (tls, token, words) in [
         (user, None, "Unauthenticated"),
         (user, Some(WRONG), "BAD_CREDENTIALS"),
@@ -44,7 +45,8 @@ async fn grpcurl_gets_in_with_the_right_credentials_alone() {
 #[ignore = "needs Python with grpcio"]
 async fn the_python_example_reaches_loopback_on_a_machine_with_a_proxy() {
     // A proxy that takes connections and never answers.
-    let (server, proxy) = (serve("").await, std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let server = serve("").await;
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut command = server.home.program("python3", "");
     command.arg(format!("{}/examples/python/client.py", env!("CARGO_MANIFEST_DIR")));
     command.env("http_proxy", format!("http://{}", proxy.local_addr().unwrap()));

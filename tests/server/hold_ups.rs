@@ -19,7 +19,8 @@ fn lock(home: &Home) -> rusqlite::Connection {
 
 #[tokio::test]
 async fn answers_are_sent_while_the_cache_is_locked_and_stored_afterwards() {
-    let (server, n) = (serve("--checkpoint-interval 1ms").await, size_taking(0.05).await);
+    let server = serve("--checkpoint-interval 1ms").await;
+    let n = size_taking(0.05).await;
     server.plant(9, 353, 0).await;
     let held = lock(&server.home);
     let answers = async {

@@ -81,7 +81,9 @@ async fn stalled_batches_of_tiny_frames_keep_their_connection() {
     // An empty item, whose error is never read.
     const ITEM: [u8; 5] = [0; 5];
     let server = serve("").await;
-    let (mut socket, mut frames, batches) = (connect(&server).await, Frames::new(), [1, 3, 5, 7]);
+    let mut socket = connect(&server).await;
+    let mut frames = Frames::new();
+    let batches = [1, 3, 5, 7];
     // The client has no room for answers.
     frames.add(Frames::SETTINGS, 0, 0, &[0, 4, 0, 0, 0, 0]);
     batches.iter().for_each(|&it| frames.open(it, "/nqueens.v1.NQueensService/BatchCount"));
@@ -96,7 +98,8 @@ async fn stalled_batches_of_tiny_frames_keep_their_connection() {
 
 #[tokio::test]
 async fn a_burst_of_cancels_keeps_its_connection() {
-    let (server, mut frames) = (serve("").await, Frames::new());
+    let server = serve("").await;
+    let mut frames = Frames::new();
     for stream in (1..4000).step_by(2) {
         frames.open(stream, COUNT);
         frames.add(Frames::RESET, 0, stream, &8u32.to_be_bytes());
@@ -106,7 +109,8 @@ async fn a_burst_of_cancels_keeps_its_connection() {
 
 #[tokio::test]
 async fn a_connection_that_the_server_closes_leaves_a_line_in_the_log() {
-    let (server, mut frames) = (serve("").await, Frames::new());
+    let server = serve("").await;
+    let mut frames = Frames::new();
     frames.open(2, COUNT);
     assert!(!frames.are_borne_by(&mut connect(&server).await).await);
     assert!(server.logged("a connection was closed").await.contains("protocol error"));
@@ -175,7 +179,8 @@ async fn another_content_type_gets_415() {
 
 #[tokio::test]
 async fn too_much_metadata_is_refused_with_its_limit() {
-    let (server, mut request) = (serve("").await, Request::new(empty(8)));
+    let server = serve("").await;
+    let mut request = Request::new(empty(8));
     request.metadata_mut().insert("note", "x".repeat(20_000).parse().unwrap());
     let outcome = server.queens().count(request).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("may have 16384"));
@@ -185,8 +190,8 @@ async fn too_much_metadata_is_refused_with_its_limit() {
 #[tokio::test]
 async fn watching_the_health_of_an_unknown_service_says_so() {
     let server = serve("").await;
-    let (mut health, request) =
-        (HealthClient::new(server.new_channel()), HealthCheckRequest { service: "chess".into() });
+    let mut health = HealthClient::new(server.new_channel());
+    let request = HealthCheckRequest { service: "chess".into() };
     let mut updates = health.watch(request.clone()).await.unwrap().into_inner();
     assert_eq!(updates.message().await.unwrap().unwrap().status(), ServingStatus::ServiceUnknown);
     assert_eq!(health.check(request).await.unwrap_err().code(), Code::NotFound);

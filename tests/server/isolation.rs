@@ -15,8 +15,8 @@ async fn a_large_count_finishes_units_beside_a_job_and_an_estimate_whose_own_nev
     // A unit of version 1 takes days here, and so does the estimate.
     let job = CreateJobRequest { n: Some(HUGE_N), plan_version: 1, ..Default::default() };
     server.running(&server.create(job).await.id).await;
-    let (mut other, effort) =
-        (server.queens_on_new_connection(), estimate_request::Effort::SampleSize(1000));
+    let mut other = server.queens_on_new_connection();
+    let effort = estimate_request::Effort::SampleSize(1000);
     let endless = EstimateRequest {
         n: Some(HUGE_N),
         effort: Some(effort),
@@ -40,7 +40,8 @@ async fn a_large_count_finishes_units_beside_a_job_and_an_estimate_whose_own_nev
 
 #[tokio::test]
 async fn many_large_finds_are_all_answered_under_a_small_budget() {
-    let (server, n) = (serve("--memory 1MiB").await, 200_000);
+    let server = serve("--memory 1MiB").await;
+    let n = 200_000;
     let find = async |seed: u64| {
         let request = FindRequest { n: Some(n), seed: seed % 12, ..Default::default() };
         server.queens_on_new_connection().find(request).await.unwrap().into_inner()

@@ -46,7 +46,9 @@ async fn the_same_problem_in_any_orientation_is_the_same_job_and_other_options_a
 }
 
 async fn survive_kills(n: i32, kills: u32, most_milliseconds: i32) {
-    let (home, mut dice, mut reached) = (Home::new(), Dice(10), 0);
+    let home = Home::new();
+    let mut dice = Dice(10);
+    let mut reached = 0;
     let id = home.serve(OFTEN).await.create(job_for(n)).await.id;
     for kill in 0..kills {
         let kernel = if kill % 2 == 0 { "--kernel portable" } else { "" };
@@ -121,7 +123,8 @@ async fn a_huge_job_is_small_in_the_cache_and_holds_up_neither_direct_calls_nor_
 
 #[tokio::test]
 async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignores_a_jobs() {
-    let (server, n) = (serve(SLOWLY).await, size_to_interrupt().await);
+    let server = serve(SLOWLY).await;
+    let n = size_to_interrupt().await;
     let count = server.count_in_progress(empty(n)).await;
     server.has_a_checkpoint().await;
     let server = server.kill().await.serve("").await;
@@ -200,7 +203,8 @@ async fn jobs_are_listed_in_pages_oldest_first() {
     for n in [5, 0, 7, 2, 6] {
         server.create(job_for(n)).await;
     }
-    let (mut pages, mut page_token) = (Vec::new(), String::new());
+    let mut pages = Vec::new();
+    let mut page_token = String::new();
     while pages.is_empty() || !page_token.is_empty() {
         let page = server.jobs().list_jobs(ListJobsRequest { page_size: 2, page_token }).await;
         let page = page.unwrap().into_inner();
@@ -214,7 +218,8 @@ async fn jobs_are_listed_in_pages_oldest_first() {
 
 #[tokio::test]
 async fn an_export_has_every_unit_and_a_stranger_can_merge_it_or_recompute_a_piece() {
-    let (server, n) = (serve("").await, size_with_units(10).await);
+    let server = serve("").await;
+    let n = size_with_units(10).await;
     let id = server.create(CreateJobRequest { double_check: true, ..job_for(n) }).await.id;
     let units = server.finished(&id).await.progress.unwrap().units_total as u32;
     let records =
@@ -226,7 +231,8 @@ async fn an_export_has_every_unit_and_a_stranger_can_merge_it_or_recompute_a_pie
         total(n)
     );
 
-    let (stranger, file) = (Home::new(), server.export_job(&id, true).await);
+    let stranger = Home::new();
+    let file = server.export_job(&id, true).await;
     std::fs::write(stranger.path("job"), Vec::from_iter(file.into_iter().flat_map(|it| it.data)))
         .unwrap();
     assert_eq!(stranger.run("merge job").await.stdout, format!("{}\n", total(n)));

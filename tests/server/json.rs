@@ -172,7 +172,8 @@ async fn tokens_and_bounds_apply_and_work_stops_when_the_caller_leaves() {
         .await;
     list.assert_error(403, "permission_denied", "admin");
 
-    let (path, body) = ("nqueens.v1.NQueensService/Count", format!(r#"{{"n":{LONG_N}}}"#));
+    let path = "nqueens.v1.NQueensService/Count";
+    let body = format!(r#"{{"n":{LONG_N}}}"#);
     let long = server.start_curl("http", path, &[&as_user[..], &[&body]].concat());
     poll_until("it computes", async || server.metric("queue_depth").await == Some(1.0)).await;
     let refused = count(USER).await;
@@ -204,7 +205,8 @@ async fn tls_and_client_certificates_apply() {
 #[ignore = "needs curl"]
 async fn a_web_page_gets_in_only_if_its_origin_is_named() {
     let server = serve("--allow-origin HTTPS://Puzzles.example:443/,http://localhost:8000").await;
-    let (path, eight) = ("nqueens.v1.NQueensService/Count", r#"{"n":8}"#);
+    let path = "nqueens.v1.NQueensService/Count";
+    let eight = r#"{"n":8}"#;
     for header in [
         "origin: https://other.example",
         "origin: null",

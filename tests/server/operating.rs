@@ -61,7 +61,8 @@ async fn an_admin_sees_who_uses_the_cpu_and_stops_them() {
 async fn an_owner_controls_their_own_job_alone_even_with_a_new_token() {
     let server = team_server().await;
     let start = async |token, n| server.run_as(token, &format!("job start {n}")).await.ok();
-    let (adas, others) = (start(USER, LONG_N).await, start(OTHER, LONG_N + 1).await);
+    let adas = start(USER, LONG_N).await;
+    let others = start(OTHER, LONG_N + 1).await;
     assert_eq!(start(OTHER, LONG_N).await, adas);
     for (id, owner) in [(&adas, "Ada Lovelace"), (&others, "line 2")] {
         assert_eq!(

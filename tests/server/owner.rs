@@ -31,12 +31,14 @@ async fn only_admins_calls_need_the_token_and_it_goes_with_the_server() {
 
 #[tokio::test]
 async fn another_user_can_count_but_not_stop_a_job_or_import() {
-    let (server, theirs) = (serve("").await, Home::new());
+    let server = serve("").await;
+    let theirs = Home::new();
     let id = server.run(&format!("job start {LONG_N}")).await.ok();
     server.run("cache export --out all").await.ok();
     // Root can play another user with the same home. Anyone else gives that user a home of its own.
     let is_root = server.home.path("").metadata().unwrap().uid() == 0;
-    let (home, program) = (if is_root { &server.home } else { &theirs }, theirs.path("nqueens"));
+    let home = if is_root { &server.home } else { &theirs };
+    let program = theirs.path("nqueens");
     fs::copy(env!("CARGO_BIN_EXE_nqueens"), &program).unwrap();
     for home in [&server.home, &theirs] {
         fs::set_permissions(home.path(""), Permissions::from_mode(0o755)).unwrap();

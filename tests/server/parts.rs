@@ -29,7 +29,8 @@ impl Home {
 
 #[tokio::test]
 async fn parts_merge_to_the_published_count_with_repeats_counted_once() {
-    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    let home = Home::new();
+    let n = size_for_seven_parts().await;
     let files = home.parts(&n.to_string(), 7).await;
     assert!(!home.cache().exists());
     assert_eq!(home.succeed(&format!("merge p3 {files} p3")).await, total(n));
@@ -57,11 +58,13 @@ async fn parts_may_be_unique_constrained_double_checked_or_without_units() {
 
 #[tokio::test]
 async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
-    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    let home = Home::new();
+    let n = size_for_seven_parts().await;
     home.parts(&n.to_string(), 7).await;
     home.succeed("part 9 --index 4 --of 7 --out other_size").await;
     home.succeed(&format!("part {n} --index 4 --of 8 --out other_split")).await;
-    let (cut, damaged) = (home.read("p1"), home.read("p2"));
+    let cut = home.read("p1");
+    let damaged = home.read("p2");
     home.write("p1", &cut[..cut.len() - 20]);
     home.write("p2", damaged.replacen("\"value\":\"", "\"value\":\"1", 1));
     let mut forged = seals::values(&home.read("p3"));
@@ -90,7 +93,8 @@ async fn merge_names_every_missing_unfinished_damaged_and_foreign_part() {
 
 #[tokio::test]
 async fn units_are_dealt_as_documented_and_count_in_no_other_part() {
-    let (home, n) = (Home::new(), size_for_seven_parts().await);
+    let home = Home::new();
+    let n = size_for_seven_parts().await;
     let files = home.parts(&n.to_string(), 7).await;
     let mut parts = Vec::from_iter(files.split(' ').map(|name| seals::values(&home.read(name))));
     for (index, lines) in (0..).zip(&parts) {
@@ -120,7 +124,8 @@ async fn no_flipped_byte_reaches_a_total() {
 
 #[tokio::test]
 async fn a_part_computes_only_what_its_file_lacks_or_has_damaged() {
-    let (home, n) = (Home::new(), size_with_units(30).await);
+    let home = Home::new();
+    let n = size_with_units(30).await;
     home.parts(&n.to_string(), 1).await;
     let whole = home.read("p0").replacen("\"value\":\"", "\"value\":\"1", 1);
     let kept = &whole[..whole.len() / 2];
@@ -136,7 +141,8 @@ async fn a_part_computes_only_what_its_file_lacks_or_has_damaged() {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_part_has_one_writer_and_goes_on_after_kill_9() {
-    let (home, n) = (Home::new(), size_to_interrupt().await);
+    let home = Home::new();
+    let n = size_to_interrupt().await;
     let part = &format!("part {n} --index 0 --of 1 --out p0");
     let slowly = format!("{part} {SLOWLY}");
     let mut process = Process::start("part", &mut home.command(&slowly));
@@ -191,7 +197,8 @@ async fn a_merge_of_mixed_versions_names_the_flag_that_mends_it() {
     for words in ["p1 has plan version 2, but others have 1", "with its flag: --plan-version 1"] {
         assert!(message.contains(words), "{message}");
     }
-    let (before, part) = (home.read("p1"), format!("{part} --plan-version 1"));
+    let before = home.read("p1");
+    let part = format!("{part} --plan-version 1");
     assert!(home.refusal(&part).await.contains("(plan version 2), not this part"));
     assert_eq!(home.read("p1"), before);
 

@@ -25,7 +25,8 @@ async fn status(home: &Home, files: &str) -> Value {
 #[tokio::test]
 async fn a_unit_goes_on_after_any_signal_with_another_kernel_and_memory() {
     // With a part for each unit, this is unit 0.
-    let (home, part) = (Home::new(), "part 22 --index 0 --of 100000 --out");
+    let home = Home::new();
+    let part = "part 22 --index 0 --of 100000 --out";
     let mut pieces = 0;
     for (signal, memory) in [("KILL", "64MiB"), ("TERM", "1GiB"), ("USR1", "16MiB")] {
         let mut process =
@@ -64,7 +65,8 @@ async fn a_unit_goes_on_after_any_signal_with_another_kernel_and_memory() {
 
 #[tokio::test]
 async fn a_job_keeps_its_progress_inside_a_unit_in_one_row_across_kill_9() {
-    let (home, mut before) = (Home::new(), 0.0);
+    let home = Home::new();
+    let mut before = 0.0;
     let in_progress = |job: &Job| job.progress.unwrap().units_in_progress;
     for _ in 0..2 {
         let server = home.serve(OFTEN).await;
@@ -94,7 +96,8 @@ async fn a_direct_count_shows_progress_inside_a_unit_and_saves_it_when_it_is_lef
 
 #[tokio::test]
 async fn status_gives_the_share_done_and_the_parts_needed_as_sbatch_takes_them() {
-    let (home, n) = (Home::new(), size_with_units(30).await);
+    let home = Home::new();
+    let n = size_with_units(30).await;
     let files = home.parts(&n.to_string(), 7).await;
     let whole = status(&home, &files).await;
     assert_eq!(

@@ -17,7 +17,8 @@ fn of_size(n: i32, size: u64) -> GenerateRequest {
 
 /// With the shortfall.
 async fn generate(server: &Server, request: GenerateRequest) -> (Vec<Puzzle>, String) {
-    let (mut puzzles, mut shortfall) = (Vec::new(), String::new());
+    let mut puzzles = Vec::new();
+    let mut shortfall = String::new();
     for batch in all(server.queens().generate(request).await).await.unwrap() {
         assert_eq!(batch.first_index, puzzles.len() as u64);
         puzzles.extend(batch.puzzles);
@@ -28,8 +29,8 @@ async fn generate(server: &Server, request: GenerateRequest) -> (Vec<Puzzle>, St
 
 /// The least of its eight rotations and reflections.
 fn least_image(board: &[String]) -> Vec<Vec<u8>> {
-    let (mut rows, mut images) =
-        (Vec::from_iter(board.iter().map(|it| it.clone().into_bytes())), vec![]);
+    let mut rows = Vec::from_iter(board.iter().map(|it| it.clone().into_bytes()));
+    let mut images = vec![];
     for _ in 0..4 {
         rows = Vec::from_iter((0..rows.len()).map(|at| rows.iter().map(|row| row[at]).collect()));
         images.push(rows.clone());
@@ -41,7 +42,8 @@ fn least_image(board: &[String]) -> Vec<Vec<u8>> {
 
 #[tokio::test]
 async fn a_seed_gives_the_same_distinct_puzzles_on_any_number_of_threads() {
-    let (one, three) = (serve("--threads 1").await, serve("--threads 3 --kernel portable").await);
+    let one = serve("--threads 1").await;
+    let three = serve("--threads 3 --kernel portable").await;
     for (n, clues) in [(9, Clues::Unspecified), (12, Clues::Unspecified), (7, Clues::Blocked)] {
         let request = |size| GenerateRequest { clues: clues.into(), ..of_size(n, size) };
         let (puzzles, shortfall) = generate(&three, request(340)).await;
@@ -56,7 +58,8 @@ async fn a_seed_gives_the_same_distinct_puzzles_on_any_number_of_threads() {
 
 #[tokio::test]
 async fn where_few_puzzles_exist_every_seed_gives_them_all_and_says_so() {
-    let (server, mut keys) = (serve("").await, Vec::new());
+    let server = serve("").await;
+    let mut keys = Vec::new();
     for seed in [1, 2] {
         let (puzzles, shortfall) =
             generate(&server, GenerateRequest { seed, ..of_size(7, 1000) }).await;

@@ -66,7 +66,8 @@ async fn a_cache_and_an_export_open_whole() {
 async fn a_stored_sample_answers_only_if_a_seed_still_gives_its_boards() {
     for home in releases() {
         // The join's draws changed with the release that brought plan version 2.
-        let (server, draws_alike) = (home.serve("").await, plan_version(&home) > 1);
+        let server = home.serve("").await;
+        let draws_alike = plan_version(&home) > 1;
         for is_cached in [draws_alike, true] {
             let sample = SampleRequest { n: Some(8), size: 3, seed: 7, ..Default::default() };
             assert_eq!(
@@ -139,7 +140,8 @@ async fn a_new_job_takes_over_a_direct_calls_checkpoint_in_its_version() {
 async fn its_plan_version_gives_the_same_job_ids_and_the_same_part_files() {
     for home in releases() {
         let plan_version = plan_version(&home);
-        let (old, new) = (home.serve("").await, home.serve("--cache new.db").await);
+        let old = home.serve("").await;
+        let new = home.serve("--cache new.db").await;
         let request = CreateJobRequest { double_check: true, plan_version, ..job_for(14) };
         assert_eq!(old.job(&new.create(request).await.id).await.unwrap().count, total(14));
 

@@ -19,8 +19,8 @@ async fn sample(
 }
 
 async fn draw(server: &Server, request: SampleRequest) -> (Vec<Vec<u8>>, bool) {
-    let (batches, mut boards) =
-        (all(server.queens().sample(request).await).await.unwrap(), Vec::new());
+    let batches = all(server.queens().sample(request).await).await.unwrap();
+    let mut boards = Vec::new();
     for batch in &batches {
         assert_eq!(
             (batch.first_index, batch.board_count),
@@ -58,7 +58,8 @@ fn distinct(n: i32, size: u64, seed: u64) -> SampleRequest {
 #[tokio::test]
 async fn a_distinct_sample_is_the_plain_one_less_its_repeats_and_can_hold_every_board() {
     let server = serve("").await;
-    let (mut plain, mut seen) = (sample(&server, 9, None, 20_000, 4).await.0, HashSet::new());
+    let mut plain = sample(&server, 9, None, 20_000, 4).await.0;
+    let mut seen = HashSet::new();
     plain.retain(|board| seen.insert(board.clone()));
     assert_eq!(plain.len() as u64, TOTALS[9]);
     for size in [1, 17, 200, 352] {
@@ -75,8 +76,9 @@ async fn a_distinct_sample_is_the_plain_one_less_its_repeats_and_can_hold_every_
 }
 
 fn assert_uniform(boards: &[Vec<u8>]) {
-    let (all, mut seen, mean) =
-        (solutions(8, &None, false), [0.0f64; 92], boards.len() as f64 / 92.0);
+    let all = solutions(8, &None, false);
+    let mut seen = [0.0f64; 92];
+    let mean = boards.len() as f64 / 92.0;
     boards.iter().for_each(|board| seen[all.binary_search(board).unwrap()] += 1.0);
     let chi_squared: f64 = seen.iter().map(|seen| (seen - mean).powi(2) / mean).sum();
     // The 0.1% and 99.9% points, for 91 degrees of freedom.
@@ -85,7 +87,8 @@ fn assert_uniform(boards: &[Vec<u8>]) {
 
 #[tokio::test]
 async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
-    let (one, other) = (serve("--threads 3").await, serve("--threads 1 --kernel portable").await);
+    let one = serve("--threads 3").await;
+    let other = serve("--threads 1 --kernel portable").await;
     let constraints = blocked(&[(0, 1), (4, 4)]);
     let (boards, _) = sample(&one, 13, constraints.clone(), 100, 5).await;
     assert_eq!(sample(&other, 13, constraints.clone(), 40, 5).await.0, boards[..40]);
@@ -129,7 +132,8 @@ async fn a_heat_map_sums_to_the_count_along_every_line_and_has_the_published_fir
 
 #[tokio::test]
 async fn heat_maps_of_small_and_constrained_boards_equal_the_oracles() {
-    let (server, mut dice) = (serve("").await, Dice(9));
+    let server = serve("").await;
+    let mut dice = Dice(9);
     for (n, constraints) in
         (0..4).map(|n| (n, None)).chain((0..10).map(|_| (8, dice.constraints(8))))
     {

@@ -10,7 +10,8 @@ use crate::support::{Server, serve};
 
 /// Makes the call ten times at once. They must agree, and take no more computations than one alone.
 async fn assert_computes_once<T: PartialEq + std::fmt::Debug>(call: impl AsyncFn(&Server) -> T) {
-    let (alone, shared) = (serve("").await, serve("").await);
+    let alone = serve("").await;
+    let shared = serve("").await;
     let expected = call(&alone).await;
     for answer in join_all((0..10).map(|_| call(&shared))).await {
         assert!(answer == expected, "the answers differ");

@@ -14,7 +14,8 @@ fn refuse_inserts_into(table: &str) -> String {
 #[tokio::test]
 async fn a_job_that_cannot_save_says_why_until_it_can() {
     let server = serve("--checkpoint-interval 20ms").await;
-    let (id, sql) = (server.start_job(LONG_N, false).await, server.home.sql());
+    let id = server.start_job(LONG_N, false).await;
+    let sql = server.home.sql();
     for (fault, cause, remedy) in [
         (&*refuse_inserts_into("checkpoints"), "no room", "DROP TRIGGER full"),
         (&*refuse_inserts_into("jobs"), "no room", "DROP TRIGGER full"),
@@ -53,7 +54,8 @@ async fn a_batch_says_how_many_answers_were_not_stored() {
 #[tokio::test]
 #[ignore = "needs user namespaces"]
 async fn the_log_never_fills_a_small_disk() {
-    let (home, disk) = (Home::new(), "mkdir disk && mount -t tmpfs -o size=1m none disk");
+    let home = Home::new();
+    let disk = "mkdir disk && mount -t tmpfs -o size=1m none disk";
     let server = home.launch(&mut home.apart(disk, "serve --cache disk/cache.db")).await;
     // Each adds a few pages to the log.
     for _ in 0..400 {

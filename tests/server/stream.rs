@@ -11,7 +11,8 @@ type Request = StreamSolutionsRequest;
 async fn streams_equal_the_oracle_board_for_board_fresh_and_from_the_cache() {
     let server = serve("").await;
     for (n, unique) in (1..=11).flat_map(|n| [(n, false), (n, true)]) {
-        let (request, expected) = (Request { unique, ..packed(n) }, solutions(n, &None, unique));
+        let request = Request { unique, ..packed(n) };
+        let expected = solutions(n, &None, unique);
         assert_eq!(
             expected.len() as u64,
             if unique { UNIQUE[n as usize] } else { TOTALS[n as usize] }
@@ -109,8 +110,10 @@ async fn a_stream_that_contradicts_the_cached_count_ends_in_data_loss() {
 
 #[tokio::test]
 async fn a_resume_token_goes_on_after_a_restart_and_on_another_cache() {
-    let (mut server, expected) = (serve("").await, solutions(10, &None, false));
-    let (mut boards, mut resume_token) = (Vec::new(), String::new());
+    let mut server = serve("").await;
+    let expected = solutions(10, &None, false);
+    let mut boards = Vec::new();
+    let mut resume_token = String::new();
     for limit in [1, 0, 300, 23, 1000, 5] {
         // The token replaces the offset.
         let offset = if boards.is_empty() { 0 } else { 7 };
@@ -153,14 +156,16 @@ async fn a_damaged_or_foreign_resume_token_is_refused() {
 
 #[tokio::test]
 async fn random_constrained_boards_give_the_oracles_order_classes_and_offsets() {
-    let (server, mut dice) = (serve("--threads 3").await, Dice(2));
+    let server = serve("--threads 3").await;
+    let mut dice = Dice(2);
     for _ in 0..60 {
         let n = 5 + dice.below(5);
-        let (constraints, unique) = (dice.constraints(n), dice.below(2) == 0);
+        let constraints = dice.constraints(n);
+        let unique = dice.below(2) == 0;
         let expected = solutions(n, &constraints, unique);
         let whole = Request { constraints, unique, ..packed(n) };
-        let (offset, limit) =
-            (dice.below(expected.len() as i32 + 2) as usize, dice.below(20) as usize);
+        let offset = dice.below(expected.len() as i32 + 2) as usize;
+        let limit = dice.below(20) as usize;
         let some = Request { offset: offset as u64, limit: Some(limit as u64), ..whole.clone() };
         let slice = Vec::from_iter(expected.iter().skip(offset).take(limit).cloned());
         assert_eq!(server.boards(some.clone()).await, slice, "{some:?}");
@@ -173,7 +178,8 @@ async fn random_constrained_boards_give_the_oracles_order_classes_and_offsets() 
 async fn large_offsets_are_reached_by_counting_and_agree_with_listing() {
     for constraints in [None, blocked(&[(0, 3), (1, 1), (9, 4)])] {
         let request = Request { constraints, ..packed(14) };
-        let (listed, server) = (serve("").await.boards(request.clone()).await, serve("").await);
+        let listed = serve("").await.boards(request.clone()).await;
+        let server = serve("").await;
         let first_columns_change = listed.partition_point(|board| board[0] < 7);
         let len = listed.len();
         for offset in

@@ -18,7 +18,8 @@ fn raised(file: &str, error: i128) -> String {
 
 #[tokio::test]
 async fn a_wrong_total_is_neither_stored_nor_printed() {
-    let (home, truth) = (Home::new(), i128::from(TOTALS[17]));
+    let home = Home::new();
+    let truth = i128::from(TOTALS[17]);
     home.parts("17", 1).await;
     for (error, cause) in [(1, "modulo 4"), (4, "modulo 8"), (20 * truth, "independent estimate")] {
         home.write("wrong", raised(&home.read("p0"), error));
@@ -63,12 +64,14 @@ async fn a_job_whose_total_is_wrong_fails_with_status_3_and_keeps_its_records() 
     let other = server.start_job(13, false).await;
     server.finished(&other).await;
     server.kill().await;
-    let (sql, units) = (home.sql(), "SELECT plan, records FROM checkpoints WHERE job = ?");
+    let sql = home.sql();
+    let units = "SELECT plan, records FROM checkpoints WHERE job = ?";
     let page = |id: &str| {
         sql.query_row(units, [id], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get::<_, Vec<u8>>(1)?)))
             .unwrap()
     };
-    let (plan, records) = (page(&other).0, page(&id).1);
+    let plan = page(&other).0;
+    let records = page(&id).1;
     sql.execute_batch("DELETE FROM jobs; DELETE FROM results; DELETE FROM checkpoints").unwrap();
     let insert = "INSERT INTO checkpoints VALUES (1, '', ?, 0, ?, ?)";
     sql.execute(insert, (&plan, seals::checksum(&[&plan, &records]), &records)).unwrap();
@@ -119,8 +122,8 @@ async fn a_file_whose_attempt_ids_were_dropped_never_confirms_itself() {
 #[tokio::test]
 #[ignore = "needs python3"]
 async fn a_strangers_program_reproduces_units_from_their_definition() {
-    let (home, program) =
-        (Home::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recompute_unit.py"));
+    let home = Home::new();
+    let program = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recompute_unit.py");
     let recompute = async |n: i32, unit: u32| {
         home.run(&format!("part {n} --index {unit} --of 1000 --out {n}")).await.ok();
         let ran = Process::run(home.program("python3", "").args([

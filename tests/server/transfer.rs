@@ -34,7 +34,8 @@ async fn full_export() -> String {
 
 #[tokio::test]
 async fn an_import_into_an_empty_cache_makes_everything_a_hit_and_can_be_repeated() {
-    let (export, server) = (full_export().await, serve("").await);
+    let export = full_export().await;
+    let server = serve("").await;
     let results = export.lines().count() as u64 - 2;
     let first = server.import(&export).await.unwrap();
     assert_eq!((first.imported, first.already_present), (results, 0));
@@ -58,7 +59,8 @@ async fn other_tools_can_read_and_verify_an_export() {
 
 #[tokio::test]
 async fn a_truncated_or_edited_export_changes_nothing_and_says_why() {
-    let (export, server) = (full_export().await, serve("").await);
+    let export = full_export().await;
+    let server = serve("").await;
     let lines = Vec::from_iter(export.split_inclusive('\n'));
     let mut impossible = seals::values(&export);
     impossible.iter_mut().find(|line| line["kind"] == "boards").unwrap()["count"] = json!("5");
@@ -82,7 +84,8 @@ async fn a_truncated_or_edited_export_changes_nothing_and_says_why() {
 
 #[tokio::test]
 async fn an_import_that_contradicts_the_cache_is_reported_and_changes_nothing() {
-    let (export, server) = (full_export().await, serve("").await);
+    let export = full_export().await;
+    let server = serve("").await;
     server.plant(6, 5, 0).await;
     let outcome = server.import(&export).await;
     let message = outcome.as_ref().unwrap_err().message();
@@ -93,7 +96,8 @@ async fn an_import_that_contradicts_the_cache_is_reported_and_changes_nothing() 
 
 #[tokio::test]
 async fn an_export_taken_during_writes_is_whole() {
-    let (server, other) = (serve("").await, serve("").await);
+    let server = serve("").await;
+    let other = serve("").await;
     let write = async {
         let mut dice = Dice(4);
         loop {

@@ -80,8 +80,10 @@ async fn unknown_enum_values_and_senseless_efforts_are_refused() {
 
 #[tokio::test]
 async fn an_unknown_plan_version_is_refused_with_the_range_of_those_that_are_known() {
-    let (server, words) = (serve("").await, "is 99, but must be from 1 to 2");
-    let (n, plan_version) = (Some(8), 99);
+    let server = serve("").await;
+    let words = "is 99, but must be from 1 to 2";
+    let n = Some(8);
+    let plan_version = 99;
     let count = CountRequest { plan_version, ..empty(8) };
     assert_invalid(server.try_count(count).await, "plan_version", words);
     let job = CreateJobRequest { n, plan_version, ..Default::default() };

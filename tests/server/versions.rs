@@ -76,10 +76,12 @@ async fn simultaneous_requests_for_two_versions_share_no_computation() {
 #[tokio::test]
 async fn both_versions_give_the_oracles_counts() {
     for version in 1..=NEWEST_VERSION {
-        let (server, mut dice) = (serve("").await, Dice(2));
+        let server = serve("").await;
+        let mut dice = Dice(2);
         for _ in 0..30 {
             let n = 7 + dice.below(4);
-            let (constraints, unique) = (dice.constraints(n), dice.below(2) == 0);
+            let constraints = dice.constraints(n);
+            let unique = dice.below(2) == 0;
             let expected = solutions(n, &constraints, unique).len().to_string();
             let request =
                 in_version(version, CountRequest { unique, ..constrained(n, constraints) });
@@ -125,6 +127,7 @@ async fn an_estimate_measures_the_version_that_it_is_asked_for() {
         server.queens().estimate(request).await.unwrap().into_inner().count.unwrap()
     };
     assert_eq!(estimate(0).await, estimate(NEWEST_VERSION).await);
-    let (old, truth) = (estimate(1).await, TOTALS[N as usize] as f64);
+    let old = estimate(1).await;
+    let truth = TOTALS[N as usize] as f64;
     assert!((truth / 2.0..truth * 2.0).contains(&old.value), "{old:?}");
 }

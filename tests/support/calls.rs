@@ -67,8 +67,8 @@ pub async fn announce(channel: Channel, path: &str, length: u32) -> Result<(), S
 impl Server {
     /// The value of a metric, named without its prefix and with its labels.
     pub async fn metric(&self, name: &str) -> Option<f64> {
-        let (mut socket, mut page) =
-            (TcpStream::connect(&self.metrics_address).await.unwrap(), String::new());
+        let mut socket = TcpStream::connect(&self.metrics_address).await.unwrap();
+        let mut page = String::new();
         socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await.unwrap();
         socket.read_to_string(&mut page).await.unwrap();
         let start = format!("nqueens_{name} ");

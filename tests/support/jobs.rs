@@ -51,7 +51,8 @@ impl Server {
 
     /// It waits for as long as the job makes progress.
     pub async fn finished(&self, id: &str) -> Job {
-        let (is_done, mut tenths) = (|job: &Job| job.state() == JobState::Done, 0);
+        let is_done = |job: &Job| job.state() == JobState::Done;
+        let mut tenths = 0;
         let tenths_of = |job: &Job| 10 * done(job) / job.progress.unwrap().units_total;
         loop {
             match self.watch(id, |job| is_done(job) || tenths_of(job) > tenths).await {

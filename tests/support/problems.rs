@@ -72,7 +72,9 @@ impl Dice {
             let len = self.below(most + 1);
             Vec::from_iter((0..len).map(|_| (self.below(n), self.below(n))))
         };
-        let (placed, mut closed, crossed) = (some(1), some(n), some(1));
+        let placed = some(1);
+        let mut closed = some(n);
+        let crossed = some(1);
         if is_symmetric {
             closed
                 .extend(closed.clone().iter().map(|&(row, column)| (n - 1 - row, n - 1 - column)));

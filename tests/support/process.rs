@@ -33,7 +33,8 @@ impl Process {
             .kill_on_drop(true);
         let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        let ((writer, log), name) = (watch::channel(Vec::new()), name.to_owned());
+        let (writer, log) = watch::channel(Vec::new());
+        let name = name.to_owned();
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_line().await {
                 eprintln!("{name}: {line}");
@@ -64,7 +65,8 @@ impl Process {
 
     /// The same, after some last `input`.
     pub async fn finish_with(mut self, input: &str) -> Ran {
-        let (stdin, mut stdout) = (self.child.stdin.take(), String::new());
+        let stdin = self.child.stdin.take();
+        let mut stdout = String::new();
         let write = async move {
             // A command that has ended, or fails early, does not read it all.
             if let Some(mut stdin) = stdin {

@@ -40,7 +40,8 @@ pub async fn size_taking(cpu_seconds: f64) -> i32 {
 
 /// The least empty board that has at least this many units.
 pub async fn size_with_units(units: u64) -> i32 {
-    let (home, of) = (Home::new(), u32::MAX);
+    let home = Home::new();
+    let of = u32::MAX;
     for n in 14..LONG_N {
         // So late a part has no units, and its file is the header alone.
         home.run(&format!("part {n} --index {} --of {of} --out {n}", of - 1)).await;

@@ -77,7 +77,8 @@ fn is_wrong(audit: &jobs::Audit) -> bool {
 
 fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
     let jobs::Audit { planned, kernels, units_present, sampled, recomputed, .. } = audit;
-    let (units, wrong) = (planned.plan.units(), audit.disagreements().count());
+    let units = planned.plan.units();
+    let wrong = audit.disagreements().count();
     let mut rows = vec![
         ("files", format!("a {}", describe_count(&planned.query, planned.version().number()))),
         ("coverage", format!("{units_present} of {units} units have sound checksums")),
@@ -112,7 +113,8 @@ fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
     rows.push(("recomputed", recomputed));
     for Recomputed { record, value } in audit.disagreements().take(MAX_WRONG_SHOWN) {
         let workers = Vec::from_iter(record.witnesses.iter().map(|it| &*it.worker)).join(" and ");
-        let (unit, recorded) = (record.unit, record.value);
+        let unit = record.unit;
+        let recorded = record.value;
         rows.push((
             "wrong",
             format!("unit {unit} is {value} here, but {workers} recorded {recorded}"),
@@ -135,7 +137,8 @@ fn is_exhaustive(audit: &jobs::Audit) -> bool {
 }
 
 fn ruled_out(audit: &jobs::Audit) -> String {
-    let (units, percent) = (audit.units_present, 100.0 * CONFIDENCE);
+    let units = audit.units_present;
+    let percent = 100.0 * CONFIDENCE;
     match audit.wrong_units_ruled_out() {
         _ if audit.recomputed.is_empty() => {
             "nothing about any unit, since none was recomputed".to_owned()
@@ -173,7 +176,8 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
     };
     let interval = |it: Interval| json!({"value": it.value, "low": it.low, "high": it.high});
     let balance = |it: &BalanceCheck| json!({"heavy_queens": it.heavy_queens, "count": it.claimed.to_string(), "estimate": it.estimate.map(interval)});
-    let (is_sound, check) = (!is_wrong(audit), audit.total_check.as_ref());
+    let is_sound = !is_wrong(audit);
+    let check = audit.total_check.as_ref();
     output::print(json!({
         "n": planned.query.matrix.n(),
         "unique": planned.query.tally == Tally::Unique,

@@ -293,8 +293,8 @@ impl<'a> Tally<'a> {
         if errors > MAX_ERRORS_SHOWN {
             note(format!("{} more errors are in the output", errors - MAX_ERRORS_SHOWN));
         }
-        let (rows, time) =
-            (hits + misses + errors, human_seconds(self.started.elapsed().as_secs_f64()));
+        let rows = hits + misses + errors;
+        let time = human_seconds(self.started.elapsed().as_secs_f64());
         let noun = if rows == 1 { "row" } else { "rows" };
         let unstored = match self.unstored {
             0 => String::new(),

@@ -59,7 +59,8 @@ struct Board {
 impl Bench {
     pub fn run(self) -> Result<(), Failure> {
         let options = self.solver.applied_to(Options::new(Default::default()))?;
-        let (solver, threads) = (options.solver()?, options.threads.get());
+        let solver = options.solver()?;
+        let threads = options.threads.get();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(Failure::other)?;
         let run = |version| Workload::standard(version).map(|it| it.run(&solver, &pool)).collect();

@@ -94,8 +94,8 @@ impl Cache {
                 }
                 Action::Backup { file } => {
                     let chunks = client.backup_cache(BackupCacheRequest {}).await?.into_inner();
-                    let (chunks, copy) =
-                        (chunks.map_ok(|it| it.data), Destination::file(file.clone()));
+                    let chunks = chunks.map_ok(|it| it.data);
+                    let copy = Destination::file(file.clone());
                     while_waiting("copying", copy.save(chunks)).await
                 }
                 Action::Import { file } => import(client, file).await,

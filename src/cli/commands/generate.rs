@@ -112,7 +112,8 @@ impl Generate {
         Release::V0_4.require_for(&channel, &needs).await?;
         let mut activity = Activity::new();
         let mut batches = NQueensServiceClient::new(channel).generate(request).await?.into_inner();
-        let (mut out, mut to_draw) = (BufWriter::new(io::stdout()), Vec::new());
+        let mut out = BufWriter::new(io::stdout());
+        let mut to_draw = Vec::new();
         if self.format == Format::Csv {
             writeln!(out, "{}", PUZZLE_FIELDS.join(","))?;
         }

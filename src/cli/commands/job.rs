@@ -91,7 +91,8 @@ impl Job {
         let client = async || self.remote.connect().await.map(Client::new);
         match self.action {
             Action::Start { problem, kind } => {
-                let (posed, channel) = (problem.read()?, self.remote.connect().await?);
+                let posed = problem.read()?;
+                let channel = self.remote.connect().await?;
                 kind.check_server(&channel).await?;
                 let request = CreateJobRequest {
                     n: posed.n(),

@@ -55,7 +55,8 @@ pub struct Merge {
 
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
-        let (index, of) = (self.index, self.of);
+        let index = self.index;
+        let of = self.of;
         let posed = self.problem.read()?;
         let part = jobs::Part {
             problem: posed.problem,

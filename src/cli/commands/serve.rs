@@ -54,8 +54,10 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
-        let (stop, reloads) = (signals::stop_request()?, signals::reload_requests()?);
-        let (owners, broker) = (owner_token::random(), self.nats.resolve(self.access.trust)?);
+        let stop = signals::stop_request()?;
+        let reloads = signals::reload_requests()?;
+        let owners = owner_token::random();
+        let broker = self.nats.resolve(self.access.trust)?;
         let secrets = watch::Sender::new(self.access.secrets(&owners).map_err(Failure::BadInput)?);
         let settings = self.bounds.settings(secrets.subscribe(), self.access.allow_origin.clone());
         allow_files_for(settings.max_connections);
@@ -146,7 +148,8 @@ fn allow_files_for(connections: usize) {
 
     const OTHER_FILES: u64 = 512;
     let with_new = (connections as u64).saturating_mul(2);
-    let (limit, needed) = (getrlimit(Nofile), with_new.saturating_add(OTHER_FILES));
+    let limit = getrlimit(Nofile);
+    let needed = with_new.saturating_add(OTHER_FILES);
     let allowed = needed.min(limit.maximum.unwrap_or(needed));
     if limit.current.is_some_and(|current| current < needed)
         && (setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err()

@@ -29,8 +29,9 @@ impl Status {
     pub fn run(self) -> Result<(), Failure> {
         let Some(status) = jobs::status(&self.files)? else { return self.print_unbegun() };
         let jobs::Status { planned, parts, units_done, share_done, .. } = &status;
-        let (query, version, units) =
-            (&planned.query, planned.version().number(), planned.plan.units());
+        let query = &planned.query;
+        let version = planned.version().number();
+        let units = planned.plan.units();
         let needed = status.needed.iter().map(|parts| match (parts.start(), parts.end()) {
             (first, last) if first == last => first.to_string(),
             (first, last) => format!("{first}-{last}"),

@@ -109,8 +109,9 @@ pub fn split_long_row(
     lines: &mut Lines,
     delimiter: u8,
 ) -> io::Result<Result<Cells, String>> {
-    let (mut splitter, mut length, mut last_line) =
-        (Splitter::new(delimiter), first.bytes.len(), first.number);
+    let mut splitter = Splitter::new(delimiter);
+    let mut length = first.bytes.len();
+    let mut last_line = first.number;
     splitter.feed(&first.bytes);
     while (splitter.state == State::Quoted || lines.is_within_long_line)
         && let Some(piece) = lines.next_piece()?
@@ -135,7 +136,8 @@ pub fn split_long_row(
 
 /// The cells of a row of a Markdown table, whose outer bars are optional.
 pub fn split_markdown(line: &[u8]) -> Cells {
-    let (line, mut cells) = (line.trim_ascii(), vec![Vec::new()]);
+    let line = line.trim_ascii();
+    let mut cells = vec![Vec::new()];
     for &byte in line.strip_prefix(b"|").unwrap_or(line) {
         let cell = cells.last_mut().expect("there is always one");
         match byte {

@@ -128,7 +128,8 @@ impl Columns {
 
     /// The refusal of a column that `looks` like a constraint, such as `ours`.
     fn unsettled(&self, name: &str, looks: &str, ours: &str) -> Fault {
-        let (read, keep) = (self.to_read(name, ours), self.to_keep(name));
+        let read = self.to_read(name, ours);
+        let keep = self.to_keep(name);
         Fault::Unsettled(format!(
             "the column {} {looks}. To read it, give something like {read}; to pass it through, give {keep}",
             quoted(name.trim())

@@ -116,7 +116,8 @@ impl Lines {
                 return Ok((!line.bytes.is_empty()).then_some(line));
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
-            let (length, room) = (end.unwrap_or(buffer.len()), self.max_bytes - line.bytes.len());
+            let length = end.unwrap_or(buffer.len());
+            let room = self.max_bytes - line.bytes.len();
             line.bytes.extend_from_slice(&buffer[..length.min(room)]);
             if length > room {
                 (line.is_cut_short, self.is_within_long_line) = (true, true);

@@ -59,7 +59,8 @@ impl Reader {
     ) -> Result<Self, ParseError> {
         let decoded = encoding::decode(input)?;
         let max_bytes = if columns.has_answers { MAX_ROW_BYTES_WITH_ANSWER } else { MAX_ROW_BYTES };
-        let (mut lines, added) = (Lines::new(decoded.bytes, max_bytes), columns.added());
+        let mut lines = Lines::new(decoded.bytes, max_bytes);
+        let added = columns.added();
         let mut skipped = Skipped::default();
         let format =
             recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions, &mut skipped)?;

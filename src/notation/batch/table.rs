@@ -74,7 +74,8 @@ impl Table {
             layout.check(columns).on_line(line.number)?;
             let output_names =
                 output_names(&Vec::from_iter(names.iter().map(Vec::as_slice)), columns.added());
-            let (columns, conventions) = (columns.clone(), conventions.clone());
+            let columns = columns.clone();
+            let conventions = conventions.clone();
             return Ok(Some(Self {
                 delimiter,
                 has_byte_order_mark,

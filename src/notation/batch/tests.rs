@@ -7,7 +7,8 @@ use crate::notation::{Conventions, ParseError};
 
 /// Reads as if with `flags`: `base=0`, a value of --column, or else one of --keep.
 fn open(flags: &str, bytes: impl AsRef<[u8]>) -> Result<Reader, ParseError> {
-    let (mut columns, mut conventions) = (Columns::default(), Conventions::default());
+    let mut columns = Columns::default();
+    let mut conventions = Conventions::default();
     for flag in flags.split_terminator(',') {
         match flag.parse() {
             _ if flag == "base=0" => conventions.base = Some(0),
@@ -160,7 +161,8 @@ fn a_column_that_looks_like_a_constraint_stops_the_batch_until_it_is_settled() {
             );
         }
     }
-    let (halves, flags) = ("n,row,col\n4,0,1", "base=0,row=queen_row,col=queen_column");
+    let halves = "n,row,col\n4,0,1";
+    let flags = "base=0,row=queen_row,col=queen_column";
     assert!(open("", halves).err().unwrap().cause.contains("--column 'row=queen_row'"));
     assert_eq!(questions_with(flags, halves), questions("n,queens\n4,b4"));
     for counts in ["N,Unique\n4,1\n5,2", "N,Total,Unique\n4,2,1"] {

@@ -78,7 +78,8 @@ impl<'a> Found<'a> {
         let n = problem.n() as usize;
         let mut found = Self { problem, n, is_tagged, whole: None, broken: None, runs: Vec::new() };
         let mut lexer = Lexer::new(section.as_bytes(), Source::Answer, &Default::default());
-        let (mut assembler, mut is_at_end) = (Assembler::for_answer(n), false);
+        let mut assembler = Assembler::for_answer(n);
+        let mut is_at_end = false;
         while !is_at_end {
             let statement = lexer.next().ok().flatten().filter(|_| proceed()).map(|it| it.span());
             match &statement {
@@ -132,7 +133,8 @@ impl<'a> Found<'a> {
     }
 
     fn add_grid(&mut self, Grid { n, marks, fault, .. }: Grid) {
-        let (n, queens) = (n as usize, Vec::from_iter(marks.into_iter().map(|mark| mark.0)));
+        let n = n as usize;
+        let queens = Vec::from_iter(marks.into_iter().map(|mark| mark.0));
         let is_square = n == self.n && fault.is_none();
         let given = self.problem.constraints().queens.len();
         let is_most = 2 * queens.len() > self.n && queens.len() > given;
@@ -151,7 +153,8 @@ impl<'a> Found<'a> {
     /// The lists that check an answer are told by being off the board, as sums are, or in order, as the
     /// columns used are. One in order is still an answer if it is all of its `line`.
     fn add_list(&mut self, list: List, (line, has_braces): (&str, bool)) {
-        let (n, columns) = (self.n, list.columns.as_deref().unwrap_or_default());
+        let n = self.n;
+        let columns = list.columns.as_deref().unwrap_or_default();
         let base = base_of(columns.iter().copied(), n);
         let is_in_order = n > 3 && (columns.is_sorted() || columns.iter().rev().is_sorted());
         let stands_alone = line.starts_with('[') && line.ends_with(']');
@@ -180,8 +183,8 @@ impl<'a> Found<'a> {
 
     fn end_runs(&mut self) {
         let all = std::mem::take(&mut self.runs);
-        let (mut runs, mut squares) =
-            (&all[..], all.iter().map(|run| run.places.len()).sum::<usize>());
+        let mut runs = &all[..];
+        let mut squares = all.iter().map(|run| run.places.len()).sum::<usize>();
         // A sentence just above or below a list may name a square too. It is told by its length.
         let needed = self.n.saturating_sub(self.problem.constraints().queens.len());
         while (squares > self.n || squares == needed + 1 && squares < self.n)

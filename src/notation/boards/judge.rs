@@ -119,7 +119,8 @@ impl Lines {
     }
 
     fn through(queen: Square) -> [(u8, i32); 4] {
-        let (row, column) = (queen.row as i32, queen.column as i32);
+        let row = queen.row as i32;
+        let column = queen.column as i32;
         [(0, row), (1, column), (2, row + column), (3, row - column)]
     }
 

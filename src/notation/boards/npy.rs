@@ -47,7 +47,8 @@ impl Array {
         input: impl Read + Send + 'static,
         conventions: &Conventions,
     ) -> Result<Self, ParseError> {
-        let (mut input, mut start) = (BufReader::new(input), [0; 4]);
+        let mut input = BufReader::new(input);
+        let mut start = [0; 4];
         input.read_exact(&mut start).map_err(cut_short)?;
         let [1, _, low, high] = start else { return Err(unread()) };
         let mut text = vec![0; u16::from_le_bytes([low, high]).into()];
@@ -63,7 +64,8 @@ impl Array {
             true => Box::new(Transposed::new(input, &header)?),
             false => Box::new(input),
         };
-        let (base, row) = (conventions.base_or(0), vec![0; n as usize * header.number_bytes]);
+        let base = conventions.base_or(0);
+        let row = vec![0; n as usize * header.number_bytes];
         let mut array = Self { n, shown_base: None, header, input, boards_left, base, row };
         if conventions.base.is_none() {
             array.shown_base = array.base_of_first_boards()?;
@@ -115,8 +117,8 @@ fn describe(header: &str) -> Option<Header> {
         [boards, n] => [boards, n],
         _ => return None,
     };
-    let (number_bytes, is_column_major) =
-        ((size - b'0').into(), member("fortran_order")?.text() == "True");
+    let number_bytes = (size - b'0').into();
+    let is_column_major = member("fortran_order")?.text() == "True";
     (!descr.gap().contains('>')).then_some(Header {
         number_bytes,
         is_signed: sign == b'i',
@@ -174,7 +176,8 @@ struct Transposed {
 
 impl Transposed {
     fn new(input: impl Read, header: &Header) -> Result<Self, ParseError> {
-        let (number_bytes, shape) = (header.number_bytes as u64, header.shape);
+        let number_bytes = header.number_bytes as u64;
+        let shape = header.shape;
         let length = shape[0].saturating_mul(shape[1] * number_bytes);
         let mut file = tempfile::tempfile()?;
         match io::copy(&mut input.take(length.saturating_add(1)), &mut file)? {
@@ -185,7 +188,8 @@ impl Transposed {
     }
 
     fn read_block(&mut self) -> io::Result<Vec<u8>> {
-        let ([all, n], size) = (self.shape, self.number_bytes);
+        let [all, n] = self.shape;
+        let size = self.number_bytes;
         let boards = (BLOCK_BYTES / (n * size)).min(all - self.next_board);
         let mut block = vec![0; (boards * n * size) as usize];
         let mut column = vec![0; (boards * size) as usize];

@@ -22,7 +22,8 @@ pub struct Account {
 impl Account {
     /// Takes a line that holds no shape.
     pub fn pass(&mut self, span: &Span, assignments: &[Assignment]) {
-        let (line, text) = (span.line(), span.text());
+        let line = span.line();
+        let text = span.text();
         if !span.has(Kind::Word) {
             return;
         }

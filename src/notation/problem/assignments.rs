@@ -44,7 +44,8 @@ fn is_known(name: &str) -> bool {
 
 /// The assignments that are all of `span`.
 pub fn split<'a>(span: &Span<'a>) -> Option<Vec<Assignment<'a>>> {
-    let (mut rest, mut all) = (span.clone(), Vec::new());
+    let mut rest = span.clone();
+    let mut all = Vec::new();
     rest.next_if(|bullet| matches!(bullet.text(), "-" | "*"));
     while let Some(first) = rest.first() {
         let (name, is_essence) = take_name(&mut rest)?;
@@ -93,7 +94,8 @@ impl Assignment<'_> {
     }
 
     pub fn apply(&self, parts: &mut Parts, conventions: &Conventions) -> Result<(), ParseError> {
-        let (name, line) = (plain(self.name), self.line);
+        let name = plain(self.name);
+        let line = self.line;
         let mark = match (name.as_str(), self.field()) {
             ("numdiags", _) => {
                 parts.diagonal_count =

@@ -41,16 +41,16 @@ pub fn of_fields<'a>(
 
 /// The squares in the value of a flag.
 pub fn places_in(text: &str) -> Result<Vec<Place>, String> {
-    let (value, mut places) =
-        (Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?, Vec::new());
+    let value = Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?;
+    let mut places = Vec::new();
     squares::read_all(&value.span(), &mut |_, place| places.push(place)).map_err(|it| it.cause)?;
     Ok(places)
 }
 
 /// The diagonals in the value of a flag.
 pub fn diagonals_in(text: &str) -> Result<Vec<Diagonal>, String> {
-    let (value, mut parts) =
-        (Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?, Parts::default());
+    let value = Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?;
+    let mut parts = Parts::default();
     exclude(&mut parts, &value.span()).map_err(|it| it.cause)?;
     Ok(parts.diagonals.into_iter().map(|(_, diagonal)| diagonal).collect())
 }
@@ -76,7 +76,8 @@ pub fn read_object(
     object: Item,
     conventions: &Conventions,
 ) -> Result<(), ParseError> {
-    let (mut rest, mut options) = (object.content(), Vec::new());
+    let mut rest = object.content();
+    let mut options = Vec::new();
     while let Some(key) = rest.next() {
         let name = key.content().text();
         let value = rest.accept(Kind::Colon).and_then(|_| rest.next()).map(|it| it.span());
@@ -117,7 +118,8 @@ pub fn apply(
     is_json: bool,
     conventions: &Conventions,
 ) -> Result<(), ParseError> {
-    let (line, only) = (value.line(), value.exactly().map(|[only]| only));
+    let line = value.line();
+    let only = value.exactly().map(|[only]| only);
     let text = only
         .filter(|it| it.kind() == Kind::Group(Bracket::Quote))
         .map_or(value.clone(), |it| it.content());
@@ -175,7 +177,8 @@ pub fn apply(
 fn exclude(parts: &mut Parts, value: &Span) -> Result<(), ParseError> {
     let mut rest = value.clone();
     while let Some(item) = rest.next() {
-        let (line, family) = (item.line(), item.text().to_lowercase());
+        let line = item.line();
+        let family = item.text().to_lowercase();
         let diagonal = match (item.kind(), family.as_str()) {
             (Kind::Group(_), _) => {
                 exclude(parts, &item.content())?;

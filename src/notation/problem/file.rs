@@ -44,7 +44,8 @@ pub fn read_problems(
     let last_block_end = line_ends[0].max(line_ends[1]) + usize::from(!before_block_end.is_empty());
     let mut lexer =
         Lexer::new(&bytes[..], Source::Problem { last_block_end }, &conventions.symbols);
-    let (mut reader, mut statements) = (Reader::new(conventions), 0);
+    let mut reader = Reader::new(conventions);
+    let mut statements = 0;
     while let Some(statement) = lexer.next()? {
         statements += 1;
         if statements > MAX_STATEMENTS {
@@ -101,7 +102,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, span: &Span) -> Result<(), ParseError> {
-        let (line, text) = (span.line(), span.text());
+        let line = span.line();
+        let text = span.text();
         let may_be_decimal = self.conventions.pairs.is_none() && self.label == Label::None;
         let list = span
             .exactly()

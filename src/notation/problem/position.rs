@@ -70,7 +70,9 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
     assembler.expect_one_square();
     assembler.read(value);
     assembler.end();
-    let (mut drafts, mut others, mut places) = (Vec::new(), Vec::new(), Vec::new());
+    let mut drafts = Vec::new();
+    let mut others = Vec::new();
+    let mut places = Vec::new();
     let mut guard = ProblemGuard::default();
     while let Some((line, record)) = assembler.take() {
         match record {
@@ -112,7 +114,8 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
 
 /// Says so if the usual symbols make an unlikely problem, since some judges use them otherwise.
 fn doubt(draft: &Draft, grid: &Grid) -> Option<String> {
-    let (n, Constraints { queens, blocked, .. }) = (draft.n() as usize, draft.constraints());
+    let n = draft.n() as usize;
+    let Constraints { queens, blocked, .. } = draft.constraints();
     let is_solution = |queens: &[Square]| {
         let placed = Constraints { queens: queens.to_vec(), ..Constraints::default() };
         Problem::new(n as i64, placed).is_ok_and(|it| it.attacking_pair().is_none())

@@ -30,7 +30,8 @@ pub struct Sequence<'a> {
 
 impl<'a> Sequence<'a> {
     pub fn new(conventions: &'a Conventions) -> Self {
-        let (drafts, numbers) = (Vec::new(), Vec::new());
+        let drafts = Vec::new();
+        let numbers = Vec::new();
         Self {
             conventions,
             drafts,
@@ -73,7 +74,8 @@ impl<'a> Sequence<'a> {
     }
 
     pub fn board(&mut self, [line, last_line]: [usize; 2], board: Draft) -> Result<(), ParseError> {
-        let (n, has_size) = (i64::from(board.n()), !self.numbers.is_empty());
+        let n = i64::from(board.n());
+        let has_size = !self.numbers.is_empty();
         let is_first = self.drafts.is_empty() && self.current.is_none();
         for (index, (line, numbers)) in self.numbers.drain(..).enumerate() {
             let [rows, columns] = match numbers {

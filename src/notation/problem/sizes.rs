@@ -69,7 +69,8 @@ pub fn of_pairs(
                      --pairs queens or --pairs blocked, and where they start with --base 0 or --base 1";
         return Err(ParseError::at(lines[0].0, cause));
     };
-    let (mut problems, mut rest) = (Vec::new(), lines);
+    let mut problems = Vec::new();
+    let mut rest = lines;
     while let [(line, heading), after @ ..] = rest
         && problems.len() <= MAX_PROBLEMS
     {

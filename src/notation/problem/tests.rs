@@ -38,7 +38,8 @@ fn problem(bytes: impl AsRef<[u8]>) -> Problem {
 
 fn expected(n: i64, queens: &[(u32, u32)], blocked: &[(u32, u32)]) -> Problem {
     let squares = |list: &[(u32, u32)]| list.iter().map(|&(r, c)| Square::new(r, c)).collect();
-    let (queens, blocked) = (squares(queens), squares(blocked));
+    let queens = squares(queens);
+    let blocked = squares(blocked);
     Problem::new(n, Constraints { queens, blocked, ..Constraints::default() }).unwrap()
 }
 

@@ -64,7 +64,8 @@ impl Assembler {
             self.joiner.push(span.line(), Part::List(list));
             return true;
         }
-        let (mut span, mut has_parts) = (span.clone(), false);
+        let mut span = span.clone();
+        let mut has_parts = false;
         let header =
             self.joiner.list.as_ref().filter(|it| it.is_indented() && it.list.is_counting());
         let columns = header.map(|it| it.list.length).or(self.numbered);

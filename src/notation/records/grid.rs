@@ -82,7 +82,10 @@ impl DrawnRow {
         purpose: Purpose,
         marks: &mut Vec<(u32, Mark)>,
     ) -> Self {
-        let (mut used, mut stray, start, mut open) = (0, None, marks.len(), '\0');
+        let mut used = 0;
+        let mut stray = None;
+        let start = marks.len();
+        let mut open = '\0';
         // Most rows of a long file are as `solve` writes them, so their dots are passed over at once.
         let dots = |cells: &str| {
             if symbols.are_usual() { cells.bytes().take_while(|&it| it == b'.').count() } else { 0 }
@@ -113,7 +116,9 @@ impl DrawnRow {
                 None => stray = stray.or(Some((column + 1, symbol))),
             }
         }
-        let (width, form, marks) = (row.width, row.form, marks.len() - start);
+        let width = row.width;
+        let form = row.form;
+        let marks = marks.len() - start;
         Self {
             line,
             width,
@@ -167,7 +172,8 @@ impl Grid {
         let marks =
             numbers.zip(marks).map(|(row, (column, mark))| (Square::new(row, column), mark));
         let used = rows.iter().fold(Used::default(), |used, row| used.with(row.used));
-        let (last_line, fault) = (rows[rows.len() - 1].line, fault(rows, n, used));
+        let last_line = rows[rows.len() - 1].line;
+        let fault = fault(rows, n, used);
         let mut all = Vec::with_capacity(rows.len());
         all.extend(marks);
         Self { n: n as u32, height: rows.len(), last_line, marks: all, used, fault }

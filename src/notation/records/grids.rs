@@ -92,7 +92,9 @@ pub struct Grids {
 
 impl Grids {
     pub fn new(purpose: Purpose, conventions: &Conventions) -> Self {
-        let (rows, marks, conventions) = (Vec::new(), Vec::new(), conventions.clone());
+        let rows = Vec::new();
+        let marks = Vec::new();
+        let conventions = conventions.clone();
         Self {
             purpose,
             conventions,
@@ -164,7 +166,8 @@ impl Grids {
         if self.waiting.as_mut().is_some_and(|waiting| !waiting.admits(row, doubt)) {
             self.settle(out);
         }
-        let (width, form) = (row.width, row.form);
+        let width = row.width;
+        let form = row.form;
         let waiting = self.waiting.get_or_insert(Waiting { doubt, width, form, rows: Vec::new() });
         let cells = if matches!(waiting.doubt, Doubt::Rule(_)) { "" } else { row.cells };
         waiting.rows.push((line, cells.to_owned()));
@@ -207,7 +210,9 @@ impl Grids {
     /// Decides about the waiting rows by themselves: they are a grid if they are most of one.
     fn settle(&mut self, out: &mut Records) {
         let Some(Waiting { doubt, width, form, rows }) = &self.waiting else { return };
-        let (height, width, is_problem) = (rows.len(), *width, self.purpose == Purpose::Problem);
+        let height = rows.len();
+        let width = *width;
+        let is_problem = self.purpose == Purpose::Problem;
         let is_most = height > 2 && 2 * height > width;
         let is_grid = match doubt {
             Doubt::Rule(BLANK) => false,
@@ -381,7 +386,8 @@ impl Grids {
 
     /// Makes a grid of the first `height` rows.
     fn emit(&mut self, height: usize, out: &mut Records) {
-        let (n, rows) = (self.size().unwrap_or(height), &self.rows[..height]);
+        let n = self.size().unwrap_or(height);
+        let rows = &self.rows[..height];
         let marks = self.marks.drain(..rows.iter().map(|row| row.marks).sum::<usize>());
         let mut grid = Grid::of_rows(rows, n, marks);
         let line = rows[0].line;

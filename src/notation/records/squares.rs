@@ -36,7 +36,8 @@ impl SquareGroups {
                 continue;
             }
             last = Some(place);
-            let (row, count) = (row(place), self.places.len());
+            let row = row(place);
+            let count = self.places.len();
             is_new |= count > Problem::MAX_N as usize
                 || self.has_row(row) && {
                     let is_whole =

@@ -66,7 +66,9 @@ pub fn plain(span: &Span) -> Option<List> {
 
 /// Whether all that a bracket holds is meant as a list of columns, though some are no numbers.
 pub fn fills(content: &Span, bracket: Bracket) -> bool {
-    let (mut length, mut entries, mut has_commas) = (0, 0, true);
+    let mut length = 0;
+    let mut entries = 0;
+    let mut has_commas = true;
     for item in content.clone() {
         if item.is_group() || item.kind() == Kind::Colon {
             return false;

@@ -29,7 +29,8 @@ pub fn read<'a>(
                         && !span.whole_text().trim().contains([' ', '|', ','])) =>
         {
             cells.push_str(span.whole_text().trim());
-            let (width, doubt) = (cells.chars().count(), Some(Doubt::Foreign));
+            let width = cells.chars().count();
+            let doubt = Some(Doubt::Foreign);
             let row = Row { cells, width, form: Form::Packed, doubt };
             return may_be_drawn(row.cells, width).then_some(row);
         }
@@ -118,7 +119,8 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
     let separator = ['|', ',', ';'].into_iter().find(|&it| text.contains(it)).unwrap_or('\t');
     let count =
         |gap: &str| if is_listed || gap == " " { 0 } else { gap.matches(separator).count() };
-    let (mut leading, mut has_inner_blank) = (None, false);
+    let mut leading = None;
+    let mut has_inner_blank = false;
     for item in span.clone() {
         let before = count(item.gap());
         if leading.is_some() {
@@ -129,7 +131,8 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
         let symbol = cell(item, is_listed)?;
         cells.push(symbol);
     }
-    let (is_boxed, trailing) = (separator == '|', count(span.last_gap()));
+    let is_boxed = separator == '|';
+    let trailing = count(span.last_gap());
     let has_open =
         cells.chars().any(|it| it != BLANK && symbols.meaning(it) == Some(Content::Open));
     let (leading, trailing) = match leading {
@@ -225,7 +228,8 @@ pub fn several<'a>(
         let is_row = |it: Item| matches!(it.kind(), Kind::Cells | Kind::Word) || is_packed(it);
         span.clone().map(|it| is_row(it).then(|| (it.line(), it.text()))).collect::<Option<_>>()?
     };
-    let (height, width) = (rows.len(), |row: &str| row.chars().count());
+    let height = rows.len();
+    let width = |row: &str| row.chars().count();
     let count = |is_such: &dyn Fn(&str) -> bool| rows.iter().filter(|it| is_such(it.1)).count();
     let is_drawn =
         |row: &str| 2 * row.matches(|it| it == '1' || symbols.is_square(it)).count() > width(row);

@@ -88,7 +88,8 @@ fn take_coordinates(rest: &mut Span, numbering: Numbering) -> Option<Place> {
 /// since `1 3 0 2` is more likely the columns of a board.
 pub fn bare_pairs(span: &Span) -> Option<Vec<Place>> {
     let width = |gap: &str| if gap.contains([';', '|', '\n']) { 2 } else { u8::from(gap != ",") };
-    let (mut rest, mut places) = (span.clone(), Vec::new());
+    let mut rest = span.clone();
+    let mut places = Vec::new();
     while let Some(row) = rest.next() {
         let column = rest.next()?;
         if rest.first().is_some_and(|next| width(next.gap()) <= width(column.gap())) {

@@ -81,7 +81,8 @@ fn mark(text: &str, problem: &Problem) -> Option<Result<Vec<u32>, String>> {
 }
 
 fn problem(n: usize, queens: &[Square], blocked: &[Square]) -> Problem {
-    let (queens, blocked) = (queens.to_vec(), blocked.to_vec());
+    let queens = queens.to_vec();
+    let blocked = blocked.to_vec();
     Problem::new(n as i64, Constraints { queens, blocked, ..Constraints::default() }).unwrap()
 }
 
@@ -110,10 +111,13 @@ fn the_last_whole_board_decides_whatever_stands_around_it() {
     for _ in 0..6_000 {
         let solutions = &all[random.below(all.len())];
         let right = Vec::from_iter(random.pick(solutions).into_iter().map(usize::from));
-        let (n, given) = (right.len(), Square::new(1, right[1] as u32));
+        let n = right.len();
+        let given = Square::new(1, right[1] as u32);
         let puzzle = Vec::from_iter((0..n).map(|row| if row == 1 { right[1] } else { n }));
         let restated = random.pick(&shapes(&puzzle)[..7]);
-        let (problem, mut text, mut expected) = (problem(n, &[given], &[]), String::new(), None);
+        let problem = problem(n, &[given], &[]);
+        let mut text = String::new();
+        let mut expected = None;
         for _ in 0..random.below(4) {
             let mut attempt = right.clone();
             attempt.swap(random.below(n), random.below(n));
@@ -230,13 +234,15 @@ fn an_answer_may_name_only_the_new_queens() {
             (0..1 + random.below(7)).map(|_| new.swap_remove(random.below(new.len()))),
         );
         let problem = problem(8, &given, &[]);
-        let (base, form) = (random.below(2) as u32, random.below(5));
+        let base = random.below(2) as u32;
+        let form = random.below(5);
         let gap = if form < 3 { random.pick(&[", ", "\n", " and "]) } else { "\n" };
         let wrap =
             random.pick(&["B", "<answer>B</answer>", "The new queens are:\nB\n\nThat is all."]);
         let written = |squares: &[Square]| {
             let square = |it: &Square| {
-                let (row, column) = (it.row + base, it.column + base);
+                let row = it.row + base;
+                let column = it.column + base;
                 match form {
                     0 => format!("({row}, {column})"),
                     1 => format!("{}{}", char::from(b'a' + it.column as u8), 8 - it.row),
@@ -269,7 +275,8 @@ fn a_judgement_agrees_with_a_look_at_every_pair() {
     let square = |random: &mut Random| Square::new(random.below(5) as u32, random.below(5) as u32);
     let mut kinds = Vec::new();
     for _ in 0..4_000 {
-        let (given, blocked) = (square(random), square(random));
+        let given = square(random);
+        let blocked = square(random);
         let mut queens = Vec::from_iter((0..random.below(9)).map(|_| square(random)));
         queens.extend((random.below(4) > 0).then_some(given));
         queens.sort_unstable();

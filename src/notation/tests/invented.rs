@@ -31,7 +31,8 @@ struct Notation {
 impl Random {
     fn word(&mut self, least: usize) -> String {
         let letters = Vec::from_iter(self.pick(&SCRIPTS));
-        let (start, step) = (self.below(letters.len()), 1 + self.below(3));
+        let start = self.below(letters.len());
+        let step = 1 + self.below(3);
         letters.iter().cycle().skip(start).step_by(step).take(least + self.below(5)).collect()
     }
 
@@ -101,9 +102,11 @@ impl Notation {
 
 fn drawing(random: &mut Random, columns: &[usize]) -> String {
     let symbols = Vec::from_iter("+~=o○□▫░·@&●■★♞☺✓Ж王KM".chars());
-    let (open, queen) = (random.pick(&symbols[..9]), random.pick(&symbols[9..]));
+    let open = random.pick(&symbols[..9]);
+    let queen = random.pick(&symbols[9..]);
     let gap = random.pick(&["", " ", "|", " : "]);
-    let (label, brackets) = (random.label(), random.pick(&BRACKETS));
+    let label = random.label();
+    let brackets = random.pick(&BRACKETS);
     let row = |&at: &usize| {
         let cells = (0..columns.len()).map(|it| if it == at { queen } else { open }.to_string());
         format!("{label} {}", around(brackets, &Vec::from_iter(cells).join(gap)))
@@ -124,7 +127,8 @@ fn a_square_in_an_invented_notation_is_obeyed_or_refused() {
     for _ in 0..20_000 {
         let (file, n) = problem_file(&mut random);
         // In the last column, both numbers may be n, and so state the size.
-        let (row, column) = (random.below(n), random.below(n - 1));
+        let row = random.below(n);
+        let column = random.below(n - 1);
         let line = Notation::invent(&mut random).square(row, column);
         let text = random.insert(&file, &line);
         let Ok(read) = problems(&text) else { continue };
@@ -152,7 +156,8 @@ fn a_wrong_board_in_an_invented_notation_is_never_passed() {
         let board = |start| Vec::from_iter((0..n).map(|row| (start + 2 * row) % n));
         let shape = random.below(shapes(&board(0)).len());
         let right = Vec::from_iter((0..3).map(|start| shapes(&board(start)).swap_remove(shape)));
-        let (mut wrong, row) = (board(3), random.below(n));
+        let mut wrong = board(3);
+        let row = random.below(n);
         wrong[row] = wrong[(row + 1) % n];
         let notation = Notation::invent(&mut random);
         let wrong = match random.below(3) {

@@ -101,7 +101,8 @@ fn problems(text: &str) -> Result<Vec<(Problem, bool)>, ParseError> {
 /// The lines of a readable file with one queen, and its size.
 fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
     let n = 4 + random.below(6);
-    let (row, column) = (random.below(n), random.below(n));
+    let row = random.below(n);
+    let column = random.below(n);
     let name = ChessSquare::of(Square::new(row as u32, column as u32), n as u32);
     let mut files = shapes(&Vec::from_iter((0..n).map(|it| if it == row { column } else { n })));
     files.truncate(7);
@@ -119,12 +120,14 @@ fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
 
 #[test]
 fn an_inserted_constraint_is_obeyed_or_refused() {
-    let (mut random, mut obeyed) = (Random::new(1), 0);
+    let mut random = Random::new(1);
+    let mut obeyed = 0;
     for _ in 0..20_000 {
         let (file, n) = problem_file(&mut random);
         let square = Square::new(random.below(n) as u32, random.below(n) as u32);
-        let (name, row, column) =
-            (ChessSquare::of(square, n as u32), square.row + 1, square.column + 1);
+        let name = ChessSquare::of(square, n as u32);
+        let row = square.row + 1;
+        let column = square.column + 1;
         let kind = random.below(4);
         let forms = match kind {
             0 => format!("queens: {name}|queen({row},{column}).|Queen at {name}|Q{name}|letting init = [[{}, {}]]|\
@@ -168,7 +171,8 @@ fn inserted_prose_changes_nothing() {
 /// Whether each board solves the empty problem of their size.
 fn verdicts(text: &str) -> Result<Vec<bool>, ParseError> {
     let boards = Boards::new(Cursor::new(text.to_owned()), None, &conventions())?;
-    let (n, mut verdicts) = (boards.n.unwrap_or(0), Vec::new());
+    let n = boards.n.unwrap_or(0);
+    let mut verdicts = Vec::new();
     for entry in boards {
         let Entry::Board(board) = entry? else { continue };
         let placed = board.queens.ok().filter(|it| board.n == n && it.len() == n as usize);
@@ -195,7 +199,8 @@ fn right_boards_pass_among_prose_and_a_wrong_one_in_any_shape_never_does() {
         let text = random.insert(&right, line);
         assert_eq!(verdicts(&text), Ok(vec![true; 3]), "{text}");
 
-        let (mut wrong, row) = (board(3), random.below(n));
+        let mut wrong = board(3);
+        let row = random.below(n);
         match random.below(5) {
             0 => wrong[row] = wrong[(row + 1) % n],
             1 => wrong[row] = n,

@@ -66,7 +66,10 @@ fn is_number(chunk: &str) -> bool {
 
 /// Whether `chunk` is squares. A row with a slip in it still is, and so gets its own error.
 fn is_drawn(chunk: &str, symbols: &Symbols) -> bool {
-    let (mut squares, mut slips, mut follows_slip, mut is_banner) = (0, 0, false, true);
+    let mut squares = 0;
+    let mut slips = 0;
+    let mut follows_slip = false;
+    let mut is_banner = true;
     for symbol in chunk.chars().filter(|&symbol| is_visible(symbol)) {
         let is_slip = !symbols.is_square(symbol);
         if is_slip && (follows_slip || matches!(symbol, '/' | '+')) {

@@ -141,7 +141,8 @@ impl Builder {
     #[inline]
     fn push(&mut self, kind: Kind, text: &str) {
         let Statement { line, text: all, tokens, .. } = &mut self.statement;
-        let (start, line) = (all.len() as u32, (self.line - *line) as u32);
+        let start = all.len() as u32;
+        let line = (self.line - *line) as u32;
         all.push_str(text);
         tokens.push(Token { kind, start, end: all.len() as u32, line, length: 1 });
         self.values += usize::from(kind != Kind::Close);
@@ -428,7 +429,8 @@ impl Builder {
     }
 
     fn check_size(&self) -> Result<(), ParseError> {
-        let (is_boards, line) = (self.source == Source::Boards, self.statement.line);
+        let is_boards = self.source == Source::Boards;
+        let line = self.statement.line;
         let most = if is_boards { 2_000_000 } else { 10_000_000 };
         match self.values {
             _ if is_boards && self.statement.text.len() > MAX_ROW_BYTES => Err(too_long(line)),

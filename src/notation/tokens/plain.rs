@@ -28,7 +28,8 @@ struct Writer {
 
 impl Plain {
     pub fn of(text: &str) -> Self {
-        let (mut writer, mut rest) = (Writer::default(), text);
+        let mut writer = Writer::default();
+        let mut rest = text;
         while let Some(at) = rest.bytes().position(is_special) {
             writer.bytes.extend_from_slice(&rest.as_bytes()[..at]);
             rest = &rest[at..];
@@ -81,7 +82,8 @@ fn has_squares(line: &str) -> bool {
 impl Writer {
     /// Reads what starts `rest`, and returns its length.
     fn read(&mut self, rest: &str) -> usize {
-        let (first, last) = (&rest[..1], self.bytes.last().copied().unwrap_or(b'\n'));
+        let first = &rest[..1];
+        let last = self.bytes.last().copied().unwrap_or(b'\n');
         // Rows have stars too, but never beside these.
         let is_text =
             |byte: u8| byte != b'Q' && (byte.is_ascii_alphanumeric() || b"[](){}:".contains(&byte));

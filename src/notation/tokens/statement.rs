@@ -154,7 +154,8 @@ impl<'a> Span<'a> {
 
     /// From its first item to its last.
     pub fn text(&self) -> &'a str {
-        let (start, end) = (self.statement.start_of(self.from), self.statement.end_before(self.to));
+        let start = self.statement.start_of(self.from);
+        let end = self.statement.end_before(self.to);
         self.statement.text.get(start..end).unwrap_or_default()
     }
 
@@ -215,7 +216,8 @@ impl<'a> Item<'a> {
 
     /// What a group holds, or else the token itself.
     pub fn content(&self) -> Span<'a> {
-        let (span, brackets) = (self.span(), usize::from(self.is_group()));
+        let span = self.span();
+        let brackets = usize::from(self.is_group());
         Span { from: span.from + brackets, to: span.to - brackets, ..span }
     }
 

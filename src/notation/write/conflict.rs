@@ -8,14 +8,16 @@ const MAX_LISTED: usize = 100;
 
 /// Such as "b4 (row 5, column 2)", which is clear to those who count from either side.
 pub fn square_name(square: Square, n: u32) -> String {
-    let (row, column) = (square.row + 1, square.column + 1);
+    let row = square.row + 1;
+    let column = square.column + 1;
     format!("{} (row {row}, column {column})", ChessSquare::of(square, n))
 }
 
 pub fn describe_conflict(conflict: &Conflict, n: u32) -> String {
     let Conflict { queens, cause, .. } = conflict;
     let names = listed(queens.iter().map(|&queen| ChessSquare::of(queen, n)));
-    let (cause, queens) = (describe_cause(cause, n), plural(queens.len(), "queen", "queens"));
+    let cause = describe_cause(cause, n);
+    let queens = plural(queens.len(), "queen", "queens");
     match conflict.cause {
         Cause::Attack(..) | Cause::Forbidden(_) => cause,
         _ if names.is_empty() => cause,
@@ -40,8 +42,10 @@ pub fn describe_cause(cause: &Cause, n: u32) -> String {
             format!("{} {have} no open square", Vec::from_iter(lists).join(", and "))
         }
         Cause::Crowded { family, lines: crowd, sharing } => {
-            let (needed, left) = (crowd.len(), crowd.len() - 1);
-            let (crowd, sharing) = (lines(*family, crowd), family_name(*sharing, left));
+            let needed = crowd.len();
+            let left = crowd.len() - 1;
+            let crowd = lines(*family, crowd);
+            let sharing = family_name(*sharing, left);
             format!("{crowd} need {needed} queens, but their open squares lie on {left} {sharing}")
         }
         Cause::Search => "every way to fill the rows comes to a dead end".to_owned(),

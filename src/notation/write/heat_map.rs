@@ -90,7 +90,8 @@ impl HeatMap {
         let hex = |[r, g, b]: [u8; 3]| format!("#{r:02x}{g:02x}{b:02x}");
         let side = svg::SIDE.max(self.digits() as u64 * 9 + 8);
         let board = self.n as u64 * side;
-        let (n, solutions) = (self.n, self.solutions);
+        let n = self.n;
+        let solutions = self.solutions;
         let title = format!("Queens on each square: n = {n}, solutions: {solutions}");
         let width = board.max(title.len() as u64 * 7) + 2 * MARGIN;
         svg::open(out, [width, board + 3 * MARGIN], &title)?;

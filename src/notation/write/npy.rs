@@ -42,7 +42,8 @@ impl Array {
     }
 
     pub fn write_to(&mut self, out: &mut impl Write) -> io::Result<()> {
-        let (kind, shape) = (if self.is_of_bytes() { "|u1" } else { "<u4" }, (self.boards, self.n));
+        let kind = if self.is_of_bytes() { "|u1" } else { "<u4" };
+        let shape = (self.boards, self.n);
         let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape:?}}}");
         let start = MAGIC_AND_VERSION.len() + size_of::<u16>();
         let length = (start + text.len() + 1).next_multiple_of(ALIGNMENT) - start;

@@ -42,7 +42,9 @@ pub fn labels(out: &mut impl Write, n: u32, side: u64) -> io::Result<()> {
     let below = u64::from(n) * side + 18;
     for line in 0..n {
         let middle = u64::from(line) * side + side / 2;
-        let (rank, letters, y) = (n - line, column_letters(line), middle + 5);
+        let rank = n - line;
+        let letters = column_letters(line);
+        let y = middle + 5;
         writeln!(out, r##"<text x="-13" y="{y}" fill="#444">{rank}</text>"##)?;
         writeln!(out, r##"<text x="{middle}" y="{below}" fill="#444">{letters}</text>"##)?;
     }
@@ -52,7 +54,8 @@ pub fn labels(out: &mut impl Write, n: u32, side: u64) -> io::Result<()> {
 /// Draws `solutions` side by side, with the problem's own queens in blue.
 /// Without solutions it draws the problem alone.
 pub fn boards(out: &mut impl Write, problem: &Problem, solutions: &[Vec<u32>]) -> io::Result<()> {
-    let (n, count) = (problem.n(), solutions.len().max(1));
+    let n = problem.n();
+    let count = solutions.len().max(1);
     let corners =
         open_sheet(out, n, count, &format!("{n} queens, solutions shown: {}", solutions.len()))?;
     writeln!(out, "<defs>\n{DEFINITIONS}\n<g id=\"problem\">")?;
@@ -74,7 +77,8 @@ pub fn boards(out: &mut impl Write, problem: &Problem, solutions: &[Vec<u32>]) -
 
 /// Draws problems of one size side by side.
 pub fn draw_puzzles(out: &mut impl Write, puzzles: &[Problem]) -> io::Result<()> {
-    let (n, count) = (puzzles.first().map_or(0, Problem::n), puzzles.len());
+    let n = puzzles.first().map_or(0, Problem::n);
+    let count = puzzles.len();
     let corners = open_sheet(out, n, count.max(1), &format!("puzzles shown: {count}"))?;
     writeln!(out, "<defs>\n{DEFINITIONS}\n</defs>")?;
     for (puzzle, [x, y]) in puzzles.iter().zip(corners) {
@@ -92,7 +96,8 @@ fn open_sheet<W: Write>(
     boards: usize,
     title: &str,
 ) -> io::Result<impl Iterator<Item = [u64; 2]> + use<W>> {
-    let (count, pitch) = (boards as u64, u64::from(n) * SIDE + 2 * MARGIN);
+    let count = boards as u64;
+    let pitch = u64::from(n) * SIDE + 2 * MARGIN;
     let across = (count - 1).isqrt() + 1;
     open(out, [across * pitch, count.div_ceil(across) * pitch], title)?;
     Ok((0..count).map(move |index| [index % across, index / across].map(|at| at * pitch + MARGIN)))
@@ -100,7 +105,8 @@ fn open_sheet<W: Write>(
 
 /// What all of a problem's solutions share: the squares, the labels and the constraints.
 fn setting(out: &mut impl Write, problem: &Problem) -> io::Result<()> {
-    let (n, constraints) = (problem.n(), problem.constraints());
+    let n = problem.n();
+    let constraints = problem.constraints();
     let side = u64::from(n) * SIDE;
     writeln!(
         out,
@@ -123,11 +129,13 @@ fn setting(out: &mut impl Write, problem: &Problem) -> io::Result<()> {
 fn ends(diagonal: Diagonal, n: i64) -> [i64; 4] {
     match diagonal {
         Diagonal::Sum(sum) => {
-            let (low, high) = ((sum + 1 - n).max(0), (sum + 1).min(n));
+            let low = (sum + 1 - n).max(0);
+            let high = (sum + 1).min(n);
             [low, high, high, low]
         }
         Diagonal::Difference(difference) => {
-            let (x, y) = ((-difference).max(0), difference.max(0));
+            let x = (-difference).max(0);
+            let y = difference.max(0);
             [x, y, n - y, n - x]
         }
     }

@@ -67,7 +67,8 @@ impl CacheAdmin {
     ) -> Result<Imported, Error> {
         let limit = self.max_size.saturating_mul(MAX_IMPORT_IN_CACHE_SIZES);
         let limit = limit.max(LEAST_IMPORT_LIMIT);
-        let (mut file, mut size) = (tempfile::tempfile().map_err(spool_failure)?, 0);
+        let mut file = tempfile::tempfile().map_err(spool_failure)?;
+        let mut size = 0;
         while let Some(chunk) = chunks.next().await.transpose()? {
             size += chunk.len() as u64;
             if size > limit {
@@ -104,7 +105,8 @@ fn write_backup(store: &Store) -> Result<std::fs::File, Error> {
 
 fn write_export(store: &Store) -> Result<std::fs::File, Error> {
     let mut file = tempfile::tempfile().map_err(spool_failure)?;
-    let (mut writer, mut written) = (export::Writer::start(), Ok(()));
+    let mut writer = export::Writer::start();
+    let mut written = Ok(());
     store.scan(|key, entry| {
         match entry.rival {
             None => writer.add(key, entry),
@@ -146,7 +148,9 @@ fn conflict_report(imported: &Imported) -> Error {
             }
             None => "a large board".to_owned(),
         };
-        let (kind, ours, theirs) = (conflict.key.kind.name(), conflict.ours, conflict.theirs);
+        let kind = conflict.key.kind.name();
+        let ours = conflict.ours;
+        let theirs = conflict.theirs;
         message += &format!("; {kind} of {board}: the cache has {ours} and the export {theirs}");
     }
     Reason::ImportConflict.because(message)

@@ -40,7 +40,8 @@ impl Cache {
         if !question.is_slow_to_look_up() {
             return read(question, self.entry(question.key()));
         }
-        let (cache, question) = (self.clone(), question.clone());
+        let cache = self.clone();
+        let question = question.clone();
         let look_up = move |_: &Store| Ok(read(&question, cache.entry(question.key())));
         self.store.blocking(look_up).await.unwrap_or_else(|error| Some(Err(error)))
     }
@@ -96,7 +97,8 @@ impl Cache {
 
     /// How `computed` would stand if it were stored.
     async fn weigh_all(&self, computed: Arc<Vec<(Key, Entry)>>) -> Vec<Standing> {
-        let (all, alone) = (computed.clone(), |entry: &Entry| Standing::new(entry.clone()));
+        let all = computed.clone();
+        let alone = |entry: &Entry| Standing::new(entry.clone());
         let weigh = move |store: &Store| {
             let weigh = |(key, entry): &(Key, Entry)| {
                 store.weigh(key, entry.clone()).unwrap_or_else(|_| alone(entry))

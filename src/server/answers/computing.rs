@@ -41,7 +41,9 @@ impl<Q: Question> Answers<Q> {
         Work: Future<Output = Result<Computed<Q::Answer>, Error>> + Send + 'static,
     {
         self.flights.join((question.key().clone(), variant), |leader| {
-            let (cache, question, stop) = (self.cache.clone(), question.clone(), leader.stop.clone());
+            let cache = self.cache.clone();
+            let question = question.clone();
+            let stop = leader.stop.clone();
             let work = compute(leader);
             async move {
                 // An earlier flight may have ended since the caller looked.

@@ -66,13 +66,15 @@ where
         let leader =
             Leader { updates: Default::default(), stop: self.shutdown.signal.child_token() };
         let interest = Arc::new(leader.stop.clone().drop_guard());
-        let (own, (sender, answer)) = (Arc::downgrade(&interest), watch::channel(None));
+        let own = Arc::downgrade(&interest);
+        let (sender, answer) = watch::channel(None);
         let flight = Flight { interest: own.clone(), updates: leader.updates.subscribe(), answer };
         let waiter = flight.waiter(interest);
         let abandoned = by_key.insert(key.clone(), flight);
         drop(by_key);
 
-        let (flights, work) = (self.clone(), AssertUnwindSafe(start(leader)).catch_unwind());
+        let flights = self.clone();
+        let work = AssertUnwindSafe(start(leader)).catch_unwind();
         self.shutdown.tasks.spawn(async move {
             // It may still be saving a checkpoint that this one can use.
             if let Some(mut abandoned) = abandoned {

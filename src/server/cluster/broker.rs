@@ -49,8 +49,10 @@ impl Broker {
     pub fn connect(settings: &Settings) -> Result<Self, Error> {
         settings.connect_options().map_err(|fault| Reason::InvalidOption.because(fault))?;
         let queues = Queues::new(settings.namespace.clone());
-        let ((sender, link), settings) = (watch::channel(Link::Untried), settings.clone());
-        let ((recorder, history), subjects) = (watch::channel(History::default()), queues.clone());
+        let (sender, link) = watch::channel(Link::Untried);
+        let settings = settings.clone();
+        let (recorder, history) = watch::channel(History::default());
+        let subjects = queues.clone();
         tokio::spawn(async move {
             tokio::select! {
                 () = keep_connected(&settings, &subjects, &sender, &recorder) => {}

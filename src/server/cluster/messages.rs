@@ -136,7 +136,8 @@ impl Status {
 
 impl UnitResult {
     pub fn new(value: i128, cpu_microseconds: u64, spot_checked: bool) -> Self {
-        let (value_low, value_high) = (value as u64, (value >> 64) as i64);
+        let value_low = value as u64;
+        let value_high = (value >> 64) as i64;
         Self { value_low, value_high, cpu_microseconds, spot_checked }
     }
 

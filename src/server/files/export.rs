@@ -109,8 +109,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn start() -> Self {
-        let (mut bytes, header) =
-            (Vec::new(), Header { format: FORMAT.to_owned(), version: VERSION });
+        let mut bytes = Vec::new();
+        let header = Header { format: FORMAT.to_owned(), version: VERSION };
         let salt = lines::write(&mut bytes, &header, NO_SALT);
         Self { bytes, salt, results: 0 }
     }

@@ -63,7 +63,8 @@ impl<R: BufRead> Reader<R> {
 
     /// The present line's value and checksum, or what is wrong with it.
     pub fn parse<T: DeserializeOwned>(&self, salt: Checksum) -> Result<(T, Checksum), String> {
-        let (line, number) = (self.line.trim_ascii_end(), self.number);
+        let line = self.line.trim_ascii_end();
+        let number = self.number;
         let (content, seal) = line.split_at(line.len().saturating_sub(seal_text(salt).len()));
         let sum = checksum(&[&salt, content]);
         if seal != seal_text(sum).as_bytes() {

@@ -147,7 +147,8 @@ impl Header {
 
     /// The lines for `records` in a file with this header.
     pub fn record_bytes(&self, records: &[UnitRecord]) -> Vec<u8> {
-        let (salt, mut bytes) = (self.salt(), Vec::new());
+        let salt = self.salt();
+        let mut bytes = Vec::new();
         for record in records {
             let line = Line {
                 unit: record.unit,
@@ -168,7 +169,8 @@ impl Header {
 pub fn describe_count(query: &CountQuery, plan_version: u32) -> String {
     let checked = if query.double_check { "double-checked " } else { "" };
     let unique = if query.tally == Tally::Unique { "unique " } else { "" };
-    let (n, open) = (query.matrix.n(), query.matrix.squares().count());
+    let n = query.matrix.n();
+    let open = query.matrix.squares().count();
     let constraints =
         if open < n * n { format!(" with {open} open squares") } else { String::new() };
     format!("{checked}{unique}count of n = {n}{constraints} (plan version {plan_version})")

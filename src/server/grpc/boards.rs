@@ -36,7 +36,8 @@ impl StreamMessage {
     pub fn new(batch: Batch, n: usize, encoding: Encoding) -> Self {
         let (boards, packed) = encode(&batch, n, encoding);
         let Batch { count, first_index, resume_token, cached, .. } = batch;
-        let (board_count, no_boards) = (count as u64, StreamSolutionsResponse::default());
+        let board_count = count as u64;
+        let no_boards = StreamSolutionsResponse::default();
         let rest = StreamSolutionsResponse {
             packed,
             board_count,
@@ -52,7 +53,8 @@ impl StreamMessage {
 impl SampleMessage {
     pub fn new(batch: Batch, n: usize, encoding: Encoding) -> Self {
         let (boards, packed) = encode(&batch, n, encoding);
-        let (Batch { first_index, cached, .. }, board_count) = (&batch, batch.count as u64);
+        let Batch { first_index, cached, .. } = &batch;
+        let board_count = batch.count as u64;
         let rest = SampleResponse {
             boards: Vec::new(),
             packed,
@@ -127,7 +129,8 @@ mod tests {
             };
             let boards = all.iter().map(board).collect();
             let expected = StreamSolutionsResponse { boards, board_count: 2, ..Default::default() };
-            let (packed, resume_token) = (all.concat().into(), String::new());
+            let packed = all.concat().into();
+            let resume_token = String::new();
             let batch = Batch { packed, count: 2, first_index: 0, cached: false, resume_token };
             let message = StreamMessage::new(batch, n.into(), encoding);
             assert_eq!(message.encode_to_vec(), expected.encode_to_vec(), "n = {n}");

@@ -30,7 +30,8 @@ pub struct Server {
 impl Server {
     /// Opens the cache and starts the pool. Call it inside the runtime.
     pub fn open(options: &Options, settings: &Settings) -> Result<Self, Error> {
-        let (engine, metrics) = (Engine::open(options)?, Arc::new(Metrics::new()));
+        let engine = Engine::open(options)?;
+        let metrics = Arc::new(Metrics::new());
         let (health, routes) = services::routes(engine.clone(), metrics.clone(), settings);
         let gate = Arc::new(Gate::new(routes, metrics.clone(), settings));
         let connections = Connections::new(gate.clone(), settings);
@@ -83,7 +84,8 @@ impl Server {
     }
 
     fn scrape(&self) -> impl Future<Output = String> + use<> {
-        let (engine, metrics) = (self.engine.clone(), self.metrics.clone());
+        let engine = self.engine.clone();
+        let metrics = self.metrics.clone();
         let load = metrics::Load {
             connections: self.connections.count(),
             streams: self.gate.open_streams(),

@@ -37,7 +37,8 @@ pub struct JobRunner {
 impl JobRunner {
     pub async fn run(self: Arc<Self>) {
         let mut running = HashMap::<String, JoinHandle<()>>::new();
-        let (quota, mut last_failure) = (Quota::new(MAX_RUNNING, "running jobs"), None);
+        let quota = Quota::new(MAX_RUNNING, "running jobs");
+        let mut last_failure = None;
         while !self.shutdown.signal.is_cancelled() {
             running.retain(|_, task| !task.is_finished());
             let failure =
@@ -106,7 +107,8 @@ impl JobRunner {
     }
 
     async fn count_job(&self, job: &Job, version: PlanVersion) -> Result<Count, Error> {
-        let (id, query) = (&job.id, query_of(&job.problem, job.unique, job.double_check)?);
+        let id = &job.id;
+        let query = query_of(&job.problem, job.unique, job.double_check)?;
         // Planning is brief, and must not wait behind direct calls while the lease runs out.
         let plan = move || PlannedCount::new(query, version);
         let planned = self.compute.briefly(&Caller::local(), plan).await?;
@@ -115,7 +117,9 @@ impl JobRunner {
             return Err(Reason::CheckFailed.because(message));
         }
         let mut run = self.checkpoints.resume(&job.checkpoint(), &planned).await?;
-        let (n, units, resumed) = (job.problem.n(), planned.plan.units(), run.ledger.units());
+        let n = job.problem.n();
+        let units = planned.plan.units();
+        let resumed = run.ledger.units();
         tracing::info!(
             job = id,
             n,
@@ -134,7 +138,8 @@ impl JobRunner {
         let stop = async {
             self.shutdown.signal.run_until_cancelled(self.hold_lease(id)).await;
         };
-        let (interval, unwatched) = (self.checkpoints.interval, &watch::Sender::default());
+        let interval = self.checkpoints.interval;
+        let unwatched = &watch::Sender::default();
         if let Some(cluster) = &self.cluster {
             let mut coordinator =
                 Coordinator::start(cluster, &self.compute, job, &planned, &run.past);
@@ -150,7 +155,8 @@ impl JobRunner {
             run.complete(threads, interval, save, unwatched, stop).await?;
         }
         // A job that fails here keeps its records, so that they can be audited.
-        let (solver, share) = (self.compute.solver, self.compute.pool.share(&Caller::local()));
+        let solver = self.compute.solver;
+        let share = self.compute.pool.share(&Caller::local());
         let checked = self.shutdown.signal.run_until_cancelled(checked_total(
             solver,
             &share,
@@ -204,7 +210,8 @@ impl JobRunner {
 
     /// Renews the lease, and ends once it is lost: to a cancellation, a deletion or another server.
     async fn hold_lease(&self, id: &str) {
-        let (mut changes, mut renewed) = (self.jobs.changed.subscribe(), Instant::now());
+        let mut changes = self.jobs.changed.subscribe();
+        let mut renewed = Instant::now();
         while self
             .store
             .job(id)

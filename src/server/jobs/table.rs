@@ -105,8 +105,9 @@ fn plan(
 
 impl Jobs {
     pub fn new(store: &Arc<Store>, compute: &Compute, options: &Options) -> Self {
-        let (store, compute, (changed, created, storage_faults)) =
-            (store.clone(), compute.clone(), Default::default());
+        let store = store.clone();
+        let compute = compute.clone();
+        let (changed, created, storage_faults) = Default::default();
         Self {
             store,
             compute,
@@ -127,7 +128,8 @@ impl Jobs {
         double_check: bool,
         version: Option<PlanVersion>,
     ) -> Result<Job, Error> {
-        let (store, query) = (self.store.clone(), query_of(&problem, unique, double_check)?);
+        let store = self.store.clone();
+        let query = query_of(&problem, unique, double_check)?;
         let planned = self.compute.briefly(caller, move || plan(&store, query, version)).await??;
         let job = Job {
             id: planned.job_id(),
@@ -214,7 +216,8 @@ impl Jobs {
 
     /// Sends the job now and whenever it changes, until it has ended.
     pub async fn watch(&self, id: &str, updates: &mpsc::Sender<Job>) -> Result<(), Error> {
-        let (mut changes, mut last) = (self.changed.subscribe(), None);
+        let mut changes = self.changed.subscribe();
+        let mut last = None;
         loop {
             let job = self.get(id)?;
             if last.as_ref() != Some(&job) {
@@ -273,7 +276,8 @@ impl Jobs {
     pub async fn counts(&self) -> Result<JobCounts, Error> {
         let lately = now_unix_ms() - self.ack_wait.as_millis() as i64;
         let count = move |store: &Store| {
-            let (mut counts, mut workers) = (JobCounts::default(), HashSet::new());
+            let mut counts = JobCounts::default();
+            let mut workers = HashSet::new();
             store.scan_jobs(|job| {
                 *match job.state {
                     JobState::Queued => &mut counts.queued,

@@ -31,7 +31,8 @@ pub async fn run_worker(
     name: Option<String>,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
-    let (solver, pool) = (options.solver()?, options.pool());
+    let solver = options.solver()?;
+    let pool = options.pool();
     let name = name.unwrap_or_else(this_process);
     let status = Status::new(name, solver.kernel(), options.threads.get());
     let broker = Broker::connect(broker)?;

@@ -44,7 +44,8 @@ impl<K: Copy + Ord, V: Default> Fair<K, V> {
     pub fn charge(&mut self, key: &K, time: Duration) -> &mut V {
         self.clock += time / self.members.len() as u32;
         let member = self.members.get_mut(key).expect("only members run");
-        let (least, most) = (self.clock.saturating_sub(MAX_CREDIT), self.clock + MAX_DEBT);
+        let least = self.clock.saturating_sub(MAX_CREDIT);
+        let most = self.clock + MAX_DEBT;
         member.used = (member.used + time).clamp(least, most);
         &mut member.value
     }

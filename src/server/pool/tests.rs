@@ -21,7 +21,8 @@ fn other() -> Caller {
 
 /// Starts a task that runs until it is dropped. The receiver hears when it has ended.
 async fn endless(share: &Share, load: Load) -> (Task<()>, oneshot::Receiver<()>) {
-    let ((began, has_begun), (ended, has_ended)) = (oneshot::channel(), oneshot::channel());
+    let (began, has_begun) = oneshot::channel();
+    let (ended, has_ended) = oneshot::channel();
     let task = share.spawn(load, |turn| {
         began.send(()).unwrap();
         while turn.proceed() {}
@@ -41,7 +42,8 @@ async fn a_short_task_does_not_wait_for_the_end_of_a_long_one() {
 #[tokio::test]
 async fn more_long_tasks_of_one_client_than_there_are_threads_leave_one_for_another() {
     let pool = pool(1);
-    let ((turns, mut has_run), greedy) = (tokio::sync::mpsc::unbounded_channel(), Caller::local());
+    let (turns, mut has_run) = tokio::sync::mpsc::unbounded_channel();
+    let greedy = Caller::local();
     let long = |_| {
         let turns = turns.clone();
         pool.share(&greedy).spawn(Load::Small, move |turn| {
@@ -70,7 +72,8 @@ async fn a_large_task_does_not_wait_for_the_end_of_a_job_or_of_another_clients()
 #[tokio::test]
 async fn a_reservation_waits_until_another_is_given_back() {
     let pool = pool(1);
-    let (share, bytes) = (pool.share(&Caller::local()), BUDGET.bytes / 2);
+    let share = pool.share(&Caller::local());
+    let bytes = BUDGET.bytes / 2;
     let mut first = share.reserve(bytes).await.unwrap().unwrap();
     let other = pool.share(&Caller::local());
     let mut second = std::pin::pin!(other.reserve(bytes));
@@ -142,7 +145,8 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
 
 #[test]
 fn time_is_shared_first_among_clients_and_then_among_their_requests() {
-    let (one, other) = (Some(Client::LOCAL), Some(Client::known_by("other")));
+    let one = Some(Client::LOCAL);
+    let other = Some(Client::known_by("other"));
     assert_eq!(turns_taken(&[one, one, one, other]), [200, 200, 200, 600]);
 }
 

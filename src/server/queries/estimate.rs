@@ -166,7 +166,9 @@ impl Estimator<'_> {
 
     /// Counts every unit. None if that takes half of the time.
     async fn count(&self, survey: &Arc<Survey>) -> Result<Option<Estimate>, Error> {
-        let (solver, plan, counted) = (self.solver(), survey.plan(), survey.clone());
+        let solver = self.solver();
+        let plan = survey.plan();
+        let counted = survey.clone();
         let units = u64::from(plan.units());
         let run = move |unit, pace: &Interruptible| solver.run(counted.plan(), unit as u32, pace);
         let (values, cpu) = self.first_items(load_of(plan), 0..units, self.halfway(), run).await?;
@@ -188,10 +190,8 @@ impl Estimator<'_> {
         classes: f64,
         deadline: Option<Instant>,
     ) -> Result<Interval, Error> {
-        let (size, seed) = (
-            population.size_for(self.seconds_until(deadline) / (3 * MIN_RUNS) as f64),
-            self.query.seed,
-        );
+        let size = population.size_for(self.seconds_until(deadline) / (3 * MIN_RUNS) as f64);
+        let seed = self.query.seed;
         let least = if deadline.is_some() { Effort::MIN_SHARDS } else { self.runs };
         self.estimates.limits.admit(least as f64 * population.seconds(size))?;
         let run = move |number, pace: &Interruptible| {
@@ -215,7 +215,9 @@ impl Estimator<'_> {
     }
 
     async fn measure(&self, survey: &Arc<Survey>) -> Result<Estimate, Error> {
-        let (solver, plan, measured) = (self.solver(), survey.plan(), survey.clone());
+        let solver = self.solver();
+        let plan = survey.plan();
+        let measured = survey.clone();
         let size = self.sample_size.min(survey.shards());
         let least = if self.deadline.is_some() { size.min(Effort::MIN_SHARDS) } else { size };
         self.estimates
@@ -235,7 +237,9 @@ impl Estimator<'_> {
         deadline: Option<Instant>,
         item: impl Fn(u64, &Interruptible) -> Result<T, Stopped> + Send + Sync + 'static,
     ) -> Result<(Vec<T>, Duration), Error> {
-        let (end, mut results, mut deadline) = (End::at(sizes.end), BTreeMap::new(), deadline);
+        let end = End::at(sizes.end);
+        let mut results = BTreeMap::new();
+        let mut deadline = deadline;
         let mut sweep = Sweep::until(&self.share, load, 0, end.clone(), item);
         loop {
             let out_of_time =

@@ -75,7 +75,8 @@ impl HeatMaps {
         if map.total == 0 {
             return Ok(map);
         }
-        let (cache, canonical) = (self.cache.clone(), matrix.canonical());
+        let cache = self.cache.clone();
+        let canonical = matrix.canonical();
         let (classes, missing) = self
             .compute
             .briefly(caller, move || {
@@ -122,7 +123,8 @@ impl HeatMaps {
         matrix: Matrix,
         total: u128,
     ) -> Result<Option<SquareCounts>, Error> {
-        let (n, board) = (matrix.n(), matrix.clone());
+        let n = matrix.n();
+        let board = matrix.clone();
         let plan = self.compute.briefly(&caller, move || SquarePlan::new(&board)).await?;
         let Some(plan) = plan.map(Arc::new) else { return Ok(None) };
         // A pass that ran out of time would lose all, where counts of single squares keep their work.
@@ -131,8 +133,9 @@ impl HeatMaps {
             return Ok(None);
         }
         self.compute.computations.inc();
-        let (solver, share, planned) =
-            (self.compute.solver, self.compute.pool.share(&caller), plan.clone());
+        let solver = self.compute.solver;
+        let share = self.compute.pool.share(&caller);
+        let planned = plan.clone();
         let mut sweep = Sweep::new(
             &share,
             load_of(plan.plan()),

@@ -87,7 +87,8 @@ impl CallLimits {
 
     /// Refuses an empty board that is too large.
     pub fn admit_size(&self, matrix: &Matrix) -> Result<(), Error> {
-        let (n, limit) = (matrix.n(), self.max_empty_n);
+        let n = matrix.n();
+        let limit = self.max_empty_n;
         if n <= limit || !matrix.is_full() {
             return Ok(());
         }

@@ -112,7 +112,8 @@ impl Puzzles {
         caller: &Caller,
         recipe: Arc<Recipe>,
     ) -> Result<(), Error> {
-        let (solver, share) = (self.compute.solver, self.compute.pool.share(caller));
+        let solver = self.compute.solver;
+        let share = self.compute.pool.share(caller);
         let shared = recipe.clone();
         let random = Sweep::new(&share, Load::Small, 0..u64::MAX, move |number, pace| {
             Ok(Vec::from_iter(solver.random_puzzle(&shared, number, pace)?))
@@ -149,7 +150,9 @@ impl Set<'_> {
         source: Source,
     ) -> Result<(), Error> {
         let patience = if let Source::Random { patience } = source { patience } else { u64::MAX };
-        let (mut early, mut next, mut fruitless) = (BTreeMap::new(), 0, 0);
+        let mut early = BTreeMap::new();
+        let mut next = 0;
+        let mut fruitless = 0;
         let limits = self.limits;
         while !self.is_full() && fruitless < patience {
             let items = self.reporting(sweep.next(), source, next);
@@ -158,7 +161,8 @@ impl Set<'_> {
             let most = self.seen.len() + early.values().map(Vec::len).sum::<usize>();
             let bytes = most.next_multiple_of(PUZZLES_RESERVED_AT_ONCE) * BYTES_PER_PUZZLE;
             limits.in_time(self.memory.resize(bytes)).await?;
-            let (mut new, mut first_index) = (Vec::new(), self.sent);
+            let mut new = Vec::new();
+            let mut first_index = self.sent;
             while fruitless < patience
                 && let Some(puzzles) = early.remove(&next)
             {

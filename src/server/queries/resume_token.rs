@@ -22,7 +22,8 @@ fn problem_digest(key: &Key) -> Checksum {
 
 impl Position {
     pub fn to_token(&self, key: &Key) -> String {
-        let (problem, index) = (problem_digest(key), self.index.to_le_bytes());
+        let problem = problem_digest(key);
+        let index = self.index.to_le_bytes();
         let content = [&[VERSION][..], &problem, &index, &self.previous].concat();
         hex::encode([&content[..], &checksum(&[&content])].concat())
     }

@@ -27,7 +27,9 @@ impl Checkpoints {
     pub async fn resume(&self, id: &CheckpointId, count: &PlannedCount) -> Result<CountRun, Error> {
         self.compute.computations.inc();
         let routes = Routes::new(self.compute.solver, &count.plan, count.query.double_check);
-        let (id, units, finished) = (id.clone(), count.plan.units(), self.compute.units.clone());
+        let id = id.clone();
+        let units = count.plan.units();
+        let finished = self.compute.units.clone();
         let resume = move |store: &Store| {
             let saved = store.load_checkpoint(&id).inspect_err(|it| tracing::error!("{it}"));
             Ok(CountRun::resume(routes, 0..units, saved.unwrap_or_default(), finished))
@@ -72,7 +74,8 @@ impl Checkpoints {
         if query.plan_version.is_some() || !self.store.has_direct_checkpoints().unwrap_or(false) {
             return Ok(query.plan_version.unwrap_or(PlanVersion::NEWEST));
         }
-        let (store, query) = (self.store.clone(), query.clone());
+        let store = self.store.clone();
+        let query = query.clone();
         let choose = move || {
             let is_begun = |count: &PlannedCount| store.has_checkpoint(&count.direct_checkpoint());
             let begun =

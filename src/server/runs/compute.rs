@@ -24,7 +24,8 @@ pub struct Compute {
 
 impl Compute {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let (solver, pool) = (options.solver()?, Arc::new(options.pool()));
+        let solver = options.solver()?;
+        let pool = Arc::new(options.pool());
         let (computations, units, resumed_units) = Default::default();
         Ok(Self { solver, pool, computations, units, resumed_units })
     }

@@ -157,7 +157,8 @@ impl CountRun {
                     }
                     () = &mut due, if saving.is_empty() => {
                         if let Some(unsaved) = self.take_unsaved() {
-                            let (saved, once_saved) = (save(unsaved, self.progress()), source.once_saved());
+                            let saved = save(unsaved, self.progress());
+                            let once_saved = source.once_saved();
                             saving.push(saved.map_ok(|()| once_saved()));
                         }
                         due.set(tokio::time::sleep(interval));

@@ -90,7 +90,8 @@ impl DoubleCheck {
     fn fail_round(&mut self, runs: &[UnitRecord]) -> Result<(), Error> {
         self.seen.extend(runs.iter().map(|run| run.value));
         self.suspects.extend(runs.iter().map(|run| run.witnesses[0].worker.clone()));
-        let (unit, by) = (runs[0].unit, Vec::from_iter(runs.iter().map(|run| &run.witnesses[0])));
+        let unit = runs[0].unit;
+        let by = Vec::from_iter(runs.iter().map(|run| &run.witnesses[0]));
         tracing::error!(unit, values = ?self.seen, ?by, "two runs of a unit disagree");
         self.failed_rounds += 1;
         if self.failed_rounds < ROUNDS { Ok(()) } else { Err(failure(unit, &self.suspects)) }

@@ -56,7 +56,8 @@ impl Ledger {
 
     /// Lets `all`, the number of all solutions, stand for its units, of which so many are `missing`.
     pub fn take_all(&mut self, all: Count, missing: u32) {
-        let (count, source) = (all.count.cast_signed(), all.provenance);
+        let count = all.count.cast_signed();
+        let source = all.provenance;
         self.sum = self.sum.wrapping_sub(self.sum_of_all).wrapping_add(count);
         self.sum_of_all = count;
         self.units += missing;
@@ -110,7 +111,8 @@ impl Ledger {
     pub fn total(&self, plan: &Plan) -> Result<Entry, Error> {
         let count = plan.total(self.sum).ok_or_else(|| impossible(self.sum))?;
         if self.units != plan.units() || self.overflowed {
-            let (units, planned) = (self.units, plan.units());
+            let units = self.units;
+            let planned = plan.units();
             let message = format!("{units} records are not the sum of {planned} units");
             return Err(Reason::CheckFailed.because(message));
         }

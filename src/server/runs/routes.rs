@@ -98,8 +98,9 @@ impl Routes {
             && route == Route::First
             && unit.is_multiple_of(self.plan.units().div_ceil(spot_checks));
         for _ in 0..ROUNDS {
-            let (earlier, began, since) =
-                (self.partials.get(unit, route), thread_cpu_time(), Instant::now());
+            let earlier = self.partials.get(unit, route);
+            let began = thread_cpu_time();
+            let since = Instant::now();
             let (attempt, cpu_before) =
                 earlier.map_or((self.attempt, 0), |it| (it.attempt, it.cpu_microseconds));
             let cpu_microseconds = || cpu_before + (thread_cpu_time() - began).as_micros() as i64;
@@ -119,7 +120,8 @@ impl Routes {
             if !spot_checked || self.passes_spot_check(unit, kernel, pace)? {
                 // It waits here for the other route, or until its record is saved.
                 reached(Position::end(value));
-                let (cpu_microseconds, rejected) = (cpu_microseconds(), Box::default());
+                let cpu_microseconds = cpu_microseconds();
+                let rejected = Box::default();
                 return Ok(Ok(UnitRecord {
                     unit,
                     value,

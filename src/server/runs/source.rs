@@ -31,7 +31,8 @@ pub(super) struct Threads(Sweep<Result<UnitRecord, Error>>);
 
 impl Threads {
     pub fn new(share: &Share, routes: Arc<Routes>, units: Arc<[u32]>) -> Self {
-        let (load, range) = (routes.load(), 0..units.len() as u64);
+        let load = routes.load();
+        let range = 0..units.len() as u64;
         Self(Sweep::new(share, load, range, move |index, pace| {
             routes.settle(units[index as usize], pace)
         }))

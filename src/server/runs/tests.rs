@@ -16,7 +16,8 @@ fn plan() -> Arc<Plan> {
 /// Routes of which the first is off by 8 on unit 0, the first `faults` times that it runs it.
 fn faulty_routes(double_check: bool, faults: u32) -> Routes {
     let mut routes = Routes::new(Solver::new(None, 1 << 26).unwrap(), &plan(), double_check);
-    let (sound, runs) = (routes.value_of, AtomicU32::new(0));
+    let sound = routes.value_of;
+    let runs = AtomicU32::new(0);
     routes.value_of = Box::new(move |route, unit, resume, pace| {
         let is_wrong =
             (route, unit) == (Route::First, 0) && runs.fetch_add(1, Ordering::Relaxed) < faults;
@@ -38,7 +39,8 @@ async fn count(
         Saved { records, partials: Vec::new() },
         Default::default(),
     );
-    let (share, never) = (pool.share(&Caller::local()), Duration::from_secs(3600));
+    let share = pool.share(&Caller::local());
+    let never = Duration::from_secs(3600);
     run.work(
         &mut run.on_threads(&share),
         never,

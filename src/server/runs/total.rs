@@ -16,8 +16,8 @@ pub async fn check_total(
     seconds: Option<f64>,
 ) -> Result<TotalCheck, Error> {
     // The author of the units cannot have known the seed.
-    let (planned, seed) =
-        (planned.clone(), getrandom::u64().expect("the system has random numbers"));
+    let planned = planned.clone();
+    let seed = getrandom::u64().expect("the system has random numbers");
     let seconds = seconds.unwrap_or_else(|| planned.plan.check_seconds());
     let check = move |turn: &Turn| {
         solver.check_total((&planned.query.matrix, &planned.plan), &claim, (seconds, seed), turn)

@@ -14,9 +14,11 @@ pub(super) fn weigh(
     stored: Entry,
     recount: Entry,
 ) -> rusqlite::Result<(Standing, Vec<(u128, Evidence)>)> {
-    let (value, new) = (recount.count, recount.evidence.clone());
+    let value = recount.count;
+    let new = recount.evidence.clone();
     let claimed = Vec::from_iter(stored.rival.into_iter().chain([stored.count]));
-    let (source, mut rows) = (&stored.provenance, Vec::new());
+    let source = &stored.provenance;
+    let mut rows = Vec::new();
     let unrecorded =
         (!source.imported && source.program_version != "0.1.0").then_some(stored.count);
     let without_a_row =
@@ -68,7 +70,9 @@ pub(super) fn put(
     value: u128,
     evidence: &Evidence,
 ) -> rusqlite::Result<()> {
-    let (kind, value, attempts) = (key.kind.name(), value.to_string(), evidence.to_bytes());
+    let kind = key.kind.name();
+    let value = value.to_string();
+    let attempts = evidence.to_bytes();
     let checksum = checksum(&[kind.as_bytes(), &key.problem, value.as_bytes(), &attempts]);
     let sql =
         "REPLACE INTO evidence (kind, problem, count, attempts, checksum) VALUES (?, ?, ?, ?, ?)";

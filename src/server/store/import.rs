@@ -33,7 +33,8 @@ impl Store {
         &self,
         results: impl Iterator<Item = Result<(Key, Entry), Error>> + Send + 'static,
     ) -> Result<Imported, Error> {
-        let (caller, state) = (Arc::new(()), self.writer.state.clone());
+        let caller = Arc::new(());
+        let state = self.writer.state.clone();
         let waiting = Arc::downgrade(&caller);
         self.write(move |connection| {
             state.note_hold_up();

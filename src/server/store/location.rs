@@ -50,7 +50,8 @@ fn take_over_all(folder: &DataFolder, may_migrate: bool) -> PathBuf {
                     Fault::Locked => "is open in another program".to_owned(),
                     fault => fault.to_string(),
                 };
-                let (earlier, own) = (earlier.display(), own.display());
+                let earlier = earlier.display();
+                let own = own.display();
                 tracing::warn!("the cache {earlier} has not moved to {own} yet: it {cause}");
             }
         }

@@ -29,7 +29,8 @@ pub struct FileWatch {
 impl FileWatch {
     /// Call it while the file is open.
     pub fn new(path: &Path, sharing: Sharing, readers: Arc<Readers>) -> Self {
-        let (file, log) = (Identity::of(path), Identity::of_log(path));
+        let file = Identity::of(path);
+        let log = Identity::of_log(path);
         Self { path: path.to_owned(), sharing, file, log, readers, last_failure: None }
     }
 

@@ -84,8 +84,9 @@ impl Claim {
         let (heartbeat, stopped) = mpsc::channel();
         let claim = Self { path, holder, _lock: lock.clone(), _heartbeat: heartbeat };
         claim.check()?;
-        let (path, holder, lock) =
-            (claim.path.clone(), claim.holder.clone(), Arc::downgrade(&lock));
+        let path = claim.path.clone();
+        let holder = claim.holder.clone();
+        let lock = Arc::downgrade(&lock);
         thread::Builder::new().name("cache-holder".to_owned()).spawn(move || {
             let mut beat = 0;
             while stopped.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout)

@@ -27,7 +27,8 @@ impl Standing {
             return Self { is_repeat: true, ..Self::new(stored) };
         }
         Self::new(if recount.count == stored.count {
-            let (old, new) = (&mut stored.provenance, recount.provenance);
+            let old = &mut stored.provenance;
+            let new = recount.provenance;
             old.confirmations = old.confirmations.saturating_add(1);
             old.double_checked |= new.double_checked;
             old.spot_checks = old.spot_checks.saturating_add(new.spot_checks);
@@ -44,7 +45,8 @@ impl Standing {
     /// For whoever `computed` it. It fails unless that value stands.
     pub fn seen_by(mut self, computed: &Entry) -> Result<Self, Error> {
         self.entry.check_undisputed()?;
-        let (Entry { count, provenance, .. }, value) = (&mut self.entry, computed.count);
+        let Entry { count, provenance, .. } = &mut self.entry;
+        let value = computed.count;
         if *count != value {
             return Err(Reason::CacheConflict.because(format!(
                 "these runs give {value}, which later counts have overruled: they agree on {count}"

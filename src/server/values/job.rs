@@ -121,7 +121,8 @@ mod stored_problem {
     pub fn serialize<S: Serializer>(problem: &Problem, serializer: S) -> Result<S::Ok, S::Error> {
         let Constraints { queens, blocked, excluded_diagonals } = problem.constraints();
         let pairs = |squares: &[Square]| squares.iter().map(|it| [it.row, it.column]).collect();
-        let (queens, blocked) = (pairs(queens), pairs(blocked));
+        let queens = pairs(queens);
+        let blocked = pairs(blocked);
         let mut stored = Stored { n: problem.n(), queens, blocked, ..Stored::default() };
         for diagonal in excluded_diagonals {
             match *diagonal {

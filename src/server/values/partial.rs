@@ -97,8 +97,10 @@ pub struct StoredRun {
 impl From<&PartialRun> for StoredRun {
     fn from(&PartialRun { unit, route, position, attempt, cpu_microseconds }: &PartialRun) -> Self {
         let Position { pieces_done, pieces, sum, stage_memory, order } = position;
-        let (second_route, sum) = (route == Route::Second, sum.to_string());
-        let (order, attempt) = (format!("{order:016x}"), attempt.to_string());
+        let second_route = route == Route::Second;
+        let sum = sum.to_string();
+        let order = format!("{order:016x}");
+        let attempt = attempt.to_string();
         Self {
             unit,
             second_route,
@@ -118,9 +120,11 @@ impl StoredRun {
     pub fn read(&self) -> Option<PartialRun> {
         let Self { unit, pieces_done, pieces, stage_memory, cpu_microseconds, .. } = *self;
         let hex = |text| u64::from_str_radix(text, 16).ok();
-        let (sum, order) = (self.sum.parse().ok()?, hex(&self.order)?);
+        let sum = self.sum.parse().ok()?;
+        let order = hex(&self.order)?;
         let position = Position { pieces_done, pieces, sum, stage_memory, order };
-        let (route, attempt) = (Route::second_if(self.second_route), hex(&self.attempt)?.into());
+        let route = Route::second_if(self.second_route);
+        let attempt = hex(&self.attempt)?.into();
         let is_possible =
             pieces_done <= pieces && (0..=MAX_RUN_MICROSECONDS).contains(&cpu_microseconds);
         is_possible.then_some(PartialRun { unit, route, position, attempt, cpu_microseconds })

@@ -55,7 +55,8 @@ pub fn requested_version(number: u32) -> Result<Option<PlanVersion>, Error> {
     if version.is_some() || number == 0 {
         return Ok(version);
     }
-    let (oldest, newest) = (PlanVersion::ALL[0], PlanVersion::NEWEST);
+    let oldest = PlanVersion::ALL[0];
+    let newest = PlanVersion::NEWEST;
     let message = format!("plan_version is {number}, but must be from {oldest} to {newest}");
     Err(Reason::InvalidField.because(message).in_field("plan_version"))
 }

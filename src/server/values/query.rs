@@ -30,7 +30,8 @@ impl CountQuery {
     pub fn new(matrix: &Matrix, tally: Tally) -> Self {
         let matrix = matrix.canonical();
         let kind = if tally == Tally::Unique { Kind::UniqueCount } else { Kind::Count };
-        let (key, cache_mode) = (Key { kind, problem: matrix.to_bytes(), seed: 0 }, CacheMode::Use);
+        let key = Key { kind, problem: matrix.to_bytes(), seed: 0 };
+        let cache_mode = CacheMode::Use;
         Self { matrix, tally, key, cache_mode, double_check: false, plan_version: None }
     }
 

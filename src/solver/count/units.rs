@@ -101,7 +101,8 @@ impl Term {
     ) -> Result<Vec<u8>, Stopped> {
         match &self.method {
             Method::Colours(tiling) => {
-                let (grid, mut work) = (tiling.grid(), tiling.work(unit));
+                let grid = tiling.grid();
+                let mut work = tiling.work(unit);
                 work.runs = vec![work.runs.swap_remove(at)];
                 let tuning = Tuning::of(&solver.within(pace), grid);
                 colours::draw(solver.kernel, tuning, (grid, &work), count, randoms, pace)

@@ -71,7 +71,9 @@ impl Survey {
     /// The mean prospects of all shards, or of so many that the error is of no account.
     fn mean_prospects(&self) -> [f64; 2] {
         *self.mean_prospects.get_or_init(|| {
-            let (shards, mut random, mut sums) = (self.shards(), Random::new(0, 0), [0.0; 2]);
+            let shards = self.shards();
+            let mut random = Random::new(0, 0);
+            let mut sums = [0.0; 2];
             let strata = shards.min(100_000);
             let start =
                 |stratum| (u128::from(stratum) * u128::from(shards) / u128::from(strata)) as u64;
@@ -107,7 +109,8 @@ impl Solver {
         let shard = survey.shards.get(survey.shard(index));
         let [count, seconds] = shard.measure(self, pace)?;
         let values = [count / survey.shards.plan.divisor() as f64, seconds];
-        let (prospects, means) = (shard.prospects(), survey.mean_prospects());
+        let prospects = shard.prospects();
+        let means = survey.mean_prospects();
         Ok(Measurement([0, 1].map(|at| (prospects[at] - means[at], values[at]))))
     }
 }

@@ -123,8 +123,10 @@ impl Population {
     ) -> Result<Descent, Stopped> {
         let n = self.open.len();
         let empty = Partial::<W, D> { columns: [0; W], sums: [0; D], differences: [0; D] };
-        let (mut boards, mut children, mut choices, mut stands_for) =
-            (vec![empty], Vec::new(), Vec::new(), 1.0);
+        let mut boards = vec![empty];
+        let mut children = Vec::new();
+        let mut choices = Vec::new();
+        let mut stands_for = 1.0;
         for &row in &self.order {
             pace.tick()?;
             choices.clear();

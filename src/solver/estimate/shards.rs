@@ -54,7 +54,8 @@ pub fn shards_of(term: &Term) -> u64 {
 impl Shard<'_> {
     /// Its weighted count, and its share of the CPU seconds of a whole count.
     pub fn measure(&self, solver: &Solver, pace: &dyn Pace) -> Result<[f64; 2], Stopped> {
-        let (solver, start) = (&solver.within(pace), thread_cpu_time());
+        let solver = &solver.within(pace);
+        let start = thread_cpu_time();
         let spent = || (thread_cpu_time() - start).as_secs_f64();
         let [count, seconds] = match &self.term.method {
             Method::Colours(tiling) => {

@@ -75,12 +75,14 @@ impl Mean {
 /// The regression estimate of the sum of y, which is not negative, from points (x, y). Over the
 /// whole population, x has a mean of 0.
 pub fn total(points: &[(f64, f64)], population: u64) -> Interval {
-    let (size, population) = (points.len() as f64, population as f64);
+    let size = points.len() as f64;
+    let population = population as f64;
     let sum = |of: &dyn Fn(f64, f64) -> f64| points.iter().fold(0.0, |sum, &(x, y)| sum + of(x, y));
     if size >= population {
         return Interval::exact(sum(&|_, y| y));
     }
-    let (mean_x, mean_y) = (sum(&|x, _| x) / size, sum(&|_, y| y) / size);
+    let mean_x = sum(&|x, _| x) / size;
+    let mean_y = sum(&|_, y| y) / size;
     let spread = sum(&|x, _| (x - mean_x).powi(2));
     let has_slope = points.len() >= MIN_POINTS_FOR_A_SLOPE && spread > 1e-9 * sum(&|x, _| x * x);
     let slope = if has_slope { sum(&|x, y| (x - mean_x) * (y - mean_y)) / spread } else { 0.0 };

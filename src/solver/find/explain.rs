@@ -44,7 +44,9 @@ impl Solver {
     ) -> Result<bool, Stopped> {
         // A queen that is needed stays so when others go.
         let mut is_needed = vec![false; queens.len()];
-        let (mut run, mut ticks, mut is_minimal) = (queens.len(), FIRST_TICKS, true);
+        let mut run = queens.len();
+        let mut ticks = FIRST_TICKS;
+        let mut is_minimal = true;
         while is_needed.contains(&false) {
             let mut at = 0;
             while at < queens.len() {
@@ -90,8 +92,8 @@ fn with_queens(problem: &Problem, queens: Vec<Square>) -> Problem {
 }
 
 fn line_cause(problem: &Problem, bytes: usize, pace: &dyn Pace) -> Result<Cause, Stopped> {
-    let (lines, work) =
-        (OpenLines::new(problem).expect("its queens break no rule"), Ticker::new(pace));
+    let lines = OpenLines::new(problem).expect("its queens break no rule");
+    let work = Ticker::new(pace);
     let graph = lines.graph(problem, Learning::capacity(bytes), &work)?;
     let [rows, columns] = match &graph {
         Some(graph) => [0, 1].map(|family| {

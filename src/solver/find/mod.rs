@@ -68,7 +68,8 @@ impl Finder {
         let mut finder =
             Self { problem, seed, lines, tries, swaps_per_try, learning_ticks, subtrees };
         let Some(lines) = &finder.lines else { return finder };
-        let (rows, most_swaps) = (lines.rows.len(), 20_000 + 4 * lines.rows.len());
+        let rows = lines.rows.len();
+        let most_swaps = 20_000 + 4 * lines.rows.len();
         let Some(residue) = lines.residue(&finder.problem) else {
             // The tries may take about as long as one descent of clause learning would.
             let swaps = 256 + rows.saturating_mul(rows) / 128;

@@ -46,7 +46,8 @@ impl OpenLines {
 
     /// Numbers the sums and then the differences.
     pub fn diagonals(&self, square: Square) -> [usize; 2] {
-        let (row, column) = (square.row as usize, square.column as usize);
+        let row = square.row as usize;
+        let column = square.column as usize;
         [row + column, 3 * self.n + row - column]
     }
 
@@ -62,7 +63,8 @@ impl OpenLines {
             budget = budget.saturating_sub(1);
             budget == 0 || self.is_open(problem, Square::new(row, column))
         };
-        let (rows, columns) = (self.rows.iter().copied(), self.columns.iter().copied());
+        let rows = self.rows.iter().copied();
+        let columns = self.columns.iter().copied();
         [
             rows.clone()
                 .filter(|&row| !columns.clone().any(|column| is_open(row, column)))

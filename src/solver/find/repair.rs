@@ -36,7 +36,8 @@ impl<'a> Repair<'a> {
         random: Random,
         pace: &'a dyn Pace,
     ) -> Result<Option<Vec<u32>>, Stopped> {
-        let (blocked, columns) = (&problem.constraints().blocked, lines.columns.clone());
+        let blocked = &problem.constraints().blocked;
+        let columns = lines.columns.clone();
         let load = vec![0; lines.closed.len()];
         let mut repair = Self { lines, blocked, columns, load, random, pace };
         let suspects = repair.start()?;

@@ -48,7 +48,8 @@ impl Squeeze {
             padded[..words.len()].copy_from_slice(words);
             padded
         });
-        let (mut squeezed, mut sources) = ([0; CHUNK], [0; CHUNK]);
+        let mut squeezed = [0; CHUNK];
+        let mut sources = [0; CHUNK];
         for at in 0..CHUNK {
             let word: u64 = words[at].into();
             squeezed[at] = word as u32 & self.kept;

@@ -14,7 +14,8 @@ pub struct Set(pub [u64; 4]);
 impl Set {
     #[inline(always)]
     pub fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
+        let Self([a, b, c, d]) = self;
+        let Self([e, f, g, h]) = other;
         Self([combine(a, e), combine(b, f), combine(c, g), combine(d, h)])
     }
 

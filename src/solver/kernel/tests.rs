@@ -44,7 +44,8 @@ fn check_lanewise<M: Masks>(kernel: M, random: &mut Random) {
 
 fn check_counters<M: Masks>(kernel: M, random: &mut Random) {
     let before = from_fn(|lane| random.below(400) as u16 + if lane % 3 == 0 { 65_100 } else { 0 });
-    let (counts, mut counters) = (random_mask(random, 256), Counters(before));
+    let counts = random_mask(random, 256);
+    let mut counters = Counters(before);
     for part in 0..M::PARTS {
         kernel.add_to_counters(kernel.read(&counts, part), &mut counters, part);
     }
@@ -146,8 +147,10 @@ proptest! {
 }
 
 fn check_greatest<M: Masks, const SIZE: usize>(kernel: M) {
-    let (counts, weights) = (Mask([8 * SIZE as u8; LANES]), [Mask([u8::MAX; LANES]); 2]);
-    let (positions, times) = (Mask(from_fn(|lane| lane as u8)), 1 << 14);
+    let counts = Mask([8 * SIZE as u8; LANES]);
+    let weights = [Mask([u8::MAX; LANES]); 2];
+    let positions = Mask(from_fn(|lane| lane as u8));
+    let times = 1 << 14;
     let total = weighed::<M, SIZE>(kernel, &counts, &weights, &positions, times);
     assert_eq!(total, (times * LANES * 8 * SIZE * 255) as u64, "groups of {SIZE}");
 }

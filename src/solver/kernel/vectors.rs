@@ -108,7 +108,9 @@ pub trait Vectors: Copy {
     /// Copies the `words` that share no bit with `bits` to the front of `to`, in order, and gives their number.
     #[inline(always)]
     fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
-        let (bits, lanes, mut kept) = (self.splat(bits), Self::lanes::<u64>(), 0);
+        let bits = self.splat(bits);
+        let lanes = Self::lanes::<u64>();
+        let mut kept = 0;
         for at in 0..64 / lanes {
             let words = self.load(&words[at * lanes..]);
             let fit = self.equal::<u64>(self.and(words, bits), self.splat(0u64));

@@ -67,7 +67,9 @@ impl<'a> Matching<'a> {
         is_open: impl Fn(u32) -> bool,
         work: &Ticker,
     ) -> Result<Option<Crowd>, Stopped> {
-        let (mut lines, mut shared, mut free) = (vec![start], Vec::new(), None);
+        let mut lines = vec![start];
+        let mut shared = Vec::new();
+        let mut free = None;
         let mut done = 0;
         while free.is_none() && done < lines.len() {
             let squares = self.graph.squares_of(lines[done]);
@@ -107,7 +109,8 @@ impl<'a> Matching<'a> {
         is_open: impl Fn(u32) -> bool,
         work: &Ticker,
     ) -> Result<Vec<u32>, Stopped> {
-        let (first, free) = (self.graph.family(self.families[0]).start, self.graph.size());
+        let first = self.graph.family(self.families[0]).start;
+        let free = self.graph.size();
         let holder = |square: u32| match self.links[self.ends(square)[1]] {
             NONE => free,
             link => self.ends(link)[0] - first as usize,

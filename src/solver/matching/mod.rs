@@ -62,8 +62,10 @@ impl<'a> Matchings<'a> {
 /// `residue`, a part of an `n` × `n` board, less the squares that the matchings cannot use. None if they
 /// show that it has no solution. It takes up to a millisecond.
 pub fn narrowed_residue(n: u32, mut residue: Residue) -> Option<Residue> {
-    let (graph, work) = (Graph::of(n, &residue), Ticker::new(&()));
-    let (mut matchings, mut is_open) = (Matchings::new(&graph), vec![true; graph.square_count()]);
+    let graph = Graph::of(n, &residue);
+    let work = Ticker::new(&());
+    let mut matchings = Matchings::new(&graph);
+    let mut is_open = vec![true; graph.square_count()];
     let squares = Vec::from_iter(residue.open.squares());
     loop {
         let open = |square: u32| is_open[square as usize];

@@ -25,9 +25,13 @@ pub struct Tree {
 pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> Tree {
     let descents = descents(residue.size());
     let mut random = Random::new(0, 0);
-    let (mut nodes, mut leaves) = (0.0, 0.0);
+    let mut nodes = 0.0;
+    let mut leaves = 0.0;
     for _ in 0..descents {
-        let (mut used, mut sums, mut differences, mut breadth) = (0u64, 0u128, 0u128, 1.0);
+        let mut used = 0u64;
+        let mut sums = 0u128;
+        let mut differences = 0u128;
+        let mut breadth = 1.0;
         for row in rows.clone() {
             let diagonals = |column: usize| {
                 let Square { row, column } = residue.locate(Square::new(row as u32, column as u32));

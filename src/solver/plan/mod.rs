@@ -55,7 +55,8 @@ impl Plan {
             PlanVersion::V1 => v1::terms(choice, &matrix, 1),
             PlanVersion::V2 => v2::terms(choice, &matrix, 1),
         };
-        let (whole, mut divisor) = (terms.len(), 1);
+        let whole = terms.len();
+        let mut divisor = 1;
         // Burnside's lemma. From n = 2 on no reflection fixes a solution, and the two quarter turns
         // fix the same ones.
         if tally == Tally::Unique && matrix.n() >= 2 {

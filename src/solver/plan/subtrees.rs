@@ -57,9 +57,11 @@ impl Subtrees {
         ranks: impl Iterator<Item = u128>,
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
-        let (mut wanted, n) = (Vec::from_iter(ranks.zip(0..)), self.matrix.n());
+        let mut wanted = Vec::from_iter(ranks.zip(0..));
+        let n = self.matrix.n();
         wanted.sort_unstable_by(|a, b| b.cmp(a));
-        let (mut boards, mut rank) = (self.matrix.first_columns().repeat(wanted.len()), 0);
+        let mut boards = self.matrix.first_columns().repeat(wanted.len());
+        let mut rank = 0;
         self.search.solutions(solver.kernel, &self.paths[subtree], pace, |queens| {
             while let Some((_, at)) = wanted.pop_if(|(next, _)| *next == rank) {
                 for Square { row, column } in queens.iter().map(|&queen| self.residue.locate(queen))

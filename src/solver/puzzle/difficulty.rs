@@ -13,7 +13,8 @@ pub fn of(
     most: u32,
     pace: &dyn Pace,
 ) -> Result<Option<u32>, Stopped> {
-    let (all, ticker) = (puzzle.all_lines(), &Ticker::new(pace));
+    let all = puzzle.all_lines();
+    let ticker = &Ticker::new(pace);
     let mut board = Board { open: [0; _], rows: all, columns: all };
     board.open[..puzzle.n()].copy_from_slice(puzzle.rows());
     // The solution's own queens can never be refuted.
@@ -48,7 +49,8 @@ impl Board {
         if !self.deduce(level - 1, spared, ticker)? {
             return Ok(false);
         }
-        let (mut passed, mut has_refuted) = (*spared, false);
+        let mut passed = *spared;
+        let mut has_refuted = false;
         loop {
             let Some((row, column)) = self.untried(&passed) else {
                 if !has_refuted {
@@ -91,7 +93,9 @@ impl Board {
     /// Places each queen that is the only choice of its row or column. False at a dead end.
     fn force(&mut self) -> bool {
         loop {
-            let (mut once, mut twice, mut is_dead_end) = (0, 0, false);
+            let mut once = 0;
+            let mut twice = 0;
+            let mut is_dead_end = false;
             for open in lines(self.rows).map(|row| self.open[row]) {
                 (twice, once, is_dead_end) =
                     (twice | once & open, once | open, is_dead_end || open == 0);

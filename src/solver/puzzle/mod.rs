@@ -100,7 +100,8 @@ impl Solver {
         number: u64,
         pace: &dyn Pace,
     ) -> Result<Option<Puzzle>, Stopped> {
-        let (n, random) = (recipe.n, &mut Random::new(recipe.seed, number));
+        let n = recipe.n;
+        let random = &mut Random::new(recipe.seed, number);
         let solution = std::iter::repeat_with(|| try_at_random(n, random)).flatten().next();
         let solution = &solution.expect("it tries for ever");
         let mut clues =
@@ -140,7 +141,8 @@ impl Solver {
             Matrix::full(recipe.n).squares().filter(|&it| recipe.is_clue_to(solution, it)),
         );
         // Each is some clues, and those that may still be added.
-        let (mut open, mut puzzles) = (vec![(Vec::new(), possible)], Vec::new());
+        let mut open = vec![(Vec::new(), possible)];
+        let mut puzzles = Vec::new();
         'sets: while let Some((clues, mut addable)) = open.pop() {
             for at in 0..clues.len() {
                 if !self.is_needed(recipe, &clues, at, pace)? {
@@ -186,7 +188,8 @@ impl Solver {
     ) -> Result<Option<Matrix>, Stopped> {
         pace.tick()?;
         let Some(settled) = settle(board) else { return Ok(None) };
-        let (residue, mut found) = (Residue::of(&settled), None);
+        let residue = Residue::of(&settled);
+        let mut found = None;
         Search::new(&residue).solutions(self.kernel, &[], pace, |queens| {
             let mut solution = settled.clone();
             queens.iter().for_each(|&queen| solution.place(residue.locate(queen)));

@@ -63,7 +63,8 @@ fn is_puzzle(recipe: &Recipe, clues: &[Square]) -> bool {
 }
 
 fn assert_sound(recipe: &Recipe, Puzzle { clues, solution, difficulty }: &Puzzle) {
-    let (n, clues) = (recipe.n, Vec::from_iter(clues.squares()));
+    let n = recipe.n;
+    let clues = Vec::from_iter(clues.squares());
     let open = open_squares(recipe, &clues);
     assert!(is_puzzle(recipe, &clues) && solutions(n, &open, 0)[0] == *solution, "{clues:?}");
     let solves = |level: &u32| follow_rules(n, open.clone(), *level).unwrap().len() == n;

@@ -60,7 +60,9 @@ impl Block {
         pace: &dyn Pace,
     ) -> Result<Self, Stopped> {
         assert!(weights.total() > 0, "there is no solution to draw");
-        let (seed, first, mut draws) = (Seed::new(seed), numbers.start, Vec::new());
+        let seed = Seed::new(seed);
+        let first = numbers.start;
+        let mut draws = Vec::new();
         for (number, place) in numbers.zip(0..) {
             if draws.len().is_multiple_of(TICK_EVERY) {
                 pace.tick()?;
@@ -91,7 +93,8 @@ impl Draws {
             }
         }
         runs.sort_unstable_by_key(|run| run.shard);
-        let (mut groups, mut size) = (Vec::<Range<usize>>::new(), 0);
+        let mut groups = Vec::<Range<usize>>::new();
+        let mut size = 0;
         for (at, run) in runs.iter().enumerate() {
             match groups.last_mut() {
                 Some(group) if runs[group.start].shard == run.shard && size < FULL_GROUP => {
@@ -133,7 +136,8 @@ impl Solver {
         group: usize,
         pace: &dyn Pace,
     ) -> Result<(), Stopped> {
-        let (runs, n) = (&draws.runs[draws.groups[group].clone()], draws.n);
+        let runs = &draws.runs[draws.groups[group].clone()];
+        let n = draws.n;
         let mut randoms = Vec::new();
         for (block, places) in runs.iter().map(|run| draws.places(run)) {
             randoms.extend(

@@ -64,7 +64,9 @@ impl Sampler {
 
     /// `weights` has what `Solver::weigh` gave for every unit, in order.
     pub fn into_weights(self, weights: Vec<Vec<u128>>) -> Weights {
-        let (mut first_shards, mut before, mut total) = (Vec::new(), vec![0], 0u128);
+        let mut first_shards = Vec::new();
+        let mut before = vec![0];
+        let mut total = 0u128;
         before.reserve_exact(weights.iter().map(Vec::len).sum());
         for unit in weights {
             first_shards.push(before.len() - 1);
@@ -98,7 +100,8 @@ impl Weights {
     /// The shard that holds the solution with this number.
     pub(super) fn shard_of(&self, solution: u128) -> usize {
         let span = (solution >> self.span_bits) as usize;
-        let (first, last) = (self.span_starts[span], self.span_starts[span + 1]);
+        let first = self.span_starts[span];
+        let last = self.span_starts[span + 1];
         first + self.before[first + 1..=last].partition_point(|&before| before <= solution)
     }
 

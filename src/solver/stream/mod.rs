@@ -116,7 +116,8 @@ impl Pace for WaitLimit<'_> {
 fn list_by_search(kernel: CpuKernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u8>, Halt> {
     let Some(settled) = settle(matrix) else { return Ok(Vec::new()) };
     let residue = Residue::of(&settled);
-    let (mut board, mut packed) = (settled.first_columns(), Vec::new());
+    let mut board = settled.first_columns();
+    let mut packed = Vec::new();
     let pace = WaitLimit { pace, first_found: Cell::new(None), gave_up: Cell::new(false) };
     let is_full = Search::new(&residue).solutions(kernel, &[], &pace, |queens| {
         pace.first_found.update(|found| found.or_else(|| Some(Instant::now())));

@@ -133,10 +133,8 @@ impl<'a, K: Vectors> Rows<'a, K> {
         let row = self.first_keyed_row() + depth;
         let mut done = 0;
         while done < len {
-            let (kernel, [from, to]) = (
-                self.kernel,
-                self.blocks.get_disjoint_mut([depth, depth + 1]).expect("two blocks"),
-            );
+            let kernel = self.kernel;
+            let [from, to] = self.blocks.get_disjoint_mut([depth, depth + 1]).expect("two blocks");
             let filled = kernel.vectorize(
                 #[inline(always)]
                 || expand(kernel, from, &mut done, len, &self.open[row..], to),
@@ -157,7 +155,8 @@ impl<'a, K: Vectors> Rows<'a, K> {
         // Several solutions at a time, because each one is a chain of dependent loads.
         for parents in last.parent[..len].chunks(4) {
             let mut places: [u32; 4] = std::array::from_fn(|at| parents[at.min(parents.len() - 1)]);
-            let (mut free, mut keys) = ([0; 4], [0u64; 4]);
+            let mut free = [0; 4];
+            let mut keys = [0u64; 4];
             for (depth, block) in above.iter().enumerate().rev() {
                 for at in 0..4 {
                     let queen = block.free[places[at] as usize] ^ free[at];
@@ -170,7 +169,8 @@ impl<'a, K: Vectors> Rows<'a, K> {
     }
 
     fn unpack_keys(&mut self, free: u32, board: &[u8; MAX_N]) {
-        let (n, first) = (self.open.len(), self.first_keyed_row());
+        let n = self.open.len();
+        let first = self.first_keyed_row();
         let mut columns = [0; KEYED_ROWS];
         columns.iter_mut().zip(lines(free.into())).for_each(|(slot, column)| *slot = column as u8);
         self.keys.sort_unstable();
@@ -201,12 +201,14 @@ fn expand<K: Vectors>(
     to: &mut Block,
 ) -> usize {
     const LANE_NUMBERS: [u32; SLACK] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-    let (open, minus_one) = (kernel.splat(rows[0]), kernel.splat(u32::MAX));
-    let (mut at, mut filled) = (*done, 0);
+    let open = kernel.splat(rows[0]);
+    let minus_one = kernel.splat(u32::MAX);
+    let mut at = *done;
+    let mut filled = 0;
     while at < len && filled < BLOCK {
         let free = kernel.load(&from.free[at..]);
-        let (rightward, leftward) =
-            (kernel.load(&from.rightward[at..]), kernel.load(&from.leftward[at..]));
+        let rightward = kernel.load(&from.rightward[at..]);
+        let leftward = kernel.load(&from.leftward[at..]);
         let parent = kernel.add(kernel.load(&LANE_NUMBERS), kernel.splat(at as u32));
         let mut untried = kernel.without(kernel.and(free, open), kernel.or(rightward, leftward));
         let mut lanes = kernel.nonzero::<u32>(untried);
@@ -215,9 +217,10 @@ fn expand<K: Vectors>(
             let queen = kernel.without(untried, below);
             untried = kernel.and(untried, below);
 
-            let (free, rightward) = (kernel.without(free, queen), kernel.or(rightward, queen));
-            let (rightward, leftward) =
-                (kernel.add(rightward, rightward), kernel.halve(kernel.or(leftward, queen)));
+            let free = kernel.without(free, queen);
+            let rightward = kernel.or(rightward, queen);
+            let rightward = kernel.add(rightward, rightward);
+            let leftward = kernel.halve(kernel.or(leftward, queen));
             let kept = lanes & viable(kernel, [free, rightward, leftward], &rows[1..]);
             kernel.store_packed(free, kept, &mut to.free, filled);
             kernel.store_packed(rightward, kept, &mut to.rightward, filled);
@@ -240,7 +243,8 @@ fn viable<K: Vectors>(
     [free, mut rightward, mut leftward]: [K::Vector; 3],
     rows: &[u32],
 ) -> u32 {
-    let (mut lanes, mut unreached) = (u32::MAX, free);
+    let mut lanes = u32::MAX;
+    let mut unreached = free;
     for &open in rows {
         let open =
             kernel.without(kernel.and(free, kernel.splat(open)), kernel.or(rightward, leftward));

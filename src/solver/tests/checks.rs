@@ -67,7 +67,8 @@ proptest! {
 
 #[test]
 fn a_problems_population_has_the_open_squares_of_its_matrix() {
-    let (queens, blocked) = (vec![Square::new(0, 3), Square::new(5, 4)], vec![Square::new(2, 2)]);
+    let queens = vec![Square::new(0, 3), Square::new(5, 4)];
+    let blocked = vec![Square::new(2, 2)];
     let problem = Problem::new(11, Constraints { queens, blocked, ..Default::default() }).unwrap();
     let run = Population::of_problem(&problem).unwrap().run(1 << 20, (0, 0), &()).unwrap();
     assert_eq!(run.count(), count(&problem.matrix().unwrap()) as f64);
@@ -88,7 +89,8 @@ fn intervals_that_are_given_hold_the_count_on_empty_and_constrained_boards() {
     for matrix in
         [Matrix::full(14), randomly_blocked(16, 30, random), randomly_blocked(18, 45, random)]
     {
-        let (population, truth) = (Population::of_matrix(&matrix), count(&matrix) as f64);
+        let population = Population::of_matrix(&matrix);
+        let truth = count(&matrix) as f64;
         let intervals = (0..200).map(|seed| mean(&population, 500, seed, 60).interval());
         let given = Vec::from_iter(intervals.filter(|it| it.is_bounded()));
         let held = given.iter().filter(|it| (it.low..=it.high).contains(&truth)).count();
@@ -98,7 +100,8 @@ fn intervals_that_are_given_hold_the_count_on_empty_and_constrained_boards() {
 
 #[test]
 fn totals_that_are_off_by_1_by_4_and_by_5_percent_are_refused() {
-    let (matrix, truth) = (Matrix::full(16), TOTALS[16]);
+    let matrix = Matrix::full(16);
+    let truth = TOTALS[16];
     let right = check(&matrix, truth, BTreeMap::new(), 0.2);
     assert!(right.fault.is_none() && right.estimate.is_some() && right.modulus == 8, "{right:?}");
     for (error, cause) in [(1, "modulo 4"), (4, "modulo 8"), (truth / 160 * 8, "estimate")] {
@@ -114,7 +117,8 @@ fn totals_that_are_off_by_1_by_4_and_by_5_percent_are_refused() {
 #[test]
 fn each_balance_is_checked_against_its_own_estimate() {
     let matrix = Matrix::full(18).with_queen(Square::new(2, 5));
-    let (plan, mut balances) = (Plan::new(&matrix, Tally::All, PlanVersion::V2), BTreeMap::new());
+    let plan = Plan::new(&matrix, Tally::All, PlanVersion::V2);
+    let mut balances = BTreeMap::new();
     for unit in 0..plan.units() {
         *balances.entry(plan.balance_of(unit).unwrap()).or_insert(0) +=
             solvers()[0].run(&plan, unit, &()).unwrap() as u128;
@@ -129,7 +133,8 @@ fn each_balance_is_checked_against_its_own_estimate() {
 
 #[test]
 fn no_true_total_is_refused_in_1000_random_boards() {
-    let (random, mut opinions) = (&mut Random::new(2, 0), 0);
+    let random = &mut Random::new(2, 0);
+    let mut opinions = 0;
     for _ in 0..1000 {
         let n = random.below(14);
         let mut matrix = randomly_blocked(n, random.below(50), random);

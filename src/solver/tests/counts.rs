@@ -112,7 +112,8 @@ fn the_widest_signatures_agree_with_the_search() {
         let mut queens = known_queens(n as u32, n, 1);
         queens.sort_unstable();
         let top: u64 = queens[..16].iter().map(|queen| 1 << queen.column).sum();
-        let (mut shard, mut random) = (Matrix::full(n), Random::new(7, 0));
+        let mut shard = Matrix::full(n);
+        let mut random = Random::new(7, 0);
         for (row, queen) in queens.iter().enumerate() {
             let half = if row < 16 { top } else { !top };
             shard.restrict(
@@ -133,7 +134,8 @@ fn the_widest_signatures_agree_with_the_search() {
 fn a_budget_that_forces_splitting_changes_no_unit() {
     for (n, step, version) in [(16, 5, V1), (17, 30, V1), (17, 20, V2), (18, 20, V2)] {
         let plan = Plan::new(&Matrix::full(n), Tally::All, version);
-        let (roomy, tight) = (solvers()[0], Solver::new(None, Solver::MIN_MEMORY).unwrap());
+        let roomy = solvers()[0];
+        let tight = Solver::new(None, Solver::MIN_MEMORY).unwrap();
         for unit in (0..plan.units()).step_by(step) {
             assert_eq!(
                 tight.run(&plan, unit, &()),

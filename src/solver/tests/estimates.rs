@@ -4,8 +4,8 @@ use crate::solver::PlanVersion::{self, V1, V2};
 use crate::solver::{Interval, Plan, Survey, Tally};
 
 fn estimate(n: usize, version: PlanVersion, seed: u64, size: u64) -> Interval {
-    let (solver, survey) =
-        (solvers()[0], Survey::new(Plan::new(&Matrix::full(n), Tally::All, version), seed));
+    let solver = solvers()[0];
+    let survey = Survey::new(Plan::new(&Matrix::full(n), Tally::All, version), seed);
     let measure = |index| solver.measure(&survey, index, &()).unwrap();
     survey.estimate(&Vec::from_iter((0..size.min(survey.shards())).map(measure))).count
 }
@@ -30,6 +30,7 @@ fn a_sample_of_every_shard_is_exact() {
 
 #[test]
 fn pieces_of_large_units_give_a_useful_interval_around_the_published_count() {
-    let (count, total) = (estimate(26, V2, 0, 250), 22_317_699_616_364_044);
+    let count = estimate(26, V2, 0, 250);
+    let total = 22_317_699_616_364_044;
     assert!(holds(count, total) && count.low > count.high / 2.0, "{count:?}");
 }

@@ -61,7 +61,8 @@ fn seeds_choose_different_boards() {
 
 #[test]
 fn half_of_a_large_board_is_completed() {
-    let (mut random, mut queens) = (Random::new(1, 0), Vec::new());
+    let mut random = Random::new(1, 0);
+    let mut queens = Vec::new();
     while queens.len() < 500 {
         queens.push(Square::new(random.below(1000) as u32, random.below(1000) as u32));
         if with_queens(1000, queens.clone()).attacking_pair().is_some() {
@@ -143,7 +144,8 @@ fn assert_holds(cause: &Cause, problem: &Problem) {
     };
     match cause {
         Cause::Attack(a, b) => {
-            let (rows, columns) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
+            let rows = a.row.abs_diff(b.row);
+            let columns = a.column.abs_diff(b.column);
             assert!(a != b && (rows == 0 || columns == 0 || rows == columns));
         }
         Cause::Forbidden(queen) => assert!(problem.constraints().blocked.contains(queen)),
@@ -175,7 +177,9 @@ proptest! {
 
     #[test]
     fn a_conflict_has_no_solution_and_needs_each_of_its_queens(matrix in matrices(9), seed: u64) {
-        let (n, mut random, mut queens) = (matrix.n(), Random::new(seed, 0), Vec::new());
+        let n = matrix.n();
+        let mut random = Random::new(seed, 0);
+        let mut queens = Vec::new();
         // Mostly queens that break no rule by themselves, since those conflicts are the hard ones.
         while has_solution(&posed(&matrix, queens.clone())) {
             queens.push(Square::new(random.below(n) as u32, random.below(n) as u32));

@@ -43,7 +43,8 @@ fn a_unit_goes_on_with_any_kernel_and_memory_and_repeats_no_piece() {
 
 #[test]
 fn a_position_of_another_route_or_unit_is_not_used() {
-    let (solver, plan) = (Solver::new(None, 1 << 30).unwrap(), plan(&Matrix::full(18)));
+    let solver = Solver::new(None, 1 << 30).unwrap();
+    let plan = plan(&Matrix::full(18));
     let foreign = Position { sum: 1, ..run(solver, &plan, 3, None).1[2] };
     for (solver, unit) in [(solver.second_route(), 3), (solver, 4)] {
         assert_eq!(run(solver, &plan, unit, Some(foreign)), run(solver, &plan, unit, None));
@@ -52,7 +53,8 @@ fn a_position_of_another_route_or_unit_is_not_used() {
 
 #[test]
 fn positions_that_users_have_saved_stay_valid() {
-    let (solver, plan) = (Solver::new(None, 16 << 20).unwrap(), plan(&Matrix::full(22)));
+    let solver = Solver::new(None, 16 << 20).unwrap();
+    let plan = plan(&Matrix::full(22));
     let Position { pieces, sum, order, .. } = run(solver, &plan, 500, None).1[20];
     assert_eq!((pieces, sum, order), (96, 2272079536, 11694192623528772153));
 }

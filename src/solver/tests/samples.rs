@@ -68,13 +68,14 @@ fn a_draw_is_the_same_alone_and_among_others() {
 
 #[test]
 fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
-    let (solver, mut matrix) = (solvers()[0], Matrix::full(33));
+    let solver = solvers()[0];
+    let mut matrix = Matrix::full(33);
     // All but the top ten rows of a solution.
     let columns =
         [8, 22, 31, 27, 30, 12, 7, 19, 1, 13, 26, 9, 2, 15, 17, 14, 25, 32, 28, 0, 20, 18, 10];
     (10..).zip(columns).for_each(|(row, column)| matrix.place(Square::new(row, column)));
-    let (boards, weights) =
-        (oracle::solutions(&matrix, Tally::All), weights(&solver, Choice::Join, &matrix));
+    let boards = oracle::solutions(&matrix, Tally::All);
+    let weights = weights(&solver, Choice::Join, &matrix);
     assert_eq!(weights.plan().method(), "join");
     let drawn = draws(&solver, &weights, 33, 1, 0..2000);
     let drawn = Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));
@@ -116,10 +117,13 @@ fn the_first_and_last_solution_of_each_shard_lead_to_it() {
 
 #[test]
 fn large_boards_are_drawn_by_colours_with_each_square_as_often_as_it_is_used() {
-    let (solver, matrix, size) = (solvers()[0], Matrix::full(14), 20_000);
+    let solver = solvers()[0];
+    let matrix = Matrix::full(14);
+    let size = 20_000;
     assert_eq!(Sampler::new(&Matrix::full(20)).plan().method(), "colours");
     let weights = weights(&solver, Choice::Colours, &matrix);
-    let (mut seen, mut used) = (vec![0.0; 14 * 14], vec![0.0; 14 * 14]);
+    let mut seen = vec![0.0; 14 * 14];
+    let mut used = vec![0.0; 14 * 14];
     let boards = oracle::solutions(&matrix, Tally::All);
     for (counts, boards) in
         [(&mut seen, &draws(&solver, &weights, 14, 3, 0..size)), (&mut used, &boards)]

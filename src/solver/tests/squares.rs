@@ -6,7 +6,8 @@ use crate::solver::plan::term::Choice;
 use crate::solver::{SquarePlan, Tally, oracle};
 
 fn check(matrix: &Matrix) {
-    let (n, boards) = (matrix.n(), oracle::solutions(matrix, Tally::All));
+    let n = matrix.n();
+    let boards = oracle::solutions(matrix, Tally::All);
     let Some(plan) = SquarePlan::by(Choice::Colours, matrix) else {
         return assert!(boards.len() <= 1, "only a board with nothing to choose has no plan");
     };

@@ -5,7 +5,8 @@ use crate::board::Matrix;
 use crate::solver::{Cursor, Listed, Solver, Tally, oracle};
 
 fn list(solver: &Solver, mut cursor: Cursor, n: usize, limit: usize) -> Vec<Vec<u8>> {
-    let (mut all, mut parts) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut parts = Vec::new();
     while let Some(piece) = parts.pop().or_else(|| cursor.next()).filter(|_| all.len() < limit) {
         match solver.list(&piece, &()).unwrap() {
             Listed::Boards(boards) => {
@@ -49,7 +50,8 @@ fn boards_with_more_rows_than_a_key_holds_are_the_same_on_every_kernel() {
 
 #[test]
 fn a_piece_with_too_many_boards_is_split_in_order() {
-    let (solver, matrix) = (solvers()[0], Matrix::full(14));
+    let solver = solvers()[0];
+    let matrix = Matrix::full(14);
     let mut cursor = Cursor::new(&matrix, Tally::All);
     cursor.ask_for_rows(14);
     let Ok(Listed::Split(_)) = solver.list(&cursor.next().unwrap(), &()) else {
@@ -68,7 +70,8 @@ proptest! {
 
     #[test]
     fn constrained_boards_equal_the_oracle_from_any_start(matrix in matrices(10), unique: bool, start: prop::sample::Index, len in 0..4usize) {
-        let (n, tally) = (matrix.n(), if unique { Tally::Unique } else { Tally::All });
+        let n = matrix.n();
+        let tally = if unique { Tally::Unique } else { Tally::All };
         let expected = oracle::solutions(&matrix, tally);
         for solver in solvers() {
             prop_assert_eq!(&list_all(&solver, &matrix, tally), &expected);

@@ -57,7 +57,8 @@ fn of_set(grid: &Grid, lines: &Lines, set: u16) -> Hash {
 }
 
 pub fn of_work(grid: &Grid, work: &Work) -> Hash {
-    let (even_rows, free) = (grid.rows[EVEN].on_board(grid.rows[EVEN].all()), grid.free_rows());
+    let even_rows = grid.rows[EVEN].on_board(grid.rows[EVEN].all());
+    let free = grid.free_rows();
     let mut by_rank = BTreeMap::<u16, Hash>::new();
     for run in &work.runs {
         for &light in &run.lights {
@@ -97,7 +98,8 @@ pub fn of_grid(grid: &Grid) -> Hash {
         let queens = black[EVEN] + black[ODD];
         let (heavy, queens) =
             if 2 * queens >= free { (BLACK, queens) } else { (WHITE, free - queens) };
-        let (mut product, mut moment) = (Wrapping(1), 0);
+        let mut product = Wrapping(1);
+        let mut moment = 0;
         for (lines, size) in
             [&grid.rows, &grid.columns].into_iter().flat_map(|lines| lines.iter().zip(black))
         {

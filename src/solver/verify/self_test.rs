@@ -49,8 +49,8 @@ impl Solver {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
             return Err(UnusableKernel::Unsupported(kernel));
         }
-        let (kernel, memory) =
-            (choose(kernel, CpuKernel::is_available)?, memory_per_unit.max(Self::MIN_MEMORY));
+        let kernel = choose(kernel, CpuKernel::is_available)?;
+        let memory = memory_per_unit.max(Self::MIN_MEMORY);
         Ok(Self { kernel, gpu_use: GpuUse::Never, memory, is_second_route: false })
     }
 }

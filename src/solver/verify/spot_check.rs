@@ -64,7 +64,8 @@ impl Term {
 /// The board of a random row set of `unit`, but with `FREE_ROWS` rows at the edges left to either
 /// colour.
 fn random_board(tiling: &dyn Tiling, unit: usize, random: &mut Random) -> Matrix {
-    let (mut matrix, n) = (tiling.grid().matrix.clone(), tiling.grid().matrix.n());
+    let mut matrix = tiling.grid().matrix.clone();
+    let n = tiling.grid().matrix.n();
     let runs = tiling.work(unit).runs;
     let Some(run) = runs.get(random.below(runs.len().max(1))) else { return matrix };
     let inner = FREE_ROWS / 2..n.saturating_sub(FREE_ROWS / 2);
@@ -102,7 +103,8 @@ fn backtrack(matrix: &Matrix, pace: &dyn Pace) -> Result<u128, Stopped> {
 /// The ways to put a queen on each of `rows`, clear of the columns, sums and differences that are `taken`.
 fn extend(rows: &[(usize, u64)], taken: [u128; 3], ticker: &Ticker) -> Result<u64, Stopped> {
     let Some((&(row, open), rest)) = rows.split_first() else { return Ok(1) };
-    let (shifts, mut count) = ([0, row, 63 - row], 0);
+    let shifts = [0, row, 63 - row];
+    let mut count = 0;
     let attacked = (0..3).fold(0, |all, at| all | (taken[at] >> shifts[at]) as u64);
     ticker.add(2)?;
     for column in lines(open & !attacked) {

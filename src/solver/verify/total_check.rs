@@ -99,7 +99,9 @@ impl Solver {
                 look(&transposed, &claims, ((SECOND_LOOK * seconds).max(1.0), seed ^ 1), pace)?,
             );
             check.fault = doubted.into_iter().find_map(|at| {
-                let ((balance, claimed), first, second) = (claims[at], first[at]?, means[at]?);
+                let (balance, claimed) = claims[at];
+                let first = first[at]?;
+                let second = means[at]?;
                 let margin = match (second.is_exact, matrix.is_full()) {
                     (true, _) => 0.0,
                     (_, true) => EMPTY_MARGIN,
@@ -171,9 +173,10 @@ fn look(
     (seconds, seed): (f64, u64),
     pace: &dyn Pace,
 ) -> Result<Vec<Option<Mean>>, Stopped> {
-    let (population, began) = (Population::of_matrix(settled), thread_cpu_time());
-    let (size, mut runs) =
-        (population.size_for(seconds / (2 * MIN_RUNS) as f64), Vec::<Descent>::new());
+    let population = Population::of_matrix(settled);
+    let began = thread_cpu_time();
+    let size = population.size_for(seconds / (2 * MIN_RUNS) as f64);
+    let mut runs = Vec::<Descent>::new();
     while !runs.first().is_some_and(|run| run.is_exact)
         && (runs.len() < 2 * MIN_RUNS || (thread_cpu_time() - began).as_secs_f64() < seconds)
     {

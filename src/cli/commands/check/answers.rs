@@ -40,7 +40,8 @@ pub async fn mark(
 ) -> Result<bool, Failure> {
     // An earlier server has other rules, and would leave most fields of a mark empty.
     Release::V0_4.require_for(&channel, &[("--answers", true)]).await?;
-    let (mut writer, (sender, groups)) = (reader.writer(io::stdout())?, mpsc::channel(1));
+    let mut writer = reader.writer(io::stdout())?;
+    let (sender, groups) = mpsc::channel(1);
     let reading = std::thread::spawn(move || {
         read_groups(&mut reader, is_pipe, &sender);
         reader.notes()
@@ -53,8 +54,8 @@ pub async fn mark(
             Ok::<_, Failure>((rows, client.check(CheckRequest { items }).await?.into_inner().marks))
         }
     };
-    let (mut marked, mut tally) =
-        (ReceiverStream::new(groups).map(check).buffered(CALLS_AT_ONCE), BTreeMap::new());
+    let mut marked = ReceiverStream::new(groups).map(check).buffered(CALLS_AT_ONCE);
+    let mut tally = BTreeMap::new();
     while let Some((rows, marks)) = marked.try_next().await? {
         let mut marks = marks.into_iter();
         for (record, fault) in rows {
@@ -134,8 +135,8 @@ impl Group {
                 Some("an answer may be at most 1 MiB".to_owned())
             }
             Ok(question) => {
-                let (n, constraints) =
-                    (question.problem.n() as i32, question.problem.constraints());
+                let n = question.problem.n() as i32;
+                let constraints = question.problem.constraints();
                 self.bytes += 10 * (constraints.queens.len() + constraints.blocked.len());
                 self.items.push(CheckItem {
                     n: Some(n),

@@ -113,7 +113,8 @@ struct List {
 impl List {
     async fn new(channel: Channel, problem: &Problem) -> Result<Self, Failure> {
         let mut client = NQueensServiceClient::new(channel);
-        let (n, constraints) = (Some(problem.n() as i32), Some(problem.constraints().into()));
+        let n = Some(problem.n() as i32);
+        let constraints = Some(problem.constraints().into());
         let request = CountRequest { n, constraints, ..CountRequest::default() };
         let count = while_waiting("counting", client.count(request.clone())).await?.into_inner();
         let request = StreamSolutionsRequest {

@@ -169,8 +169,8 @@ impl Check {
 
 /// Whether `generate` wrote it, so that each board has a problem of its own.
 fn is_of_puzzles(input: &mut Input) -> bool {
-    let (mut start, mut rest) =
-        (Vec::new(), BufReader::new(std::mem::replace(&mut input.bytes, Box::new(io::empty()))));
+    let mut start = Vec::new();
+    let mut rest = BufReader::new(std::mem::replace(&mut input.bytes, Box::new(io::empty())));
     // The reader that comes next meets the same error.
     let _ = rest.by_ref().take(1 << 16).read_until(b'\n', &mut start);
     // A title may stand above the header, but a pipe must not be waited for.

@@ -20,7 +20,8 @@ impl Scanner {
         sink: &mut Sink,
     ) -> bool {
         let Kind::Group(bracket) = group.kind() else { return false };
-        let (content, line) = (group.content(), group.line());
+        let content = group.content();
+        let line = group.line();
         let is_found = match bracket {
             Bracket::Quote if !content.has(Kind::Newline) => {
                 return self.line(&content, Context { bracket: None, ..context }, sink);
@@ -47,7 +48,9 @@ impl Scanner {
                     );
                     return true;
                 }
-                let (mut rest, mut parts, mut is_found) = (content.clone(), 0, false);
+                let mut rest = content.clone();
+                let mut parts = 0;
+                let mut is_found = false;
                 while let Some(part) = take_part(&mut rest) {
                     is_found |= self.items(&part, bracket, context, sink);
                     parts += 1;
@@ -104,7 +107,8 @@ impl Scanner {
     fn object(&mut self, members: Span, sink: &mut Sink) -> bool {
         // The API may give a board both ways.
         let has_columns = members.clone().any(|it| it.text() == "columns");
-        let (mut rest, mut is_found) = (members, false);
+        let mut rest = members;
+        let mut is_found = false;
         while let Some(first) = rest.first() {
             if let Some((index, value)) = list::take_variable(&mut rest, true) {
                 sink(first.line(), Part::Variable { index, value });

@@ -147,7 +147,8 @@ impl Scanner {
     }
 
     fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
-        let (mut rest, mut is_found) = (span.clone(), false);
+        let mut rest = span.clone();
+        let mut is_found = false;
         loop {
             let line = rest.take_before(|it| it.kind() == Kind::Newline);
             if self.line(&line, context, sink) {
@@ -186,7 +187,8 @@ impl Scanner {
             return self.scan(span, context, sink);
         }
         let body = after_last_colon(span);
-        let (line, label) = (span.line(), span.up_to(&body));
+        let line = span.line();
+        let label = span.up_to(&body);
         let is_bare = label.is_empty() && context.wording == Wording::None;
         let body = list::without_index(&body);
         let is_labelled = !span.up_to(&body).is_empty();
@@ -262,7 +264,8 @@ impl Scanner {
         for &(line, text) in rows {
             self.cells.clear();
             self.cells.extend(text.chars().filter(|&symbol| is_visible(symbol) && symbol != ','));
-            let (cells, width) = (&self.cells[..], self.cells.chars().count());
+            let cells = &self.cells[..];
+            let width = self.cells.chars().count();
             let row = Row { cells, width, form: Form::Packed, doubt: None };
             sink(line, Part::Row(row));
         }
@@ -270,7 +273,9 @@ impl Scanner {
 
     /// Reads the shapes that may stand anywhere in a line.
     fn scan(&mut self, span: &Span, mut context: Context, sink: &mut Sink) -> bool {
-        let (mut rest, mut places, mut is_found) = (span.clone(), Vec::new(), false);
+        let mut rest = span.clone();
+        let mut places = Vec::new();
+        let mut is_found = false;
         let mut is_first = true;
         let mut is_marked = false;
         while let Some(item) = rest.first() {
@@ -411,7 +416,8 @@ impl Scanner {
 
 /// All of `span` if it has none.
 fn after_last_colon<'a>(span: &Span<'a>) -> Span<'a> {
-    let (mut rest, mut body) = (span.clone(), span.clone());
+    let mut rest = span.clone();
+    let mut body = span.clone();
     while rest.any(|item| item.kind() == Kind::Colon) {
         body = rest.clone();
     }

@@ -21,7 +21,8 @@ impl Attempt {
 
     pub(super) fn roll_call(&self) -> RollCall {
         let Task { ref channel, sitting, plan_version, .. } = self.template;
-        let (channel, job) = (channel.clone(), self.job.clone());
+        let channel = channel.clone();
+        let job = self.job.clone();
         RollCall { channel, sitting, job, plan_version, ended: false }
     }
 }

@@ -58,7 +58,8 @@ impl Dispatcher {
         relay.abort();
         let _ = relay.await;
         let Some(client) = broker.client() else { return };
-        let (queues, channel) = (&broker.queues, &attempt.template.channel);
+        let queues = &broker.queues;
+        let channel = &attempt.template.channel;
         let clear = async {
             let call = RollCall { ended: true, ..attempt.roll_call() };
             let announce = || client.publish(queues.roll_calls(), call.encode_to_vec().into());

@@ -54,7 +54,8 @@ impl Relay {
     }
 
     async fn session(&self, client: Client, outbox: &mut mpsc::UnboundedReceiver<Task>) -> Endless {
-        let (queues, context) = (&self.broker.queues, jetstream::new(client.clone()));
+        let queues = &self.broker.queues;
+        let context = jetstream::new(client.clone());
         let ack_wait = self.attempt.checkpoint_interval.saturating_add(COMMIT_TIME);
         let reports = queues.open_reports(&context, self.channel(), ack_wait).await?;
         let (queue, workers) =
@@ -108,7 +109,8 @@ impl Relay {
     }
 
     async fn call_roll(&self, client: &Client) -> Endless {
-        let (queues, what) = (&self.broker.queues, "call the workers");
+        let queues = &self.broker.queues;
+        let what = "call the workers";
         let answers = client.subscribe(queues.answers(self.channel())).await;
         let greetings = client.subscribe(queues.greetings()).await;
         let mut statuses = stream::select(
@@ -145,7 +147,8 @@ impl Relay {
     /// The consumer says what is left, and not the stream: after a purge by an older server, NATS 2.9
     /// skips tasks that stay in the stream.
     async fn audit(&self, queue: &Stream, workers: &PullConsumer) {
-        let (queue, workers) = (queue.cached_info(), workers.cached_info());
+        let queue = queue.cached_info();
+        let workers = workers.cached_info();
         let is_empty = workers.num_pending == 0 && workers.num_ack_pending == 0;
         let lost = self.posted().audit(Queue {
             description: queue.config.description.clone(),

@@ -119,7 +119,8 @@ impl Consumer {
     }
 
     async fn answer_roll_calls(&self, client: &Client) -> Result<Infallible, BrokerError> {
-        let (queues, what) = (&self.broker.queues, "carry roll calls");
+        let queues = &self.broker.queues;
+        let what = "carry roll calls";
         let say = async |subject: String, status: Status| {
             client
                 .publish(subject, status.encode_to_vec().into())

@@ -29,8 +29,10 @@ impl Consumer {
         thread: Option<OwnedSemaphorePermit>,
     ) {
         let Some(task) = Task::read(&message) else { return drop(message.ack().await) };
-        let (client, subject) = (message.context.client(), self.broker.queues.holder_of(&task));
-        let (stop, mut announcement) = (self.jobs().get(&task.channel).stop_of(task.sitting), None);
+        let client = message.context.client();
+        let subject = self.broker.queues.holder_of(&task);
+        let stop = self.jobs().get(&task.channel).stop_of(task.sitting);
+        let mut announcement = None;
         let partials = &decode_runs(&task.partial_runs).collect();
         let work = async {
             if self.is_held_elsewhere(&message, &subject).await {

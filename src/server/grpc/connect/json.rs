@@ -45,7 +45,8 @@ pub fn to_protobuf(
     let text = encoding_rs::UTF_8.decode(body).0;
     let text = if text.trim().is_empty() { "{}" } else { &text };
     let Counts { objects, items } = count(text).map_err(|error| invalid(&error))?;
-    let (objects, items) = (objects.get(), items.get());
+    let objects = objects.get();
+    let items = items.get();
     for (what, count, most) in
         [("objects", objects, MAX_OBJECTS), ("items in lists", items, MAX_ITEMS)]
     {

@@ -135,7 +135,8 @@ fn line(message: Bytes, descriptor: MessageDescriptor) -> Result<Bytes, Error> {
     let message =
         DynamicMessage::decode(descriptor, message).map_err(|it| Reason::Internal.because(it))?;
     // Someone with no schema at hand should see a false or a 0, and not have to infer it.
-    let (options, mut text) = (SerializeOptions::new().skip_default_fields(false), Vec::new());
+    let options = SerializeOptions::new().skip_default_fields(false);
+    let mut text = Vec::new();
     let written =
         message.serialize_with_options(&mut serde_json::Serializer::new(&mut text), &options);
     written.map_err(|error| Reason::Internal.because(error))?;

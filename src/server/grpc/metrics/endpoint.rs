@@ -35,7 +35,8 @@ pub async fn serve<Text: Future<Output = String>>(
     };
     let sockets = stream::repeat(()).then(|()| accept(&listener));
     let serving = sockets.for_each_concurrent(MAX_CONNECTIONS, |(socket, _)| async {
-        let (io, service) = (TokioIo::new(socket), service_fn(answer));
+        let io = TokioIo::new(socket);
+        let service = service_fn(answer);
         let connection = http1::Builder::new().keep_alive(false).serve_connection(io, service);
         // A scraper that fails knows of it, and nothing is lost.
         let _ = tokio::time::timeout(CONNECTION_TIME, connection).await;

@@ -17,7 +17,8 @@ impl AdminService for Service {
     }
 
     async fn cancel_call(&self, request: Request<CancelCallRequest>) -> Reply<CancelCallResponse> {
-        let (admin, id) = (identity_of(&request).name(), request::id(request.into_inner().id)?);
+        let admin = identity_of(&request).name();
+        let id = request::id(request.into_inner().id)?;
         let Some(state) = id.parse().ok().and_then(|id| self.calls.get(id)) else {
             let id: String = id.chars().take(64).collect();
             let message = format!("there is no call {id:?}; it may have ended");

@@ -84,7 +84,8 @@ impl CacheService for Service {
         };
         let chunks = messages.map_ok(|message| message.data).map_err(broken);
         let imported = call.in_time(self.engine.admin.import(chunks)).await?;
-        let (already_present, imported) = (imported.already_present, imported.added);
+        let already_present = imported.already_present;
+        let imported = imported.added;
         Ok(Response::new(ImportCacheResponse { imported, already_present }))
     }
 }

@@ -86,7 +86,8 @@ impl Call {
         T: Send + 'static,
         Produced: Future<Output = Result<(), Error>> + Send + 'static,
     {
-        let (engine, (sender, receiver)) = (service.engine.clone(), mpsc::channel(2));
+        let engine = service.engine.clone();
+        let (sender, receiver) = mpsc::channel(2);
         let produced = produce(engine.clone(), sender);
         let producer = AbortOnDropHandle::new(tokio::spawn(async move {
             tokio::select! {

@@ -35,10 +35,12 @@ pub struct Listed {
 
 impl Calls {
     pub fn begin(&self, identity: Identity) -> Listed {
-        let (caller, (problem, cancel)) = (Caller::new(identity.client), Default::default());
+        let caller = Caller::new(identity.client);
+        let (problem, cancel) = Default::default();
         let mut list = self.lock();
         list.begun += 1;
-        let (id, began) = (list.begun, Instant::now());
+        let id = list.begun;
+        let began = Instant::now();
         let state = Arc::new(CallState { id, identity, caller, began, problem, cancel });
         list.by_id.insert(id, state.clone());
         Listed { calls: self.clone(), state }

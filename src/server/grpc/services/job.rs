@@ -37,7 +37,8 @@ impl JobService for Service {
             self.begin(request);
         let problem = request::countable_problem(n, constraints)?;
         let version = requested_version(plan_version)?;
-        let (jobs, caller) = (&self.engine.jobs, &call.caller());
+        let jobs = &self.engine.jobs;
+        let caller = &call.caller();
         let job = call
             .in_time(jobs.create(caller, owner, problem, unique, double_check, version))
             .await?;
@@ -57,7 +58,9 @@ impl JobService for Service {
             token => token.parse().map_err(|_| request::invalid("page_token", "is damaged"))?,
         };
         let page = self.engine.jobs.list(after, size).await?;
-        let (mut jobs, mut bytes, mut next) = (Vec::new(), 0, page.next);
+        let mut jobs = Vec::new();
+        let mut bytes = 0;
+        let mut next = page.next;
         for (position, job) in page.jobs {
             let job = Job::from(job);
             bytes += job.encoded_len();

@@ -50,7 +50,8 @@ macro_rules! configured {
 }
 
 pub fn routes(engine: Arc<Engine>, metrics: Arc<Metrics>, settings: &Settings) -> (Health, Routes) {
-    let (health, calls) = (Health::default(), Calls::default());
+    let health = Health::default();
+    let calls = Calls::default();
     let service = Service { engine, metrics, calls, idle_timeout: settings.idle_timeout };
     // With the descriptors of google.rpc, grpcurl can show an error's details.
     let reflection = || {

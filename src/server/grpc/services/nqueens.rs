@@ -58,7 +58,8 @@ impl NQueensService for Service {
         let (call, WatchCountRequest { request }) = self.begin(request);
         let request = request.ok_or_else(|| request::missing("request"))?;
         call.note_problem(request.n, &request.constraints);
-        let (caller, query) = (call.caller(), request::count(request)?);
+        let caller = call.caller();
+        let query = request::count(request)?;
         let cache_use = call.cache_use.clone();
         let mut updates = call.stream(self, |engine, updates| async move {
             let (watcher, mut progress) = mpsc::channel(1);
@@ -86,7 +87,8 @@ impl NQueensService for Service {
         request: Request<Streaming<BatchCountRequest>>,
     ) -> Reply<Self::BatchCountStream> {
         let (call, items) = self.begin(request);
-        let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
+        let caller = call.caller();
+        let idle_timeout = self.idle_timeout;
         // An unreadable message ends the input. The items before it are answered, and then the
         // call fails with its status.
         let (report, failure) = oneshot::channel();
@@ -112,7 +114,8 @@ impl NQueensService for Service {
     async fn count_many(&self, request: Request<CountManyRequest>) -> Reply<Self::CountManyStream> {
         let (call, CountManyRequest { requests }) = self.begin(request);
         request::at_most(request::MAX_ITEMS, "requests", requests.len())?;
-        let (caller, idle_timeout) = (call.caller(), self.idle_timeout);
+        let caller = call.caller();
+        let idle_timeout = self.idle_timeout;
         let item = |(index, it): (usize, _)| BatchItem {
             id: index.to_string(),
             content: request::count(it),
@@ -141,8 +144,9 @@ impl NQueensService for Service {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &request.constraints);
         let matrix = request::listable_matrix(request.n, request.constraints)?;
-        let (caller, n, encoding) =
-            (call.caller(), matrix.n(), request::encoding(request.encoding)?);
+        let caller = call.caller();
+        let n = matrix.n();
+        let encoding = request::encoding(request.encoding)?;
         let query = StreamQuery {
             matrix,
             tally: Tally::unique_if(request.unique),
@@ -168,7 +172,8 @@ impl NQueensService for Service {
     async fn find(&self, request: Request<FindRequest>) -> Reply<FindResponse> {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &request.constraints);
-        let (caller, query) = (call.caller(), request::find(request)?);
+        let caller = call.caller();
+        let query = request::find(request)?;
         let n = query.problem.n();
         let Found { answered, memory } =
             call.in_time(self.engine.finds.find(&caller, query)).await?;
@@ -184,8 +189,9 @@ impl NQueensService for Service {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &request.constraints);
         let matrix = request::matrix(request.n, request.constraints)?;
-        let (caller, n, encoding) =
-            (call.caller(), matrix.n(), request::encoding(request.encoding)?);
+        let caller = call.caller();
+        let n = matrix.n();
+        let encoding = request::encoding(request.encoding)?;
         let batch_size = batch_size(n, encoding);
         let query = SampleQuery::new(
             matrix,
@@ -230,8 +236,8 @@ impl NQueensService for Service {
             EstimateRequest { n, constraints, seed, effort, plan_version, unique, double_check },
         ) = self.begin(request);
         call.note_problem(n, &constraints);
-        let (problem, effort) =
-            (request::estimable_problem(n, constraints)?, request::effort(effort)?);
+        let problem = request::estimable_problem(n, constraints)?;
+        let effort = request::effort(effort)?;
         let version = requested_version(plan_version)?.unwrap_or(PlanVersion::NEWEST);
         let query = EstimateQuery {
             problem,
@@ -259,7 +265,8 @@ impl NQueensService for Service {
     async fn generate(&self, request: Request<GenerateRequest>) -> Reply<Self::GenerateStream> {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &None);
-        let (caller, (recipes, size)) = (call.caller(), puzzles::recipes(request)?);
+        let caller = call.caller();
+        let (recipes, size) = puzzles::recipes(request)?;
         let clues = recipes[0].clues;
         let batches = call.stream(self, |engine, batches| async move {
             engine.puzzles.generate(&caller, recipes, size, &batches).await
@@ -270,7 +277,8 @@ impl NQueensService for Service {
     async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
         let (call, CheckRequest { items }) = self.begin(request);
         request::at_most(request::MAX_ITEMS, "items", items.len())?;
-        let (Engine { compute, limits, .. }, caller) = (&*self.engine, call.caller());
+        let Engine { compute, limits, .. } = &*self.engine;
+        let caller = call.caller();
         let share = compute.pool.share(&caller);
         let _permit = limits.queue.take(caller.client)?;
         let marks = call.in_time(limits.in_time(marking::mark_all(&share, items))).await?;

@@ -41,7 +41,8 @@ fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsRe
     if is_header {
         objects.check_header(names.clone()).map_err(|cause| refusal(cause).in_field("names"))?;
     }
-    let (mut problems, mut squares) = (Vec::new(), 0);
+    let mut problems = Vec::new();
+    let mut squares = 0;
     for (at, row) in rows.lines().enumerate().take_while(|_| turn.proceed()) {
         let is_first = is_start && at < FIRST_ROWS;
         let mut skipped = None;
@@ -54,8 +55,8 @@ fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsRe
                 });
                 let constraints = question.problem.constraints();
                 squares += constraints.queens.len() + constraints.blocked.len();
-                let (n, constraints) =
-                    (Some(question.problem.n() as i32), Some(constraints.into()));
+                let n = Some(question.problem.n() as i32);
+                let constraints = Some(constraints.into());
                 Read::Request(CountRequest {
                     n,
                     constraints,

@@ -69,7 +69,8 @@ pub fn square(square: &Square) -> proto::Square {
 }
 
 fn timestamp(unix_ms: i64) -> Option<prost_types::Timestamp> {
-    let (seconds, ms) = (unix_ms.div_euclid(1000), unix_ms.rem_euclid(1000) as i32);
+    let seconds = unix_ms.div_euclid(1000);
+    let ms = unix_ms.rem_euclid(1000) as i32;
     Some(prost_types::Timestamp { seconds, nanos: ms * 1_000_000 })
 }
 
@@ -96,7 +97,8 @@ impl From<Provenance> for proto::Provenance {
 
 impl From<Answered<Count>> for proto::CountResponse {
     fn from(Answered { answer, cached, is_stored }: Answered<Count>) -> Self {
-        let (count, provenance) = (answer.count.to_string(), Some(answer.provenance.into()));
+        let count = answer.count.to_string();
+        let provenance = Some(answer.provenance.into());
         Self { count, cached, provenance, unstored: !is_stored }
     }
 }

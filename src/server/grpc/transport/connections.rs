@@ -159,8 +159,8 @@ impl Connections {
 
 /// h2's own log would show tokens, so this is all that tells of a connection that it has closed.
 fn log_failure(peer: &Peer, error: &(dyn Error + 'static)) {
-    let (peer, cause) =
-        (peer.address.map(tracing::field::display), error.source().unwrap_or(error));
+    let peer = peer.address.map(tracing::field::display);
+    let cause = error.source().unwrap_or(error);
     let has_left = error.downcast_ref().is_some_and(hyper::Error::is_incomplete_message);
     if has_left || cause.is::<std::io::Error>() {
         tracing::debug!(peer, "a connection broke: {cause}");

@@ -104,7 +104,8 @@ impl Gate {
     ) -> Result<(CallPermit, Identity), Error> {
         let method = record.method;
         headers::check_size(headers)?;
-        let (mut bearer, mut in_progress) = (None, None);
+        let mut bearer = None;
+        let mut in_progress = None;
         if let Some(role) = method.role {
             bearer = self.authorise(role, peer, headers).inspect_err(|error| {
                 let peer = peer.address.map(tracing::field::display);

@@ -33,7 +33,8 @@ impl NewConnections {
 
     /// The token is cancelled if this connection must make way.
     pub fn add(&self) -> (NewConnection, CancellationToken) {
-        let (mut list, eviction) = (self.lock(), CancellationToken::new());
+        let mut list = self.lock();
+        let eviction = CancellationToken::new();
         if list.by_arrival.len() >= self.limit
             && let Some((_, oldest)) = list.by_arrival.pop_first()
         {

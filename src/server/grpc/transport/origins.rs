@@ -30,8 +30,8 @@ impl FromStr for Origin {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
             let uri: Uri = text.trim().to_lowercase().parse().ok()?;
-            let (scheme, host) =
-                (uri.scheme_str()?, uri.host().filter(|host| !host.contains('*'))?);
+            let scheme = uri.scheme_str()?;
+            let host = uri.host().filter(|host| !host.contains('*'))?;
             let port = uri
                 .port_u16()
                 .filter(|port| !matches!((scheme, port), ("http", 80) | ("https", 443)));

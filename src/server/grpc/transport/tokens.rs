@@ -60,14 +60,16 @@ impl Bearer {
 impl Tokens {
     /// For a server with no file of tokens. Its owner keeps one id, though the token changes at each start.
     pub fn of_owner(token: &str) -> Self {
-        let (name, id) = ("owner".to_owned(), checksum(&[b"owner"]));
+        let name = "owner".to_owned();
+        let id = checksum(&[b"owner"]);
         let owner = Bearer { line: None, role: Role::Admin, name, id };
         Self { known: vec![(digest(token.as_bytes()), owner.into())], are_required: false }
     }
 
     /// Takes the same time however much of a wrong token is right.
     pub fn bearer_of(&self, token: &[u8]) -> Option<Arc<Bearer>> {
-        let (offered, mut found) = (digest(token), None);
+        let offered = digest(token);
+        let mut found = None;
         for (known, bearer) in &self.known {
             if known.ct_eq(&offered).into() {
                 found = Some(bearer);
@@ -151,7 +153,8 @@ mod tests {
 
     #[test]
     fn a_bearer_is_known_by_its_name_or_else_its_token_and_never_by_its_line() {
-        let (a, b) = ("a".repeat(16), "b".repeat(16));
+        let a = "a".repeat(16);
+        let b = "b".repeat(16);
         let bearer = |file: String, token: &str| {
             file.parse::<Tokens>().unwrap().bearer_of(token.as_bytes()).unwrap()
         };

@@ -44,7 +44,8 @@ impl Upload {
     /// cannot carry another call.
     pub async fn discard_rest(&self) -> bool {
         let discard = async {
-            let (mut body, mut bytes) = (self.0.lock().await, 0);
+            let mut body = self.0.lock().await;
+            let mut bytes = 0;
             while !body.is_end_stream()
                 && let Some(frame) = body.frame().await
             {

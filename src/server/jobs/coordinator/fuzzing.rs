@@ -26,8 +26,10 @@ static POOL: LazyLock<Pool> = LazyLock::new(|| {
 pub async fn hear_anything(mut bytes: &[u8]) {
     let double_check = bytes.first().is_some_and(|kind| kind & 4 != 0);
     let mut schedule = Schedule::new(Judge::new(UNITS, double_check, &Past::default()), 0.1, 0);
-    let (mut workers, mut now) = (KnownWorkers::new(&[], Duration::from_secs(5)), Instant::now());
-    let (mut ledger, mut summed) = (Ledger::default(), HashSet::new());
+    let mut workers = KnownWorkers::new(&[], Duration::from_secs(5));
+    let mut now = Instant::now();
+    let mut ledger = Ledger::default();
+    let mut summed = HashSet::new();
     while let Some((&[kind, length], rest)) = bytes.split_first_chunk() {
         let message;
         (message, bytes) = rest.split_at(rest.len().min(length.into()));

@@ -123,7 +123,8 @@ impl Coordinator {
         let now = Instant::now();
         let mut routes = Routes::new(compute.solver, plan, job.double_check);
         routes.partials = past.partials.clone();
-        let (sitting, routes) = (routes.attempt.into(), Arc::new(routes));
+        let sitting = routes.attempt.into();
+        let routes = Arc::new(routes);
         let unit_seconds = plan.rough_seconds() / f64::from(plan.units());
         let template = Task {
             channel: cluster.channel_of(job),
@@ -172,7 +173,8 @@ impl Coordinator {
     /// Ends the attempt, and returns who has worked. If the job is to go on, the workers keep the
     /// tasks that they have.
     pub async fn finish(self, job_goes_on: bool) -> JobWorkers {
-        let (job, repeats) = (&self.attempt.job, self.schedule.judge.repeats);
+        let job = &self.attempt.job;
+        let repeats = self.schedule.judge.repeats;
         tracing::info!(job, repeats, job_goes_on, "left a job's workers");
         drop(self.local);
         if !job_goes_on {
@@ -222,7 +224,8 @@ impl Coordinator {
                 self.workers.hear(&status, now);
             }
             Event::Lost(numbers) => {
-                let (job, tasks) = (&self.attempt.job, numbers.len());
+                let job = &self.attempt.job;
+                let tasks = numbers.len();
                 tracing::warn!(job, tasks, "the broker has lost tasks, which go out again");
                 numbers.into_iter().for_each(|number| self.schedule.close(number));
             }
@@ -301,7 +304,8 @@ impl Source for Coordinator {
 
 impl Local {
     fn capacity<'a>(&'a self, workers: &'a KnownWorkers, expects_more: bool) -> Capacity<'a> {
-        let (local_name, local_threads) = (&self.status.name, self.status.threads as usize);
+        let local_name = &self.status.name;
+        let local_threads = self.status.threads as usize;
         Capacity { workers, local_name, local_threads, expects_more }
     }
 

@@ -18,7 +18,8 @@ pub fn hear_report(
     now: Instant,
 ) -> Result<Vec<Finding>, Error> {
     let Report { first_unit, kernel, results, .. } = report;
-    let (status, done) = (report.worker.unwrap_or_default(), results.len());
+    let status = report.worker.unwrap_or_default();
+    let done = results.len();
     let is_ours = report.plan == template.plan
         && first_unit as usize + done <= schedule.judge.units() as usize;
     let route = Route::second_if(report.second_route);

@@ -143,7 +143,8 @@ impl Schedule {
         let mut findings = Vec::new();
         for run in runs {
             self.runs_timed += 1;
-            let (unit, seconds) = (run.unit, run.cpu_microseconds as f64 / 1e6);
+            let unit = run.unit;
+            let seconds = run.cpu_microseconds as f64 / 1e6;
             self.unit_seconds += (seconds - self.unit_seconds) / self.runs_timed.min(16) as f64;
             let verdict = self.judge.hear(route, run)?;
             findings.extend(verdict.finding);
@@ -204,7 +205,8 @@ impl Schedule {
         capacity: Capacity,
         size: usize,
     ) -> Option<(Range<u32>, Route, Vec<String>)> {
-        let (judge, mut index) = (&self.judge, 0);
+        let judge = &self.judge;
+        let mut index = 0;
         let avoid_for = |unit| capacity.avoidable(judge.unfit_for(unit));
         let (first, route) = loop {
             let &(unit, route) = self.urgent.get(index).filter(|_| index < MAX_BACKLOG)?;

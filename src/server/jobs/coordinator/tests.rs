@@ -24,7 +24,8 @@ struct Simulation {
 
 impl Simulation {
     fn new(units: u32, double_check: bool, names: &[&str]) -> Self {
-        let (now, mut workers) = (Instant::now(), KnownWorkers::new(&[], Duration::MAX));
+        let now = Instant::now();
+        let mut workers = KnownWorkers::new(&[], Duration::MAX);
         for name in names {
             workers.hear(&Status { name: name.to_string(), threads: 1, ..Status::default() }, now);
         }
@@ -78,7 +79,8 @@ proptest! {
         dice in prop::collection::vec(0..1000usize, 1..300),
     ) {
         let mut cluster = Simulation::new(units, double_check, &WORKERS);
-        let (mut out, mut dice) = (Vec::new(), dice.into_iter());
+        let mut out = Vec::new();
+        let mut dice = dice.into_iter();
         let mut takers = Xoshiro256PlusPlus::seed_from_u64(units.into());
         for step in 0.. {
             out.extend(cluster.hand_out(1));

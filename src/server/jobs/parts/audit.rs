@@ -64,19 +64,23 @@ pub async fn audit(
     selection: Selection,
     progress: watch::Sender<Progress>,
 ) -> Result<Audit, Error> {
-    let (solver, pool) = (options.solver()?.second_route(), options.pool());
+    let solver = options.solver()?.second_route();
+    let pool = options.pool();
     let Split { planned, mut records, disputed, mut faults, .. } =
         read_split(files).map_err(|faults| {
             Reason::InvalidPart
                 .because(format!("there is nothing to audit:\n{}", faults.join("\n")))
         })?;
-    let (units_present, sampled) = (records.len(), selection.sample.min(records.len()));
+    let units_present = records.len();
+    let sampled = selection.sample.min(records.len());
     let claim =
         (units_present == planned.plan.units() as usize).then(|| claim(&planned.plan, &records));
     selection.keep_chosen(&mut records)?;
 
-    let (share, faults_before) = (pool.share(&Caller::local()), faults.len());
-    let (mut count, mut total_check) = (None, None);
+    let share = pool.share(&Caller::local());
+    let faults_before = faults.len();
+    let mut count = None;
+    let mut total_check = None;
     match claim {
         Some(Ok((total, claim))) => {
             let seconds = selection.time_budget.map(|budget| budget.as_secs_f64() / 2.0);
@@ -96,9 +100,10 @@ pub async fn audit(
     }
     let contradicts_itself = !disputed.is_empty() || faults.len() > faults_before;
 
-    let (plan, units) =
-        (planned.plan.clone(), Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit)));
-    let (load, began) = (load_of(&plan), Instant::now());
+    let plan = planned.plan.clone();
+    let units = Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit));
+    let load = load_of(&plan);
+    let began = Instant::now();
     let mut sweep = Sweep::new(&share, load, 0..units.len() as u64, move |index, pace| {
         solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
     });
@@ -154,7 +159,8 @@ async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error
     if !plan.has_weights() {
         return Ok(None);
     }
-    let (rehearsed, units) = (plan.clone(), 0..plan.units().into());
+    let rehearsed = plan.clone();
+    let units = 0..plan.units().into();
     let sweep =
         Sweep::new(share, Load::Small, units, move |unit, _| Ok(rehearsed.rehearse(unit as u32)));
     let (units, _) = sweep.collect().await?;

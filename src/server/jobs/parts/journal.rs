@@ -190,8 +190,8 @@ fn read_own(mut file: &File, header: &Header, path: &Path) -> Result<Saved, Erro
         file.rewind().ok().and_then(|()| part::salvage(file, header)).ok_or_else(|| refuse(fault))
     })?;
     if contents.header != *header {
-        let (part, options) =
-            (contents.header.describe(), contents.header.options_unlike(header).join(", "));
+        let part = contents.header.describe();
+        let options = contents.header.options_unlike(header).join(", ");
         return Err(refuse(format!("it holds {part}, not this part. It was begun with {options}")));
     }
     if let Some(fault) = contents.damage {

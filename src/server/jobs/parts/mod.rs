@@ -48,7 +48,8 @@ pub async fn run_part(
         return Err(Reason::InvalidOption.because(message));
     }
     let query = CountQuery { double_check, ..CountQuery::new(&problem.countable()?, tally) };
-    let (solver, pool) = (options.solver()?, options.pool());
+    let solver = options.solver()?;
+    let pool = options.pool();
     let version = plan_version.or_else(|| version_begun(&file)).unwrap_or(PlanVersion::NEWEST);
     let PlannedCount { query, plan, .. } = PlannedCount::new(query, version);
     let header = Header::new(&query, version.number(), plan.units(), index, of);

@@ -38,9 +38,11 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
     let Some(model) = commonest(&parts) else { return Err(faults) };
     let mut versions = BTreeSet::from([model.plan_version]);
     parts.retain(|(path, Contents { header, .. })| {
-        let (name, belongs) = (path.display(), header.is_sibling_of(&model));
+        let name = path.display();
+        let belongs = header.is_sibling_of(&model);
         if header.is_other_version_of(&model) {
-            let (theirs, ours) = (header.plan_version, model.plan_version);
+            let theirs = header.plan_version;
+            let ours = model.plan_version;
             faults.push(format!("{name} has plan version {theirs}, but others have {ours}"));
             versions.insert(theirs);
         } else if !belongs {
@@ -52,7 +54,8 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
         .map(|version| PlannedCount::new(model.query(), version))
         .filter(|planned| planned.plan.units() == model.units);
     let Some(planned) = planned else {
-        let (theirs, units) = (model.plan_version, model.units);
+        let theirs = model.plan_version;
+        let units = model.units;
         faults.push(format!("this nqueens does not know plan version {theirs} with {units} units"));
         return Err(faults);
     };
@@ -62,10 +65,13 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
     let absent = others(copies.keys().copied(), model.of);
     let absent = Vec::from_iter(absent.into_iter().flat_map(|parts| missing(parts, model.of)));
     faults.extend(absent.clone());
-    let (mut gaps, mut complete, mut in_progress) =
-        (HashSet::from_iter(absent), Vec::new(), Vec::new());
+    let mut gaps = HashSet::from_iter(absent);
+    let mut complete = Vec::new();
+    let mut in_progress = Vec::new();
     let lacks_parts = copies.len() < model.of as usize;
-    let (sizes, mut all, mut disputed) = (model.part_sizes(), Vec::new(), Vec::new());
+    let sizes = model.part_sizes();
+    let mut all = Vec::new();
+    let mut disputed = Vec::new();
     for (index, copies) in copies {
         let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
         let name = format!("part {index} of {} ({})", model.of, names.join(", "));
@@ -141,7 +147,8 @@ fn commonest(parts: &[(&Path, Contents)]) -> Option<Header> {
 
 /// The parts that are not among `indices`, which rise.
 fn others(indices: impl Iterator<Item = u32>, of: u32) -> Vec<RangeInclusive<u32>> {
-    let (mut others, mut next) = (Vec::new(), 0);
+    let mut others = Vec::new();
+    let mut next = 0;
     for index in indices.chain([of]) {
         others.extend((next < index).then(|| next..=index - 1));
         next = index.saturating_add(1);

@@ -38,10 +38,12 @@ pub fn status(files: &[PathBuf]) -> Result<Option<Status>, Error> {
     })?;
     let Split { planned, parts, records, in_progress, needed, mut faults, gaps, .. } = split;
     faults.retain(|fault| !gaps.contains(fault));
-    let (plan, shares) = (&planned.plan, planned.plan.rough_shares());
+    let plan = &planned.plan;
+    let shares = planned.plan.rough_shares();
     let done = records.iter().map(|record| (record.unit, 1.0, record.cpu_microseconds));
     // A part does its dearest units first, so each counts for the time that the plan expects of it.
-    let (mut work_done, mut cpu_seconds) = (0.0, 0.0);
+    let mut work_done = 0.0;
+    let mut cpu_seconds = 0.0;
     for (unit, share, cpu_microseconds) in done.chain(in_progress.iter().copied()) {
         work_done += share * shares[unit as usize];
         cpu_seconds += cpu_microseconds.max(0) as f64 / 1e6;

@@ -78,11 +78,15 @@ impl Counts {
         let share = self.compute.pool.share(caller);
         let mut waiting = Waiting::default();
         let mut window = Window::new(&self.compute.pool, caller);
-        let (mut attempts, mut slow_lanes) = (FuturesUnordered::new(), FuturesUnordered::new());
-        let (mut unsaved, mut saving) = (Vec::new(), FuturesUnordered::new());
-        let (mut slow_queue, mut last_save) = (VecDeque::new(), Instant::now());
+        let mut attempts = FuturesUnordered::new();
+        let mut slow_lanes = FuturesUnordered::new();
+        let mut unsaved = Vec::new();
+        let mut saving = FuturesUnordered::new();
+        let mut slow_queue = VecDeque::new();
+        let mut last_save = Instant::now();
         loop {
-            let (is_done, timeout) = (items.is_done(), (waiting.len == 0).then_some(idle_timeout));
+            let is_done = items.is_done();
+            let timeout = (waiting.len == 0).then_some(idle_timeout);
             let more = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), items.next());
             window.fit(waiting.len);
             let has_room = waiting.len < window.size();
@@ -133,8 +137,10 @@ impl Counts {
         &self,
         items: Vec<BatchItem<CountQuery>>,
     ) -> (AnsweredItems, Vec<(String, CountQuery)>) {
-        let (mut ready, mut misses) = (Vec::new(), Vec::new());
-        let (mut ids, mut queries) = (Vec::new(), Vec::new());
+        let mut ready = Vec::new();
+        let mut misses = Vec::new();
+        let mut ids = Vec::new();
+        let mut queries = Vec::new();
         for BatchItem { id, content } in items {
             match content {
                 Ok(query) => {
@@ -161,7 +167,8 @@ impl Counts {
         queries: Vec<CountQuery>,
     ) -> Vec<(CountQuery, Option<Entry>)> {
         let queries = Arc::new(queries);
-        let (in_task, compute) = (queries.clone(), self.compute.clone());
+        let in_task = queries.clone();
+        let compute = self.compute.clone();
         let task = move |turn: &Turn| -> Vec<Option<Entry>> {
             let count = |query: &CountQuery| {
                 let version = query.plan_version.unwrap_or(PlanVersion::NEWEST);

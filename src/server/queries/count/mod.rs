@@ -68,7 +68,8 @@ impl Counts {
         compute: &Compute,
         limits: &CallLimits,
     ) -> Self {
-        let (answers, checkpoints) = (Answers::new(cache, &limits.shutdown), checkpoints.clone());
+        let answers = Answers::new(cache, &limits.shutdown);
+        let checkpoints = checkpoints.clone();
         Self { answers, checkpoints, compute: compute.clone(), limits: limits.clone() }
     }
 
@@ -139,7 +140,8 @@ impl Counts {
         version: PlanVersion,
         leader: Leader<Progress>,
     ) -> Result<Computed<Count>, Error> {
-        let (share, compute) = (self.compute.pool.share(&caller), self.compute.clone());
+        let share = self.compute.pool.share(&caller);
+        let compute = self.compute.clone();
         let attempt =
             share.spawn(Load::Small, move |turn| attempt(&compute, &query, version, turn));
         let attempt = leader.stop.run_until_cancelled(attempt).await;
@@ -158,8 +160,10 @@ impl Counts {
         planned: &PlannedCount,
         leader: &Leader<Progress>,
     ) -> Result<Entry, Error> {
-        let (checkpoint, plan_version) = (&planned.direct_checkpoint(), planned.version().number());
-        let (plan, all) = (&planned.plan, planned.query.of_all());
+        let checkpoint = &planned.direct_checkpoint();
+        let plan_version = planned.version().number();
+        let plan = &planned.plan;
+        let all = planned.query.of_all();
         let cached = match &all {
             Some(all) => self.answers.cache.peek(all).await.and_then(Result::ok),
             None => None,
@@ -171,14 +175,17 @@ impl Counts {
         if let Some(cached) = cached {
             run.take_all(cached.answer);
         }
-        let (n, units, resumed) = (planned.query.matrix.n(), plan.units(), run.ledger.units());
+        let n = planned.query.matrix.n();
+        let units = plan.units();
+        let resumed = run.ledger.units();
         tracing::debug!(n, plan_version, units, resumed, "counting");
 
         let save = |saved, _| async {
             self.checkpoints.save(checkpoint, saved).await;
             Ok(())
         };
-        let (interval, stop) = (self.checkpoints.interval, leader.stop.cancelled());
+        let interval = self.checkpoints.interval;
+        let stop = leader.stop.cancelled();
         let outcome =
             run.work(&mut run.on_threads(share), interval, save, &leader.updates, stop).await;
         if let Err(error) = outcome {

@@ -27,7 +27,8 @@ pub fn attempt(
     turn: &Turn,
 ) -> Result<Attempt, Stopped> {
     turn.tick()?;
-    let (began, cpu_before) = (turn.time_run(), thread_cpu_time());
+    let began = turn.time_run();
+    let cpu_before = thread_cpu_time();
     let planned = PlannedCount::new(query.clone(), version);
     let plan = &planned.plan;
     if query.double_check

@@ -90,7 +90,8 @@ impl Finds {
         question: &FindQuestion,
         deadline: Option<Instant>,
     ) -> Result<Found, Error> {
-        let (cache, n) = (&self.answers.cache, question.problem.n());
+        let cache = &self.answers.cache;
+        let n = question.problem.n();
         let take_permit = || self.limits.queue.take(caller.client);
         let permit = (!cache.may_have(&question.key)).then(take_permit).transpose()?;
         // Even a hit on a large board takes megabytes to read and to verify.
@@ -153,7 +154,8 @@ impl Finds {
         deadline: Instant,
     ) -> Result<Conflict, Error> {
         let _permit = self.limits.queue.take(caller.client)?;
-        let (solver, share) = (self.compute.solver, self.compute.pool.share(caller));
+        let solver = self.compute.solver;
+        let share = self.compute.pool.share(caller);
         let bytes = Finder::most_memory_to_conclude(problem.n()).min(self.limits.most_memory() / 2);
         let _memory = share.reserve(bytes + Finder::memory(problem.n())).await?;
         let explain = move |turn: &Turn| {

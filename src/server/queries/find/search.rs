@@ -24,15 +24,17 @@ pub struct Search {
 impl Search {
     pub async fn run(self, stage: Stage) -> Result<Computed<Step>, Error> {
         let Self { compute, caller, question, max_bytes, is_large } = self;
-        let (solver, share, seed) =
-            (compute.solver, compute.pool.share(&caller), question.key.seed);
+        let solver = compute.solver;
+        let share = compute.pool.share(&caller);
+        let seed = question.key.seed;
         let problem = question.problem.clone();
         let finder = compute.briefly(&caller, move || Finder::new(Problem::clone(&problem), seed));
         let finder = Arc::new(finder.await?);
         let (outcome, cpu) = match stage {
             Stage::Units => {
                 compute.computations.inc();
-                let (end, units) = (End::at(finder.units().into()), finder.clone());
+                let end = End::at(finder.units().into());
+                let units = finder.clone();
                 // The answer is that of the lowest unit that has one, so later units need not run.
                 let sweep = Sweep::until(&share, Load::Small, 0, end.clone(), move |unit, pace| {
                     let outcome = solver.find(&units, unit as u32, pace)?;

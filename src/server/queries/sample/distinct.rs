@@ -37,7 +37,8 @@ pub async fn send_distinct(
         let kept = |round| size.min(have + round) as usize * (n + BYTES_PER_BOARD);
         for Chunk { packed, count } in charged.draw(wanted, kept).await? {
             let sift = charged.drawer.share.spawn(Load::Small, move |_| {
-                let (mut new, before) = (Vec::new(), seen.len());
+                let mut new = Vec::new();
+                let before = seen.len();
                 for board in (0..count).map(|at| &packed[at * n..][..n]) {
                     if (seen.len() as u64) < size && !seen.contains(board) {
                         seen.insert(board.into());

@@ -71,7 +71,8 @@ impl Drawer {
 
     async fn draw_until(&self, end: u64) -> Result<(Vec<Chunk>, Duration), Error> {
         let Self { ref share, n, drawn: start, solver, seed, .. } = *self;
-        let (weights, blocks) = (self.weights.clone(), 0..(end - start).div_ceil(Block::SIZE));
+        let weights = self.weights.clone();
+        let blocks = 0..(end - start).div_ceil(Block::SIZE);
         let blocks = Sweep::new(share, Load::Small, blocks, move |block, pace| {
             let first = start + block * Block::SIZE;
             Block::new(&weights, seed, first..end.min(first + Block::SIZE), pace)
@@ -80,8 +81,9 @@ impl Drawer {
         let draws =
             share.spawn(Load::Small, move |_| Arc::new(Draws::new(n, seed, blocks))).await?;
 
-        let (weights, filled, groups) =
-            (self.weights.clone(), draws.clone(), 0..draws.groups() as u64);
+        let weights = self.weights.clone();
+        let filled = draws.clone();
+        let groups = 0..draws.groups() as u64;
         let groups = Sweep::new(share, load_of(weights.plan()), groups, move |group, pace| {
             solver.draw(&weights, &filled, group as usize, pace)
         });

@@ -191,9 +191,11 @@ impl Samples {
         matrix: &Matrix,
         sampler: Sampler,
     ) -> Result<(Arc<Weights>, Duration), Error> {
-        let (solver, share, sampler) =
-            (self.compute.solver, self.compute.pool.share(caller), Arc::new(sampler));
-        let (plan, weighed) = (sampler.plan(), sampler.clone());
+        let solver = self.compute.solver;
+        let share = self.compute.pool.share(caller);
+        let sampler = Arc::new(sampler);
+        let plan = sampler.plan();
+        let weighed = sampler.clone();
         self.compute.computations.inc();
         let units = Sweep::new(&share, load_of(plan), 0..plan.units().into(), move |unit, pace| {
             solver.weigh(&weighed, unit as u32, pace)
@@ -202,7 +204,8 @@ impl Samples {
         self.compute.units.inc_by(units.len() as u64);
         let provenance = computed_now(plan.method(), solver.cpu_kernel(), cpu);
         let weights = Arc::into_inner(sampler).expect("the sweep has ended").into_weights(units);
-        let (key, count) = (CountQuery::new(matrix, Tally::All).key, weights.total());
+        let key = CountQuery::new(matrix, Tally::All).key;
+        let count = weights.total();
         self.answers.cache.store_count(&key, Entry::of_count(count, provenance)).await?;
         Ok((Arc::new(weights), cpu))
     }

@@ -64,7 +64,8 @@ impl Lister {
         self.slots.extend(self.cursor.by_ref().take(room).map(Slot::Waiting));
         for slot in self.slots.iter_mut().take(window) {
             if let Slot::Waiting(piece) = slot {
-                let (piece, solver) = (piece.clone(), self.solver);
+                let piece = piece.clone();
+                let solver = self.solver;
                 let task = self
                     .share
                     .spawn(Load::Small, move |turn| with_cpu_time(|| solver.list(&piece, turn)));

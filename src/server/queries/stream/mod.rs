@@ -138,8 +138,8 @@ impl Streams {
         tally: Tally,
         leader: Leader<Vec<Chunk>>,
     ) -> Result<Computed<Listing<Handover>>, Error> {
-        let (mut lister, mut boards) =
-            (self.lister(&caller, Cursor::at(&matrix, tally, &[])), Vec::new());
+        let mut lister = self.lister(&caller, Cursor::at(&matrix, tally, &[]));
+        let mut boards = Vec::new();
         while let Some(chunk) = self.limits.in_time(lister.next()).await? {
             boards.extend_from_slice(&chunk.packed);
             leader.updates.send_modify(|chunks| chunks.push(chunk));
@@ -211,8 +211,8 @@ impl Streams {
         lister: &Lister,
     ) -> Result<Provenance, Error> {
         let provenance = computed_now("list", self.compute.solver.cpu_kernel(), lister.cpu);
-        let (key, count) =
-            (CountQuery::new(matrix, tally).key, Entry::of_count(lister.count, provenance.clone()));
+        let key = CountQuery::new(matrix, tally).key;
+        let count = Entry::of_count(lister.count, provenance.clone());
         self.answers.cache.store_count(&key, count).await?;
         Ok(provenance)
     }

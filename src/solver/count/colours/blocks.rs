@@ -24,7 +24,8 @@ pub fn blocks(sliding: Option<Sliding>, parity: usize, cells: &[Cell], most: usi
         };
         return cells.chunks(most).map(block).collect();
     };
-    let (mut families, mut numbers) = (Vec::<Vec<Cell>>::new(), HashMap::new());
+    let mut families = Vec::<Vec<Cell>>::new();
+    let mut numbers = HashMap::new();
     for cell in cells {
         let number = *numbers.entry(sliding.family(cell.heavy)).or_insert(families.len());
         families.resize_with(families.len().max(number + 1), Vec::new);

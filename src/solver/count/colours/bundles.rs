@@ -117,7 +117,8 @@ impl Bundling {
 
     /// The prefixes that a program on `rows` may have.
     fn prefixes(self, rows: u32) -> Vec<u32> {
-        let (rows, depth) = (Vec::from_iter(lines(rows.into()).map(|row| 1u32 << row)), self.depth);
+        let rows = Vec::from_iter(lines(rows.into()).map(|row| 1u32 << row));
+        let depth = self.depth;
         let endings = rows.len() - depth;
         let firsts = if self.is_free { 0..=endings } else { endings / 2..=endings.div_ceil(2) };
         let mut prefixes = Vec::from_iter(firsts.map(|first| rows[first..][..depth].iter().sum()));

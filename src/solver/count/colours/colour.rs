@@ -49,7 +49,8 @@ impl<'a, M: Joiner> Colour<'a, M> {
         budget: Budget,
     ) -> Self {
         let Tuning { listed, counter_limit, .. } = tuning;
-        let (program_bytes, list_bytes) = (budget.programs[colour], budget.lists[colour]);
+        let program_bytes = budget.programs[colour];
+        let list_bytes = budget.lists[colour];
         Self {
             join,
             grid,
@@ -106,8 +107,9 @@ impl<'a, M: Joiner> Colour<'a, M> {
         room: &mut Room<M::Lists>,
         tables: &mut [Counts],
     ) -> Result<(), Stopped> {
-        let (cells, halves, limit) =
-            (self.cells, self.block.len().div_ceil(LANES), self.counter_limit);
+        let cells = self.cells;
+        let halves = self.block.len().div_ceil(LANES);
+        let limit = self.counter_limit;
         self.on_tables(cells, || tables.iter_mut().for_each(|table| table.reset(cells, halves)))?;
         self.count(
             (list, members),
@@ -174,7 +176,8 @@ impl<'a, M: Joiner> Colour<'a, M> {
                 (0..members.len()).partition(|&at| programs.get(key(at)).is_some());
             if !missing.is_empty() {
                 join.clock.enter(Phase::Programs);
-                let (sources, limit) = (missing.iter().map(source).collect(), programs.free());
+                let sources = missing.iter().map(source).collect();
+                let limit = programs.free();
                 write_programs(
                     join.kernel,
                     sources,

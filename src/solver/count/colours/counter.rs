@@ -73,7 +73,8 @@ pub fn count_pieces(
             let bundles = stage.bundles.len();
             let pieces = (schedule.blocks.len() * bundles) as u64;
             for piece in done.min(pieces) as usize..pieces as usize {
-                let (block, bundle) = (piece / bundles, piece % bundles);
+                let block = piece / bundles;
+                let bundle = piece % bundles;
                 if take(&mut |totals| counter.count(stage, block, bundle, totals))?.is_break() {
                     return Ok(());
                 }
@@ -116,7 +117,8 @@ impl<'a, M: Joiner> Counter<'a, M> {
         number: usize,
         totals: &mut Totals,
     ) -> Result<(), Stopped> {
-        let (bundle, runs) = (&stage.bundles[number], &self.schedule.work.runs);
+        let bundle = &stage.bundles[number];
+        let runs = &self.schedule.work.runs;
         for programmed in 0..self.programmed.len() {
             let widest = self.schedule.blocks[block].cells[0].moment
                 + self.programmed[programmed].cells[0].moment;
@@ -142,13 +144,15 @@ impl<'a, M: Joiner> Counter<'a, M> {
         bundle: (u32, &[Member]),
         totals: &mut Totals,
     ) -> Result<(), Stopped> {
-        let (&Schedule { grid, work, tuning, .. }, mut counts) = (self.schedule, [0; MAX_MEMBERS]);
+        let &Schedule { grid, work, tuning, .. } = self.schedule;
+        let mut counts = [0; MAX_MEMBERS];
         let runs = bundle.1.iter().map(|member| &work.runs[member.number]);
         let outputs = self.weights.iter().zip(runs.clone()).zip(&mut counts).map(
             |((weights, run), total)| match *totals {
                 Totals::ByRun(_) => Output::Weighted { weights, total },
                 Totals::BySquare(counts) => {
-                    let (parity, weight) = (1 - tuning.listed, run.weight);
+                    let parity = 1 - tuning.listed;
+                    let weight = run.weight;
                     let offset = grid.shape(run.heavy[parity]).offset;
                     Output::BySquare {
                         weights,
@@ -169,8 +173,9 @@ impl<'a, M: Joiner> Counter<'a, M> {
     /// `joins` are by colour, and differ only in their clocks.
     pub fn new(joins: [Join<'a, M>; 2], schedule: &'a Schedule<'a>) -> Self {
         let &Schedule { grid, work, tuning, .. } = schedule;
-        let (budget, sliding, parity) =
-            (Budget::new(tuning.memory), tuning.sliding(grid), 1 - tuning.listed);
+        let budget = Budget::new(tuning.memory);
+        let sliding = tuning.sliding(grid);
+        let parity = 1 - tuning.listed;
         let colours =
             [HEAVY, LIGHT].map(|colour| Colour::new(joins[colour], grid, colour, tuning, budget));
         let programmed = blocks(sliding, parity, &work.cells[parity], budget.cells());
@@ -192,7 +197,8 @@ impl<'a, M: Joiner> Counter<'a, M> {
         if before == self.blocks {
             return Ok(());
         }
-        let (lanes, rows) = (&self.schedule.blocks[listed], &self.programmed[programmed]);
+        let lanes = &self.schedule.blocks[listed];
+        let rows = &self.programmed[programmed];
         for (at, colour) in self.colours.iter_mut().enumerate() {
             if before[0] != Some(listed) {
                 colour.set_listed_cells(&lanes.kept[at]);

@@ -33,7 +33,9 @@ pub fn draw(
     randoms: &mut [Random],
     pace: &dyn Pace,
 ) -> Result<Vec<u8>, Stopped> {
-    let (n, run, ticker) = (grid.n() as usize, &work.runs[0], &Ticker::new(pace));
+    let n = grid.n() as usize;
+    let run = &work.runs[0];
+    let ticker = &Ticker::new(pace);
     let ranks = randoms.iter_mut().map(|random| random.below_wide(count / u128::from(run.weight)));
     let mut ranks = Vec::from_iter(ranks.zip(0..));
     ranks.sort_unstable();
@@ -47,8 +49,10 @@ pub fn draw(
         )?
     });
 
-    let (symmetries, mut boards) = (grid.matrix.symmetries(), vec![0; randoms.len() * n]);
-    let (mut board, mut classes) = (grid.matrix.first_columns(), [Vec::new(), Vec::new()]);
+    let symmetries = grid.matrix.symmetries();
+    let mut boards = vec![0; randoms.len() * n];
+    let mut board = grid.matrix.first_columns();
+    let mut classes = [Vec::new(), Vec::new()];
     for (&(_, at), &(light, heavy)) in ranks.iter().zip(&terms) {
         let (random, image): (&mut Random, _) = (&mut randoms[at], &mut boards[at * n..][..n]);
         let others = [EVEN, ODD].map(|parity| heavy[parity] ^ grid.columns[parity].all());
@@ -67,12 +71,16 @@ fn terms_at<M: Joiner>(
     schedule: &Schedule,
     ranks: impl Iterator<Item = u128>,
 ) -> Result<Vec<(Rows, [Columns; 2])>, Stopped> {
-    let (&Schedule { grid, work, tuning, .. }, mut ranks) = (schedule, ranks.peekable());
-    let (stage, run) = (schedule.stage(&schedule.bundles, [Opening::ANY; 2]), &work.runs[0]);
+    let &Schedule { grid, work, tuning, .. } = schedule;
+    let mut ranks = ranks.peekable();
+    let stage = schedule.stage(&schedule.bundles, [Opening::ANY; 2]);
+    let run = &work.runs[0];
     let budget = Budget::new(tuning.memory);
     let mut colours = [HEAVY, LIGHT].map(|colour| Colour::new(join, grid, colour, tuning, budget));
-    let (room, mut tables) = (&mut Room::default(), [Counts::default(), Counts::default()]);
-    let (mut terms, mut passed) = (Vec::new(), 0);
+    let room = &mut Room::default();
+    let mut tables = [Counts::default(), Counts::default()];
+    let mut terms = Vec::new();
+    let mut passed = 0;
     for rows in work.cells[ODD].chunks(TABLE_ROWS) {
         colours.iter_mut().for_each(|colour| colour.set_programmed_cells(rows));
         for lanes in work.cells[EVEN].chunks(BLOCK) {

@@ -31,21 +31,25 @@ pub fn build_masks<M: Masks, const V: usize>(
     layers: &[Layer; MAX_SIDE_BY_SIDE],
     slots: &mut Layered,
 ) {
-    let (squares, first, ands) = (step.squares, 1 + step.squares.len(), step.ands);
+    let squares = step.squares;
+    let first = 1 + step.squares.len();
+    let ands = step.ands;
     kernel.vectorize(
         #[inline(always)]
         move || {
             assert!(first + ands.len() <= slots[0].0.len());
             let mut present = [kernel.read(&Mask::ZERO, 0); V];
             for (at, present) in present.iter_mut().enumerate() {
-                let (layer, part) = (at / M::PARTS, at % M::PARTS);
+                let layer = at / M::PARTS;
+                let part = at % M::PARTS;
                 *present = kernel.read(&layers[layer].present, part);
                 kernel.write(*present, &mut slots[layer].0[0], part);
             }
             for (slot, bits) in (1..first).zip(squares) {
                 let [sum, difference] = bits.map(|bit| (usize::from(bit) + shift as usize) % 64);
                 for (at, &present) in present.iter().enumerate() {
-                    let (layer, part) = (at / M::PARTS, at % M::PARTS);
+                    let layer = at / M::PARTS;
+                    let part = at % M::PARTS;
                     let sum = kernel.read(&holders[layer][sum], part);
                     let difference = kernel.read(&holders[layer][difference], part);
                     let open = kernel.neither(present, sum, difference);
@@ -65,7 +69,8 @@ pub fn build_masks<M: Masks, const V: usize>(
 
 #[inline(always)]
 fn intersect<M: Masks>(kernel: M, slots: &Layered, [a, b]: &[Slot; 2], part: usize) -> M::Bytes {
-    let (slots, part) = (&slots[part / M::PARTS], part % M::PARTS);
+    let slots = &slots[part / M::PARTS];
+    let part = part % M::PARTS;
     kernel.both(kernel.read(slots.get(a), part), kernel.read(slots.get(b), part))
 }
 
@@ -148,7 +153,8 @@ pub fn weigh<M: Masks, const V: usize, const P: usize>(
     kernel.vectorize(
         #[inline(always)]
         || {
-            let (weights, sums) = (weights.as_chunks().0, [kernel.no_sums(); P]);
+            let weights = weights.as_chunks().0;
+            let sums = [kernel.no_sums(); P];
             let positions = positions::<M, V>(kernel, layers);
             let sums = if positions.iter().all(|positions| kernel.are_narrow(positions)) {
                 let mut weighing = Weighing::<M, V, P, true> { weights, positions, sums };
@@ -188,7 +194,8 @@ pub fn weigh_by_slot<M: Masks, const V: usize>(
                 for (&cell, group) in cells.iter().zip(endings.chunks(size)) {
                     let planes = &planes[usize::from(cell) * bytes..][..*bytes];
                     for ending in group {
-                        let (mut counts, mut weight) = ([kernel.read(&Mask::ZERO, 0); V], 0);
+                        let mut counts = [kernel.read(&Mask::ZERO, 0); V];
+                        let mut weight = 0;
                         for (part, count) in counts.iter_mut().enumerate() {
                             *count = kernel.ones(intersect(kernel, slots, ending, part));
                         }

@@ -76,10 +76,11 @@ impl<M: Masks> Join<'_, M> {
         room: &mut Room<O>,
         outputs: &mut [Output],
     ) -> Result<(), Stopped> {
-        let (kernel, Room { sieved, lanes, slots, .. }) = (self.kernel, room);
+        let kernel = self.kernel;
+        let Room { sieved, lanes, slots, .. } = room;
         let packs = M::PACKS_LANES && outputs[0].is_weighted();
-        let (mut slicer, bounds) =
-            (Slicer::new(self, operands.tasks, slots), &mut { Bounds::EMPTY });
+        let mut slicer = Slicer::new(self, operands.tasks, slots);
+        let bounds = &mut { Bounds::EMPTY };
         for_each_prefix(self, operands, sieved, |steps, list| {
             kernel.vectorize(
                 #[inline(always)]
@@ -119,7 +120,9 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
     sieved.resize_with(sieved.len().max(program.prefix_rows.len()), L::default);
     let mut programs = Vec::from_iter(tasks.iter().map(|task| task.program.steps()));
     // The first `done` of `sieved` are those of the prefix `path`.
-    let (mut path, mut done, mut steps) = (0, 0, Vec::new());
+    let mut path = 0;
+    let mut done = 0;
+    let mut steps = Vec::new();
     for prefix in &program.prefixes {
         steps.clear();
         for program in &mut programs {
@@ -189,7 +192,8 @@ impl<'a, M: Masks> Slicer<'a, M> {
             for (layer, holders) in self.layers[..layers].iter_mut().zip(&mut self.holders) {
                 *layer = list.slice_next(holders);
             }
-            let (parts, most) = (left.min(layers * M::PARTS), M::SIDE_BY_SIDE * M::PARTS);
+            let parts = left.min(layers * M::PARTS);
+            let most = M::SIDE_BY_SIDE * M::PARTS;
             for (step, task) in steps.iter().zip(self.tasks).filter(|it| !it.0.endings.is_empty()) {
                 let output = &mut outputs[task.output];
                 match parts {
@@ -207,12 +211,15 @@ impl<'a, M: Masks> Slicer<'a, M> {
 
     #[inline(always)]
     fn count_endings<const V: usize>(&mut self, step: &Step, task: &Task, output: &mut Output) {
-        let (kernel, layers, slots) = (self.join.kernel, &self.layers, &mut *self.slots);
+        let kernel = self.join.kernel;
+        let layers = &self.layers;
+        let slots = &mut *self.slots;
         self.join.clock.enter(Phase::Bands);
         endings::build_masks::<M, V>(kernel, step, (&self.holders, task.shift), layers, slots);
         self.join.clock.enter(Phase::Endings);
         let first_cell = usize::from(layers[0].cells.0[0]);
-        let (half, part) = (first_cell / LANES, first_cell / (LANES / M::PARTS) % M::PARTS);
+        let half = first_cell / LANES;
+        let part = first_cell / (LANES / M::PARTS) % M::PARTS;
         match output {
             Output::Counts(table) => {
                 endings::tabulate::<M, V>(kernel, step, slots, (table.half(half), part))

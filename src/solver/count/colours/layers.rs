@@ -54,11 +54,16 @@ impl<'a, M: Masks> Fixed<'a, M> {
     #[inline(always)]
     pub fn new(kernel: M, list: &'a List, bounds: &Bounds, first_cell: usize) -> Self {
         assert!(first_cell <= BLOCK - Self::WIDTH);
-        let (mut cells, mut starts, mut ends, mut most) = (Mask::ZERO, [0; LANES], [0; LANES], 0);
+        let mut cells = Mask::ZERO;
+        let mut starts = [0; LANES];
+        let mut ends = [0; LANES];
+        let mut most = 0;
         for part in 0..M::PARTS {
             for at in 0..Self::WIDTH {
-                let (lane, cell) = (part * Self::WIDTH + at, first_cell + at);
-                let (start, len) = (bounds.start(cell), bounds.len(cell));
+                let lane = part * Self::WIDTH + at;
+                let cell = first_cell + at;
+                let start = bounds.start(cell);
+                let len = bounds.len(cell);
                 cells.0[lane] = cell as u8;
                 (starts[lane], ends[lane]) = (start + len.min(8 * part as u32), start + len);
                 most = len.max(most);
@@ -113,8 +118,9 @@ impl<'a, M> Packed<'a, M> {
                 cells: vec![0; 2 * most],
             };
         }
-        let (starts, present, cells) =
-            (&mut lanes.starts[..most], &mut lanes.present[..most], &mut lanes.cells[..most]);
+        let starts = &mut lanes.starts[..most];
+        let present = &mut lanes.present[..most];
+        let cells = &mut lanes.cells[..most];
         let mut len = 0;
         for cell in 0..bounds.cells.min(BLOCK) {
             // Writing eight lanes whatever the cell needs spares a branch. The next cell overwrites the rest.
@@ -125,7 +131,8 @@ impl<'a, M> Packed<'a, M> {
                 cells[len..len + 8].fill(cell as u8);
                 len += lanes as usize;
             };
-            let (mut start, mut left) = (bounds.start(cell), bounds.len(cell));
+            let mut start = bounds.start(cell);
+            let mut left = bounds.len(cell);
             while left >= 64 {
                 write(start, u64::MAX, 8);
                 (start, left) = (start + 64, left - 64);
@@ -147,7 +154,8 @@ impl<M: Masks> Layers for Packed<'_, M> {
 
     #[inline(always)]
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer {
-        let (layer, lanes) = (self.next, self.lanes);
+        let layer = self.next;
+        let lanes = self.lanes;
         self.next += 1;
         slice(self.kernel, self.list, &lanes.starts.as_chunks().0[layer], holders);
         Layer {

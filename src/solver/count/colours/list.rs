@@ -83,7 +83,8 @@ impl List {
     /// Finds the markers.
     #[inline(always)]
     pub fn find_bounds<V: Vectors>(&self, vectors: V, bounds: &mut Bounds) {
-        let (wide, narrow) = (V::lanes::<u64>(), V::lanes::<u32>());
+        let wide = V::lanes::<u64>();
+        let narrow = V::lanes::<u32>();
         let mut after =
             vectors.load::<u32>(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]);
         let mut found = 1;
@@ -118,7 +119,8 @@ impl<V: Vectors> Sieved<V> for List {
         to.len = kernel.vectorize(
             #[inline(always)]
             move || {
-                let (queen, mut len) = (queen & !MARKER, 0);
+                let queen = queen & !MARKER;
+                let mut len = 0;
                 for chunks in self.chunks().chunks(1024) {
                     ticker.add_cycles(chunks.len() * CHUNK)?;
                     for chunk in chunks {

@@ -25,7 +25,8 @@ struct Band {
 
 impl Band {
     fn new(rows: &[Row], columns: usize) -> Self {
-        let (mut placements, mut starts) = (Vec::new(), vec![0u16; (1 << columns) + 1]);
+        let mut placements = Vec::new();
+        let mut starts = vec![0u16; (1 << columns) + 1];
         let Ok(()) = for_each_placement(rows, Placement::default(), &mut |placement| {
             placements.push(placement);
             starts[usize::from(placement.columns)] += 1;
@@ -83,7 +84,9 @@ impl Lister {
         ticker: &Ticker,
         take: Take<List>,
     ) -> Result<(), Stopped> {
-        let (mut signatures, mut is_whole, mut room) = (Vec::new(), true, Vec::new());
+        let mut signatures = Vec::new();
+        let mut is_whole = true;
+        let mut room = Vec::new();
         for (cell, &columns) in cells.iter().enumerate() {
             let others = Placement { signature: 0, columns: !columns };
             for_each_placement(&self.head, others, &mut |head| {
@@ -108,8 +111,12 @@ impl Lister {
     /// Puts every way to finish `head` on its free columns in `room`, and counts them.
     #[inline(always)]
     fn join_bands<V: Vectors>(&self, vectors: V, head: Placement, room: &mut Vec<u64>) -> usize {
-        let ([first, second], free, lanes) = (&self.bands, !head.columns, V::lanes::<u64>());
-        let (mut splits, mut count, mut subset) = ([0; 128], 0, 0 as Columns);
+        let [first, second] = &self.bands;
+        let free = !head.columns;
+        let lanes = V::lanes::<u64>();
+        let mut splits = [0; 128];
+        let mut count = 0;
+        let mut subset = 0 as Columns;
         loop {
             splits[count % 128] = subset;
             count += usize::from(subset.count_ones() == first.rows);
@@ -120,7 +127,8 @@ impl Lister {
         }
         let mut len = 0;
         for &split in &splits[..count] {
-            let (firsts, seconds) = (&first.signatures[first.on(split)], second.on(free ^ split));
+            let firsts = &first.signatures[first.on(split)];
+            let seconds = second.on(free ^ split);
             if room.len() < len + firsts.len() * seconds.len() + SLACK {
                 room.resize(2 * (len + firsts.len() * seconds.len() + SLACK), 0);
             }

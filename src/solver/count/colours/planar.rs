@@ -28,7 +28,8 @@ pub fn run(
             list.find_bounds(kernel, bounds);
             whole.reset(list.placements(), list.width.div_ceil(8) as usize);
             for cell in 0..bounds.cells {
-                let (start, len) = (bounds.start(cell) as usize, bounds.len(cell) as usize);
+                let start = bounds.start(cell) as usize;
+                let len = bounds.len(cell) as usize;
                 for at in (0..len).step_by(64) {
                     let signatures =
                         list.padded()[start + at..].first_chunk().expect("a padded list");

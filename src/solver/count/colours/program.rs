@@ -73,8 +73,10 @@ impl Program {
         fn take<'a, T>(rest: &mut &'a [T], len: usize) -> &'a [T] {
             rest.split_off(..len).expect("the program has what its prefixes say")
         }
-        let (mut squares, mut ands) = (&self.squares[..], &self.ands[..]);
-        let (mut cells, mut endings) = (&self.cells[..], &self.endings[..]);
+        let mut squares = &self.squares[..];
+        let mut ands = &self.ands[..];
+        let mut cells = &self.cells[..];
+        let mut endings = &self.endings[..];
         self.prefixes.iter().map(move |prefix| Step {
             path: prefix.path,
             squares: take(&mut squares, prefix.squares.into()),

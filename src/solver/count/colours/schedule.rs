@@ -78,8 +78,9 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn stages(&self) -> Vec<Stage<'_>> {
-        let (listed, memory, mut stages) =
-            (self.tuning.listed, self.tuning.stage_memory(), Vec::new());
+        let listed = self.tuning.listed;
+        let memory = self.tuning.stage_memory();
+        let mut stages = Vec::new();
         let bytes = self.sizes[HEAVY][1 - listed].program_bytes(self.programmed_cells());
         let most_programs = HEADROOM * Budget::new(memory).programs[HEAVY] as f64 / bytes;
         let mut rest = &self.bundles[..];
@@ -127,8 +128,10 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn stage<'b>(&self, bundles: &'b [Bundle], openings: [Opening; 2]) -> Stage<'b> {
-        let (mut row_sets, mut by_shape) = (Vec::new(), HashMap::new());
-        let (mut tables, mut last_uses) = (HashMap::new(), Vec::new());
+        let mut row_sets = Vec::new();
+        let mut by_shape = HashMap::new();
+        let mut tables = HashMap::new();
+        let mut last_uses = Vec::new();
         for (at, bundle) in bundles.iter().enumerate() {
             for &rows in bundle.members.iter().flat_map(|it| &self.work.runs[it.number].lights) {
                 let offset = self.grid.shape(rows[0] | rows[1]).offset;

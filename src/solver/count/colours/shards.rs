@@ -95,21 +95,26 @@ pub fn measure(
     shards: u64,
     pace: &dyn Pace,
 ) -> Result<[f64; 2], Stopped> {
-    let (grid, tuning) = (tiling.grid(), Tuning::of(solver, tiling.grid()));
-    let (unit, shard) = ((shard / shards) as usize, shard % shards);
+    let grid = tiling.grid();
+    let tuning = Tuning::of(solver, tiling.grid());
+    let unit = (shard / shards) as usize;
+    let shard = shard % shards;
     if shards == 1 {
         let start = thread_cpu_time();
         let count =
             count(solver.kernel, tuning, grid, &tiling.work(unit), pace, &Clock::default())?;
         return Ok([count.iter().sum::<u128>() as f64, (thread_cpu_time() - start).as_secs_f64()]);
     }
-    let (work, cuts) = (tiling.work(unit), cuts(grid, &tiling.extent_of(unit)));
+    let work = tiling.work(unit);
+    let cuts = cuts(grid, &tiling.extent_of(unit));
     let Some(mut schedule) = Schedule::new(grid, &work, Tuning { listed: EVEN, ..tuning }) else {
         return Ok([0.0; 2]);
     };
     schedule.blocks = blocks(tuning.sliding(grid), EVEN, &work.cells[EVEN], cuts.cells);
-    let (mut spans, blocks) = (schedule.bundles.chunks(cuts.bundles), schedule.blocks.len());
-    let (span_count, parts) = (spans.len(), cuts.parts(schedule.bundles.len(), blocks));
+    let mut spans = schedule.bundles.chunks(cuts.bundles);
+    let blocks = schedule.blocks.len();
+    let span_count = spans.len();
+    let parts = cuts.parts(schedule.bundles.len(), blocks);
     if parts == 0 {
         return Ok([0.0; 2]);
     }
@@ -128,7 +133,8 @@ pub fn measure(
     let block = next_of(blocks);
     let part = schedule.stage(spans.nth(next_of(span_count)).unwrap_or_default(), openings);
 
-    let (clocks, ticker) = ([Clock::coarse(), Clock::coarse()], &Ticker::new(pace));
+    let clocks = [Clock::coarse(), Clock::coarse()];
+    let ticker = &Ticker::new(pace);
     let mut counts = vec![0; work.runs.len()];
     let first_pass;
     let spent =
@@ -147,7 +153,8 @@ pub fn measure(
         }
     });
 
-    let (stages, mut unit_seconds) = (schedule.stages(), 0.0);
+    let stages = schedule.stages();
+    let mut unit_seconds = 0.0;
     for colour in [HEAVY, LIGHT] {
         let in_unit = |of: &dyn Fn(&Stage) -> f64| stages.iter().map(of).sum::<f64>();
         let times = |of: &dyn Fn(&Stage) -> f64| in_unit(of) / of(&part);

@@ -35,8 +35,10 @@ impl Sizes {
     fn new(n: u32, rows: &[usize], columns: usize) -> Self {
         // The chance that two queens of a class share no diagonal.
         let apart = (1.0 - 2.8 / f64::from(n)).max(0.1);
-        let (mut placements, mut choices, mut cells, mut unattacked) =
-            (vec![1.0], Vec::new(), 1.0, 1.0);
+        let mut placements = vec![1.0];
+        let mut choices = Vec::new();
+        let mut cells = 1.0;
+        let mut unattacked = 1.0;
         for (placed, &open) in rows.iter().enumerate() {
             let untaken = (columns - placed) as f64;
             choices.push(open as f64 * untaken / columns as f64 * unattacked);
@@ -79,10 +81,13 @@ impl Sizes {
         list: &Self,
         is_packed: bool,
     ) -> Vec<(usize, [f64; 2])> {
-        let (rows, mut left, mut sieving, mut costs) =
-            (self.rows(), list.per_cell, 0.0, Vec::new());
+        let rows = self.rows();
+        let mut left = list.per_cell;
+        let mut sieving = 0.0;
+        let mut costs = Vec::new();
         for depth in 0..=rows.saturating_sub(2) {
-            let (prefixes, ending_rows) = (self.placements[depth], rows - depth);
+            let prefixes = self.placements[depth];
+            let ending_rows = rows - depth;
             let choices = self.choices.get(depth).copied().unwrap_or(0.0);
             let band = |rows: usize| {
                 (0..rows).map(|row| (choices - 1.6 * row as f64).max(1.0)).product::<f64>()

@@ -84,7 +84,8 @@ impl Moves {
     #[inline(always)]
     pub fn kept(&self, colour: usize, heavy: [Columns; 2]) -> [Columns; 2] {
         let columns = |set| self.sliding.columns(colour, set);
-        let (mut even, mut odd) = (columns(heavy[EVEN]), columns(heavy[ODD]));
+        let mut even = columns(heavy[EVEN]);
+        let mut odd = columns(heavy[ODD]);
         loop {
             (even, odd) = match (self.of[usize::from(even)], self.of[usize::from(odd)]) {
                 ((_, [Some(even), _]), (odd, _)) | ((even, _), (_, [_, Some(odd)])) => (even, odd),
@@ -117,7 +118,8 @@ impl Fold {
         ticker: &Ticker,
     ) -> Result<(), Stopped> {
         let places = [HEAVY, LIGHT].map(|colour| {
-            let (mut of_lane, mut of_row) = (vec![0; moves.of.len()], vec![0; moves.of.len()]);
+            let mut of_lane = vec![0; moves.of.len()];
+            let mut of_row = vec![0; moves.of.len()];
             let height = rows.1[colour].len();
             for (lane, cell) in lanes.1[colour].iter().enumerate() {
                 of_lane[usize::from(cell.heavy)] =
@@ -139,7 +141,8 @@ impl Fold {
                 let cells =
                     if listed == EVEN { [lane.heavy, row.heavy] } else { [row.heavy, lane.heavy] };
                 let kept = moves.kept(HEAVY, cells);
-                let (heavy, light) = (place(HEAVY, kept), place(LIGHT, moves.kept(LIGHT, cells)));
+                let heavy = place(HEAVY, kept);
+                let light = place(LIGHT, moves.kept(LIGHT, cells));
                 if kept == cells {
                     self.own.as_flattened_mut()[heavy as usize] = light;
                 } else {

@@ -41,7 +41,8 @@ impl Counts {
 
     #[inline(always)]
     pub fn get(&self, row: usize, lane: usize) -> u64 {
-        let (at, lane) = (lane / LANES * self.cells + row, lane % LANES);
+        let at = lane / LANES * self.cells + row;
+        let lane = lane % LANES;
         u64::from(self.counters[at].0[lane])
             + self.spilled.get(at).map_or(0, |row| row[lane].into())
     }
@@ -137,7 +138,8 @@ impl Sums {
     pub fn fold(&mut self, fold: &Fold) {
         std::mem::swap(&mut self.sums, &mut self.spare);
         self.sums.resize(fold.own.len(), [0; LANES]);
-        let (sums, lights) = (self.sums.as_flattened_mut(), self.spare.as_flattened());
+        let sums = self.sums.as_flattened_mut();
+        let lights = self.spare.as_flattened();
         // A lane past the block's cells gets some other sum, which its multiplicity of 0 cancels.
         for (sum, &light) in sums.iter_mut().zip(fold.own.as_flattened()) {
             *sum = lights[light as usize];
@@ -156,7 +158,8 @@ impl Sums {
         lanes: &[Multiplicity; BLOCK],
         weights: &mut Weights,
     ) {
-        let (mut sum_bits, mut bits) = ([0; LANES], [0; LANES]);
+        let mut sum_bits = [0; LANES];
+        let mut bits = [0; LANES];
         for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
             // Rows come in few kinds, so look up what each kind makes of the lanes.
             let kinds: [[u32; LANES]; 6] = from_fn(|kind| {

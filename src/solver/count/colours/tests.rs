@@ -32,8 +32,8 @@ fn count(matrix: &Matrix, kernel: CpuKernel, tuning: Tuning) -> u128 {
 }
 
 fn tunings() -> impl Strategy<Value = Tuning> {
-    let (memory, limit) =
-        (prop_oneof![0..20_000usize, Just(1 << 30)], prop_oneof![1..4u16, Just(u16::MAX)]);
+    let memory = prop_oneof![0..20_000usize, Just(1 << 30)];
+    let limit = prop_oneof![1..4u16, Just(u16::MAX)];
     (0..2usize, memory, prop::option::of(0..=4usize), limit).prop_map(
         |(listed, memory, ending_rows, counter_limit)| Tuning {
             listed,
@@ -82,7 +82,8 @@ proptest! {
 #[test]
 fn every_pair_of_cells_leads_to_a_kept_pair_of_the_same_families() {
     let sliding = Sliding::of(&Grid::new(Matrix::full(14))).unwrap();
-    let (moves, cell) = (sliding.moves(), |heavy| Cell { heavy, moment: 0, mirrored: 1, rank: 0 });
+    let moves = sliding.moves();
+    let cell = |heavy| Cell { heavy, moment: 0, mirrored: 1, rank: 0 };
     for (pair, colour) in (0..1 << 14).flat_map(|pair| [(pair, HEAVY), (pair, LIGHT)]) {
         let cells = [pair & 127, pair >> 7];
         for (parity, kept) in moves.kept(colour, cells).into_iter().enumerate() {
@@ -160,7 +161,8 @@ fn the_shards_of_a_unit_add_up_to_it() {
     let mut one_row_set = Matrix::full(26);
     (0..26).for_each(|row| one_row_set.restrict(row, 0x5555_5555 << (0x2b4_a9d2 >> row & 1)));
     for (matrix, unit) in [(Matrix::full(20), 100), (one_row_set, 0)] {
-        let (tiles, solver) = (Tiles::new(Grid::new(matrix)), Solver::new(None, 1 << 30).unwrap());
+        let tiles = Tiles::new(Grid::new(matrix));
+        let solver = Solver::new(None, 1 << 30).unwrap();
         let shards = shards_per_unit(&tiles);
         let share =
             |shard| measure(&solver, &tiles, unit * shards + shard, shards, &()).unwrap()[0];

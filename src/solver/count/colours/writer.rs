@@ -36,7 +36,8 @@ pub fn write_programs<V: Vectors>(
         prefix_rows: source.rows[..source.depth].to_vec(),
         ..Program::default()
     };
-    let (mut programs, mut is_whole) = (Vec::from_iter(sources.iter().map(empty)), true);
+    let mut programs = Vec::from_iter(sources.iter().map(empty));
+    let mut is_whole = true;
     let mut writers = Vec::from_iter(sources.iter().map(Writer::new));
     let mut stack = vec![(0, 0u64, Placement::default())];
     while let Some((depth, path, prefix)) = stack.pop() {
@@ -129,7 +130,8 @@ impl<'a> Writer<'a> {
     /// Lists the placements of both bands.
     #[inline(always)]
     fn write_masks(&mut self, prefix: Placement, program: &mut Program) {
-        let (rows, mut slot) = (&self.source.rows[self.source.depth..], 0);
+        let rows = &self.source.rows[self.source.depth..];
+        let mut slot = 0;
         for (row, squares) in rows.iter().zip(&mut self.squares) {
             squares.clear();
             for column in row.fits(prefix) {
@@ -178,8 +180,10 @@ impl<'a> Writer<'a> {
     /// Lists the endings whose cells are wanted.
     #[inline(always)]
     fn pair_bands<V: Vectors>(&mut self, vectors: V, prefix: Columns) {
-        let (&Source { cell_of, flip, .. }, [firsts, seconds]) = (self.source, &self.bands);
-        let (lanes, [signatures, tags]) = (V::lanes::<u64>(), &mut self.seconds);
+        let &Source { cell_of, flip, .. } = self.source;
+        let [firsts, seconds] = &self.bands;
+        let lanes = V::lanes::<u64>();
+        let [signatures, tags] = &mut self.seconds;
         signatures.clear();
         signatures.extend(seconds.iter().map(|second| second.signature));
         tags.clear();
@@ -189,12 +193,15 @@ impl<'a> Writer<'a> {
         tags.resize(padded, u64::MAX);
         self.pairs.resize(self.pairs.len().max(firsts.len() * padded + SLACK), 0);
 
-        let (pairs, signatures, tags, mut len) =
-            (&mut self.pairs[..], &signatures[..], &tags[..], 0);
+        let pairs = &mut self.pairs[..];
+        let signatures = &signatures[..];
+        let tags = &tags[..];
+        let mut len = 0;
         for (at, first) in (0u64..).zip(firsts) {
             // The top bit clashes with the padding.
             let tag = 1 << 63 | u64::from(first.columns) << 32 | at << 16;
-            let (signature, tag) = (vectors.splat(first.signature), vectors.splat(tag));
+            let signature = vectors.splat(first.signature);
+            let tag = vectors.splat(tag);
             for (signatures, tags) in signatures.chunks_exact(lanes).zip(tags.chunks_exact(lanes)) {
                 let tags = vectors.load(tags);
                 let clash = vectors
@@ -214,7 +221,8 @@ impl<'a> Writer<'a> {
         }
         self.endings.clear();
         self.endings.extend(pairs[..wanted].iter().map(|&pair| {
-            let (first, second) = (usize::from((pair >> 16) as u16), usize::from(pair as u16));
+            let first = usize::from((pair >> 16) as u16);
+            let second = usize::from(pair as u16);
             ((pair >> 32) as u16, [firsts[first].slot, seconds[second].slot])
         }));
     }
@@ -235,14 +243,16 @@ impl<'a> Writer<'a> {
         self.cells.truncate(distinct);
 
         // These three are indexed by the size of a group. That of size 0 is never written.
-        let (mut groups, mut next_group, mut next_ending) =
-            ([0; FULL + 1], [0; FULL + 1], [0; FULL + 1]);
+        let mut groups = [0; FULL + 1];
+        let mut next_group = [0; FULL + 1];
+        let mut next_ending = [0; FULL + 1];
         for &cell in &self.cells {
             let endings = self.places[usize::from(cell)].endings as usize;
             groups[FULL] += endings / FULL;
             groups[endings % FULL] += 1;
         }
-        let (mut all_groups, mut all_endings) = (0, 0);
+        let mut all_groups = 0;
+        let mut all_endings = 0;
         for size in 1..=FULL {
             (next_group[size], next_ending[size]) = (all_groups, all_endings);
             (all_groups, all_endings) =
@@ -251,7 +261,8 @@ impl<'a> Writer<'a> {
         let cells = grow(&mut program.cells, all_groups);
         for &cell in &self.cells {
             let places = &mut self.places[usize::from(cell)];
-            let (full, rest) = (places.endings as usize / FULL, places.endings as usize % FULL);
+            let full = places.endings as usize / FULL;
+            let rest = places.endings as usize % FULL;
             places.in_full_groups = (full * FULL) as u32;
             places.starts = [
                 next_ending[FULL] as u32,

@@ -80,7 +80,8 @@ impl<K: Vectors> Counter<'_, K> {
         sets: &mut impl Iterator<Item = u32>,
         room: &mut Workspace,
     ) -> Result<Vec<u32>, Stopped> {
-        let (mut listed, mut used) = (Vec::new(), 0);
+        let mut listed = Vec::new();
+        let mut used = 0;
         for bottom_right in sets {
             if room.rights.len() == listed.len() {
                 room.rights.push(SideTables::default());
@@ -114,7 +115,8 @@ impl<K: Vectors> Counter<'_, K> {
         self.pace.tick()?;
         self.clock.enter(Phase::Quarters);
         for (half, table) in tables.iter_mut().enumerate() {
-            let (quarter, columns) = (&quarters[half][side], columns[half][side]);
+            let quarter = &quarters[half][side];
+            let columns = columns[half][side];
             if !quarter.list(self.kernel, columns, [table, spare], self.limits.table, self.pace)? {
                 return Ok(Some(half));
             }
@@ -197,7 +199,8 @@ impl<K: Vectors> Counter<'_, K> {
                 continue;
             }
             let Some(bit) = uncut.checked_ilog2().map(|top| 1 << top) else { return Ok(None) };
-            let (mut lacking, mut holding) = (filters, filters);
+            let mut lacking = filters;
+            let mut holding = filters;
             lacking[half] = filters[half].and(Filter::lacking(bit));
             holding[half] = filters[half].and(Filter { mask: bit, value: bit });
             holding[1 - half] = filters[1 - half].and(Filter::lacking(bit));
@@ -232,8 +235,8 @@ impl<K: Vectors> Counter<'_, K> {
             || {
                 let mut untimed = 0;
                 for pattern in patterns {
-                    let (left, right) =
-                        (left.on_rows(pattern.rows), right.on_rows(all_rows ^ pattern.rows));
+                    let left = left.on_rows(pattern.rows);
+                    let right = right.on_rows(all_rows ^ pattern.rows);
                     let (few, many) =
                         if left.len() < right.len() { (left, right) } else { (right, left) };
                     let marks = pairing.marks(half, pattern.rank);

@@ -22,8 +22,8 @@ impl Halves {
         randoms: &mut [Random],
         pace: &dyn Pace,
     ) -> Result<Vec<u8>, Stopped> {
-        let (matrix, own) =
-            (self.matrix_of(shard), count / self.shards.weight(shard, &self.layout));
+        let matrix = self.matrix_of(shard);
+        let own = count / self.shards.weight(shard, &self.layout);
         let n = matrix.n();
         // A forced queen is the only open square of its row.
         let mut boards = matrix.first_columns().repeat(randoms.len());
@@ -42,7 +42,8 @@ impl Halves {
                 pairs.draw(random, board)?;
             }
         }
-        let (symmetries, mut image) = (self.shards.symmetries(), vec![0; n]);
+        let symmetries = self.shards.symmetries();
+        let mut image = vec![0; n];
         for (board, random) in boards.chunks_mut(n.max(1)).zip(randoms) {
             symmetries[random.below(symmetries.len())].board(board, &mut image);
             board.copy_from_slice(&image);

@@ -147,7 +147,8 @@ impl<K: Vectors> Join<'_, K> {
         bit: u64,
         holding: &mut [T],
     ) -> Result<usize, Stopped> {
-        let (mut start, mut held) = (0, 0);
+        let mut start = 0;
+        let mut held = 0;
         while start < list.len() {
             let end = list.len().min(start + STRIDE);
             if end - start >= TICKING_LEN {
@@ -219,7 +220,8 @@ impl Stage for u64 {
         let (narrow_long, rest) = rest.split_at_mut(long.len().next_multiple_of(CHUNK));
         squeeze.list(short, narrow_short);
         squeeze.list(long, narrow_long);
-        let (short, long) = (&mut narrow_short[..short.len()], &mut narrow_long[..long.len()]);
+        let short = &mut narrow_short[..short.len()];
+        let long = &mut narrow_long[..long.len()];
         join.count(short, long, squeeze.live.into(), rest, &mut []).map(Some)
     }
 }

@@ -95,7 +95,8 @@ impl Layout {
 
     /// The same cuts on the half-turned `n` × `n` board, where the halves and the sides swap.
     pub fn half_turned(&self, n: u32) -> Self {
-        let (top, left) = (self.rows[BOTTOM].len(), self.columns[RIGHT].len());
+        let top = self.rows[BOTTOM].len();
+        let left = self.columns[RIGHT].len();
         Self::new(self.residue.half_turned(n), top, left).expect("an image has as many diagonals")
     }
 

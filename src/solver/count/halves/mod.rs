@@ -49,14 +49,16 @@ impl Halves {
     /// survive its cuts. None if its signatures do not fit.
     pub fn new(matrix: Matrix, symmetries: &[Symmetry]) -> Option<Self> {
         let residue = Residue::of(&matrix);
-        let (size, near) = (residue.size(), residue.size().div_ceil(2));
+        let size = residue.size();
+        let near = residue.size().div_ceil(2);
         let (layout, symmetries) = match Layout::new(residue.clone(), near, near) {
             Some(layout) => (layout, symmetries),
             None => {
                 // Cuts through the centre share the fewest diagonals: at most 62 up to n = 32.
                 let middle = matrix.n().div_ceil(2) as u32;
                 let before = |lines: &[u32]| lines.partition_point(|&line| line < middle);
-                let (top, left) = (before(&residue.rows), before(&residue.columns));
+                let top = before(&residue.rows);
+                let left = before(&residue.columns);
                 (Layout::new(residue, top, left)?, &[Symmetry::IDENTITY][..])
             }
         };
@@ -97,7 +99,8 @@ impl Halves {
             order.sort_by_key(|(_, shard)| shard.top_left);
         }
         let ordered: Vec<_> = order.iter().map(|&(_, shard)| shard).collect();
-        let (transposes, limits) = (self.transposes, Limits::within(solver.memory));
+        let transposes = self.transposes;
+        let limits = Limits::within(solver.memory);
         let counts = self.workspaces.lend(solver.memory, |room| {
             dispatch!(solver.kernel, |kernel| {
                 Counter { kernel, layout, transposes, limits, pace, clock }.count(&ordered, room)

@@ -93,7 +93,8 @@ impl<'a> Pairs<'a> {
         let halves = rows.map(|rows| Half { matrix, rows, pace });
         // There are two lists, and each may have twice the room that it uses.
         let most = memory / 4 / size_of::<Placement>();
-        let (mut lists, mut counts) = ([Vec::new(), Vec::new()], [0; 2]);
+        let mut lists = [Vec::new(), Vec::new()];
+        let mut counts = [0; 2];
         for half in [TOP, BOTTOM] {
             let keep = |number, placement| lists[half].extend((number < most).then_some(placement));
             counts[half] = halves[half].walk(keep)?;

@@ -20,7 +20,8 @@ impl Halves {
 
     /// The hashes of every set of columns that the top half could have.
     pub fn rehearsal_total(&self, hash: fn(u32) -> Hash) -> Hash {
-        let (layout, queens) = (&self.layout, self.layout.rows[TOP].len());
+        let layout = &self.layout;
+        let queens = self.layout.rows[TOP].len();
         let of_side = |side: usize, size: usize| {
             let sets = subsets(layout.columns[side].len(), size)
                 .map(|top| (top, layout.others(side, top)));

@@ -36,7 +36,8 @@ impl Shard {
     /// The image under a symmetry that does not transpose, on a board cut down the middle.
     fn image(self, symmetry: Symmetry, layout: &Layout) -> Self {
         let columns = self.columns(layout);
-        let (half, side) = (usize::from(symmetry.flip), usize::from(symmetry.mirror));
+        let half = usize::from(symmetry.flip);
+        let side = usize::from(symmetry.mirror);
         Self { top_left: columns[half][side], bottom_right: columns[1 - half][1 - side] }
     }
 }
@@ -74,7 +75,9 @@ impl Shards {
             20..=21 => 8,
             _ => 4,
         };
-        let (right_sets, rows, bands) = (Vec::new(), Vec::new(), Vec::new());
+        let right_sets = Vec::new();
+        let rows = Vec::new();
+        let bands = Vec::new();
         let mut shards =
             Self { symmetries, right_sets, rows, count: 0, tile_side, bands, tile_count: 0 };
         let grids: Vec<_> =
@@ -90,17 +93,20 @@ impl Shards {
     /// Adds the shards with `size` queens in the top left quarter, and returns their rows.
     fn add_grid(&mut self, layout: &Layout, size: usize) -> Range<usize> {
         let first_row = self.rows.len();
-        let (left, right) = (layout.columns[LEFT].len(), layout.columns[RIGHT].len());
+        let left = layout.columns[LEFT].len();
+        let right = layout.columns[RIGHT].len();
         let has = |symmetry| self.symmetries.contains(&symmetry);
-        let (flip, mirror, half_turn) =
-            (has(Symmetry::FLIP), has(Symmetry::MIRROR), has(Symmetry::HALF_TURN));
+        let flip = has(Symmetry::FLIP);
+        let mirror = has(Symmetry::MIRROR);
+        let half_turn = has(Symmetry::HALF_TURN);
         let right_size = (right + size).checked_sub(layout.rows[TOP].len());
         let is_reflected = (flip || mirror) && 2 * size > left;
         let Some(right_size) = right_size.filter(|&size| size <= right && !is_reflected) else {
             return first_row..first_row;
         };
         let is_usable = |half: usize, side: usize| {
-            let (here, there) = (layout.usable(half, side), layout.usable(1 - half, side));
+            let here = layout.usable(half, side);
+            let there = layout.usable(1 - half, side);
             move |&set: &u32| set & !here == 0 && layout.others(side, set) & !there == 0
         };
 
@@ -127,10 +133,8 @@ impl Shards {
             for first in grid.clone().step_by(self.tile_side) {
                 // Later rows start no sooner and end no later.
                 let rights = self.rows[first].rights.clone();
-                let (rows, tiles) = (
-                    first..grid.end.min(first + self.tile_side),
-                    rights.len().div_ceil(self.tile_side),
-                );
+                let rows = first..grid.end.min(first + self.tile_side);
+                let tiles = rights.len().div_ceil(self.tile_side);
                 self.bands.push(Band { rows, rights, first_tile: self.tile_count });
                 self.tile_count += tiles;
             }

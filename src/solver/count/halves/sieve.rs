@@ -44,7 +44,9 @@ pub fn copy_matching<K: Vectors, T: Word>(
     mut filled: usize,
 ) -> usize {
     let [mask, value] = [filter.mask, filter.value].map(T::truncate);
-    let (mask, value, added) = (kernel.splat(mask), kernel.splat(value), kernel.splat(added));
+    let mask = kernel.splat(mask);
+    let value = kernel.splat(value);
+    let added = kernel.splat(added);
     let groups = from.chunks_exact(GROUP * K::lanes::<T>());
     let vectors = groups.remainder().chunks_exact(K::lanes::<T>());
     let rest = vectors.remainder();
@@ -83,14 +85,17 @@ pub fn extract<K: Vectors, T: Word>(
     bit: u64,
     holding: &mut [T],
 ) -> usize {
-    let (bit, lanes) = (kernel.splat(T::truncate(bit)), K::lanes::<T>());
+    let bit = kernel.splat(T::truncate(bit));
+    let lanes = K::lanes::<T>();
     let whole = list.len() / lanes * lanes;
-    let (mut at, mut held) = (0, 0);
+    let mut at = 0;
+    let mut held = 0;
     while at + GROUP * lanes <= whole {
         let group = load_group(kernel, &list[at..][..GROUP * lanes]);
-        let (lacking, holding) =
-            (&mut list[at - held..][..GROUP * lanes], &mut holding[held..][..GROUP * lanes]);
-        let (mut more, mut less) = (0, 0);
+        let lacking = &mut list[at - held..][..GROUP * lanes];
+        let holding = &mut holding[held..][..GROUP * lanes];
+        let mut more = 0;
+        let mut less = 0;
         for signatures in group {
             let holds = kernel.equal::<T>(kernel.and(signatures, bit), bit);
             let lacks = holds ^ K::first_lanes(lanes);

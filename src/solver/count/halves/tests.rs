@@ -40,7 +40,9 @@ fn signatures(len: usize, bits: u64, sparseness: u32, random: &mut Random) -> Ve
 fn assert_joins(a: &[u64], b: &[u64]) {
     let expected: usize = a.iter().map(|a| b.iter().filter(|&b| a & b == 0).count()).sum();
     for kernel in CpuKernel::available() {
-        let (mut a, mut b, mut scratch) = (a.to_vec(), b.to_vec(), Scratch::default());
+        let mut a = a.to_vec();
+        let mut b = b.to_vec();
+        let mut scratch = Scratch::default();
         let pairs = dispatch!(kernel, |vectors| count_disjoint(
             vectors,
             [&mut a, &mut b],
@@ -92,7 +94,8 @@ proptest! {
     #[test]
     fn a_list_takes_what_passes_its_filter(len in lengths(), bits in bit_sets(), added: u64, seed: u64) {
         let mut random = Random::new(seed, 0);
-        let (from, mask) = (signatures(len, bits, 1, &mut random), signatures(1, bits, 4, &mut random)[0]);
+        let from = signatures(len, bits, 1, &mut random);
+        let mask = signatures(1, bits, 4, &mut random)[0];
         let filter = Filter { mask, value: mask & random.word() };
         let passing = from.iter().filter(|&signature| signature & mask == filter.value);
         let expected: Vec<u64> = passing.map(|signature| signature | added).collect();
@@ -105,12 +108,15 @@ proptest! {
 
     #[test]
     fn a_table_has_every_placement_of_its_quarter(n in 2..=14usize, columns: u32, seed: u64) {
-        let (side, mut random, mut matrix) = (n / 2, Random::new(seed, 0), Matrix::full(n));
+        let side = n / 2;
+        let mut random = Random::new(seed, 0);
+        let mut matrix = Matrix::full(n);
         (0..n).for_each(|row| matrix.restrict(row, random.word() | random.word() | random.word()));
         let layout = Layout::new(Residue::whole(&matrix), side, side).unwrap();
         let columns = columns % (1 << side);
         for kernel in CpuKernel::available() {
-            let (mut table, mut spare) = (Placements::default(), Placements::default());
+            let mut table = Placements::default();
+            let mut spare = Placements::default();
             let quarter = &layout.quarters[TOP][LEFT];
             let listed = dispatch!(kernel, |vectors| quarter.list(vectors, columns, [&mut table, &mut spare], usize::MAX, &()));
             prop_assert_eq!(listed, Ok(true));

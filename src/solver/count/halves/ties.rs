@@ -29,7 +29,8 @@ impl Pairing {
 
     /// The joins for a shard whose columns have these ranks, on a board that transposes to itself.
     pub fn up_to_transposition([left, right]: [u32; 2]) -> Vec<Self> {
-        let (x, y) = (left.min(right), left.max(right));
+        let x = left.min(right);
+        let y = left.max(right);
         let equal =
             |top, bottom| Self { weight: 1, ranks: [top..=top, bottom..=bottom], ties: None };
         let less = Self { weight: 2, ranks: [x..=u32::MAX, x..=u32::MAX], ties: Some([x, y]) };

@@ -87,7 +87,8 @@ impl Search {
         if frame.free[0] == 0 {
             return Ok(visit(from));
         }
-        let (mut depth, mut steps) = (from.len(), 0u32);
+        let mut depth = from.len();
+        let mut steps = 0u32;
         let mut frames = [Frame::default(); 64];
         loop {
             while frame.untried == 0 {
@@ -200,7 +201,8 @@ impl Search {
         let (mut nodes, root) = self.tree.start();
         let mut sum = 0.0;
         for _ in 0..descents {
-            let (mut frame, mut breadth) = (root, 1.0);
+            let mut frame = root;
+            let mut breadth = 1.0;
             for depth in 0.. {
                 let Some(across) = random.line(frame.untried) else { break };
                 breadth *= lines(frame.untried).count() as f64;

@@ -46,7 +46,8 @@ impl Tree {
         let size = residue.size();
         let width = size.div_ceil(LANES).max(1);
         let add = |node: &mut [Lines], Square { row, column }: Square| {
-            let (row, column) = (row as usize, column as usize);
+            let row = row as usize;
+            let column = column as usize;
             node[row / LANES].0[row % LANES] |= 1 << column;
             node[width + column / LANES].0[column % LANES] |= 1 << row;
         };
@@ -109,8 +110,9 @@ impl Tree {
         next: &mut [Lines],
     ) -> usize {
         let width = self.width;
-        let (node, attacks, next) =
-            (&node[..2 * width], &attacks[..2 * width], &mut next[..2 * width]);
+        let node = &node[..2 * width];
+        let attacks = &attacks[..2 * width];
+        let next = &mut next[..2 * width];
         let preference = &preference[..2 * width];
         let mut best = [kernel.splat(u64::from(u32::MAX)); 2];
         for group in 0..width {

@@ -27,11 +27,14 @@ impl Analysis {
         clauses: &Clauses,
     ) -> Vec<Literal> {
         self.met.clear();
-        let (mut clause, mut unexplained) = (Vec::new(), 0);
-        let (mut next, mut trail) = (broken.to_vec(), position.trail.iter().rev());
+        let mut clause = Vec::new();
+        let mut unexplained = 0;
+        let mut next = broken.to_vec();
+        let mut trail = position.trail.iter().rev();
         let last = loop {
             for literal in next.drain(..) {
-                let (square, level) = (literal.square(), position.level_of(literal));
+                let square = literal.square();
+                let level = position.level_of(literal);
                 if level > 0 && !std::mem::replace(&mut self.is_met[square as usize], true) {
                     self.met.push(square);
                     if level == position.level() { unexplained += 1 } else { clause.push(literal) }

@@ -33,7 +33,8 @@ impl Blame {
 
     /// The square to try a queen on. None if every row has its queen.
     pub fn choose(&self, position: &Position, looks: &mut usize) -> Option<u32> {
-        let (graph, mut best) = (position.graph, (0.0, None));
+        let graph = position.graph;
+        let mut best = (0.0, None);
         for row in graph.family(ROWS).filter(|&row| position.open_count(row) > 1) {
             *looks += graph.squares_of(row).len();
             for square in position.open_squares(row) {

@@ -65,7 +65,8 @@ impl Clauses {
         position: &mut Position,
         looks: &mut usize,
     ) -> Option<Vec<Literal>> {
-        let (failed, mut broken) = (!literal, None);
+        let failed = !literal;
+        let mut broken = None;
         let mut watches = std::mem::take(&mut self.watches[failed.index()]);
         *looks += watches.len();
         watches.retain_mut(|watch| {
@@ -115,7 +116,8 @@ impl Clauses {
             }
         }
         idle.sort_unstable();
-        let (mut kept_literals, mut watched) = (0, Vec::new());
+        let mut kept_literals = 0;
+        let mut watched = Vec::new();
         for (kept, (_, length, number)) in idle.into_iter().enumerate() {
             kept_literals += length;
             if kept >= MAX_CLAUSES / 2 || kept_literals > MAX_LITERALS / 2 {

@@ -124,7 +124,8 @@ impl<'a> Learning<'a> {
                 self.position.assert(Literal::queen(only), Cause::Given);
             }
         }
-        let (mut runs, mut due_to_blame) = (0, 0);
+        let mut runs = 0;
+        let mut due_to_blame = 0;
         loop {
             self.restart()?;
             let start = self.work.steps();
@@ -161,7 +162,8 @@ impl<'a> Learning<'a> {
     /// Places the likeliest queens, a few at a time, as far as the first dead end.
     fn descend_by_beliefs(&mut self) -> Result<(), End> {
         self.beliefs.reset(&mut self.random);
-        let (mut rounds, dead_ends) = (ROUNDS[0], self.dead_ends);
+        let mut rounds = ROUNDS[0];
+        let dead_ends = self.dead_ends;
         while self.dead_ends == dead_ends {
             (0..rounds).try_for_each(|_| self.beliefs.update(&self.position, self.work))?;
             rounds = ROUNDS[1];

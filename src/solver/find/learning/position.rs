@@ -114,7 +114,8 @@ impl<'a> Position<'a> {
     /// Draws what the rules of the puzzle make of `literal`, which holds, and counts the squares that it
     /// looks at. Where a rule is broken, it returns literals that are all false, though one must be true.
     pub fn follow(&mut self, literal: Literal, looks: &mut usize) -> Option<Vec<Literal>> {
-        let (graph, square) = (self.graph, literal.square());
+        let graph = self.graph;
+        let square = literal.square();
         let lines = graph.lines_of(square);
         if literal.is_queen() {
             for squares in lines.map(|line| graph.squares_of(line)) {

@@ -30,7 +30,8 @@ impl Avx2 {
         // SAFETY: the CPU.
         unsafe {
             let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-            let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
+            let ones = _mm256_broadcastsi128_si256(ones);
+            let nibble = _mm256_set1_epi8(15);
             let low = _mm256_shuffle_epi8(ones, self.and(vector, nibble));
             let high = _mm256_shuffle_epi8(ones, self.and(_mm256_srli_epi16::<4>(vector), nibble));
             _mm256_add_epi8(low, high)
@@ -58,7 +59,8 @@ impl<const MASKS: usize> Packings<MASKS> {
         let mut table = [[0; 8]; MASKS];
         let mut mask = 0;
         while mask < MASKS {
-            let (mut piece, mut filled) = (0, 0);
+            let mut piece = 0;
+            let mut filled = 0;
             while piece < 8 {
                 table[mask][filled] = piece;
                 filled += mask >> (piece / pieces_per_lane) & 1;
@@ -75,7 +77,8 @@ static PACK_NARROW: Packings<256> = Packings::new();
 
 /// For each mask of 64-bit lanes, `u32::MAX` in the lanes outside it.
 static OUTSIDE: [[u64; 4]; 16] = {
-    let (mut table, mut at) = ([[0; 4]; 16], 0);
+    let mut table = [[0; 4]; 16];
+    let mut at = 0;
     while at < 64 {
         table[at / 4][at % 4] = if (at / 4) & (1 << (at % 4)) == 0 { u32::MAX as u64 } else { 0 };
         at += 1;
@@ -190,7 +193,9 @@ impl Vectors for Avx2 {
     /// loads behind it.
     #[inline(always)]
     fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
-        let (bits, none, mut kept) = (self.splat(bits), self.splat(0u64), 0);
+        let bits = self.splat(bits);
+        let none = self.splat(0u64);
+        let mut kept = 0;
         for words in words.as_chunks::<32>().0 {
             let mut packed = [(none, 0); 8];
             for (packed, words) in packed.iter_mut().zip(words.as_chunks::<4>().0) {

@@ -13,9 +13,13 @@ use crate::solver::kernel::vectors::Vectors;
 /// Picks four bytes, from `first` on, of each signature in two lanes. They come out ordered by pair
 /// of bytes, then lane, then byte, and last by signature, backwards as GFNI wants them.
 const fn four_bytes_from(first: u8) -> Mask {
-    let (mut picks, mut to) = ([0; 64], 0);
+    let mut picks = [0; 64];
+    let mut to = 0;
     while to < 64 {
-        let (pair, lane, byte, signature) = (to / 32, to / 16 % 2, to / 8 % 2, 7 - to % 8);
+        let pair = to / 32;
+        let lane = to / 16 % 2;
+        let byte = to / 8 % 2;
+        let signature = 7 - to % 8;
         picks[to as usize] = 64 * lane + 8 * signature + first + 2 * pair + byte;
         to += 1;
     }
@@ -96,7 +100,8 @@ impl Masks for Avx512 {
         weights: &[Mask; 2],
         positions: &[__m512i; V],
     ) -> Self::Sums {
-        let (low, high) = (self.read(&weights[0], 0), self.read(&weights[1], 0));
+        let low = self.read(&weights[0], 0);
+        let high = self.read(&weights[1], 0);
         for ((sums, &counts), &positions) in sums.iter_mut().zip(counts).zip(positions) {
             // SAFETY: the CPU.
             unsafe {
@@ -113,8 +118,8 @@ impl Masks for Avx512 {
         let sums = self.add(self.add(first, second), third);
         // SAFETY: the CPU.
         unsafe {
-            let (low, high) =
-                (self.and(sums, self.splat(0xffff_ffffu64)), _mm512_srli_epi64::<32>(sums));
+            let low = self.and(sums, self.splat(0xffff_ffffu64));
+            let high = _mm512_srli_epi64::<32>(sums);
             _mm512_reduce_add_epi64(_mm512_add_epi64(low, high)) as u64
         }
     }

@@ -26,7 +26,8 @@ const MAX_BLOCKS: usize = 48;
 macro_rules! bytes {
     (|$at:ident| $value:expr) => {
         const {
-            let (mut bytes, mut $at) = ([0u8; 64], 0u8);
+            let mut bytes = [0u8; 64];
+            let mut $at = 0u8;
             while $at < 64 {
                 bytes[$at as usize] = $value;
                 $at += 1;
@@ -72,7 +73,8 @@ impl Gather {
             // Each window has a matrix of eight rows. GFNI makes bit b of its result from row 7 - b, and
             // that is to be live bit 6 × window + b. Bits 6 and 7 read a position that is never live.
             let rows = bytes!(|at| {
-                let (window, bit) = (at / 8, 7 - at % 8);
+                let window = at / 8;
+                let bit = 7 - at % 8;
                 if bit < 6 { 6 * window + bit } else { 63 }
             });
             let positions = _mm512_permutexvar_epi8(rows, positions);
@@ -99,8 +101,8 @@ impl Gather {
         let [a, b, c, d] = quarters;
         // SAFETY: the CPU.
         unsafe {
-            let (low, high) =
-                (bytes!(|at| at % 32 * 4 + at / 32), bytes!(|at| at % 32 * 4 + at / 32 + 2));
+            let low = bytes!(|at| at % 32 * 4 + at / 32);
+            let high = bytes!(|at| at % 32 * 4 + at / 32 + 2);
             let low = (_mm512_permutex2var_epi8(a, low, b), _mm512_permutex2var_epi8(c, low, d));
             let high = (_mm512_permutex2var_epi8(a, high, b), _mm512_permutex2var_epi8(c, high, d));
             let planes = [

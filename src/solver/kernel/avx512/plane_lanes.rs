@@ -37,7 +37,9 @@ impl PlaneLanes {
             self.cells.resize(room, 0);
         }
         // No cell has the number 255, so the first placement starts a cell.
-        let (mut len, mut phase, mut before) = (0, 0, kernel.splat(u64::MAX));
+        let mut len = 0;
+        let mut phase = 0;
+        let mut before = kernel.splat(u64::MAX);
         let mut places = const { counting(0, 1, 0) };
         for (chunk, cells) in list.masks[..list.len().div_ceil(64)].iter().enumerate() {
             // SAFETY: the CPU. There are no more lanes than placements, so the stores have room.
@@ -47,7 +49,8 @@ impl PlaneLanes {
                 let firsts = _mm512_cmpneq_epi8_mask(cells, earlier);
                 // A start goes on by 8, 16 and 32 places, wherever no cell begins on the way.
                 let near = [1, 2, 4].iter().fold(firsts, |near, by| near | near << by);
-                let (mut starts, mut clear) = (firsts, !near);
+                let mut starts = firsts;
+                let mut clear = !near;
                 for by in [8, 16, 32] {
                     starts |= starts << by & clear;
                     clear &= clear << by;
@@ -57,8 +60,8 @@ impl PlaneLanes {
                 starts &= first_bits(list.len() - 64 * chunk);
                 phase = firsts.checked_ilog2().unwrap_or(phase) % 8;
 
-                let (to_starts, to_cells) =
-                    (self.starts.as_mut_ptr().add(len), self.cells.as_mut_ptr().add(len));
+                let to_starts = self.starts.as_mut_ptr().add(len);
+                let to_cells = self.cells.as_mut_ptr().add(len);
                 _mm512_storeu_si512(
                     to_starts.cast(),
                     _mm512_mask_compress_epi8(places, starts, places),
@@ -89,17 +92,16 @@ impl PlaneLanes {
         holders: &mut [Mask; 64],
     ) -> [Mask; 2] {
         let (layer, mut start) = self.next;
-        let (starts, cells) =
-            (&self.starts[layer * LANES..][..=LANES], &self.cells[layer * LANES..][..LANES]);
+        let starts = &self.starts[layer * LANES..][..=LANES];
+        let cells = &self.cells[layer * LANES..][..LANES];
         // SAFETY: the CPU. The loads take 64 bytes of slices that long, or from within a plane.
         unsafe {
-            let (these, next) = (
-                _mm512_loadu_si512(starts.as_ptr().cast()),
-                _mm512_loadu_si512(starts[1..].as_ptr().cast()),
-            );
+            let these = _mm512_loadu_si512(starts.as_ptr().cast());
+            let next = _mm512_loadu_si512(starts[1..].as_ptr().cast());
             // Eight lanes lie within 64 placements, so one permutation spreads them out. GFNI wants each
             // backwards.
-            let (mut picks, mut windows) = ([these; 8], [0; 8]);
+            let mut picks = [these; 8];
+            let mut windows = [0; 8];
             for (eight, (picks, window)) in picks.iter_mut().zip(&mut windows).enumerate() {
                 let lanes =
                     _mm512_add_epi8(const { counting(0, 1, 3) }, _mm512_set1_epi8(8 * eight as i8));
@@ -118,8 +120,8 @@ impl PlaneLanes {
             for (byte, holders) in
                 holders.as_chunks_mut::<8>().0[..list.bytes].iter_mut().enumerate()
             {
-                let (plane, mut eights) =
-                    (list.masks.as_ptr().add((1 + byte) * list.stride).cast::<u8>(), picks);
+                let plane = list.masks.as_ptr().add((1 + byte) * list.stride).cast::<u8>();
+                let mut eights = picks;
                 for (eight, window) in eights.iter_mut().zip(windows) {
                     let lanes = _mm512_permutexvar_epi8(
                         *eight,

@@ -21,7 +21,8 @@ use crate::solver::kernel::masks::Mask;
 
 /// The bytes 0 to 63, each times `step` and plus `first`, and shifted right by `shift`.
 pub(super) const fn counting(first: u8, step: u8, shift: u8) -> __m512i {
-    let (mut bytes, mut at) = ([0; 64], 0);
+    let mut bytes = [0; 64];
+    let mut at = 0;
     while at < 64 {
         bytes[at as usize] = (first + step * at) >> shift;
         at += 1;
@@ -69,8 +70,8 @@ impl Planes {
         assert!(count <= 64 && self.len + count <= 64 * (self.stride - 3), "there is room");
         // SAFETY: the CPU. Eight vectors are 64 signatures, and each plane has room as just checked.
         unsafe {
-            let (stride, to) =
-                (64 * self.stride, self.masks.as_mut_ptr().cast::<u8>().add(self.len));
+            let stride = 64 * self.stride;
+            let to = self.masks.as_mut_ptr().cast::<u8>().add(self.len);
             _mm512_storeu_si512(to.cast(), _mm512_set1_epi8(cell as i8));
             let planes = deal_bytes(kernel, transmute::<[u64; 64], [__m512i; 8]>(*signatures));
             for (byte, &plane) in planes[..self.bytes].iter().enumerate() {
@@ -118,18 +119,20 @@ impl Planes {
         let queen = queen & first_bits(8 * self.bytes);
         let [low, high] = [queen.trailing_zeros(), 63u32.wrapping_sub(queen.leading_zeros())]
             .map(|bit| bit as usize % 64 / 8 % self.bytes);
-        let (from_stride, to_stride, mut len) = (self.stride, 64 * to.stride, to.len);
+        let from_stride = self.stride;
+        let to_stride = 64 * to.stride;
+        let mut len = to.len;
         // SAFETY: the CPU, and what the caller has promised.
         unsafe {
-            let (from, room) =
-                (self.masks.as_ptr().cast::<__m512i>(), to.masks.as_mut_ptr().cast::<u8>());
-            let (low_bits, high_bits) = (
-                _mm512_set1_epi8((queen >> (8 * low)) as i8),
-                _mm512_set1_epi8((queen >> (8 * high)) as i8),
-            );
-            let (firsts, seconds) = (const { counting(0, 1, 0) }, const { counting(64, 1, 0) });
+            let from = self.masks.as_ptr().cast::<__m512i>();
+            let room = to.masks.as_mut_ptr().cast::<u8>();
+            let low_bits = _mm512_set1_epi8((queen >> (8 * low)) as i8);
+            let high_bits = _mm512_set1_epi8((queen >> (8 * high)) as i8);
+            let firsts = const { counting(0, 1, 0) };
+            let seconds = const { counting(64, 1, 0) };
             for chunk in chunks {
-                let (from, mut fit) = (from.add(2 * chunk), [0; 2]);
+                let from = from.add(2 * chunk);
+                let mut fit = [0; 2];
                 for (half, fit) in fit.iter_mut().enumerate() {
                     let clear =
                         _mm512_testn_epi8_mask(*from.add(half + (1 + low) * from_stride), low_bits);
@@ -150,8 +153,8 @@ impl Planes {
                 if counts[0] + counts[1] < 64 {
                     picks = _mm512_mask_expand_epi8(picks, u64::MAX << counts[0], later);
                     for plane in 0..PLANES {
-                        let (from, to) =
-                            (from.add(plane * from_stride), room.add(plane * to_stride + len));
+                        let from = from.add(plane * from_stride);
+                        let to = room.add(plane * to_stride + len);
                         _mm512_storeu_si512(
                             to.cast(),
                             _mm512_permutex2var_epi8(*from, picks, *from.add(1)),
@@ -159,8 +162,8 @@ impl Planes {
                     }
                 } else {
                     for plane in 0..PLANES {
-                        let (from, to) =
-                            (from.add(plane * from_stride), room.add(plane * to_stride + len));
+                        let from = from.add(plane * from_stride);
+                        let to = room.add(plane * to_stride + len);
                         _mm512_storeu_si512(to.cast(), _mm512_permutexvar_epi8(picks, *from));
                         _mm512_storeu_si512(
                             to.add(counts[0]).cast(),
@@ -184,7 +187,8 @@ impl Planes {
 /// Gives vector `b` the bytes whose place in all eight is `b` more than a multiple of 8.
 #[inline(always)]
 pub(super) fn deal_bytes(_: Avx512, mut vectors: [__m512i; 8]) -> [__m512i; 8] {
-    let (even, odd) = (const { counting(0, 2, 0) }, const { counting(1, 2, 0) });
+    let even = const { counting(0, 2, 0) };
+    let odd = const { counting(1, 2, 0) };
     for _ in 0..3 {
         let before = vectors;
         for at in 0..4 {

@@ -183,8 +183,9 @@ fn swap_corners<const SIZE: i32>(rows: &mut [uint8x16_t; 8]) {
         if top != bottom {
             // SAFETY: NEON.
             (rows[top], rows[bottom]) = unsafe {
-                let (low, top, bottom) =
-                    (vdupq_n_u8(u8::MAX / ((1 << SIZE) + 1)), rows[top], rows[bottom]);
+                let low = vdupq_n_u8(u8::MAX / ((1 << SIZE) + 1));
+                let top = rows[top];
+                let bottom = rows[bottom];
                 (
                     vbslq_u8(low, top, vshlq_n_u8::<SIZE>(bottom)),
                     vbslq_u8(low, vshrq_n_u8::<SIZE>(top), bottom),

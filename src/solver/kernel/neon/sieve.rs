@@ -4,9 +4,11 @@ use std::arch::aarch64::*;
 
 /// For each set of four words, the positions of its members' bytes.
 static ORDERS: [[u8; 32]; 16] = {
-    let (mut orders, mut set) = ([[0; 32]; 16], 0);
+    let mut orders = [[0; 32]; 16];
+    let mut set = 0;
     while set < 16 {
-        let (mut from, mut to) = (0, 0);
+        let mut from = 0;
+        let mut to = 0;
         while from < 32 {
             orders[set][to] = from;
             (from, to) = (from + 1, to + (set >> (from / 8) & 1));
@@ -21,7 +23,8 @@ const SHARES: [u32; 4] = [8 << 16 | 32, 8 << 16 | 64, 8 << 16 | 128, 8 << 16 | 2
 
 #[inline(always)]
 pub fn keep_disjoint(words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
-    let (to, mut bytes) = (to.as_mut_ptr().cast::<u8>(), 0);
+    let to = to.as_mut_ptr().cast::<u8>();
+    let mut bytes = 0;
     for four in words.as_chunks::<4>().0 {
         // SAFETY: every aarch64 target with a standard library has NEON. The offset is that of one of the
         // 16 orders. No more has been kept than was read before these four, so `to` has room for them.

@@ -13,7 +13,8 @@ pub fn of_search(search: &Search, residue: &Residue) -> f64 {
 
 /// The time to join halves, before any gain from symmetry.
 pub fn of_join(residue: &Residue) -> f64 {
-    let (size, top) = (residue.size(), residue.size().div_ceil(2));
+    let size = residue.size();
+    let top = residue.size().div_ceil(2);
     let shards =
         (0..top).fold(1.0, |ways, taken| ways * (size - taken) as f64 / (taken + 1) as f64);
     let [a, b] = [0..top, top..size].map(|rows| descend_rows(residue, rows).leaves / shards);

@@ -50,7 +50,8 @@ impl<'a> Chains<'a> {
     }
 
     fn next(&self, black: u32) -> Option<u32> {
-        let (n, all) = (self.grid.n(), self.free);
+        let n = self.grid.n();
+        let all = self.free;
         if !self.slides {
             None
         } else if self.is_even() {
@@ -88,7 +89,8 @@ impl<'a> Chains<'a> {
         let mut runs: Vec<Run> = Vec::new();
         for (step, &black) in chain.iter().enumerate() {
             let heavy = if self.is_even() { (heavy + step) % 2 } else { heavy };
-            let (light, heavy) = (self.rows_of(black, 1 - heavy), self.rows_of(black, heavy));
+            let light = self.rows_of(black, 1 - heavy);
+            let heavy = self.rows_of(black, heavy);
             match runs.last_mut() {
                 Some(run) if at_top(run.heavy) == at_top(heavy) => run.lights.push(light),
                 _ => runs.push(Run { heavy, lights: vec![light], weight, rank }),

@@ -25,16 +25,19 @@ pub fn of_colours(grid: &Grid) -> f64 {
 pub fn of_balance(grid: &Grid, black: [usize; 2]) -> Effort {
     let sets =
         |lines: &[Lines; 2]| [EVEN, ODD].map(|parity| black_sets(&lines[parity], black[parity]));
-    let (row_sets, cells) = (sets(&grid.rows), sets(&grid.columns));
+    let row_sets = sets(&grid.rows);
+    let cells = sets(&grid.columns);
     let blocks = (cells[EVEN] / 64.0).ceil();
-    let (mut nanoseconds, mut solutions) = (0.0, cells[EVEN] * cells[ODD]);
+    let mut nanoseconds = 0.0;
+    let mut solutions = cells[EVEN] * cells[ODD];
     for colour in [BLACK, WHITE] {
         let queens = [EVEN, ODD].map(|parity| match colour {
             BLACK => black[parity],
             _ => grid.columns[parity].len() - black[parity],
         });
         let per_cell = [EVEN, ODD].map(|parity| placements(grid, colour, parity, queens[parity]));
-        let (listed, programmed) = (per_cell[EVEN] * cells[EVEN], per_cell[ODD] * cells[ODD]);
+        let listed = per_cell[EVEN] * cells[EVEN];
+        let programmed = per_cell[ODD] * cells[ODD];
         // Longer cells need a deeper sieve, which costs more for each placement of the program.
         let per_placement = 1.0 + 0.7 * per_cell[EVEN].sqrt().sqrt();
         let joining =
@@ -61,14 +64,16 @@ fn black_sets(lines: &Lines, size: usize) -> f64 {
 
 /// The placements of a class on given rows and given columns of `parity`.
 fn placements(grid: &Grid, colour: usize, parity: usize, queens: usize) -> f64 {
-    let (rows, columns) = (&grid.rows[(colour + parity) % 2], &grid.columns[parity]);
+    let rows = &grid.rows[(colour + parity) % 2];
+    let columns = &grid.columns[parity];
     let usable = u64::from(columns.on_board(columns.may_be[colour]));
     let in_row =
         |at: usize| (grid.matrix.rows()[rows.positions[at] as usize] & usable).count_ones();
     let open: u32 = lines(rows.may_be[colour].into()).map(in_row).sum();
     let squares = rows.may_be[colour].count_ones() * usable.count_ones();
     let apart = (1.0 - 2.8 / f64::from(grid.n())).max(0.1);
-    let (mut ways, mut chance) = (1.0, f64::from(open) / f64::from(squares.max(1)));
+    let mut ways = 1.0;
+    let mut chance = f64::from(open) / f64::from(squares.max(1));
     for placed in 0..queens {
         ways *= (placed + 1) as f64 * chance;
         chance *= apart;

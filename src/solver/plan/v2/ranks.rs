@@ -37,7 +37,8 @@ impl Ranking {
 
     /// The cells with `size` black columns of one parity, greatest moment first.
     pub fn cells(&self, grid: &Grid, parity: usize, size: usize, heavy: usize) -> Vec<Cell> {
-        let (columns, mirrors) = (&grid.columns[parity], self.mirrors && parity == EVEN);
+        let columns = &grid.columns[parity];
+        let mirrors = self.mirrors && parity == EVEN;
         let cell = |black: u16| {
             let image = if mirrors { columns.reversed(black) } else { black };
             let heavy = if heavy == BLACK { black } else { black ^ columns.all() };
@@ -81,7 +82,8 @@ fn rank(lines: &Lines, set: u16) -> u16 {
 
 /// The least rotation of `set` or of its complement.
 fn least_rotation(lines: &Lines, set: u16) -> u16 {
-    let (width, all) = (lines.len(), u32::from(lines.all()));
+    let width = lines.len();
+    let all = u32::from(lines.all());
     let twice = u32::from(set) << width | u32::from(set);
     (0..width).map(|by| (twice >> by & all).min(!(twice >> by) & all)).min().unwrap_or(0) as u16
 }

@@ -11,7 +11,8 @@ fn choose(all: usize, some: u32) -> u64 {
 /// The units of an empty board stand for each row set once, in every balance that has units.
 fn assert_row_sets_add_up(n: usize) {
     let tiles = Tiles::new(Grid::new(Matrix::full(n)));
-    let (grid, mut sums) = (tiles.grid(), std::collections::BTreeMap::new());
+    let grid = tiles.grid();
+    let mut sums = std::collections::BTreeMap::new();
     for run in (0..tiles.units()).flat_map(|unit| tiles.work(unit).runs) {
         let heavy = run.heavy.map(u32::count_ones);
         *sums.entry(heavy).or_insert(0) += u64::from(run.weight) * run.lights.len() as u64;
@@ -59,7 +60,8 @@ fn describe(work: &Work) -> Vec<u32> {
 #[test]
 fn the_whole_work_of_units_stays_as_released() {
     let hashes = (19..=32).map(|n| {
-        let (tiles, mut hash) = (Tiles::new(Grid::new(Matrix::full(n))), Sha256::new());
+        let tiles = Tiles::new(Grid::new(Matrix::full(n)));
+        let mut hash = Sha256::new();
         // Every unit up to n = 24. Larger boards have up to a million, so take some from all over.
         let step = if n <= 24 { 1 } else { tiles.units() / 400 };
         for unit in (0..tiles.units()).step_by(step) {

@@ -121,7 +121,8 @@ impl Tiles {
     /// The unit's balance, its two groups, and its number among the shares of that tile.
     fn locate(&self, mut unit: usize) -> (&Balance, [&[(u16, u16)]; 2], usize) {
         for balance in &self.balances {
-            let (mut tile, share) = (unit / balance.shares, unit % balance.shares);
+            let mut tile = unit / balance.shares;
+            let share = unit % balance.shares;
             if tile < balance.tiles() {
                 let [even, odd] = &balance.groups;
                 if !balance.is_triangular {
@@ -129,7 +130,8 @@ impl Tiles {
                 }
                 // Count from the end, where the rows of the triangle have 1, 2, 3 ... tiles.
                 tile = balance.tiles() - 1 - tile;
-                let (row, last) = (((8 * tile + 1).isqrt() - 1) / 2, odd.len() - 1);
+                let row = ((8 * tile + 1).isqrt() - 1) / 2;
+                let last = odd.len() - 1;
                 return (
                     balance,
                     [&even[last - row], &odd[last - (tile - row * (row + 1) / 2)]],
@@ -154,7 +156,8 @@ impl Tiling for Tiles {
     fn work(&self, unit: usize) -> Work {
         let grid = &self.grid;
         let (balance, [even, odd], share) = self.locate(unit);
-        let (mut chains, mut all) = (Chains::new(grid, &self.symmetries), Vec::new());
+        let mut chains = Chains::new(grid, &self.symmetries);
+        let mut all = Vec::new();
         for at in 0..even.len() * odd.len() {
             // The rows of the heavy colour's program change last, so that few programs serve all chains.
             let ((even_rank, even), (odd_rank, odd)) = match balance.heavy {

@@ -52,8 +52,8 @@ impl Lines {
 
     /// The ways to choose `size` of them for black queens, and the rest for white ones.
     pub fn black_sets(&self, size: usize) -> impl Iterator<Item = u16> + use<> {
-        let (forced, either) =
-            (self.all() & !self.may_be[WHITE], self.may_be[BLACK] & self.may_be[WHITE]);
+        let forced = self.all() & !self.may_be[WHITE];
+        let either = self.may_be[BLACK] & self.may_be[WHITE];
         let next =
             move |&set: &u16| Some(set.wrapping_sub(either) & either).filter(|&next| next != 0);
         let subsets = std::iter::successors(Some(0), next);

@@ -36,7 +36,8 @@ impl Run {
     /// Where the heavy colour really is in the row set of `light`, among the `free` rows.
     pub fn heavy_beside(&self, light: Rows, free: u32) -> Rows {
         let top = |rows: u32| rows.trailing_zeros() % 32;
-        let (from, to) = (top(self.heavy[0] | self.heavy[1]), top(free ^ light[0] ^ light[1]));
+        let from = top(self.heavy[0] | self.heavy[1]);
+        let to = top(free ^ light[0] ^ light[1]);
         self.heavy.map(|rows| rows >> from << to)
     }
 
