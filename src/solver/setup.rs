@@ -1,9 +1,7 @@
 //! How units are run: on which kernel, in how much memory, and by which route.
 
-use super::count::gpu_use::GpuUse;
+use super::kernel::cuda::GpuUse;
 use super::kernel::{CpuKernel, Kernel};
-use super::plan::Plan;
-use super::plan::term::Choice;
 use super::runtime::pace::Pace;
 
 /// Runs units. Their values never depend on how it is set up.
@@ -34,16 +32,10 @@ impl Solver {
         }
     }
 
-    /// The same, but the CPU's if `plan` does not count by colours.
-    pub fn kernel_for(&self, plan: &Plan) -> Kernel {
-        let is_by_colours = plan.terms().iter().any(|term| term.choice() == Choice::Colours);
-        if is_by_colours { self.kernel() } else { Kernel::Cpu(self.kernel) }
-    }
-
     /// Counts by colours on `kernel` alone, which must be this solver's or have counted for it.
     pub fn only_on(&self, kernel: Kernel) -> Self {
         let gpu_use = match kernel {
-            Kernel::Cuda => GpuUse::always().expect("the GPUs have started"),
+            Kernel::Cuda => GpuUse::always_if_running(),
             Kernel::Cpu(_) => GpuUse::Never,
         };
         Self { gpu_use, ..*self }

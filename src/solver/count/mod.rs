@@ -1,7 +1,6 @@
 //! Counts the units of a plan. The methods are free to change, so long as each unit keeps its value.
 
 pub mod colours;
-pub mod gpu_use;
 pub mod halves;
 pub mod position;
 pub mod search;

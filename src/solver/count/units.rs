@@ -4,7 +4,7 @@ use super::colours::{self, Tuning};
 use super::position::{Counted, Position, Resume};
 use crate::solver::kernel::Kernel;
 use crate::solver::plan::Plan;
-use crate::solver::plan::term::{Method, Term};
+use crate::solver::plan::term::{Choice, Method, Term};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
@@ -40,6 +40,12 @@ impl Solver {
             _ => self.run_timed(plan, unit, pace, &Clock::default())?,
         };
         Ok(Counted { value, kernel: Kernel::Cpu(self.kernel) })
+    }
+
+    /// The kernel that `plan` is sure to be counted on: the GPU's only if that was named, and colours are used.
+    pub fn kernel_for(&self, plan: &Plan) -> Kernel {
+        let is_by_colours = plan.terms().iter().any(|term| term.choice() == Choice::Colours);
+        if is_by_colours { self.kernel() } else { Kernel::Cpu(self.kernel) }
     }
 
     /// Runs every unit on this thread. None if no correct units have their sum.
@@ -103,7 +109,7 @@ impl Term {
             Method::Colours(tiling) => {
                 let grid = tiling.grid();
                 let mut work = tiling.work(unit);
-                work.runs = vec![work.runs.swap_remove(at)];
+                work.segments = vec![work.segments.swap_remove(at)];
                 let tuning = Tuning::of(&solver.within(pace), grid);
                 colours::draw(solver.kernel, tuning, (grid, &work), count, randoms, pace)
             }

@@ -1,7 +1,7 @@
 //! A plan's units as shards: parts of a count that are small enough to sample.
 
 use crate::solver::count::colours;
-use crate::solver::count::gpu_use::GpuUse;
+use crate::solver::kernel::cuda::GpuUse;
 use crate::solver::plan::Plan;
 use crate::solver::plan::term::{Method, Term};
 use crate::solver::runtime::clock::{Clock, Phase};

@@ -13,9 +13,10 @@ use crate::solver::runtime::random::Random;
 use crate::solver::verify::rehearsal::{Hash, of_grid, of_work};
 use crate::solver::{Claim, Mean, Plan, PlanVersion, Population, Tally, TotalCheck, oracle};
 
-fn mean(population: &Population, size: usize, seed: u64, runs: u64) -> Mean {
-    let runs = Vec::from_iter((0..runs).map(|run| population.run(size, (seed, run), &()).unwrap()));
-    Mean::of(&Vec::from_iter(runs.iter().map(|run| run.count())), runs[0].is_exact)
+fn mean(population: &Population, size: usize, seed: u64, segments: u64) -> Mean {
+    let segments =
+        Vec::from_iter((0..segments).map(|run| population.run(size, (seed, run), &()).unwrap()));
+    Mean::of(&Vec::from_iter(segments.iter().map(|run| run.count())), segments[0].is_exact)
 }
 
 fn randomly_blocked(n: usize, percent: usize, random: &mut Random) -> Matrix {
@@ -176,8 +177,8 @@ fn the_weights_of_large_boards_pass_their_rehearsal() {
 fn a_fault_in_a_chains_weight_or_in_a_rank_fails_the_rehearsal() {
     let faults: [fn(&mut Work); 4] = [
         |_| (),
-        |work| work.runs[0].weight *= 2,
-        |work| work.runs[0].rank += 1,
+        |work| work.segments[0].weight *= 2,
+        |work| work.segments[0].rank += 1,
         |work| work.cells[EVEN].iter_mut().max_by_key(|cell| cell.rank).unwrap().rank = 0,
     ];
     for n in [17, 18] {

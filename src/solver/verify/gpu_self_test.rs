@@ -5,7 +5,7 @@ use crate::solver::count::colours::{self, Batches, Limits, Tuning};
 use crate::solver::kernel::CpuKernel;
 use crate::solver::kernel::cuda::{GpuError, Stream};
 use crate::solver::plan::v2::Tiles;
-use crate::solver::plan::work::{Cell, EVEN, Grid, ODD, Run, Tiling, Work};
+use crate::solver::plan::work::{Cell, EVEN, Grid, ODD, Segment, Tiling, Work};
 use crate::solver::runtime::clock::Clock;
 
 pub fn gpu_agrees(stream: &mut Stream) -> Result<bool, GpuError> {
@@ -30,14 +30,14 @@ fn long_classes() -> (Grid, Work) {
     let odd_cells = (0..10).map(|column| cell(0x3ff ^ 1 << column)).collect();
     let heavy = [1 << 8, 0xa_aa2a];
     let light = [0xa_a8aa, 1 << 10];
-    let runs = vec![Run { heavy, lights: vec![light], weight: 3, rank: 0 }];
-    (Grid::new(matrix), Work { cells: [even_cells, odd_cells], runs })
+    let segments = vec![Segment { heavy, lights: vec![light], weight: 3, rank: 0 }];
+    (Grid::new(matrix), Work { cells: [even_cells, odd_cells], segments })
 }
 
 fn agrees_on(stream: &mut Stream, grid: &Grid, work: &Work) -> Result<bool, GpuError> {
-    let by_run =
+    let by_segment =
         colours::count(CpuKernel::Portable, Tuning::USUAL, grid, work, &(), &Clock::default());
-    let expected: u128 = by_run.expect("nothing stops it").iter().sum();
+    let expected: u128 = by_segment.expect("nothing stops it").iter().sum();
     assert!(expected > 0, "a GPU that counts nothing does not pass");
     for listed in [EVEN, ODD] {
         let batches = Batches::new(grid, work, listed, Limits::USUAL);

@@ -60,7 +60,7 @@ pub fn of_work(grid: &Grid, work: &Work) -> Hash {
     let even_rows = grid.rows[EVEN].on_board(grid.rows[EVEN].all());
     let free = grid.free_rows();
     let mut by_rank = BTreeMap::<u16, Hash>::new();
-    for run in &work.runs {
+    for run in &work.segments {
         for &light in &run.lights {
             let colours = [run.heavy_beside(light, free), light].map(|rows| rows[0] | rows[1]);
             let [even, odd] =

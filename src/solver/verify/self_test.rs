@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
+use super::gpu_self_test::gpu_agrees;
 use crate::board::{Matrix, Square};
 use crate::solver::count::colours::{self, Tuning};
-use crate::solver::count::gpu_use::GpuUse;
+use crate::solver::kernel::cuda::GpuUse;
 use crate::solver::kernel::cuda::NoGpu;
 use crate::solver::kernel::{CpuKernel, Kernel};
 use crate::solver::plan::Plan;
@@ -38,8 +39,8 @@ impl Solver {
     ) -> Result<Self, UnusableKernel> {
         let gpu_use = match kernel {
             Some(Kernel::Cpu(kernel)) => return Self::new(Some(kernel), memory_per_unit),
-            Some(Kernel::Cuda) => GpuUse::always()?,
-            None => GpuUse::WhereItPays { threads },
+            Some(Kernel::Cuda) => GpuUse::always(gpu_agrees)?,
+            None => GpuUse::WhereItPays { threads, self_test: gpu_agrees },
         };
         Ok(Self { gpu_use, ..Self::new(None, memory_per_unit)? })
     }
@@ -110,7 +111,7 @@ fn by_colours(kernel: CpuKernel) -> Option<Vec<u128>> {
     let mut work = tiles.work(0);
     work.cells[ODD].truncate(12);
     // Weights of two bytes.
-    work.runs.iter_mut().for_each(|run| run.lights = run.lights.repeat(32));
+    work.segments.iter_mut().for_each(|run| run.lights = run.lights.repeat(32));
     let tuning = Tuning { ending_rows: Some(3), ..Tuning::USUAL };
     colours::count(kernel, tuning, tiles.grid(), &work, &(), &Clock::default()).ok()
 }

@@ -66,8 +66,8 @@ impl Term {
 fn random_board(tiling: &dyn Tiling, unit: usize, random: &mut Random) -> Matrix {
     let mut matrix = tiling.grid().matrix.clone();
     let n = tiling.grid().matrix.n();
-    let runs = tiling.work(unit).runs;
-    let Some(run) = runs.get(random.below(runs.len().max(1))) else { return matrix };
+    let segments = tiling.work(unit).segments;
+    let Some(run) = segments.get(random.below(segments.len().max(1))) else { return matrix };
     let inner = FREE_ROWS / 2..n.saturating_sub(FREE_ROWS / 2);
     for parity in [EVEN, ODD] {
         let rows = lines((run.heavy[parity] | run.lights[0][parity]).into());

@@ -22,7 +22,7 @@ use super::squares::SquareCounts;
 use super::tables::{Multiplicity, Sums, Weights};
 use super::tuning::Tuning;
 use crate::solver::kernel::{CpuKernel, dispatch};
-use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Run, Work, least_moment};
+use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Segment, Work, least_moment};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 
@@ -35,8 +35,8 @@ pub fn count(
     pace: &dyn Pace,
     clock: &Clock,
 ) -> Result<Vec<u128>, Stopped> {
-    let mut counts = vec![0; work.runs.len()];
-    count_into(kernel, tuning, grid, work, (pace, clock), &mut Totals::ByRun(&mut counts))?;
+    let mut counts = vec![0; work.segments.len()];
+    count_into(kernel, tuning, grid, work, (pace, clock), &mut Totals::BySegment(&mut counts))?;
     Ok(counts)
 }
 
@@ -87,7 +87,7 @@ pub fn count_pieces(
 
 /// Where solutions are added up.
 pub enum Totals<'a> {
-    ByRun(&'a mut [u128]),
+    BySegment(&'a mut [u128]),
     /// Row by row, on the squares of the heavy colour's programmed class.
     BySquare(&'a [Cell<u128>]),
 }
@@ -118,17 +118,21 @@ impl<'a, M: Joiner> Counter<'a, M> {
         totals: &mut Totals,
     ) -> Result<(), Stopped> {
         let bundle = &stage.bundles[number];
-        let runs = &self.schedule.work.runs;
+        let segments = &self.schedule.work.segments;
         for programmed in 0..self.programmed.len() {
             let widest = self.schedule.blocks[block].cells[0].moment
                 + self.programmed[programmed].cells[0].moment;
             let mut members = Vec::<Member>::new();
             for &member in
-                bundle.members.iter().filter(|it| widest >= least_moment(runs[it.number].heavy))
+                bundle.members.iter().filter(|it| widest >= least_moment(segments[it.number].heavy))
             {
                 self.move_to(block, programmed)?;
-                self.sum_lights(&runs[member.number], (stage, number))?;
-                if self.make_weights(&runs[member.number], (block, programmed), members.len())? {
+                self.sum_lights(&segments[member.number], (stage, number))?;
+                if self.make_weights(
+                    &segments[member.number],
+                    (block, programmed),
+                    members.len(),
+                )? {
                     members.push(member);
                 }
             }
@@ -146,10 +150,10 @@ impl<'a, M: Joiner> Counter<'a, M> {
     ) -> Result<(), Stopped> {
         let &Schedule { grid, work, tuning, .. } = self.schedule;
         let mut counts = [0; MAX_MEMBERS];
-        let runs = bundle.1.iter().map(|member| &work.runs[member.number]);
-        let outputs = self.weights.iter().zip(runs.clone()).zip(&mut counts).map(
+        let segments = bundle.1.iter().map(|member| &work.segments[member.number]);
+        let outputs = self.weights.iter().zip(segments.clone()).zip(&mut counts).map(
             |((weights, run), total)| match *totals {
-                Totals::ByRun(_) => Output::Weighted { weights, total },
+                Totals::BySegment(_) => Output::Weighted { weights, total },
                 Totals::BySquare(counts) => {
                     let parity = 1 - tuning.listed;
                     let weight = run.weight;
@@ -162,8 +166,8 @@ impl<'a, M: Joiner> Counter<'a, M> {
             },
         );
         self.colours[HEAVY].count(bundle, &mut self.room, &mut Vec::from_iter(outputs))?;
-        if let Totals::ByRun(totals) = totals {
-            for ((member, run), count) in bundle.1.iter().zip(runs).zip(counts) {
+        if let Totals::BySegment(totals) = totals {
+            for ((member, run), count) in bundle.1.iter().zip(segments).zip(counts) {
                 totals[member.number] += count * u128::from(run.weight);
             }
         }
@@ -219,7 +223,7 @@ impl<'a, M: Joiner> Counter<'a, M> {
         )
     }
 
-    fn sum_lights(&mut self, run: &Run, bundle: (&Stage, usize)) -> Result<(), Stopped> {
+    fn sum_lights(&mut self, run: &Segment, bundle: (&Stage, usize)) -> Result<(), Stopped> {
         let Self { colours: [_, light], lights, sums, room, .. } = self;
         sums.clear();
         for &rows in &run.lights {
@@ -236,7 +240,7 @@ impl<'a, M: Joiner> Counter<'a, M> {
     /// Turns the sums into the weights of one member. False if they are all 0.
     fn make_weights(
         &mut self,
-        run: &Run,
+        run: &Segment,
         (listed, programmed): (usize, usize),
         member: usize,
     ) -> Result<bool, Stopped> {

@@ -34,7 +34,7 @@ pub fn draw(
     pace: &dyn Pace,
 ) -> Result<Vec<u8>, Stopped> {
     let n = grid.n() as usize;
-    let run = &work.runs[0];
+    let run = &work.segments[0];
     let ticker = &Ticker::new(pace);
     let ranks = randoms.iter_mut().map(|random| random.below_wide(count / u128::from(run.weight)));
     let mut ranks = Vec::from_iter(ranks.zip(0..));
@@ -74,7 +74,7 @@ fn terms_at<M: Joiner>(
     let &Schedule { grid, work, tuning, .. } = schedule;
     let mut ranks = ranks.peekable();
     let stage = schedule.stage(&schedule.bundles, [Opening::ANY; 2]);
-    let run = &work.runs[0];
+    let run = &work.segments[0];
     let budget = Budget::new(tuning.memory);
     let mut colours = [HEAVY, LIGHT].map(|colour| Colour::new(join, grid, colour, tuning, budget));
     let room = &mut Room::default();

@@ -46,4 +46,4 @@ pub use shards::{measure, measure_on_gpu, shards_per_unit};
 pub use squares::count_by_square;
 pub use tables::Multiplicity;
 pub use tuning::Tuning;
-pub use value::{Moment, Unit};
+pub use value::Unit;

@@ -65,14 +65,14 @@ impl Stage<'_> {
 impl<'a> Schedule<'a> {
     /// None if there is nothing to count.
     pub fn new(grid: &'a Grid, work: &'a Work, tuning: Tuning) -> Option<Self> {
-        let first = work.runs.first()?;
+        let first = work.segments.first()?;
         let sizes = [HEAVY, LIGHT].map(|colour| {
             let class = |parity: usize| class(grid, first.rows_of(colour)[0][parity], parity);
             [0, 1].map(|parity| Sizes::of(grid.n(), &class(parity), grid.columns[parity].len()))
         });
         let blocks = blocks(tuning.sliding(grid), tuning.listed, &work.cells[tuning.listed], BLOCK);
         let mut schedule = Self { grid, work, tuning, blocks, bundles: Vec::new(), sizes };
-        let row_sets = Vec::from_iter(work.runs.iter().map(|run| run.heavy));
+        let row_sets = Vec::from_iter(work.segments.iter().map(|run| run.heavy));
         schedule.bundles = schedule.bundle(HEAVY, &row_sets).0;
         Some(schedule)
     }
@@ -133,7 +133,8 @@ impl<'a> Schedule<'a> {
         let mut tables = HashMap::new();
         let mut last_uses = Vec::new();
         for (at, bundle) in bundles.iter().enumerate() {
-            for &rows in bundle.members.iter().flat_map(|it| &self.work.runs[it.number].lights) {
+            for &rows in bundle.members.iter().flat_map(|it| &self.work.segments[it.number].lights)
+            {
                 let offset = self.grid.shape(rows[0] | rows[1]).offset;
                 let table = *by_shape.entry(rows.map(|rows| rows >> offset)).or_insert_with(|| {
                     row_sets.push(rows);

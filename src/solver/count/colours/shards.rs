@@ -135,7 +135,7 @@ pub fn measure(
 
     let clocks = [Clock::coarse(), Clock::coarse()];
     let ticker = &Ticker::new(pace);
-    let mut counts = vec![0; work.runs.len()];
+    let mut counts = vec![0; work.segments.len()];
     let first_pass;
     let spent =
         || clocks.each_ref().map(|clock| PHASES.map(|phase| clock.spent(phase).as_secs_f64()));
@@ -144,12 +144,12 @@ pub fn measure(
             Counter::new(clocks.each_ref().map(|clock| Join { kernel, ticker, clock }), &schedule);
         counter.start(&part);
         for bundle in 0..part.bundles.len() {
-            counter.count(&part, block, bundle, &mut Totals::ByRun(&mut counts))?;
+            counter.count(&part, block, bundle, &mut Totals::BySegment(&mut counts))?;
         }
         first_pass = spent();
         // The first pass paid for fresh memory, which a unit does once. So the heavy join is timed by a second.
         for bundle in 0..part.bundles.len() {
-            counter.count(&part, block, bundle, &mut Totals::ByRun(&mut counts.clone()))?;
+            counter.count(&part, block, bundle, &mut Totals::BySegment(&mut counts.clone()))?;
         }
     });
 

@@ -12,7 +12,7 @@ use super::program::Step;
 use super::tuning::Tuning;
 use crate::board::Square;
 use crate::solver::kernel::CpuKernel;
-use crate::solver::plan::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Run, Work};
+use crate::solver::plan::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Segment, Work};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
 
@@ -46,10 +46,10 @@ pub fn count_by_square(
 /// The same work with a run for each row set, in which `colour` plays the heavy part.
 fn with_heavy(grid: &Grid, work: &Work, colour: usize) -> Work {
     let row_sets =
-        work.runs.iter().flat_map(|run| run.lights.iter().map(move |&light| (run, light)));
-    let runs = row_sets.map(|(run, light)| {
+        work.segments.iter().flat_map(|run| run.lights.iter().map(move |&light| (run, light)));
+    let segments = row_sets.map(|(run, light)| {
         let rows = [run.heavy_beside(light, grid.free_rows()), light];
-        Run { heavy: rows[colour], lights: vec![rows[1 - colour]], ..*run }
+        Segment { heavy: rows[colour], lights: vec![rows[1 - colour]], ..*run }
     });
     let cells = [EVEN, ODD].map(|parity| {
         let columns = &grid.columns[parity];
@@ -61,7 +61,7 @@ fn with_heavy(grid: &Grid, work: &Work, colour: usize) -> Work {
         cells.sort_by_key(|cell| Reverse(cell.moment));
         cells
     });
-    Work { cells, runs: runs.collect() }
+    Work { cells, segments: segments.collect() }
 }
 
 /// Books the placements of one run's program on the squares of their queens.

@@ -12,7 +12,7 @@ use crate::solver::kernel::CpuKernel;
 use crate::solver::plan::term::Choice;
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{
-    Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Run, Tiling, Work, least_moment,
+    Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Segment, Tiling, Work, least_moment,
 };
 use crate::solver::residue::settle;
 use crate::solver::runtime::clock::Clock;
@@ -139,8 +139,8 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
     let light = [0x5145_1451, 0];
     // A heavy colour with no queens has one placement, so the count is that of the light colour.
     let cell = Cell { heavy: 0, moment: 0, mirrored: 1, rank: 0 };
-    let runs = vec![Run { heavy: [0; 2], lights: vec![light], weight: 1, rank: 0 }];
-    let work = Work { cells: [vec![cell], vec![cell]], runs };
+    let segments = vec![Segment { heavy: [0; 2], lights: vec![light], weight: 1, rank: 0 }];
+    let work = Work { cells: [vec![cell], vec![cell]], segments };
 
     let mut expected = 0;
     let Ok(()) =

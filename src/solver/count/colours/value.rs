@@ -7,18 +7,11 @@ use super::gpu::{self, Batches, Span};
 use super::schedule::{Schedule, Stage};
 use super::tuning::Tuning;
 use crate::solver::count::position::{Counted, Position, Resume};
-use crate::solver::kernel::cuda::Gpus;
+use crate::solver::kernel::cuda::{Gpus, Moment};
 use crate::solver::kernel::{CpuKernel, Kernel};
 use crate::solver::plan::work::{Grid, Work};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
-
-/// When a unit asks for the GPUs. Once it has them, it keeps them to its end.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    Start,
-    BetweenPieces,
-}
 
 /// A unit, and what may count it.
 pub struct Unit<'a> {
@@ -105,14 +98,14 @@ impl<'a> Unit<'a> {
         stops_at: &mut dyn FnMut(Position) -> bool,
     ) -> Result<(), Stopped> {
         let done = position.pieces_done;
-        let mut counts = vec![0; self.work.runs.len()];
+        let mut counts = vec![0; self.work.segments.len()];
         count_pieces(
             self.kernel,
             (schedule, stages, done),
             (pace, &Clock::default()),
             &mut |count| {
                 counts.fill(0);
-                count(&mut Totals::ByRun(&mut counts))?;
+                count(&mut Totals::BySegment(&mut counts))?;
                 position.advance(1, self.weight * counts.iter().sum::<u128>() as i128);
                 Ok(if stops_at(*position) {
                     ControlFlow::Break(())

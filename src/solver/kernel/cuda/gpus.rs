@@ -24,7 +24,7 @@ const BATCHES_PER_STREAM: usize = 3;
 const TICK: Duration = Duration::from_millis(1);
 
 /// Whether a stream's answers can be trusted.
-type SelfTest<'a> = &'a (dyn Fn(&mut Stream) -> Result<bool, GpuError> + Sync);
+pub type SelfTest = fn(&mut Stream) -> Result<bool, GpuError>;
 
 #[derive(Debug)]
 pub struct Gpus {

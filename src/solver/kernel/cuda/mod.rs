@@ -9,6 +9,7 @@
 mod batch;
 mod error;
 mod exit;
+mod gpu_use;
 mod gpus;
 mod input;
 mod shape;
@@ -18,6 +19,7 @@ mod stream;
 pub use batch::{Batch, Cell, Class, Colour, Row, Source, Table, Term};
 pub use error::{GpuError, NoGpu};
 pub use exit::leave_driver;
+pub use gpu_use::{GpuUse, Moment};
 pub use gpus::{Gpus, Pending};
 #[cfg(test)]
 pub use stream::Gpu;

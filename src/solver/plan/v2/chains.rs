@@ -16,7 +16,7 @@
 use std::collections::BTreeSet;
 
 use crate::board::Symmetry;
-use crate::solver::plan::work::{BLACK, Grid, Rows, Run};
+use crate::solver::plan::work::{BLACK, Grid, Rows, Segment};
 
 const EVEN_ROWS: u32 = 0x5555_5555;
 
@@ -69,7 +69,7 @@ impl<'a> Chains<'a> {
 
     /// The runs of the chain through `black`, where the colour `heavy` is the heavy one. They stand for
     /// the chain's images too. None if it is such an image of an earlier chain.
-    pub fn through(&mut self, black: u32, heavy: usize, rank: u16) -> Option<Vec<Run>> {
+    pub fn through(&mut self, black: u32, heavy: usize, rank: u16) -> Option<Vec<Segment>> {
         if self.seen.contains(&black) {
             return None;
         }
@@ -86,23 +86,23 @@ impl<'a> Chains<'a> {
         }
         let weight = ((self.seen.len() - before) / chain.len()) as u32;
 
-        let mut runs: Vec<Run> = Vec::new();
+        let mut segments: Vec<Segment> = Vec::new();
         for (step, &black) in chain.iter().enumerate() {
             let heavy = if self.is_even() { (heavy + step) % 2 } else { heavy };
             let light = self.rows_of(black, 1 - heavy);
             let heavy = self.rows_of(black, heavy);
-            match runs.last_mut() {
+            match segments.last_mut() {
                 Some(run) if at_top(run.heavy) == at_top(heavy) => run.lights.push(light),
-                _ => runs.push(Run { heavy, lights: vec![light], weight, rank }),
+                _ => segments.push(Segment { heavy, lights: vec![light], weight, rank }),
             }
         }
-        if let [first, .., last] = &mut runs[..]
+        if let [first, .., last] = &mut segments[..]
             && at_top(first.heavy) == at_top(last.heavy)
         {
             last.lights.append(&mut first.lights);
-            runs.remove(0);
+            segments.remove(0);
         }
-        Some(runs)
+        Some(segments)
     }
 
     fn rows_of(&self, black: u32, colour: usize) -> Rows {

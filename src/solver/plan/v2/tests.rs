@@ -13,7 +13,7 @@ fn assert_row_sets_add_up(n: usize) {
     let tiles = Tiles::new(Grid::new(Matrix::full(n)));
     let grid = tiles.grid();
     let mut sums = std::collections::BTreeMap::new();
-    for run in (0..tiles.units()).flat_map(|unit| tiles.work(unit).runs) {
+    for run in (0..tiles.units()).flat_map(|unit| tiles.work(unit).segments) {
         let heavy = run.heavy.map(u32::count_ones);
         *sums.entry(heavy).or_insert(0) += u64::from(run.weight) * run.lights.len() as u64;
     }
@@ -49,7 +49,7 @@ fn describe(work: &Work) -> Vec<u32> {
             cells.iter().flat_map(|it| [it.heavy.into(), it.mirrored.into(), u32::from(it.rank)]),
         );
     }
-    for run in &work.runs {
+    for run in &work.segments {
         numbers.extend([run.weight, run.rank.into(), run.lights.len() as u32]);
         numbers.extend([run.heavy].iter().chain(&run.lights).flatten());
     }

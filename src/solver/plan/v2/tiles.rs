@@ -172,11 +172,11 @@ impl Tiling for Tiles {
             ));
         }
         let [start, end] = [share, share + 1].map(|share| share * all.len() / balance.shares);
-        let runs: Vec<_> = all.drain(start..end).flatten().collect();
-        let least = runs.iter().map(|run| run.rank).min().unwrap_or(u16::MAX);
+        let segments: Vec<_> = all.drain(start..end).flatten().collect();
+        let least = segments.iter().map(|run| run.rank).min().unwrap_or(u16::MAX);
         let wanted =
             |cells: &Vec<Cell>| cells.iter().copied().filter(|cell| cell.rank >= least).collect();
-        Work { cells: balance.cells.each_ref().map(wanted), runs }
+        Work { cells: balance.cells.each_ref().map(wanted), segments }
     }
 
     fn prospects(&self, unit: usize) -> [f64; 2] {

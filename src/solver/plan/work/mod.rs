@@ -5,5 +5,5 @@ mod tile;
 mod tiling;
 
 pub use grid::{BLACK, Columns, EVEN, Grid, Lines, MAX_COLUMNS, ODD, WHITE};
-pub use tile::{Cell, HEAVY, LIGHT, Rows, Run, Work, least_moment, least_total_moment};
+pub use tile::{Cell, HEAVY, LIGHT, Rows, Segment, Work, least_moment, least_total_moment};
 pub use tiling::{Extent, Tiling};

@@ -24,7 +24,7 @@ pub struct Cell {
 
 /// Row sets whose heavy colours are the same but for a move up or down.
 #[derive(Clone)]
-pub struct Run {
+pub struct Segment {
     pub heavy: Rows,
     pub lights: Vec<Rows>,
     /// How many row sets each of them stands for.
@@ -32,7 +32,7 @@ pub struct Run {
     pub rank: u16,
 }
 
-impl Run {
+impl Segment {
     /// Where the heavy colour really is in the row set of `light`, among the `free` rows.
     pub fn heavy_beside(&self, light: Rows, free: u32) -> Rows {
         let top = |rows: u32| rows.trailing_zeros() % 32;
@@ -49,7 +49,7 @@ impl Run {
 pub struct Work {
     /// By the parity of the columns, greatest moment first.
     pub cells: [Vec<Cell>; 2],
-    pub runs: Vec<Run>,
+    pub segments: Vec<Segment>,
 }
 
 /// The least moment of columns that lets a colour have a placement on `rows`.

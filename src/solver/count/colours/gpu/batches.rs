@@ -4,11 +4,11 @@
 //! listed cells as there is room for.
 
 use super::cells::{Sides, for_gpu};
-use super::runs::RunTables;
+use super::segments::SegmentTables;
 use crate::solver::count::colours::class::class;
 use crate::solver::count::colours::sizes::Sizes;
 use crate::solver::kernel::cuda::{Batch, Colour};
-use crate::solver::plan::work::{Cell, Grid, HEAVY, LIGHT, Run, Work};
+use crate::solver::plan::work::{Cell, Grid, HEAVY, LIGHT, Segment, Work};
 use crate::solver::runtime::random::Random;
 
 /// The sum is the same whatever these are.
@@ -44,20 +44,21 @@ impl<'a> Batches<'a> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = Batch> {
-        self.groups_of_runs().flat_map(move |runs| {
-            let tables = RunTables::new(self.grid, runs, self.listed);
+        self.groups_of_segments().flat_map(move |segments| {
+            let tables = SegmentTables::new(self.grid, segments, self.listed);
             self.blocks(&tables).into_iter().map(move |block| self.batch(&tables, &block))
         })
     }
 
     /// A batch that is drawn in proportion to its share of the work, and that share.
     pub fn draw(&self, random: &mut Random) -> Option<(Batch, f64)> {
-        let (runs, share_of_runs) = draw_by_length(self.groups_of_runs().collect(), random)?;
-        let tables = RunTables::new(self.grid, runs, self.listed);
+        let (segments, share_of_segments) =
+            draw_by_length(self.groups_of_segments().collect(), random)?;
+        let tables = SegmentTables::new(self.grid, segments, self.listed);
         let blocks = self.blocks(&tables);
         let (block, share_of_cells) =
             draw_by_length(blocks.iter().map(Vec::as_slice).collect(), random)?;
-        Some((self.batch(&tables, block), share_of_runs * share_of_cells))
+        Some((self.batch(&tables, block), share_of_segments * share_of_cells))
     }
 
     fn searched_cells(&self) -> &'a [Cell] {
@@ -65,20 +66,20 @@ impl<'a> Batches<'a> {
     }
 
     /// Groups of about one size. There is none if there is nothing to count.
-    fn groups_of_runs(&self) -> std::slice::Chunks<'a, Run> {
+    fn groups_of_segments(&self) -> std::slice::Chunks<'a, Segment> {
         let largest_family = self.families.iter().map(Vec::len).max().unwrap_or(0);
         let entries_per_table = largest_family * self.searched_cells().len();
         if entries_per_table == 0 {
             return [].chunks(1);
         }
         // A run has one heavy table, and brings about one light table that is new.
-        let runs = &self.work.runs;
-        let groups = runs.len().div_ceil((self.limits.entries / entries_per_table).max(1));
-        runs.chunks(runs.len().div_ceil(groups.max(1)).max(1))
+        let segments = &self.work.segments;
+        let groups = segments.len().div_ceil((self.limits.entries / entries_per_table).max(1));
+        segments.chunks(segments.len().div_ceil(groups.max(1)).max(1))
     }
 
     /// Blocks of whole families of listed cells.
-    fn blocks(&self, tables: &RunTables) -> Vec<Vec<Cell>> {
+    fn blocks(&self, tables: &SegmentTables) -> Vec<Vec<Cell>> {
         let most_cells_for = |colour: usize| {
             let entries = tables.tables[colour].len() * self.searched_cells().len();
             let placements = tables.listed_classes[colour].len() * self.list_length(colour);
@@ -97,13 +98,13 @@ impl<'a> Batches<'a> {
 
     /// Roughly, and at least 1. The first run stands for all.
     fn list_length(&self, colour: usize) -> usize {
-        let rows = self.work.runs[0].rows_of(colour)[0][self.listed];
+        let rows = self.work.segments[0].rows_of(colour)[0][self.listed];
         let columns = self.grid.columns[self.listed].len();
         let sizes = Sizes::of(self.grid.n(), &class(self.grid, rows, self.listed), columns);
         (sizes.per_cell() as usize).max(1)
     }
 
-    fn batch(&self, tables: &RunTables, block: &[Cell]) -> Batch {
+    fn batch(&self, tables: &SegmentTables, block: &[Cell]) -> Batch {
         let colour = |colour: usize| Colour {
             listed_classes: tables.listed_classes[colour].clone(),
             tables: tables.tables[colour].clone(),

@@ -5,7 +5,7 @@
 
 mod batches;
 mod cells;
-mod runs;
+mod segments;
 mod spans;
 
 #[cfg(test)]

@@ -14,10 +14,10 @@ pub struct Span {
 
 /// Whether `work` is too short for a checkpoint, and so needs no schedule.
 pub fn is_one_span(work: &Work, span_entries: usize) -> bool {
-    work.runs.len() * entries_per_run(work) <= span_entries
+    work.segments.len() * entries_per_segment(work) <= span_entries
 }
 
-fn entries_per_run(work: &Work) -> usize {
+fn entries_per_segment(work: &Work) -> usize {
     work.cells.iter().map(Vec::len).product()
 }
 
@@ -39,13 +39,13 @@ impl Span {
         }
 
         let mut bundles = Vec::<&Bundle>::new();
-        let mut runs = 0;
+        let mut segments = 0;
         let mut pieces = 0;
         for group in groups {
             bundles.extend(group[0].bundles);
-            runs += group[0].bundles.iter().map(|bundle| bundle.members.len()).sum::<usize>();
+            segments += group[0].bundles.iter().map(|bundle| bundle.members.len()).sum::<usize>();
             pieces += pieces_of(group);
-            if runs * entries_per_run(schedule.work) >= schedule.tuning.span_entries {
+            if segments * entries_per_segment(schedule.work) >= schedule.tuning.span_entries {
                 break;
             }
         }
@@ -73,5 +73,8 @@ fn work_of(schedule: &Schedule, bundles: Vec<&Bundle>, blocks: &[Block]) -> Work
     numbers.sort_unstable();
     let mut cells = schedule.work.cells.clone();
     cells[schedule.tuning.listed] = blocks.iter().flat_map(|block| block.cells.clone()).collect();
-    Work { cells, runs: numbers.into_iter().map(|it| schedule.work.runs[it].clone()).collect() }
+    Work {
+        cells,
+        segments: numbers.into_iter().map(|it| schedule.work.segments[it].clone()).collect(),
+    }
 }

@@ -8,18 +8,19 @@ use proptest::prelude::*;
 use super::{Batches, Limits, Span};
 use crate::board::{Matrix, Square};
 use crate::solver::count::colours::schedule::Schedule;
-use crate::solver::count::colours::{self, Moment, Tuning, Unit};
-use crate::solver::count::gpu_use::GpuUse;
-use crate::solver::kernel::cuda::{Gpu, Gpus};
+use crate::solver::count::colours::{self, Tuning, Unit};
+use crate::solver::kernel::cuda::GpuUse;
+use crate::solver::kernel::cuda::{Gpu, Gpus, Moment};
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{EVEN, Grid, ODD, Tiling};
 use crate::solver::residue::settle;
 use crate::solver::runtime::clock::Clock;
 use crate::solver::tests::{matrices, nearly_solved, seeded};
+use crate::solver::verify::gpu_self_test::gpu_agrees;
 use crate::solver::{Counted, CpuKernel, Kernel, Position, Resume, Tally, oracle};
 
 fn gpus() -> &'static Gpus {
-    match GpuUse::always() {
+    match GpuUse::always(gpu_agrees) {
         Ok(GpuUse::Always(gpus)) => gpus,
         other => panic!("{other:?}"),
     }
@@ -161,11 +162,11 @@ fn a_span_is_worth_as_much_as_its_pieces() {
             };
             let kernel = CpuKernel::available()[0];
             let clock = Clock::default();
-            let by_run =
+            let by_segment =
                 colours::count(kernel, Tuning::USUAL, tiles.grid(), &span.work, &(), &clock);
             let gain = positions[done + span.pieces as usize].sum - positions[done].sum;
             assert_eq!(
-                -3 * by_run.unwrap().iter().sum::<u128>() as i128,
+                -3 * by_segment.unwrap().iter().sum::<u128>() as i128,
                 gain,
                 "n = {n} at {done}"
             );

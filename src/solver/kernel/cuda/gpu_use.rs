@@ -2,9 +2,8 @@
 
 use std::sync::{Once, OnceLock};
 
-use super::colours::Moment;
-use crate::solver::kernel::cuda::{Gpus, NoGpu};
-use crate::solver::verify::gpu_self_test::gpu_agrees;
+use super::error::NoGpu;
+use super::gpus::{Gpus, SelfTest};
 
 /// In rough CPU seconds. A shorter count is over before GPUs that are running would gain on it.
 const WORTH_RUNNING_GPUS: f64 = 1.0;
@@ -12,6 +11,13 @@ const WORTH_RUNNING_GPUS: f64 = 1.0;
 const WORTH_STARTING_GPUS: f64 = 3.0;
 
 static GPUS: OnceLock<Result<Gpus, NoGpu>> = OnceLock::new();
+
+/// When a unit asks for the GPUs. Once it has them, it keeps them to its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Start,
+    BetweenPieces,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum GpuUse {
@@ -22,24 +28,31 @@ pub enum GpuUse {
     /// So a slow GPU beside many cores costs nothing.
     WhereItPays {
         threads: usize,
+        self_test: SelfTest,
     },
 }
 
 impl GpuUse {
     /// Waits for the GPUs to start.
-    pub fn always() -> Result<Self, NoGpu> {
-        started().as_ref().map(Self::Always).map_err(NoGpu::clone)
+    pub fn always(self_test: SelfTest) -> Result<Self, NoGpu> {
+        started(self_test).as_ref().map(Self::Always).map_err(NoGpu::clone)
+    }
+
+    /// Uses the GPUs for every unit if they are running, and otherwise never.
+    pub fn always_if_running() -> Self {
+        GPUS.get().and_then(|started| started.as_ref().ok()).map_or(Self::Never, Self::Always)
     }
 
     /// The GPUs, if they should take a unit of a plan of so many `rough_seconds` now.
-    pub(super) fn gpus_at(self, moment: Moment, rough_seconds: f64) -> Option<&'static Gpus> {
-        let threads = match self {
+    pub fn gpus_at(self, moment: Moment, rough_seconds: f64) -> Option<&'static Gpus> {
+        match self {
             Self::Never => return None,
             Self::Always(gpus) => return Some(gpus),
-            Self::WhereItPays { threads } => threads,
-        };
-        if rough_seconds >= WORTH_STARTING_GPUS * threads as f64 {
-            start_in_background();
+            Self::WhereItPays { threads, self_test } => {
+                if rough_seconds >= WORTH_STARTING_GPUS * threads as f64 {
+                    start_in_background(self_test);
+                }
+            }
         }
         let gpus = GPUS.get()?.as_ref().ok().filter(|_| rough_seconds >= WORTH_RUNNING_GPUS)?;
         // A unit that moves loses its programs, so that is only for when the GPUs have nothing else.
@@ -48,15 +61,15 @@ impl GpuUse {
     }
 }
 
-fn started() -> &'static Result<Gpus, NoGpu> {
-    GPUS.get_or_init(|| Gpus::start(&gpu_agrees))
+fn started(self_test: SelfTest) -> &'static Result<Gpus, NoGpu> {
+    GPUS.get_or_init(|| Gpus::start(self_test))
 }
 
 /// The CPU counts meanwhile.
-fn start_in_background() {
+fn start_in_background(self_test: SelfTest) {
     static BEGUN: Once = Once::new();
     BEGUN.call_once(|| {
-        std::thread::spawn(|| match started() {
+        std::thread::spawn(move || match started(self_test) {
             Ok(_) => {}
             Err(error @ NoGpu::Unusable(_)) => tracing::warn!("{error}; the CPU counts alone"),
             Err(absent) => tracing::debug!("{absent}"),

@@ -5,22 +5,22 @@ use std::sync::Arc;
 
 use crate::board::{Square, lines};
 use crate::solver::kernel::cuda::{Class, Row, Table, Term};
-use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Rows, Run};
+use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Rows, Segment};
 
 /// The batches of all blocks of cells share these.
-pub struct RunTables {
+pub struct SegmentTables {
     /// By colour.
     pub listed_classes: [Arc<[Class]>; 2],
     pub tables: [Arc<[Table]>; 2],
     pub terms: Arc<[Term]>,
 }
 
-impl RunTables {
+impl SegmentTables {
     /// `listed` is the parity of the listed classes' columns.
-    pub fn new(grid: &Grid, runs: &[Run], listed: usize) -> Self {
+    pub fn new(grid: &Grid, segments: &[Segment], listed: usize) -> Self {
         let mut colours = [HEAVY, LIGHT].map(|_| Distinct::new(grid, listed));
         let mut terms = Vec::new();
-        for run in runs {
+        for run in segments {
             let heavy = colours[HEAVY].table_of(run.heavy);
             for &rows in &run.lights {
                 let tables = [heavy, colours[LIGHT].table_of(rows)];
