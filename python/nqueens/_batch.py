@@ -1,17 +1,16 @@
-"""Many counts, in order. They go in groups, and only a few groups are read ahead."""
+"""Counts many problems in order, and sends again those that a passing failure left unanswered."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from nqueens._connection import Connection, Retries, Stream
 from nqueens._errors import Error, from_message
+from nqueens._ordered import in_order
 from nqueens._reading import Reader
 from nqueens._skipped import Skipped, skipped_in
 from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse, ReadProblem
 
-_GROUP_SIZE = 1000
 _GROUPS_AHEAD = 4
 
 
@@ -28,60 +27,69 @@ class CountResult:
 class _Group:
     """Some consecutive problems, and the call that is counting those that have no answer."""
 
-    def __init__(self, connection: Connection, requests: list[ReadProblem | Error]) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        requests: list[ReadProblem | Error],
+        on_progress: Callable[[int], object],
+    ) -> None:
         self._connection = connection
+        self._on_progress = on_progress
         self._requests = {at: it for at, it in enumerate(requests) if not isinstance(it, Error)}
-        self.results = {
+        self._results = {
             at: CountResult(None, False, it)
             for at, it in enumerate(requests)
             if isinstance(it, Error)
         }
-        self.size = self._most_in_a_call = len(requests)
+        self._size = len(requests)
+        # This is halved whenever a request is too large for the server.
+        self._most_in_a_call = len(requests)
         self._call = self._begin()
 
     def _begin(self) -> Stream[CountManyResponse]:
-        unanswered = (at for at in range(self.size) if at not in self.results)
+        unanswered = (at for at in range(self._size) if at not in self._results)
         self._sent = list(islice(unanswered, self._most_in_a_call))
         request = CountManyRequest(requests=[self._requests[at].request for at in self._sent])
         return self._connection.begin(request, CountManyResponse)
 
-    def finish(self, on_progress: Callable[[int], object]) -> None:
+    def results(self) -> list[CountResult]:
         retries = Retries(self._connection.retry_time)
-        on_progress(len(self.results))
+        self._on_progress(len(self._results))
         while True:
             try:
-                self._receive(retries, on_progress)
+                self._receive(retries)
             except Error as error:
                 if error.reason != "MESSAGE_TOO_LARGE":
                     retries.wait_or_raise(error)
                 elif len(self._sent) > 1:
                     self._most_in_a_call = len(self._sent) // 2
                 elif self._sent:
-                    self.results[self._sent[0]] = CountResult(None, False, error)
-                    on_progress(1)
-            if len(self.results) == self.size:
-                return
+                    self._results[self._sent[0]] = CountResult(None, False, error)
+                    self._on_progress(1)
+            if len(self._results) == self._size:
+                return [self._results[at] for at in range(self._size)]
             self._call = self._begin()
 
-    def _receive(self, retries: Retries, on_progress: Callable[[int], object]) -> None:
+    def _receive(self, retries: Retries) -> None:
         """Raises, after the rest are answered, if a problem should be sent again."""
         passing = None
         for message in self._call:
-            before = len(self.results)
+            before = len(self._results)
             for answer in message.answers:
                 at = self._sent[int(answer.id)]
                 if answer.HasField("response"):
-                    response, skipped = answer.response, skipped_in(self._requests[at])
-                    self.results[at] = CountResult(
+                    response = answer.response
+                    skipped = skipped_in(self._requests[at])
+                    self._results[at] = CountResult(
                         int(response.count), response.cached, None, skipped
                     )
                 elif retries.may_retry(error := from_message(answer.error)):
                     passing = error
                 else:
-                    self.results[at] = CountResult(None, False, error)
-            if len(self.results) > before:
+                    self._results[at] = CountResult(None, False, error)
+            if len(self._results) > before:
                 retries.reset()
-                on_progress(len(self.results) - before)
+                self._on_progress(len(self._results) - before)
         if passing:
             raise passing
 
@@ -95,16 +103,7 @@ def count_in_order(
     problems: Iterable[object],
     on_progress: Callable[[int], object],
 ) -> Generator[CountResult, None, None]:
-    rows, groups = iter(problems), deque[_Group]()
-    try:
-        while True:
-            while len(groups) < _GROUPS_AHEAD and (some := list(islice(rows, _GROUP_SIZE))):
-                groups.append(_Group(connection, reader.read(some)))
-            if not groups:
-                return
-            groups[0].finish(on_progress)
-            group = groups.popleft()
-            yield from (group.results[at] for at in range(group.size))
-    finally:
-        for group in groups:
-            group.close()
+    def send(rows: list[object]) -> _Group:
+        return _Group(connection, reader.read(rows), on_progress)
+
+    return in_order(problems, send, _GROUPS_AHEAD)

@@ -1,20 +1,21 @@
-"""Answers to mark, in order. They go in groups, a few at a time."""
+"""Marks answers in free text or as arrays, one by one or many in order."""
 
 import json
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, Literal
 
 from nqueens._connection import Connection
 from nqueens._errors import Error, from_message, invalid
+from nqueens._ordered import in_order
 from nqueens._reading import Reader, as_container
 from nqueens._values import is_missing
 from nqueens.v1 import nqueens_pb2 as api
 
-_GROUP_SIZE, _GROUPS_AHEAD, _CALL_BYTES = 1000, 3, 4 << 20
+_GROUPS_AHEAD = 3
+# Items that are larger together go in several calls.
+_CALL_BYTES = 4 << 20
 # One more character than the server takes, so that it is the one to refuse a longer answer.
 _MOST_SENT = (1 << 20) + 1
 _VERDICTS: dict[int, Literal["valid", "invalid", "no_answer"]] = {
@@ -71,12 +72,7 @@ def mark(connection: Connection, items: list[api.CheckItem]) -> list[Mark]:
     if len(items) == 1 or sum(it.ByteSize() for it in items) <= _CALL_BYTES:
         try:
             request = api.CheckRequest(items=items)
-            return list(
-                map(
-                    _mark,
-                    connection.call(request, api.CheckResponse).marks,
-                )
-            )
+            return [_mark(it) for it in connection.call(request, api.CheckResponse).marks]
         except Error as error:
             if error.reason != "MESSAGE_TOO_LARGE":
                 raise
@@ -84,6 +80,19 @@ def mark(connection: Connection, items: list[api.CheckItem]) -> list[Mark]:
                 return [_failed(error)]
     half = len(items) // 2
     return mark(connection, items[:half]) + mark(connection, items[half:])
+
+
+@dataclass(frozen=True, slots=True)
+class _Group:
+    """Some consecutive answers that a thread is having marked."""
+
+    marks: Future[list[Mark]]
+
+    def results(self) -> list[Mark]:
+        return self.marks.result()
+
+    def close(self) -> None:
+        self.marks.cancel()
 
 
 def mark_in_order(
@@ -105,18 +114,19 @@ def mark_in_order(
         except Error as error:
             return error.with_traceback(None)
 
-    rows, groups = iter(rows), deque[Future[list[Mark]]]()
+    has_column = False
+
+    def send(some: list[object]) -> _Group:
+        nonlocal has_column
+        has_column = has_column or any(isinstance(row, Mapping) and column in row for row in some)
+        if not has_column:
+            raise invalid(
+                f"no column is named {column}; name it like columns={{'reply': 'answer'}}"
+            )
+        return _Group(threads.submit(mark_group, list(map(item_of, some, reader.read(some)))))
+
     with ThreadPoolExecutor(_GROUPS_AHEAD) as threads:
-        while some := list(islice(rows, _GROUP_SIZE)):
-            if not groups and not any(isinstance(row, Mapping) and column in row for row in some):
-                raise invalid(
-                    f"no column is named {column}; name it like columns={{'reply': 'answer'}}"
-                )
-            groups.append(threads.submit(mark_group, list(map(item_of, some, reader.read(some)))))
-            if len(groups) == _GROUPS_AHEAD:
-                yield from groups.popleft().result()
-        for group in groups:
-            yield from group.result()
+        yield from in_order(rows, send, _GROUPS_AHEAD)
 
 
 def _mark(it: api.Mark) -> Mark:
