@@ -59,7 +59,7 @@ template <int ROWS> struct alignas(ROWS / 2 == 2 ? 4 : 4 * (ROWS / 2 + 1)) Endin
 // What a queen in row ROWS of an ending does to the rows after it.
 template <int ROWS> struct Attacks {
   // A queen times this has, in its high half, the three squares that it attacks in that row.
-  u32 on_row[ROWS];
+  u32 on_row[MAX_ROWS];
 
   __device__ explicit Attacks(const Class &searched) : on_row() {
 #pragma unroll
