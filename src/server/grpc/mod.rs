@@ -2,8 +2,11 @@
 //! into gRPC, and `services` turn protobuf to values and back.
 
 mod accept;
+mod access;
+mod admission;
 mod boards;
 mod connect;
+mod inbound;
 mod metrics;
 mod server;
 mod services;
@@ -11,11 +14,12 @@ mod settings;
 mod status;
 mod transport;
 
+pub use access::{Origin, Tls, TlsFiles, Tokens};
 pub use server::Server;
 pub use services::describe_problem;
 pub use settings::{Secrets, Settings};
 pub use status::code_of;
-pub use transport::{Origin, Tls, TlsFiles, Tokens, VERSION_HEADER};
+pub use transport::VERSION_HEADER;
 
 /// The generated messages, clients and servers.
 pub mod proto {

@@ -11,9 +11,10 @@ use tokio::time::timeout;
 use tonic_health::ServingStatus;
 
 use super::Settings;
+use super::admission::Gate;
 use super::metrics::{self, Metrics};
 use super::services::{self, Health};
-use super::transport::{Connections, Gate};
+use super::transport::Connections;
 use crate::server::engine::Engine;
 use crate::server::options::Options;
 use crate::server::values::Error;

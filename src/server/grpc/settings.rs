@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 
-use super::{Origin, Tls, Tokens};
+use super::access::{Origin, Tls, Tokens};
 
 /// What the server shows to callers, and asks of them.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use http::{HeaderMap, StatusCode};
 use prost_reflect::MethodDescriptor;
 
 use super::HttpError;
-use crate::server::grpc::transport::{asks_for_gzip, media_type};
+use crate::server::grpc::admission::headers::{asks_for_gzip, media_type};
 
 /// The flag of the envelope that ends a response.
 pub const END_OF_STREAM: u8 = 2;

@@ -13,7 +13,7 @@ use prost_reflect::{DynamicMessage, MessageDescriptor, Value};
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use crate::server::grpc::transport::CallPermit;
+use crate::server::grpc::admission::CallPermit;
 use crate::server::values::{Error, Reason};
 
 /// What the parser takes for each object, such as a square, and how many a body may have.

@@ -10,9 +10,9 @@ use tonic::body::Body;
 
 use super::format::Framing;
 use super::{DESCRIPTORS, Format, HttpError, json};
-use crate::server::grpc::transport::{
-    COMPRESSED, CallPermit, Dialect, Inbound, PREFIX_BYTES, Translator, media_type,
-};
+use crate::server::grpc::admission::CallPermit;
+use crate::server::grpc::admission::headers::media_type;
+use crate::server::grpc::inbound::{COMPRESSED, Dialect, Inbound, PREFIX_BYTES, Translator};
 use crate::server::values::{Error, Reason};
 
 /// The method that `request` calls, if it is a call that plain HTTP can make.

@@ -21,7 +21,8 @@ use tonic::{Status, Streaming};
 
 use super::format::{END_OF_STREAM, Framing};
 use super::{Format, HttpError};
-use crate::server::grpc::transport::{COMPRESSED, SMALL_MESSAGE_BYTES, envelope};
+use crate::server::grpc::admission::SMALL_MESSAGE_BYTES;
+use crate::server::grpc::inbound::{COMPRESSED, envelope};
 use crate::server::values::{Error, Reason};
 
 /// A shorter message would gain nothing from gzip.

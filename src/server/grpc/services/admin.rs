@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::call::{Reply, identity_of};
-use super::calls::CallState;
+use super::call_list::CallState;
 use super::{Service, request};
 use crate::server::grpc::proto::admin_service_server::AdminService;
 use crate::server::grpc::proto::*;

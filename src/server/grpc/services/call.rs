@@ -11,11 +11,11 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Response, Status};
 
-use super::calls::Listed;
+use super::call_list::Listed;
 use super::{Service, describe_problem};
 use crate::server::engine::Engine;
+use crate::server::grpc::admission::{CacheUse, Identity};
 use crate::server::grpc::proto::Constraints;
-use crate::server::grpc::transport::{CacheUse, Identity};
 use crate::server::values::{Caller, Error, Reason};
 
 /// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right status.

@@ -7,9 +7,9 @@ use tonic::{Request, Response};
 use super::Service;
 use super::call::{Replies, Reply, identity_of};
 use super::request;
+use crate::server::grpc::admission::Identity;
 use crate::server::grpc::proto::job_service_server::JobService;
 use crate::server::grpc::proto::*;
-use crate::server::grpc::transport::Identity;
 use crate::server::jobs::JobExport;
 use crate::server::values::{Error, Reason, requested_version};
 

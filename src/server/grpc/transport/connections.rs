@@ -19,12 +19,10 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Gate;
-use super::headers::MAX_METADATA_BYTES;
-use super::new_connections::{NewConnection, NewConnections};
-use super::peer::Peer;
 use super::protocols::Protocols;
 use crate::server::grpc::accept::accept;
+use crate::server::grpc::admission::headers::MAX_METADATA_BYTES;
+use crate::server::grpc::admission::{Gate, NewConnection, NewConnections, Peer};
 use crate::server::grpc::{Secrets, Settings};
 use crate::server::system::pem;
 

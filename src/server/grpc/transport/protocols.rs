@@ -9,15 +9,11 @@ use hyper::body::Incoming;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::inbound::Inbound;
-use super::message::Dialect;
-use super::origins::{self, Origins};
-use super::peer::Peer;
-use super::record::{CallRecord, REQUEST_ID, request_id};
-use super::upload::Upload;
-use super::{Gate, headers};
 use crate::server::grpc::Settings;
+use crate::server::grpc::access::origins::{self, Origins};
+use crate::server::grpc::admission::{CallRecord, Gate, Peer, REQUEST_ID, headers, request_id};
 use crate::server::grpc::connect::{self, Format, HttpError};
+use crate::server::grpc::inbound::{Dialect, Inbound, Upload};
 use crate::server::values::provenance::PROGRAM_VERSION;
 
 /// Every response has it, so a client knows which fields the server would ignore.

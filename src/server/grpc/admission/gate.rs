@@ -17,7 +17,7 @@ use super::outbound::Outbound;
 use super::peer::Peer;
 use super::permit::{CallPermit, MessageLimits};
 use super::record::CallRecord;
-use super::tokens::{Bearer, Role};
+use crate::server::grpc::access::{Bearer, Role};
 use crate::server::grpc::metrics::Metrics;
 use crate::server::grpc::{Secrets, Settings};
 use crate::server::values::{Error, Quota, Reason};
@@ -64,16 +64,16 @@ impl Gate {
         self.in_progress.wait()
     }
 
-    pub(super) fn is_draining(&self) -> bool {
+    pub fn is_draining(&self) -> bool {
         self.in_progress.is_closed()
     }
 
-    pub(super) fn begin_record(&self, path: &str, id: HeaderValue, peer: &Peer) -> CallRecord {
+    pub fn begin_record(&self, path: &str, id: HeaderValue, peer: &Peer) -> CallRecord {
         CallRecord::begin(self.metrics.clone(), path, id, peer.address)
     }
 
     /// `read` makes gRPC messages of the request's body, within the bounds of its permit.
-    pub(super) async fn answer<B>(
+    pub async fn answer<B>(
         &self,
         peer: Arc<Peer>,
         mut record: CallRecord,

@@ -7,7 +7,7 @@ use prost::Message;
 use prost_types::FileDescriptorSet;
 
 use super::survey::{Layout, Types};
-use super::tokens::Role;
+use crate::server::grpc::access::Role;
 use crate::server::grpc::proto::DESCRIPTOR;
 
 /// Every other method needs an admin, so a new one is closed until it is listed here.

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use super::tokens::{Bearer, Role};
+use crate::server::grpc::access::{Bearer, Role};
 use crate::server::values::{Client, Owner};
 
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::new_connections::NewConnection;
-use super::tokens::Bearer;
+use crate::server::grpc::access::Bearer;
 use crate::server::values::{Client, Error, Permit, Quota};
 
 pub struct Peer {

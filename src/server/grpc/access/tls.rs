@@ -61,10 +61,7 @@ impl Tls {
     }
 
     /// The stream, and whether the client has shown a trusted certificate.
-    pub(super) async fn accept(
-        &self,
-        socket: TcpStream,
-    ) -> io::Result<(TlsStream<TcpStream>, bool)> {
+    pub async fn accept(&self, socket: TcpStream) -> io::Result<(TlsStream<TcpStream>, bool)> {
         let stream = self.acceptor.accept(socket).await?;
         let is_certified = stream.get_ref().1.peer_certificates().is_some();
         Ok((stream, is_certified))

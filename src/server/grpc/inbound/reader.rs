@@ -10,9 +10,9 @@ use http_body_util::StreamBody;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::message::{Dialect, PREFIX_BYTES};
-use super::permit::CallPermit;
+use super::dialect::{Dialect, PREFIX_BYTES};
 use super::upload::Upload;
+use crate::server::grpc::admission::CallPermit;
 use crate::server::values::{Error, Reason};
 
 pub struct Inbound {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 
-use super::permit::{CallPermit, SMALL_MESSAGE_BYTES};
+use crate::server::grpc::admission::{CallPermit, SMALL_MESSAGE_BYTES};
 use crate::server::values::{Error, Reason};
 
 /// The flag of an envelope whose message is compressed.

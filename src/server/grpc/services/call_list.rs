@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::server::grpc::transport::Identity;
+use crate::server::grpc::admission::Identity;
 use crate::server::values::Caller;
 
 #[derive(Clone, Default)]

@@ -1,0 +1,9 @@
+//! Who may call: TLS certificates, bearer tokens, and the origins of web pages.
+
+pub mod origins;
+mod tls;
+mod tokens;
+
+pub use origins::Origin;
+pub use tls::{Tls, TlsFiles};
+pub use tokens::{Bearer, Role, Tokens};
