@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::sleep;
 
-/// The next connection. A failure, such as a lack of file descriptors, is waited out.
+/// Waits for the next connection. A failure, such as a lack of file descriptors, is waited out.
 pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
         match listener.accept().await {

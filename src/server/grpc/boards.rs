@@ -10,8 +10,10 @@ use prost::{DecodeError, Message};
 use super::proto::{Board, Encoding, SampleResponse, StreamSolutionsResponse};
 use crate::server::queries::Batch;
 
+/// About the most that a batch takes on the wire.
 const BATCH_BYTES: usize = 1 << 20;
-/// In a client, a `Board` takes many times its size on the wire, so batches of them are kept smaller.
+/// In a client, a `Board` takes many times its size on the wire, so batches of them are kept
+/// smaller.
 const MAX_UNPACKED_BOARDS: usize = 16_384;
 
 /// How many boards of size `n` make a batch.
@@ -23,7 +25,9 @@ pub fn batch_size(n: usize, encoding: Encoding) -> usize {
     }
 }
 
+/// What the server sends as a `StreamSolutionsResponse`. build.rs names it by this path.
 pub type StreamMessage = WithBoards<StreamSolutionsResponse>;
+/// What the server sends as a `SampleResponse`. build.rs names it by this path.
 pub type SampleMessage = WithBoards<SampleResponse>;
 
 /// A message whose first field, `boards`, is already encoded.
@@ -34,17 +38,14 @@ pub struct WithBoards<T> {
 
 impl StreamMessage {
     pub fn new(batch: Batch, n: usize, encoding: Encoding) -> Self {
-        let (boards, packed) = encode(&batch, n, encoding);
-        let Batch { count, first_index, resume_token, cached, .. } = batch;
-        let board_count = count as u64;
-        let no_boards = StreamSolutionsResponse::default();
+        let EncodedBatch { boards, packed } = encode(&batch, n, encoding);
         let rest = StreamSolutionsResponse {
             packed,
-            board_count,
-            first_index,
-            resume_token,
-            cached,
-            ..no_boards
+            board_count: batch.count as u64,
+            first_index: batch.first_index,
+            resume_token: batch.resume_token,
+            cached: batch.cached,
+            ..Default::default()
         };
         Self { boards, rest }
     }
@@ -52,29 +53,35 @@ impl StreamMessage {
 
 impl SampleMessage {
     pub fn new(batch: Batch, n: usize, encoding: Encoding) -> Self {
-        let (boards, packed) = encode(&batch, n, encoding);
-        let Batch { first_index, cached, .. } = &batch;
-        let board_count = batch.count as u64;
+        let EncodedBatch { boards, packed } = encode(&batch, n, encoding);
         let rest = SampleResponse {
             boards: Vec::new(),
             packed,
-            board_count,
-            first_index: *first_index,
-            cached: *cached,
+            board_count: batch.count as u64,
+            first_index: batch.first_index,
+            cached: batch.cached,
         };
         Self { boards, rest }
     }
 }
 
-/// A batch's `boards` field as it is on the wire, and its `packed` field.
-fn encode(batch: &Batch, n: usize, encoding: Encoding) -> (Vec<u8>, Bytes) {
+/// The two fields that can carry a batch's boards. The encoding leaves one of them empty.
+struct EncodedBatch {
+    /// The `boards` field as it is on the wire, with its tags and lengths.
+    boards: Vec<u8>,
+    /// The value of the `packed` field.
+    packed: Bytes,
+}
+
+fn encode(batch: &Batch, n: usize, encoding: Encoding) -> EncodedBatch {
     if encoding == Encoding::Packed {
-        return (Vec::new(), batch.packed.clone());
+        return EncodedBatch { boards: Vec::new(), packed: batch.packed.clone() };
     }
     let rows = if encoding == Encoding::Text { n } else { 0 };
     let blank = Board { columns: vec![0; n], rows: vec![".".repeat(n); rows] };
     let template = SampleResponse { boards: vec![blank], ..Default::default() }.encode_to_vec();
-    // It ends with a byte for each column, and then each row as a tag, a length and its text.
+    // The template ends with a byte for each column, and then each row as a tag, a length and its
+    // text.
     let rows_start = template.len() - rows * (n + 2);
     let mut boards = template.repeat(batch.count);
     for (board, columns) in boards.chunks_mut(template.len()).zip(batch.packed.chunks(n.max(1))) {
@@ -83,7 +90,7 @@ fn encode(batch: &Batch, n: usize, encoding: Encoding) -> (Vec<u8>, Bytes) {
             row[2 + usize::from(column)] = b'Q';
         }
     }
-    (boards, Bytes::new())
+    EncodedBatch { boards, packed: Bytes::new() }
 }
 
 impl<T: Message> Message for WithBoards<T> {

@@ -1,5 +1,13 @@
-//! The server's edge. `transport` lets connections and calls in, `connect` turns calls over plain HTTP
-//! into gRPC, and `services` turn protobuf to values and back.
+//! The server's edge, from a connection to a question for the engine.
+//!
+//! ```text
+//! transport ────▶ connect ───────▶ admission ────▶ inbound ───────▶ services
+//! TLS, origins,   plain HTTP as    credentials,    the body as      protobuf to values,
+//! the protocol    gRPC, and back   bounds          messages         and back
+//! ```
+//!
+//! A call in gRPC skips `connect`. `access` holds the certificates, tokens and origins that
+//! `settings` name, `metrics` counts, and `server` puts the parts together.
 
 mod accept;
 mod access;
@@ -8,6 +16,7 @@ mod boards;
 mod connect;
 mod inbound;
 mod metrics;
+pub mod proto;
 mod server;
 mod services;
 mod settings;
@@ -20,19 +29,3 @@ pub use services::describe_problem;
 pub use settings::{Secrets, Settings};
 pub use status::code_of;
 pub use transport::VERSION_HEADER;
-
-/// The generated messages, clients and servers.
-pub mod proto {
-    use std::sync::LazyLock;
-
-    use prost_reflect::DescriptorPool;
-
-    tonic::include_proto!("nqueens.v1");
-    tonic::include_proto!("servers/nqueens.v1");
-
-    /// The encoded `FileDescriptorSet` of the protos.
-    pub const DESCRIPTOR: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
-
-    pub static DESCRIPTORS: LazyLock<DescriptorPool> =
-        LazyLock::new(|| DescriptorPool::decode(DESCRIPTOR).expect("build.rs made these"));
-}

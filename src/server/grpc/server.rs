@@ -10,15 +10,16 @@ use tokio::net::TcpListener;
 use tokio::time::timeout;
 use tonic_health::ServingStatus;
 
-use super::Settings;
 use super::admission::Gate;
 use super::metrics::{self, Metrics};
 use super::services::{self, Health};
+use super::settings::Settings;
 use super::transport::Connections;
 use crate::server::engine::Engine;
 use crate::server::options::Options;
 use crate::server::values::Error;
 
+/// An engine, and all that stands between it and its clients.
 pub struct Server {
     engine: Arc<Engine>,
     health: Health,
@@ -33,7 +34,8 @@ impl Server {
     pub fn open(options: &Options, settings: &Settings) -> Result<Self, Error> {
         let engine = Engine::open(options)?;
         let metrics = Arc::new(Metrics::new());
-        let (health, routes) = services::routes(engine.clone(), metrics.clone(), settings);
+        let health = Health::default();
+        let routes = services::routes(engine.clone(), metrics.clone(), health.clone(), settings);
         let gate = Arc::new(Gate::new(routes, metrics.clone(), settings));
         let connections = Connections::new(gate.clone(), settings);
         Ok(Self { engine, health, gate, connections, metrics, drain_time: settings.drain_time })
@@ -46,14 +48,16 @@ impl Server {
         metrics_listener: Option<TcpListener>,
         shutdown: impl Future<Output = ()>,
     ) {
-        let scrapes = metrics_listener.map(|it| metrics::serve(it, || self.scrape()));
+        let scrapes = metrics_listener.map(|port| metrics::serve(port, || self.scrape()));
         let listen = async {
-            tokio::join!(self.connections.accept_from(listener), OptionFuture::from(scrapes)).0
+            let calls = self.connections.accept_from(listener);
+            let (never, _) = tokio::join!(calls, OptionFuture::from(scrapes));
+            never
         };
         self.serve(listen, shutdown).await;
     }
 
-    /// Like `run`, for the one client at the other end of `pipe`. No port is opened.
+    /// Serves the one client at the other end of `pipe` until `shutdown`. No port is opened.
     pub async fn run_in_process(self, pipe: DuplexStream, shutdown: impl Future<Output = ()>) {
         let listen = async {
             self.connections.add_local(pipe);
@@ -62,7 +66,8 @@ impl Server {
         self.serve(listen, shutdown).await;
     }
 
-    /// It listens while it drains, so that health checks hear of it.
+    /// Listens until `shutdown`, and then drains and closes. It goes on listening while it drains,
+    /// so that health checks hear of the shutdown.
     async fn serve(
         &self,
         listen: impl Future<Output = Infallible>,
@@ -84,10 +89,11 @@ impl Server {
         self.connections.close().await;
     }
 
+    /// The text of the metrics, for one scrape by Prometheus.
     fn scrape(&self) -> impl Future<Output = String> + use<> {
         let engine = self.engine.clone();
         let metrics = self.metrics.clone();
-        let load = metrics::Load {
+        let load = metrics::ClientLoad {
             connections: self.connections.count(),
             streams: self.gate.open_streams(),
         };

@@ -13,15 +13,17 @@ pub struct Secrets {
     pub tokens: Tokens,
 }
 
+/// The settings of the server's edge. Those of the engine are `Options`.
 #[derive(Clone)]
 pub struct Settings {
-    /// Each new connection and each new call gets the latest.
+    /// The secrets can be replaced while the server runs. Each new connection and each new call
+    /// gets the latest.
     pub secrets: watch::Receiver<Secrets>,
     /// The web pages that may call.
     pub allowed_origins: Vec<Origin>,
     pub max_connections: usize,
     pub max_streams: usize,
-    /// Of a request, in bytes.
+    /// The most bytes that one message of a request may have.
     pub max_message_size: usize,
     /// How long the server waits for a client to call, send or read.
     pub idle_timeout: Duration,
@@ -36,7 +38,7 @@ impl Default for Settings {
             allowed_origins: Vec::new(),
             max_connections: 1024,
             max_streams: 256,
-            // Holds a million placed queens.
+            // This holds a million placed queens.
             max_message_size: 16 << 20,
             idle_timeout: Duration::from_secs(600),
             drain_time: Duration::from_secs(1),

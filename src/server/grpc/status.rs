@@ -10,9 +10,12 @@ use tonic_types::{ErrorDetails, StatusExt};
 use super::proto;
 use crate::server::values::{Error, Reason};
 
+/// Tells a client whose reasons are in an error's details.
 const DOMAIN: &str = "nqueens";
+/// How long a client is asked to wait when the server is overloaded.
 pub const RETRY_DELAY: Duration = Duration::from_secs(1);
 
+/// The gRPC code of an error with this reason.
 pub fn code_of(reason: Reason) -> Code {
     use Reason::*;
     match reason {
@@ -32,7 +35,7 @@ pub fn code_of(reason: Reason) -> Code {
     }
 }
 
-/// As the gRPC specification writes it.
+/// The name of `code`, as the gRPC specification writes it.
 pub fn code_name(code: Code) -> &'static str {
     const NAMES: [&str; 17] = [
         "OK",
@@ -56,7 +59,7 @@ pub fn code_name(code: Code) -> &'static str {
     NAMES[code as usize]
 }
 
-/// None unless the status was made from an `Error`.
+/// The reason in the details of `status`. It has one only if it was made from an `Error`.
 pub fn reason_of(status: &Status) -> Option<Reason> {
     Reason::named(&status.get_details_error_info()?.reason)
 }

@@ -5,5 +5,5 @@ mod tls;
 mod tokens;
 
 pub use origins::Origin;
-pub use tls::{Tls, TlsFiles};
+pub use tls::{Tls, TlsConnection, TlsFiles};
 pub use tokens::{Bearer, Role, Tokens};

@@ -1,7 +1,7 @@
 //! Keeps web pages out, unless their origin is allowed.
 //!
-//! A browser lets any page send requests to loopback, where a server without tokens takes every caller
-//! for a user. The browser names the page in `Origin`. A page can also point its own name at
+//! A browser lets any page send requests to loopback, where a server without tokens takes every
+//! caller for a user. The browser names the page in `Origin`. A page can also point its own name at
 //! 127.0.0.1 and so pass for the server's own, and then that name shows in `Host`.
 
 use std::net::IpAddr;
@@ -14,10 +14,12 @@ use tonic::body::Body;
 
 use crate::server::values::{Error, Reason};
 
-/// Names for this machine that no site can own. Docker's and Podman's containers call it by the last two.
+/// Names for this machine that no site can own. Docker's and Podman's containers call it by the
+/// last two.
 const OWN_NAMES: [&str; 3] = ["localhost", "host.docker.internal", "host.containers.internal"];
 
-/// As a browser writes it: in lower case, with no path and no default port.
+/// The origin of a web page, as a browser writes it: in lower case, with no path and no default
+/// port.
 #[derive(Clone, Debug)]
 pub struct Origin {
     text: String,
@@ -28,25 +30,33 @@ impl FromStr for Origin {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = || {
-            let uri: Uri = text.trim().to_lowercase().parse().ok()?;
-            let scheme = uri.scheme_str()?;
-            let host = uri.host().filter(|host| !host.contains('*'))?;
-            let port = uri
-                .port_u16()
-                .filter(|port| !matches!((scheme, port), ("http", 80) | ("https", 443)));
-            let port = port.map(|port| format!(":{port}")).unwrap_or_default();
-            let origin = Self { text: format!("{scheme}://{host}{port}"), host: host.to_owned() };
-            (uri.path() == "/" && uri.query().is_none()).then_some(origin)
-        };
-        parse().ok_or("expected one origin, such as https://example.org or http://localhost:8000")
+        Self::parse(text)
+            .ok_or("expected one origin, such as https://example.org or http://localhost:8000")
     }
 }
 
+impl Origin {
+    fn parse(text: &str) -> Option<Self> {
+        let uri: Uri = text.trim().to_lowercase().parse().ok()?;
+        let scheme = uri.scheme_str()?;
+        let host = uri.host()?;
+        if host.contains('*') || uri.path() != "/" || uri.query().is_some() {
+            return None;
+        }
+        let text = match (scheme, uri.port_u16()) {
+            (_, None) | ("http", Some(80)) | ("https", Some(443)) => format!("{scheme}://{host}"),
+            (_, Some(port)) => format!("{scheme}://{host}:{port}"),
+        };
+        Some(Self { text, host: host.to_owned() })
+    }
+}
+
+/// The origins whose pages may call.
 pub struct Origins(pub Vec<Origin>);
 
 impl Origins {
-    /// The request's origin, if it has one.
+    /// Refuses a request from a page that is not allowed. Otherwise it gives the request's origin,
+    /// if it has one.
     pub fn check_origin<B>(&self, request: &Request<B>) -> Result<Option<HeaderValue>, Error> {
         match request.headers().get(header::ORIGIN) {
             Some(origin) if self.0.iter().all(|allowed| allowed.text != *origin) => {
@@ -57,7 +67,9 @@ impl Origins {
         }
     }
 
-    /// For a request from this machine without TLS, whose certificate would have shown a false name.
+    /// Refuses a request that calls this machine by a name that a site could own. Only a request
+    /// from this machine without TLS needs the check, since a certificate would not match a false
+    /// name.
     pub fn check_host<B>(&self, request: &Request<B>) -> Result<(), Error> {
         let in_header = || request.headers().get(header::HOST)?.to_str().ok()?.parse().ok();
         let authority: Option<Authority> = request.uri().authority().cloned().or_else(in_header);

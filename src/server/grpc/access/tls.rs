@@ -13,23 +13,25 @@ use tokio_rustls::server::TlsStream;
 
 use crate::server::system::pem;
 
-/// All in PEM.
+/// The files that a server's TLS is made from, all in PEM.
 pub struct TlsFiles<'a> {
-    /// The server's own, and then any that link it to its authority.
+    /// The server's own certificate, and then any that link it to its authority.
     pub certificate: &'a Path,
     pub key: &'a Path,
-    /// The authorities of which callers need a certificate, if they need one.
+    /// The authorities whose certificates let a caller in, if callers need one.
     pub client_ca: Option<&'a Path>,
 }
 
+/// A server's TLS configuration, ready for handshakes.
 #[derive(Clone)]
 pub struct Tls {
     acceptor: TlsAcceptor,
+    /// Whether calls that need credentials also need a client certificate.
     pub wants_certificate: bool,
 }
 
 impl Tls {
-    /// Fails with the name of a file that cannot serve.
+    /// Reads the files. The error names one that cannot be used.
     pub fn load(TlsFiles { certificate, key, client_ca }: TlsFiles) -> Result<Self, String> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
         let provider = Arc::new(ring::default_provider());
@@ -60,10 +62,18 @@ impl Tls {
         Ok(Self { acceptor: Arc::new(config).into(), wants_certificate: client_ca.is_some() })
     }
 
-    /// The stream, and whether the client has shown a trusted certificate.
-    pub async fn accept(&self, socket: TcpStream) -> io::Result<(TlsStream<TcpStream>, bool)> {
+    /// Does the server's part of the handshake.
+    pub async fn accept(&self, socket: TcpStream) -> io::Result<TlsConnection> {
         let stream = self.acceptor.accept(socket).await?;
-        let is_certified = stream.get_ref().1.peer_certificates().is_some();
-        Ok((stream, is_certified))
+        let (_, session) = stream.get_ref();
+        let is_certified = session.peer_certificates().is_some();
+        Ok(TlsConnection { stream, is_certified })
     }
+}
+
+/// A connection whose handshake has succeeded.
+pub struct TlsConnection {
+    pub stream: TlsStream<TcpStream>,
+    /// Whether the client has shown a trusted certificate.
+    pub is_certified: bool,
 }

@@ -12,30 +12,55 @@ use crate::server::values::{Checksum, checksum};
 const MIN_LENGTH: usize = 16;
 const MAX_NAME_BYTES: usize = 64;
 
+/// What a caller may do. Roles are ordered, so an admin may do all that a user may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     User,
     Admin,
 }
 
-/// Stands for a token in logs, shares, calls and jobs.
+impl Role {
+    fn named(word: &str) -> Option<Self> {
+        match &*word.to_ascii_lowercase() {
+            "user" => Some(Self::User),
+            "admin" => Some(Self::Admin),
+            _ => None,
+        }
+    }
+}
+
+/// The holder of a token, who stands for it in logs, shares, calls and jobs.
 #[derive(Debug)]
 pub struct Bearer {
-    /// The token's line in its file. None for that of the server's owner.
+    /// The token's line in its file. The token of the server's owner is in no such file.
     pub line: Option<usize>,
     pub role: Role,
     /// The name in the file, or else "line 3".
     pub name: String,
-    /// The same wherever the line moves, and for all tokens of one name.
+    /// Identifies the bearer. It stays the same if the line moves, and all tokens of one name share
+    /// it.
     pub id: Checksum,
 }
 
-/// By default there are none, and none is required.
+/// The tokens that a server accepts. By default there are none, and none is required.
 #[derive(Clone, Default)]
 pub struct Tokens {
-    known: Vec<([u8; 32], Arc<Bearer>)>,
-    /// Otherwise a caller without one is a user.
+    known: Vec<KnownToken>,
+    /// Whether a caller needs a token. If not, a caller without one is a user.
     pub are_required: bool,
+}
+
+/// One of the tokens that a server accepts.
+#[derive(Clone)]
+struct KnownToken {
+    digest: [u8; 32],
+    bearer: Arc<Bearer>,
+}
+
+impl KnownToken {
+    fn new(token: &str, bearer: Bearer) -> Self {
+        Self { digest: digest(token.as_bytes()), bearer: Arc::new(bearer) }
+    }
 }
 
 fn digest(token: &[u8]) -> [u8; 32] {
@@ -58,79 +83,81 @@ impl Bearer {
 }
 
 impl Tokens {
-    /// For a server with no file of tokens. Its owner keeps one id, though the token changes at each start.
+    /// The tokens of a server that has no file of them: only its owner's, which is an admin's. The
+    /// owner keeps one id, though the token changes at each start.
     pub fn of_owner(token: &str) -> Self {
         let name = "owner".to_owned();
         let id = checksum(&[b"owner"]);
         let owner = Bearer { line: None, role: Role::Admin, name, id };
-        Self { known: vec![(digest(token.as_bytes()), owner.into())], are_required: false }
+        Self { known: vec![KnownToken::new(token, owner)], are_required: false }
     }
 
-    /// Takes the same time however much of a wrong token is right.
+    /// The holder of `token`, if it is known. This takes the same time however much of a wrong
+    /// token is right.
     pub fn bearer_of(&self, token: &[u8]) -> Option<Arc<Bearer>> {
         let offered = digest(token);
         let mut found = None;
-        for (known, bearer) in &self.known {
-            if known.ct_eq(&offered).into() {
-                found = Some(bearer);
+        for known in &self.known {
+            if known.digest.ct_eq(&offered).into() {
+                found = Some(&known.bearer);
             }
         }
         found.cloned()
+    }
+
+    /// Adds the token that `content`, the text of `line`, has. A line may have none.
+    fn add_line(&mut self, line: usize, content: &str) -> Result<(), String> {
+        let words = content.split_whitespace().take_while(|word| !word.starts_with('#'));
+        let words = Vec::from_iter(words);
+        let unreadable = || format!("line {line} is not `user TOKEN NAME` or `admin TOKEN NAME`");
+        let (role, token, name) = match words[..] {
+            [] => return Ok(()),
+            [token] => (Role::User, token, String::new()),
+            [role, token, ref name @ ..] => {
+                (Role::named(role).ok_or_else(unreadable)?, token, name.join(" "))
+            }
+        };
+        // These are the characters of RFC 6750. Others are a sign of another layout, such as
+        // admin:TOKEN.
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~+/=".contains(&byte);
+        if token.len() < MIN_LENGTH || !token.bytes().all(is_allowed) {
+            return Err(format!(
+                "line {line}: a token has at least {MIN_LENGTH} letters, digits or signs of \
+                 -._~+/= and follows its role after a space. `openssl rand -hex 16` makes one"
+            ));
+        }
+        if let Some(first) = self.bearer_of(token.as_bytes()) {
+            let first_line = first.line.unwrap_or_default();
+            return Err(format!("line {line} repeats the token of line {first_line}"));
+        }
+        let bearer = Bearer::new(line, role, token, &name)?;
+        self.known.push(KnownToken::new(token, bearer));
+        Ok(())
+    }
+
+    /// Refuses a name that holds a token, since names are shown to other callers.
+    fn check_names(&self) -> Result<(), String> {
+        for KnownToken { bearer, .. } in &self.known {
+            if bearer.name.split(' ').any(|word| self.bearer_of(word.as_bytes()).is_some()) {
+                let line = bearer.line.unwrap_or_default();
+                return Err(format!("line {line} has a token as its name"));
+            }
+        }
+        Ok(())
     }
 }
 
 impl FromStr for Tokens {
     type Err = String;
 
-    /// A line is `admin TOKEN NAME`, `user TOKEN NAME` or a user's token alone. The name may be left
-    /// out, and `#` begins a comment.
+    /// A line is `admin TOKEN NAME`, `user TOKEN NAME` or a user's token alone. The name may be
+    /// left out, and `#` begins a comment.
     fn from_str(text: &str) -> Result<Self, String> {
         let mut tokens = Self { known: Vec::new(), are_required: true };
         for (content, line) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-            let words = content.split_whitespace().take_while(|word| !word.starts_with('#'));
-            let words = Vec::from_iter(words);
-            let (role, token, name) = match words[..] {
-                [] => continue,
-                [token] => (Role::User, token, &[][..]),
-                [role, token, ref name @ ..] if role.eq_ignore_ascii_case("user") => {
-                    (Role::User, token, name)
-                }
-                [role, token, ref name @ ..] if role.eq_ignore_ascii_case("admin") => {
-                    (Role::Admin, token, name)
-                }
-                _ => {
-                    return Err(format!(
-                        "line {line} is not `user TOKEN NAME` or `admin TOKEN NAME`"
-                    ));
-                }
-            };
-            // The characters of RFC 6750. Others are a sign of another layout, such as admin:TOKEN.
-            let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~+/=".contains(&byte);
-            if token.len() < MIN_LENGTH || !token.bytes().all(is_allowed) {
-                return Err(format!(
-                    "line {line}: a token has at least {MIN_LENGTH} letters, digits or signs of \
-                     -._~+/= and follows its role after a space. `openssl rand -hex 16` makes one"
-                ));
-            }
-            if let Some(first) = tokens.bearer_of(token.as_bytes()) {
-                return Err(format!(
-                    "line {line} repeats the token of line {}",
-                    first.line.unwrap_or_default()
-                ));
-            }
-            let bearer = Bearer::new(line, role, token, &name.join(" "))?;
-            tokens.known.push((digest(token.as_bytes()), bearer.into()));
+            tokens.add_line(line, content)?;
         }
-        // Names are shown to others.
-        let is_token = |word: &str| tokens.bearer_of(word.as_bytes()).is_some();
-        if let Some((_, bearer)) =
-            tokens.known.iter().find(|(_, it)| it.name.split(' ').any(is_token))
-        {
-            return Err(format!(
-                "line {} has a token as its name",
-                bearer.line.unwrap_or_default()
-            ));
-        }
+        tokens.check_names()?;
         if tokens.known.is_empty() { Err("it has no tokens".to_owned()) } else { Ok(tokens) }
     }
 }

@@ -19,12 +19,14 @@ use super::permit::{CallPermit, MessageLimits};
 use super::record::CallRecord;
 use crate::server::grpc::access::{Bearer, Role};
 use crate::server::grpc::metrics::Metrics;
-use crate::server::grpc::{Secrets, Settings};
+use crate::server::grpc::settings::{Secrets, Settings};
 use crate::server::values::{Error, Quota, Reason};
 
-/// Of every kind and on all connections. Each may hold a small message.
+/// The most calls at once, of every kind and on all connections. It bounds memory, since each call
+/// may hold a small message without being charged for it.
 const MAX_CALLS: usize = 16_384;
 
+/// The one way to the services, for calls in every protocol.
 pub struct Gate {
     routes: Routes,
     metrics: Arc<Metrics>,
@@ -35,8 +37,14 @@ pub struct Gate {
     open_calls: Quota,
     streams: Quota,
     messages: MessageLimits,
-    /// Closed once the server drains.
+    /// Tracks the calls that need credentials. It is closed once the server drains.
     in_progress: TaskTracker,
+}
+
+/// What the gate gives to a call that it lets in.
+struct Admitted {
+    permit: Arc<CallPermit>,
+    identity: Identity,
 }
 
 impl Gate {
@@ -58,7 +66,8 @@ impl Gate {
         self.streams.in_use()
     }
 
-    /// Refuses new calls from now on, but for health. The future ends with the last of the others.
+    /// Refuses new calls from now on, except those to health and reflection. The future ends when
+    /// the calls in progress have.
     pub fn drain(&self) -> impl Future<Output = ()> {
         self.in_progress.close();
         self.in_progress.wait()
@@ -68,11 +77,13 @@ impl Gate {
         self.in_progress.is_closed()
     }
 
+    /// Begins the record of a call to `path`, whether or not the call will come to `answer`.
     pub fn begin_record(&self, path: &str, id: HeaderValue, peer: &Peer) -> CallRecord {
         CallRecord::begin(self.metrics.clone(), path, id, peer.address)
     }
 
-    /// `read` makes gRPC messages of the request's body, within the bounds of its permit.
+    /// Gives the response of the call's service, or a refusal. `read` makes gRPC messages of the
+    /// request's body, within the bounds of its permit.
     pub async fn answer<B>(
         &self,
         peer: Arc<Peer>,
@@ -81,8 +92,9 @@ impl Gate {
         read: impl FnOnce(B, Arc<CallPermit>) -> Body,
     ) -> Response<Body> {
         let _busy = peer.busy();
-        let (permit, identity) = match self.admit(&mut record, &peer, request.headers()) {
-            Ok((permit, identity)) => (Arc::new(permit), identity),
+        let Admitted { permit, identity } = match self.admit(&mut record, &peer, request.headers())
+        {
+            Ok(admitted) => admitted,
             Err(error) => {
                 return Outbound::wrap(Status::from(error).into_http(), record, peer, None);
             }
@@ -96,12 +108,13 @@ impl Gate {
         Outbound::wrap(response, record, peer, Some(permit))
     }
 
+    /// Checks the credentials of a call, and takes its place in each quota that applies.
     fn admit(
         &self,
         record: &mut CallRecord,
         peer: &Peer,
         headers: &HeaderMap,
-    ) -> Result<(CallPermit, Identity), Error> {
+    ) -> Result<Admitted, Error> {
         let method = record.method;
         headers::check_size(headers)?;
         let mut bearer = None;
@@ -113,13 +126,15 @@ impl Gate {
             })?;
             record.user = bearer.as_ref().map(|bearer| bearer.name.clone());
             peer.settle(&self.connections, peer.client(bearer.as_deref()))?;
+            // The token is taken before the check, so a drain either waits for this call or
+            // refuses it.
             in_progress = Some(self.in_progress.token());
             if self.in_progress.is_closed() {
                 return Err(Error::shutting_down());
             }
         }
-        if let Some(Bearer { line, name, .. }) =
-            bearer.as_deref().filter(|_| method.role == Some(Role::Admin))
+        if method.role == Some(Role::Admin)
+            && let Some(Bearer { line, name, .. }) = bearer.as_deref()
         {
             tracing::info!(
                 token_on_line = line,
@@ -136,13 +151,16 @@ impl Gate {
             method,
             client,
             largest_message: Mutex::default(),
-            _permits: (calls.take(client)?, stream),
+            _call: calls.take(client)?,
+            _stream: stream,
             _in_progress: in_progress,
         };
-        Ok((permit, Identity { client, method: &method.name, address: peer.address, bearer }))
+        let identity = Identity { client, method: &method.name, address: peer.address, bearer };
+        Ok(Admitted { permit: Arc::new(permit), identity })
     }
 
-    /// None for a caller who needs no token and has none.
+    /// Refuses a caller who lacks the `needed` role. Otherwise it gives the bearer of the caller's
+    /// token, or None for a caller who needs no token and has none.
     fn authorise(
         &self,
         needed: Role,
@@ -154,11 +172,8 @@ impl Gate {
         if tls.as_ref().is_some_and(|tls| tls.wants_certificate) && !peer.is_certified {
             return Err(refusal("this server needs a client certificate"));
         }
-        let header = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-        let token = header
-            .and_then(|header| header.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let bearer = token.and_then(|(_, token)| tokens.bearer_of(token.trim().as_bytes()));
+        let token = bearer_token(headers);
+        let bearer = token.and_then(|token| tokens.bearer_of(token.as_bytes()));
         if bearer.is_none() && tokens.are_required {
             return Err(refusal(match token {
                 Some(_) => "the token is not one of this server's",
@@ -174,4 +189,11 @@ impl Gate {
         }
         Ok(bearer)
     }
+}
+
+/// The token of a header `authorization: Bearer TOKEN`.
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let header = headers.get(AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = header.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

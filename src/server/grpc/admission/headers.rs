@@ -1,10 +1,11 @@
-//! What the gate asks of a request's headers, before anything reads its body.
+//! What the server reads from a request's headers, before anything reads its body.
 
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, Request, Version};
 
 use crate::server::values::{Error, Reason};
 
+/// The most bytes that a request's headers may have in all.
 pub const MAX_METADATA_BYTES: usize = 16 << 10;
 pub const GRPC_ENCODING: &str = "grpc-encoding";
 const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
@@ -15,13 +16,15 @@ pub fn media_type(headers: &HeaderMap) -> &str {
     content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
+/// Whether `request` is in gRPC. Any other is taken for a call over plain HTTP.
 pub fn is_grpc<B>(request: &Request<B>) -> bool {
     let is = |known: &str| media_type(request.headers()).eq_ignore_ascii_case(known);
     request.version() == Version::HTTP_2 && (is("application/grpc") || is("application/grpc+proto"))
 }
 
+/// Refuses headers of more than `MAX_METADATA_BYTES`.
 pub fn check_size(headers: &HeaderMap) -> Result<(), Error> {
-    // As HTTP/2 counts it.
+    // HTTP/2 counts 32 bytes for each header, beside its name and its value.
     let size: usize =
         headers.iter().map(|(name, value)| name.as_str().len() + value.len() + 32).sum();
     if size <= MAX_METADATA_BYTES {
@@ -31,11 +34,12 @@ pub fn check_size(headers: &HeaderMap) -> Result<(), Error> {
     Err(Reason::MessageTooLarge.because(message))
 }
 
-/// Whether to compress a response. `accept` and `encoding` are the headers that name what the client can read,
-/// and how it has written its request.
+/// Whether to compress a response. `accept` and `encoding` are the headers that name what the
+/// client can read, and how it has written its request.
 ///
 /// Many clients list gzip among all that they can read, and it would slow their streams many times
-/// over. So a client gets it only if it prefers it, or compresses its own request and does not refuse it.
+/// over. So a client gets it only if it prefers it, or compresses its own request and does not
+/// refuse it.
 pub fn asks_for_gzip(headers: &HeaderMap, accept: &str, encoding: &str) -> bool {
     let is_gzip = |name: &str| name.trim().eq_ignore_ascii_case("gzip");
     let has_compressed = headers.get(encoding).and_then(|it| it.to_str().ok()).is_some_and(is_gzip);
@@ -43,22 +47,32 @@ pub fn asks_for_gzip(headers: &HeaderMap, accept: &str, encoding: &str) -> bool 
         return has_compressed;
     }
     let lists = headers.get_all(accept).into_iter().filter_map(|list| list.to_str().ok());
-    let offers = Vec::from_iter(lists.flat_map(|list| list.split(',')).map(with_quality));
-    let quality_of = |wanted: &str| {
-        offers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|offer| offer.1)
-    };
-    let is_accepted = quality_of("gzip").or(quality_of("*")).is_some_and(|quality| quality > 0.0);
-    let preferred = offers.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
-    is_accepted && (has_compressed || preferred.is_some_and(|(name, _)| is_gzip(name)))
+    let offers = Vec::from_iter(lists.flat_map(|list| list.split(',')).map(Offer::parse));
+    let offer_of = |name| offers.iter().find(|offer| offer.name.eq_ignore_ascii_case(name));
+    let is_accepted = offer_of("gzip").or(offer_of("*")).is_some_and(|offer| offer.quality > 0.0);
+    // `max_by` gives the last of equals, so the reversal makes the first one win.
+    let preferred = offers.iter().rev().max_by(|a, b| a.quality.total_cmp(&b.quality));
+    is_accepted && (has_compressed || preferred.is_some_and(|offer| is_gzip(offer.name)))
 }
 
-/// Reads an offer such as `gzip;q=0.5`. A quality of 0 is a refusal, and so is one that cannot be read.
-fn with_quality(offer: &str) -> (&str, f32) {
-    let (name, parameter) = offer.split_once(';').unwrap_or((offer, "q=1"));
-    let quality = parameter.trim().strip_prefix(['q', 'Q']).and_then(|it| it.strip_prefix('='));
-    (name.trim(), quality.and_then(|it| it.parse().ok()).unwrap_or(0.0))
+/// An encoding that a client lists, such as `gzip;q=0.5`.
+struct Offer<'a> {
+    name: &'a str,
+    /// How much the client likes it. 0 is a refusal.
+    quality: f32,
 }
 
+impl<'a> Offer<'a> {
+    /// A quality that cannot be read is taken for a refusal.
+    fn parse(text: &'a str) -> Self {
+        let (name, parameter) = text.split_once(';').unwrap_or((text, "q=1"));
+        let quality = parameter.trim().strip_prefix(['q', 'Q']).and_then(|it| it.strip_prefix('='));
+        Self { name: name.trim(), quality: quality.and_then(|it| it.parse().ok()).unwrap_or(0.0) }
+    }
+}
+
+/// Hides a gRPC client's list of encodings unless it asks for gzip, since tonic compresses for any
+/// client that lists it.
 pub fn withhold_gzip_unless_asked(headers: &mut HeaderMap) {
     if !asks_for_gzip(headers, ACCEPT_ENCODING, GRPC_ENCODING) {
         headers.remove(ACCEPT_ENCODING);

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use prost::Message;
-use prost_types::FileDescriptorSet;
+use prost_types::{FileDescriptorSet, MethodDescriptorProto};
 
-use super::survey::{Layout, Types};
+use super::survey::{MessageLayout, MessageTypes};
 use crate::server::grpc::access::Role;
 use crate::server::grpc::proto::DESCRIPTOR;
 
-/// Every other method needs an admin, so a new one is closed until it is listed here.
+/// The methods that a user may call. Every other needs an admin, so a new one is closed until it is
+/// listed here.
 const FOR_USERS: [&str; 22] = [
     "Count",
     "WatchCount",
@@ -35,30 +36,34 @@ const FOR_USERS: [&str; 22] = [
     "CheckCache",
     "ExportCache",
 ];
-/// grpcurl needs reflection to ask for health, and it tells only what the proto files do.
+/// The paths of reflection, which is open to all. grpcurl needs it to ask for health, and it tells
+/// only what the proto files do.
 const REFLECTION: [&str; 2] = [
     "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
     "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
 ];
 
-pub struct Method {
-    /// For metrics and logs. It is never a caller's own text.
+/// How the gate treats the calls of one method.
+pub struct MethodRules {
+    /// The method's name in metrics and logs. It is never a caller's own text.
     pub name: String,
-    /// None if it is open to all.
+    /// The role that a caller needs, or None if the method is open to all.
     pub role: Option<Role>,
     /// Whether it counts against the bound on streams.
     pub is_stream: bool,
     /// Whether the client may be silent between messages, as it waits for their answers.
     pub may_pause: bool,
-    /// None for reflection, whose requests are small and hold no list, and for an unknown method.
-    pub request: Option<Layout>,
+    /// The layout of its request. It is None for reflection, whose requests are small and hold no
+    /// list, and for an unknown method.
+    pub request: Option<MessageLayout>,
 }
 
-impl Method {
+impl MethodRules {
+    /// The rules for a call to `path`. All unknown paths share one set.
     pub fn at(path: &str) -> &'static Self {
-        static KNOWN: LazyLock<HashMap<String, Method>> = LazyLock::new(known);
-        static UNKNOWN: LazyLock<Method> =
-            LazyLock::new(|| Method::new("unknown", Some(Role::User)));
+        static KNOWN: LazyLock<HashMap<String, MethodRules>> = LazyLock::new(known);
+        static UNKNOWN: LazyLock<MethodRules> =
+            LazyLock::new(|| MethodRules::new("unknown", Some(Role::User)));
         KNOWN.get(path).unwrap_or(&UNKNOWN)
     }
 
@@ -68,29 +73,35 @@ impl Method {
     }
 }
 
-fn known() -> HashMap<String, Method> {
-    let reflection = REFLECTION.map(|path| (path.to_owned(), Method::new("Reflection", None)));
+/// The rules for every method that the server has, by path.
+fn known() -> HashMap<String, MethodRules> {
+    let reflection = REFLECTION.map(|path| (path.to_owned(), MethodRules::new("Reflection", None)));
     let mut methods = HashMap::from(reflection);
     let sets = [DESCRIPTOR, tonic_health::pb::FILE_DESCRIPTOR_SET].concat();
     let files = FileDescriptorSet::decode(&*sets).expect("they were compiled with the program");
-    let types = Types::of(&files);
+    let types = MessageTypes::of(&files);
     for file in &files.file {
         for service in &file.service {
             for method in &service.method {
-                let name = method.name();
-                let mut known = if service.name() == "Health" {
-                    Method::new(&format!("Health.{name}"), None)
-                } else {
-                    let role = if FOR_USERS.contains(&name) { Role::User } else { Role::Admin };
-                    // WatchCount is bounded as Count is, so that its hits are served under overload.
-                    let is_stream = (method.client_streaming() || method.server_streaming())
-                        && name != "WatchCount";
-                    Method { is_stream, ..Method::new(name, Some(role)) }
-                };
-                known.request = Some(types.layout(method.input_type()));
-                methods.insert(format!("/{}.{}/{name}", file.package(), service.name()), known);
+                let path = format!("/{}.{}/{}", file.package(), service.name(), method.name());
+                let mut rules = rules_of(service.name(), method);
+                rules.request = Some(types.layout(method.input_type()));
+                methods.insert(path, rules);
             }
         }
     }
     methods
+}
+
+/// The rules for `method` of `service`, without the layout of its request.
+fn rules_of(service: &str, method: &MethodDescriptorProto) -> MethodRules {
+    let name = method.name();
+    if service == "Health" {
+        return MethodRules::new(&format!("Health.{name}"), None);
+    }
+    let role = if FOR_USERS.contains(&name) { Role::User } else { Role::Admin };
+    // WatchCount is bounded as Count is, so that its hits are served under overload.
+    let is_stream =
+        (method.client_streaming() || method.server_streaming()) && name != "WatchCount";
+    MethodRules { is_stream, ..MethodRules::new(name, Some(role)) }
 }

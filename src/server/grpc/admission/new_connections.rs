@@ -8,19 +8,22 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio_util::sync::CancellationToken;
 
+/// The list of new connections, which its clones share.
 #[derive(Clone)]
 pub struct NewConnections {
     limit: usize,
-    list: Arc<Mutex<List>>,
+    list: Arc<Mutex<Arrivals>>,
 }
 
 #[derive(Default)]
-struct List {
-    arrivals: u64,
+struct Arrivals {
+    /// How many connections have ever been added. Each is known by its number.
+    count: u64,
+    /// The token that closes each connection, oldest first.
     by_arrival: BTreeMap<u64, CancellationToken>,
 }
 
-/// Dropping it takes the connection off the list.
+/// One connection's place on the list, which it leaves when this is dropped.
 pub struct NewConnection {
     new_connections: NewConnections,
     arrival: u64,
@@ -31,7 +34,8 @@ impl NewConnections {
         Self { limit, list: Arc::default() }
     }
 
-    /// The token is cancelled if this connection must make way.
+    /// Lists a connection, and closes the oldest if the list is full. The token is cancelled if
+    /// this connection must make way in its turn.
     pub fn add(&self) -> (NewConnection, CancellationToken) {
         let mut list = self.lock();
         let eviction = CancellationToken::new();
@@ -40,13 +44,13 @@ impl NewConnections {
         {
             oldest.cancel();
         }
-        list.arrivals += 1;
-        let arrival = list.arrivals;
+        list.count += 1;
+        let arrival = list.count;
         list.by_arrival.insert(arrival, eviction.clone());
         (NewConnection { new_connections: self.clone(), arrival }, eviction)
     }
 
-    fn lock(&self) -> MutexGuard<'_, List> {
+    fn lock(&self) -> MutexGuard<'_, Arrivals> {
         self.list.lock().expect("nothing panics under the lock")
     }
 }

@@ -13,11 +13,13 @@ use super::peer::{Busy, Peer};
 use super::permit::CallPermit;
 use super::record::CallRecord;
 
+/// Wraps a response's body, and notes the call's status as it passes.
 pub struct Outbound {
     body: tonic::body::Body,
     record: CallRecord,
     peer: Arc<Peer>,
-    /// A body is not polled while its client fails to read, and then the server is not busy.
+    /// Held while the body waits for the service. A body is not polled while its client fails to
+    /// read, and then the server is not busy.
     busy: Option<Busy>,
     _permit: Option<Arc<CallPermit>>,
     /// What the service wants kept until its response has been sent.
@@ -25,6 +27,7 @@ pub struct Outbound {
 }
 
 impl Outbound {
+    /// Ties `record` and `permit` to the body of `response`. A refused call has no permit.
     pub fn wrap(
         mut response: Response<tonic::body::Body>,
         mut record: CallRecord,
@@ -33,7 +36,7 @@ impl Outbound {
     ) -> Response<tonic::body::Body> {
         // A call that fails at once has its status in its headers.
         note_status(response.headers(), &mut record);
-        let _extensions = std::mem::take(response.extensions_mut());
+        let extensions = std::mem::take(response.extensions_mut());
         response.map(|body| {
             tonic::body::Body::new(Self {
                 body,
@@ -41,7 +44,7 @@ impl Outbound {
                 peer,
                 busy: None,
                 _permit: permit,
-                _extensions,
+                _extensions: extensions,
             })
         })
     }

@@ -8,22 +8,31 @@ use super::new_connections::NewConnection;
 use crate::server::grpc::access::Bearer;
 use crate::server::values::{Client, Error, Permit, Quota};
 
+/// The client's end of one connection, which all of its calls share.
 pub struct Peer {
-    /// None for the command that runs this server inside itself.
+    /// The peer's address. The command that runs this server inside itself has none.
     pub address: Option<SocketAddr>,
     /// Whether it has shown a trusted certificate.
     pub is_certified: bool,
-    /// A remote peer is a newcomer until its first admitted call, and then has a permit.
-    standing: Mutex<(Option<NewConnection>, Option<Permit>)>,
-    work: Mutex<Work>,
+    standing: Mutex<Standing>,
+    activity: Mutex<Activity>,
 }
 
-struct Work {
+/// A remote peer is a newcomer until its first admitted call, and then has a permit for its
+/// connection. The local peer has neither.
+struct Standing {
+    newcomer: Option<NewConnection>,
+    _permit: Option<Permit>,
+}
+
+/// What the server is doing for a peer.
+struct Activity {
     in_progress: usize,
     last_ended: Instant,
 }
 
-/// Held while a call waits for the server, and not while it waits for the client to read.
+/// Keeps a peer from being idle. It is held while a call waits for the server, and not while it
+/// waits for the client to read.
 pub struct Busy(Arc<Peer>);
 
 impl Peer {
@@ -40,15 +49,18 @@ impl Peer {
         is_certified: bool,
         newcomer: Option<NewConnection>,
     ) -> Self {
-        let work = Mutex::new(Work { in_progress: 0, last_ended: Instant::now() });
-        Self { address, is_certified, standing: Mutex::new((newcomer, None)), work }
+        let activity = Mutex::new(Activity { in_progress: 0, last_ended: Instant::now() });
+        let standing = Mutex::new(Standing { newcomer, _permit: None });
+        Self { address, is_certified, standing, activity }
     }
 
-    /// A client is a token at an address. With no file of tokens, all the programs of this machine would be
-    /// one client, so on loopback each connection is its own.
+    /// Whom a call with this `bearer` counts against. A client is a token at an address. With no
+    /// file of tokens, all the programs of this machine would be one client, so on loopback each
+    /// connection is its own.
     pub fn client(&self, bearer: Option<&Bearer>) -> Client {
         let Some(address) = self.address else { return Client::LOCAL };
         let host = address.ip().to_canonical();
+        // The owner's token is in no file, and does not tell clients apart.
         let bearer = bearer.filter(|bearer| bearer.line.is_some());
         let port = (host.is_loopback() && bearer.is_none()).then_some(address.port());
         Client::known_by((host, port, bearer.map(|bearer| bearer.id)))
@@ -57,18 +69,18 @@ impl Peer {
     /// Gives a newcomer a permit among the `connections` of `client`.
     pub fn settle(&self, connections: &Quota, client: Client) -> Result<(), Error> {
         let mut standing = self.standing.lock().expect("nothing panics under the lock");
-        if standing.0.is_some() {
-            *standing = (None, Some(connections.take(client)?));
+        if standing.newcomer.is_some() {
+            *standing = Standing { newcomer: None, _permit: Some(connections.take(client)?) };
         }
         Ok(())
     }
 
     pub fn busy(self: &Arc<Self>) -> Busy {
-        self.work().in_progress += 1;
+        self.activity().in_progress += 1;
         Busy(self.clone())
     }
 
-    /// Ends once the server has had nothing to do for it for `time`.
+    /// Ends once the server has had nothing to do for this peer for `time`.
     pub async fn idle_for(&self, time: Duration) {
         while let Some(left) = time.checked_sub(self.idle_time()) {
             tokio::time::sleep(left).await;
@@ -76,18 +88,18 @@ impl Peer {
     }
 
     fn idle_time(&self) -> Duration {
-        let work = self.work();
-        if work.in_progress > 0 { Duration::ZERO } else { work.last_ended.elapsed() }
+        let activity = self.activity();
+        if activity.in_progress > 0 { Duration::ZERO } else { activity.last_ended.elapsed() }
     }
 
-    fn work(&self) -> MutexGuard<'_, Work> {
-        self.work.lock().expect("nothing panics under the lock")
+    fn activity(&self) -> MutexGuard<'_, Activity> {
+        self.activity.lock().expect("nothing panics under the lock")
     }
 }
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        let mut work = self.0.work();
-        *work = Work { in_progress: work.in_progress - 1, last_ended: Instant::now() };
+        let mut activity = self.0.activity();
+        *activity = Activity { in_progress: activity.in_progress - 1, last_ended: Instant::now() };
     }
 }

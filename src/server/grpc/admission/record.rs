@@ -8,7 +8,7 @@ use std::time::Instant;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use tonic::Code;
 
-use super::methods::Method;
+use super::methods::MethodRules;
 use crate::server::grpc::metrics::Metrics;
 use crate::server::grpc::status::code_name;
 use crate::server::values::AttemptId;
@@ -33,6 +33,7 @@ impl CacheUse {
     const HIT: u8 = 1;
     const MISS: u8 = 2;
 
+    /// Notes whether one answer came from the cache.
     pub fn note(&self, is_cached: bool) {
         self.0.fetch_or(if is_cached { Self::HIT } else { Self::MISS }, Relaxed);
     }
@@ -42,21 +43,23 @@ impl CacheUse {
     }
 }
 
-/// Notes its call when it is dropped.
+/// What is known of a call so far. Dropping it logs the call, and counts it in the metrics.
 pub struct CallRecord {
     metrics: Arc<Metrics>,
-    pub method: &'static Method,
+    pub method: &'static MethodRules,
     request_id: HeaderValue,
     peer: Option<SocketAddr>,
     /// The name of the caller's token, if it has shown one.
     pub user: Option<String>,
     pub cache_use: CacheUse,
     began: Instant,
+    /// The call's status. It is `Cancelled` until another is noted, since a call that never gets a
+    /// status has lost its caller.
     pub code: Code,
 }
 
 impl CallRecord {
-    /// A call that never gets a status has lost its caller.
+    /// Begins the record of a call to `path`.
     pub fn begin(
         metrics: Arc<Metrics>,
         path: &str,
@@ -65,7 +68,7 @@ impl CallRecord {
     ) -> Self {
         Self {
             metrics,
-            method: Method::at(path),
+            method: MethodRules::at(path),
             request_id,
             peer,
             user: None,
@@ -75,10 +78,12 @@ impl CallRecord {
         }
     }
 
+    /// Ends the record of a call that was answered without a service.
     pub fn end(mut self, code: Code) {
         self.code = code;
     }
 
+    /// What the log calls the caller: its token's name, or else its IP address.
     fn client(&self) -> String {
         let address = self.peer.map(|peer| peer.ip().to_canonical().to_string());
         self.user.clone().or(address).unwrap_or_else(|| "local".to_owned())

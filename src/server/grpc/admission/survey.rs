@@ -1,45 +1,51 @@
-//! A first pass over a request in protobuf, which says how much memory it will take once it is decoded.
+//! A first pass over a request in protobuf, which says how much memory it will take once it is
+//! decoded.
 //!
-//! Two bytes on the wire can take a hundred in memory, so the limit on a message's size is not enough. The
-//! pass works from the descriptors, so a new method or field needs no code here.
+//! Two bytes on the wire can take a hundred in memory, so the limit on a message's size is not
+//! enough. The pass works from the descriptors, so a new method or field needs no code here.
 
 use std::collections::HashMap;
 
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use prost_types::field_descriptor_proto::{Label, Type};
-use prost_types::{DescriptorProto, FileDescriptorSet};
+use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 
-/// What a number takes in a struct, and what a list or a string does.
+/// What a number takes in a struct.
 const NUMBER_BYTES: usize = 8;
+/// What a list or a string takes in a struct, without its contents.
 const POINTER_BYTES: usize = 32;
 /// Each item of a list is decoded, and then turned into one of the engine's values.
 const COPIES: usize = 2;
 
+const MALFORMED: &str = "a value is malformed or cut short";
+
 /// The fields of one type of message.
-pub struct Layout {
+pub struct MessageLayout {
     /// What its struct takes, without what that points to.
     bytes: usize,
     fields: Vec<Field>,
 }
 
+/// One field of a type of message.
 struct Field {
     name: String,
     number: u32,
     is_list: bool,
-    kind: Kind,
+    kind: FieldKind,
 }
 
-enum Kind {
+/// What a field holds, or each of its items if it is a list.
+enum FieldKind {
     Number(WireType),
     Text,
     Bytes,
-    Message(Layout),
+    Message(MessageLayout),
 }
 
 /// The types of message, by their full names.
-pub struct Types<'a>(HashMap<String, &'a DescriptorProto>);
+pub struct MessageTypes<'a>(HashMap<String, &'a DescriptorProto>);
 
-impl<'a> Types<'a> {
+impl<'a> MessageTypes<'a> {
     pub fn of(files: &'a FileDescriptorSet) -> Self {
         let mut types = Self(HashMap::new());
         for file in &files.file {
@@ -56,31 +62,37 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// No request's type may contain itself.
-    pub fn layout(&self, name: &str) -> Layout {
+    /// The layout of the type with this full name. The type must not contain itself, or this would
+    /// never end.
+    pub fn layout(&self, name: &str) -> MessageLayout {
         let fields = Vec::from_iter(self.0[name].field.iter().map(|field| Field {
             name: field.name().to_owned(),
             number: field.number().cast_unsigned(),
             is_list: field.label() == Label::Repeated,
-            kind: match field.r#type() {
-                Type::String => Kind::Text,
-                Type::Bytes => Kind::Bytes,
-                Type::Message | Type::Group => Kind::Message(self.layout(field.type_name())),
-                Type::Double | Type::Fixed64 | Type::Sfixed64 => {
-                    Kind::Number(WireType::SixtyFourBit)
-                }
-                Type::Float | Type::Fixed32 | Type::Sfixed32 => {
-                    Kind::Number(WireType::ThirtyTwoBit)
-                }
-                _ => Kind::Number(WireType::Varint),
-            },
+            kind: self.kind_of(field),
         }));
         let bytes = |field: &Field| if field.is_list { POINTER_BYTES } else { field.kind.bytes() };
-        Layout { bytes: fields.iter().map(bytes).sum(), fields }
+        MessageLayout { bytes: fields.iter().map(bytes).sum(), fields }
+    }
+
+    fn kind_of(&self, field: &FieldDescriptorProto) -> FieldKind {
+        match field.r#type() {
+            Type::String => FieldKind::Text,
+            Type::Bytes => FieldKind::Bytes,
+            Type::Message | Type::Group => FieldKind::Message(self.layout(field.type_name())),
+            Type::Double | Type::Fixed64 | Type::Sfixed64 => {
+                FieldKind::Number(WireType::SixtyFourBit)
+            }
+            Type::Float | Type::Fixed32 | Type::Sfixed32 => {
+                FieldKind::Number(WireType::ThirtyTwoBit)
+            }
+            _ => FieldKind::Number(WireType::Varint),
+        }
     }
 }
 
-impl Kind {
+impl FieldKind {
+    /// What one value takes in a struct or a list.
     fn bytes(&self) -> usize {
         match self {
             Self::Number(_) => NUMBER_BYTES,
@@ -90,7 +102,7 @@ impl Kind {
     }
 }
 
-impl Layout {
+impl MessageLayout {
     /// The bytes that `message` will take in lists and strings, or why it cannot be decoded.
     pub fn survey(&self, mut message: &[u8]) -> Result<usize, String> {
         let mut bytes = 0;
@@ -109,15 +121,16 @@ impl Layout {
     }
 }
 
-const MALFORMED: &str = "a value is malformed or cut short";
-
 impl Field {
-    /// Takes one value, or one packed list, from the start of `rest`.
+    /// Takes one value, or one packed list, from the start of `rest`, and gives the bytes that it
+    /// will take outside its message's struct.
     fn survey(&self, wire_type: WireType, rest: &mut &[u8]) -> Result<usize, String> {
         let item = if self.is_list { COPIES * self.kind.bytes() } else { 0 };
         match (&self.kind, wire_type) {
-            (&Kind::Number(own), _) if wire_type == own => skip_number(own, rest).map(|()| item),
-            (&Kind::Number(own), WireType::LengthDelimited) if self.is_list => {
+            (&FieldKind::Number(own), _) if wire_type == own => {
+                skip_number(own, rest).map(|()| item)
+            }
+            (&FieldKind::Number(own), WireType::LengthDelimited) if self.is_list => {
                 let mut packed = take_delimited(rest)?;
                 let mut numbers = 0;
                 while !packed.is_empty() {
@@ -126,12 +139,12 @@ impl Field {
                 }
                 Ok(numbers * NUMBER_BYTES)
             }
-            (Kind::Text, WireType::LengthDelimited) => {
+            (FieldKind::Text, WireType::LengthDelimited) => {
                 let text = str::from_utf8(take_delimited(rest)?);
                 Ok(item + text.map_err(|_| "the text is not UTF-8")?.len())
             }
-            (Kind::Bytes, WireType::LengthDelimited) => Ok(item + take_delimited(rest)?.len()),
-            (Kind::Message(layout), WireType::LengthDelimited) => {
+            (FieldKind::Bytes, WireType::LengthDelimited) => Ok(item + take_delimited(rest)?.len()),
+            (FieldKind::Message(layout), WireType::LengthDelimited) => {
                 Ok(item + layout.survey(take_delimited(rest)?)?)
             }
             _ => Err("the value is of another type".to_owned()),
@@ -143,6 +156,7 @@ fn skip_number(wire_type: WireType, rest: &mut &[u8]) -> Result<(), String> {
     Ok(skip_field(wire_type, 1, rest, DecodeContext::default()).map_err(|_| MALFORMED)?)
 }
 
+/// Takes a length, and then that many bytes, from the start of `rest`.
 fn take_delimited<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
     let length = decode_varint(rest).ok().and_then(|length| usize::try_from(length).ok());
     length.and_then(|length| rest.split_off(..length)).ok_or(MALFORMED)
@@ -156,9 +170,9 @@ mod tests {
     use super::*;
     use crate::server::grpc::proto::{self, CheckItem, CheckRequest, Constraints, Square};
 
-    fn layout_of_check() -> Layout {
+    fn layout_of_check() -> MessageLayout {
         let files = FileDescriptorSet::decode(proto::DESCRIPTOR).unwrap();
-        Types::of(&files).layout(".nqueens.v1.CheckRequest")
+        MessageTypes::of(&files).layout(".nqueens.v1.CheckRequest")
     }
 
     #[test]

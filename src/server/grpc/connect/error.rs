@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::DESCRIPTORS;
+use super::descriptors::DESCRIPTORS;
 use crate::server::grpc::status::{RETRY_DELAY, code_name, reason_of};
 use crate::server::values::{Error, Reason};
 
+/// A gRPC status, and the HTTP status that carries it.
 pub struct HttpError {
     pub http: StatusCode,
     pub status: Box<Status>,
@@ -49,15 +50,16 @@ impl From<Error> for HttpError {
 }
 
 impl HttpError {
-    /// For a request that is no call at all.
+    /// The error for a request that is no call at all, and so has no reason.
     pub fn unimplemented(http: StatusCode, message: &str) -> Self {
         Self { http, status: Status::unimplemented(message).into() }
     }
 
+    /// The error as Connect's JSON object, with the API's `reason` added.
     pub fn to_json(&self) -> Value {
         let status = &self.status;
         let code = match status.code() {
-            // Connect spells it so.
+            // Connect spells this code with one l, where gRPC has two.
             Code::Cancelled => "canceled".to_owned(),
             code => code_name(code).to_lowercase(),
         };
@@ -70,6 +72,7 @@ impl HttpError {
         })
     }
 
+    /// A response that is nothing but this error.
     pub fn into_response(self) -> Response<Body> {
         let response =
             Response::builder().status(self.http).header(CONTENT_TYPE, "application/json");
@@ -85,6 +88,7 @@ impl HttpError {
     }
 }
 
+/// One of a status's details in Connect's form: its type, its bytes, and the same as JSON.
 fn detail(prost_types::Any { type_url, value }: &prost_types::Any) -> Value {
     let name = type_url.rsplit('/').next().unwrap_or_default();
     let decode = |descriptor| DynamicMessage::decode(descriptor, &value[..]).ok();

@@ -1,8 +1,8 @@
 //! A request in JSON, as protobuf.
 //!
-//! A first pass checks two things that the parser does not. It keeps the last of two values for a field,
-//! which could drop a constraint in silence. And it takes far more memory for each object and each item of a
-//! list than their text does, so they are counted before it runs.
+//! A first pass checks two things that the parser does not. It keeps the last of two values for a
+//! field, which could drop a constraint in silence. And it takes far more memory for each object
+//! and each item of a list than their text does, so they are counted before it runs.
 
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -16,69 +16,74 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use crate::server::grpc::admission::CallPermit;
 use crate::server::values::{Error, Reason};
 
-/// What the parser takes for each object, such as a square, and how many a body may have.
+/// The memory that the parser takes for each object, such as a square.
 const BYTES_PER_OBJECT: usize = 768;
 const MAX_OBJECTS: usize = 100_000;
-/// The same for the items of all lists. The largest board has a million columns.
+/// The memory that the parser takes for each item of a list.
 const BYTES_PER_ITEM: usize = size_of::<Value>() + 32;
+/// The most items in all of a body's lists. The largest board has a million columns.
 const MAX_ITEMS: usize = 1_200_000;
-/// The most that a map of the API may have.
+/// The most fields in one object, which is the most entries that a map of the API may have.
 const MAX_FIELDS: usize = 1000;
 
-/// An unknown field is refused, since a constraint that is dropped would give a wrong count.
+/// Turns `body` into the protobuf of a message of type `descriptor`, and charges `permit` for the
+/// memory. An unknown field is refused, since a constraint that is dropped would give a wrong
+/// count.
 pub fn to_protobuf(
     body: &[u8],
     descriptor: &MessageDescriptor,
     permit: &CallPermit,
 ) -> Result<Vec<u8>, Error> {
     let invalid = |cause: &dyn fmt::Display| {
-        // It may quote any amount of the text.
+        // The cause may quote any amount of the text.
         let cause = String::from_iter(cause.to_string().chars().take(300));
         let name = descriptor.name();
         Reason::InvalidJson.because(format!("the body is not a {name} in JSON: {cause}"))
     };
-    // In the worst case, each byte becomes three. This takes off a byte-order mark, which files from
-    // Windows have.
+    // Each byte that is not UTF-8 may become three when the body is decoded.
     if str::from_utf8(body).is_err() {
         permit.hold(4 * body.len())?;
     }
-    let text = encoding_rs::UTF_8.decode(body).0;
+    // This also takes off a byte-order mark, which files from Windows have.
+    let (text, ..) = encoding_rs::UTF_8.decode(body);
     let text = if text.trim().is_empty() { "{}" } else { &text };
-    let Counts { objects, items } = count(text).map_err(|error| invalid(&error))?;
-    let objects = objects.get();
-    let items = items.get();
-    for (what, count, most) in
-        [("objects", objects, MAX_OBJECTS), ("items in lists", items, MAX_ITEMS)]
-    {
-        if count > most {
-            let message =
-                format!("the body has {count} {what}, but may have {most}; gRPC takes more");
-            return Err(Reason::MessageTooLarge.because(message));
-        }
-    }
-    // The text itself, its strings once they are parsed, and those again in protobuf.
+    let census = take_census(text).map_err(|error| invalid(&error))?;
+    let objects = census.objects.get();
+    let items = census.items.get();
+    at_most(MAX_OBJECTS, "objects", objects)?;
+    at_most(MAX_ITEMS, "items in lists", items)?;
+    // The text is held three times: as it is, as parsed strings, and again in protobuf.
     permit.hold(3 * text.len() + objects * BYTES_PER_OBJECT + items * BYTES_PER_ITEM)?;
     let mut parser = serde_json::Deserializer::from_str(text);
     let message = DynamicMessage::deserialize(descriptor.clone(), &mut parser);
     Ok(message.map_err(|error| invalid(&error))?.encode_to_vec())
 }
 
+fn at_most(most: usize, what: &str, count: usize) -> Result<(), Error> {
+    if count <= most {
+        return Ok(());
+    }
+    let message = format!("the body has {count} {what}, but may have {most}; gRPC takes more");
+    Err(Reason::MessageTooLarge.because(message))
+}
+
+/// How many objects, and items of lists, a JSON text has. It is also the visitor that counts them.
 #[derive(Default)]
-struct Counts {
+struct Census {
     objects: Cell<usize>,
     items: Cell<usize>,
 }
 
-/// It fails if an object has a field twice, in either spelling.
-fn count(text: &str) -> serde_json::Result<Counts> {
+/// Makes the first pass. It fails if an object has a field twice, in either spelling.
+fn take_census(text: &str) -> serde_json::Result<Census> {
     let mut parser = serde_json::Deserializer::from_str(text);
-    let counts = Counts::default();
-    counts.deserialize(&mut parser)?;
+    let census = Census::default();
+    census.deserialize(&mut parser)?;
     parser.end()?;
-    Ok(counts)
+    Ok(census)
 }
 
-impl<'de> DeserializeSeed<'de> for &Counts {
+impl<'de> DeserializeSeed<'de> for &Census {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -86,6 +91,7 @@ impl<'de> DeserializeSeed<'de> for &Counts {
     }
 }
 
+/// Writes methods of a visitor that accept a value and do nothing with it.
 macro_rules! pass_over {
     ($($visit:ident($($kind:ty)?)),*) => {$(
         fn $visit<E>(self $(, _: $kind)?) -> Result<(), E> {
@@ -94,7 +100,7 @@ macro_rules! pass_over {
     )*};
 }
 
-impl<'de> Visitor<'de> for &Counts {
+impl<'de> Visitor<'de> for &Census {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -8,11 +8,15 @@ use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Version};
 use prost_reflect::MethodDescriptor;
 use tonic::body::Body;
 
-use super::format::Framing;
-use super::{DESCRIPTORS, Format, HttpError, json};
+use super::descriptors::DESCRIPTORS;
+use super::error::HttpError;
+use super::format::{Format, Framing};
+use super::json;
 use crate::server::grpc::admission::CallPermit;
 use crate::server::grpc::admission::headers::media_type;
-use crate::server::grpc::inbound::{COMPRESSED, Dialect, Inbound, PREFIX_BYTES, Translator};
+use crate::server::grpc::inbound::{
+    COMPRESSED, Dialect, Envelope, Inbound, PREFIX_BYTES, Translator,
+};
 use crate::server::values::{Error, Reason};
 
 /// The method that `request` calls, if it is a call that plain HTTP can make.
@@ -22,10 +26,7 @@ pub fn method_of<B>(request: &Request<B>) -> Result<MethodDescriptor, HttpError>
         let message = "a call is a POST, such as of {\"n\":8} to /nqueens.v1.NQueensService/Count";
         return refuse(StatusCode::METHOD_NOT_ALLOWED, message);
     }
-    let find = |(service, name)| {
-        DESCRIPTORS.get_service_by_name(service)?.methods().find(|method| method.name() == name)
-    };
-    match request.uri().path().strip_prefix('/').and_then(|it| it.split_once('/')).and_then(find) {
+    match method_at(request.uri().path()) {
         None => refuse(
             StatusCode::NOT_FOUND,
             "there is no such method; a path is like /nqueens.v1.NQueensService/Count",
@@ -36,6 +37,12 @@ pub fn method_of<B>(request: &Request<B>) -> Result<MethodDescriptor, HttpError>
         ),
         Some(method) => Ok(method),
     }
+}
+
+/// The method at a path of the form `/SERVICE/METHOD`.
+fn method_at(path: &str) -> Option<MethodDescriptor> {
+    let (service, name) = path.strip_prefix('/')?.split_once('/')?;
+    DESCRIPTORS.get_service_by_name(service)?.methods().find(|method| method.name() == name)
 }
 
 fn can_send_a_stream<B>(request: &Request<B>) -> bool {
@@ -57,10 +64,8 @@ pub fn as_grpc(
         return Err(Reason::InvalidField.because("Connect-Protocol-Version must be 1").into());
     }
     if let Some(timeout) = headers.get("connect-timeout-ms") {
-        let milliseconds = timeout.to_str().ok().and_then(|text| text.parse::<u64>().ok());
-        let refusal = || Reason::InvalidField.because("Connect-Timeout-Ms must be a whole number");
-        let timeout = format!("{}m", milliseconds.ok_or_else(refusal)?.min(u32::MAX.into()));
-        headers.insert("grpc-timeout", timeout.parse().expect("it is digits and a letter"));
+        let timeout = grpc_timeout(timeout)?;
+        headers.insert("grpc-timeout", timeout);
     }
     let descriptor = method.input();
     let from_json: Translator = Arc::new(move |body: &[u8], permit: &CallPermit| {
@@ -73,25 +78,36 @@ pub fn as_grpc(
     })
 }
 
-/// The gRPC messages that the request's body stands for. It is read only once the call has been admitted.
+/// Turns the value of `Connect-Timeout-Ms` into that of `grpc-timeout`.
+fn grpc_timeout(milliseconds: &HeaderValue) -> Result<HeaderValue, Error> {
+    let Some(milliseconds) = milliseconds.to_str().ok().and_then(|it| it.parse::<u64>().ok())
+    else {
+        return Err(Reason::InvalidField.because("Connect-Timeout-Ms must be a whole number"));
+    };
+    let timeout = format!("{}m", milliseconds.min(u32::MAX.into()));
+    Ok(timeout.parse().expect("it is digits and a letter"))
+}
+
+/// The gRPC messages that the request's body stands for. It is read only once the call has been
+/// admitted.
 pub fn body(inbound: Inbound, format: Format, method: &MethodDescriptor) -> Body {
     match format.framing {
         Framing::Envelopes if method.is_client_streaming() => inbound.into_messages(),
         Framing::Envelopes => inbound.into_one_message(open_envelope),
         Framing::Bare | Framing::Lines => {
             let flags = if inbound.dialect.is_gzip { COMPRESSED } else { 0 };
-            inbound.into_one_message(move |body| Ok((flags, body)))
+            inbound.into_one_message(move |message| Ok(Envelope { flags, message }))
         }
     }
 }
 
-/// The flags and the message.
-fn open_envelope(body: Bytes) -> Result<(u8, Bytes), Error> {
+/// Reads a body that must be exactly one envelope.
+fn open_envelope(body: Bytes) -> Result<Envelope, Error> {
     match body.split_first_chunk::<PREFIX_BYTES>() {
         Some(([flags, length @ ..], rest))
             if u32::from_be_bytes(*length) as usize == rest.len() =>
         {
-            Ok((*flags, body.slice(PREFIX_BYTES..)))
+            Ok(Envelope { flags: *flags, message: body.slice(PREFIX_BYTES..) })
         }
         _ => Err(Reason::InvalidBody.because(
             "the body must be one message in its envelope; for bare JSON, post application/json",

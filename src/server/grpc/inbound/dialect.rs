@@ -1,5 +1,5 @@
-//! Takes one message of a request from the form in which it came to plain protobuf. Each step is charged
-//! for before it is taken.
+//! Takes one message of a request from the form in which it came to plain protobuf. Each step is
+//! charged for before it is taken.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -7,13 +7,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 
+use super::envelope::{COMPRESSED, Envelope, enclose};
 use crate::server::grpc::admission::{CallPermit, SMALL_MESSAGE_BYTES};
 use crate::server::values::{Error, Reason};
 
-/// The flag of an envelope whose message is compressed.
-pub const COMPRESSED: u8 = 1;
-/// Before each message: its flags, and its length in four big-endian bytes.
-pub const PREFIX_BYTES: usize = 5;
 /// No gzip data of this size inflates to enough to hold up an async thread.
 const SMALL_COMPRESSED_BYTES: usize = 256;
 
@@ -23,24 +20,21 @@ pub type Translator = Arc<dyn Fn(&[u8], &CallPermit) -> Result<Vec<u8>, Error> +
 /// How a request's messages are written.
 #[derive(Clone)]
 pub struct Dialect {
-    /// The header that names the encoding, for messages.
+    /// The header that names the encoding. It is used only in errors.
     pub encoding_header: &'static str,
     /// Whether that header names gzip.
     pub is_gzip: bool,
+    /// Turns each message into protobuf, unless it is in protobuf already.
     pub translator: Option<Translator>,
 }
 
-pub fn envelope(flags: u8, message: &[u8]) -> Bytes {
-    [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat().into()
-}
-
 impl Dialect {
-    /// The gRPC envelope for a `message` that came with `flags`. The service can then decode it, and the
-    /// call has paid for that.
+    /// Gives a message in plain protobuf and in a gRPC envelope, once the call has paid for the
+    /// memory that its service needs to decode it. A large message is converted off the async
+    /// threads.
     pub async fn admit(
         &self,
-        flags: u8,
-        message: Bytes,
+        Envelope { flags, message }: Envelope,
         permit: &Arc<CallPermit>,
     ) -> Result<Bytes, Error> {
         let is_compressed = match flags {
@@ -87,15 +81,18 @@ impl Dialect {
             // The service copies the message, and then decodes the copy.
             permit.hold(message.len() + decoded.max(message.len()))?;
         }
-        Ok(envelope(0, &message))
+        Ok(enclose(0, &message))
     }
 }
 
+/// Decompresses in steps, and charges `permit` before each, since a short message may inflate to
+/// any size.
 fn inflate(compressed: &[u8], permit: &CallPermit) -> Result<Vec<u8>, Error> {
     let mut decoder = MultiGzDecoder::new(compressed);
     let mut message = Vec::new();
     loop {
-        // A step is at most a quarter of what there is, and one byte past the limit shows that it is passed.
+        // A step is at most a quarter of what there is, and one byte past the limit shows that it
+        // is passed.
         let room = permit.check_size(message.len())? - message.len();
         let step = (message.len() / 4).max(SMALL_MESSAGE_BYTES / 2).min(room.saturating_add(1));
         permit.hold(compressed.len() + message.len() + step)?;

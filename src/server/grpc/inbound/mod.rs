@@ -2,9 +2,11 @@
 //! the memory of each before a service sees it.
 
 mod dialect;
+mod envelope;
 mod reader;
 mod upload;
 
-pub use dialect::{COMPRESSED, Dialect, PREFIX_BYTES, Translator, envelope};
+pub use dialect::{Dialect, Translator};
+pub use envelope::{COMPRESSED, Envelope, PREFIX_BYTES, enclose};
 pub use reader::Inbound;
 pub use upload::Upload;

@@ -10,20 +10,24 @@ use http_body_util::StreamBody;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::dialect::{Dialect, PREFIX_BYTES};
+use super::dialect::Dialect;
+use super::envelope::{Envelope, PREFIX_BYTES};
 use super::upload::Upload;
 use crate::server::grpc::admission::CallPermit;
 use crate::server::values::{Error, Reason};
 
+/// A request's body, and all that is needed to read it.
 pub struct Inbound {
     pub upload: Upload,
     pub dialect: Dialect,
     pub permit: Arc<CallPermit>,
+    /// How long the client may be silent while more of the body is due.
     pub idle_timeout: Duration,
 }
 
 impl Inbound {
-    /// For a body of envelopes. A failure follows the messages that came before its cause.
+    /// Reads a body that is a series of envelopes. A failure follows the messages that came before
+    /// its cause.
     pub fn into_messages(self) -> Body {
         let messages =
             stream::try_unfold((self, BytesMut::new()), async |(inbound, mut buffer)| {
@@ -33,21 +37,12 @@ impl Inbound {
         Body::new(StreamBody::new(messages.fuse().map_ok(Frame::data)))
     }
 
-    /// `buffer` holds what has come of the next messages. It grows only as bytes really arrive.
+    /// The next message, or None at the body's end. `buffer` holds what has come of the next
+    /// messages. It grows only as bytes really arrive, whatever length an envelope claims.
     async fn next_message(&self, buffer: &mut BytesMut) -> Result<Option<Bytes>, Status> {
         loop {
-            if let Some(&[flags, ref length @ ..]) = buffer.first_chunk::<PREFIX_BYTES>() {
-                let length = u32::from_be_bytes(*length) as usize;
-                self.permit.check_size(length)?;
-                if buffer.len() >= PREFIX_BYTES + length {
-                    buffer.advance(PREFIX_BYTES);
-                    let message = buffer.split_to(length).freeze();
-                    if buffer.is_empty() {
-                        // Otherwise it would keep the room of the largest message.
-                        *buffer = BytesMut::new();
-                    }
-                    return Ok(Some(self.dialect.admit(flags, message, &self.permit).await?));
-                }
+            if let Some(envelope) = self.take_envelope(buffer)? {
+                return Ok(Some(self.dialect.admit(envelope, &self.permit).await?));
             }
             let may_pause = self.permit.method.may_pause && buffer.is_empty();
             let patience = if may_pause { Duration::MAX } else { self.idle_timeout };
@@ -66,10 +61,30 @@ impl Inbound {
         }
     }
 
-    /// For a body that is read whole, and is then made into one message by `open`, which also gives its flags.
+    /// Takes the first envelope from `buffer`, if all of it has come. One that is too large is
+    /// refused as soon as its length has.
+    fn take_envelope(&self, buffer: &mut BytesMut) -> Result<Option<Envelope>, Error> {
+        let Some(&[flags, length @ ..]) = buffer.first_chunk::<PREFIX_BYTES>() else {
+            return Ok(None);
+        };
+        let length = u32::from_be_bytes(length) as usize;
+        self.permit.check_size(length)?;
+        if buffer.len() < PREFIX_BYTES + length {
+            return Ok(None);
+        }
+        buffer.advance(PREFIX_BYTES);
+        let message = buffer.split_to(length).freeze();
+        if buffer.is_empty() {
+            // Otherwise the buffer would keep the room of the largest message.
+            *buffer = BytesMut::new();
+        }
+        Ok(Some(Envelope { flags, message }))
+    }
+
+    /// Reads the whole body, from which `open` then makes one message.
     pub fn into_one_message(
         self,
-        open: impl FnOnce(Bytes) -> Result<(u8, Bytes), Error> + Send + 'static,
+        open: impl FnOnce(Bytes) -> Result<Envelope, Error> + Send + 'static,
     ) -> Body {
         let message = async move {
             self.permit.check_size(self.upload.announced_length().await)?;
@@ -79,8 +94,9 @@ impl Inbound {
                 self.permit.hold(body.len() + chunk.len())?;
                 body.extend_from_slice(&chunk);
             }
-            let (flags, message) = open(body.into())?;
-            Ok::<_, Status>(Frame::data(self.dialect.admit(flags, message, &self.permit).await?))
+            let envelope = open(body.into())?;
+            let message = self.dialect.admit(envelope, &self.permit).await?;
+            Ok::<_, Status>(Frame::data(message))
         };
         Body::new(StreamBody::new(stream::once(message)))
     }

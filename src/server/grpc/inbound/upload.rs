@@ -13,11 +13,11 @@ use tonic::Status;
 
 use crate::server::values::Error;
 
-/// What a refused body may cost.
+/// Past this many bytes, or `MAX_DISCARDING_TIME`, the rest of a refused body is left unread.
 const MAX_DISCARDED_BYTES: usize = 64 << 20;
 const MAX_DISCARDING_TIME: Duration = Duration::from_secs(5);
 
-/// Its clones share the body.
+/// A request's body. Its clones share it, so one can discard what a call has left unread.
 #[derive(Clone)]
 pub struct Upload(Arc<Mutex<Incoming>>);
 
@@ -26,12 +26,13 @@ impl Upload {
         Self(Arc::new(Mutex::new(body)))
     }
 
-    /// What its headers say that it has at least.
+    /// The least length that the request's headers promise.
     pub async fn announced_length(&self) -> usize {
         self.0.lock().await.size_hint().lower().try_into().unwrap_or(usize::MAX)
     }
 
-    /// None at the end. It fails if the client is silent for longer than `patience`.
+    /// The next bytes, or None at the end. It fails if the client is silent for longer than
+    /// `patience`.
     pub async fn next_chunk(&self, patience: Duration) -> Result<Option<Bytes>, Status> {
         let mut body = self.0.lock().await;
         let frame = timeout(patience, body.frame()).await;
@@ -40,8 +41,8 @@ impl Upload {
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
-    /// Whether the body has come to its end. Until then its client may not see the answer, and HTTP/1.1
-    /// cannot carry another call.
+    /// Reads and drops the rest of the body, and says whether it came to the end. Until then its
+    /// client may not see the answer, and HTTP/1.1 cannot carry another call.
     pub async fn discard_rest(&self) -> bool {
         let discard = async {
             let mut body = self.0.lock().await;

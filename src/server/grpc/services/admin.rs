@@ -4,7 +4,8 @@ use tonic::{Request, Response};
 
 use super::call::{Reply, identity_of};
 use super::call_list::CallState;
-use super::{Service, request};
+use super::request;
+use super::service::Service;
 use crate::server::grpc::proto::admin_service_server::AdminService;
 use crate::server::grpc::proto::*;
 use crate::server::values::Reason;
@@ -31,6 +32,7 @@ impl AdminService for Service {
     }
 }
 
+/// A call in progress, as an admin sees it.
 fn describe(CallState { id, identity, caller, began, problem, .. }: &CallState) -> Call {
     Call {
         id: id.to_string(),

@@ -2,7 +2,8 @@
 
 use crate::server::values::{Error, Reason};
 
-/// `size` is that of an empty board, which is all that a command needs to name it.
+/// Adds advice to the error of a count. `size` is given only for an empty board, since that is all
+/// that a command needs to name the problem.
 pub fn for_count(size: Option<usize>, error: Error) -> Error {
     let problem = size.map_or("PROBLEM".to_owned(), |n| n.to_string());
     match error.reason {
@@ -17,6 +18,7 @@ pub fn for_count(size: Option<usize>, error: Error) -> Error {
     }
 }
 
+/// Adds advice to the error of an estimate.
 pub fn for_estimate(error: Error) -> Error {
     match error.reason {
         Reason::TooLong | Reason::OutOfTime => {
@@ -26,7 +28,8 @@ pub fn for_estimate(error: Error) -> Error {
     }
 }
 
-/// A job that exists would only sum its old records again.
+/// Adds advice to a conflict with the cache. It says to delete the problem's job first, since a job
+/// that exists would only sum its old records again.
 pub fn for_conflict(error: Error) -> Error {
     match error.reason {
         Reason::CacheConflict => error.advising(

@@ -3,13 +3,13 @@
 use futures::{StreamExt, TryStreamExt};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::Service;
 use super::call::{Replies, Reply};
+use super::service::Service;
 use crate::server::engine::Engine;
 use crate::server::grpc::proto::cache_service_server::CacheService;
 use crate::server::grpc::proto::*;
 use crate::server::grpc::status::reason_of;
-use crate::server::values::Reason;
+use crate::server::values::{self, Reason};
 
 #[tonic::async_trait]
 impl CacheService for Service {
@@ -76,16 +76,21 @@ impl CacheService for Service {
         request: Request<Streaming<ImportCacheRequest>>,
     ) -> Reply<ImportCacheResponse> {
         let (call, messages) = self.begin(request);
-        let broken = |status: Status| match reason_of(&status) {
-            Some(reason) => reason.because(status.message()),
-            None => {
-                Reason::InvalidExport.because(format!("the upload broke off: {}", status.message()))
-            }
-        };
-        let chunks = messages.map_ok(|message| message.data).map_err(broken);
+        let chunks = messages.map_ok(|message| message.data).map_err(upload_error);
         let imported = call.in_time(self.engine.admin.import(chunks)).await?;
-        let already_present = imported.already_present;
-        let imported = imported.added;
-        Ok(Response::new(ImportCacheResponse { imported, already_present }))
+        Ok(Response::new(ImportCacheResponse {
+            imported: imported.added,
+            already_present: imported.already_present,
+        }))
+    }
+}
+
+/// Why the messages of an import stopped coming. A refusal by this server keeps its reason.
+fn upload_error(status: Status) -> values::Error {
+    match reason_of(&status) {
+        Some(reason) => reason.because(status.message()),
+        None => {
+            Reason::InvalidExport.because(format!("the upload broke off: {}", status.message()))
+        }
     }
 }

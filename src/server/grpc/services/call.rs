@@ -11,41 +11,49 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Response, Status};
 
-use super::call_list::Listed;
-use super::{Service, describe_problem};
+use super::call_list::ListedCall;
+use super::response::describe_problem;
+use super::service::Service;
 use crate::server::engine::Engine;
 use crate::server::grpc::admission::{CacheUse, Identity};
 use crate::server::grpc::proto::Constraints;
 use crate::server::values::{Caller, Error, Reason};
 
-/// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right status.
+/// tonic's client ends a late call as CANCELLED. Ending it this much sooner gives it the right
+/// status.
 const HEAD_START: Duration = Duration::from_millis(3);
 
+/// What the handler of a call returns.
 pub type Reply<T> = Result<Response<T>, Status>;
+/// The messages of a call that answers with a stream.
 pub type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
-pub struct Call {
-    listed: Listed,
+/// A call whose handler has begun. Admins can see it and cancel it until this is dropped.
+pub struct ActiveCall {
+    listed: ListedCall,
+    /// The time that the client allows, if it has set a deadline.
     timeout: Option<Duration>,
     /// A call whose answers all come from the cache stays out of the default log.
     pub cache_use: CacheUse,
 }
 
+/// Who made a call, as the gate found.
 pub fn identity_of<T>(request: &Request<T>) -> Identity {
     request.extensions().get().cloned().expect("every call comes through the gate")
 }
 
 impl Service {
-    pub(super) fn begin<T>(&self, request: Request<T>) -> (Call, T) {
+    /// Lists a call, and gives it with its request's message.
+    pub(super) fn begin<T>(&self, request: Request<T>) -> (ActiveCall, T) {
         let timeout = request.metadata().get("grpc-timeout");
         let timeout = timeout.and_then(|value| parse_timeout(value.to_str().ok()?));
         let cache_use = request.extensions().get().cloned().unwrap_or_default();
         let listed = self.calls.begin(identity_of(&request));
-        (Call { listed, timeout, cache_use }, request.into_inner())
+        (ActiveCall { listed, timeout, cache_use }, request.into_inner())
     }
 }
 
-impl Call {
+impl ActiveCall {
     pub fn caller(&self) -> Caller {
         self.listed.state.caller.clone()
     }
@@ -55,6 +63,7 @@ impl Call {
         self.listed.state.problem.get_or_init(|| describe_problem(n.unwrap_or(0), constraints));
     }
 
+    /// Does `work`, unless the call's deadline passes or an admin cancels it first.
     pub async fn in_time<T>(
         &self,
         work: impl Future<Output = Result<T, Error>>,
@@ -75,8 +84,8 @@ impl Call {
         }
     }
 
-    /// The stream of what `produce` sends, ended by its error if it fails. The producer is a task of
-    /// its own, so that it works while messages are encoded, and dropping the stream aborts it.
+    /// The stream of what `produce` sends, ended by its error if it fails. The producer is a task
+    /// of its own, so that it works while messages are encoded, and dropping the stream aborts it.
     pub fn stream<T, Produced>(
         self,
         service: &Service,
@@ -95,9 +104,10 @@ impl Call {
                 () = engine.shutdown.signal.cancelled() => Err(Error::shutting_down()),
             }
         }));
-        let failure = producer.map(|outcome| {
-            let error = outcome.unwrap_or_else(|error| Err(error.into())).err();
-            stream::iter(error.map(|error| Err(error.into())))
+        let failure = producer.map(|joined| {
+            // A producer that panics has failed too.
+            let outcome = joined.unwrap_or_else(|panic| Err(panic.into()));
+            stream::iter(outcome.err().map(|error| Err(error.into())))
         });
         ReceiverStream::new(receiver).map(Ok).chain(failure.flatten_stream()).boxed()
     }

@@ -9,44 +9,54 @@ use tokio_util::sync::CancellationToken;
 use crate::server::grpc::admission::Identity;
 use crate::server::values::Caller;
 
+/// The list of calls in progress, which its clones share.
 #[derive(Clone, Default)]
-pub struct Calls(Arc<Mutex<List>>);
+pub struct CallList(Arc<Mutex<Entries>>);
 
 #[derive(Default)]
-struct List {
+struct Entries {
+    /// How many calls have ever begun. A call's id is its number among them.
     begun: u64,
     by_id: BTreeMap<u64, Arc<CallState>>,
 }
 
+/// What an admin can see of a call, and the means to cancel it.
 pub struct CallState {
     pub id: u64,
     pub identity: Identity,
     pub caller: Caller,
     pub began: Instant,
+    /// What the call is about, once its handler has said.
     pub problem: OnceLock<String>,
     pub cancel: CancellationToken,
 }
 
-/// Dropping it takes the call off the list.
-pub struct Listed {
-    calls: Calls,
+/// One call's place on the list, which it leaves when this is dropped.
+pub struct ListedCall {
+    calls: CallList,
     pub state: Arc<CallState>,
 }
 
-impl Calls {
-    pub fn begin(&self, identity: Identity) -> Listed {
+impl CallList {
+    pub fn begin(&self, identity: Identity) -> ListedCall {
         let caller = Caller::new(identity.client);
-        let (problem, cancel) = Default::default();
+        let cancel = CancellationToken::new();
         let mut list = self.lock();
         list.begun += 1;
         let id = list.begun;
-        let began = Instant::now();
-        let state = Arc::new(CallState { id, identity, caller, began, problem, cancel });
+        let state = Arc::new(CallState {
+            id,
+            identity,
+            caller,
+            began: Instant::now(),
+            problem: OnceLock::new(),
+            cancel,
+        });
         list.by_id.insert(id, state.clone());
-        Listed { calls: self.clone(), state }
+        ListedCall { calls: self.clone(), state }
     }
 
-    /// Oldest first.
+    /// The calls in progress, oldest first.
     pub fn all(&self) -> Vec<Arc<CallState>> {
         self.lock().by_id.values().cloned().collect()
     }
@@ -55,12 +65,12 @@ impl Calls {
         self.lock().by_id.get(&id).cloned()
     }
 
-    fn lock(&self) -> MutexGuard<'_, List> {
+    fn lock(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().expect("nothing panics under the lock")
     }
 }
 
-impl Drop for Listed {
+impl Drop for ListedCall {
     fn drop(&mut self) {
         self.calls.lock().by_id.remove(&self.state.id);
     }

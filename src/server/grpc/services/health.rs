@@ -10,10 +10,12 @@ use tonic_health::server::{HealthReporter, HealthService};
 use super::call::{Replies, Reply};
 use crate::server::grpc::proto::*;
 
+/// The status that health checks are told. Its clones share it.
 #[derive(Clone, Default)]
 pub struct Health(HealthReporter);
 
 impl Health {
+    /// Sets the status of the whole server, and of each of its services.
     pub async fn report(&self, status: ServingStatus) {
         let whole_server = "";
         for name in [

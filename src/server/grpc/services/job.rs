@@ -4,9 +4,9 @@ use futures::{StreamExt, TryStreamExt};
 use prost::Message;
 use tonic::{Request, Response};
 
-use super::Service;
 use super::call::{Replies, Reply, identity_of};
 use super::request;
+use super::service::Service;
 use crate::server::grpc::admission::Identity;
 use crate::server::grpc::proto::job_service_server::JobService;
 use crate::server::grpc::proto::*;
@@ -33,15 +33,14 @@ impl Service {
 impl JobService for Service {
     async fn create_job(&self, request: Request<CreateJobRequest>) -> Reply<CreateJobResponse> {
         let owner = identity_of(&request).as_owner();
-        let (call, CreateJobRequest { n, constraints, unique, double_check, plan_version }) =
-            self.begin(request);
+        let (call, request) = self.begin(request);
+        let CreateJobRequest { n, constraints, unique, double_check, plan_version } = request;
         let problem = request::countable_problem(n, constraints)?;
         let version = requested_version(plan_version)?;
-        let jobs = &self.engine.jobs;
-        let caller = &call.caller();
-        let job = call
-            .in_time(jobs.create(caller, owner, problem, unique, double_check, version))
-            .await?;
+        let caller = call.caller();
+        let created =
+            self.engine.jobs.create(&caller, owner, problem, unique, double_check, version);
+        let job = call.in_time(created).await?;
         Ok(Response::new(CreateJobResponse { job: Some(job.into()) }))
     }
 
@@ -86,16 +85,14 @@ impl JobService for Service {
 
     async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
         let id = self.own_job(&identity_of(&request), request.into_inner().id)?;
-        Ok(Response::new(CancelJobResponse {
-            job: Some(self.engine.jobs.cancel(&id).await?.into()),
-        }))
+        let job = self.engine.jobs.cancel(&id).await?;
+        Ok(Response::new(CancelJobResponse { job: Some(job.into()) }))
     }
 
     async fn resume_job(&self, request: Request<ResumeJobRequest>) -> Reply<ResumeJobResponse> {
         let id = self.own_job(&identity_of(&request), request.into_inner().id)?;
-        Ok(Response::new(ResumeJobResponse {
-            job: Some(self.engine.jobs.resume(&id).await?.into()),
-        }))
+        let job = self.engine.jobs.resume(&id).await?;
+        Ok(Response::new(ResumeJobResponse { job: Some(job.into()) }))
     }
 
     async fn delete_job(&self, request: Request<DeleteJobRequest>) -> Reply<DeleteJobResponse> {
@@ -108,16 +105,16 @@ impl JobService for Service {
     async fn export_job(&self, request: Request<ExportJobRequest>) -> Reply<Self::ExportJobStream> {
         let (call, ExportJobRequest { id, as_part_file }) = self.begin(request);
         let id = request::id(id)?;
-        let pieces = call.stream(self, |engine, pieces| async move {
-            engine.jobs.export(&id, as_part_file, &pieces).await
+        let chunks = call.stream(self, |engine, chunks| async move {
+            engine.jobs.export(&id, as_part_file, &chunks).await
         });
-        let message = |piece| match piece {
+        let message = |chunk| match chunk {
             JobExport::File(data) => ExportJobResponse { data, units: Vec::new() },
             JobExport::Records(records) => {
                 let units = records.into_iter().map(Into::into).collect();
                 ExportJobResponse { units, ..Default::default() }
             }
         };
-        Ok(Response::new(pieces.map_ok(message).boxed()))
+        Ok(Response::new(chunks.map_ok(message).boxed()))
     }
 }

@@ -13,17 +13,22 @@ use crate::server::pool::{Load, Share};
 use crate::server::runs::Sweep;
 use crate::server::values::{Error, Reason};
 
-/// For its square, and for the lines that it stands on.
+/// The memory that judging takes for each queen: for its square, and for the lines that it stands
+/// on.
 const BYTES_PER_QUEEN: usize = 256;
-/// A mark has a queen twice at most, as a message and in its encoding.
+/// The memory that a mark takes for each queen. It has a queen twice at most, as a message and in
+/// its encoding.
 const BYTES_PER_QUEEN_OF_A_MARK: usize = 56;
 
+/// Marks the answers on the pool, and gives the marks in order. An item that is refused has its
+/// error in its mark.
 pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>, Error> {
-    // Each thread marks one answer at a time.
+    // Each thread marks one answer at a time, so at worst the largest are marked at once.
     let mut needs = Vec::from_iter(items.iter().map(memory_to_mark));
     needs.sort_unstable();
     let to_mark: usize = needs.iter().rev().take(share.threads()).sum();
-    let _memory = share.reserve(to_mark + items.iter().map(memory_of_mark).sum::<usize>()).await?;
+    let of_marks: usize = items.iter().map(memory_of_mark).sum();
+    let _memory = share.reserve(to_mark + of_marks).await?;
     let marks = Sweep::new(share, Load::Small, 0..items.len() as u64, move |at, pace| {
         let marked = mark(&items[at as usize], &|| pace.turn.proceed());
         Ok(marked.unwrap_or_else(|error| Mark { error: Some(error.into()), ..Mark::default() }))
@@ -31,13 +36,14 @@ pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>,
     Ok(marks.collect().await?.0)
 }
 
-/// The most squares in each list of a mark. A board that can be right has n, and the mark of the largest
-/// must still fit a client's usual limit on a response.
+/// The most squares in each list of a mark. A board that can be right has n, and the mark of the
+/// largest must still fit a client's usual limit on a response.
 fn most_squares(n: usize) -> usize {
     n.saturating_mul(8).min(10_000)
 }
 
-/// Each queen takes a byte of the request at least.
+/// The most memory that the mark of `item` takes. Each queen takes a byte of the request at least,
+/// so the item's length bounds their number.
 fn memory_of_mark(item: &CheckItem) -> usize {
     let n = item.n.unwrap_or(0).max(0) as usize;
     item.encoded_len().min(most_squares(n)) * BYTES_PER_QUEEN_OF_A_MARK
@@ -59,6 +65,7 @@ fn memory_to_mark(item: &CheckItem) -> usize {
     }
 }
 
+/// Reads the board in one answer, and judges it. Reading asks `proceed` whether to go on.
 fn mark(
     CheckItem { n, constraints, answer }: &CheckItem,
     proceed: &dyn Fn() -> bool,
@@ -87,6 +94,7 @@ fn mark(
     })
 }
 
+/// A judgement as a mark, with at `most` so many squares in each list.
 fn of_judgement(Judgement { queens, attacking_pairs, fault }: Judgement, most: usize) -> Mark {
     let mark = Mark {
         verdict: Verdict::Valid.into(),

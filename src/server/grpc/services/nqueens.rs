@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::{mpsc, oneshot};
-use tonic::{Request, Response, Streaming};
+use tonic::{Request, Response, Status, Streaming};
 
 use super::call::{Replies, Reply};
-use super::{Service, advice, marking, puzzles, reading, request, response};
+use super::service::Service;
+use super::{advice, marking, puzzles, reading, request, response};
 use crate::server::answers::Answered;
 use crate::server::engine::Engine;
 use crate::server::grpc::admission::CacheUse;
@@ -19,9 +21,11 @@ use crate::server::queries::{Batch, BatchItem, EstimateQuery, Found, SampleQuery
 use crate::server::values::{self, Caller, CountQuery, requested_version};
 use crate::solver::{PlanVersion, Tally};
 
-/// Even errors, which are the longest answers, then keep a message far below 4 MiB.
+/// The most answers in one message of CountMany. Even errors, which are the longest answers, then
+/// keep a message far below 4 MiB.
 const MAX_ANSWERS_IN_A_MESSAGE: usize = 2048;
 
+/// Counts for Count and WatchCount, and adds advice to an error.
 async fn count(
     engine: &Engine,
     caller: &Caller,
@@ -33,8 +37,28 @@ async fn count(
     Ok(counted.map_err(|error| advice::for_count(size, error))?.into())
 }
 
+/// Notes a hit if every one of a batch's `answers` came from the cache, and else a miss.
 fn note_answers<T>(cache_use: &CacheUse, answers: &[BatchItem<Answered<T>>]) {
     cache_use.note(answers.iter().all(|item| item.content.as_ref().is_ok_and(|it| it.cached)));
+}
+
+/// The items of a batch, up to the first message that cannot be read. The status of that one is
+/// sent to `report`.
+fn batch_items(
+    messages: Streaming<BatchCountRequest>,
+    report: oneshot::Sender<Status>,
+) -> BoxStream<'static, BatchItem<CountQuery>> {
+    let items = stream::unfold((messages, report), |(mut messages, report)| async {
+        match messages.message().await {
+            Ok(Some(message)) => Some((request::batch_item(message), (messages, report))),
+            Ok(None) => None,
+            Err(status) => {
+                let _ = report.send(status);
+                None
+            }
+        }
+    });
+    items.boxed()
 }
 
 #[tonic::async_trait]
@@ -63,6 +87,7 @@ impl NQueensService for Service {
         let cache_use = call.cache_use.clone();
         let mut updates = call.stream(self, |engine, updates| async move {
             let (watcher, mut progress) = mpsc::channel(1);
+            // The count owns the watcher, so the relay ends when the count does.
             let count = async move { count(&engine, &caller, query, Some(&watcher)).await };
             let relay = async {
                 while let Some(progress) = progress.recv().await {
@@ -92,15 +117,10 @@ impl NQueensService for Service {
         // An unreadable message ends the input. The items before it are answered, and then the
         // call fails with its status.
         let (report, failure) = oneshot::channel();
-        let items = stream::unfold((items, report), |(mut items, report)| async {
-            match items.message().await {
-                Ok(item) => item.map(|item| (request::batch_item(item), (items, report))),
-                Err(status) => report.send(status).ok().and(None),
-            }
-        });
+        let items = batch_items(items, report);
         let cache_use = call.cache_use.clone();
         let groups = call.stream(self, |engine, answers| async move {
-            engine.counts.count_batch(&caller, items.boxed(), idle_timeout, &answers).await
+            engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
         });
         let groups = groups.inspect_ok(move |group| note_answers(&cache_use, group));
         let answers =
@@ -116,11 +136,9 @@ impl NQueensService for Service {
         request::at_most(request::MAX_ITEMS, "requests", requests.len())?;
         let caller = call.caller();
         let idle_timeout = self.idle_timeout;
-        let item = |(index, it): (usize, _)| BatchItem {
-            id: index.to_string(),
-            content: request::count(it),
-        };
-        let items = stream::iter(requests.into_iter().enumerate().map(item));
+        let items = stream::iter(requests.into_iter().enumerate().map(|(index, request)| {
+            BatchItem { id: index.to_string(), content: request::count(request) }
+        }));
         let cache_use = call.cache_use.clone();
         let groups = call.stream(self, |engine, answers| async move {
             engine.counts.count_batch(&caller, items, idle_timeout, &answers).await
@@ -179,6 +197,7 @@ impl NQueensService for Service {
             call.in_time(self.engine.finds.find(&caller, query)).await?;
         call.cache_use.note(answered.cached);
         let mut response = Response::new(response::find(n, answered));
+        // The memory stays reserved until the response has been sent.
         response.extensions_mut().insert(Arc::new(memory));
         Ok(response)
     }
@@ -231,10 +250,9 @@ impl NQueensService for Service {
     }
 
     async fn estimate(&self, request: Request<EstimateRequest>) -> Reply<EstimateResponse> {
-        let (
-            call,
-            EstimateRequest { n, constraints, seed, effort, plan_version, unique, double_check },
-        ) = self.begin(request);
+        let (call, request) = self.begin(request);
+        let EstimateRequest { n, constraints, seed, effort, plan_version, unique, double_check } =
+            request;
         call.note_problem(n, &constraints);
         let problem = request::estimable_problem(n, constraints)?;
         let effort = request::effort(effort)?;
@@ -266,7 +284,7 @@ impl NQueensService for Service {
         let (call, request) = self.begin(request);
         call.note_problem(request.n, &None);
         let caller = call.caller();
-        let (recipes, size) = puzzles::recipes(request)?;
+        let puzzles::PuzzleOrder { recipes, size } = puzzles::order(request)?;
         let clues = recipes[0].clues;
         let batches = call.stream(self, |engine, batches| async move {
             engine.puzzles.generate(&caller, recipes, size, &batches).await

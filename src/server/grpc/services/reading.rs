@@ -10,11 +10,15 @@ use crate::server::grpc::proto::{
 use crate::server::pool::{Load, Share, Turn};
 use crate::server::values::{Error, Reason};
 
+/// The most names of columns that a request may list.
 const MAX_NAMES: usize = 16_384;
+/// The most columns that a request may rename, and the most that it may keep.
 const MAX_SETTLED: usize = 1000;
-/// A square is a byte in a grid and about ten in the response, so the request's size is not bound enough.
+/// The most squares in a response of several rows. A square is a byte in a grid and about ten in
+/// the response, so the request's size is not bound enough.
 const MAX_SQUARES: usize = 250_000;
 
+/// Checks the request's bounds, and reads its rows on the pool.
 pub async fn read(
     share: &Share,
     request: ReadProblemsRequest,
@@ -28,12 +32,15 @@ pub async fn read(
     share.spawn(Load::Small, |turn| read_rows(request, turn)).await?
 }
 
+/// A row that cannot be read has its error in its place, and the others are still read. But if one
+/// of a batch's first rows leaves a column unsettled, the whole call fails.
 fn read_rows(request: ReadProblemsRequest, turn: &Turn) -> Result<ReadProblemsResponse, Error> {
     let ReadProblemsRequest { rows, is_start, columns, keep, names, is_header } = request;
-    let renamed = columns.iter().map(|(theirs, ours)| Renamed::new(theirs, ours));
-    let renamed = renamed
-        .collect::<Result<_, _>>()
-        .map_err(|it| invalid("columns", format!("is wrong: {it}")))?;
+    let mut renamed = Vec::new();
+    for (theirs, ours) in &columns {
+        let column = Renamed::new(theirs, ours);
+        renamed.push(column.map_err(|fault| invalid("columns", format!("is wrong: {fault}")))?);
+    }
     let columns = Columns { renamed, kept: keep, is_remote: true, has_answers: false };
     let mut objects =
         Objects::new(columns, Conventions { base: Some(0), ..Conventions::default() });

@@ -7,18 +7,20 @@ use crate::server::grpc::proto::diagonal::Line;
 use crate::server::grpc::proto::{self, estimate_request};
 use crate::server::queries::{BatchItem, Effort, FindQuery};
 use crate::server::values::{CacheMode, CountQuery, Error, Reason, requested_version};
-use crate::solver::Population;
-use crate::solver::Tally;
+use crate::solver::{Population, Tally};
 
+/// The longest id of an item in a batch.
 const MAX_ID_BYTES: usize = 1024;
-/// In a request that is a list.
+/// The most items in a request that is a list.
 pub const MAX_ITEMS: usize = 10_000;
 
+/// The error for a required field that is not set.
 pub fn missing(field: impl Into<String>) -> Error {
     let field = field.into();
     Reason::MissingField.because(format!("{field} is required")).in_field(field)
 }
 
+/// The error for a bad value. `fault` follows the field's name, as in "is damaged".
 pub fn invalid(field: &str, fault: impl std::fmt::Display) -> Error {
     Reason::InvalidField.because(format!("{field} {fault}")).in_field(field)
 }
@@ -56,10 +58,12 @@ pub fn countable_problem(
     problem(n, constraints)
 }
 
+/// The matrix of a problem that is small enough to count.
 pub fn matrix(n: Option<i32>, constraints: Option<proto::Constraints>) -> Result<Matrix, Error> {
     Ok(countable_problem(n, constraints)?.countable()?)
 }
 
+/// A problem that is small enough to estimate.
 pub fn estimable_problem(
     n: Option<i32>,
     constraints: Option<proto::Constraints>,
@@ -68,6 +72,7 @@ pub fn estimable_problem(
     problem(n, constraints)
 }
 
+/// The matrix of a problem whose solutions can be listed.
 pub fn listable_matrix(
     n: Option<i32>,
     constraints: Option<proto::Constraints>,
@@ -76,31 +81,37 @@ pub fn listable_matrix(
     Ok(problem(n, constraints)?.listable()?)
 }
 
-fn squares(list: &str, squares: &[proto::Square], n: i64) -> Result<Vec<Square>, Error> {
-    let square = |(index, square): (usize, &proto::Square)| {
+/// The squares of the constraints' `list`, which must all be on a board of size `n`.
+fn squares(list: &str, messages: &[proto::Square], n: i64) -> Result<Vec<Square>, Error> {
+    let mut squares = Vec::new();
+    for (index, square) in messages.iter().enumerate() {
         let line = |name: &str, value: Option<i32>| -> Result<u32, Error> {
             let field = || format!("constraints.{list}[{index}].{name}");
             let value = value.ok_or_else(|| missing(field()))?;
             Ok(ProblemError::check(field, value.into(), 0..=n - 1)? as u32)
         };
-        Ok(Square::new(line("row", square.row)?, line("column", square.column)?))
-    };
-    squares.iter().enumerate().map(square).collect()
+        squares.push(Square::new(line("row", square.row)?, line("column", square.column)?));
+    }
+    Ok(squares)
 }
 
-fn diagonals(diagonals: &[proto::Diagonal]) -> Result<Vec<Diagonal>, Error> {
-    let diagonal = |(index, diagonal): (usize, &proto::Diagonal)| match diagonal.line {
-        Some(Line::Sum(sum)) => Ok(Diagonal::Sum(sum.into())),
-        Some(Line::Difference(difference)) => Ok(Diagonal::Difference(difference.into())),
-        None => {
-            let field = format!("constraints.excluded_diagonals[{index}]");
-            let message = format!("{field} needs a sum or a difference");
-            Err(Reason::MissingField.because(message).in_field(field))
-        }
-    };
-    diagonals.iter().enumerate().map(diagonal).collect()
+fn diagonals(messages: &[proto::Diagonal]) -> Result<Vec<Diagonal>, Error> {
+    let mut diagonals = Vec::new();
+    for (index, diagonal) in messages.iter().enumerate() {
+        diagonals.push(match diagonal.line {
+            Some(Line::Sum(sum)) => Diagonal::Sum(sum.into()),
+            Some(Line::Difference(difference)) => Diagonal::Difference(difference.into()),
+            None => {
+                let field = format!("constraints.excluded_diagonals[{index}]");
+                let message = format!("{field} needs a sum or a difference");
+                return Err(Reason::MissingField.because(message).in_field(field));
+            }
+        });
+    }
+    Ok(diagonals)
 }
 
+/// The variant of an enum that `value` stands for. One that this server lacks is refused.
 pub fn known<T: TryFrom<i32>>(field: &str, value: i32) -> Result<T, Error> {
     value
         .try_into()
@@ -120,8 +131,8 @@ pub fn encoding(value: i32) -> Result<proto::Encoding, Error> {
 }
 
 pub fn count(request: proto::CountRequest) -> Result<CountQuery, Error> {
-    let query =
-        CountQuery::new(&matrix(request.n, request.constraints)?, Tally::unique_if(request.unique));
+    let matrix = matrix(request.n, request.constraints)?;
+    let query = CountQuery::new(&matrix, Tally::unique_if(request.unique));
     Ok(CountQuery {
         plan_version: requested_version(request.plan_version)?,
         cache_mode: cache_mode(request.cache_mode)?,
@@ -130,6 +141,8 @@ pub fn count(request: proto::CountRequest) -> Result<CountQuery, Error> {
     })
 }
 
+/// One item of a batch. A fault in it is its own answer, and does not fail the call. An id that is
+/// too long is cut, since it is sent back.
 pub fn batch_item(item: proto::BatchCountRequest) -> BatchItem<CountQuery> {
     let proto::BatchCountRequest { mut id, request } = item;
     if id.len() <= MAX_ID_BYTES {
@@ -173,6 +186,7 @@ pub fn find(request: proto::FindRequest) -> Result<FindQuery, Error> {
     })
 }
 
+/// The id of a job or a call, which is required.
 pub fn id(id: String) -> Result<String, Error> {
     if id.is_empty() { Err(missing("id")) } else { Ok(id) }
 }

@@ -12,7 +12,7 @@ use crate::server::values::{
 };
 use crate::solver::Interval;
 
-/// Such as "n = 8, 2 placed".
+/// A problem in a few words, such as "n = 8, 2 placed".
 pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> String {
     let mut text = format!("n = {n}");
     if let Some(proto::Constraints { queens, blocked, excluded_diagonals }) = constraints {
@@ -21,32 +21,42 @@ pub fn describe_problem(n: i32, constraints: &Option<proto::Constraints>) -> Str
             (blocked.len(), "blocked"),
             (excluded_diagonals.len(), "diagonals excluded"),
         ];
-        text.extend(
-            lists.iter().filter(|list| list.0 > 0).map(|(k, what)| format!(", {k} {what}")),
-        );
+        for (length, what) in lists {
+            if length > 0 {
+                text += &format!(", {length} {what}");
+            }
+        }
     }
     text
 }
 
+/// The response to a Find on a board of size `n`.
 pub fn find(n: u32, Answered { answer, cached, .. }: Answered<Verdict>) -> proto::FindResponse {
     use proto::{FindLimit, Outcome};
     let mut response = proto::FindResponse { cached, ..Default::default() };
-    let (outcome, limit) = match answer {
+    match answer {
         Verdict::Found(columns) => {
             let columns = columns.into_iter().map(u32::cast_signed).collect();
+            response.set_outcome(Outcome::Found);
             response.board = Some(proto::Board { columns, rows: Vec::new() });
-            (Outcome::Found, FindLimit::Unspecified)
         }
         Verdict::Impossible(explanation) => {
+            response.set_outcome(Outcome::Impossible);
             response.conflict = explanation.map(|it| conflict(&it, n));
-            (Outcome::Impossible, FindLimit::Unspecified)
         }
-        Verdict::OutOfTime => (Outcome::Unknown, FindLimit::Time),
-        Verdict::OutOfMemory => (Outcome::Unknown, FindLimit::Memory),
-    };
-    proto::FindResponse { outcome: outcome.into(), limit: limit.into(), ..response }
+        Verdict::OutOfTime => {
+            response.set_outcome(Outcome::Unknown);
+            response.set_limit(FindLimit::Time);
+        }
+        Verdict::OutOfMemory => {
+            response.set_outcome(Outcome::Unknown);
+            response.set_limit(FindLimit::Memory);
+        }
+    }
+    response
 }
 
+/// Why a problem has no solution: the queens, rows and columns that are at fault.
 fn conflict(conflict: &Conflict, n: u32) -> proto::Conflict {
     let (rows, columns): (&[u32], &[u32]) = match &conflict.cause {
         Cause::Closed { rows, columns } => (rows, columns),
@@ -186,7 +196,8 @@ impl From<Job> for proto::Job {
             JobState::Running => proto::JobState::Running,
             JobState::Cancelled => proto::JobState::Cancelled,
             JobState::Done { count, provenance } => {
-                (message.count, message.provenance) = (count, Some(provenance.into()));
+                message.count = count;
+                message.provenance = Some(provenance.into());
                 proto::JobState::Done
             }
             JobState::Failed { reason, message: cause } => {

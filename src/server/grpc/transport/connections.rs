@@ -21,31 +21,36 @@ use tokio_util::task::TaskTracker;
 
 use super::protocols::Protocols;
 use crate::server::grpc::accept::accept;
+use crate::server::grpc::access::TlsConnection;
 use crate::server::grpc::admission::headers::MAX_METADATA_BYTES;
 use crate::server::grpc::admission::{Gate, NewConnection, NewConnections, Peer};
-use crate::server::grpc::{Secrets, Settings};
+use crate::server::grpc::settings::{Secrets, Settings};
 use crate::server::system::pem;
 
 const MAX_CALLS_PER_CONNECTION: u32 = 1024;
-/// A peer that vanishes without a word is noticed within twice this, and its work stops.
+/// The period of pings, and the time for their answers. A peer that vanishes without a word is
+/// noticed within twice this, and its work stops.
 const KEEPALIVE: Duration = Duration::from_secs(60);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long a client gets to hear that its connection is closing.
 const GRACE: Duration = Duration::from_secs(1);
 /// There may be as many new connections as admitted ones, and at least this many.
 const LEAST_NEW_CONNECTIONS: usize = 16;
-/// A batch that is not being read fills its own window, and leaves the connection's to other calls.
+/// The flow-control window of each call. A batch that is not being read fills its own window, and
+/// leaves the connection's to other calls.
 const CALL_WINDOW_BYTES: u32 = 128 << 10;
-/// The calls' own windows bound what is buffered. But h2 also charges each unread small frame 256
-/// bytes, against half of this, and then closes the connection. A stalled batch of the smallest items
-/// costs 3 MiB.
+/// The flow-control window of a connection. It can be large, since the calls' own windows bound
+/// what is buffered. It must be, since h2 charges each unread small frame 256 bytes against half of
+/// it, and then closes the connection. A stalled batch of the smallest items costs 3 MiB.
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// h2 takes more cancellations or stream errors than these for an attack. Its own limits, 20 and
 /// 1,024, are within an honest client's reach.
 const MAX_RESETS: usize = 1 << 15;
-/// Up to this, the gate can say what is wrong. Past it, h2 answers with the HTTP status 431.
+/// The most bytes of headers that are read. Up to this, the gate can say what is wrong. Past it, h2
+/// answers with the HTTP status 431.
 const MAX_HEADER_BYTES: u32 = 4 * MAX_METADATA_BYTES as u32;
 
+/// All of a server's connections, each of which has a task. Its clones share them.
 #[derive(Clone)]
 pub struct Connections {
     protocols: Arc<Protocols>,
@@ -74,6 +79,7 @@ impl Connections {
         self.tasks.len()
     }
 
+    /// Serves every connection that comes to `listener`, for ever.
     pub async fn accept_from(&self, listener: TcpListener) -> Infallible {
         loop {
             let (socket, address) = accept(&listener).await;
@@ -83,19 +89,21 @@ impl Connections {
         }
     }
 
+    /// Serves the command that runs this server inside itself.
     pub fn add_local(&self, pipe: DuplexStream) {
         self.tasks.spawn(self.clone().serve(pipe, Peer::local()));
     }
 
-    /// Tells every client, and waits a moment for them to hear it.
+    /// Tells every client that its connection is closing, and waits a moment for them to hear it.
     pub async fn close(&self) {
         self.closing.cancel();
         self.tasks.close();
         let _ = timeout(GRACE, self.tasks.wait()).await;
     }
 
+    /// Does the TLS handshake, if the server has TLS, and then serves the connection.
     async fn greet(self, socket: TcpStream, address: SocketAddr, newcomer: NewConnection) {
-        // It fails only if the connection has gone, which the next step notices.
+        // This fails only if the connection has gone, which the next step notices.
         let _ = socket.set_nodelay(true);
         let tls = self.secrets.borrow().tls.clone();
         let Some(tls) = tls else {
@@ -103,7 +111,7 @@ impl Connections {
         };
         let handshake = timeout(HANDSHAKE_TIME, tls.accept(socket)).await;
         match handshake.unwrap_or_else(|late| Err(late.into())) {
-            Ok((stream, is_certified)) => {
+            Ok(TlsConnection { stream, is_certified }) => {
                 self.serve(stream, Peer::remote(address, is_certified, newcomer)).await;
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
@@ -114,36 +122,29 @@ impl Connections {
         }
     }
 
+    /// Answers requests until the connection ends, is idle for too long, or the server closes.
     async fn serve(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: Peer) {
         let peer = Arc::new(peer);
         let answer = service_fn(|request| {
             self.protocols.clone().answer(peer.clone(), request).map(Ok::<_, Infallible>)
         });
-        let mut builder = auto::Builder::new(TokioExecutor::new());
-        // The time for headers is the idle time, as over HTTP/2.
-        builder.http1().header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES as usize);
-        builder
-            .http2()
-            .timer(TokioTimer::new())
-            .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
-            .max_pending_accept_reset_streams(MAX_RESETS)
-            .max_local_error_reset_streams(MAX_RESETS)
-            .max_header_list_size(MAX_HEADER_BYTES)
-            .initial_stream_window_size(CALL_WINDOW_BYTES)
-            .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            // A command that is suspended, or stuck on a full pipe, has not vanished.
-            .keep_alive_interval(peer.address.map(|_| KEEPALIVE))
-            .keep_alive_timeout(KEEPALIVE);
+        let builder = http_settings(&peer);
         let mut connection = pin!(builder.serve_connection(TokioIo::new(io), answer));
         tokio::select! {
-            ended = &mut connection => return ended.unwrap_or_else(|error| log_failure(&peer, &*error)),
+            ended = &mut connection => {
+                if let Err(error) = ended {
+                    log_failure(&peer, &*error);
+                }
+                return;
+            }
             () = self.closing.cancelled() => {}
             () = peer.idle_for(self.idle_timeout) => {
                 tracing::debug!(peer = ?peer.address, "closing an idle connection");
             }
         }
         connection.as_mut().graceful_shutdown();
-        // A call that crossed the news on its way is still answered, however long it takes.
+        // A call that was sent before the client heard of the closing is still answered, however
+        // long it takes.
         let calls_are_over = async {
             sleep(GRACE).await;
             peer.idle_for(GRACE).await;
@@ -155,7 +156,29 @@ impl Connections {
     }
 }
 
-/// h2's own log would show tokens, so this is all that tells of a connection that it has closed.
+/// How HTTP/1.1 and HTTP/2 are spoken with `peer`.
+fn http_settings(peer: &Peer) -> auto::Builder<TokioExecutor> {
+    let mut builder = auto::Builder::new(TokioExecutor::new());
+    // Headers need no timeout of their own, since the idle timeout applies as it does over HTTP/2.
+    builder.http1().header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES as usize);
+    builder
+        .http2()
+        .timer(TokioTimer::new())
+        .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
+        .max_pending_accept_reset_streams(MAX_RESETS)
+        .max_local_error_reset_streams(MAX_RESETS)
+        .max_header_list_size(MAX_HEADER_BYTES)
+        .initial_stream_window_size(CALL_WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+        // The local peer is not pinged: a command that is suspended, or stuck on a full pipe, has
+        // not vanished.
+        .keep_alive_interval(peer.address.map(|_| KEEPALIVE))
+        .keep_alive_timeout(KEEPALIVE);
+    builder
+}
+
+/// Says why a connection has closed. Nothing else does: h2's own log would show tokens, so it is
+/// off.
 fn log_failure(peer: &Peer, error: &(dyn Error + 'static)) {
     let peer = peer.address.map(tracing::field::display);
     let cause = error.source().unwrap_or(error);

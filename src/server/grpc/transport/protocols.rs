@@ -9,16 +9,19 @@ use hyper::body::Incoming;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use crate::server::grpc::Settings;
 use crate::server::grpc::access::origins::{self, Origins};
 use crate::server::grpc::admission::{CallRecord, Gate, Peer, REQUEST_ID, headers, request_id};
 use crate::server::grpc::connect::{self, Format, HttpError};
 use crate::server::grpc::inbound::{Dialect, Inbound, Upload};
+use crate::server::grpc::settings::Settings;
+use crate::server::values::Error;
 use crate::server::values::provenance::PROGRAM_VERSION;
 
-/// Every response has it, so a client knows which fields the server would ignore.
+/// The header that names the server's version. Every response has it, so a client knows which
+/// fields the server would ignore.
 pub const VERSION_HEADER: &str = "nqueens-version";
 
+/// Answers the requests of all connections.
 pub struct Protocols {
     gate: Arc<Gate>,
     origins: Origins,
@@ -33,6 +36,7 @@ impl Protocols {
         Self { gate, origins, has_tls, idle_timeout: settings.idle_timeout }
     }
 
+    /// Answers any request, and adds the headers that every response has.
     pub async fn answer(
         self: Arc<Self>,
         peer: Arc<Peer>,
@@ -81,19 +85,23 @@ impl Protocols {
     ) -> Response<Body> {
         let upload = request.body().clone();
         let version = request.version();
-        let is_withheld = request.headers().contains_key(EXPECT);
-        // Its client may go on sending for as long as it reads.
+        let expects_continue = request.headers().contains_key(EXPECT);
         let is_stream = connect::method_of(&request).is_ok_and(|it| it.is_client_streaming());
         let mut response = self.answer_http(peer, id, request).await;
+        if is_stream {
+            // The client of a stream may go on sending for as long as it reads.
+            return response;
+        }
         // Reading a body that waits for "100 Continue" would only ask for it.
-        let is_withheld = is_withheld && !response.status().is_success();
-        if !is_stream && (is_withheld || !upload.discard_rest().await) && version < Version::HTTP_2
-        {
+        let is_withheld = expects_continue && !response.status().is_success();
+        let is_read = !is_withheld && upload.discard_rest().await;
+        if !is_read && version < Version::HTTP_2 {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response
     }
 
+    /// Answers a probe of health, a browser's preflight, or a call over plain HTTP.
     async fn answer_http(
         &self,
         peer: Arc<Peer>,
@@ -106,9 +114,7 @@ impl Protocols {
             return self.health();
         }
         let origin = self.origins.check_origin(&request);
-        let is_local = peer.address.is_some_and(|it| it.ip().to_canonical().is_loopback());
-        let host =
-            if is_local && !self.has_tls { self.origins.check_host(&request) } else { Ok(()) };
+        let host = self.check_host(&peer, &request);
         let mut response = match origin.clone().and(host) {
             Ok(()) if request.method() == Method::OPTIONS => origins::preflight(),
             Ok(()) => {
@@ -125,17 +131,26 @@ impl Protocols {
         response
     }
 
+    /// Checks the name by which a request calls the server, where a page could have faked it.
+    fn check_host(&self, peer: &Peer, request: &Request<Upload>) -> Result<(), Error> {
+        let is_local = peer.address.is_some_and(|it| it.ip().to_canonical().is_loopback());
+        if is_local && !self.has_tls { self.origins.check_host(request) } else { Ok(()) }
+    }
+
+    /// Turns a call over plain HTTP into gRPC, takes it to the gate, and turns its response back.
     async fn answer_call(
         &self,
         peer: Arc<Peer>,
         record: CallRecord,
         mut request: Request<Upload>,
     ) -> Response<Body> {
-        let recognised = connect::method_of(&request)
-            .and_then(|method| Ok((Format::of(request.headers(), &method)?, method)));
-        let (format, method) = match recognised {
-            Ok(call) => call,
-            // The request is in no format that could carry the error.
+        // Until the format is known, an error is sent as plain JSON.
+        let method = match connect::method_of(&request) {
+            Ok(method) => method,
+            Err(refusal) => return noted(record, refusal).into_response(),
+        };
+        let format = match Format::of(request.headers(), &method) {
+            Ok(format) => format,
             Err(refusal) => return noted(record, refusal).into_response(),
         };
         let dialect = match connect::as_grpc(request.headers_mut(), format, &method) {
@@ -151,7 +166,8 @@ impl Protocols {
         answered.unwrap_or_else(|error| format.refuse(error))
     }
 
-    /// For load balancers and probes of containers, which know only GET.
+    /// The answer to `GET /healthz`, for load balancers and probes of containers, which know only
+    /// GET.
     fn health(&self) -> Response<Body> {
         let (status, text) = match self.gate.is_draining() {
             true => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
