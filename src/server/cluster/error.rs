@@ -7,7 +7,8 @@ use std::fmt::Display;
 #[error("{cause}")]
 pub struct BrokerError {
     pub(super) cause: String,
-    /// The settings have never worked, and waiting is unlikely to help.
+    /// Whether the settings were at fault when a client first connected, so that waiting is
+    /// unlikely to help.
     pub(super) is_rejection: bool,
 }
 
@@ -16,7 +17,7 @@ impl BrokerError {
         Self { cause: cause.to_string(), is_rejection: false }
     }
 
-    /// For `map_err`: the broker failed to do `what`.
+    /// Gives a function for `map_err`, whose error says that the broker failed to do `what`.
     pub(super) fn to<E: Display>(what: &str) -> impl FnOnce(E) -> Self {
         move |error| Self::new(format_args!("the broker failed to {what}: {error}"))
     }

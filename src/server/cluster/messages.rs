@@ -9,15 +9,18 @@ mod generated {
     tonic::include_proto!("nqueens.cluster.v1");
 }
 
-/// Keeps a report far below the broker's limit of 1 MiB.
+/// The most units in a task. It keeps a report far below the broker's limit of 1 MiB.
 pub const MAX_TASK_UNITS: u32 = 4096;
+/// The longest name of a worker, a kernel or a program's version.
 pub const MAX_NAME_BYTES: usize = 128;
 const MAX_REFUSAL_BYTES: usize = 256;
 
+/// A message that is checked as it is read, since anyone on the broker may have sent it.
 pub trait Checked: prost::Message + Default {
+    /// Says what is wrong with a message that was decoded, if anything is.
     fn check(&self) -> Result<(), &'static str>;
 
-    /// None, and a line in the log, for a malformed message.
+    /// Decodes and checks a message from the broker. A malformed one is logged, and gives None.
     fn read(message: &async_nats::Message) -> Option<Self> {
         let warn = |fault: &String| {
             let subject = message.subject.as_str();
@@ -41,11 +44,12 @@ pub fn as_refusal(mut reason: String) -> String {
     reason
 }
 
+/// Encodes partial runs for a task or a status, each as a checkpoint in the cache has it.
 pub fn encode_runs(runs: &[PartialRun]) -> Vec<Vec<u8>> {
     runs.iter().map(|run| prost::Message::encode_to_vec(&StoredRun::from(run))).collect()
 }
 
-/// One that is malformed costs only its work.
+/// Decodes partial runs. A malformed one is left out, which costs only the work that it held.
 pub fn decode_runs(runs: &[Vec<u8>]) -> impl Iterator<Item = PartialRun> {
     runs.iter().filter_map(|bytes| <StoredRun as prost::Message>::decode(&**bytes).ok()?.read())
 }
@@ -106,7 +110,7 @@ impl Task {
 }
 
 impl Status {
-    /// This program's own.
+    /// The status of a worker that is this program.
     pub fn new(name: String, kernel: Kernel, threads: usize) -> Self {
         Self {
             name,
@@ -120,12 +124,11 @@ impl Status {
 
     /// Why the worker cannot run a job of this plan version, if it cannot.
     pub fn version_refusal(&self, of_job: u32) -> Option<String> {
-        let newest = self
-            .plan_versions
-            .iter()
-            .copied()
-            .max()
-            .filter(|_| !self.plan_versions.contains(&of_job))?;
+        if self.plan_versions.contains(&of_job) {
+            return None;
+        }
+        // An answer to a roll call may list no versions, and that is no refusal.
+        let newest = self.plan_versions.iter().copied().max()?;
         let remedy = if newest < of_job { "upgrade the worker, or start" } else { "start" };
         Some(format!(
             "the job has plan version {of_job}, and the worker has {newest}; \
@@ -135,6 +138,7 @@ impl Status {
 }
 
 impl UnitResult {
+    /// Protobuf has no integer of 128 bits, so `value` travels in two halves.
     pub fn new(value: i128, cpu_microseconds: u64, spot_checked: bool) -> Self {
         let value_low = value as u64;
         let value_high = (value >> 64) as i64;

@@ -1,7 +1,7 @@
 //! Carries tasks to workers and their reports back, through NATS JetStream.
 //!
 //! ```text
-//! Dispatcher ──Task──────▶ work queue, shared by all ──▶ Consumer
+//! Dispatcher ──Task──────▶ work queue, shared by all ──▶ worker
 //!            ◀─Report───── results, a subject per job ◀─
 //!            ──RollCall──▶ plain NATS, not stored ─────▶
 //!            ◀─Status─────                            ◀─
@@ -10,6 +10,7 @@
 //! Anything here may arrive twice or never. What has been done is for the caller's ledger to say.
 
 mod broker;
+mod connector;
 mod dispatcher;
 mod error;
 mod messages;

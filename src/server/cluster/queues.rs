@@ -9,17 +9,26 @@ use async_nats::jetstream::stream::Stream;
 use super::streams::{RETENTION, open, purge};
 use super::{BrokerError, Namespace, Task};
 
-/// The one consumer of each work queue.
+/// The name of the one consumer of each work queue.
 const WORKERS: &str = "workers";
-/// Each idle worker has one request waiting.
+/// The most requests for tasks that may wait at the broker. Each idle worker has one.
 const MAX_IDLE_WORKERS: i64 = 1 << 17;
-/// Each server's window is the limit.
+/// The broker need not limit unacknowledged messages, since each job's window does.
 const UNLIMITED: i64 = -1;
 
+/// Names, opens and purges what one namespace has on the broker.
+///
 /// Each plan version has its own work queue, so that no worker holds up tasks that it cannot run.
 #[derive(Clone)]
 pub struct Queues {
     namespace: Namespace,
+}
+
+/// The work queue of one plan version.
+pub struct WorkQueue {
+    pub stream: Stream,
+    /// The consumer through which all workers take tasks.
+    pub workers: PullConsumer,
 }
 
 impl Queues {
@@ -27,14 +36,17 @@ impl Queues {
         Self { namespace }
     }
 
+    /// Where a server publishes one job's tasks.
     pub fn tasks(&self, plan_version: u32, channel: &str) -> String {
         format!("{}.work.v{plan_version}.{channel}", self.namespace)
     }
 
+    /// Where workers publish one job's reports.
     pub fn reports(&self, channel: &str) -> String {
         format!("{}.results.{channel}", self.namespace)
     }
 
+    /// Where every job calls the roll.
     pub fn roll_calls(&self) -> String {
         format!("{}.roll-call", self.namespace)
     }
@@ -54,7 +66,7 @@ impl Queues {
         format!("{}.held.{channel}.{sitting}.{number}", self.namespace)
     }
 
-    /// `error` is the broker's own.
+    /// Adds to `error`, which is the broker's own denial, the permissions that a cluster needs.
     pub fn denial(&self, error: &str) -> BrokerError {
         let needed = format!("{}.>, $JS.API.>, $JS.ACK.> and _INBOX.>", self.namespace);
         BrokerError::new(format_args!("the broker must allow {needed}, but says: {error}"))
@@ -74,7 +86,7 @@ impl Queues {
         broker: &Context,
         plan_version: u32,
         ack_wait: Duration,
-    ) -> Result<(Stream, PullConsumer), BrokerError> {
+    ) -> Result<WorkQueue, BrokerError> {
         let stream =
             open(broker, self.work_stream(plan_version), self.tasks(plan_version, "*")).await?;
         let workers = pull::Config {
@@ -85,11 +97,12 @@ impl Queues {
             ..Default::default()
         };
         let workers = stream.create_consumer(workers).await;
-        Ok((stream, workers.map_err(BrokerError::to("set up the work queue"))?))
+        let workers = workers.map_err(BrokerError::to("set up the work queue"))?;
+        Ok(WorkQueue { stream, workers })
     }
 
     /// The workers' end of the work queue, once a server has created it.
-    pub async fn join_work(
+    pub async fn find_work(
         &self,
         broker: &Context,
         plan_version: u32,
@@ -99,7 +112,7 @@ impl Queues {
         consumer.map_err(BrokerError::to("find the work queue, which comes with the first job"))
     }
 
-    /// Every report of `channel` that has not been acknowledged, from the first.
+    /// A consumer of every report of `channel` that has not been acknowledged, from the first.
     pub async fn open_reports(
         &self,
         broker: &Context,
@@ -141,8 +154,8 @@ impl Queues {
     }
 }
 
-/// Whether `error` from the broker is a denial of something that a cluster cannot do without. It can
-/// do without asking who holds a task, and answering.
+/// Whether `error` from the broker is a denial of something that a cluster cannot do without. It
+/// can do without asking who holds a task, and answering.
 pub fn is_harmful_denial(error: &str) -> bool {
     error.starts_with("Permissions Violation")
         && !error.contains(".held.")

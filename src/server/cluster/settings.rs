@@ -10,6 +10,7 @@ use percent_encoding::percent_decode_str;
 use crate::server::system::loopback::is_loopback;
 use crate::server::system::pem::{self, unusable};
 
+/// How a server or a worker reaches its cluster.
 #[derive(Clone)]
 pub struct Settings {
     pub address: Address,
@@ -47,16 +48,11 @@ impl Settings {
             || self.address.0.iter().any(ServerAddr::tls_required)
     }
 
-    /// Reads the files afresh, and fails with the name of one that cannot serve.
+    /// The options for a new connection. It reads the files afresh, and the error names one that
+    /// cannot be used.
     pub(super) fn connect_options(&self) -> Result<ConnectOptions, String> {
         let mut options = ConnectOptions::new().require_tls(self.wants_tls());
-        // The client itself ignores what a URL says of the user.
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        options = match self.address.0.iter().find_map(|it| Some((it.username()?, it.password()))) {
-            Some((user, Some(secret))) => options.user_and_password(decoded(user), decoded(secret)),
-            Some((token, None)) => options.token(decoded(token)),
-            None => options,
-        };
+        options = self.address.add_credentials(options);
         if let Some(token) = &self.token {
             options = options.token(token.clone());
         }
@@ -77,6 +73,22 @@ impl Settings {
     }
 }
 
+impl Address {
+    /// Adds the user or the token of the first URL that has one. The client would ignore them.
+    fn add_credentials(&self, options: ConnectOptions) -> ConnectOptions {
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        for server in &self.0 {
+            let Some(user) = server.username() else { continue };
+            return match server.password() {
+                Some(password) => options.user_and_password(decoded(user), decoded(password)),
+                None => options.token(decoded(user)),
+            };
+        }
+        options
+    }
+}
+
+/// Shows no secrets.
 impl Debug for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} at {}", self.namespace, self.address)
@@ -98,9 +110,15 @@ impl FromStr for Address {
 
 impl Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let shown = |server: &ServerAddr| match (server.scheme(), server.host(), server.port()) {
-            (scheme, host, port) if host.contains(':') => format!("{scheme}://[{host}]:{port}"),
-            (scheme, host, port) => format!("{scheme}://{host}:{port}"),
+        let shown = |server: &ServerAddr| {
+            let scheme = server.scheme();
+            let host = server.host();
+            let port = server.port();
+            if host.contains(':') {
+                format!("{scheme}://[{host}]:{port}")
+            } else {
+                format!("{scheme}://{host}:{port}")
+            }
         };
         formatter.write_str(&Vec::from_iter(self.0.iter().map(shown)).join(","))
     }

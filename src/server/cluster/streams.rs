@@ -13,9 +13,10 @@ use crate::server::values::AttemptId;
 
 /// What a server that never came back has left is removed after this.
 pub const RETENTION: Duration = Duration::from_secs(7 * 86_400);
-/// The fewest that outlast the loss of one member.
+/// The fewest replicas that outlast the loss of one member of a NATS cluster.
 const REPLICAS: usize = 3;
-/// For accounts that require a limit. It holds the largest window of tasks twice over.
+/// The size of a stream in an account that requires a limit. It holds the largest window of tasks
+/// twice over.
 const MAX_BYTES: i64 = 64 << 20;
 
 /// The stream, which is created if need be. In a NATS cluster it is given replicas.
@@ -23,7 +24,8 @@ pub async fn open(broker: &Context, name: String, subject: String) -> Result<Str
     let is_cluster = broker.client().server_info().cluster.is_some();
     let mut config = Config {
         name,
-        // Tells it from a stream that takes its place when the broker's store is lost.
+        // A random description tells this stream from one that takes its place when the broker's
+        // store is lost.
         description: Some(format!("nqueens {}", AttemptId::random())),
         subjects: vec![subject],
         retention: RetentionPolicy::WorkQueue,
@@ -38,7 +40,8 @@ pub async fn open(broker: &Context, name: String, subject: String) -> Result<Str
         };
         match code_of(&error) {
             Some(ErrorCode::STREAM_MAX_BYTES_REQUIRED) if config.max_bytes != MAX_BYTES => {
-                (config.max_bytes, config.discard) = (MAX_BYTES, DiscardPolicy::New);
+                config.max_bytes = MAX_BYTES;
+                config.discard = DiscardPolicy::New;
             }
             // Another server has just created it.
             Some(ErrorCode::STREAM_NAME_EXIST) => {}
@@ -53,6 +56,7 @@ pub async fn open(broker: &Context, name: String, subject: String) -> Result<Str
     Ok(stream)
 }
 
+/// Gives replicas to a stream that has only one, or warns that the broker refuses.
 async fn replicate(broker: &Context, config: &Config) {
     if let Err(error) =
         broker.update_stream(Config { num_replicas: REPLICAS, ..config.clone() }).await
@@ -72,6 +76,7 @@ fn code_of(error: &CreateStreamError) -> Option<ErrorCode> {
     }
 }
 
+/// Why a stream could not be opened, with a hint where the likely cause is known.
 fn explain(error: &CreateStreamError, is_cluster: bool) -> BrokerError {
     let hint = match (error.kind(), code_of(error)) {
         (CreateStreamErrorKind::JetStreamUnavailable, _) => " (does it run with --jetstream?)",

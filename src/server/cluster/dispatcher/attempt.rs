@@ -7,6 +7,7 @@ use crate::server::cluster::messages::{RollCall, Task};
 /// One server's attempt at one job. Messages know it by their `sitting` field.
 #[derive(Clone)]
 pub struct Attempt {
+    /// The job's id, for logs.
     pub job: String,
     /// What all its tasks have in common.
     pub template: Task,
@@ -15,6 +16,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// How long a worker may be silent before its task goes to another.
     pub fn ack_wait(&self) -> Duration {
         Duration::from_millis(self.template.ack_wait_ms.into())
     }

@@ -22,6 +22,7 @@ const EVENT_BUFFER: usize = 256;
 /// The end of a job waits no longer than this for the broker.
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
+/// One job's way to its workers. A relay in the background does the talking to the broker.
 pub struct Dispatcher {
     broker: Broker,
     attempt: Attempt,
@@ -31,7 +32,8 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// Dropping it leaves the workers at their tasks, and their reports for the next attempt.
+    /// Starts the relay. Dropping the dispatcher leaves the workers at their tasks, and their
+    /// reports for the next attempt.
     pub fn start(broker: &Broker, attempt: Attempt) -> Self {
         let (tasks, outbox) = mpsc::unbounded_channel();
         let (sender, events) = mpsc::channel(EVENT_BUFFER);
@@ -40,13 +42,15 @@ impl Dispatcher {
         Self { broker: broker.clone(), attempt, tasks, events, relay }
     }
 
-    /// The caller bounds how many tasks are out.
+    /// Queues a task for the broker. The queue has no limit, so the caller must bound how many
+    /// tasks are out.
     pub fn send(&self, task: Task) {
         // If the relay has gone, `next` says so.
         let _ = self.tasks.send(task);
     }
 
-    /// None only if the relay has panicked. Safe to cancel.
+    /// Waits for the next event, and is safe to cancel. It gives None only if the relay has
+    /// panicked.
     pub async fn next(&mut self) -> Option<Event> {
         self.events.recv().await
     }
@@ -66,7 +70,7 @@ impl Dispatcher {
             announce().await?;
             let context = jetstream::new(client.clone());
             queues.purge_tasks(&context, attempt.template.plan_version, channel).await?;
-            // For a worker that joined, and took a task, in between.
+            // A worker may have come, and taken a task, since the first announcement.
             announce().await?;
             queues.purge_reports(&context, channel).await
         };

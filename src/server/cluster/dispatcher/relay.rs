@@ -6,27 +6,29 @@ use std::time::Duration;
 
 use async_nats::Client;
 use async_nats::jetstream::consumer::PullConsumer;
-use async_nats::jetstream::stream::Stream;
 use async_nats::jetstream::{self, Context};
 use futures::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use super::posted::{Posted, Queue};
+use super::posted::{Posted, QueueState};
 use super::{Attempt, Event, Receipt};
 use crate::server::cluster::messages::Checked;
+use crate::server::cluster::queues::WorkQueue;
 use crate::server::cluster::{Broker, BrokerError, Report, Status, Task};
 
-const AUDIT_PERIOD: Duration = Duration::from_secs(1);
+const INSPECTION_PERIOD: Duration = Duration::from_secs(1);
 const ROLL_CALL_PERIOD: Duration = Duration::from_secs(2);
 /// How many tasks may await the broker's confirmation.
 const PUBLISHING: usize = 256;
 /// Beyond the checkpoint interval, how long a commit may take before its reports come again.
 const COMMIT_TIME: Duration = Duration::from_secs(60);
 
+/// The result of work that ends only by failing.
 type Endless = Result<Infallible, BrokerError>;
 
+/// The background task of a dispatcher.
 pub struct Relay {
     broker: Broker,
     attempt: Attempt,
@@ -39,6 +41,7 @@ impl Relay {
         Self { broker, attempt, events, posted: Mutex::default() }
     }
 
+    /// Holds one session after another, until the relay is aborted.
     pub async fn run(self, mut outbox: mpsc::UnboundedReceiver<Task>) {
         loop {
             let error = tokio::select! {
@@ -53,23 +56,25 @@ impl Relay {
         }
     }
 
+    /// Opens the job's queues, and then does all of its traffic until any part of that fails.
     async fn session(&self, client: Client, outbox: &mut mpsc::UnboundedReceiver<Task>) -> Endless {
         let queues = &self.broker.queues;
         let context = jetstream::new(client.clone());
         let ack_wait = self.attempt.checkpoint_interval.saturating_add(COMMIT_TIME);
         let reports = queues.open_reports(&context, self.channel(), ack_wait).await?;
-        let (queue, workers) =
+        let queue =
             queues.open_work(&context, self.plan_version(), self.attempt.ack_wait()).await?;
-        self.audit(&queue, &workers).await;
+        self.inspect(&queue).await;
         self.tell(Event::Up).await;
         tokio::select! {
             error = self.publish(&context, outbox) => error,
             error = self.collect(reports) => error,
             error = self.call_roll(&client) => error,
-            error = self.keep_auditing(queue, workers) => error,
+            error = self.keep_inspecting(queue) => error,
         }
     }
 
+    /// Sends the tasks of `outbox` to the work queue.
     async fn publish(
         &self,
         context: &Context,
@@ -91,6 +96,7 @@ impl Relay {
         Err(BrokerError::new("the job has ended"))
     }
 
+    /// Passes on the job's reports. A malformed one is acknowledged, so that it never comes again.
     async fn collect(&self, reports: PullConsumer) -> Endless {
         let what = "deliver the results";
         let mut messages = reports.messages().await.map_err(BrokerError::to(what))?;
@@ -108,6 +114,7 @@ impl Relay {
         Err(BrokerError::to(what)("their stream ended"))
     }
 
+    /// Calls the roll regularly, and passes on every status that workers send.
     async fn call_roll(&self, client: &Client) -> Endless {
         let queues = &self.broker.queues;
         let what = "call the workers";
@@ -134,25 +141,26 @@ impl Relay {
         }
     }
 
-    async fn keep_auditing(&self, mut queue: Stream, mut workers: PullConsumer) -> Endless {
+    async fn keep_inspecting(&self, mut queue: WorkQueue) -> Endless {
         let what = "describe the work queue";
         loop {
-            sleep(AUDIT_PERIOD).await;
-            workers.info().await.map_err(BrokerError::to(what))?;
-            queue.info().await.map_err(BrokerError::to(what))?;
-            self.audit(&queue, &workers).await;
+            sleep(INSPECTION_PERIOD).await;
+            // These refresh the cached figures that the inspection reads.
+            queue.workers.info().await.map_err(BrokerError::to(what))?;
+            queue.stream.info().await.map_err(BrokerError::to(what))?;
+            self.inspect(&queue).await;
         }
     }
 
-    /// The consumer says what is left, and not the stream: after a purge by an older server, NATS 2.9
-    /// skips tasks that stay in the stream.
-    async fn audit(&self, queue: &Stream, workers: &PullConsumer) {
-        let queue = queue.cached_info();
-        let workers = workers.cached_info();
+    /// Tells of the tasks that the broker has lost. It asks the consumer what is left, and not the
+    /// stream: after a purge by an older server, NATS 2.9 skips tasks that stay in the stream.
+    async fn inspect(&self, queue: &WorkQueue) {
+        let stream = queue.stream.cached_info();
+        let workers = queue.workers.cached_info();
         let is_empty = workers.num_pending == 0 && workers.num_ack_pending == 0;
-        let lost = self.posted().audit(Queue {
-            description: queue.config.description.clone(),
-            last_sequence: queue.state.last_sequence,
+        let lost = self.posted().inspect(QueueState {
+            description: stream.config.description.clone(),
+            last_sequence: stream.state.last_sequence,
             oldest_sequence: (!is_empty).then_some(workers.ack_floor.stream_sequence + 1),
         });
         self.tell_of_lost(lost).await;
@@ -165,7 +173,7 @@ impl Relay {
     }
 
     async fn tell(&self, event: Event) {
-        // The dispatcher aborts the relay when it goes.
+        // This fails only if the dispatcher has gone, which also aborts the relay.
         let _ = self.events.send(event).await;
     }
 

@@ -12,7 +12,7 @@ use futures::StreamExt;
 use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::server::cluster::broker::MAX_RECONNECT_PAUSE;
+use crate::server::cluster::connector::MAX_RECONNECT_PAUSE;
 
 /// A holder that takes longer to answer is frozen, or cut off.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
@@ -20,7 +20,8 @@ const ASKING_PERIOD: Duration = Duration::from_millis(200);
 /// By this long after one worker has its connection back, all do.
 pub const RECONNECTION_TIME: Duration = MAX_RECONNECT_PAUSE.saturating_add(ANSWER_TIME);
 
-/// Answers on a task's subject.
+/// Says that this worker has a task, by answering on the task's subject until it is ended or
+/// dropped.
 pub struct Announcement(AbortOnDropHandle<Infallible>);
 
 impl Announcement {
@@ -50,7 +51,8 @@ async fn answer(client: Client, subject: String) -> Infallible {
     std::future::pending().await
 }
 
-/// Whether some worker answers on `subject`. It asks once, and then again `until` a time.
+/// Whether some worker answers on `subject`. It asks at least once, and goes on asking `until` a
+/// time if one is given.
 pub async fn is_held(client: &Client, subject: &str, until: Option<Instant>) -> bool {
     loop {
         let question = Request::new().timeout(Some(ANSWER_TIME));

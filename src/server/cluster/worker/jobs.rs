@@ -6,34 +6,41 @@ use tokio_util::sync::CancellationToken;
 
 use crate::server::cluster::messages::as_refusal;
 
-/// Forgetting a job costs at most some wasted tasks and a repeated line in the log.
+/// About how many jobs are remembered. Forgetting one costs at most some wasted tasks and a
+/// repeated line in the log.
 const REMEMBERED: usize = 1024;
 
-/// The most recently met is first.
+/// The jobs that a worker has met, with the most recent first.
 #[derive(Default)]
-pub struct Jobs(VecDeque<Job>);
+pub struct KnownJobs(VecDeque<KnownJob>);
 
+/// What a worker knows of one job.
 #[derive(Default)]
-pub struct Job {
+pub struct KnownJob {
     channel: String,
     /// Cancelled when the job ends.
     stop: CancellationToken,
+    /// The attempt whose end was announced last.
     ended_attempt: Option<u64>,
     refusal: String,
 }
 
-impl Jobs {
-    pub fn get(&mut self, channel: &str) -> &mut Job {
+impl KnownJobs {
+    /// The job of `channel`, which becomes the most recent. An unknown one is added.
+    pub fn get(&mut self, channel: &str) -> &mut KnownJob {
         let known = self.0.iter().position(|job| job.channel == channel);
         let job = known.and_then(|index| self.0.remove(index));
         self.0.truncate(REMEMBERED);
-        self.0.push_front(job.unwrap_or_else(|| Job { channel: channel.into(), ..Job::default() }));
+        self.0.push_front(
+            job.unwrap_or_else(|| KnownJob { channel: channel.into(), ..KnownJob::default() }),
+        );
         &mut self.0[0]
     }
 }
 
-impl Job {
-    /// Says when to drop a task of `attempt`, which may have been overtaken by the news of its end.
+impl KnownJob {
+    /// A token that is cancelled when a task of `attempt` should be dropped. It is cancelled
+    /// already if the news of the attempt's end has overtaken the task.
     pub fn stop_of(&self, attempt: u64) -> CancellationToken {
         let stop = self.stop.child_token();
         if self.ended_attempt == Some(attempt) {
@@ -50,11 +57,12 @@ impl Job {
         self.ended_attempt.replace(attempt) != Some(attempt)
     }
 
-    /// Empty unless the worker refuses the job.
+    /// Why the worker refuses the job. It is empty if it does not.
     pub fn refusal(&self) -> &str {
         &self.refusal
     }
 
+    /// Refuses the job until it ends. The first reason is kept.
     pub fn refuse(&mut self, reason: String) {
         if self.refusal.is_empty() {
             tracing::error!(channel = self.channel, "refusing a job: {reason}");

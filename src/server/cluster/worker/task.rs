@@ -11,24 +11,32 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::sleep;
 
 use super::holding::{Announcement, RECONNECTION_TIME, is_held};
-use super::{Consumer, Outcome, RETRY_PERIOD};
+use super::state::{Outcome, RETRY_PERIOD, WorkerState};
 use crate::server::cluster::messages::Checked;
 use crate::server::cluster::{Report, Status, Task, decode_runs, encode_runs};
 use crate::server::values::Partials;
 
-/// A task that is handed back may well come here again, so it is not handed back at once.
+/// The pause before a task is handed back. It may well come here again, and would otherwise go
+/// round at full speed.
 const AVOIDANCE_PAUSE: Duration = Duration::from_millis(50);
-/// A refusal also keeps its thread, so that this worker takes few tasks from those who can run them.
+/// The pause before a task is refused. It keeps its thread meanwhile, so that this worker takes few
+/// tasks from those who can run them.
 const REFUSAL_PAUSE: Duration = Duration::from_secs(1);
 
-impl Consumer {
-    /// Without a `thread`, it holds the task until one is free.
+impl WorkerState {
+    /// Sees a task through: it is answered, dropped because its job has ended, handed back because
+    /// the worker leaves, or left to another worker that has it. Without a `thread`, it is held
+    /// until one is free.
     pub(super) async fn handle_task(
         self: Arc<Self>,
         message: jetstream::Message,
         thread: Option<OwnedSemaphorePermit>,
     ) {
-        let Some(task) = Task::read(&message) else { return drop(message.ack().await) };
+        let Some(task) = Task::read(&message) else {
+            // No worker could read it, so it is taken off the queue.
+            let _ = message.ack().await;
+            return;
+        };
         let client = message.context.client();
         let subject = self.broker.queues.holder_of(&task);
         let stop = self.jobs().get(&task.channel).stop_of(task.sitting);
@@ -53,7 +61,7 @@ impl Consumer {
             never = self.keep_sending_progress(&task, partials, &message.context) => match never {},
             never = hold(&task, &message) => match never {},
         };
-        // The holder will acknowledge it, or else it comes again.
+        // Another worker has the task. That one will acknowledge it, or else it comes again.
         let Some(acknowledgement) = acknowledgement else {
             return tracing::debug!(units = ?task.units(), "left a task to its holder");
         };
@@ -65,15 +73,18 @@ impl Consumer {
         let _ = message.ack_with(acknowledgement).await;
     }
 
+    /// Whether another worker has this task in hand. It asks only if there is cause for doubt: the
+    /// task has been delivered before, or the broker has just come back.
     async fn is_held_elsewhere(&self, message: &jetstream::Message, subject: &str) -> bool {
         let all_are_back = self.broker.connected_at().map(|time| time + RECONNECTION_TIME);
-        let is_doubtful = message.info().is_ok_and(|info| info.delivered > 1)
-            || self.broker.has_reconnected()
-                && all_are_back.is_some_and(|time| Instant::now() < time);
+        let has_just_reconnected =
+            self.broker.has_reconnected() && all_are_back.is_some_and(|time| Instant::now() < time);
+        let is_doubtful = is_redelivered(message) || has_just_reconnected;
         is_doubtful && is_held(&message.context.client(), subject, all_are_back).await
     }
 
-    /// Ends once the broker has the report, or the task has proved malformed.
+    /// Computes a task or hands it back, and reports. It ends once the broker has the report, or
+    /// the task has proved malformed.
     async fn answer(
         &self,
         task: &Task,
@@ -82,9 +93,9 @@ impl Consumer {
         thread: Option<OwnedSemaphorePermit>,
     ) {
         let broker = &message.context;
-        // Whoever had it before has told the server how far it came.
-        let is_outdated =
-            task.progress_ms > 0 && message.info().is_ok_and(|info| info.delivered > 1);
+        // Whoever had the task before has told the server how far it came. So it is handed back,
+        // by a report with no results, and the server sends it again with that progress.
+        let is_outdated = task.progress_ms > 0 && is_redelivered(message);
         let thread = match thread {
             Some(thread) => thread,
             None => self.free_thread().await,
@@ -104,7 +115,8 @@ impl Consumer {
             match self.compute_unless_refused(task, partials).await {
                 Outcome::Done { kernel, results } => {
                     tracing::debug!(units = ?task.units(), "finished a task");
-                    (report.kernel, report.results) = (kernel, results);
+                    report.kernel = kernel;
+                    report.results = results;
                     if task.double_check {
                         // The server saves a first run this way until the second agrees.
                         self.send_progress(task, partials, broker).await;
@@ -150,7 +162,8 @@ impl Consumer {
         }
     }
 
-    /// The broker does not keep it, since the next says as much.
+    /// Tells the server how far a task has come. The broker does not keep the message, since the
+    /// next one says as much.
     async fn send_progress(&self, task: &Task, partials: &Partials, broker: &Context) {
         let partial_runs = encode_runs(&partials.all());
         if task.progress_ms > 0 && !partial_runs.is_empty() && self.broker.client().is_some() {
@@ -160,7 +173,8 @@ impl Consumer {
         }
     }
 
-    /// Outlasts the broker's absence, and the loss of its streams until a server restores them.
+    /// Publishes a report, and tries until the broker has it. So it outlasts the broker's absence,
+    /// and the loss of its streams until a server restores them.
     async fn deliver(&self, channel: &str, report: Bytes, broker: &Context) {
         let subject = self.broker.queues.reports(channel);
         let publish = async || broker.publish(subject.clone(), report.clone()).await?.await;
@@ -174,6 +188,10 @@ impl Consumer {
             sleep(RETRY_PERIOD).await;
         }
     }
+}
+
+fn is_redelivered(message: &jetstream::Message) -> bool {
+    message.info().is_ok_and(|info| info.delivered > 1)
 }
 
 /// Tells the broker that the task is still in hand. Computing has other threads, so it cannot
