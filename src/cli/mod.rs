@@ -1,39 +1,27 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
 //! `status`, `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
 
-mod allocator;
 mod arguments;
 mod commands;
 mod connection;
-mod credentials;
-mod destination;
-mod exposure;
 mod failure;
 mod flags;
-mod help;
 mod input;
-mod json;
 mod logging;
-mod nats;
-mod options;
 mod output;
-mod owner_token;
-mod problems;
-mod progress;
-mod release;
-mod signals;
-mod slips;
-mod trust;
+mod process;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
+use self::arguments::{help, shell, slips};
 use self::commands::{
-    audit, batch, bench, boards, cache, call, check, count, estimate, find, generate, heatmap, job,
-    part, serve, status, worker,
+    audit, batch, bench, cache, call, check, count, estimate, find, generate, heatmap, job, part,
+    serve, solve as boards, status, worker,
 };
+use self::flags::options;
 
 use failure::Failure;
 
@@ -143,7 +131,7 @@ pub fn run() -> ExitCode {
     // On Windows, this does the shell's work of expanding `*.part`.
     let words = Vec::from_iter(wild::args_os());
     let is_short = words.get(1).is_none_or(|first| first == "-h");
-    let program = help::arranged(arguments::as_users_mean_them(Cli::command()), is_short);
+    let program = help::arranged(shell::as_users_mean_them(Cli::command()), is_short);
     let matches = program.try_get_matches_from(&words);
     let matches =
         matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command(), &words).exit());

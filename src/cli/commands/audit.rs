@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::cli::failure::Failure;
-use crate::cli::options::{self, SolverOptions};
-use crate::cli::{output, progress};
+use crate::cli::flags::options::{self, SolverOptions};
+use crate::cli::output;
+use crate::cli::output::progress;
 use crate::server::files::part::describe_count;
 use crate::server::jobs::{self, CONFIDENCE, Recomputed, Selection};
 use crate::server::options::Options;

@@ -17,10 +17,10 @@ use tonic::{Code, Streaming};
 
 use crate::cli::connection::{Channel, Target};
 use crate::cli::failure::{Failure, is_bad_input, malformed};
-use crate::cli::flags::{CacheUse, ColumnFlags, CountKind, Reading};
+use crate::cli::flags::counting::{CacheUse, ColumnFlags, CountKind, Reading};
 use crate::cli::input::Input;
+use crate::cli::output::progress;
 use crate::cli::output::{human_seconds, note};
-use crate::cli::progress;
 use crate::notation::batch::{Reader, Record, Row, Writer};
 use crate::server::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;

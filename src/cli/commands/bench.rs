@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::cli::failure::Failure;
-use crate::cli::options::SolverOptions;
+use crate::cli::flags::options::SolverOptions;
 use crate::cli::output;
 use crate::server::options::Options;
 use crate::solver::{PlanVersion, Timing, Workload};

@@ -9,12 +9,12 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::cli::connection::{Channel, Target};
-use crate::cli::destination::Destination;
 use crate::cli::failure::Failure;
 use crate::cli::input::Input;
-use crate::cli::json;
+use crate::cli::output::destination::Destination;
+use crate::cli::output::json;
+use crate::cli::output::progress::while_waiting;
 use crate::cli::output::{self, human_seconds};
-use crate::cli::progress::while_waiting;
 use crate::notation::{self, printable};
 use crate::server::grpc::proto::cache_service_client::CacheServiceClient;
 use crate::server::grpc::proto::{

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::cli::connection::Remote;
 use crate::cli::failure::Failure;
-use crate::cli::json;
+use crate::cli::output::json;
 use crate::cli::output::{self, human_seconds};
 use crate::server::grpc::proto::admin_service_client::AdminServiceClient;
 use crate::server::grpc::proto::{self, CancelCallRequest, ListCallsRequest};

@@ -2,10 +2,11 @@
 
 use crate::cli::connection::{Channel, Target};
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::flags::{CacheUse, CountKind};
-use crate::cli::problems::{ManyProblems, Posed};
-use crate::cli::progress::Meter;
-use crate::cli::{json, output};
+use crate::cli::flags::counting::{CacheUse, CountKind};
+use crate::cli::input::problems::{ManyProblems, Posed};
+use crate::cli::output;
+use crate::cli::output::json;
+use crate::cli::output::progress::Meter;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::watch_count_response::Update;
 use crate::server::grpc::proto::{CountRequest, CountResponse, WatchCountRequest};

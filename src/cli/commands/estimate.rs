@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use crate::cli::connection::release::Release;
 use crate::cli::connection::{Channel, Target};
 use crate::cli::failure::{Failure, malformed};
+use crate::cli::flags::{counting as flags, options};
+use crate::cli::input::problems::{ManyProblems, Posed};
+use crate::cli::output::json;
+use crate::cli::output::progress::while_waiting;
 use crate::cli::output::{self, human_seconds};
-use crate::cli::problems::{ManyProblems, Posed};
-use crate::cli::progress::while_waiting;
-use crate::cli::release::Release;
-use crate::cli::{flags, json, options};
 use crate::server::grpc::proto::estimate_request::Effort;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{EstimateRequest, EstimateResponse, Interval};

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::boards::check_output;
+use super::solve::check_output;
+use crate::cli::connection::release::Release;
 use crate::cli::connection::{Channel, Target};
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::options::duration;
-use crate::cli::problems::{ManyProblems, Posed};
-use crate::cli::progress::while_waiting;
-use crate::cli::release::Release;
-use crate::cli::{json, output};
+use crate::cli::flags::options::duration;
+use crate::cli::input::problems::{ManyProblems, Posed};
+use crate::cli::output;
+use crate::cli::output::json;
+use crate::cli::output::progress::while_waiting;
 use crate::notation::{BoardFormat, BoardWriter, printable};
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};

@@ -6,11 +6,11 @@ use std::ops::RangeInclusive;
 use serde_json::json;
 
 use crate::board::Problem;
+use crate::cli::connection::release::Release;
 use crate::cli::connection::{Channel, Target};
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::output::note;
-use crate::cli::progress::Activity;
-use crate::cli::release::Release;
+use crate::cli::output::progress::Activity;
 use crate::notation::batch::PUZZLE_FIELDS;
 use crate::notation::{self, BoardFormat};
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -85,7 +85,7 @@ fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 impl Generate {
     pub async fn run(self) -> Result<(), Failure> {
         if self.format == Format::Svg {
-            super::boards::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
+            super::solve::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
         }
         self.target.call_to_read(async |channel| self.print(channel).await).await
     }

@@ -6,9 +6,10 @@ use clap::ColorChoice;
 
 use crate::cli::connection::Target;
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::problems::OneProblem;
-use crate::cli::progress::while_waiting;
-use crate::cli::{json, output};
+use crate::cli::input::problems::OneProblem;
+use crate::cli::output;
+use crate::cli::output::json;
+use crate::cli::output::progress::while_waiting;
 use crate::notation::HeatMap;
 use crate::server::grpc::proto::CountBySquareRequest;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;

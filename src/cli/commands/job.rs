@@ -5,12 +5,12 @@ use std::time::SystemTime;
 use futures::TryStreamExt;
 
 use crate::cli::connection::{Channel, Remote};
-use crate::cli::destination::Destination;
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::flags::CountKind;
+use crate::cli::flags::counting::CountKind;
+use crate::cli::input::problems::OneProblem;
+use crate::cli::output::destination::Destination;
 use crate::cli::output::{self, human_seconds};
-use crate::cli::problems::OneProblem;
-use crate::cli::{json, progress};
+use crate::cli::output::{json, progress};
 use crate::server::grpc::describe_problem;
 use crate::server::grpc::proto::job_service_client::JobServiceClient;
 use crate::server::grpc::proto::{

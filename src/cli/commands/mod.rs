@@ -3,7 +3,6 @@
 pub mod audit;
 pub mod batch;
 pub mod bench;
-pub mod boards;
 pub mod cache;
 pub mod call;
 pub mod check;
@@ -15,5 +14,6 @@ pub mod heatmap;
 pub mod job;
 pub mod part;
 pub mod serve;
+pub mod solve;
 pub mod status;
 pub mod worker;

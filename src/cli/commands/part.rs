@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use crate::cli::failure::Failure;
-use crate::cli::flags::CountKind;
-use crate::cli::options::{ServerOptions, SolverOptions};
-use crate::cli::problems::OneProblem;
-use crate::cli::progress::metered;
-use crate::cli::{output, signals};
+use crate::cli::flags::counting::CountKind;
+use crate::cli::flags::options::{ServerOptions, SolverOptions};
+use crate::cli::input::problems::OneProblem;
+use crate::cli::output;
+use crate::cli::output::progress::metered;
+use crate::cli::process::signals;
 use crate::server::engine::Engine;
 use crate::server::jobs;
 use crate::server::options::Options;

@@ -9,12 +9,13 @@ use tokio::net::{TcpListener, lookup_host};
 use tokio::sync::watch;
 
 use crate::cli::connection::DEFAULT_ADDRESS;
-use crate::cli::exposure::{Access, Bounds};
+use crate::cli::connection::owner_token::{self, TokenFile};
 use crate::cli::failure::Failure;
-use crate::cli::nats::{self, NatsOptions};
-use crate::cli::options::{ServerOptions, duration, shown};
-use crate::cli::owner_token::{self, TokenFile};
-use crate::cli::{allocator, output, signals};
+use crate::cli::flags::access::{Access, Bounds};
+use crate::cli::flags::nats::{self, NatsOptions};
+use crate::cli::flags::options::{ServerOptions, duration, shown};
+use crate::cli::output;
+use crate::cli::process::{allocator, signals};
 use crate::server::grpc::{Secrets, Server};
 use crate::server::options::Options;
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::cli::failure::Failure;
-use crate::cli::nats::NatsOptions;
-use crate::cli::options::SolverOptions;
-use crate::cli::signals;
-use crate::cli::trust::Trust;
+use crate::cli::flags::nats::NatsOptions;
+use crate::cli::flags::options::SolverOptions;
+use crate::cli::flags::trust::Trust;
+use crate::cli::process::signals;
 use crate::server::cluster::MAX_NAME_BYTES;
 use crate::server::jobs::run_worker;
 use crate::server::options::Options;

@@ -10,9 +10,9 @@ use tokio_stream::wrappers::ReceiverStream;
 
 use crate::cli::commands::find::MAX_RESPONSE_BYTES;
 use crate::cli::connection::Channel;
+use crate::cli::connection::release::Release;
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::output::note;
-use crate::cli::release::Release;
 use crate::notation::batch::{Reader, Record, Row};
 use crate::notation::boards::MAX_ANSWER_BYTES;
 use crate::server::grpc::proto::check_item::Answer;

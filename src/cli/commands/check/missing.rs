@@ -10,7 +10,7 @@ use crate::board::Problem;
 use crate::cli::commands::find::MAX_RESPONSE_BYTES;
 use crate::cli::connection::Channel;
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::progress::while_waiting;
+use crate::cli::output::progress::while_waiting;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{
     CountRequest, Encoding, FindRequest, Outcome, StreamSolutionsRequest, StreamSolutionsResponse,

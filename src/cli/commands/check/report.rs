@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::missing::Missing;
 use crate::cli::failure::Failure;
-use crate::cli::json::skipped_field;
+use crate::cli::output::json::skipped_field;
 use crate::notation::{Skipped, printable};
 use crate::server::store::Listed;
 

@@ -4,9 +4,9 @@ use prost::Message;
 use prost_reflect::{DynamicMessage, SerializeOptions};
 use serde_json::{Map, Value, json};
 
-use super::failure::{Failure, malformed};
-use super::output;
-use super::problems::Posed;
+use crate::cli::failure::{Failure, malformed};
+use crate::cli::input::problems::Posed;
+use crate::cli::output;
 use crate::notation::Skipped;
 use crate::server::grpc::proto::DESCRIPTORS;
 

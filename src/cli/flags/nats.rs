@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::failure::Failure;
 use super::trust::Trust;
+use crate::cli::failure::Failure;
 use crate::server::cluster::{Namespace, Settings};
 
 pub const HEADING: &str = "Cluster options";

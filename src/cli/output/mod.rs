@@ -1,5 +1,9 @@
 //! Where text goes: results to standard output, and all else to standard error.
 
+pub mod destination;
+pub mod json;
+pub mod progress;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;

@@ -4,8 +4,8 @@ use tonic::Code;
 use tonic::metadata::MetadataMap;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use super::connection::Channel;
-use super::failure::Failure;
+use super::Channel;
+use crate::cli::failure::Failure;
 use crate::server::grpc::VERSION_HEADER;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{CountManyRequest, ReadProblemsRequest};

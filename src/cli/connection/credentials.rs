@@ -8,7 +8,7 @@ use tonic::service::Interceptor;
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tonic::{Request, Status};
 
-use super::trust::Trust;
+use crate::cli::flags::trust::Trust;
 use crate::notation;
 use crate::server::system::pem;
 

@@ -1,5 +1,7 @@
 //! Opens what a command reads.
 
+pub mod problems;
+
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;

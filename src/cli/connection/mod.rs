@@ -1,5 +1,9 @@
 //! A channel to the server that answers: one elsewhere, or one started inside this process.
 
+pub mod credentials;
+pub mod owner_token;
+pub mod release;
+
 use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
@@ -11,10 +15,11 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{self, Endpoint};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use super::credentials::{self, Authorization, Credentials};
+use self::credentials::{Authorization, Credentials};
 use super::failure::{Failure, root_cause};
-use super::options::ServerOptions;
-use super::{output, owner_token, signals};
+use super::flags::options::ServerOptions;
+use super::output;
+use super::process::signals;
 use crate::server::grpc::{Server, Settings};
 use crate::server::options::Options;
 use crate::server::system::loopback;

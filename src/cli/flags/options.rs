@@ -8,8 +8,8 @@ use bytesize::ByteSize;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 
-use super::failure::Failure;
-use super::output::note;
+use crate::cli::failure::Failure;
+use crate::cli::output::note;
 use crate::server::cluster::Settings;
 use crate::server::options::Options;
 use crate::server::store;

@@ -7,10 +7,10 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use tokio::sync::watch;
 
-use super::credentials::read_secrets;
-use super::failure::Failure;
 use super::options::{at_least_one, duration, shown, size};
 use super::trust::Trust;
+use crate::cli::connection::credentials::read_secrets;
+use crate::cli::failure::Failure;
 use crate::server::grpc::{Origin, Secrets, Settings, Tls, TlsFiles, Tokens};
 use crate::server::options::Options;
 

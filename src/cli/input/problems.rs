@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::failure::Failure;
-use super::flags::Reading;
-use super::input::{Input, is_missing};
-use super::output::{note, report};
-use super::slips::stray_squares;
+use super::{Input, is_missing};
 use crate::board::{Diagonal, Problem};
+use crate::cli::arguments::slips::stray_squares;
+use crate::cli::failure::Failure;
+use crate::cli::flags::counting::Reading;
+use crate::cli::output::{note, report};
 use crate::notation::{
     self, Amendments, Conventions, Draft, Place, Skipped, describe_cause, printable,
 };

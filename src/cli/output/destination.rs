@@ -8,7 +8,7 @@ use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use tonic::Status;
 
-use super::failure::Failure;
+use crate::cli::failure::Failure;
 use crate::server::system::durable;
 
 /// Where an export goes.

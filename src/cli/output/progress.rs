@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tokio::sync::watch;
 
-use super::output::note;
+use super::note;
 use crate::server::grpc::proto::Progress;
 use crate::server::values;
 

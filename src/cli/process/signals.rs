@@ -3,7 +3,7 @@
 
 use futures::{Stream, stream};
 
-use super::failure::Failure;
+use crate::cli::failure::Failure;
 
 /// Catches the signals from now on, and ends when the first comes.
 #[cfg(unix)]

@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::connection::Channel;
-use super::failure::Failure;
-use super::release::Release;
+use crate::cli::connection::Channel;
+use crate::cli::connection::release::Release;
+use crate::cli::failure::Failure;
 use crate::notation::batch::{Columns, Renamed};
 use crate::notation::{Conventions, Mark, Symbols};
 use crate::server::grpc::proto::CacheMode;

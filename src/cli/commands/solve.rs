@@ -8,12 +8,12 @@ use tonic::Status;
 
 use crate::board::Problem;
 use crate::cli::connection::Target;
+use crate::cli::connection::release::Release;
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::flags::CacheUse;
+use crate::cli::flags::counting::CacheUse;
+use crate::cli::input::problems::OneProblem;
 use crate::cli::output::note;
-use crate::cli::problems::OneProblem;
-use crate::cli::progress::while_waiting;
-use crate::cli::release::Release;
+use crate::cli::output::progress::while_waiting;
 use crate::notation::{BoardFormat, BoardWriter};
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{Encoding, SampleRequest, StreamSolutionsRequest};

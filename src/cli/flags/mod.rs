@@ -1,0 +1,7 @@
+//! Groups of flags about counts and servers, which commands flatten into their own.
+
+pub mod access;
+pub mod counting;
+pub mod nats;
+pub mod options;
+pub mod trust;
