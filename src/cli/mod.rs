@@ -7,23 +7,23 @@ mod connection;
 mod failure;
 mod flags;
 mod input;
+mod keep_going;
 mod logging;
 mod output;
+mod pipeline;
 mod process;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use clap_complete::Shell;
 
 use self::arguments::{help, shell, slips};
 use self::commands::{
-    audit, batch, bench, cache, call, check, count, estimate, find, generate, heatmap, job, part,
-    serve, solve as boards, status, worker,
+    audit, batch, bench, cache, call, check, completions, count, estimate, find, generate, heatmap,
+    job, merge, part, sample, serve, solve, status, worker,
 };
+use self::failure::Failure;
 use self::flags::options;
-
-use failure::Failure;
 
 /// Each may hold a connection to the cache, with its file descriptors and its memory.
 const MAX_BLOCKING_THREADS: usize = 64;
@@ -58,7 +58,7 @@ enum Command {
     /// Count the solutions exactly
     Count(count::Count),
     /// List the solutions, in lexicographic order
-    Solve(boards::Solve),
+    Solve(solve::Solve),
     /// Find one solution, for n up to 1,000,000
     Find(find::Find),
     /// Judge a file of boards, or mark a batch of answers
@@ -66,7 +66,7 @@ enum Command {
     /// Make puzzles that have exactly one solution
     Generate(generate::Generate),
     /// Draw solutions uniformly at random
-    Sample(boards::Sample),
+    Sample(sample::Sample),
     /// Show how many solutions have a queen on each square
     Heatmap(heatmap::Heatmap),
     /// Estimate a count and the time it would take, for n up to 200
@@ -88,13 +88,13 @@ enum Command {
     /// Say how far the files of some parts have come, and which parts are still needed
     Status(status::Status),
     /// Add up the files of all parts, and store the count in the cache
-    Merge(part::Merge),
+    Merge(merge::Merge),
     /// Check the files of a count, and recompute a sample of their units
     Audit(audit::Audit),
     /// Time the solver on a fixed workload
     Bench(bench::Bench),
     /// Print a shell's completion script
-    Completions { shell: Shell },
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -119,7 +119,7 @@ impl Command {
             Self::Status(command) => command.run(),
             Self::Merge(command) => command.run().await,
             Self::Bench(command) => command.run(),
-            Self::Completions { shell } => print_completions(shell),
+            Self::Completions(command) => command.run(Cli::command()),
         }
     }
 }
@@ -156,11 +156,4 @@ pub fn run() -> ExitCode {
         }
         Err(failure) => output::report(failure).into(),
     }
-}
-
-fn print_completions(shell: Shell) -> Result<(), Failure> {
-    // Written straight to a closed pipe, the script would be a panic.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut script);
-    output::print(String::from_utf8_lossy(&script).trim_end())
 }

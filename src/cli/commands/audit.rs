@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::cli::failure::Failure;
-use crate::cli::flags::options::{self, SolverOptions};
+use crate::cli::flags::options::SolverOptions;
+use crate::cli::flags::parsers;
 use crate::cli::output;
 use crate::cli::output::progress;
 use crate::server::files::part::describe_count;
 use crate::server::jobs::{self, CONFIDENCE, Recomputed, Selection};
-use crate::server::options::Options;
 use crate::solver::{BalanceCheck, Interval, Tally};
 
 const DEFAULT_SAMPLE: usize = 20;
@@ -43,7 +43,7 @@ pub struct Audit {
     #[arg(long, value_name = "U", value_delimiter = ',')]
     unit: Vec<u32>,
     /// Spend this long on the tests of the total, which makes the estimate tighter
-    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    #[arg(long, value_name = "TIME", value_parser = parsers::duration)]
     time_budget: Option<Duration>,
     /// Print a JSON object
     #[arg(long)]
@@ -54,7 +54,7 @@ pub struct Audit {
 
 impl Audit {
     pub async fn run(self) -> Result<(), Failure> {
-        let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
+        let options = self.solver.resolve_without_cache()?;
         let seed = self
             .seed
             .map_or_else(|| getrandom::u32().map(u64::from), Ok)

@@ -1,26 +1,26 @@
-//! `nqueens batch`.
+//! `nqueens batch`: counts the problem of each row, and writes the rows back with their counts.
 //!
-//! A thread reads rows and sends their questions, while the command writes the rows back in order
-//! as their answers come. Bounded queues between them keep memory flat for any length of input.
+//! All the questions go on one stream. The server answers them in any order, so each question
+//! carries its row's line as an id, and an early answer waits for its row's turn.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, IsTerminal, Stdout};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use futures::FutureExt;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Streaming};
 
-use crate::cli::connection::{Channel, Target};
+use crate::cli::connection::{Channel, Target, require_support_for};
 use crate::cli::failure::{Failure, is_bad_input, malformed};
-use crate::cli::flags::counting::{CacheUse, ColumnFlags, CountKind, Reading};
+use crate::cli::flags::counting::{CacheUse, CountKind};
 use crate::cli::input::Input;
-use crate::cli::output::progress;
-use crate::cli::output::{human_seconds, note};
+use crate::cli::input::reading::{ColumnFlags, Reading};
+use crate::cli::output::{human_seconds, note, progress};
+use crate::cli::pipeline::{self, Closed, Feeder, Flush, Pipeline, Printer, Queue};
 use crate::notation::batch::{Reader, Record, Row, Writer};
 use crate::server::grpc::proto::batch_count_response::Result as ItemResult;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -28,9 +28,11 @@ use crate::server::grpc::proto::{self, BatchCountRequest, BatchCountResponse, Co
 
 /// How far reading may run ahead of a slow row.
 const MAX_ROWS_AHEAD: usize = 1 << 14;
+/// How far reading may run ahead of the questions that the connection has taken.
+const MAX_QUESTIONS_AHEAD: usize = 1024;
 /// Errors past this many appear in the output alone.
 const MAX_ERRORS_SHOWN: u64 = 10;
-/// Each is shown once, for the first row that has it.
+/// The most warnings that are shown. Each is shown once, for the first row that has it.
 const MAX_WARNINGS: usize = 100;
 
 #[derive(clap::Args)]
@@ -64,40 +66,46 @@ pub struct Batch {
 }
 
 /// A row's count, in decimal digits, and whether the cache had it.
-struct Answer {
+struct RowCount {
     count: String,
     cached: bool,
 }
 
-/// A row that has been read, and is not yet written back.
-struct Waiting {
-    /// Also the id of its question.
+/// What is written back with a row: its count, or why it has none.
+type RowResult = Result<RowCount, proto::Error>;
+
+/// A row that has been read, and waits for its turn and its answer.
+struct WaitingRow {
+    /// The row's line, which is also the id of its question.
     line: usize,
     record: Record,
-    /// Why it asks no question.
+    /// What is wrong with the row, if it asks no question.
     fault: Option<String>,
     warnings: Vec<String>,
 }
 
+/// A row that is ready to be written back.
+struct CountedRow {
+    line: usize,
+    record: Record,
+    result: RowResult,
+}
+
 impl Batch {
     pub async fn run(self) -> Result<(), Failure> {
-        let Input { name, bytes, is_pipe } = Input::open(&self.file).map_err(Failure::BadInput)?;
-        let columns = self.columns.columns();
-        let reader = Reader::new(bytes, is_pipe, columns, self.reading.conventions())
-            .map_err(|e| Failure::BadInput(format!("{name}: {e}")))?;
-        self.target.call(async |channel| self.answer(channel, reader, &name).await).await
+        let input = Input::open(&self.file).map_err(Failure::BadInput)?;
+        let name = input.name.clone();
+        let reader = pipeline::open(input, self.columns.columns(), self.reading.conventions())?;
+        self.target.call(async |channel| self.count_rows(channel, reader, &name).await).await
     }
 
-    async fn answer(
+    async fn count_rows(
         &self,
         channel: Channel,
-        mut reader: Reader,
+        reader: Reader,
         name: &str,
     ) -> Result<(), Failure> {
-        self.kind.check_server(&channel).await?;
-        let writer = reader.writer(io::stdout())?;
-        let (row_sender, rows) = mpsc::channel(MAX_ROWS_AHEAD);
-        let (question_sender, questions) = mpsc::channel(1024);
+        require_support_for(&channel, &self.kind).await?;
         let template = CountRequest {
             unique: self.kind.unique,
             double_check: self.kind.double_check,
@@ -105,92 +113,99 @@ impl Batch {
             cache_mode: self.cache_use.mode().into(),
             ..CountRequest::default()
         };
-        let reading = std::thread::spawn(move || {
-            read_rows(&mut reader, &template, &row_sender, &question_sender);
-            reader.notes()
-        });
+        let (queue, rows) = mpsc::channel(MAX_ROWS_AHEAD);
+        let (questions, requests) = mpsc::channel(MAX_QUESTIONS_AHEAD);
+        let mut pipeline = Pipeline::start(reader, QuestionFeeder { template, questions }, queue)?;
+
         let mut client = NQueensServiceClient::new(channel);
-        let answers = client.batch_count(ReceiverStream::new(questions)).await?.into_inner();
+        let answers = client.batch_count(ReceiverStream::new(requests)).await?.into_inner();
         let mut printer =
-            Printer { writer, answers, early: HashMap::new(), tally: Tally::new(name) };
-        let outcome = printer.print(rows).await;
-        printer.writer.flush()?;
-        // After a failure, the reader may still be waiting for a pipe.
-        let notes = if outcome.is_ok() { reading.join().unwrap_or_default() } else { Vec::new() };
-        let verdict = printer.tally.summarise(&notes);
+            CountPrinter { rows, answers, early: HashMap::new(), summary: Summary::new(name) };
+        let outcome = pipeline.write_back(&mut printer).await;
+
+        // The rows that were written get their summary even after a failure.
+        pipeline.flush()?;
+        let notes = if outcome.is_ok() { pipeline.notes() } else { Vec::new() };
+        let verdict = printer.summary.finish(&notes);
         outcome.and(verdict)
     }
 }
 
-/// Stops early if either receiver has gone.
-fn read_rows(
-    reader: &mut Reader,
-    template: &CountRequest,
-    rows: &mpsc::Sender<io::Result<Waiting>>,
-    questions: &mpsc::Sender<BatchCountRequest>,
-) -> Option<()> {
-    for row in reader {
-        let Row { line, question, record, .. } = match row {
-            Ok(row) => row,
-            Err(error) => return rows.blocking_send(Err(error)).ok(),
-        };
+/// Queues each row, and sends its question to the server.
+struct QuestionFeeder {
+    /// The fields that the flags set for every question.
+    template: CountRequest,
+    questions: mpsc::Sender<BatchCountRequest>,
+}
+
+impl Feeder for QuestionFeeder {
+    type Entry = WaitingRow;
+
+    fn feed(&mut self, row: Row, _: &Reader, queue: &Queue<WaitingRow>) -> Result<(), Closed> {
+        let Row { line, question, record, .. } = row;
         let fault = question.as_ref().err().map(ToString::to_string);
         let warnings = question.as_ref().map_or(Vec::new(), |it| it.notes.clone());
-        rows.blocking_send(Ok(Waiting { line, record, fault, warnings })).ok()?;
-        let Ok(question) = question else { continue };
+        queue.blocking_send(Ok(WaitingRow { line, record, fault, warnings }))?;
+        let Ok(question) = question else { return Ok(()) };
         let request = Some(CountRequest {
             n: Some(question.problem.n() as i32),
             constraints: Some(question.problem.constraints().into()),
-            unique: question.unique || template.unique,
-            ..*template
+            unique: question.unique || self.template.unique,
+            ..self.template
         });
-        questions.blocking_send(BatchCountRequest { id: line.to_string(), request }).ok()?;
+        Ok(self.questions.blocking_send(BatchCountRequest { id: line.to_string(), request })?)
     }
-    Some(())
 }
 
-struct Printer<'a> {
-    writer: Writer<Stdout>,
+/// Matches the rows, which come in order, with their answers, which do not.
+struct CountPrinter<'a> {
+    rows: mpsc::Receiver<io::Result<WaitingRow>>,
     answers: Streaming<BatchCountResponse>,
     /// Answers that came before their row's turn, by line.
-    early: HashMap<usize, Result<Answer, proto::Error>>,
-    tally: Tally<'a>,
+    early: HashMap<usize, RowResult>,
+    summary: Summary<'a>,
 }
 
-impl Printer<'_> {
-    async fn print(
-        &mut self,
-        mut rows: mpsc::Receiver<io::Result<Waiting>>,
-    ) -> Result<(), Failure> {
-        while let Some(row) = flush_if_waiting(&mut self.writer, rows.recv()).await? {
-            let Waiting { line, record, fault, warnings } =
-                row.map_err(|error| Failure::Fatal(format!("{}: {error}", self.tally.name)))?;
-            self.tally.warn(line, warnings);
-            let answer = match fault {
-                Some(message) => Err(proto::Error {
-                    code: Code::InvalidArgument.into(),
-                    message,
-                    ..<_>::default()
-                }),
-                None => self.answer_to(line).await?,
-            };
-            let added = match &answer {
-                Ok(Answer { count, cached }) => [json!(count), json!(cached), Value::Null],
-                Err(error) => [Value::Null, Value::Null, json!(error.message)],
-            };
-            self.writer.write(&record, &added)?;
-            self.tally.add(line, &answer);
-        }
-        Ok(())
+impl Printer for CountPrinter<'_> {
+    type Answered = CountedRow;
+
+    const FLUSH: Flush = Flush::BeforeWaiting;
+
+    async fn next(&mut self) -> Result<Option<CountedRow>, Failure> {
+        let Some(row) = self.rows.recv().await else { return Ok(None) };
+        let WaitingRow { line, record, fault, warnings } =
+            row.map_err(|error| Failure::Fatal(format!("{}: {error}", self.summary.name)))?;
+        self.summary.warn(line, warnings);
+        let result = match fault {
+            Some(message) => Err(proto::Error {
+                code: Code::InvalidArgument.into(),
+                message,
+                ..proto::Error::default()
+            }),
+            None => self.answer_to(line).await?,
+        };
+        Ok(Some(CountedRow { line, record, result }))
     }
 
-    async fn answer_to(&mut self, line: usize) -> Result<Result<Answer, proto::Error>, Failure> {
+    fn write(&mut self, row: CountedRow, out: &mut Writer<Stdout>) -> Result<(), Failure> {
+        let added = match &row.result {
+            Ok(RowCount { count, cached }) => [json!(count), json!(cached), Value::Null],
+            Err(error) => [Value::Null, Value::Null, json!(error.message)],
+        };
+        out.write(&row.record, &added)?;
+        self.summary.add(row.line, &row.result);
+        Ok(())
+    }
+}
+
+impl CountPrinter<'_> {
+    /// Reads answers until that of `line` has come, and keeps the others for their turn.
+    async fn answer_to(&mut self, line: usize) -> Result<RowResult, Failure> {
         loop {
             if let Some(answer) = self.early.remove(&line) {
                 return Ok(answer);
             }
-            let message = flush_if_waiting(&mut self.writer, self.answers.message()).await?;
-            let message = message.map_err(|status| {
+            let message = self.answers.message().await.map_err(|status| {
                 Failure::from(status)
                     .map(|cause| format!("{cause}; the output stops before line {line}"))
             })?;
@@ -199,32 +214,20 @@ impl Printer<'_> {
             };
             let answer = match result {
                 ItemResult::Response(proto::CountResponse { count, cached, unstored, .. }) => {
-                    self.tally.unstored += u64::from(unstored);
-                    Ok(Answer { count, cached })
+                    self.summary.unstored += u64::from(unstored);
+                    Ok(RowCount { count, cached })
                 }
                 ItemResult::Error(error) => Err(error),
             };
-            self.early.insert(id.parse().map_err(|_| malformed("it has a foreign id"))?, answer);
+            let answered_line = id.parse().map_err(|_| malformed("it has a foreign id"))?;
+            self.early.insert(answered_line, answer);
         }
     }
 }
 
-/// Awaits `next`. If it is not there yet, the rows so far go out first, for a reader who waits.
-async fn flush_if_waiting<T>(
-    writer: &mut Writer<Stdout>,
-    next: impl Future<Output = T>,
-) -> io::Result<T> {
-    let mut next = std::pin::pin!(next);
-    if let Some(ready) = next.as_mut().now_or_never() {
-        return Ok(ready);
-    }
-    writer.flush()?;
-    Ok(next.await)
-}
-
-/// Counts the rows written, for the progress line and the summary.
-struct Tally<'a> {
-    /// Of the input.
+/// Counts the rows written, and tells the user of progress, warnings, errors and the totals.
+struct Summary<'a> {
+    /// What messages call the input.
     name: &'a str,
     spinner: ProgressBar,
     started: Instant,
@@ -233,22 +236,23 @@ struct Tally<'a> {
     errors: u64,
     /// Misses that were answered without reaching the cache.
     unstored: u64,
+    /// Whether the input is at fault for any error, which decides the exit status.
     has_bad_row: bool,
+    /// The warnings that have been shown.
     warnings: HashSet<String>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Summary<'a> {
     fn new(name: &'a str) -> Self {
         // Rows that scroll by on the terminal are progress enough.
         let spinner = match io::stdout().is_terminal() {
             true => ProgressBar::hidden(),
             false => progress::spinner("{spinner} {human_pos} rows, {per_sec:0}, {elapsed}"),
         };
-        let started = Instant::now();
         Self {
             name,
             spinner,
-            started,
+            started: Instant::now(),
             hits: 0,
             misses: 0,
             errors: 0,
@@ -268,10 +272,10 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn add(&mut self, line: usize, answer: &Result<Answer, proto::Error>) {
+    fn add(&mut self, line: usize, result: &RowResult) {
         self.spinner.inc(1);
-        match answer {
-            Ok(Answer { cached: true, .. }) => self.hits += 1,
+        match result {
+            Ok(RowCount { cached: true, .. }) => self.hits += 1,
             Ok(_) => self.misses += 1,
             Err(proto::Error { code, message, .. }) => {
                 self.errors += 1;
@@ -286,10 +290,13 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn summarise(self, notes: &[String]) -> Result<(), Failure> {
+    /// Prints the reader's `notes` and the totals, and fails if any row had an error.
+    fn finish(self, notes: &[String]) -> Result<(), Failure> {
         let Self { hits, misses, errors, .. } = self;
         self.spinner.finish_and_clear();
-        notes.iter().for_each(|text| note(format!("note: {}: {text}", self.name)));
+        for text in notes {
+            note(format!("note: {}: {text}", self.name));
+        }
         if errors > MAX_ERRORS_SHOWN {
             note(format!("{} more errors are in the output", errors - MAX_ERRORS_SHOWN));
         }

@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 use crate::cli::failure::Failure;
 use crate::cli::flags::options::SolverOptions;
 use crate::cli::output;
-use crate::server::options::Options;
 use crate::solver::{PlanVersion, Timing, Workload};
 
 #[derive(clap::Args)]
@@ -58,7 +57,7 @@ struct Board {
 
 impl Bench {
     pub fn run(self) -> Result<(), Failure> {
-        let options = self.solver.applied_to(Options::new(Default::default()))?;
+        let options = self.solver.resolve_without_cache()?;
         let solver = options.solver()?;
         let threads = options.threads.get();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();

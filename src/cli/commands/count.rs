@@ -1,11 +1,11 @@
 //! `nqueens count`.
 
-use crate::cli::connection::{Channel, Target};
+use crate::cli::connection::{Channel, Target, require_support_for};
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::flags::counting::{CacheUse, CountKind};
-use crate::cli::input::problems::{ManyProblems, Posed};
+use crate::cli::input::posed::Posed;
+use crate::cli::input::problems::ManyProblems;
 use crate::cli::output;
-use crate::cli::output::json;
 use crate::cli::output::progress::Meter;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::watch_count_response::Update;
@@ -39,7 +39,7 @@ impl Count {
         let answer = async |channel: &Channel, posed: &Posed| {
             let response = self.count(channel.clone(), posed).await?;
             match self.json {
-                true => json::print_answer(posed, "CountResponse", &response),
+                true => posed.print_json("CountResponse", &response),
                 false => output::print(posed.labelled(&response.count)),
             }
         };
@@ -47,7 +47,7 @@ impl Count {
     }
 
     async fn count(&self, channel: Channel, posed: &Posed) -> Result<CountResponse, Failure> {
-        self.kind.check_server(&channel).await?;
+        require_support_for(&channel, &self.kind).await?;
         let request = Some(CountRequest {
             n: posed.n(),
             constraints: posed.constraints(),

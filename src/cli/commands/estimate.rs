@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::cli::connection::release::Release;
-use crate::cli::connection::{Channel, Target};
+use crate::cli::connection::{Channel, Feature, Release, Target};
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::flags::{counting as flags, options};
-use crate::cli::input::problems::{ManyProblems, Posed};
-use crate::cli::output::json;
+use crate::cli::flags::parsers;
+use crate::cli::input::posed::Posed;
+use crate::cli::input::problems::ManyProblems;
 use crate::cli::output::progress::while_waiting;
 use crate::cli::output::{self, human_seconds};
 use crate::server::grpc::proto::estimate_request::Effort;
@@ -36,14 +35,14 @@ pub struct Estimate {
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(2..))]
     sample_size: Option<u64>,
     /// Measure for this long
-    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    #[arg(long, value_name = "TIME", value_parser = parsers::duration)]
     #[arg(conflicts_with = "sample_size")]
     time_budget: Option<Duration>,
     /// Chooses the sample
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// Measure this version of the plan [default: the newest]
-    #[arg(long, value_name = "V", value_parser = flags::plan_version)]
+    #[arg(long, value_name = "V", value_parser = parsers::plan_version)]
     plan_version: Option<u32>,
     /// Print a JSON object for each problem
     #[arg(long)]
@@ -73,15 +72,21 @@ impl Estimate {
             plan_version: self.plan_version.unwrap_or_default(),
             effort: self.sample_size.map(Effort::SampleSize).or(budget.map(Effort::TimeBudget)),
         };
-        let flags = [("--unique", request.unique), ("--double-check", self.double_check)];
-        Release::V0_3.require_for(channel, &flags).await?;
+        let features = [
+            Feature { name: "--unique", is_used: request.unique },
+            Feature { name: "--double-check", is_used: self.double_check },
+        ];
+        Release::V0_3.require_for(channel, &features).await?;
         Release::V0_2
-            .require_for(channel, &[("--plan-version", self.plan_version.is_some())])
+            .require_for(
+                channel,
+                &[Feature { name: "--plan-version", is_used: self.plan_version.is_some() }],
+            )
             .await?;
         let mut client = NQueensServiceClient::new(channel.clone());
         let response = while_waiting("measuring", client.estimate(request)).await?.into_inner();
         if self.json {
-            return json::print_answer(posed, "EstimateResponse", &response);
+            return posed.print_json("EstimateResponse", &response);
         }
         let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel, method } = response;
         let count = count.ok_or_else(|| malformed("it has no interval"))?;

@@ -3,21 +3,17 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::solve::check_output;
-use crate::cli::connection::release::Release;
-use crate::cli::connection::{Channel, Target};
+use crate::cli::connection::{Channel, Feature, MAX_RESPONSE_BYTES, Release, Target};
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::flags::options::duration;
-use crate::cli::input::problems::{ManyProblems, Posed};
+use crate::cli::flags::parsers::duration;
+use crate::cli::input::posed::Posed;
+use crate::cli::input::problems::ManyProblems;
 use crate::cli::output;
-use crate::cli::output::json;
+use crate::cli::output::boards::check_output;
 use crate::cli::output::progress::while_waiting;
 use crate::notation::{BoardFormat, BoardWriter, printable};
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
 use crate::server::grpc::proto::{FindLimit, FindRequest, FindResponse, Outcome};
-
-/// Holds a conflict of a million queens.
-pub const MAX_RESPONSE_BYTES: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -73,14 +69,17 @@ impl Find {
             time_budget: self.time_budget.and_then(|time| time.try_into().ok()),
             explain: self.explain,
         };
-        let flags = [("--explain", self.explain), ("--time-budget", self.time_budget.is_some())];
-        Release::V0_2.require_for(channel, &flags).await?;
+        let features = [
+            Feature { name: "--explain", is_used: self.explain },
+            Feature { name: "--time-budget", is_used: self.time_budget.is_some() },
+        ];
+        Release::V0_2.require_for(channel, &features).await?;
         let mut client = NQueensServiceClient::new(channel.clone())
             .max_decoding_message_size(MAX_RESPONSE_BYTES);
         let response = while_waiting("searching", client.find(request)).await?.into_inner();
         match response.outcome() {
             _ if self.json || self.format == BoardFormat::Json => {
-                json::print_answer(posed, "FindResponse", &response)?;
+                posed.print_json("FindResponse", &response)?;
             }
             Outcome::Found => self.print_board(posed, &response)?,
             Outcome::Impossible if self.format.is_document() => {

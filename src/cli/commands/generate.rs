@@ -6,11 +6,10 @@ use std::ops::RangeInclusive;
 use serde_json::json;
 
 use crate::board::Problem;
-use crate::cli::connection::release::Release;
-use crate::cli::connection::{Channel, Target};
+use crate::cli::connection::{Channel, Feature, Release, Target};
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::output::note;
 use crate::cli::output::progress::Activity;
+use crate::cli::output::{boards, note};
 use crate::notation::batch::PUZZLE_FIELDS;
 use crate::notation::{self, BoardFormat};
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -85,7 +84,7 @@ fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 impl Generate {
     pub async fn run(self) -> Result<(), Failure> {
         if self.format == Format::Svg {
-            super::solve::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
+            boards::check_capacity(BoardFormat::Svg, self.size.unwrap_or(1), "--size")?;
         }
         self.target.call_to_read(async |channel| self.print(channel).await).await
     }
@@ -105,11 +104,14 @@ impl Generate {
             min_difficulty: self.difficulty.as_ref().map_or(0, |levels| *levels.start()),
             max_difficulty: self.difficulty.as_ref().map(|levels| *levels.end()),
         };
-        let needs = [
-            ("a range of sizes", self.n.start() < self.n.end()),
-            ("the field solution_key", matches!(self.format, Format::Json | Format::Csv)),
+        let features = [
+            Feature { name: "a range of sizes", is_used: self.n.start() < self.n.end() },
+            Feature {
+                name: "the field solution_key",
+                is_used: matches!(self.format, Format::Json | Format::Csv),
+            },
         ];
-        Release::V0_4.require_for(&channel, &needs).await?;
+        Release::V0_4.require_for(&channel, &features).await?;
         let mut activity = Activity::new();
         let mut batches = NQueensServiceClient::new(channel).generate(request).await?.into_inner();
         let mut out = BufWriter::new(io::stdout());

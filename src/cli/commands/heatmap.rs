@@ -8,7 +8,6 @@ use crate::cli::connection::Target;
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::input::problems::OneProblem;
 use crate::cli::output;
-use crate::cli::output::json;
 use crate::cli::output::progress::while_waiting;
 use crate::notation::HeatMap;
 use crate::server::grpc::proto::CountBySquareRequest;
@@ -62,7 +61,7 @@ impl Heatmap {
                 Format::Board => map.write_board(out, self.is_in_colour())?,
                 Format::Csv => map.write_csv(out)?,
                 Format::Svg => map.write_svg(out)?,
-                Format::Json => json::print_answer(&posed, "CountBySquareResponse", &response)?,
+                Format::Json => posed.print_json("CountBySquareResponse", &response)?,
             }
             Ok(())
         };

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use futures::TryStreamExt;
 
-use crate::cli::connection::{Channel, Remote};
+use crate::cli::connection::{Channel, Remote, require_support_for};
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::flags::counting::CountKind;
 use crate::cli::input::problems::OneProblem;
@@ -93,7 +93,7 @@ impl Job {
             Action::Start { problem, kind } => {
                 let posed = problem.read()?;
                 let channel = self.remote.connect().await?;
-                kind.check_server(&channel).await?;
+                require_support_for(&channel, &kind).await?;
                 let request = CreateJobRequest {
                     n: posed.n(),
                     constraints: posed.constraints(),

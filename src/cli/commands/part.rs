@@ -1,18 +1,17 @@
-//! `nqueens part` and `nqueens merge`, which spread a count over machines that share only files.
+//! `nqueens part`: computes one part of a count into a file, so that a count can be spread over
+//! machines that share only files. `merge` adds the parts up.
 
 use std::path::PathBuf;
 
 use crate::cli::failure::Failure;
 use crate::cli::flags::counting::CountKind;
-use crate::cli::flags::options::{ServerOptions, SolverOptions};
+use crate::cli::flags::options::SolverOptions;
 use crate::cli::input::problems::OneProblem;
 use crate::cli::output;
 use crate::cli::output::progress::metered;
 use crate::cli::process::signals;
-use crate::server::engine::Engine;
 use crate::server::jobs;
-use crate::server::options::Options;
-use crate::server::values::{Error, Reason, Standing, requested_version};
+use crate::server::values::{Reason, requested_version};
 use crate::solver::Tally;
 
 #[derive(clap::Args)]
@@ -41,19 +40,6 @@ pub struct Part {
     solver: SolverOptions,
 }
 
-#[derive(clap::Args)]
-#[command(after_help = "\
-It prints the count, or names every part that is missing, unfinished, damaged or of another count.
-A part that is given twice counts once. If the total fails its congruences or is far from an independent
-estimate, it is not stored or printed, and the exit status is 3.")]
-pub struct Merge {
-    /// The files that `part` or `job export` wrote
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    #[command(flatten)]
-    options: ServerOptions,
-}
-
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
         let index = self.index;
@@ -68,8 +54,7 @@ impl Part {
             of,
             file: self.out.clone(),
         };
-        // A part opens no cache, so it needs no path for one.
-        let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
+        let options = self.solver.resolve_without_cache()?;
         let stop = signals::stop_request()?;
         let outcome = metered(|progress| jobs::run_part(&options, part, progress, stop)).await;
         let file = self.out.display();
@@ -81,34 +66,5 @@ impl Part {
         outcome?;
         output::note(format!("part {index} of {of} is complete in {file}"));
         Ok(())
-    }
-}
-
-impl Merge {
-    pub async fn run(self) -> Result<(), Failure> {
-        let engine = Engine::open(&self.options.resolve()?)?;
-        let merged = jobs::merge(&engine.cache, &engine.compute, self.files).await;
-        engine.close().await;
-        let jobs::Merged { standing: Standing { entry, is_repeat, .. }, is_estimated } =
-            merged.map_err(failure_of_merge)?;
-        if !is_estimated {
-            output::note("note: an independent estimate has no opinion of this total");
-        }
-        if is_repeat {
-            output::note(
-                "note: some of these runs may have been counted before, so they confirm nothing",
-            );
-        }
-        output::print(entry.count)
-    }
-}
-
-fn failure_of_merge(error: Error) -> Failure {
-    let advice = "`nqueens audit` looks for a wrong unit. For a fresh count, run every part again \
-                  into new files, or start a job, or run `nqueens count` with --recompute";
-    match error.reason {
-        Reason::CheckFailed => Failure::Wrong(error.to_string()),
-        Reason::CacheConflict => error.advising(advice).into(),
-        _ => error.into(),
     }
 }

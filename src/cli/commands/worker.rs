@@ -1,7 +1,5 @@
 //! `nqueens worker`.
 
-use std::path::PathBuf;
-
 use crate::cli::failure::Failure;
 use crate::cli::flags::nats::NatsOptions;
 use crate::cli::flags::options::SolverOptions;
@@ -9,7 +7,6 @@ use crate::cli::flags::trust::Trust;
 use crate::cli::process::signals;
 use crate::server::cluster::MAX_NAME_BYTES;
 use crate::server::jobs::run_worker;
-use crate::server::options::Options;
 
 #[derive(clap::Args)]
 #[command(mut_arg("checkpoint_interval", |argument| argument.hide(true)), after_help = "\
@@ -38,8 +35,7 @@ impl Worker {
         let broker = self.nats.resolve(self.trust)?.ok_or_else(|| {
             Failure::BadInput("a worker needs its broker: give --nats nats://HOST:4222".to_owned())
         })?;
-        // A worker opens no cache, so it needs no path for one.
-        let options = self.solver.applied_to(Options::new(PathBuf::new()))?;
+        let options = self.solver.resolve_without_cache()?;
         Ok(run_worker(&options, &broker, self.name, stop).await?)
     }
 }

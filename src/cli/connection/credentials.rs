@@ -1,7 +1,6 @@
 //! What a command shows to a server elsewhere, and whom it trusts to be that server.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
@@ -9,11 +8,10 @@ use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tonic::{Request, Status};
 
 use crate::cli::flags::trust::Trust;
-use crate::notation;
+use crate::cli::input::secrets::read_secrets;
 use crate::server::system::pem;
 
 pub const HEADING: &str = "A server elsewhere, and credentials for it";
-const MAX_SECRET_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING)]
@@ -45,6 +43,7 @@ pub struct Credentials {
 pub struct Authorization(Option<AsciiMetadataValue>);
 
 impl Credentials {
+    /// Whether a flag is given that makes sense only with TLS.
     pub fn need_tls(&self) -> bool {
         self.ca.is_some() || self.client_cert.is_some()
     }
@@ -67,6 +66,7 @@ impl Credentials {
         Ok(config.identity(Identity::from_pem(certificate, key)))
     }
 
+    /// The token that the user gave, if any. An empty `--token` is none.
     pub fn token(&self) -> Result<Option<String>, String> {
         match &self.token_file {
             Some(path) => read_secrets(path).map(Some),
@@ -75,18 +75,8 @@ impl Credentials {
     }
 }
 
-/// The text of a file of tokens, in whatever encoding an editor saved it.
-pub fn read_secrets(path: &Path) -> Result<String, String> {
-    let read = || -> Result<_, notation::ParseError> {
-        let mut bytes = Vec::new();
-        let decoded = notation::decode(std::fs::File::open(path)?)?;
-        decoded.bytes.take(MAX_SECRET_FILE_BYTES).read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    };
-    read().map_err(|error| format!("cannot read {}: {}", path.display(), error.cause))
-}
-
 impl Authorization {
+    /// Shows `token` as a bearer token, without the white space around it.
     pub fn bearing(token: &str) -> Result<Self, String> {
         let token = token.trim();
         if token.is_empty() {

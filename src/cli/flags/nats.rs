@@ -35,7 +35,8 @@ pub struct NatsOptions {
 }
 
 impl NatsOptions {
-    /// None without `--nats`.
+    /// The settings for the broker, or None without `--nats`. It refuses a broker that strangers
+    /// could reach, unless the user trusts the network.
     pub fn resolve(self, trust: Trust) -> Result<Option<Settings>, Failure> {
         let Some(url) = self.nats.filter(|url| !url.is_empty()) else { return Ok(None) };
         // The URL may hold a password, which clap would repeat in its message.

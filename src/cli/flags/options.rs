@@ -8,6 +8,7 @@ use bytesize::ByteSize;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 
+use super::parsers::{duration, shown, size};
 use crate::cli::failure::Failure;
 use crate::cli::output::note;
 use crate::server::cluster::Settings;
@@ -60,23 +61,29 @@ pub struct ServerOptions {
 }
 
 impl SolverOptions {
-    pub fn applied_to(&self, options: Options) -> Result<Options, Failure> {
+    /// The options of a command that computes by itself. It opens no cache, so it needs no path.
+    pub fn resolve_without_cache(&self) -> Result<Options, Failure> {
+        self.applied_to(Options::new(PathBuf::new()))
+    }
+
+    fn applied_to(&self, options: Options) -> Result<Options, Failure> {
         let Self { threads, kernel, memory, checkpoint_interval } = *self;
-        let (threads, computes_jobs) = match threads.map(NonZeroUsize::new) {
-            None => (options.threads, true),
-            Some(Some(threads)) => (threads, true),
-            // Direct calls still need one.
-            Some(None) if options.broker.is_some() => (NonZeroUsize::MIN, false),
-            Some(None) => {
-                let message = "--threads is 0, but must be at least 1 unless `serve` has --nats";
-                return Err(Failure::BadInput(message.to_owned()));
-            }
+        let computes_jobs = threads != Some(0);
+        if !computes_jobs && options.broker.is_none() {
+            let message = "--threads is 0, but must be at least 1 unless `serve` has --nats";
+            return Err(Failure::BadInput(message.to_owned()));
+        }
+        let threads = match threads {
+            // A server that leaves its jobs to workers still needs a thread for direct calls.
+            Some(threads) => NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN),
+            None => options.threads,
         };
         Ok(Options { threads, computes_jobs, kernel, memory, checkpoint_interval, ..options })
     }
 }
 
 impl ServerOptions {
+    /// The options of a server that has no broker.
     pub fn resolve(&self) -> Result<Options, Failure> {
         self.resolve_with(None)
     }
@@ -85,11 +92,12 @@ impl ServerOptions {
         self.applied_to(Options { broker, ..Options::new(self.cache(true)?) })
     }
 
-    /// For a command that leaves the cache as it is.
+    /// The options of a server that leaves the cache as it is.
     pub fn resolve_to_read(&self) -> Result<Options, Failure> {
         self.applied_to(Options { only_reads_cache: true, ..Options::new(self.cache(false)?) })
     }
 
+    /// The path of the cache. With `may_migrate`, earlier default caches move to the default path.
     fn cache(&self, may_migrate: bool) -> Result<PathBuf, Failure> {
         if self.cache.as_ref().is_some_and(|path| path.as_os_str() == ":memory:") {
             let message = "--cache is :memory:, but a cache is always a file; name a temporary one";
@@ -107,30 +115,7 @@ impl ServerOptions {
     }
 }
 
-pub fn at_least_one(text: &str) -> Result<usize, &'static str> {
-    text.parse().map(NonZeroUsize::get).map_err(|_| "expected a whole number from 1")
-}
-
-pub fn size(text: &str) -> Result<u64, String> {
-    let size = text.parse::<ByteSize>().map_err(|_| "expected a size such as 512MiB or 2GiB")?;
-    Ok(size.as_u64())
-}
-
-/// Reads a time above zero. A bare number is seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let seconds = || Duration::try_from_secs_f64(text.parse().ok()?).ok();
-    match seconds().or_else(|| humantime::parse_duration(text).ok()) {
-        Some(Duration::ZERO) => Err("the time must be more than zero".to_owned()),
-        Some(duration) => Ok(duration),
-        None => Err("expected a time such as 500ms, 30s or 2h".to_owned()),
-    }
-}
-
-pub fn shown(duration: Duration) -> String {
-    humantime::format_duration(duration).to_string()
-}
-
-/// Says so if the user typed a server option for a command that calls another server.
+/// Warns if the user typed a server option for a command that calls another server.
 pub fn warn_of_unused(cli: &clap::Command, matches: &ArgMatches) {
     let Some((name, matches)) = matches.subcommand() else { return };
     let Ok(Some(server)) = matches.try_get_one::<String>("server") else { return };

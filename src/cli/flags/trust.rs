@@ -9,7 +9,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    /// Fails, unless the user trusts the network.
+    /// Fails with the `danger` and its `remedy`, unless the user trusts the network.
     pub fn allow(self, danger: &str, remedy: &str) -> Result<(), String> {
         match self.trusted_network {
             true => Ok(()),

@@ -1,6 +1,11 @@
-//! Opens what a command reads.
+//! What commands read. This file opens a file or standard input, and its modules turn arguments
+//! and flags into problems.
 
+mod constraints;
+pub mod posed;
 pub mod problems;
+pub mod reading;
+pub mod secrets;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
@@ -39,6 +44,11 @@ impl Input {
 
 /// Whether `argument` names nothing to open, or could not even be a file's name.
 pub fn is_missing(argument: &Path) -> bool {
-    let is_no_name = |error: io::Error| error.kind() == io::ErrorKind::InvalidFilename;
-    argument != Path::new("-") && argument.try_exists().map_or_else(is_no_name, |exists| !exists)
+    if argument == Path::new("-") {
+        return false;
+    }
+    match argument.try_exists() {
+        Ok(exists) => !exists,
+        Err(error) => error.kind() == io::ErrorKind::InvalidFilename,
+    }
 }

@@ -5,7 +5,6 @@ use prost_reflect::{DynamicMessage, SerializeOptions};
 use serde_json::{Map, Value, json};
 
 use crate::cli::failure::{Failure, malformed};
-use crate::cli::input::problems::Posed;
 use crate::cli::output;
 use crate::notation::Skipped;
 use crate::server::grpc::proto::DESCRIPTORS;
@@ -15,26 +14,17 @@ pub fn print(name: &str, message: &impl Message) -> Result<(), Failure> {
     output::print(Value::Object(fields(name, message)?))
 }
 
-/// Like `print`, after the `source` and `n` of the problem that `message` answers.
-pub fn print_answer(posed: &Posed, name: &str, message: &impl Message) -> Result<(), Failure> {
-    let mut line = Map::new();
-    line.extend(posed.source.as_deref().map(|source| ("source".to_owned(), source.into())));
-    line.insert("n".to_owned(), posed.problem.n().into());
-    line.extend(fields(name, message)?);
-    line.extend(skipped_field(&posed.skipped));
-    output::print(Value::Object(line))
+/// Adds a field about the lines of the input that were skipped, if there were any.
+pub fn add_skipped(object: &mut Map<String, Value>, skipped: &Skipped) {
+    if let Some((line, text)) = &skipped.first {
+        let value = json!({"count": skipped.count, "first_line": line, "first_text": text});
+        object.insert("skipped".to_owned(), value);
+    }
 }
 
-/// None if nothing was skipped.
-pub fn skipped_field(skipped: &Skipped) -> Option<(String, Value)> {
-    let (line, text) = skipped.first.as_ref()?;
-    Some((
-        "skipped".to_owned(),
-        json!({"count": skipped.count, "first_line": line, "first_text": text}),
-    ))
-}
-
-fn fields(name: &str, message: &impl Message) -> Result<Map<String, Value>, Failure> {
+/// The fields of `message`, with those that have their defaults. `name` is its type in the proto
+/// files.
+pub fn fields(name: &str, message: &impl Message) -> Result<Map<String, Value>, Failure> {
     let descriptor = DESCRIPTORS.get_message_by_name(&format!("nqueens.v1.{name}"));
     let mut dynamic = DynamicMessage::new(descriptor.expect("callers name a message of the API"));
     dynamic.transcode_from(message).expect("callers name the type of their message");

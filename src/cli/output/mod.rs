@@ -1,5 +1,6 @@
 //! Where text goes: results to standard output, and all else to standard error.
 
+pub mod boards;
 pub mod destination;
 pub mod json;
 pub mod progress;

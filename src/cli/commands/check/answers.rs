@@ -1,19 +1,19 @@
-//! `nqueens check --answers`: a batch whose rows each have a problem and an answer to it.
+//! `nqueens check --answers`: marks a batch whose rows each have a problem and an answer to it.
+//!
+//! Rows go to the server in groups, with one call for each group and a few calls at once.
 
-use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Stdout};
 
-use futures::{StreamExt, TryStreamExt};
+use futures::{Stream, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::cli::commands::find::MAX_RESPONSE_BYTES;
-use crate::cli::connection::Channel;
-use crate::cli::connection::release::Release;
+use crate::cli::connection::{Channel, Feature, MAX_RESPONSE_BYTES, Release};
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::output::note;
-use crate::notation::batch::{Reader, Record, Row};
+use crate::cli::pipeline::{Closed, Feeder, Flush, Pipeline, Printer, Queue};
+use crate::notation::batch::{Reader, Record, Row, Writer};
 use crate::notation::boards::MAX_ANSWER_BYTES;
 use crate::server::grpc::proto::check_item::Answer;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;
@@ -23,110 +23,109 @@ const ROWS_IN_A_CALL: usize = 1000;
 const BYTES_IN_A_CALL: usize = 1 << 20;
 const CALLS_AT_ONCE: usize = 3;
 
+/// A row that waits for its mark.
+struct UnmarkedRow {
+    record: Record,
+    /// What is wrong with the row, if it is not sent to the server.
+    fault: Option<String>,
+}
+
 /// Consecutive rows, and an item for each that has no fault.
 #[derive(Default)]
 struct Group {
-    rows: Vec<(Record, Option<String>)>,
+    rows: Vec<UnmarkedRow>,
     items: Vec<CheckItem>,
+    /// Roughly how large the request is.
     bytes: usize,
 }
 
-/// Writes the rows back with their marks, and gives whether all are valid.
+/// The rows of a group, and the server's mark for each that has no fault.
+struct MarkedGroup {
+    rows: Vec<UnmarkedRow>,
+    marks: Vec<Mark>,
+}
+
+/// How many rows have had each verdict.
+#[derive(Default)]
+struct Totals {
+    valid: u64,
+    invalid: u64,
+    unanswered: u64,
+    errors: u64,
+}
+
+/// Writes the rows back with their marks, and returns whether all are valid.
 pub async fn mark(
     channel: Channel,
-    mut reader: Reader,
+    reader: Reader,
     name: &str,
     is_pipe: bool,
 ) -> Result<bool, Failure> {
     // An earlier server has other rules, and would leave most fields of a mark empty.
-    Release::V0_4.require_for(&channel, &[("--answers", true)]).await?;
-    let mut writer = reader.writer(io::stdout())?;
-    let (sender, groups) = mpsc::channel(1);
-    let reading = std::thread::spawn(move || {
-        read_groups(&mut reader, is_pipe, &sender);
-        reader.notes()
-    });
-    let check = |group: io::Result<Group>| {
-        let mut client = NQueensServiceClient::new(channel.clone())
-            .max_decoding_message_size(MAX_RESPONSE_BYTES);
-        async move {
-            let Group { rows, items, .. } = group.map_err(Failure::other)?;
-            Ok::<_, Failure>((rows, client.check(CheckRequest { items }).await?.into_inner().marks))
-        }
-    };
-    let mut marked = ReceiverStream::new(groups).map(check).buffered(CALLS_AT_ONCE);
-    let mut tally = BTreeMap::new();
-    while let Some((rows, marks)) = marked.try_next().await? {
-        let mut marks = marks.into_iter();
-        for (record, fault) in rows {
-            let mark = match fault {
-                Some(reason) => Mark { reason, ..Mark::default() },
-                None => marks.next().ok_or_else(|| malformed("it has too few marks"))?,
-            };
-            *tally.entry(mark.verdict()).or_insert(0u64) += 1;
-            writer.write(&record, &fields(mark))?;
-        }
-        writer.flush()?;
-    }
-    writer.flush()?;
-    for text in reading.join().unwrap_or_default() {
+    Release::V0_4.require_for(&channel, &[Feature { name: "--answers", is_used: true }]).await?;
+    let (queue, groups) = mpsc::channel(1);
+    let feeder = GroupFeeder { group: Group::default(), is_pipe };
+    let mut pipeline = Pipeline::start(reader, feeder, queue)?;
+
+    let calls = ReceiverStream::new(groups).map(|group| mark_group(channel.clone(), group));
+    // `buffered` gives the responses in the order of the calls, whichever ends first.
+    let marked = calls.buffered(CALLS_AT_ONCE);
+    let mut printer = MarkPrinter { marked, totals: Totals::default() };
+    pipeline.write_back(&mut printer).await?;
+
+    pipeline.flush()?;
+    for text in pipeline.notes() {
         note(format!("note: {name}: {text}"));
     }
-    let [valid, invalid, missing, errors] =
-        [Verdict::Valid, Verdict::Invalid, Verdict::NoAnswer, Verdict::Unspecified]
-            .map(|verdict| tally.get(&verdict).copied().unwrap_or(0));
-    note(format!("{valid} valid, {invalid} invalid, {missing} with no answer, {errors} errors"));
-    if errors > 0 { Err(Failure::REPORTED_BAD_INPUT) } else { Ok(invalid + missing == 0) }
+    let Totals { valid, invalid, unanswered, errors } = printer.totals;
+    note(format!("{valid} valid, {invalid} invalid, {unanswered} with no answer, {errors} errors"));
+    if errors > 0 { Err(Failure::REPORTED_BAD_INPUT) } else { Ok(invalid + unanswered == 0) }
 }
 
-/// In the order of the batch's added columns. A row that has an error has only a reason.
-fn fields(mark: Mark) -> [Value; 7] {
-    let code = |name: &str| {
-        name.split_once('_').map(|it| it.1.to_lowercase()).filter(|it| it != "unspecified")
-    };
-    let pairs =
-        |squares: &[Square]| squares.iter().map(|it| json!([it.row, it.column])).collect::<Value>();
-    let reason = mark.error.as_ref().map_or(&mark.reason, |error| &error.message);
-    let is_marked = mark.verdict() != Verdict::Unspecified;
-    [
-        code(mark.verdict().as_str_name()).into(),
-        Some(reason.as_str()).filter(|it| !it.is_empty()).into(),
-        code(mark.fault().as_str_name()).into(),
-        is_marked.then(|| pairs(&mark.fault_squares)).into(),
-        is_marked.then(|| pairs(&mark.squares_read)).into(),
-        is_marked.then_some(mark.queens_placed).into(),
-        is_marked.then_some(mark.attacking_pairs).into(),
-    ]
+/// Makes the call for one entry of the queue.
+async fn mark_group(channel: Channel, group: io::Result<Group>) -> Result<MarkedGroup, Failure> {
+    let Group { rows, items, .. } = group.map_err(Failure::other)?;
+    let mut client =
+        NQueensServiceClient::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
+    let marks = client.check(CheckRequest { items }).await?.into_inner().marks;
+    Ok(MarkedGroup { rows, marks })
 }
 
-/// Stops early if the receiver has gone.
-fn read_groups(
-    reader: &mut Reader,
+/// Gathers rows into groups.
+struct GroupFeeder {
+    /// The rows that are not queued yet.
+    group: Group,
     is_pipe: bool,
-    groups: &mpsc::Sender<io::Result<Group>>,
-) -> Option<()> {
-    let mut group = Group::default();
-    while let Some(row) = reader.next() {
-        match row {
-            Ok(row) => group.add(row),
-            Err(error) => {
-                return [Ok(group), Err(error)]
-                    .into_iter()
-                    .try_for_each(|it| groups.blocking_send(it).ok());
-            }
-        }
-        // The writer of a pipe may be waiting for these marks.
-        if group.rows.len() == ROWS_IN_A_CALL
-            || group.bytes > BYTES_IN_A_CALL
-            || is_pipe && !reader.has_arrived()
-        {
-            groups.blocking_send(Ok(std::mem::take(&mut group))).ok()?;
-        }
+}
+
+impl GroupFeeder {
+    fn queue_group(&mut self, queue: &Queue<Group>) -> Result<(), Closed> {
+        Ok(queue.blocking_send(Ok(std::mem::take(&mut self.group)))?)
     }
-    groups.blocking_send(Ok(group)).ok()
+}
+
+impl Feeder for GroupFeeder {
+    type Entry = Group;
+
+    fn feed(&mut self, row: Row, reader: &Reader, queue: &Queue<Group>) -> Result<(), Closed> {
+        self.group.add(row);
+        // The writer of a pipe may be waiting for these marks before it writes another row.
+        if self.group.is_full() || (self.is_pipe && !reader.has_arrived()) {
+            self.queue_group(queue)?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, queue: &Queue<Group>) -> Result<(), Closed> {
+        self.queue_group(queue)
+    }
 }
 
 impl Group {
+    fn is_full(&self) -> bool {
+        self.rows.len() == ROWS_IN_A_CALL || self.bytes > BYTES_IN_A_CALL
+    }
+
     fn add(&mut self, Row { question, answer, record, .. }: Row) {
         self.bytes += answer.len();
         let fault = match question {
@@ -146,6 +145,67 @@ impl Group {
                 None
             }
         };
-        self.rows.push((record, fault));
+        self.rows.push(UnmarkedRow { record, fault });
     }
+}
+
+/// Writes the groups of the stream `marked` back, and counts their verdicts.
+struct MarkPrinter<S> {
+    marked: S,
+    totals: Totals,
+}
+
+impl<S: Stream<Item = Result<MarkedGroup, Failure>> + Unpin> Printer for MarkPrinter<S> {
+    type Answered = MarkedGroup;
+
+    const FLUSH: Flush = Flush::AfterEachEntry;
+
+    async fn next(&mut self) -> Result<Option<MarkedGroup>, Failure> {
+        self.marked.try_next().await
+    }
+
+    fn write(&mut self, group: MarkedGroup, out: &mut Writer<Stdout>) -> Result<(), Failure> {
+        let mut marks = group.marks.into_iter();
+        for UnmarkedRow { record, fault } in group.rows {
+            let mark = match fault {
+                Some(reason) => Mark { reason, ..Mark::default() },
+                None => marks.next().ok_or_else(|| malformed("it has too few marks"))?,
+            };
+            match mark.verdict() {
+                Verdict::Valid => self.totals.valid += 1,
+                Verdict::Invalid => self.totals.invalid += 1,
+                Verdict::NoAnswer => self.totals.unanswered += 1,
+                Verdict::Unspecified => self.totals.errors += 1,
+            }
+            out.write(&record, &added_fields(&mark))?;
+        }
+        Ok(())
+    }
+}
+
+/// The fields of `mark`, in the order of the batch's added columns. A row that has an error has
+/// only a reason.
+fn added_fields(mark: &Mark) -> [Value; 7] {
+    let reason = mark.error.as_ref().map_or(&mark.reason, |error| &error.message);
+    let is_marked = mark.verdict() != Verdict::Unspecified;
+    [
+        short_name(mark.verdict().as_str_name()).into(),
+        Some(reason.as_str()).filter(|it| !it.is_empty()).into(),
+        short_name(mark.fault().as_str_name()).into(),
+        is_marked.then(|| as_pairs(&mark.fault_squares)).into(),
+        is_marked.then(|| as_pairs(&mark.squares_read)).into(),
+        is_marked.then_some(mark.queens_placed).into(),
+        is_marked.then_some(mark.attacking_pairs).into(),
+    ]
+}
+
+/// Shortens the name of an enum's value, as `VERDICT_NO_ANSWER` to `no_answer`. An unspecified
+/// value has no name.
+fn short_name(proto_name: &str) -> Option<String> {
+    let (_, name) = proto_name.split_once('_')?;
+    Some(name.to_lowercase()).filter(|name| name != "unspecified")
+}
+
+fn as_pairs(squares: &[Square]) -> Value {
+    squares.iter().map(|square| json!([square.row, square.column])).collect()
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use tokio::task::spawn_blocking;
 
-use super::Check;
+use super::flags::Check;
 use super::missing::{self, Gaps};
 use super::report::Report;
 use crate::board::Problem;

@@ -7,8 +7,7 @@ use tokio::runtime::Handle;
 use tonic::Streaming;
 
 use crate::board::Problem;
-use crate::cli::commands::find::MAX_RESPONSE_BYTES;
-use crate::cli::connection::Channel;
+use crate::cli::connection::{Channel, MAX_RESPONSE_BYTES};
 use crate::cli::failure::{Failure, malformed};
 use crate::cli::output::progress::while_waiting;
 use crate::server::grpc::proto::n_queens_service_client::NQueensServiceClient;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::missing::Missing;
 use crate::cli::failure::Failure;
-use crate::cli::output::json::skipped_field;
+use crate::cli::output::json::add_skipped;
 use crate::notation::{Skipped, printable};
 use crate::server::store::Listed;
 
@@ -134,7 +134,7 @@ impl Report {
             add("first_missing", first.iter().map(|it| json!({"columns": it})).collect());
         }
         object.extend(self.base.map(|base| ("base".to_owned(), base.into())));
-        object.extend(skipped_field(&self.skipped));
+        add_skipped(&mut object, &self.skipped);
         object.into()
     }
 
