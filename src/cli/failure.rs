@@ -8,10 +8,12 @@ use tonic::{Code, Status};
 
 use crate::server::{grpc, values};
 
+// The exit statuses, other than 0 for success.
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const FOUND_WRONG: u8 = 3;
 
+/// Why a command, or its work on one problem or file, ends without success.
 #[derive(Debug)]
 pub enum Failure {
     /// The user's input is at fault.
@@ -24,16 +26,17 @@ pub enum Failure {
     Wrong(String),
     /// A signal stopped the command.
     Interrupted,
-    /// All has been said, and this exit status remains.
+    /// The command has said all that it has to, and only this exit status remains. It may be 0.
     Reported(u8),
 }
 
 impl Failure {
     pub const REPORTED_BAD_INPUT: Self = Self::Reported(BAD_INPUT);
     pub const REPORTED_FAILURE: Self = Self::Reported(FAILED);
-    /// What was to be checked is wrong.
+    /// A board, a unit or a total has been found wrong, and the command has said so.
     pub const REPORTED_WRONG: Self = Self::Reported(FOUND_WRONG);
 
+    /// A fatal failure with `cause` as its message.
     pub fn other(cause: impl Display) -> Self {
         Self::Fatal(cause.to_string())
     }
@@ -49,7 +52,7 @@ impl Failure {
         }
     }
 
-    /// For the commands that count.
+    /// Adds to an interruption that the count is not lost. The commands that count use it.
     pub fn with_checkpoint_advice(self) -> Self {
         let Self::Interrupted = self else { return self };
         Self::other("interrupted; a long count goes on from its checkpoint when it is asked again")
@@ -74,6 +77,7 @@ pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
+/// Whether a status with this `code` blames the user's input.
 pub fn is_bad_input(code: Code) -> bool {
     matches!(code, Code::InvalidArgument | Code::OutOfRange)
 }
@@ -81,7 +85,7 @@ pub fn is_bad_input(code: Code) -> bool {
 impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         let message = status.message().to_owned();
-        // A status that the server sent has no source.
+        // A status that the server sent has no source, so one with a source is from the transport.
         if let Some(cause) = status.source() {
             return Self::Fatal(format!(
                 "lost the connection to the server: {}",
@@ -113,7 +117,8 @@ impl From<values::Error> for Failure {
     }
 }
 
-/// For errors of standard output. A reader that has had enough, as `head` does, is no failure.
+/// Takes the error for one of standard output. A reader that has had enough, as `head` does, is no
+/// failure.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {
@@ -123,7 +128,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// For a reply that lacks what the API promises.
+/// The failure for a reply that lacks what the API promises.
 pub fn malformed(what: &str) -> Failure {
     Failure::Fatal(format!("the server's reply is malformed: {what}"))
 }

@@ -13,7 +13,7 @@ pub enum Format {
     Json,
 }
 
-/// Servers say more than commands do, unless NQUEENS_LOG says otherwise.
+/// Starts the log. Servers say more than commands do, unless NQUEENS_LOG says otherwise.
 pub fn start(format: Format, is_server: bool) {
     let default = if is_server { LevelFilter::INFO } else { LevelFilter::WARN };
     let filter = EnvFilter::builder().with_default_directive(default.into());
@@ -25,7 +25,7 @@ pub fn start(format: Format, is_server: bool) {
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr)
-        // Its complaint about a closed standard error would be a panic.
+        // The subscriber would complain of a closed standard error there too, and so panic.
         .log_internal_errors(false);
     match format {
         Format::Text => log.with_ansi(output::wants_colour(io::stderr().is_terminal())).init(),

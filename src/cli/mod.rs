@@ -1,5 +1,12 @@
 //! The command line: a gRPC client like any other. `serve` starts the server, and `worker`, `part`,
 //! `status`, `merge`, `audit` and `bench` work without one. docs/cli.md is its manual.
+//!
+//! `commands` has one module for each command. The other modules are what the commands share:
+//!
+//! - `arguments` adjusts clap's help and errors, and `flags` has groups of flags.
+//! - `input` reads problems and files, `connection` reaches a server, and `output` prints.
+//! - `pipeline` feeds the rows of a batch to a server, and `keep_going` works through a list.
+//! - `failure` has the errors and exit statuses, `logging` the log, and `process` the signals.
 
 mod arguments;
 mod commands;
@@ -25,7 +32,8 @@ use self::commands::{
 use self::failure::Failure;
 use self::flags::options;
 
-/// Each may hold a connection to the cache, with its file descriptors and its memory.
+/// Bounds tokio's blocking threads, since each may hold a connection to the cache, with its file
+/// descriptors and its memory.
 const MAX_BLOCKING_THREADS: usize = 64;
 
 const EXAMPLES: &str = "\
@@ -128,26 +136,10 @@ impl Command {
 ///
 /// It is the whole program: it starts its own runtime and log, so call it once, from `main`.
 pub fn run() -> ExitCode {
-    // On Windows, this does the shell's work of expanding `*.part`.
-    let words = Vec::from_iter(wild::args_os());
-    let is_short = words.get(1).is_none_or(|first| first == "-h");
-    let program = help::arranged(shell::as_users_mean_them(Cli::command()), is_short);
-    let matches = program.try_get_matches_from(&words);
-    let matches =
-        matches.unwrap_or_else(|error| slips::with_tip(error, &Cli::command(), &words).exit());
-    let Cli { command, log_format } =
-        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    options::warn_of_unused(&Cli::command(), &matches);
+    let Cli { command, log_format } = parse_arguments();
     let is_server = matches!(command, Command::Serve(_) | Command::Worker(_));
     logging::start(log_format, is_server);
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime.enable_all().max_blocking_threads(MAX_BLOCKING_THREADS).build();
-    let outcome = runtime.map_err(Failure::other).and_then(|runtime| {
-        let outcome = runtime.block_on(command.run());
-        // All that matters is saved by now, and a blocked read must not hold up the exit.
-        runtime.shutdown_background();
-        outcome
-    });
+    let outcome = run_on_runtime(command);
     crate::solver::leave_driver();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -156,4 +148,30 @@ pub fn run() -> ExitCode {
         }
         Err(failure) => output::report(failure).into(),
     }
+}
+
+/// Reads the process's arguments. It exits if they are wrong, or if they ask for help.
+fn parse_arguments() -> Cli {
+    // On Windows, this does the shell's work of expanding `*.part`.
+    let words = Vec::from_iter(wild::args_os());
+    let wants_short_help = words.get(1).is_none_or(|first| first == "-h");
+    let program = help::arranged(shell::as_users_mean_them(Cli::command()), wants_short_help);
+    let matches = program
+        .try_get_matches_from(&words)
+        .unwrap_or_else(|error| slips::with_tip(error, &Cli::command(), &words).exit());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    options::warn_of_unused(&Cli::command(), &matches);
+    cli
+}
+
+fn run_on_runtime(command: Command) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .max_blocking_threads(MAX_BLOCKING_THREADS)
+        .build()
+        .map_err(Failure::other)?;
+    let outcome = runtime.block_on(command.run());
+    // All that matters is saved by now, and a blocked read must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
 }

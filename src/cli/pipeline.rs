@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! input ──▶ Feeder ──▶ queue ──▶ Printer ──▶ standard output
-//!           on its own thread    in the command's task
+//!        (own thread)       (command's task)
 //! ```
 //!
 //! Reading has a thread of its own because it may wait for a pipe. The queue keeps the rows in

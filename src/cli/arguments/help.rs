@@ -1,9 +1,10 @@
-//! What help shows. `-h` fits a screen, with the few options that most people need. `--help` has every
-//! option that applies.
+//! What help shows. `-h` fits a screen, with the few options that most people need. `--help` has
+//! every option that applies.
 
 use clap::{Arg, Command};
 
-/// The options in each command's `-h`. One that is not here shows those that have no heading.
+/// The options in each command's `-h`. A command that is not here shows its options that have no
+/// heading.
 const COMMON: [(&str, &str); 14] = [
     ("count", "queen block unique json"),
     ("solve", "queen limit unique format"),
@@ -21,7 +22,7 @@ const COMMON: [(&str, &str); 14] = [
     ("bench", "json threads kernel"),
 ];
 
-/// Commands share their server's options, but these make no difference to them.
+/// The server's options that make no difference to each command, and that its help leaves out.
 const UNUSED: [(&str, &str); 8] = [
     ("find", "checkpoint-interval max-direct-n"),
     ("sample", "checkpoint-interval"),
@@ -35,9 +36,11 @@ const UNUSED: [(&str, &str); 8] = [
 
 /// The commands in the program's own `-h`.
 const FIRST_COMMANDS: [&str; 7] = ["count", "solve", "find", "check", "generate", "batch", "serve"];
+/// How many examples a command's `-h` has.
 const EXAMPLES_SHOWN: usize = 3;
 
-/// clap has one list of commands for both kinds of help, so it must be told which `is_short`.
+/// Arranges the help of `program` and of all its commands. clap has one list of commands for both
+/// kinds of help, so `is_short` must say whether the user asks for the program's `-h`.
 pub fn arranged(program: Command, is_short: bool) -> Command {
     let program = shortened(program);
     if !is_short {
@@ -52,25 +55,42 @@ pub fn arranged(program: Command, is_short: bool) -> Command {
         ))
 }
 
+/// Shortens the `-h` of `command` and of the commands under it.
 fn shortened(command: Command) -> Command {
-    let flags_in = |table: &[(&str, &'static str)]| {
-        table.iter().find(|row| row.0 == command.get_name()).map(|row| row.1)
-    };
-    let common = flags_in(&COMMON);
-    let unused = flags_in(&UNUSED).unwrap_or_default();
-    let arrange = |option: Arg| {
-        let is_among = |flags: &str| flags.split(' ').any(|flag| Some(flag) == option.get_long());
-        match common.map_or(option.get_help_heading().is_none(), is_among) {
-            _ if option.is_positional() => option,
-            _ if is_among(unused) => option.hide(true),
-            true => option.help_heading(None),
-            false => option.hide_short_help(true),
-        }
-    };
-    let command = command.mut_args(arrange).mut_subcommands(shortened);
+    let common = flags_of(&command, &COMMON);
+    let unused = flags_of(&command, &UNUSED).unwrap_or_default();
+    let command =
+        command.mut_args(|option| placed(option, common, unused)).mut_subcommands(shortened);
     let Some(notes) = command.get_after_help().map(ToString::to_string) else { return command };
-    let examples = notes.lines().skip_while(|line| !line.starts_with("Example"));
-    let examples =
-        Vec::from_iter(examples.take(1 + EXAMPLES_SHOWN).take_while(|line| !line.is_empty()));
-    command.after_help(examples.join("\n")).after_long_help(notes)
+    command.after_help(first_examples(&notes)).after_long_help(notes)
+}
+
+/// The flags that `table` lists for `command`, with spaces between them.
+fn flags_of(command: &Command, table: &[(&str, &'static str)]) -> Option<&'static str> {
+    table.iter().find(|(name, _)| *name == command.get_name()).map(|(_, flags)| *flags)
+}
+
+/// Puts `option` in both kinds of help, in `--help` alone, or in neither.
+fn placed(option: Arg, common: Option<&str>, unused: &str) -> Arg {
+    let is_among = |flags: &str| flags.split(' ').any(|flag| Some(flag) == option.get_long());
+    let is_common = match common {
+        Some(flags) => is_among(flags),
+        None => option.get_help_heading().is_none(),
+    };
+    if option.is_positional() {
+        option
+    } else if is_among(unused) {
+        option.hide(true)
+    } else if is_common {
+        option.help_heading(None)
+    } else {
+        option.hide_short_help(true)
+    }
+}
+
+/// The heading of the examples in a command's `notes`, and the first few lines under it.
+fn first_examples(notes: &str) -> String {
+    let from_heading = notes.lines().skip_while(|line| !line.starts_with("Example"));
+    let examples = from_heading.take(1 + EXAMPLES_SHOWN).take_while(|line| !line.is_empty());
+    Vec::from_iter(examples).join("\n")
 }

@@ -1,11 +1,12 @@
-//! What a shell would have done to the arguments, had they all passed through one.
+//! Reads values as a shell's user expects, even those that no shell has seen, such as the
+//! variables that a service manager sets.
 
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser, ValueParser};
 use clap::{Arg, Command};
 
-/// An empty variable is one that is not set, and a path may begin with `~`.
+/// Makes every argument of `command` treat an empty variable as unset, and expand `~` in a path.
 pub fn as_users_mean_them(command: Command) -> Command {
     command.mut_args(adjusted).mut_subcommands(as_users_mean_them)
 }

@@ -42,6 +42,7 @@ pub fn with_tip(mut error: clap::Error, cli: &clap::Command, words: &[OsString])
     error
 }
 
+/// The tip for a `word` that is no command. Its example has the `size` that the user typed, or 8.
 fn for_command(word: &str, size: &str) -> Option<String> {
     match word {
         "list" | "all" | "show" | "print" | "solutions" | "enumerate" => {
@@ -56,6 +57,7 @@ fn for_command(word: &str, size: &str) -> Option<String> {
     }
 }
 
+/// The tip for a `word` that is no argument of `command`.
 fn for_argument(word: &str, command: &clap::Command, size: &str) -> Option<String> {
     let name = command.get_name();
     let has = |id| command.get_arguments().any(|it| it.get_id() == id);

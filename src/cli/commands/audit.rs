@@ -1,4 +1,4 @@
-//! `nqueens audit`.
+//! `nqueens audit`: checks the part files of a count, and says what that rules out.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -55,76 +55,96 @@ pub struct Audit {
 impl Audit {
     pub async fn run(self) -> Result<(), Failure> {
         let options = self.solver.resolve_without_cache()?;
-        let seed = self
-            .seed
-            .map_or_else(|| getrandom::u32().map(u64::from), Ok)
-            .map_err(Failure::other)?;
+        let seed = match self.seed {
+            Some(seed) => seed,
+            None => u64::from(getrandom::u32().map_err(Failure::other)?),
+        };
         let sample = self.sample.unwrap_or(if self.unit.is_empty() { DEFAULT_SAMPLE } else { 0 });
         let selection = Selection { sample, seed, units: self.unit, time_budget: self.time_budget };
         let audit =
             progress::metered(|it| jobs::audit(&options, &self.files, selection, it)).await?;
-        if self.json { print_json(&audit, seed) } else { print_table(&audit, seed) }?;
-        match (is_wrong(&audit), audit.faults.is_empty()) {
-            (true, _) => Err(Failure::REPORTED_WRONG),
-            (false, false) => Err(Failure::REPORTED_BAD_INPUT),
-            (false, true) => Ok(()),
+        if self.json {
+            print_json(&audit, seed)?;
+        } else {
+            print_table(&audit, seed)?;
+        }
+        if is_wrong(&audit) {
+            Err(Failure::REPORTED_WRONG)
+        } else if !audit.faults.is_empty() {
+            Err(Failure::REPORTED_BAD_INPUT)
+        } else {
+            Ok(())
         }
     }
 }
 
+/// Whether a value in the files is wrong, and not just missing or damaged.
 fn is_wrong(audit: &jobs::Audit) -> bool {
     audit.contradicts_itself || audit.disagreements().next().is_some()
 }
 
 fn print_table(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
-    let jobs::Audit { planned, kernels, units_present, sampled, recomputed, .. } = audit;
+    let jobs::Audit { planned, units_present, .. } = audit;
     let units = planned.plan.units();
-    let wrong = audit.disagreements().count();
     let mut rows = vec![
         ("files", format!("a {}", describe_count(&planned.query, planned.version().number()))),
         ("coverage", format!("{units_present} of {units} units have sound checksums")),
     ];
-    rows.extend(audit.faults.iter().map(|fault| ("fault", fault.clone())));
-    rows.extend(audit.count.map(|count| ("their sum", count.to_string())));
-    if let Some(check) = audit.total_check.as_ref() {
-        let is_sound = check.fault.is_none();
-        rows.extend(
-            (is_sound && check.modulus > 1)
-                .then(|| ("congruence", format!("holds modulo {}", check.modulus))),
-        );
-        rows.extend(
-            (is_sound || check.estimate.is_some()).then(|| ("estimate", opinion(check.estimate))),
-        );
-        for &BalanceCheck { heavy_queens, claimed, estimate } in &check.balances {
-            let opinion = opinion(estimate);
-            rows.push((
-                "balance",
-                format!("{heavy_queens} heavy queens: {claimed}; the estimate {opinion}"),
-            ));
-        }
+    for fault in &audit.faults {
+        rows.push(("fault", fault.clone()));
     }
-    rows.extend(
-        (audit.weights_hold == Some(true)).then(|| ("weights", "pass their rehearsal".to_owned())),
-    );
-    let recomputed = format!(
+    if let Some(count) = audit.count {
+        rows.push(("their sum", count.to_string()));
+    }
+    add_tests_of_total(audit, &mut rows);
+    if audit.weights_hold == Some(true) {
+        rows.push(("weights", "pass their rehearsal".to_owned()));
+    }
+    add_recomputed(audit, seed, &mut rows);
+    if !is_wrong(audit) {
+        rows.push(("ruled out", ruled_out(audit)));
+        rows.push(("not ruled out", not_ruled_out(audit)));
+    }
+    output::print_table(&rows)
+}
+
+/// Adds rows for the congruence, the estimate and the balances, if the total was tested.
+fn add_tests_of_total(audit: &jobs::Audit, rows: &mut Vec<(&str, String)>) {
+    let Some(check) = &audit.total_check else { return };
+    let is_sound = check.fault.is_none();
+    if is_sound && check.modulus > 1 {
+        rows.push(("congruence", format!("holds modulo {}", check.modulus)));
+    }
+    if is_sound || check.estimate.is_some() {
+        rows.push(("estimate", opinion(check.estimate)));
+    }
+    for &BalanceCheck { heavy_queens, claimed, estimate } in &check.balances {
+        let opinion = opinion(estimate);
+        let text = format!("{heavy_queens} heavy queens: {claimed}; the estimate {opinion}");
+        rows.push(("balance", text));
+    }
+}
+
+/// Adds a row about the recomputed units, and one for each of the first few that differ.
+fn add_recomputed(audit: &jobs::Audit, seed: u64, rows: &mut Vec<(&str, String)>) {
+    let jobs::Audit { kernels, sampled, recomputed, .. } = audit;
+    let verdict = match audit.disagreements().count() {
+        0 => "none differs".to_owned(),
+        wrong => format!("{wrong} wrong"),
+    };
+    let text = format!(
         "{} units by the second route on {kernels}, {sampled} of them drawn with --seed {seed}: {}",
         recomputed.len(),
-        if wrong == 0 { "none differs".to_owned() } else { format!("{wrong} wrong") },
+        verdict,
     );
-    rows.push(("recomputed", recomputed));
+    rows.push(("recomputed", text));
     for Recomputed { record, value } in audit.disagreements().take(MAX_WRONG_SHOWN) {
         let workers = Vec::from_iter(record.witnesses.iter().map(|it| &*it.worker)).join(" and ");
         let unit = record.unit;
         let recorded = record.value;
-        rows.push((
-            "wrong",
-            format!("unit {unit} is {value} here, but {workers} recorded {recorded}"),
-        ));
+        let text = format!("unit {unit} is {value} here, but {workers} recorded {recorded}");
+        rows.push(("wrong", text));
     }
-    if !is_wrong(audit) {
-        rows.extend([("ruled out", ruled_out(audit)), ("not ruled out", not_ruled_out(audit))]);
-    }
-    output::print_table(&rows)
 }
 
 fn opinion(estimate: Option<Interval>) -> String {
@@ -133,10 +153,12 @@ fn opinion(estimate: Option<Interval>) -> String {
     })
 }
 
+/// Whether every unit in the files was recomputed.
 fn is_exhaustive(audit: &jobs::Audit) -> bool {
     !audit.recomputed.is_empty() && audit.recomputed.len() == audit.units_present
 }
 
+/// What an audit that found nothing wrong has shown.
 fn ruled_out(audit: &jobs::Audit) -> String {
     let units = audit.units_present;
     let percent = 100.0 * CONFIDENCE;
@@ -152,12 +174,13 @@ fn ruled_out(audit: &jobs::Audit) -> String {
     }
 }
 
+/// What may be wrong though the audit found nothing.
 fn not_ruled_out(audit: &jobs::Audit) -> String {
     let algorithm = "a fault of the algorithm, which both routes share";
     if is_exhaustive(audit) {
         return algorithm.to_owned();
     }
-    // Rounded up, so that it never claims too much.
+    // The chance is rounded up, so that the audit never claims too much.
     let percent = (1000.0 * audit.chance_to_miss(1) - 1e-6).ceil() / 10.0;
     format!(
         "a few wrong units, though one is enough to spoil the count: this sample misses a single \
@@ -176,7 +199,13 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
         })
     };
     let interval = |it: Interval| json!({"value": it.value, "low": it.low, "high": it.high});
-    let balance = |it: &BalanceCheck| json!({"heavy_queens": it.heavy_queens, "count": it.claimed.to_string(), "estimate": it.estimate.map(interval)});
+    let balance = |it: &BalanceCheck| {
+        json!({
+            "heavy_queens": it.heavy_queens,
+            "count": it.claimed.to_string(),
+            "estimate": it.estimate.map(interval),
+        })
+    };
     let is_sound = !is_wrong(audit);
     let check = audit.total_check.as_ref();
     output::print(json!({

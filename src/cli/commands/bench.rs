@@ -1,4 +1,4 @@
-//! `nqueens bench`.
+//! `nqueens bench`: times the solver on a fixed workload.
 
 use std::fs;
 
@@ -27,25 +27,29 @@ pub struct Bench {
     solver: SolverOptions,
 }
 
+/// All that `bench` prints. Its fields are those of the JSON object.
 #[derive(Serialize)]
-struct Report {
+struct BenchReport {
     cpu: String,
     kernel: String,
     threads: usize,
     #[serde(flatten)]
-    halves: Method,
-    colours: Method,
+    halves: MethodReport,
+    colours: MethodReport,
 }
 
+/// The timings of one method's workload.
 #[derive(Serialize)]
-struct Method {
-    boards: Vec<Board>,
+struct MethodReport {
+    boards: Vec<BoardReport>,
     seconds: f64,
+    /// A digest of the values of all the units that were run.
     signature: String,
 }
 
+/// The timing of some or all units of one board's plan.
 #[derive(Serialize)]
-struct Board {
+struct BoardReport {
     n: usize,
     units_run: usize,
     units: u32,
@@ -62,14 +66,14 @@ impl Bench {
         let threads = options.threads.get();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(Failure::other)?;
-        let run = |version| Workload::standard(version).map(|it| it.run(&solver, &pool)).collect();
-        let [halves, colours]: [Vec<_>; 2] = PlanVersion::ALL.map(run);
-        let report = Report {
+        let time = |version| Workload::standard(version).map(|it| it.run(&solver, &pool)).collect();
+        let [halves, colours]: [Vec<_>; 2] = PlanVersion::ALL.map(time);
+        let report = BenchReport {
             cpu: cpu_name().unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
             kernel: solver.kernel().to_string(),
             threads,
-            halves: Method::of(&halves),
-            colours: Method::of(&colours),
+            halves: MethodReport::of(&halves),
+            colours: MethodReport::of(&colours),
         };
         if self.json {
             return output::print(serde_json::to_string(&report).map_err(Failure::other)?);
@@ -85,34 +89,35 @@ impl Bench {
     }
 }
 
-impl Board {
+impl BoardReport {
     fn of(timing: &Timing) -> Self {
-        let phases = timing.phases.iter();
+        let mut phase_seconds = Map::new();
+        for (name, time) in &timing.phases {
+            phase_seconds.insert(name.clone(), time.as_secs_f64().into());
+        }
+        let mut steps = Map::new();
+        for &(name, count) in &timing.steps {
+            steps.insert(name.to_owned(), count.into());
+        }
         Self {
             n: timing.n,
             units_run: timing.values.len(),
             units: timing.plan_units,
             seconds: timing.elapsed.as_secs_f64(),
-            phase_seconds: phases
-                .map(|(name, time)| (name.clone(), time.as_secs_f64().into()))
-                .collect(),
-            steps: timing
-                .steps
-                .iter()
-                .map(|&(name, steps)| (name.to_owned(), steps.into()))
-                .collect(),
+            phase_seconds,
+            steps,
         }
     }
 }
 
-impl Method {
+impl MethodReport {
     fn of(timings: &[Timing]) -> Self {
         let mut signature = Sha256::new();
         for value in timings.iter().flat_map(|timing| &timing.values) {
             signature.update(value.to_le_bytes());
         }
         Self {
-            boards: timings.iter().map(Board::of).collect(),
+            boards: timings.iter().map(BoardReport::of).collect(),
             seconds: timings.iter().map(|timing| timing.elapsed.as_secs_f64()).sum(),
             signature: hex::encode(&signature.finalize()[..8]),
         }
@@ -126,19 +131,17 @@ impl Method {
         let names = self.boards.iter().take(1).flat_map(|board| board.phase_seconds.keys());
         let names: String = names.map(|name| format!("{name:>10}")).collect();
         output::print(format!(" n {:>14} {:>9}{names}", "units", "seconds"))?;
-        for Board { n, units_run, units, seconds, phase_seconds, .. } in self.boards {
+        for BoardReport { n, units_run, units, seconds, phase_seconds, .. } in self.boards {
             let phases = phase_seconds.values().filter_map(Value::as_f64);
             let phases: String = phases.map(|seconds| format!("{seconds:10.3}")).collect();
-            output::print(format!(
-                "{n} {:>14} {seconds:9.3}{phases}",
-                format!("{units_run} of {units}")
-            ))?;
+            let share = format!("{units_run} of {units}");
+            output::print(format!("{n} {share:>14} {seconds:9.3}{phases}"))?;
         }
         Ok(())
     }
 }
 
-/// Only Linux tells it without a system library.
+/// The CPU's name and model. Only Linux tells them without a system library.
 fn cpu_name() -> Option<String> {
     let info = fs::read_to_string("/proc/cpuinfo").ok()?;
     let field = |name: &str| {

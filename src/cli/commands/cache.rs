@@ -1,4 +1,4 @@
-//! `nqueens cache`.
+//! `nqueens cache`: inspects, copies and fills the cache.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -23,7 +23,8 @@ use crate::server::grpc::proto::{
 };
 use crate::server::store::{Adopted, Store, is_backup};
 
-/// Small enough for any sensible --max-message-size, with the message's own header.
+/// The bytes in one message of an import. With the message's own header, they fit any sensible
+/// `--max-message-size`.
 const CHUNK_BYTES: u64 = 15 << 10;
 
 #[derive(clap::Args)]
@@ -148,6 +149,7 @@ async fn check(mut client: Client, as_json: bool) -> Result<(), Failure> {
     if report.fault_count == 0 { Ok(()) } else { Err(Failure::REPORTED_FAILURE) }
 }
 
+/// Works on the cache itself, with no server.
 async fn adopt(target: &Target, file: &Path) -> Result<(), Failure> {
     let name = file.display();
     if !file.is_file() {
@@ -155,7 +157,7 @@ async fn adopt(target: &Target, file: &Path) -> Result<(), Failure> {
     }
     let options = target.local_options("`cache adopt` reads a file of the cache's own machine")?;
     if !file.exists() {
-        // It was the earlier default, and has just moved by itself.
+        // The file was an earlier default cache, and finding today's default has just moved it.
         return Ok(());
     }
     let store = Store::open(&options.cache, options.max_cache_size)?;
@@ -168,6 +170,7 @@ async fn adopt(target: &Target, file: &Path) -> Result<(), Failure> {
     output::print(format!("{added} rows added; {name} is as it was, and is no longer needed"))
 }
 
+/// Streams `file` to the server while a thread reads it.
 async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {
     let Input { name, bytes, .. } = Input::open(file).map_err(Failure::BadInput)?;
     let (sender, chunks) = mpsc::channel(64);
@@ -177,14 +180,19 @@ async fn import(mut client: Client, file: &Path) -> Result<(), Failure> {
     });
     let importing = while_waiting("importing", client.import_cache(ReceiverStream::new(chunks)));
     // A failed read ends the stream early, and the server takes nothing from a cut export.
-    let read =
-        async { reading.await.map_err(Failure::other)?.map_err(|e| Failure::BadInput(e.cause)) };
-    let outcome = tokio::try_join!(biased; read, async { Ok(importing.await?.into_inner()) });
+    let read = async {
+        let outcome = reading.await.map_err(Failure::other)?;
+        outcome.map_err(|error| Failure::BadInput(error.cause))
+    };
+    let imported = async { Ok(importing.await?.into_inner()) };
+    // If both fail, the error of reading is the cause, so it comes first.
+    let outcome = tokio::try_join!(biased; read, imported);
     let ((), ImportCacheResponse { imported, already_present }) =
         outcome.map_err(|failure| failure.map(|cause| format!("{name}: {cause}")))?;
     output::print(format!("{imported} imported, {already_present} already present"))
 }
 
+/// Sends all the `bytes`, or stops early if the call has ended.
 fn send_chunks(mut bytes: impl Read, sender: &mpsc::Sender<ImportCacheRequest>) -> io::Result<()> {
     loop {
         let mut data = Vec::new();

@@ -1,4 +1,4 @@
-//! `nqueens call`.
+//! `nqueens call`: lists and cancels a server's calls.
 
 use std::time::Duration;
 
@@ -62,10 +62,12 @@ fn print_list(calls: Vec<proto::Call>) -> Result<(), Failure> {
         output::note("no call is in progress");
         return Ok(());
     }
-    let row = |proto::Call { id, client, method, problem, age, cpu_seconds, .. }| {
-        let age = age.and_then(|age| Duration::try_from(age).ok()).unwrap_or_default();
-        [id, client, method, problem, human_seconds(age.as_secs_f64()), human_seconds(cpu_seconds)]
-    };
     let header = ["id", "client", "method", "problem", "age", "CPU time"].map(str::to_owned);
-    output::print_columns(&Vec::from_iter([header].into_iter().chain(calls.into_iter().map(row))))
+    let mut rows = vec![header];
+    for proto::Call { id, client, method, problem, age, cpu_seconds, .. } in calls {
+        let age = age.and_then(|age| Duration::try_from(age).ok()).unwrap_or_default();
+        let age = human_seconds(age.as_secs_f64());
+        rows.push([id, client, method, problem, age, human_seconds(cpu_seconds)]);
+    }
+    output::print_columns(&rows)
 }

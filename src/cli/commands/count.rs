@@ -1,4 +1,4 @@
-//! `nqueens count`.
+//! `nqueens count`: counts the solutions of each problem.
 
 use crate::cli::connection::{Channel, Target, require_support_for};
 use crate::cli::failure::{Failure, malformed};
@@ -36,16 +36,22 @@ pub struct Count {
 impl Count {
     pub async fn run(self) -> Result<(), Failure> {
         let problems = self.problems.read();
-        let answer = async |channel: &Channel, posed: &Posed| {
-            let response = self.count(channel.clone(), posed).await?;
-            match self.json {
-                true => posed.print_json("CountResponse", &response),
-                false => output::print(posed.labelled(&response.count)),
-            }
+        let answer_all = async |channel| {
+            problems.answer_each(async |posed| self.answer(&channel, posed).await).await
         };
-        self.target.call(async |c| problems.answer_each(async |p| answer(&c, p).await).await).await
+        self.target.call(answer_all).await
     }
 
+    async fn answer(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
+        let response = self.count(channel.clone(), posed).await?;
+        if self.json {
+            posed.print_json("CountResponse", &response)
+        } else {
+            output::print(posed.labelled(&response.count))
+        }
+    }
+
+    /// Asks for the count, and shows its progress until it comes.
     async fn count(&self, channel: Channel, posed: &Posed) -> Result<CountResponse, Failure> {
         require_support_for(&channel, &self.kind).await?;
         let request = Some(CountRequest {

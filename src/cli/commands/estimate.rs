@@ -1,4 +1,4 @@
-//! `nqueens estimate`.
+//! `nqueens estimate`: estimates a count and the time that it would take.
 
 use std::time::Duration;
 
@@ -54,9 +54,10 @@ pub struct Estimate {
 impl Estimate {
     pub async fn run(self) -> Result<(), Failure> {
         let problems = self.problems.read();
-        let estimate =
-            async |channel| problems.answer_each(async |p| self.estimate(&channel, p).await).await;
-        self.target.call(estimate).await
+        let answer_all = async |channel| {
+            problems.answer_each(async |posed| self.estimate(&channel, posed).await).await
+        };
+        self.target.call(answer_all).await
     }
 
     async fn estimate(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
@@ -77,38 +78,42 @@ impl Estimate {
             Feature { name: "--double-check", is_used: self.double_check },
         ];
         Release::V0_3.require_for(channel, &features).await?;
-        Release::V0_2
-            .require_for(
-                channel,
-                &[Feature { name: "--plan-version", is_used: self.plan_version.is_some() }],
-            )
-            .await?;
+        let plan_version = Feature { name: "--plan-version", is_used: self.plan_version.is_some() };
+        Release::V0_2.require_for(channel, &[plan_version]).await?;
         let mut client = NQueensServiceClient::new(channel.clone());
         let response = while_waiting("measuring", client.estimate(request)).await?.into_inner();
         if self.json {
             return posed.print_json("EstimateResponse", &response);
         }
-        let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel, method } = response;
-        let count = count.ok_or_else(|| malformed("it has no interval"))?;
-        let mut rows = Vec::from_iter(posed.label.clone().map(|label| ("problem", label)));
-        rows.push(("estimated count", describe(count, rounded)));
-        let time = cpu_seconds.map(|time| describe(time, human_seconds));
-        rows.push((
-            "estimated CPU time",
-            time.unwrap_or("none: no method counts so large a board".to_owned()),
-        ));
-        let shards = format!("{sample_size} of {shards} shards, timed on the {kernel} kernel");
-        let sample = match &*method {
-            "count" => format!("the whole count, timed on the {kernel} kernel"),
-            "population" if cpu_seconds.is_none() => "a population".to_owned(),
-            "population" => format!("a population, and {shards}"),
-            _ => shards,
-        };
-        rows.push(("sample", sample));
-        output::print_table(&rows)
+        print_table(posed, response)
     }
 }
 
+fn print_table(posed: &Posed, response: EstimateResponse) -> Result<(), Failure> {
+    let EstimateResponse { count, cpu_seconds, sample_size, shards, kernel, method } = response;
+    let count = count.ok_or_else(|| malformed("it has no interval"))?;
+    let time = match cpu_seconds {
+        Some(time) => describe(time, human_seconds),
+        None => "none: no method counts so large a board".to_owned(),
+    };
+    let shards = format!("{sample_size} of {shards} shards, timed on the {kernel} kernel");
+    let sample = match &*method {
+        "count" => format!("the whole count, timed on the {kernel} kernel"),
+        "population" if cpu_seconds.is_none() => "a population".to_owned(),
+        "population" => format!("a population, and {shards}"),
+        _ => shards,
+    };
+    let mut rows = Vec::new();
+    if let Some(label) = &posed.label {
+        rows.push(("problem", label.clone()));
+    }
+    rows.push(("estimated count", describe(count, rounded)));
+    rows.push(("estimated CPU time", time));
+    rows.push(("sample", sample));
+    output::print_table(&rows)
+}
+
+/// An estimate and its interval, with each number written by `show`.
 fn describe(interval: Interval, show: fn(f64) -> String) -> String {
     let [value, low, high] = [interval.value, interval.low, interval.high].map(show);
     if interval.high.is_finite() {
@@ -118,7 +123,7 @@ fn describe(interval: Interval, show: fn(f64) -> String) -> String {
     }
 }
 
-/// Few digits, so that an estimate is not mistaken for a count.
+/// Writes few digits, so that an estimate is not mistaken for a count.
 fn rounded(count: f64) -> String {
     if count < 1e4 { format!("{count:.0}") } else { format!("{count:.3e}") }
 }

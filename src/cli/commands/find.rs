@@ -1,4 +1,4 @@
-//! `nqueens find`.
+//! `nqueens find`: finds one solution of each problem.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -55,9 +55,10 @@ impl Find {
             return Err(Failure::BadInput("--format svg, csv or npy takes one problem".to_owned()));
         }
         check_output(self.format)?;
-        let find =
-            async |channel| problems.answer_each(async |p| self.find(&channel, p).await).await;
-        self.target.call(find).await
+        let answer_all = async |channel| {
+            problems.answer_each(async |posed| self.find(&channel, posed).await).await
+        };
+        self.target.call(answer_all).await
     }
 
     async fn find(&self, channel: &Channel, posed: &Posed) -> Result<(), Failure> {
@@ -95,6 +96,7 @@ impl Find {
         }
     }
 
+    /// Prints the server's board, once it has seen that the board solves the problem.
     fn print_board(&self, posed: &Posed, response: &FindResponse) -> Result<(), Failure> {
         let columns = response.board.iter().flat_map(|board| &board.columns);
         let columns: Vec<u32> = columns.map(|&column| column as u32).collect();
@@ -111,6 +113,7 @@ impl Find {
     }
 }
 
+/// Says that there is no solution, and why if `--explain` has asked.
 fn no_solution(response: &FindResponse) -> String {
     let Some(conflict) = &response.conflict else { return "no solution".to_owned() };
     let caveat = match conflict.minimal {
@@ -120,6 +123,7 @@ fn no_solution(response: &FindResponse) -> String {
     format!("no solution: {}{caveat}", printable(&conflict.reason))
 }
 
+/// The failure of a search that reached `limit` with no answer.
 fn undecided(limit: FindLimit) -> Failure {
     let (cause, advice) = match limit {
         FindLimit::Time => ("ran out of time", "raise --time-budget, or try another --seed"),

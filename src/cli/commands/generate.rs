@@ -1,9 +1,9 @@
-//! `nqueens generate`.
+//! `nqueens generate`: makes puzzles that have exactly one solution.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::RangeInclusive;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::board::Problem;
 use crate::cli::connection::{Channel, Feature, Release, Target};
@@ -66,19 +66,25 @@ enum Format {
     Svg,
 }
 
+/// Reads a size or an inclusive range of sizes.
 fn sizes(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let sizes = first.parse().ok().zip(last.parse().ok()).map(|(first, last)| first..=last);
-    sizes.filter(|it| !it.is_empty()).ok_or("expected a size such as 8, or a range such as 8..12")
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a size such as 8, or a range such as 8..12"),
+    }
 }
 
+/// Reads a level or an inclusive range of levels, which may be open at either end.
 fn levels(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));
-    let level = |word: &str, or| {
-        if word.is_empty() && !text.is_empty() { Some(or) } else { word.parse().ok() }
+    let level = |word: &str, if_open: u32| {
+        if word.is_empty() && !text.is_empty() { Some(if_open) } else { word.parse().ok() }
     };
-    let levels = level(least, 0).zip(level(most, u32::MAX)).map(|(least, most)| least..=most);
-    levels.filter(|it| !it.is_empty()).ok_or("expected a level such as 1, or a range such as 1..2")
+    match (level(least, 0), level(most, u32::MAX)) {
+        (Some(least), Some(most)) if least <= most => Ok(least..=most),
+        _ => Err("expected a level such as 1, or a range such as 1..2"),
+    }
 }
 
 impl Generate {
@@ -89,13 +95,12 @@ impl Generate {
         self.target.call_to_read(async |channel| self.print(channel).await).await
     }
 
-    async fn print(&self, channel: Channel) -> Result<(), Failure> {
-        let clues = if self.clues == Clues::Blocked {
-            proto::Clues::Blocked
-        } else {
-            proto::Clues::Unspecified
+    fn request(&self) -> GenerateRequest {
+        let clues = match self.clues {
+            Clues::Queens => proto::Clues::Unspecified,
+            Clues::Blocked => proto::Clues::Blocked,
         };
-        let request = GenerateRequest {
+        GenerateRequest {
             n: Some(*self.n.start()),
             max_n: Some(*self.n.end()),
             size: self.size.unwrap_or(0),
@@ -103,7 +108,11 @@ impl Generate {
             clues: clues.into(),
             min_difficulty: self.difficulty.as_ref().map_or(0, |levels| *levels.start()),
             max_difficulty: self.difficulty.as_ref().map(|levels| *levels.end()),
-        };
+        }
+    }
+
+    /// Prints the puzzles as they come. A picture is drawn once it has them all.
+    async fn print(&self, channel: Channel) -> Result<(), Failure> {
         let features = [
             Feature { name: "a range of sizes", is_used: self.n.start() < self.n.end() },
             Feature {
@@ -113,7 +122,8 @@ impl Generate {
         ];
         Release::V0_4.require_for(&channel, &features).await?;
         let mut activity = Activity::new();
-        let mut batches = NQueensServiceClient::new(channel).generate(request).await?.into_inner();
+        let mut batches =
+            NQueensServiceClient::new(channel).generate(self.request()).await?.into_inner();
         let mut out = BufWriter::new(io::stdout());
         let mut to_draw = Vec::new();
         if self.format == Format::Csv {
@@ -121,23 +131,15 @@ impl Generate {
         }
         while let Some(batch) = batches.message().await? {
             activity.update(&batch.progress);
-            for (index, Puzzle { n, board, solution, difficulty, key, solution_key, .. }) in
-                (batch.first_index..).zip(batch.puzzles)
-            {
+            for (index, puzzle) in (batch.first_index..).zip(&batch.puzzles) {
                 match self.format {
                     Format::Board => {
-                        writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, board.join("\n"))?
+                        let gap = if index > 0 { "\n" } else { "" };
+                        writeln!(out, "{gap}{}", puzzle.board.join("\n"))?;
                     }
-                    Format::Json => {
-                        let line = json!({"n": n, "board": board, "solution": solution, "difficulty": difficulty, "key": key, "solution_key": solution_key});
-                        writeln!(out, "{line}")?;
-                    }
-                    Format::Csv => writeln!(
-                        out,
-                        "{n},{},\"{solution:?}\",{difficulty},{key},{solution_key}",
-                        board.join("/")
-                    )?,
-                    Format::Svg => to_draw.push(problem_of(&board)?),
+                    Format::Json => writeln!(out, "{}", as_json(puzzle))?,
+                    Format::Csv => writeln!(out, "{}", as_csv(puzzle))?,
+                    Format::Svg => to_draw.push(problem_of(&puzzle.board)?),
                 }
             }
             out.flush()?;
@@ -152,11 +154,26 @@ impl Generate {
     }
 }
 
+fn as_json(puzzle: &Puzzle) -> Value {
+    json!({
+        "n": puzzle.n,
+        "board": puzzle.board,
+        "solution": puzzle.solution,
+        "difficulty": puzzle.difficulty,
+        "key": puzzle.key,
+        "solution_key": puzzle.solution_key,
+    })
+}
+
+/// A row under the header `PUZZLE_FIELDS`.
+fn as_csv(puzzle: &Puzzle) -> String {
+    let Puzzle { n, board, solution, difficulty, key, solution_key, .. } = puzzle;
+    format!("{n},{},\"{solution:?}\",{difficulty},{key},{solution_key}", board.join("/"))
+}
+
+/// Reads a puzzle back from the `rows` of its grid.
 fn problem_of(rows: &[String]) -> Result<Problem, Failure> {
     let drafts = notation::read_problems(io::Cursor::new(rows.join("\n")), &Default::default());
-    Ok(drafts
-        .ok()
-        .and_then(|mut it| it.pop())
-        .ok_or_else(|| malformed("it has no board"))?
-        .finish())
+    let draft = drafts.ok().and_then(|mut drafts| drafts.pop());
+    Ok(draft.ok_or_else(|| malformed("it has no board"))?.finish())
 }

@@ -1,4 +1,4 @@
-//! `nqueens heatmap`.
+//! `nqueens heatmap`: shows how many solutions have a queen on each square.
 
 use std::io::{self, IsTerminal};
 
@@ -52,10 +52,8 @@ impl Heatmap {
             let mut client = NQueensServiceClient::new(channel);
             let response = while_waiting("counting", client.count_by_square(request)).await?;
             let response = response.into_inner();
-            let counts: Option<_> =
-                response.counts.iter().map(|count| count.parse().ok()).collect();
-            let map = counts.and_then(|counts| HeatMap::new(posed.problem.n() as usize, counts));
-            let map = map.ok_or_else(|| malformed("it lacks a count for each square"))?;
+            let map = heat_map(posed.problem.n() as usize, &response.counts)
+                .ok_or_else(|| malformed("it lacks a count for each square"))?;
             let out = &mut io::stdout().lock();
             match self.format {
                 Format::Board => map.write_board(out, self.is_in_colour())?,
@@ -74,4 +72,10 @@ impl Heatmap {
             choice => choice == ColorChoice::Always,
         }
     }
+}
+
+/// The map of an `n` × `n` board, or None unless `counts` has a number for each square.
+fn heat_map(n: usize, counts: &[String]) -> Option<HeatMap> {
+    let counts = counts.iter().map(|count| count.parse().ok()).collect::<Option<_>>()?;
+    HeatMap::new(n, counts)
 }

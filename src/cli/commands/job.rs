@@ -1,4 +1,4 @@
-//! `nqueens job`.
+//! `nqueens job`: manages the long counts that a server keeps running.
 
 use std::time::SystemTime;
 
@@ -88,22 +88,10 @@ type Client = JobServiceClient<Channel>;
 
 impl Job {
     pub async fn run(self) -> Result<(), Failure> {
+        // Each action connects for itself, so that bad input is refused without a server.
         let client = async || self.remote.connect().await.map(Client::new);
         match self.action {
-            Action::Start { problem, kind } => {
-                let posed = problem.read()?;
-                let channel = self.remote.connect().await?;
-                require_support_for(&channel, &kind).await?;
-                let request = CreateJobRequest {
-                    n: posed.n(),
-                    constraints: posed.constraints(),
-                    unique: kind.unique || posed.unique,
-                    double_check: kind.double_check,
-                    plan_version: kind.plan_version.unwrap_or_default(),
-                };
-                let response = Client::new(channel).create_job(request).await?;
-                output::print(present(response.into_inner().job)?.id)
-            }
+            Action::Start { problem, kind } => start(&self.remote, &problem, &kind).await,
             Action::List { json } => list(client().await?, json).await,
             Action::Show { job: Id { id }, json } => {
                 let response = client().await?.get_job(GetJobRequest { id }).await?;
@@ -113,11 +101,11 @@ impl Job {
             Action::Watch { job: Id { id }, json } => watch(client().await?, id, json).await,
             Action::Cancel(Id { id }) => {
                 let response = client().await?.cancel_job(CancelJobRequest { id }).await?;
-                output::print(state(&present(response.into_inner().job)?))
+                output::print(state_name(&present(response.into_inner().job)?))
             }
             Action::Resume(Id { id }) => {
                 let response = client().await?.resume_job(ResumeJobRequest { id }).await?;
-                output::print(state(&present(response.into_inner().job)?))
+                output::print(state_name(&present(response.into_inner().job)?))
             }
             Action::Delete(Id { id }) => {
                 client().await?.delete_job(DeleteJobRequest { id }).await?;
@@ -133,6 +121,22 @@ impl Job {
     }
 }
 
+async fn start(remote: &Remote, problem: &OneProblem, kind: &CountKind) -> Result<(), Failure> {
+    let posed = problem.read()?;
+    let channel = remote.connect().await?;
+    require_support_for(&channel, kind).await?;
+    let request = CreateJobRequest {
+        n: posed.n(),
+        constraints: posed.constraints(),
+        unique: kind.unique || posed.unique,
+        double_check: kind.double_check,
+        plan_version: kind.plan_version.unwrap_or_default(),
+    };
+    let response = Client::new(channel).create_job(request).await?;
+    output::print(present(response.into_inner().job)?.id)
+}
+
+/// The job that a response must have.
 fn present(job: Option<proto::Job>) -> Result<proto::Job, Failure> {
     job.ok_or_else(|| malformed("it has no job"))
 }
@@ -147,8 +151,13 @@ async fn list(mut client: Client, as_json: bool) -> Result<(), Failure> {
                 continue;
             }
             let done = progress::percentage(&job.progress.unwrap_or_default());
-            let line =
-                format!("{}  {:9}  {done:>6}  {}  {}", job.id, state(job), problem(job), job.count);
+            let line = format!(
+                "{}  {:9}  {done:>6}  {}  {}",
+                job.id,
+                state_name(job),
+                describe_job_problem(job),
+                job.count
+            );
             output::print(line.trim_end())?;
         }
         if page.next_page_token.is_empty() {
@@ -161,7 +170,7 @@ async fn list(mut client: Client, as_json: bool) -> Result<(), Failure> {
 async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Failure> {
     let mut updates = client.watch_job(WatchJobRequest { id }).await?.into_inner();
     let mut meter = progress::Meter::new();
-    let mut last = None;
+    let mut last: Option<proto::Job> = None;
     let reassure = |status| match Failure::from(status) {
         Failure::Fatal(cause) => {
             Failure::Fatal(format!("{cause}; the job goes on when the server is back"))
@@ -169,19 +178,25 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
         other => other,
     };
     while let Some(update) = updates.message().await.map_err(reassure)? {
-        let awaited = last.take().map(|job: proto::Job| job.waiting_for).unwrap_or_default();
+        let awaited_before = last.take().map(|job| job.waiting_for).unwrap_or_default();
         let job = last.insert(present(update.job)?);
-        if !as_json && !job.waiting_for.is_empty() && job.waiting_for != awaited {
+        if as_json {
+            json::print("Job", job)?;
+            continue;
+        }
+        if !job.waiting_for.is_empty() && job.waiting_for != awaited_before {
+            // Dropping the old meter clears its bar, to make room for the note.
             meter = progress::Meter::new();
             output::note(format_args!("waiting for {}", awaited_with_advice(job)));
         }
-        match as_json {
-            true => json::print("Job", job)?,
-            false => meter.update(&job.progress.unwrap_or_default()),
-        }
+        meter.update(&job.progress.unwrap_or_default());
     }
     drop(meter);
-    let job = present(last)?;
+    conclude(present(last)?, as_json)
+}
+
+/// Prints the count of a job that has ended, or fails with the reason why it has none.
+fn conclude(job: proto::Job, as_json: bool) -> Result<(), Failure> {
     match (job.state(), &job.error) {
         (JobState::Done, _) if as_json => Ok(()),
         (JobState::Done, _) => output::print(job.count),
@@ -189,10 +204,11 @@ async fn watch(mut client: Client, id: String, as_json: bool) -> Result<(), Fail
             Err(Failure::Wrong(format!("the job failed: {}", error.message)))
         }
         (_, Some(error)) => Err(Failure::Fatal(format!("the job failed: {}", error.message))),
-        _ => Err(Failure::Fatal(format!("the job is {}, and has no count", state(&job)))),
+        _ => Err(Failure::Fatal(format!("the job is {}, and has no count", state_name(&job)))),
     }
 }
 
+/// What the job waits for. It is empty if the job waits for nothing.
 fn awaited_with_advice(job: &proto::Job) -> String {
     let lacks_worker = job.waiting_for == JobWorkers::NONE_CONNECTED;
     let advice = if lacks_worker { "; `nqueens worker` starts one" } else { "" };
@@ -203,25 +219,25 @@ fn show(job: &proto::Job) -> Result<(), Failure> {
     let provenance = job.provenance.as_ref();
     let rows = [
         ("id", Some(job.id.clone())),
-        ("problem", Some(problem(job))),
-        ("state", Some(state(job))),
+        ("problem", Some(describe_job_problem(job))),
+        ("state", Some(state_name(job))),
         ("waiting for", Some(awaited_with_advice(job)).filter(|what| !what.is_empty())),
         ("owner", Some(job.owner.clone()).filter(|owner| !owner.is_empty())),
         ("created", job.created_at.map(|time| time.to_string())),
         ("progress", job.progress.as_ref().map(progress::describe)),
         ("plan version", Some(job.plan_version.to_string())),
         ("count", Some(job.count.clone()).filter(|count| !count.is_empty())),
-        ("computed by", provenance.map(origin)),
+        ("computed by", provenance.map(describe_origin)),
         ("CPU time", provenance.map(|provenance| human_seconds(provenance.cpu_seconds))),
-        ("checks", provenance.map(checks)),
+        ("checks", provenance.map(describe_checks)),
         ("error", job.error.as_ref().map(|error| error.message.clone())),
     ];
     let rows = rows.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    let workers = job.workers.iter().map(|it| ("worker", worker(it)));
+    let workers = job.workers.iter().map(|it| ("worker", describe_worker(it)));
     output::print_table(&Vec::from_iter(rows.chain(workers)))
 }
 
-fn worker(worker: &proto::Worker) -> String {
+fn describe_worker(worker: &proto::Worker) -> String {
     let proto::Worker { name, kernel, threads, units_run, units_per_second, .. } = worker;
     let contact = worker.last_contact.and_then(|time| SystemTime::try_from(time).ok());
     let silence = contact.and_then(|time| time.elapsed().ok()).unwrap_or_default();
@@ -233,22 +249,22 @@ fn worker(worker: &proto::Worker) -> String {
     format!("{name}: {kernel} x {threads}, {work}, last contact {silence} ago")
 }
 
-fn state(job: &proto::Job) -> String {
+fn state_name(job: &proto::Job) -> String {
     job.state().as_str_name().trim_start_matches("JOB_STATE_").to_lowercase()
 }
 
-fn problem(job: &proto::Job) -> String {
+fn describe_job_problem(job: &proto::Job) -> String {
     let mut parts = vec![describe_problem(job.n, &job.constraints)];
     parts.extend(job.unique.then(|| "unique".to_owned()));
     parts.extend(job.double_check.then(|| "double check".to_owned()));
     parts.join(", ")
 }
 
-fn origin(Provenance { method, kernel, program_version, .. }: &Provenance) -> String {
+fn describe_origin(Provenance { method, kernel, program_version, .. }: &Provenance) -> String {
     format!("{method} on {kernel}, version {program_version}")
 }
 
-fn checks(provenance: &Provenance) -> String {
+fn describe_checks(provenance: &Provenance) -> String {
     let Provenance { double_checked, spot_checks, disagreements, confirmations, .. } = provenance;
     let runs = if *double_checked { "twice" } else { "once" };
     format!(

@@ -42,8 +42,7 @@ pub struct Part {
 
 impl Part {
     pub async fn run(self) -> Result<(), Failure> {
-        let index = self.index;
-        let of = self.of;
+        let Self { index, of, .. } = self;
         let posed = self.problem.read()?;
         let part = jobs::Part {
             problem: posed.problem,

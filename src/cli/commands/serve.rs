@@ -1,4 +1,4 @@
-//! `nqueens serve`.
+//! `nqueens serve`: opens the ports, and runs the server until it is asked to stop.
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
@@ -59,17 +59,20 @@ impl Serve {
     pub async fn run(self) -> Result<(), Failure> {
         let stop = signals::stop_request()?;
         let reloads = signals::reload_requests()?;
-        let owners = owner_token::random();
+        let owners_token = owner_token::random();
         let broker = self.nats.resolve(self.access.trust)?;
-        let secrets = watch::Sender::new(self.access.secrets(&owners).map_err(Failure::BadInput)?);
+        let secrets =
+            watch::Sender::new(self.access.secrets(&owners_token).map_err(Failure::BadInput)?);
         let settings = self.bounds.settings(secrets.subscribe(), self.access.allow_origin.clone());
         allow_files_for(settings.max_connections);
         allocator::release_freed_memory();
+
         let listener = bind(&self.listen, |address| self.access.check_address(address)).await?;
         let metrics = match self.metrics_listen.as_deref() {
             None | Some("") => None,
             Some(text) => Some(bind(text, |it| self.access.check_metrics_address(it)).await?),
         };
+
         let options = Options {
             run_jobs: true,
             ack_wait: self.nats_ack_wait,
@@ -79,16 +82,14 @@ impl Serve {
         };
         let server = Server::open(&options, &settings)?;
         let address = listener.local_addr().map_err(Failure::other)?;
-        let token_file = (!self.access.has_tokens()).then(|| publish(address, &owners));
-        let ports = [("listening", Some(&listener)), ("metrics", metrics.as_ref())];
-        for (what, listener) in ports.into_iter().filter_map(|(what, it)| Some((what, it?))) {
-            let address = listener.local_addr().map_err(Failure::other)?;
-            if output::print(format_args!("{what} on {address}")).is_err() {
-                tracing::warn!("{what} on {address}, though standard output is closed");
-            }
+        let token_file = (!self.access.has_tokens()).then(|| publish(address, &owners_token));
+        announce("listening", &listener)?;
+        if let Some(metrics) = &metrics {
+            announce("metrics", metrics)?;
         }
+
         tokio::spawn(reloads.for_each(move |()| {
-            tokio::task::block_in_place(|| reload(&self.access, &owners, &secrets));
+            tokio::task::block_in_place(|| reload(&self.access, &owners_token, &secrets));
             std::future::ready(())
         }));
         let stop = async {
@@ -96,7 +97,8 @@ impl Serve {
                 () = stop => {}
                 () = signals::end_of_stdin(), if self.stop_with_stdin => {}
             }
-            // It goes while the port is still this server's, since the next one's has the same name.
+            // The file must go while this server still holds the port, since the next server's
+            // file has the same name.
             drop(token_file);
         };
         server.run(listener, metrics, stop).await;
@@ -104,6 +106,16 @@ impl Serve {
     }
 }
 
+/// Prints a port's address, which the program that started the server may be waiting for.
+fn announce(what: &str, listener: &TcpListener) -> Result<(), Failure> {
+    let address = listener.local_addr().map_err(Failure::other)?;
+    if output::print(format_args!("{what} on {address}")).is_err() {
+        tracing::warn!("{what} on {address}, though standard output is closed");
+    }
+    Ok(())
+}
+
+/// Saves the owner's token where the owner's commands find it. The server runs even if that fails.
 fn publish(address: SocketAddr, token: &str) -> Option<TokenFile> {
     let written = owner_token::write(address, token);
     match &written {
@@ -115,8 +127,9 @@ fn publish(address: SocketAddr, token: &str) -> Option<TokenFile> {
     written.ok()
 }
 
-fn reload(access: &Access, owners: &str, secrets: &watch::Sender<Secrets>) {
-    match access.secrets(owners) {
+/// Reads the tokens and certificates again, and keeps the old ones if that fails.
+fn reload(access: &Access, owners_token: &str, secrets: &watch::Sender<Secrets>) {
+    match access.secrets(owners_token) {
         Ok(new) => {
             secrets.send_replace(new);
             tracing::info!("reloaded the tokens and certificates");
@@ -150,14 +163,15 @@ fn allow_files_for(connections: usize) {
     use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
 
     const OTHER_FILES: u64 = 512;
-    let with_new = (connections as u64).saturating_mul(2);
+    // As many connections again may be new, or only check health.
+    let needed = (connections as u64).saturating_mul(2).saturating_add(OTHER_FILES);
     let limit = getrlimit(Nofile);
-    let needed = with_new.saturating_add(OTHER_FILES);
+    if limit.current.is_none_or(|current| current >= needed) {
+        return;
+    }
     let allowed = needed.min(limit.maximum.unwrap_or(needed));
-    if limit.current.is_some_and(|current| current < needed)
-        && (setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit }).is_err()
-            || allowed < needed)
-    {
+    let raised = setrlimit(Nofile, Rlimit { current: Some(allowed), ..limit });
+    if raised.is_err() || allowed < needed {
         tracing::warn!(
             "--max-connections needs {needed} open files; raise `ulimit -n` or lower it"
         );
@@ -168,6 +182,10 @@ fn allow_files_for(connections: usize) {
 fn allow_files_for(_connections: usize) {}
 
 fn ack_wait(text: &str) -> Result<Duration, String> {
-    let is_sane = |time: &Duration| (1..=86_400).contains(&time.as_secs());
-    Some(duration(text)?).filter(is_sane).ok_or_else(|| "expected from 1s to 24h".to_owned())
+    let time = duration(text)?;
+    if (1..=86_400).contains(&time.as_secs()) {
+        Ok(time)
+    } else {
+        Err("expected from 1s to 24h".to_owned())
+    }
 }

@@ -1,4 +1,4 @@
-//! `nqueens status`.
+//! `nqueens status`: says how far the part files of a count have come.
 
 use std::path::PathBuf;
 
@@ -32,11 +32,14 @@ impl Status {
         let query = &planned.query;
         let version = planned.version().number();
         let units = planned.plan.units();
-        let needed = status.needed.iter().map(|parts| match (parts.start(), parts.end()) {
-            (first, last) if first == last => first.to_string(),
-            (first, last) => format!("{first}-{last}"),
-        });
-        let needed = Vec::from_iter(needed).join(",");
+        let mut needed = Vec::new();
+        for range in &status.needed {
+            let first = range.start();
+            let last = range.end();
+            needed.push(if first == last { first.to_string() } else { format!("{first}-{last}") });
+        }
+        // This is the form that `sbatch --array` takes, as in 0-3,7.
+        let needed = needed.join(",");
         if self.json {
             return output::print(json!({
                 "n": query.matrix.n(),
@@ -53,7 +56,7 @@ impl Status {
                 "faults": status.faults,
             }));
         }
-        // Rounded down, so that 100% means all.
+        // The share is rounded down, so that 100% means all.
         let percent = (1000.0 * share_done).floor() / 10.0;
         let left = status.cpu_seconds_left.map(|left| format!("about {}", human_seconds(left)));
         let mut rows = vec![
@@ -67,7 +70,8 @@ impl Status {
         output::print_table(&rows)
     }
 
-    /// The files do not even say which count they are of, or how many parts it has.
+    /// Prints the status of files that have no header yet, and so do not say which count they are
+    /// of, or how many parts it has.
     fn print_unbegun(&self) -> Result<(), Failure> {
         if !self.json {
             let rows = [("done", "nothing: no file has its header"), ("parts needed", "all")];

@@ -1,4 +1,4 @@
-//! `nqueens worker`.
+//! `nqueens worker`: computes units for the jobs of servers elsewhere.
 
 use crate::cli::failure::Failure;
 use crate::cli::flags::nats::NatsOptions;

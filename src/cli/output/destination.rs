@@ -24,13 +24,13 @@ impl Destination {
         Self { out: Some(path) }
     }
 
-    /// Refuses to write over a database. Call it before the cache is opened: closing any handle of a
-    /// file drops the process's locks on it.
+    /// Refuses to write over a database. Call it before the cache is opened: closing any handle of
+    /// a file drops the process's locks on it.
     pub fn check(&self) -> Result<(), Failure> {
         self.check_unless(|_| false)
     }
 
-    /// The same, but for a database whose header shows that it `may_be_replaced`.
+    /// Refuses to write over a database, unless its header shows that it `may_be_replaced`.
     pub fn check_unless(&self, may_be_replaced: fn(&[u8]) -> bool) -> Result<(), Failure> {
         let Some(path) = self.out.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
         let mut header = Vec::new();
@@ -43,12 +43,14 @@ impl Destination {
         Ok(())
     }
 
+    /// Writes all the `chunks`. A plain file appears only once it is complete.
     pub async fn save(
         &self,
         chunks: impl Stream<Item = Result<Bytes, Status>> + Unpin,
     ) -> Result<(), Failure> {
         let Some(path) = &self.out else { return copy(chunks, &mut io::stdout()).await };
-        save_file(chunks, path).await.map_err(|f| f.map(|m| format!("{}: {m}", path.display())))
+        let saved = save_file(chunks, path).await;
+        saved.map_err(|failure| failure.map(|cause| format!("{}: {cause}", path.display())))
     }
 }
 
@@ -60,7 +62,7 @@ async fn save_file(
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return copy(chunks, &mut File::create(path)?).await;
     }
-    // Unlike tempfile's own files, this one gets the permissions of any other that the user creates.
+    // Unlike tempfile's own files, this one gets the user's usual permissions.
     let mut file =
         tempfile::Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
     copy(chunks, &mut file).await?;

@@ -35,18 +35,25 @@ pub fn print_table(rows: &[(&str, String)]) -> Result<(), Failure> {
     print_columns(&Vec::from_iter(rows.iter().map(|(name, value)| [name, value.as_str()])))
 }
 
+/// Prints `rows` with each column as wide as its widest cell.
 pub fn print_columns<const N: usize>(rows: &[[impl AsRef<str>; N]]) -> Result<(), Failure> {
-    let rows =
-        Vec::from_iter(rows.iter().map(|row| row.each_ref().map(|it| printable(it.as_ref()))));
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    rows.iter().try_for_each(|row| {
+    let rows: Vec<[String; N]> =
+        rows.iter().map(|row| row.each_ref().map(|cell| printable(cell.as_ref()))).collect();
+    let mut widths = [0; N];
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    for row in &rows {
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
-        print(cells.collect::<String>().trim_end())
-    })
+        print(cells.collect::<String>().trim_end())?;
+    }
+    Ok(())
 }
 
-/// Follows the NO_COLOR convention. The old console of Windows shows colours only once it is told to.
+/// Whether to write in colour, by the NO_COLOR convention. It also turns colours on in the old
+/// console of Windows, which shows them only once it is told to.
 pub fn wants_colour(is_terminal: bool) -> bool {
     is_terminal
         && !anstyle_query::no_color()

@@ -12,7 +12,8 @@ use crate::server::values;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
-/// Shows nothing until the first update, and clears its bar when it is dropped.
+/// Shows a count's progress in units. It shows nothing until the first update, and clears its bar
+/// when it is dropped.
 pub struct Meter {
     bar: Option<ProgressBar>,
     last_logged: Instant,
@@ -51,10 +52,12 @@ impl Activity {
         Self { spinner: None, last_logged: None }
     }
 
-    /// No words clear the line, so that results can be written.
+    /// Shows `words`. If they are empty, results come next, so it clears a line in their way.
     pub fn update(&mut self, words: &str) {
         if words.is_empty() {
-            self.spinner = self.spinner.take().filter(|_| !io::stdout().is_terminal());
+            if self.spinner.is_some() && io::stdout().is_terminal() {
+                self.spinner = None;
+            }
         } else if io::stderr().is_terminal() {
             self.spinner
                 .get_or_insert_with(|| spinner("{spinner} {wide_msg}"))
@@ -88,13 +91,13 @@ pub async fn metered<Work: Future>(
 /// The share that is done. It is rounded down, so that 100% means all.
 pub fn percentage(progress: &Progress) -> String {
     let Progress { units_done, units_total, units_in_progress, .. } = *progress;
-    let most = if units_done < units_total { 999 } else { 1000 };
-    let tenths =
-        ((units_done as f64 + units_in_progress) * 1000.0 / units_total.max(1) as f64) as u64;
-    let tenths = tenths.min(most);
+    let done = units_done as f64 + units_in_progress;
+    let tenths = (done * 1000.0 / units_total.max(1) as f64) as u64;
+    let tenths = tenths.min(if units_done < units_total { 999 } else { 1000 });
     format!("{}.{}%", tenths / 10, tenths % 10)
 }
 
+/// One line with the share that is done, and the speed and the time left if they are known.
 pub fn describe(progress: &Progress) -> String {
     let Progress { units_done, units_total, units_per_second, time_left, .. } = *progress;
     let mut text = format!("{}, {units_done} of {units_total} units", percentage(progress));

@@ -1,13 +1,13 @@
 //! Makes a server's freed memory go back to the system.
 
-/// Left alone, glibc keeps what each thread has freed. A busy server then grows by hundreds of MiB,
-/// whatever `--memory` says.
+/// Makes glibc give freed memory back. Left alone, it keeps what each thread has freed, and a busy
+/// server then grows by hundreds of MiB, whatever `--memory` says.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 pub fn release_freed_memory() {
     /// A block of this size goes back when it is freed. By default the size rises with use.
     const LARGE: i32 = 2 << 20;
-    /// Smaller ones go back this often, which takes some milliseconds.
+    /// Smaller blocks go back this often, which takes some milliseconds.
     const PERIOD: std::time::Duration = std::time::Duration::from_secs(10);
 
     // SAFETY: `mallopt` takes two integers, and locks the allocator while it applies them.

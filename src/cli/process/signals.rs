@@ -1,11 +1,11 @@
-//! Requests to stop: Ctrl-C, and the SIGTERM or SIGUSR1 of service managers and batch schedulers. And SIGHUP,
-//! which asks a server to read its files again.
+//! Signals to the process. Ctrl-C asks it to stop, as do the SIGTERM or SIGUSR1 of service managers
+//! and batch schedulers. SIGHUP asks a server to read its files again.
 
 use futures::{Stream, stream};
 
 use crate::cli::failure::Failure;
 
-/// Catches the signals from now on, and ends when the first comes.
+/// Catches the signals to stop from now on. The future ends when the first comes.
 #[cfg(unix)]
 pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -22,8 +22,8 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     })
 }
 
-/// Catches Ctrl-C, Ctrl-Break and the closing of the console from now on, and ends at the first. Only a
-/// service hears of a shutdown.
+/// Catches Ctrl-C, Ctrl-Break and the closing of the console from now on. The future ends when the
+/// first comes. Only a service hears of a shutdown.
 #[cfg(windows)]
 pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
@@ -44,14 +44,15 @@ pub fn stop_request() -> Result<impl Future<Output = ()> + Send + use<>, Failure
     })
 }
 
-/// A pipe ends with the last process that can write to it, however that process ends.
+/// Waits for the end of standard input. A pipe ends with the last process that can write to it,
+/// however that process ends.
 pub async fn end_of_stdin() {
     let drain = || std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
     // Input that cannot be read has ended too.
     let _ = tokio::task::spawn_blocking(drain).await;
 }
 
-/// Catches SIGHUP from now on.
+/// Catches SIGHUP from now on, and yields once for each.
 #[cfg(unix)]
 pub fn reload_requests() -> Result<impl Stream<Item = ()> + use<>, Failure> {
     use tokio::signal::unix::{SignalKind, signal};

@@ -23,11 +23,12 @@ use crate::server::store::{Listed, SortError, Sorter};
 struct Judged {
     report: Report,
     valid: Sorter,
-    /// One for each size that the file has or states.
+    /// The problem of each size that the file has or states.
     problems: Vec<Problem>,
 }
 
-/// `given` is the problem that the user has named.
+/// Checks the boards of `input`, and prints the `report`. `given` is the problem that the user has
+/// named, if any.
 pub async fn check(
     flags: Arc<Check>,
     input: Input,
@@ -43,6 +44,7 @@ pub async fn check(
         let compare = async |channel| {
             let mut gaps = Gaps::new(channel, problems);
             blocking(move || {
+                // Every problem here can be counted, so a key is the size and then the columns.
                 find_repeats(valid, &mut report, |key| gaps.pass(&key[1..]))?;
                 report.finish(Some(gaps.finish()?))
             })
@@ -51,19 +53,7 @@ pub async fn check(
         return flags.target.call(compare).await;
     }
     if !report.has_boards() {
-        if problems.is_empty() {
-            report.no_board(
-                "no board was found. If there should be none, name the problem with --problem",
-            )?;
-        } else {
-            let search =
-                async |channel| match missing::may_have_solution(channel, &problems).await? {
-                    true => report
-                        .no_board("no board was found, though the problem may have a solution"),
-                    false => Ok(()),
-                };
-            flags.target.call(search).await?;
-        }
+        judge_lack_of_boards(&flags, &problems, &mut report).await?;
     }
     blocking(move || {
         find_repeats(valid, &mut report, |_| Ok(()))?;
@@ -72,6 +62,27 @@ pub async fn check(
     .await
 }
 
+/// Reports a file with no board as wrong, unless none of its `problems` has a solution.
+async fn judge_lack_of_boards(
+    flags: &Check,
+    problems: &[Problem],
+    report: &mut Report,
+) -> Result<(), Failure> {
+    if problems.is_empty() {
+        return report.no_board(
+            "no board was found. If there should be none, name the problem with --problem",
+        );
+    }
+    let search = async |channel| {
+        if missing::may_have_solution(channel, problems).await? {
+            report.no_board("no board was found, though the problem may have a solution")?;
+        }
+        Ok(())
+    };
+    flags.target.call(search).await
+}
+
+/// Runs `work` on a thread that may block.
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, Failure> {
@@ -95,8 +106,10 @@ fn judge_each(
     }
     report.base = boards.base;
     let is_inferred = given.is_none();
-    let mut problems = Problems { flags, by_size: BTreeMap::new() };
-    given.map(|problem| problems.add(problem)).transpose()?;
+    let mut problems = ProblemsBySize { flags, by_size: BTreeMap::new() };
+    if let Some(problem) = given {
+        problems.add(problem)?;
+    }
     let mut size = boards.n;
     let mut valid = Sorter::new()?;
     for entry in boards {
@@ -114,13 +127,16 @@ fn judge_each(
                     None => Err("it has no size".to_owned()),
                 };
                 match columns {
-                    Ok(columns) => valid.add(Listed { key: key(&columns), number, line })?,
+                    Ok(columns) => valid.add(Listed { key: sort_key(&columns), number, line })?,
                     Err(reason) => report.invalid(number, line, reason)?,
                 }
             }
         }
     }
-    size.map(|n| problems.of_size(n)).transpose()?;
+    // A size has its problem even if the file has no board of it.
+    if let Some(n) = size {
+        problems.of_size(n)?;
+    }
     if flags.all && is_inferred && size.is_some() {
         let sizes = Vec::from_iter(problems.by_size.keys().map(u32::to_string)).join(", ");
         tell(format!("the size is taken to be n = {sizes}; --problem sets another"));
@@ -129,36 +145,39 @@ fn judge_each(
 }
 
 /// What the boards of each size must solve.
-struct Problems<'a> {
+struct ProblemsBySize<'a> {
     flags: &'a Check,
     by_size: BTreeMap<u32, Problem>,
 }
 
-impl Problems<'_> {
+impl ProblemsBySize<'_> {
     fn add(&mut self, problem: Problem) -> Result<(), Failure> {
-        self.by_size.insert(problem.n(), within_reach(self.flags, problem)?);
+        self.by_size.insert(problem.n(), countable_if_needed(self.flags, problem)?);
         Ok(())
     }
 
+    /// The problem for boards of size `n`. The first time, it is made from the flags alone.
     fn of_size(&mut self, n: u32) -> Result<&Problem, Failure> {
         Ok(match self.by_size.entry(n) {
             Slot::Occupied(slot) => slot.into_mut(),
             Slot::Vacant(slot) => {
-                slot.insert(within_reach(self.flags, self.flags.problem.on_board(n)?)?)
+                slot.insert(countable_if_needed(self.flags, self.flags.problem.on_board(n)?)?)
             }
         })
     }
 }
 
-fn within_reach(flags: &Check, problem: Problem) -> Result<Problem, Failure> {
+/// With `--all`, refuses a problem that is too large to count.
+fn countable_if_needed(flags: &Check, problem: Problem) -> Result<Problem, Failure> {
     if flags.all {
         problem.countable().map_err(|error| Failure::BadInput(format!("for --all, {error}")))?;
     }
     Ok(problem)
 }
 
-/// Bytes that sort as the boards do. Any board that can be counted has its size, and then one for each row.
-fn key(columns: &[u32]) -> Vec<u8> {
+/// Bytes that sort as the boards do. For a board of under 256 rows, as is any that can be counted,
+/// they are its size and then a byte for each row.
+fn sort_key(columns: &[u32]) -> Vec<u8> {
     match u8::try_from(columns.len()) {
         Ok(n) => [n].into_iter().chain(columns.iter().map(|&column| column as u8)).collect(),
         Err(_) => columns.iter().flat_map(|column| column.to_be_bytes()).collect(),

@@ -15,8 +15,10 @@ use crate::server::grpc::proto::{
     CountRequest, Encoding, FindRequest, Outcome, StreamSolutionsRequest, StreamSolutionsResponse,
 };
 
+/// How many missing boards are shown.
 const MAX_SHOWN: usize = 5;
 
+/// The solutions that a file lacks.
 #[derive(Default)]
 pub struct Missing {
     pub count: u128,
@@ -24,7 +26,7 @@ pub struct Missing {
     pub first: Vec<Vec<u8>>,
 }
 
-/// False only if a complete search finds none, for any of `problems`.
+/// Whether any of `problems` may have a solution. It is false only if complete searches find none.
 pub async fn may_have_solution(channel: Channel, problems: &[Problem]) -> Result<bool, Failure> {
     let mut client =
         NQueensServiceClient::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
@@ -34,9 +36,8 @@ pub async fn may_have_solution(channel: Channel, problems: &[Problem]) -> Result
             constraints: Some(problem.constraints().into()),
             ..FindRequest::default()
         };
-        if while_waiting("searching", client.find(request)).await?.into_inner().outcome()
-            != Outcome::Impossible
-        {
+        let response = while_waiting("searching", client.find(request)).await?.into_inner();
+        if response.outcome() != Outcome::Impossible {
             return Ok(true);
         }
     }
@@ -47,9 +48,10 @@ pub async fn may_have_solution(channel: Channel, problems: &[Problem]) -> Result
 pub struct Gaps {
     channel: Channel,
     runtime: Handle,
-    /// Those that are still to come, from the smallest up.
+    /// The problems that are still to come, from the smallest up.
     problems: vec::IntoIter<Problem>,
-    list: Option<List>,
+    /// The list that is being walked.
+    list: Option<SolutionList>,
     missing: Missing,
 }
 
@@ -76,6 +78,7 @@ impl Gaps {
         }
     }
 
+    /// Walks what is left of all the lists, since the file has no more boards.
     pub fn finish(mut self) -> Result<Missing, Failure> {
         while self.list.is_some() || self.problems.len() > 0 {
             self.next_list()?;
@@ -83,33 +86,42 @@ impl Gaps {
         Ok(self.missing)
     }
 
+    /// Finishes the current list, and opens the next problem's if there is one.
     fn next_list(&mut self) -> Result<(), Failure> {
-        if let Some(Missing { count, first }) = self.list.take().map(List::finish).transpose()? {
+        if let Some(list) = self.list.take() {
+            let Missing { count, first } = list.finish()?;
             self.missing.count += count;
             self.missing.first.extend(first);
             self.missing.first.truncate(MAX_SHOWN);
         }
-        let open = |problem| self.runtime.block_on(List::new(self.channel.clone(), &problem));
-        self.list = self.problems.next().map(open).transpose()?;
+        if let Some(problem) = self.problems.next() {
+            let opening = SolutionList::new(self.channel.clone(), &problem);
+            self.list = Some(self.runtime.block_on(opening)?);
+        }
         Ok(())
     }
 }
 
-/// The solutions of one problem.
-struct List {
+/// The server's list of one problem's solutions.
+///
+/// It is read only until the first few missing boards are known. The number that are missing comes
+/// from the count.
+struct SolutionList {
     n: usize,
     solutions: u128,
     /// How many of them the file has had.
     valid: u128,
     batches: Streaming<StreamSolutionsResponse>,
-    /// What is left of the latest batch.
+    /// How many boards are left of the latest batch.
     boards: u64,
+    /// The columns of those boards.
     packed: Bytes,
+    /// The first few solutions that the file lacks.
     first: Vec<Vec<u8>>,
     runtime: Handle,
 }
 
-impl List {
+impl SolutionList {
     async fn new(channel: Channel, problem: &Problem) -> Result<Self, Failure> {
         let mut client = NQueensServiceClient::new(channel);
         let n = Some(problem.n() as i32);
@@ -134,7 +146,7 @@ impl List {
         })
     }
 
-    /// Goes on to `board`, or else to the end.
+    /// Goes on to `board`, or to the end for None, and notes the solutions on the way as missing.
     fn pass(&mut self, board: Option<&[u8]>) -> Result<(), Failure> {
         while self.first.len() < MAX_SHOWN {
             match self.next_solution()? {
@@ -154,7 +166,8 @@ impl List {
             if batch.board_count.checked_mul(self.n as u64) != Some(batch.packed.len() as u64) {
                 return Err(malformed("its boards do not fit the problem"));
             }
-            (self.boards, self.packed) = (batch.board_count, batch.packed);
+            self.boards = batch.board_count;
+            self.packed = batch.packed;
         }
         self.boards -= 1;
         Ok(Some(self.packed.split_to(self.n)))
@@ -162,9 +175,11 @@ impl List {
 
     fn finish(mut self) -> Result<Missing, Failure> {
         self.pass(None)?;
-        let count = self.solutions.checked_sub(self.valid);
-        let count = count.filter(|&count| count.min(MAX_SHOWN as u128) == self.first.len() as u128);
-        let count = count.ok_or_else(|| malformed("its count and its list disagree"))?;
-        Ok(Missing { count, first: self.first })
+        match self.solutions.checked_sub(self.valid) {
+            Some(count) if count.min(MAX_SHOWN as u128) == self.first.len() as u128 => {
+                Ok(Missing { count, first: self.first })
+            }
+            _ => Err(malformed("its count and its list disagree")),
+        }
     }
 }

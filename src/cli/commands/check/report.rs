@@ -10,33 +10,33 @@ use crate::cli::output::json::add_skipped;
 use crate::notation::{Skipped, printable};
 use crate::server::store::Listed;
 
-/// The JSON object is built in memory. Its totals cover all faults.
+/// Bounds the faults that the JSON object lists, since it is built in memory. Its totals cover all.
 const MAX_FAULTS_IN_JSON: usize = 1000;
 
+/// The findings about one file of boards.
 pub struct Report {
     out: BufWriter<Stdout>,
-    /// Its name, if it is one of several.
+    /// The file's name, if it is one of several.
     file: Option<String>,
-    /// None for text.
+    /// The faults for the JSON object. It is None for text, where each is printed at once.
     faults: Option<Vec<Value>>,
     boards: u64,
     invalid: u64,
     repeated: u64,
     has_missing: bool,
-    /// That which the boards show.
+    /// Whether the boards count from 0 or from 1, if they show it.
     pub base: Option<u8>,
     pub skipped: Skipped,
 }
 
 impl Report {
     pub fn new(is_json: bool, file: Option<&str>) -> Self {
+        // A terminal shows each fault as soon as it is found.
         let capacity = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
-        let out = BufWriter::with_capacity(capacity, io::stdout());
-        let faults = is_json.then(Vec::new);
         Self {
-            out,
+            out: BufWriter::with_capacity(capacity, io::stdout()),
             file: file.map(str::to_owned),
-            faults,
+            faults: is_json.then(Vec::new),
             boards: 0,
             invalid: 0,
             repeated: 0,
@@ -60,6 +60,7 @@ impl Report {
         self.boards > 0
     }
 
+    /// Reports that the file has no board, though it should.
     pub fn no_board(&mut self, reason: &str) -> Result<(), Failure> {
         self.has_missing = true;
         let Some(faults) = &mut self.faults else { return self.print(reason) };
@@ -71,6 +72,7 @@ impl Report {
         self.invalid + self.repeated > 0 || self.has_missing
     }
 
+    /// Reports a board that does not solve its problem.
     pub fn invalid(
         &mut self,
         number: u64,
@@ -81,6 +83,7 @@ impl Report {
         self.fault(number, line, "invalid", reason)
     }
 
+    /// Reports a `board` that is the same as an earlier one, `first`.
     pub fn repeat(&mut self, board: &Listed, first: &Listed) -> Result<(), Failure> {
         self.repeated += 1;
         let place = first.line.map(|line| format!(", on line {line}")).unwrap_or_default();
@@ -120,9 +123,11 @@ impl Report {
     }
 
     fn object(&self, faults: Vec<Value>, missing: Option<Missing>) -> Value {
-        let mut object =
-            Map::from_iter(self.file.as_deref().map(|file| ("file".to_owned(), file.into())));
+        let mut object = Map::new();
         let mut add = |name: &str, value: Value| object.insert(name.to_owned(), value);
+        if let Some(file) = &self.file {
+            add("file", file.as_str().into());
+        }
         add("boards", self.boards.into());
         add("valid", self.valid().into());
         add("invalid", self.invalid.into());
@@ -133,7 +138,9 @@ impl Report {
             add("missing", count.to_string().into());
             add("first_missing", first.iter().map(|it| json!({"columns": it})).collect());
         }
-        object.extend(self.base.map(|base| ("base".to_owned(), base.into())));
+        if let Some(base) = self.base {
+            add("base", base.into());
+        }
         add_skipped(&mut object, &self.skipped);
         object.into()
     }
@@ -146,7 +153,9 @@ impl Report {
             self.valid()
         );
         let Some(Missing { count, first }) = missing else { return self.print(&totals) };
-        first.iter().try_for_each(|columns| self.print(&missing_line(columns)))?;
+        for columns in &first {
+            self.print(&missing_line(columns))?;
+        }
         self.print(&format!("{totals}, {count} missing"))
     }
 
@@ -158,7 +167,8 @@ impl Report {
         written.map_err(|error| self.failure(error))
     }
 
-    /// A reader that has had enough, as `head` does, must not turn a fault into a pass.
+    /// The failure for an error of writing. A reader that has had enough, as `head` does, must not
+    /// turn a fault into a pass.
     fn failure(&self, error: io::Error) -> Failure {
         match Failure::from(error) {
             Failure::Reported(_) if self.has_faults() => Failure::REPORTED_WRONG,
