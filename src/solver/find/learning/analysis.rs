@@ -1,8 +1,8 @@
 //! Turns a dead end into a clause that keeps the search out of it.
 
+use super::assignment::{Cause, Position};
 use super::clauses::Clauses;
 use super::literal::Literal;
-use super::position::{Cause, Position};
 
 pub struct Analysis {
     /// By square, whether the present analysis has met it.

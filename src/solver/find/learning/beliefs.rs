@@ -6,7 +6,7 @@
 //!
 //! The arithmetic is that which IEEE 754 fixes to the last bit, so a seed gives one board everywhere.
 
-use super::position::Position;
+use super::assignment::Position;
 use crate::solver::matching::{Graph, ROWS, SUMS};
 use crate::solver::runtime::pace::{Stopped, Ticker};
 use crate::solver::runtime::random::Random;

@@ -1,7 +1,7 @@
 //! Chooses where to branch: on the square that has had most to do with recent dead ends, for the number
 //! of squares that are left beside it.
 
-use super::position::Position;
+use super::assignment::Position;
 use crate::solver::matching::{COLUMNS, Graph, ROWS};
 use crate::solver::runtime::random::Random;
 

@@ -3,8 +3,8 @@
 //! A clause says nothing until all but one of its literals are false. So it watches two that are not,
 //! its first two, and is looked at only when one of those fails.
 
+use super::assignment::{Cause, Position};
 use super::literal::Literal;
-use super::position::{Cause, Position};
 
 /// Past either of these, the less useful half of the clauses is forgotten.
 const MAX_CLAUSES: usize = 4000;

@@ -9,22 +9,22 @@
 //! counts its work and not its time, so its board depends on the seed alone.
 
 mod analysis;
+mod assignment;
 mod beliefs;
 mod blame;
 mod clauses;
 mod literal;
-mod position;
 #[cfg(test)]
 mod tests;
 
 use std::convert::Infallible;
 
 use self::analysis::Analysis;
+use self::assignment::{Cause, Position};
 use self::beliefs::Beliefs;
 use self::blame::Blame;
 use self::clauses::Clauses;
 use self::literal::Literal;
-use self::position::{Cause, Position};
 use crate::board::Square;
 use crate::solver::matching::{Crowd, Graph, Matchings, ROWS};
 use crate::solver::runtime::pace::{Stopped, Ticker};
