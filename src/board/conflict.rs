@@ -1,11 +1,13 @@
 //! Why a problem has no solution.
 
-use super::{Problem, Square};
+use super::problem::Problem;
+use super::square::Square;
 
+/// The placed queens that are to blame for a problem having no solution, and what they do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
-    /// With these of the placed queens alone, there is still no solution. None are needed if the blocked
-    /// squares and excluded diagonals already leave none.
+    /// With these of the placed queens alone, there is still no solution. None are needed if the
+    /// blocked squares and excluded diagonals already leave none.
     pub queens: Vec<Square>,
     /// Whether it was shown that there is a solution without any one of them.
     pub is_minimal: bool,
@@ -15,24 +17,20 @@ pub struct Conflict {
 /// What goes wrong once the queens of a conflict stand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
+    /// These two queens attack each other.
     Attack(Square, Square),
     /// This queen is on a blocked square or an excluded diagonal.
     Forbidden(Square),
     /// These lines have no open square.
-    Closed {
-        rows: Vec<u32>,
-        columns: Vec<u32>,
-    },
-    /// These lines of one family have their open squares on one fewer of another.
-    Crowded {
-        family: Family,
-        lines: Vec<u32>,
-        sharing: Family,
-    },
-    /// Nothing that is so short to say.
+    Closed { rows: Vec<u32>, columns: Vec<u32> },
+    /// These k lines of `family` each need a queen, but all their open squares lie on k − 1 lines
+    /// of the family `sharing`.
+    Crowded { family: Family, lines: Vec<u32>, sharing: Family },
+    /// No short argument was found: only a search shows that there is no solution.
     Search,
 }
 
+/// The lines that go in one direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Rows,
@@ -44,8 +42,10 @@ pub enum Family {
 impl Problem {
     /// A rule that the placed queens break as they stand.
     pub fn broken_rule(&self) -> Option<Cause> {
-        let attack = self.attacking_pair().map(|(first, second)| Cause::Attack(first, second));
+        if let Some((first, second)) = self.attacking_pair() {
+            return Some(Cause::Attack(first, second));
+        }
         let mut queens = self.constraints().queens.iter().copied();
-        attack.or_else(|| queens.find(|&queen| !self.allows(queen)).map(Cause::Forbidden))
+        queens.find(|&queen| !self.allows(queen)).map(Cause::Forbidden)
     }
 }

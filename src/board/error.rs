@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::Matrix;
+use super::matrix::Matrix;
 
-/// A value outside its range. `field` is its path in a request, such as `constraints.queens[2].row`.
+/// A value outside its range. `field` is its path in a request, such as
+/// `constraints.queens[2].row`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field} is {value}, but {}", describe(.range))]
 pub struct ProblemError {
@@ -21,7 +22,8 @@ fn describe(range: &RangeInclusive<i64>) -> String {
 }
 
 impl ProblemError {
-    /// Passes `value` if it is in `range`.
+    /// Returns `value` if it is in `range`. `field` is called only if it is not, so a valid request
+    /// formats no paths.
     pub fn check(
         field: impl FnOnce() -> String,
         value: i64,
@@ -37,6 +39,7 @@ impl ProblemError {
 pub struct Uncountable(i64);
 
 impl Uncountable {
+    /// Fails unless a board of size `n`, with or without constraints, can be counted.
     pub fn check(n: i64, is_constrained: bool) -> Result<(), Self> {
         let limit = if is_constrained { Matrix::MAX_N } else { Matrix::MAX_EMPTY_N };
         if (0..=limit as i64).contains(&n) { Ok(()) } else { Err(Self(n)) }

@@ -1,15 +1,8 @@
 //! The open squares of a board of up to 64 × 64, a bit each, and their canonical form.
 
-use super::{Square, Symmetry};
-
-/// The positions of the bits in `set`, lowest first.
-pub fn lines(mut set: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let line = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        line
-    })
-}
+use super::lines::{first_lines, lines};
+use super::square::Square;
+use super::symmetry::Symmetry;
 
 /// The squares where a queen may stand: bit `column` of `rows()[row]`.
 ///
@@ -20,6 +13,7 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    /// The largest board whose rows each fit in a word.
     pub const MAX_N: usize = 64;
     /// The largest board without constraints whose solutions are counted.
     pub const MAX_EMPTY_N: usize = 32;
@@ -27,7 +21,7 @@ impl Matrix {
     /// The board without constraints. `n` is at most `MAX_N`.
     pub fn full(n: usize) -> Self {
         assert!(n <= Self::MAX_N, "a matrix has at most 64 rows");
-        Self { rows: vec![all_columns(n); n] }
+        Self { rows: vec![first_lines(n); n] }
     }
 
     /// The board with no open square.
@@ -35,10 +29,11 @@ impl Matrix {
         Self { rows: vec![0; Self::full(n).n()] }
     }
 
-    /// None unless `rows` fit a square board of at most `MAX_N` rows.
+    /// The matrix with these open columns in each row, or None unless they fit a square board of at
+    /// most `MAX_N` rows.
     pub fn from_rows(rows: Vec<u64>) -> Option<Self> {
         let n = rows.len();
-        let fits = n <= Self::MAX_N && rows.iter().all(|row| row & !all_columns(n) == 0);
+        let fits = n <= Self::MAX_N && rows.iter().all(|row| row & !first_lines(n) == 0);
         fits.then_some(Self { rows })
     }
 
@@ -52,9 +47,10 @@ impl Matrix {
 
     /// The set of every column, or of every row.
     pub fn all_lines(&self) -> u64 {
-        all_columns(self.n())
+        first_lines(self.n())
     }
 
+    /// Whether every square is open.
     pub fn is_full(&self) -> bool {
         self.rows.iter().all(|&row| row == self.all_lines())
     }
@@ -100,6 +96,7 @@ impl Matrix {
         matrix
     }
 
+    /// The image of this matrix under `symmetry`.
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
         let n = self.n();
         let mut rows = self.rows.clone();
@@ -138,16 +135,19 @@ impl Matrix {
         self.images().map(|(_, image)| image).min().expect("there are eight images")
     }
 
-    /// `n`, then each row in ⌈n/8⌉ little-endian bytes. Stored files rest on this layout.
+    /// Encodes the matrix as `n`, and then each row in ⌈n/8⌉ little-endian bytes. Stored files rest
+    /// on this layout.
     pub fn to_bytes(&self) -> Vec<u8> {
         let width = self.n().div_ceil(8);
         let rows = self.rows.iter().flat_map(|row| row.to_le_bytes().into_iter().take(width));
         std::iter::once(self.n() as u8).chain(rows).collect()
     }
 
+    /// Decodes what `to_bytes` wrote. It gives None for any other bytes.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (&n, rows) = bytes.split_first()?;
-        let (n, width) = (usize::from(n), usize::from(n).div_ceil(8));
+        let n = usize::from(n);
+        let width = n.div_ceil(8);
         if n > Self::MAX_N || rows.len() != n * width {
             return None;
         }
@@ -155,8 +155,4 @@ impl Matrix {
             |bytes: &[u8]| bytes.iter().rev().fold(0, |row, &byte| row << 8 | u64::from(byte));
         Self::from_rows(rows.chunks(width.max(1)).map(row).collect())
     }
-}
-
-fn all_columns(n: usize) -> u64 {
-    u64::MAX.checked_shr(64 - n as u32).unwrap_or(0)
 }

@@ -4,8 +4,10 @@
 
 mod conflict;
 mod error;
+mod lines;
 mod matrix;
 mod problem;
+mod square;
 mod symmetry;
 
 #[cfg(test)]
@@ -13,26 +15,8 @@ mod tests;
 
 pub use conflict::{Cause, Conflict, Family};
 pub use error::{ProblemError, Uncountable};
-pub use matrix::{Matrix, lines};
-pub use problem::{Constraints, Diagonal, Problem};
+pub use lines::lines;
+pub use matrix::Matrix;
+pub use problem::{Constraints, Problem};
+pub use square::{Diagonal, Square};
 pub use symmetry::Symmetry;
-
-/// One square of a board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Square {
-    pub row: u32,
-    pub column: u32,
-}
-
-impl Square {
-    pub const fn new(row: u32, column: u32) -> Self {
-        Self { row, column }
-    }
-
-    /// The two diagonals through this square.
-    pub fn diagonals(self) -> [Diagonal; 2] {
-        let row = i64::from(self.row);
-        let column = i64::from(self.column);
-        [Diagonal::Sum(row + column), Diagonal::Difference(row - column)]
-    }
-}

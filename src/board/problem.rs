@@ -3,14 +3,8 @@
 use std::collections::HashMap;
 
 use super::error::{ProblemError, Uncountable};
-use super::{Matrix, Square};
-
-/// The squares where row + column, or row − column, has this value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Diagonal {
-    Sum(i64),
-    Difference(i64),
-}
+use super::matrix::Matrix;
+use super::square::{Diagonal, Square};
 
 /// What a solution must respect, besides the queens' own rules.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,6 +25,8 @@ pub struct Problem {
 impl Problem {
     pub const MAX_N: u32 = 1_000_000;
 
+    /// Checks `n` and every constraint, and sorts the lists. An error names the first value that is
+    /// out of range, by its place in the list as given.
     pub fn new(n: i64, mut constraints: Constraints) -> Result<Self, ProblemError> {
         ProblemError::check(|| "n".to_owned(), n, 0..=Self::MAX_N.into())?;
         let Constraints { queens, blocked, excluded_diagonals } = &mut constraints;
@@ -50,18 +46,21 @@ impl Problem {
         Ok(Self { n: n as u32, constraints })
     }
 
+    /// Adds a placed queen.
     pub fn place(&mut self, queen: Square) -> Result<(), ProblemError> {
         check_square(self.n.into(), queen, str::to_owned)?;
         insert_in_order(&mut self.constraints.queens, queen);
         Ok(())
     }
 
+    /// Adds a blocked square.
     pub fn block(&mut self, square: Square) -> Result<(), ProblemError> {
         check_square(self.n.into(), square, str::to_owned)?;
         insert_in_order(&mut self.constraints.blocked, square);
         Ok(())
     }
 
+    /// Adds an excluded diagonal.
     pub fn exclude(&mut self, diagonal: Diagonal) -> Result<(), ProblemError> {
         check_diagonal(self.n.into(), diagonal, str::to_owned)?;
         insert_in_order(&mut self.constraints.excluded_diagonals, diagonal);
@@ -84,10 +83,13 @@ impl Problem {
     }
 
     /// The board less its blocked squares, its excluded diagonals and all that its queens attack.
-    /// None past `Matrix::MAX_N`.
+    /// It is None if n is above `Matrix::MAX_N`.
     pub fn matrix(&self) -> Option<Matrix> {
         let n = self.n as usize;
-        let mut matrix = (n <= Matrix::MAX_N).then(|| Matrix::full(n))?;
+        if n > Matrix::MAX_N {
+            return None;
+        }
+        let mut matrix = Matrix::full(n);
         self.constraints.blocked.iter().for_each(|&square| matrix.block(square));
         self.constraints.queens.iter().for_each(|&queen| matrix.place(queen));
         for &diagonal in &self.constraints.excluded_diagonals {
@@ -118,39 +120,45 @@ impl Problem {
 
     /// Two of the placed queens that attack each other, if any do.
     pub fn attacking_pair(&self) -> Option<(Square, Square)> {
+        // The queen on each line, by the line's family and number.
         let mut holders = HashMap::new();
-        self.constraints.queens.iter().find_map(|&queen| {
+        for &queen in &self.constraints.queens {
             let row = i64::from(queen.row);
             let column = i64::from(queen.column);
-            let mut lines = [row, column, row + column, row - column].into_iter().enumerate();
-            lines.find_map(|line| holders.insert(line, queen)).map(|earlier| (earlier, queen))
-        })
+            for line in [row, column, row + column, row - column].into_iter().enumerate() {
+                if let Some(earlier) = holders.insert(line, queen) {
+                    return Some((earlier, queen));
+                }
+            }
+        }
+        None
     }
 
     /// Whether a queen in column `columns[row]` of each row solves this problem.
     pub fn is_solved_by(&self, columns: &[u32]) -> bool {
         let n = self.n as usize;
-        // The columns, then the diagonals of each direction.
+        if columns.len() != n {
+            return false;
+        }
+        // It has n entries for the columns, and then 2n for the diagonals of each direction.
         let mut taken = vec![false; 5 * n];
-        let mut is_alone = |row: usize, column: usize| {
-            let lines = [column, n + row + column, 4 * n + row - column];
-            lines.into_iter().all(|line| !std::mem::replace(&mut taken[line], true))
-        };
-        columns.len() == n
-            && (0..).zip(columns).all(|(row, &column)| {
-                column < self.n
-                    && is_alone(row as usize, column as usize)
-                    && self.allows(Square::new(row, column))
-            })
-            && self
-                .constraints
-                .queens
-                .iter()
-                .all(|queen| columns[queen.row as usize] == queen.column)
+        for (row, &column) in columns.iter().enumerate() {
+            if column >= self.n || !self.allows(Square::new(row as u32, column)) {
+                return false;
+            }
+            let column = column as usize;
+            for line in [column, n + row + column, 4 * n + row - column] {
+                if std::mem::replace(&mut taken[line], true) {
+                    return false;
+                }
+            }
+        }
+        self.constraints.queens.iter().all(|queen| columns[queen.row as usize] == queen.column)
     }
 }
 
-/// `field` makes the path of the part at fault from its name.
+/// Fails unless `square` is on the board. `field` turns "row" or "column" into the path that the
+/// error names.
 fn check_square(
     n: i64,
     square: Square,
@@ -160,18 +168,23 @@ fn check_square(
     ProblemError::check(|| field("column"), square.column.into(), 0..=n - 1).map(drop)
 }
 
+/// Fails unless `diagonal` crosses the board. `field` turns "sum" or "difference" into the path
+/// that the error names.
 fn check_diagonal(
     n: i64,
     diagonal: Diagonal,
     field: impl Fn(&str) -> String,
 ) -> Result<(), ProblemError> {
-    let (name, value, range) = match diagonal {
-        Diagonal::Sum(sum) => ("sum", sum, 0..=2 * n - 2),
-        Diagonal::Difference(difference) => ("difference", difference, 1 - n..=n - 1),
+    match diagonal {
+        Diagonal::Sum(sum) => ProblemError::check(|| field("sum"), sum, 0..=2 * n - 2)?,
+        Diagonal::Difference(difference) => {
+            ProblemError::check(|| field("difference"), difference, 1 - n..=n - 1)?
+        }
     };
-    ProblemError::check(|| field(name), value, range).map(drop)
+    Ok(())
 }
 
+/// Adds `item` to a sorted list that does not have it yet.
 fn insert_in_order<T: Ord>(sorted: &mut Vec<T>, item: T) {
     if let Err(at) = sorted.binary_search(&item) {
         sorted.insert(at, item);

@@ -1,6 +1,6 @@
 //! The eight rotations and reflections of a square board.
 
-use super::Square;
+use super::square::Square;
 
 /// Transposes if `transpose`, and then reverses the rows if `flip` and the columns if `mirror`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +37,8 @@ impl Symmetry {
 
     /// Where `square` of an `n` × `n` board goes.
     pub fn square(self, n: u32, square: Square) -> Square {
-        let Square { row, column } = square;
-        let (row, column) = if self.transpose { (column, row) } else { (row, column) };
+        let row = if self.transpose { square.column } else { square.row };
+        let column = if self.transpose { square.row } else { square.column };
         let reversed = |reverse: bool, line: u32| if reverse { n - 1 - line } else { line };
         Square::new(reversed(self.flip, row), reversed(self.mirror, column))
     }

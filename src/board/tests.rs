@@ -1,3 +1,5 @@
+//! Problems refuse what is off the board, and matrices keep one key under all symmetries.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -79,23 +81,36 @@ fn a_matrix_closes_what_the_problem_does_not_allow() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn the_eight_images_share_one_key(matrix in matrices(64)) {
         for symmetry in Symmetry::ALL {
             let image = matrix.transformed(symmetry);
-            prop_assert!(matrix.squares().all(|square| image.is_open(symmetry.square(matrix.n() as u32, square))));
+            for square in matrix.squares() {
+                prop_assert!(image.is_open(symmetry.square(matrix.n() as u32, square)));
+            }
             prop_assert_eq!(image.canonical().to_bytes(), matrix.canonical().to_bytes());
         }
         prop_assert_eq!(Matrix::from_bytes(&matrix.to_bytes()), Some(matrix));
     }
 
     #[test]
-    fn only_images_share_a_key(a in matrices(2), b in matrices(2), large in matrices(64), at: prop::sample::Index) {
+    fn only_images_share_a_key(
+        a in matrices(2),
+        b in matrices(2),
+        large in matrices(64),
+        at: prop::sample::Index
+    ) {
         let mut smaller = large.clone();
         let open: Vec<_> = large.squares().collect();
-        open.get(at.index(open.len().max(1))).into_iter().for_each(|&square| smaller.block(square));
+        if !open.is_empty() {
+            smaller.block(open[at.index(open.len())]);
+        }
         for (a, b) in [(a, b), (large, smaller)] {
             let is_image = Symmetry::ALL.iter().any(|&symmetry| a.transformed(symmetry) == b);
             prop_assert_eq!(a.canonical().to_bytes() == b.canonical().to_bytes(), is_image);

@@ -20,12 +20,14 @@ use crate::solver::{Cursor, Finder, Outcome, Plan, PlanVersion, Solver, Tally};
 ///
 /// # Errors
 ///
-/// If n is above 32, or above 64 with constraints. A board within these limits can still take years.
+/// If n is above 32, or above 64 with constraints. A board within these limits can still take
+/// years.
 pub fn count(problem: &Problem) -> Result<u128, Error> {
     count_by(problem, Tally::All)
 }
 
-/// The number of solutions, where those that a symmetry of the problem turns into each other count once.
+/// The number of solutions, where those that a symmetry of the problem turns into each other count
+/// once.
 ///
 /// ```
 /// assert_eq!(nqueens::count_unique(&nqueens::Problem::new(8)?)?, 12);
@@ -57,8 +59,8 @@ pub fn solutions(problem: &Problem) -> Result<Solutions, Error> {
 
 /// One solution of a board of any size. A seed gives the same answer on every machine.
 ///
-/// With more than 64 rows to fill, the outcome is unknown if it takes over 2 GiB of memory, or more than a
-/// fixed amount of work, which is about ten seconds.
+/// With more than 64 rows to fill, the outcome is unknown if it takes over 2 GiB of memory, or more
+/// than a fixed amount of work, which is about ten seconds.
 ///
 /// ```
 /// use nqueens::{Outcome, Problem};
@@ -76,12 +78,16 @@ pub fn solutions(problem: &Problem) -> Result<Solutions, Error> {
 pub fn find(problem: &Problem, seed: u64) -> Result<Outcome, Error> {
     let solver = solver();
     let finder = Finder::new(problem.inner().clone(), seed);
-    let run = |unit| solver.find(&finder, unit, &()).expect("nothing stops it");
+    let run_unit = |unit| solver.find(&finder, unit, &()).expect("nothing stops it");
     // The lowest unit with a board gives the answer, so later ones start only when they are needed.
     let units = (0..finder.units()).into_par_iter().by_uniform_blocks(rayon::current_num_threads());
-    let decided = units.map(run).find_first(|outcome| *outcome != Outcome::Unknown);
-    let conclude = || finder.conclude(Solver::DEFAULT_MEMORY, Finder::DEFAULT_TICKS, &());
-    match decided.map_or_else(conclude, Ok).expect("nothing stops it") {
+    let decided = units.map(run_unit).find_first(|outcome| *outcome != Outcome::Unknown);
+    let outcome = decided.unwrap_or_else(|| {
+        finder
+            .conclude(Solver::DEFAULT_MEMORY, Finder::DEFAULT_TICKS, &())
+            .expect("nothing stops it")
+    });
+    match outcome {
         Outcome::Found(board) if !problem.is_solved_by(&board) => {
             Err(Error::new("the board found is no solution"))
         }
@@ -89,14 +95,16 @@ pub fn find(problem: &Problem, seed: u64) -> Result<Outcome, Error> {
     }
 }
 
+/// Plans the count, runs every unit on rayon's threads, and adds them up.
 fn count_by(problem: &Problem, tally: Tally) -> Result<u128, Error> {
     let solver = solver();
     let plan = Plan::new(&problem.matrix()?, tally, PlanVersion::NEWEST);
-    let run = |unit| solver.run(&plan, unit, &()).expect("nothing stops it");
-    let sum = (0..plan.units()).into_par_iter().with_max_len(1).map(run).sum();
+    let run_unit = |unit| solver.run(&plan, unit, &()).expect("nothing stops it");
+    let sum = (0..plan.units()).into_par_iter().with_max_len(1).map(run_unit).sum();
     plan.total(sum).ok_or_else(|| Error::new("the units add up to a sum that no count has"))
 }
 
+/// A solver with the best kernel, and one thread's share of the memory.
 fn solver() -> Solver {
     let memory = Solver::DEFAULT_MEMORY / rayon::current_num_threads();
     Solver::new(None, memory).expect("no kernel was demanded")

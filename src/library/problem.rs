@@ -1,6 +1,6 @@
 //! A problem as the library's users build it: one constraint at a time.
 
-use super::Error;
+use super::error::Error;
 use crate::board::{self, Constraints, Diagonal, Matrix, ProblemError, Square};
 
 /// A board size, and what its solutions must respect.
@@ -14,8 +14,8 @@ use crate::board::{self, Constraints, Diagonal, Matrix, ProblemError, Square};
 /// # Ok::<(), nqueens::Error>(())
 /// ```
 ///
-/// Each `with_` method fails if its square or diagonal is off the board. Constraints that contradict
-/// each other are no error: such a problem has no solution.
+/// Each `with_` method fails if its square or diagonal is off the board. Constraints that
+/// contradict each other are no error: such a problem has no solution.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem(board::Problem);
 

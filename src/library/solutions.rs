@@ -8,20 +8,23 @@ use rayon::prelude::*;
 
 use crate::solver::{Boards, Cursor, Listed, Piece, Solver};
 
-/// Each piece may hold 4 MiB of boards.
+/// The most pieces that are listed ahead of the reader. Each may hold 4 MiB of boards.
 const MAX_PIECES_AT_ONCE: usize = 64;
 
 /// The iterator that [`solutions`](crate::solutions) returns.
 pub struct Solutions {
     solver: Solver,
     n: usize,
-    /// The boards that are being handed over, and how many of them have gone.
-    current: (Boards, usize),
+    /// The boards that are being handed over.
+    current: Boards,
+    /// How many boards of `current` the reader has had.
+    handed_over: usize,
     /// What comes after `current` and before `cursor`.
     ahead: VecDeque<Slot>,
     cursor: Cursor,
 }
 
+/// A stretch of the solutions, before or after it has been listed.
 enum Slot {
     Waiting(Piece),
     Listed(Boards),
@@ -29,9 +32,17 @@ enum Slot {
 
 impl Solutions {
     pub(super) fn new(solver: Solver, n: u32, cursor: Cursor) -> Self {
-        Self { solver, n: n as usize, current: Default::default(), ahead: VecDeque::new(), cursor }
+        Self {
+            solver,
+            n: n as usize,
+            current: Boards::default(),
+            handed_over: 0,
+            ahead: VecDeque::new(),
+            cursor,
+        }
     }
 
+    /// The boards of the next piece, which may be none. It gives None after the last piece.
     fn next_boards(&mut self) -> Option<Boards> {
         loop {
             match self.ahead.pop_front().or_else(|| self.cursor.next().map(Slot::Waiting))? {
@@ -65,12 +76,12 @@ impl Iterator for Solutions {
     type Item = Vec<u32>;
 
     fn next(&mut self) -> Option<Vec<u32>> {
-        while self.current.1 == self.current.0.count {
-            self.current = (self.next_boards()?, 0);
+        while self.handed_over == self.current.count {
+            self.current = self.next_boards()?;
+            self.handed_over = 0;
         }
-        let (boards, gone) = &mut self.current;
-        let board = &boards.packed[*gone * self.n..][..self.n];
-        *gone += 1;
+        let board = &self.current.packed[self.handed_over * self.n..][..self.n];
+        self.handed_over += 1;
         Some(board.iter().copied().map(u32::from).collect())
     }
 }
