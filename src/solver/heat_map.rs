@@ -15,11 +15,12 @@ impl SquarePlan {
     /// About how many counts of the board it costs.
     pub const COUNTS: f64 = 8.0;
 
-    /// None unless colours suit the board.
+    /// Plans the heat map of `matrix`. It gives None unless a count by colours suits the board.
     pub fn new(matrix: &Matrix) -> Option<Self> {
         Self::by(Choice::Cheapest, matrix)
     }
 
+    /// Like `new`, but `choice` can demand colours where another method would be cheaper.
     pub(super) fn by(choice: Choice, matrix: &Matrix) -> Option<Self> {
         Plan::by_colours(choice, matrix).filter(|plan| !plan.terms().is_empty()).map(Self)
     }
@@ -35,14 +36,15 @@ impl SquarePlan {
         }
     }
 
-    /// The count of each square, row by row, from the sums of all units and the `total` of the board. None
-    /// if no correct units have those sums.
+    /// The count of each square, row by row, from the sums of all units and the `total` of the
+    /// board. It is None if no correct units have those sums.
     pub fn counts(&self, sums: &[u128], total: u128) -> Option<Vec<u128>> {
         let grid = self.tiling().grid();
         let n = grid.n();
         let symmetries = grid.matrix.symmetries();
         let count = |square: Square| {
             if grid.free_rows() >> square.row & 1 == 0 {
+                // This row's queen is forced, so every solution has it.
                 return Some(if grid.matrix.is_open(square) { total } else { 0 });
             }
             // A unit's solutions stand for their images too.
@@ -64,7 +66,7 @@ impl Solver {
         pace: &dyn Pace,
     ) -> Result<Vec<u128>, Stopped> {
         let tiling = plan.tiling();
-        let grid = plan.tiling().grid();
+        let grid = tiling.grid();
         let Some((_, unit)) = plan.0.unit(unit) else { return Ok(Vec::new()) };
         let tuning = Tuning::of(&self.within(pace), grid);
         colours::count_by_square(self.kernel, tuning, grid, &tiling.work(unit), pace)

@@ -22,16 +22,17 @@ pub fn solutions(matrix: &Matrix, tally: Tally) -> Vec<Vec<u8>> {
     all.iter().map(|queens| queens.iter().map(|&(_, column)| column as u8).collect()).collect()
 }
 
+/// Squares as pairs of row and column, so that not even `Square` is shared with the solver.
 type Squares = Vec<(usize, usize)>;
 
+/// Adds to `all` every solution that starts with `queens`, which fill the top rows.
 fn extend(n: usize, open: &[(usize, usize)], queens: &mut Squares, all: &mut Vec<Squares>) {
     if queens.len() == n {
         return all.push(queens.clone());
     }
     let next = queens.len();
-    for &(row, column) in
-        open.iter().skip_while(|square| square.0 < next).take_while(|square| square.0 == next)
-    {
+    let from_next_row = open.iter().skip_while(|&&(row, _)| row < next);
+    for &(row, column) in from_next_row.take_while(|&&(row, _)| row == next) {
         if queens.iter().all(|&(r, c)| c != column && c.abs_diff(column) != row - r) {
             queens.push((row, column));
             extend(n, open, queens, all);
@@ -40,7 +41,8 @@ fn extend(n: usize, open: &[(usize, usize)], queens: &mut Squares, all: &mut Vec
     }
 }
 
-/// Mirrors if `symmetry` is 4 or more, and then makes that many quarter turns. Sorted.
+/// The sorted image of `squares` under one of the symmetries 0 to 7. It mirrors them if `symmetry`
+/// is 4 or more, and then makes `symmetry` quarter turns.
 fn image(n: usize, squares: &[(usize, usize)], symmetry: usize) -> Squares {
     let map = |&(row, column): &(usize, usize)| {
         let start = if symmetry < 4 { (row, column) } else { (row, n - 1 - column) };
@@ -51,7 +53,8 @@ fn image(n: usize, squares: &[(usize, usize)], symmetry: usize) -> Squares {
     image
 }
 
-/// A chi-squared test of `draws`, each of which is one of so many `choices`. It is two-sided.
+/// A chi-squared test of `draws`, each of which is one of so many `choices`. It is two-sided, so
+/// draws that are too even fail as well.
 #[track_caller]
 pub fn assert_uniform(draws: &[usize], choices: usize) {
     let mut seen = vec![0.0; choices];

@@ -1,5 +1,5 @@
-//! How running work keeps in touch with its caller. Steps and ticks, unlike time, are the same on every
-//! machine, so they can also bound a search.
+//! How running work keeps in touch with its caller. Steps and ticks, unlike time, are the same on
+//! every machine, so they can also bound a search.
 
 use std::cell::Cell;
 
@@ -7,7 +7,8 @@ const STEPS_PER_TICK: u64 = 1 << 16;
 
 /// The solver's line to its caller while a unit runs.
 pub trait Pace {
-    /// Called at least every millisecond or so. It may block, to let other work run.
+    /// The solver calls this at least every millisecond or so. It may block, to let other work run,
+    /// and it fails if the work should stop.
     fn tick(&self) -> Result<(), Stopped>;
 
     /// The bytes that this unit may use, if that is less than the solver's own limit.
@@ -16,7 +17,7 @@ pub trait Pace {
     }
 }
 
-/// Never waits and never stops.
+/// The pace of work that has no caller to heed: it never waits and never stops.
 impl Pace for () {
     fn tick(&self) -> Result<(), Stopped> {
         Ok(())
@@ -28,20 +29,22 @@ impl Pace for () {
 #[error("the work was stopped")]
 pub struct Stopped;
 
-/// Counts steps, each about one look at a square, and ticks for them.
+/// Counts steps of work, each about one look at a square, and ticks once for every
+/// `STEPS_PER_TICK`.
 pub struct Ticker<'a> {
     pace: &'a dyn Pace,
     steps: Cell<u64>,
 }
 
 impl<'a> Ticker<'a> {
-    /// Roughly.
+    /// Roughly how many ticks a second of work makes.
     pub const TICKS_PER_SECOND: u64 = 3000;
 
     pub fn new(pace: &'a dyn Pace) -> Self {
         Self { pace, steps: Cell::new(0) }
     }
 
+    /// Notes so many steps, and makes the ticks that they are due.
     #[inline]
     pub fn add(&self, steps: usize) -> Result<(), Stopped> {
         let before = self.steps.replace(self.steps.get() + steps as u64);
@@ -54,6 +57,7 @@ impl<'a> Ticker<'a> {
         self.add(cycles / 8)
     }
 
+    /// The steps so far.
     pub fn steps(&self) -> u64 {
         self.steps.get()
     }
@@ -72,15 +76,19 @@ pub fn within_ticks<T>(
     }
 }
 
+/// A pace that stops the work after so many ticks, as well as when `pace` does.
 struct Limited<'a> {
     pace: &'a dyn Pace,
-    /// None once there has been one too many.
+    /// It is None once the work has ticked more often than it may.
     ticks_left: Cell<Option<u64>>,
 }
 
 impl Pace for Limited<'_> {
     fn tick(&self) -> Result<(), Stopped> {
         self.ticks_left.update(|left| left?.checked_sub(1));
-        self.ticks_left.get().ok_or(Stopped).and_then(|_| self.pace.tick())
+        if self.ticks_left.get().is_none() {
+            return Err(Stopped);
+        }
+        self.pace.tick()
     }
 }

@@ -3,6 +3,9 @@
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
+use crate::board::lines;
+
+/// One stream of random numbers. Seeded answers rest on which numbers each method draws.
 #[derive(Clone)]
 pub struct Random(Xoshiro256PlusPlus);
 
@@ -15,6 +18,7 @@ impl Seed {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed).next_u64())
     }
 
+    /// The same numbers as `Random::new` gives for this seed and `stream`.
     pub fn stream(self, stream: u64) -> Random {
         Random(Xoshiro256PlusPlus::seed_from_u64(self.0 ^ stream))
     }
@@ -30,7 +34,7 @@ impl Random {
         self.0.next_u64()
     }
 
-    /// Exactly uniform in `0..bound`, by Lemire's multiply-and-reject method.
+    /// A number that is exactly uniform in `0..bound`, by Lemire's multiply-and-reject method.
     pub fn below(&mut self, bound: usize) -> usize {
         let bound = bound as u64;
         loop {
@@ -41,7 +45,7 @@ impl Random {
         }
     }
 
-    /// Exactly uniform in `0..bound`.
+    /// A number of up to 128 bits that is exactly uniform in `0..bound`.
     pub fn below_wide(&mut self, bound: u128) -> u128 {
         loop {
             let wide =
@@ -52,13 +56,16 @@ impl Random {
         }
     }
 
-    /// One of the bits of `set`, by position, unless it is empty.
+    /// The position of a random bit of `set`. An empty set gives None, and draws nothing.
     pub fn line(&mut self, set: u64) -> Option<usize> {
-        (set != 0)
-            .then(|| self.below(set.count_ones() as usize))
-            .and_then(|skip| crate::board::lines(set).nth(skip))
+        if set == 0 {
+            return None;
+        }
+        let skipped = self.below(set.count_ones() as usize);
+        lines(set).nth(skipped)
     }
 
+    /// Puts `items` in a uniformly random order, by the method of Fisher and Yates.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
