@@ -4,21 +4,36 @@
 //! the block above, so only solutions pay for knowing their queens. They come out of order, as keys
 //! that sort like the boards: four bits to a row.
 
-use crate::board::lines;
-use crate::solver::kernel::{SLACK, Vectors};
+use super::halt::Halt;
+use crate::board::{Matrix, lines};
+use crate::solver::kernel::{CpuKernel, SLACK, Vectors, dispatch};
 use crate::solver::runtime::pace::{Pace, Stopped};
 
+/// The widest board whose columns fit in a 32-bit lane.
 pub const MAX_N: usize = 32;
 /// The rows that a key holds. Those above are walked one placement at a time.
 const KEYED_ROWS: usize = 16;
+/// A block is searched further as soon as it has this many placements.
 const BLOCK: usize = 512;
-/// A vector of parents may add this many children to a block that is nearly full.
+/// The length of a block's arrays. One vector of parents may add all its children to a block that
+/// is nearly full.
 const ROOM: usize = BLOCK + (KEYED_ROWS + 1) * SLACK;
 /// With no more rows left than this, checking them all costs less than the dead ends do.
 const CHECKED_ROWS: usize = 5;
 const BLOCKS_PER_TICK: u32 = 32;
 
-/// The free columns, and the columns that diagonals attack in the next row.
+/// All the solutions of a board that has few, packed in order. Its n is from 1 to `MAX_N`.
+pub fn list_by_rows(
+    kernel: CpuKernel,
+    matrix: &Matrix,
+    pace: &dyn Pace,
+) -> Result<Vec<u8>, Stopped> {
+    let listed = dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, pace));
+    listed.map_err(|_| Stopped)
+}
+
+/// Queens in the top rows, as the columns that they leave free, and the columns that their
+/// diagonals attack in the next row.
 #[derive(Clone, Copy)]
 struct Placement {
     free: u32,
@@ -37,34 +52,36 @@ impl Placement {
     }
 }
 
+/// Placements with the same number of queens, with an array for each field so that vectors can load
+/// them.
 #[derive(Clone)]
 struct Block {
     free: [u32; ROOM],
     rightward: [u32; ROOM],
     leftward: [u32; ROOM],
+    /// Where the placement's parent is in the block above.
     parent: [u32; ROOM],
 }
 
-pub enum Halt {
-    Stopped,
-    /// There are more boards than were asked for.
-    Full,
-}
-
+/// The state of one listing.
 pub struct Rows<'a, K> {
     kernel: K,
-    /// By row, the open columns.
+    /// The open columns of each row.
     open: Vec<u32>,
     max_boards: usize,
     pace: &'a dyn Pace,
+    /// A block for the root, and then one for each keyed row. The last holds solutions.
     blocks: Vec<Block>,
     blocks_done: u32,
+    /// The solutions below the present root, in the order in which they were found.
     keys: Vec<u64>,
+    /// The solutions below the earlier roots, as boards in order.
     packed: Vec<u8>,
 }
 
 impl<'a, K: Vectors> Rows<'a, K> {
-    /// The solutions of the board with the open columns `open`, whose first `placed` rows have one each.
+    /// The solutions of the board with the open columns `open`, whose first `placed` rows have one
+    /// each.
     pub fn list(
         kernel: K,
         open: &[u64],
@@ -93,6 +110,8 @@ impl<'a, K: Vectors> Rows<'a, K> {
         self.open.len() + 1 - self.blocks.len()
     }
 
+    /// Tries each queen of the rows above the keyed ones, in order, and lists the solutions below
+    /// each such placement. `board` has the queens above `row`.
     fn walk(
         &mut self,
         row: usize,
@@ -102,7 +121,9 @@ impl<'a, K: Vectors> Rows<'a, K> {
         let Placement { free, rightward, leftward } = placement;
         if row == self.first_keyed_row() {
             let root = &mut self.blocks[0];
-            (root.free[0], root.rightward[0], root.leftward[0]) = (free, rightward, leftward);
+            root.free[0] = free;
+            root.rightward[0] = rightward;
+            root.leftward[0] = leftward;
             self.descend(0, 1)?;
             self.unpack_keys(free, board);
             return Ok(());
@@ -126,7 +147,7 @@ impl<'a, K: Vectors> Rows<'a, K> {
                 || self.add_keys(len),
             );
             let boards = self.packed.len() / self.open.len() + self.keys.len();
-            return if boards > self.max_boards { Err(Halt::Full) } else { Ok(()) };
+            return if boards > self.max_boards { Err(Halt::TooLarge) } else { Ok(()) };
         }
         // Lanes past the end have no free column, and so no children.
         self.blocks[depth].free[len..len + SLACK].fill(0);
@@ -146,13 +167,14 @@ impl<'a, K: Vectors> Rows<'a, K> {
         Ok(())
     }
 
-    /// Follows each solution's parents up. A row's queen is the column that its parent still had
-    /// free, and its digit is that column's place among the columns free at the root.
+    /// Makes keys of the first `len` solutions in the last block, by following their parents up. A
+    /// row's queen is the column that its parent still had free, and its digit is that column's
+    /// place among the columns free at the root.
     #[inline(always)]
     fn add_keys(&mut self, len: usize) {
         let (last, above) = self.blocks.split_last().expect("a block for the root");
         let root = self.blocks[0].free[0];
-        // Several solutions at a time, because each one is a chain of dependent loads.
+        // It takes four solutions at a time, because each one is a chain of dependent loads.
         for parents in last.parent[..len].chunks(4) {
             let mut places: [u32; 4] = std::array::from_fn(|at| parents[at.min(parents.len() - 1)]);
             let mut free = [0; 4];
@@ -161,13 +183,16 @@ impl<'a, K: Vectors> Rows<'a, K> {
                 for at in 0..4 {
                     let queen = block.free[places[at] as usize] ^ free[at];
                     keys[at] |= u64::from((root & (queen - 1)).count_ones()) << (60 - 4 * depth);
-                    (free[at], places[at]) = (free[at] | queen, block.parent[places[at] as usize]);
+                    free[at] |= queen;
+                    places[at] = block.parent[places[at] as usize];
                 }
             }
             self.keys.extend(keys.into_iter().take(parents.len()));
         }
     }
 
+    /// Sorts the keys, and moves them to `packed` as boards. `free` and `board` are the root's free
+    /// columns and its queens.
     fn unpack_keys(&mut self, free: u32, board: &[u8; MAX_N]) {
         let n = self.open.len();
         let first = self.first_keyed_row();
@@ -189,8 +214,8 @@ impl<'a, K: Vectors> Rows<'a, K> {
     }
 }
 
-/// Puts a queen on each open square in the first of `rows`, for the placements from `done` on, until
-/// `to` holds a block of viable children. Returns how many there are.
+/// Puts a queen on each open square in the first of `rows`, for the placements from `done` on,
+/// until `to` holds a block of viable children. Returns how many there are.
 #[inline(always)]
 fn expand<K: Vectors>(
     kernel: K,
@@ -213,6 +238,7 @@ fn expand<K: Vectors>(
         let mut untried = kernel.without(kernel.and(free, open), kernel.or(rightward, leftward));
         let mut lanes = kernel.nonzero::<u32>(untried);
         while lanes != 0 {
+            // Each lane takes the lowest of its untried columns.
             let below = kernel.add(untried, minus_one);
             let queen = kernel.without(untried, below);
             untried = kernel.and(untried, below);
@@ -221,7 +247,7 @@ fn expand<K: Vectors>(
             let rightward = kernel.or(rightward, queen);
             let rightward = kernel.add(rightward, rightward);
             let leftward = kernel.halve(kernel.or(leftward, queen));
-            let kept = lanes & viable(kernel, [free, rightward, leftward], &rows[1..]);
+            let kept = lanes & viable(kernel, free, rightward, leftward, &rows[1..]);
             kernel.store_packed(free, kept, &mut to.free, filled);
             kernel.store_packed(rightward, kept, &mut to.rightward, filled);
             kernel.store_packed(leftward, kept, &mut to.leftward, filled);
@@ -235,12 +261,14 @@ fn expand<K: Vectors>(
     filled
 }
 
-/// The lanes whose next row has an open square. With few `rows` left, where most placements are dead
-/// ends, every row and every free column must have one.
+/// The lanes whose next row has an open square. With few `rows` left, where most placements are
+/// dead ends, every row and every free column must have one.
 #[inline(always)]
 fn viable<K: Vectors>(
     kernel: K,
-    [free, mut rightward, mut leftward]: [K::Vector; 3],
+    free: K::Vector,
+    mut rightward: K::Vector,
+    mut leftward: K::Vector,
     rows: &[u32],
 ) -> u32 {
     let mut lanes = u32::MAX;
@@ -253,7 +281,8 @@ fn viable<K: Vectors>(
             return lanes;
         }
         unreached = kernel.without(unreached, open);
-        (rightward, leftward) = (kernel.add(rightward, rightward), kernel.halve(leftward));
+        rightward = kernel.add(rightward, rightward);
+        leftward = kernel.halve(leftward);
     }
     lanes & !kernel.nonzero::<u32>(unreached)
 }
