@@ -1,25 +1,25 @@
-//! Explains why a problem has no solution: by as few of its placed queens as will do, and by a count
-//! of lines where there is one.
+//! Explains why a problem has no solution, by as few of its placed queens as will do.
+//!
+//! A probe drops some of the queens, and searches for a solution with the rest. If there is still
+//! none, the dropped queens played no part.
 
-use super::learning::Learning;
-use super::open_lines::OpenLines;
-use super::{Finder, Outcome};
-use crate::board::{Cause, Conflict, Constraints, Family, Problem, Square};
-use crate::solver::matching::{Crowd, Graph, Matchings};
-use crate::solver::runtime::pace::{Pace, Stopped, Ticker, within_ticks};
+use super::cause::cause_of;
+use super::finder::{Finder, Outcome};
+use crate::board::{Cause, Conflict, Constraints, Problem, Square};
+use crate::solver::runtime::pace::{Pace, Stopped, within_ticks};
 use crate::solver::setup::Solver;
 
-/// What one trial may take at first. Trials that need more wait until the easy ones are done.
+/// What one probe may take at first. Probes that need more wait until the easy ones are done.
 const FIRST_TICKS: u64 = 200;
 
 impl Solver {
-    /// `problem` has no solution. If `trials` stops, the conflict is the smallest so far, and if `pace`
-    /// does, there is none. A trial may take `bytes` of memory.
+    /// Explains a `problem` that is known to have no solution. If `probes` stops, the conflict is
+    /// the smallest so far, and if `pace` does, there is none. A probe may take `bytes` of memory.
     pub fn explain(
         &self,
         problem: &Problem,
         bytes: usize,
-        trials: &dyn Pace,
+        probes: &dyn Pace,
         pace: &dyn Pace,
     ) -> Result<Conflict, Stopped> {
         let mut queens = match problem.broken_rule() {
@@ -27,14 +27,15 @@ impl Solver {
             Some(Cause::Forbidden(queen)) => vec![queen],
             _ => problem.constraints().queens.clone(),
         };
-        let is_minimal = self.minimise(problem, &mut queens, bytes, trials).unwrap_or(false);
+        let is_minimal = self.minimise(problem, &mut queens, bytes, probes).unwrap_or(false);
         let reduced = with_queens(problem, queens.clone());
-        let cause = reduced.broken_rule().map_or_else(|| line_cause(&reduced, bytes, pace), Ok)?;
+        let cause = cause_of(&reduced, bytes, pace)?;
         Ok(Conflict { queens, is_minimal, cause })
     }
 
-    /// Drops runs of `queens` for as long as the rest leave no solution: long runs first, and at last
-    /// each by itself. False if a trial did not fit in memory.
+    /// Drops stretches of `queens` for as long as the rest leave no solution: long stretches first,
+    /// and at last each queen by itself. Returns whether all that are left are known to be needed,
+    /// which they are not if a probe did not fit in memory.
     fn minimise(
         &self,
         problem: &Problem,
@@ -44,13 +45,13 @@ impl Solver {
     ) -> Result<bool, Stopped> {
         // A queen that is needed stays so when others go.
         let mut is_needed = vec![false; queens.len()];
-        let mut run = queens.len();
+        let mut stretch = queens.len();
         let mut ticks = FIRST_TICKS;
         let mut is_minimal = true;
         while is_needed.contains(&false) {
             let mut at = 0;
             while at < queens.len() {
-                let dropped = at..queens.len().min(at + run);
+                let dropped = at..queens.len().min(at + stretch);
                 if is_needed[dropped.clone()].contains(&true) {
                     at = dropped.end;
                     continue;
@@ -70,17 +71,22 @@ impl Solver {
                         is_needed[at] = true;
                         is_minimal &= outcome != Outcome::Unknown;
                     }
+                    // A later pass tries again, with a shorter stretch or more time.
                     _ => {}
                 }
                 at = dropped.end;
             }
-            (run, ticks) =
-                if run > 1 { (run.div_ceil(2), ticks) } else { (1, ticks.saturating_mul(4)) };
+            if stretch > 1 {
+                stretch = stretch.div_ceil(2);
+            } else {
+                ticks = ticks.saturating_mul(4);
+            }
         }
         Ok(is_minimal)
     }
 }
 
+/// `problem` with `queens` in place of its own, of which they are some.
 fn with_queens(problem: &Problem, queens: Vec<Square>) -> Problem {
     let Constraints { blocked, excluded_diagonals, .. } = problem.constraints();
     let constraints = Constraints {
@@ -89,32 +95,4 @@ fn with_queens(problem: &Problem, queens: Vec<Square>) -> Problem {
         excluded_diagonals: excluded_diagonals.clone(),
     };
     Problem::new(problem.n().into(), constraints).expect("a part of a valid problem")
-}
-
-fn line_cause(problem: &Problem, bytes: usize, pace: &dyn Pace) -> Result<Cause, Stopped> {
-    let lines = OpenLines::new(problem).expect("its queens break no rule");
-    let work = Ticker::new(pace);
-    let graph = lines.graph(problem, Learning::capacity(bytes), &work)?;
-    let [rows, columns] = match &graph {
-        Some(graph) => [0, 1].map(|family| {
-            let closed = graph.family(family).filter(|&line| graph.squares_of(line).is_empty());
-            closed.map(|line| graph.place_of(line)).collect()
-        }),
-        None => lines.closed_lines(problem),
-    };
-    if !rows.is_empty() || !columns.is_empty() {
-        return Ok(Cause::Closed { rows, columns });
-    }
-    let Some(graph) = graph else { return Ok(Cause::Search) };
-    Ok(Matchings::new(&graph)
-        .crowd(|_| true, &work)?
-        .map_or(Cause::Search, |it| crowded(&graph, it)))
-}
-
-fn crowded(graph: &Graph, crowd: Crowd) -> Cause {
-    let all = [Family::Rows, Family::Columns, Family::Sums, Family::Differences];
-    let [family, sharing] = crowd.families.map(|family| all[family]);
-    let mut lines = Vec::from_iter(crowd.lines.into_iter().map(|line| graph.place_of(line)));
-    lines.sort_unstable();
-    Cause::Crowded { family, lines, sharing }
 }

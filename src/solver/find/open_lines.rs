@@ -5,16 +5,32 @@ use crate::solver::matching::Graph;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
+/// The rows and columns that still need a queen, and the diagonals that can take none.
 pub struct OpenLines {
     n: usize,
+    /// The rows without a placed queen, in order.
     pub rows: Vec<u32>,
+    /// The columns without a placed queen, in order.
     pub columns: Vec<u32>,
-    /// By `diagonals`, 1 where a placed queen holds it or it is excluded.
+    /// For each diagonal, as `diagonals` numbers them, 1 if a placed queen holds it or it is
+    /// excluded, and otherwise 0.
     pub closed: Vec<u8>,
 }
 
+/// Rows and columns that need a queen, and have no open square.
+pub struct ClosedLines {
+    pub rows: Vec<u32>,
+    pub columns: Vec<u32>,
+}
+
+impl ClosedLines {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.columns.is_empty()
+    }
+}
+
 impl OpenLines {
-    /// None if the placed queens already break a rule.
+    /// The lines that `problem` leaves, or None if its placed queens already break a rule.
     pub fn new(problem: &Problem) -> Option<Self> {
         let n = problem.n() as usize;
         let Constraints { queens, blocked, excluded_diagonals } = problem.constraints();
@@ -26,25 +42,26 @@ impl OpenLines {
             };
             lines.closed[at as usize] = 1;
         }
-        let mut taken = [vec![false; n], vec![false; n]];
+        let mut is_row_taken = vec![false; n];
+        let mut is_column_taken = vec![false; n];
         for &queen in queens {
-            let mut is_attacked = blocked.binary_search(&queen).is_ok();
-            for (taken, line) in taken.iter_mut().zip([queen.row, queen.column]) {
-                is_attacked |= std::mem::replace(&mut taken[line as usize], true);
-            }
+            let mut breaks_a_rule = blocked.binary_search(&queen).is_ok();
+            breaks_a_rule |= std::mem::replace(&mut is_row_taken[queen.row as usize], true);
+            breaks_a_rule |= std::mem::replace(&mut is_column_taken[queen.column as usize], true);
             for diagonal in lines.diagonals(queen) {
-                is_attacked |= std::mem::replace(&mut lines.closed[diagonal], 1) == 1;
+                breaks_a_rule |= std::mem::replace(&mut lines.closed[diagonal], 1) == 1;
             }
-            if is_attacked {
+            if breaks_a_rule {
                 return None;
             }
         }
-        [lines.rows, lines.columns] =
-            taken.map(|taken| (0..n as u32).filter(|&line| !taken[line as usize]).collect());
+        lines.rows = (0..n as u32).filter(|&row| !is_row_taken[row as usize]).collect();
+        lines.columns = (0..n as u32).filter(|&column| !is_column_taken[column as usize]).collect();
         Some(lines)
     }
 
-    /// Numbers the sums and then the differences.
+    /// The numbers of the two diagonals through `square`. The sums come first, and the differences
+    /// from 2n on.
     pub fn diagonals(&self, square: Square) -> [usize; 2] {
         let row = square.row as usize;
         let column = square.column as usize;
@@ -56,27 +73,31 @@ impl OpenLines {
             && problem.constraints().blocked.binary_search(&square).is_err()
     }
 
-    /// The free rows, and the free columns, that are seen in about linear time to have no open square.
-    pub fn closed_lines(&self, problem: &Problem) -> [Vec<u32>; 2] {
+    /// The free rows and columns that are seen in about linear time to have no open square. On a
+    /// large board it may miss some.
+    pub fn closed_lines(&self, problem: &Problem) -> ClosedLines {
         let mut budget = 64 * self.n + (1 << 20);
-        let mut is_open = |row, column| {
+        // Once the budget is spent, every square passes for open.
+        let mut seems_open = |row, column| {
             budget = budget.saturating_sub(1);
             budget == 0 || self.is_open(problem, Square::new(row, column))
         };
-        let rows = self.rows.iter().copied();
-        let columns = self.columns.iter().copied();
-        [
-            rows.clone()
-                .filter(|&row| !columns.clone().any(|column| is_open(row, column)))
-                .collect(),
-            columns.filter(|&column| !rows.clone().any(|row| is_open(row, column))).collect(),
-        ]
+        let mut closed = ClosedLines { rows: Vec::new(), columns: Vec::new() };
+        for &row in &self.rows {
+            if !self.columns.iter().any(|&column| seems_open(row, column)) {
+                closed.rows.push(row);
+            }
+        }
+        for &column in &self.columns {
+            if !self.rows.iter().any(|&row| seems_open(row, column)) {
+                closed.columns.push(column);
+            }
+        }
+        closed
     }
 
-    pub fn has_closed_line(&self, problem: &Problem) -> bool {
-        self.closed_lines(problem).iter().any(|lines| !lines.is_empty())
-    }
-
+    /// The open squares of a free `row`. It walks the sorted blocked squares beside the columns,
+    /// and so needs no search for each square.
     fn open_squares<'a>(
         &'a self,
         problem: &'a Problem,
@@ -92,7 +113,7 @@ impl OpenLines {
         })
     }
 
-    /// None if there are more than `most`.
+    /// The number of open squares, or None if there are more than `most`.
     pub fn count_open_squares(
         &self,
         problem: &Problem,
@@ -110,7 +131,7 @@ impl OpenLines {
         Ok(Some(count))
     }
 
-    /// None if more than `most` squares are open.
+    /// The graph of the open squares, or None if there are more than `most`.
     pub fn graph(
         &self,
         problem: &Problem,
@@ -126,15 +147,19 @@ impl OpenLines {
         Graph::new(self.n as u32, &self.rows, &self.columns, squares, work).map(Some)
     }
 
-    /// None if more rows are free than a matrix has.
+    /// The free rows and columns as a small board, or None if there are more than a matrix has.
     pub fn residue(&self, problem: &Problem) -> Option<Residue> {
-        let open_in = |&row: &u32| {
-            let is_open =
-                |&(_, &column): &(usize, &u32)| self.is_open(problem, Square::new(row, column));
-            self.columns.iter().enumerate().filter(is_open).map(|(at, _)| 1 << at).sum()
-        };
-        let rows =
-            (self.rows.len() <= Matrix::MAX_N).then(|| self.rows.iter().map(open_in).collect())?;
+        if self.rows.len() > Matrix::MAX_N {
+            return None;
+        }
+        let mut rows = vec![0; self.rows.len()];
+        for (open, &row) in rows.iter_mut().zip(&self.rows) {
+            for (at, &column) in self.columns.iter().enumerate() {
+                if self.is_open(problem, Square::new(row, column)) {
+                    *open |= 1 << at;
+                }
+            }
+        }
         Some(Residue {
             rows: self.rows.clone(),
             columns: self.columns.clone(),

@@ -1,27 +1,30 @@
 //! Local search for one solution of a large, loosely constrained board, after Sosič and Gu.
 //!
-//! The free rows always hold a permutation of the free columns, so only diagonals and blocked squares
-//! can be at fault. A greedy random start leaves few queens at fault, and swaps then repair those.
+//! The free rows always hold a permutation of the free columns, so only diagonals and blocked
+//! squares can be at fault. A greedy random start leaves few queens at fault, and swaps then repair
+//! those.
 
 use super::open_lines::OpenLines;
 use crate::board::{Problem, Square};
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
 
-/// Random columns that a row tries at the start, before it settles for a fault.
+/// A row tries this many random columns at the start, before it settles for a fault.
 const FIRST_TRIES: usize = 128;
 /// The start picks among this many of the shuffled columns, which then stay in cache.
 const WINDOW: usize = 4096;
-/// Partners that a queen at fault weighs before it takes the best.
+/// A queen at fault weighs up to this many partners before it swaps with the best.
 const PARTNERS: usize = 64;
+/// The rows that are filled, or the partners that are weighed, between two ticks.
 const TICK_EVERY: usize = 1 << 10;
 
+/// One try of the search. Its methods number the rows by their place among the free ones.
 pub struct Repair<'a> {
     lines: &'a OpenLines,
     blocked: &'a [Square],
     /// The column of each free row.
     columns: Vec<u32>,
-    /// By diagonal, its queens, and one more if it is closed.
+    /// The number of queens on each diagonal, and one more if it is closed.
     load: Vec<u32>,
     random: Random,
     pace: &'a dyn Pace,
@@ -29,7 +32,7 @@ pub struct Repair<'a> {
 
 impl<'a> Repair<'a> {
     /// The columns of the free rows in a solution, unless `swaps` swaps do not reach one.
-    pub fn run(
+    pub fn solve(
         problem: &'a Problem,
         lines: &'a OpenLines,
         swaps: usize,
@@ -64,7 +67,7 @@ impl<'a> Repair<'a> {
         }
     }
 
-    /// The faults of a queen that stands.
+    /// The faults of the queen in `row`, who is herself part of the load on her two diagonals.
     fn faults_of(&self, row: usize) -> u32 {
         self.faults(self.square(row, self.columns[row])) - 2
     }
@@ -72,8 +75,8 @@ impl<'a> Repair<'a> {
     /// Gives each row a safe column if it finds one soon. Returns the rows that did not.
     fn start(&mut self) -> Result<Vec<usize>, Stopped> {
         self.random.shuffle(&mut self.columns);
-        // On a large board a bit for each diagonal stays in cache, and `load` does not. So the first
-        // hold on a diagonal goes here, and only the rare further ones go there.
+        // On a large board a bit for each diagonal stays in cache, and `load` does not. So the
+        // first hold on a diagonal goes here, and only the rare further ones go there.
         let bits = |closed: &[u8]| {
             closed.iter().rev().fold(0, |bits, &closed| bits << 1 | u64::from(closed))
         };
@@ -98,7 +101,9 @@ impl<'a> Repair<'a> {
                 }
                 held[diagonal / 64] |= 1 << (diagonal % 64);
             }
-            suspects.extend((!is_safe).then_some(row));
+            if !is_safe {
+                suspects.push(row);
+            }
         }
         for (diagonal, load) in self.load.iter_mut().enumerate() {
             *load += u32::from(is_held(&held, diagonal));
@@ -123,7 +128,8 @@ impl<'a> Repair<'a> {
         added
     }
 
-    /// Every fault involves one of `suspects`, because a queen that moves becomes one.
+    /// Repairs the faults with at most `swaps` swaps, and returns whether none is left. Every fault
+    /// involves one of `suspects`, because a queen that moves becomes one.
     fn mend(&mut self, mut suspects: Vec<usize>, mut swaps: usize) -> Result<bool, Stopped> {
         while !suspects.is_empty() {
             let row = suspects.swap_remove(self.random.below(suspects.len()));
@@ -137,22 +143,38 @@ impl<'a> Repair<'a> {
             if swaps.is_multiple_of(TICK_EVERY / PARTNERS) {
                 self.pace.tick()?;
             }
-            let mut best = (i64::MAX, row);
-            for _ in 0..PARTNERS {
-                let partner = self.random.below(self.columns.len());
-                if partner != row && best.0 >= 0 {
-                    let added = self.swap([row, partner]);
-                    self.swap([row, partner]);
-                    best = if added < best.0 { (added, partner) } else { best };
-                }
-            }
+            let best = self.best_swap(row);
             suspects.push(row);
             // An occasional step uphill gets out of a local minimum.
-            if best.1 != row && (best.0 <= 0 || self.random.below(32) == 0) {
-                self.swap([row, best.1]);
-                suspects.push(best.1);
+            if best.partner != row && (best.added_faults <= 0 || self.random.below(32) == 0) {
+                self.swap([row, best.partner]);
+                suspects.push(best.partner);
             }
         }
         Ok(true)
     }
+
+    /// The first swap of `row` with a random partner that removes a fault, or else the least bad.
+    /// The partner is `row` itself if it drew no other.
+    fn best_swap(&mut self, row: usize) -> Swap {
+        let mut best = Swap { partner: row, added_faults: i64::MAX };
+        // A seed's board rests on every partner being drawn, even after a good one.
+        for _ in 0..PARTNERS {
+            let partner = self.random.below(self.columns.len());
+            if partner != row && best.added_faults >= 0 {
+                let added_faults = self.swap([row, partner]);
+                self.swap([row, partner]);
+                if added_faults < best.added_faults {
+                    best = Swap { partner, added_faults };
+                }
+            }
+        }
+        best
+    }
+}
+
+/// A row that another could swap columns with, and what that would do.
+struct Swap {
+    partner: usize,
+    added_faults: i64,
 }

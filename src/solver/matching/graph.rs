@@ -6,33 +6,36 @@ use crate::board::Square;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
-/// The families of lines, as indices. Every row and column needs a queen, and a diagonal may have one.
+/// The families of lines, as indices. Every row and column needs a queen, and a diagonal may have
+/// one.
 pub const ROWS: usize = 0;
 pub const COLUMNS: usize = 1;
 pub const SUMS: usize = 2;
 pub const DIFFERENCES: usize = 3;
 
-/// Squares are numbered in the order given. Lines are numbered family by family, and the rows and the
-/// columns in the order given.
+/// Which squares lie on which lines. Squares are numbered in the order given. Lines are numbered
+/// family by family, and the rows and the columns in the order given.
 pub struct Graph {
     squares: Vec<Square>,
-    /// By square, its line of each family.
+    /// For each square, its line of each family.
     lines: Vec<[u32; 4]>,
     /// The number of each family's first line, and then that of all lines.
     first_lines: [u32; 5],
     /// The squares of line 0, then those of line 1, and so on.
     members: Vec<u32>,
-    /// By line, where its squares start in `members`.
+    /// For each line, where its squares start in `members`.
     starts: Vec<u32>,
     /// Where each row, and then each column, lies on the board.
     places: Vec<u32>,
 }
 
 impl Graph {
-    /// Four entries for each must be numbered in 32 bits.
+    /// The most squares that a graph can have. Each has four entries in `members`, whose places
+    /// must fit in 32 bits.
     pub const MAX_SQUARES: usize = 1 << 29;
 
-    /// `rows` and `columns` are the lines of an `n` × `n` board that need a queen, and `squares` lie on them.
+    /// `rows` and `columns` are the lines of an `n` × `n` board that need a queen, and `squares`
+    /// lie on them.
     pub fn new(
         n: u32,
         rows: &[u32],
@@ -42,13 +45,16 @@ impl Graph {
     ) -> Result<Self, Stopped> {
         let mut lines = vec![[0; 4]; squares.len()];
         let mut first_lines = [0; 5];
+        // This has the number of each line of one family, by its place on the board. A diagonal
+        // gets one only if it has an open square.
         let mut numbers = vec![0; 2 * n as usize];
         for (family, needed) in [rows, columns, &[], &[]].into_iter().enumerate() {
             let mut next = first_lines[family];
             numbers.fill(u32::MAX);
             let mut number = |place: u32| {
                 if numbers[place as usize] == u32::MAX {
-                    (numbers[place as usize], next) = (next, next + 1);
+                    numbers[place as usize] = next;
+                    next += 1;
                 }
                 numbers[place as usize]
             };
@@ -62,6 +68,7 @@ impl Graph {
             first_lines[family + 1] = next;
         }
 
+        // A counting sort fills `members`. Each start begins at its line's end, and moves back.
         let mut starts = vec![0; first_lines[4] as usize + 1];
         lines.as_flattened().iter().for_each(|&line| starts[line as usize] += 1);
         (1..starts.len()).for_each(|line| starts[line] += starts[line - 1]);
@@ -76,7 +83,8 @@ impl Graph {
         Ok(Self { squares, lines, first_lines, members, starts, places: [rows, columns].concat() })
     }
 
-    /// The graph of `residue`, a part of an `n` × `n` board. Its squares are in the residue's order.
+    /// The graph of `residue`, a part of an `n` × `n` board. Its squares are in the residue's
+    /// order.
     pub fn of(n: u32, residue: &Residue) -> Self {
         let squares = residue.open.squares().map(|square| residue.locate(square)).collect();
         Self::new(n, &residue.rows, &residue.columns, squares, &Ticker::new(&()))
@@ -96,11 +104,12 @@ impl Graph {
         self.first_lines[COLUMNS] as usize
     }
 
+    /// The numbers of the lines of `family`.
     pub fn family(&self, family: usize) -> Range<u32> {
         self.first_lines[family]..self.first_lines[family + 1]
     }
 
-    /// The rows and the columns.
+    /// The lines that need a queen: the rows and the columns.
     pub fn needy_lines(&self) -> Range<u32> {
         0..self.first_lines[SUMS]
     }

@@ -18,17 +18,23 @@ mod tests;
 pub use bipartite::Crowd;
 pub use graph::{COLUMNS, Graph, ROWS, SUMS};
 
-use self::bipartite::Matching;
+use self::bipartite::{Families, Matching};
 use self::graph::DIFFERENCES;
 use super::residue::Residue;
 use super::runtime::pace::{Stopped, Ticker};
 use crate::board::{Matrix, Symmetry};
 
-/// A count of this many seconds is not slowed by a test.
+/// A count that takes more seconds than this is hardly slowed by a matching test.
 pub const WORTH_A_MATCHING_TEST: f64 = 0.01;
 
-const FAMILIES: [[usize; 2]; 5] =
-    [[ROWS, COLUMNS], [ROWS, SUMS], [ROWS, DIFFERENCES], [COLUMNS, SUMS], [COLUMNS, DIFFERENCES]];
+/// The matchings that every solution makes.
+const FAMILIES: [Families; 5] = [
+    Families { needy: ROWS, partners: COLUMNS },
+    Families { needy: ROWS, partners: SUMS },
+    Families { needy: ROWS, partners: DIFFERENCES },
+    Families { needy: COLUMNS, partners: SUMS },
+    Families { needy: COLUMNS, partners: DIFFERENCES },
+];
 
 /// The five matchings of a graph, kept from one test to the next.
 pub struct Matchings<'a>([Matching<'a>; 5]);
@@ -44,23 +50,33 @@ impl<'a> Matchings<'a> {
         is_open: impl Fn(u32) -> bool,
         work: &Ticker,
     ) -> Result<Option<Crowd>, Stopped> {
-        let mut crowds = self.0.iter_mut().map(|matching| matching.complete(&is_open, work));
-        crowds.find_map(Result::transpose).transpose()
+        for matching in &mut self.0 {
+            if let Some(crowd) = matching.complete(&is_open, work)? {
+                return Ok(Some(crowd));
+            }
+        }
+        Ok(None)
     }
 
-    /// Some open squares that are in no solution, if any matching shows some. The test must just have passed.
+    /// Some open squares that are in no solution, if any matching shows some. The test must just
+    /// have passed.
     pub fn useless_squares(
         &self,
         is_open: impl Fn(u32) -> bool,
         work: &Ticker,
     ) -> Result<Vec<u32>, Stopped> {
-        let mut lists = self.0.iter().map(|matching| matching.useless_squares(&is_open, work));
-        Ok(lists.find(|list| list != &Ok(Vec::new())).transpose()?.unwrap_or_default())
+        for matching in &self.0 {
+            let useless = matching.useless_squares(&is_open, work)?;
+            if !useless.is_empty() {
+                return Ok(useless);
+            }
+        }
+        Ok(Vec::new())
     }
 }
 
-/// `residue`, a part of an `n` × `n` board, less the squares that the matchings cannot use. None if they
-/// show that it has no solution. It takes up to a millisecond.
+/// `residue`, a part of an `n` × `n` board, less the squares that the matchings cannot use. It is
+/// None if they show that it has no solution. It takes up to a millisecond.
 pub fn narrowed_residue(n: u32, mut residue: Residue) -> Option<Residue> {
     let graph = Graph::of(n, &residue);
     let work = Ticker::new(&());
@@ -83,7 +99,8 @@ pub fn narrowed_residue(n: u32, mut residue: Residue) -> Option<Residue> {
     }
 }
 
-/// The same for a whole board.
+/// `matrix` less the squares that the matchings cannot use, or None if they show that it has no
+/// solution.
 pub fn narrowed(matrix: &Matrix) -> Option<Matrix> {
     narrowed_residue(matrix.n() as u32, Residue::whole(matrix)).map(|residue| residue.open)
 }

@@ -1,8 +1,10 @@
+//! Narrowing sees each kind of crowd, closes the squares that it should, and loses no solution.
+
 use proptest::prelude::*;
 
 use super::narrowed;
 use crate::board::{Matrix, Square};
-use crate::solver::tests::{matrices, seeded, sparse};
+use crate::solver::tests::{matrices, seeded, sparse, sparse_matrices};
 use crate::solver::{Tally, oracle};
 
 fn board(n: usize, is_open: impl Fn(u32, u32) -> bool) -> Matrix {
@@ -39,10 +41,11 @@ proptest! {
 
     #[test]
     fn narrowing_loses_no_solution(
-        matrix in prop_oneof![matrices(8), (4..13usize, 3..9usize, any::<u64>()).prop_map(|(n, width, seed)| sparse(n, width, seed))]
+        matrix in prop_oneof![matrices(8), sparse_matrices(4..13, 3..9)]
     ) {
         let left = narrowed(&matrix).unwrap_or_else(|| Matrix::closed(matrix.n()));
-        prop_assert_eq!(oracle::solutions(&left, Tally::All), oracle::solutions(&matrix, Tally::All));
+        let expected = oracle::solutions(&matrix, Tally::All);
+        prop_assert_eq!(oracle::solutions(&left, Tally::All), expected);
     }
 
     #[test]

@@ -10,6 +10,8 @@ mod samples;
 mod squares;
 mod streams;
 
+use std::ops::Range;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -23,6 +25,7 @@ const TOTALS: [u128; 19] = [
     95815104, 666090624,
 ];
 
+/// Makes a property test try the same `cases` every time.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
@@ -32,6 +35,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
+/// A solver for each kernel of this CPU, the best first.
 fn solvers() -> Vec<Solver> {
     CpuKernel::available()
         .into_iter()
@@ -39,6 +43,7 @@ fn solvers() -> Vec<Solver> {
         .collect()
 }
 
+/// The value of each unit of `plan`.
 fn values(solver: &Solver, plan: &Plan) -> Vec<i128> {
     (0..plan.units()).map(|unit| solver.run(plan, unit, &()).unwrap()).collect()
 }
@@ -68,6 +73,11 @@ pub fn sparse(n: usize, width: usize, seed: u64) -> Matrix {
     let mut random = Random::new(seed, 0);
     let row = |_| (0..width).fold(0, |row, _| row | 1 << random.below(n));
     Matrix::from_rows((0..n).map(row).collect()).unwrap()
+}
+
+/// Boards as `sparse` makes them, with these `sizes` and `widths`.
+pub fn sparse_matrices(sizes: Range<usize>, widths: Range<usize>) -> impl Strategy<Value = Matrix> {
+    (sizes, widths, any::<u64>()).prop_map(|(n, width, seed)| sparse(n, width, seed))
 }
 
 /// A board with all but `free` queens of a known solution placed.

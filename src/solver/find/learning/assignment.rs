@@ -5,8 +5,8 @@ use crate::solver::matching::{COLUMNS, Graph, ROWS};
 
 /// Why a literal holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// A decision, or a fact that needs none.
+pub enum Reason {
+    /// It is a decision, or a fact that rests on no decision.
     Given,
     /// The queen on this square attacks it.
     Attack(u32),
@@ -16,27 +16,36 @@ pub enum Cause {
     Clause(u32),
 }
 
-pub struct Position<'a> {
+/// When and why a square became known.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// How many decisions stood at the time.
+    level: u32,
+    reason: Reason,
+}
+
+/// The literals that the search has decided on, and those that follow from them.
+pub struct Assignment<'a> {
     pub graph: &'a Graph,
-    /// By literal, whether it is known to be true.
+    /// Whether each literal is known to be true.
     holds: Vec<bool>,
-    /// By square that is known, how many decisions stood when it became so, and why it did.
-    origins: Vec<(u32, Cause)>,
+    /// The origin of each square. It means nothing for a square that is not known.
+    origins: Vec<Origin>,
     /// The literals that hold, oldest first.
     pub trail: Vec<Literal>,
     /// Where each decision stands in the trail.
     decisions: Vec<usize>,
-    /// By row and column, its squares that are not known to be empty.
+    /// For each row and column, how many of its squares are not known to be empty.
     open_counts: Vec<u32>,
 }
 
-impl<'a> Position<'a> {
+impl<'a> Assignment<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let squares = graph.square_count();
         Self {
             graph,
             holds: vec![false; 2 * squares],
-            origins: vec![(0, Cause::Given); squares],
+            origins: vec![Origin { level: 0, reason: Reason::Given }; squares],
             trail: Vec::with_capacity(squares),
             decisions: Vec::new(),
             open_counts: graph.needy_lines().map(|it| graph.squares_of(it).len() as u32).collect(),
@@ -68,23 +77,24 @@ impl<'a> Position<'a> {
     }
 
     pub fn level_of(&self, literal: Literal) -> u32 {
-        self.origins[literal.square() as usize].0
+        self.origins[literal.square() as usize].level
     }
 
-    pub fn cause_of(&self, literal: Literal) -> Cause {
-        self.origins[literal.square() as usize].1
+    pub fn reason_for(&self, literal: Literal) -> Reason {
+        self.origins[literal.square() as usize].reason
     }
 
+    /// Supposes `literal`, which starts a new level.
     pub fn decide(&mut self, literal: Literal) {
         self.decisions.push(self.trail.len());
-        self.assert(literal, Cause::Given);
+        self.assert(literal, Reason::Given);
     }
 
-    /// Nothing must be known of the literal's square.
+    /// Makes `literal` hold. Nothing must be known of its square yet.
     #[inline]
-    pub fn assert(&mut self, literal: Literal, cause: Cause) {
+    pub fn assert(&mut self, literal: Literal, reason: Reason) {
         self.holds[literal.index()] = true;
-        self.origins[literal.square() as usize] = (self.level(), cause);
+        self.origins[literal.square() as usize] = Origin { level: self.level(), reason };
         self.trail.push(literal);
         self.count(literal, -1);
     }
@@ -100,6 +110,7 @@ impl<'a> Position<'a> {
         self.decisions.truncate(level as usize);
     }
 
+    /// If `literal` empties a square, adds `change` to the open counts of its row and its column.
     #[inline]
     fn count(&mut self, literal: Literal, change: i32) {
         if !literal.is_queen() {
@@ -111,46 +122,61 @@ impl<'a> Position<'a> {
         }
     }
 
-    /// Draws what the rules of the puzzle make of `literal`, which holds, and counts the squares that it
-    /// looks at. Where a rule is broken, it returns literals that are all false, though one must be true.
+    /// Draws what the rules of the puzzle make of `literal`, which holds, and counts the squares
+    /// that it looks at. Where a rule is broken, it returns literals that are all false, though one
+    /// must be true.
     pub fn follow(&mut self, literal: Literal, looks: &mut usize) -> Option<Vec<Literal>> {
-        let graph = self.graph;
-        let square = literal.square();
-        let lines = graph.lines_of(square);
         if literal.is_queen() {
-            for squares in lines.map(|line| graph.squares_of(line)) {
-                *looks += squares.len();
-                for &other in squares.iter().filter(|&&other| other != square) {
-                    if self.holds(Literal::queen(other)) {
-                        return Some(vec![Literal::empty(square), Literal::empty(other)]);
-                    }
-                    if self.is_open(other) {
-                        self.assert(Literal::empty(other), Cause::Attack(square));
-                    }
-                }
-            }
-            return None;
+            self.follow_queen(literal.square(), looks)
+        } else {
+            self.follow_empty(literal, looks)
         }
-        for line in [lines[ROWS], lines[COLUMNS]] {
-            *looks += 1;
-            if self.open_count(line) > 1 || self.has_attacker_on(line, literal) {
-                continue;
-            }
-            let squares = graph.squares_of(line);
+    }
+
+    /// Empties every square that the queen on `square` attacks.
+    fn follow_queen(&mut self, square: u32, looks: &mut usize) -> Option<Vec<Literal>> {
+        let graph = self.graph;
+        for squares in graph.lines_of(square).map(|line| graph.squares_of(line)) {
             *looks += squares.len();
-            match squares.iter().find(|&&square| self.is_open(square)).map(|&it| Literal::queen(it))
-            {
-                None => return Some(squares.iter().copied().map(Literal::queen).collect()),
-                Some(queen) if !self.holds(queen) => self.assert(queen, Cause::LastOf(line)),
-                Some(_) => {}
+            for &other in squares.iter().filter(|&&other| other != square) {
+                if self.holds(Literal::queen(other)) {
+                    return Some(vec![Literal::empty(square), Literal::empty(other)]);
+                }
+                if self.is_open(other) {
+                    self.assert(Literal::empty(other), Reason::Attack(square));
+                }
             }
         }
         None
     }
 
-    /// Spares a search of the line that a queen has just emptied.
+    /// Places a queen on the last open square of the row, or the column, of an `empty` square.
+    fn follow_empty(&mut self, empty: Literal, looks: &mut usize) -> Option<Vec<Literal>> {
+        let graph = self.graph;
+        let lines = graph.lines_of(empty.square());
+        for line in [lines[ROWS], lines[COLUMNS]] {
+            *looks += 1;
+            if self.open_count(line) > 1 || self.has_attacker_on(line, empty) {
+                continue;
+            }
+            let squares = graph.squares_of(line);
+            *looks += squares.len();
+            let Some(&last) = squares.iter().find(|&&square| self.is_open(square)) else {
+                return Some(squares.iter().copied().map(Literal::queen).collect());
+            };
+            if !self.holds(Literal::queen(last)) {
+                self.assert(Literal::queen(last), Reason::LastOf(line));
+            }
+        }
+        None
+    }
+
+    /// Whether the queen that emptied a square stands on `line`, which then need not be searched.
     #[inline]
     fn has_attacker_on(&self, line: u32, empty: Literal) -> bool {
-        matches!(self.cause_of(empty), Cause::Attack(queen) if self.graph.lines_of(queen).contains(&line))
+        match self.reason_for(empty) {
+            Reason::Attack(queen) => self.graph.lines_of(queen).contains(&line),
+            _ => false,
+        }
     }
 }

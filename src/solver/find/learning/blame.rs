@@ -1,14 +1,16 @@
-//! Chooses where to branch: on the square that has had most to do with recent dead ends, for the number
-//! of squares that are left beside it.
+//! Chooses where to branch: on the square that has had most to do with recent dead ends, for the
+//! number of squares that are left beside it.
 
-use super::assignment::Position;
+use super::assignment::Assignment;
 use crate::solver::matching::{COLUMNS, Graph, ROWS};
 use crate::solver::runtime::random::Random;
 
 /// Each dead end counts this much more than the one before.
 const GROWTH: f32 = 1.02;
+/// All blame is scaled down when the weight passes this, so that none overflows.
 const RESCALE_AT: f32 = 1e15;
 
+/// How much each square has had to do with dead ends, with the recent ones counting most.
 pub struct Blame {
     by_square: Vec<f32>,
     /// What the next dead end adds.
@@ -16,6 +18,7 @@ pub struct Blame {
 }
 
 impl Blame {
+    /// Starts with nearly equal blame, so that `random` chooses the first branches.
     pub fn new(graph: &Graph, random: &mut Random) -> Self {
         let first = |_| 1.0 + random.below(1024) as f32 / 8192.0;
         Self { by_square: (0..graph.square_count()).map(first).collect(), weight: 1.0 }
@@ -31,21 +34,24 @@ impl Blame {
         }
     }
 
-    /// The square to try a queen on. None if every row has its queen.
-    pub fn choose(&self, position: &Position, looks: &mut usize) -> Option<u32> {
-        let graph = position.graph;
-        let mut best = (0.0, None);
-        for row in graph.family(ROWS).filter(|&row| position.open_count(row) > 1) {
+    /// The square to try a queen on, or None if every row has its queen. It adds the squares that
+    /// it looks at to `looks`.
+    pub fn choose(&self, assignment: &Assignment, looks: &mut usize) -> Option<u32> {
+        let graph = assignment.graph;
+        let mut best = None;
+        let mut best_urgency = 0.0;
+        for row in graph.family(ROWS).filter(|&row| assignment.open_count(row) > 1) {
             *looks += graph.squares_of(row).len();
-            for square in position.open_squares(row) {
+            for square in assignment.open_squares(row) {
                 let column = graph.lines_of(square)[COLUMNS];
-                let choices = position.open_count(row).min(position.open_count(column));
+                let choices = assignment.open_count(row).min(assignment.open_count(column));
                 let urgency = self.by_square[square as usize] / choices as f32;
-                if urgency > best.0 {
-                    best = (urgency, Some(square));
+                if urgency > best_urgency {
+                    best = Some(square);
+                    best_urgency = urgency;
                 }
             }
         }
-        best.1
+        best
     }
 }

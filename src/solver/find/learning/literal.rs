@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-/// That a square has a queen, or that it is empty.
+/// The statement that a square has a queen, or that it is empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Literal(u32);
 
@@ -23,7 +23,7 @@ impl Literal {
         self.0.is_multiple_of(2)
     }
 
-    /// Below twice the number of squares.
+    /// Its place in a table of all literals, which has two entries for each square.
     pub fn index(self) -> usize {
         self.0 as usize
     }

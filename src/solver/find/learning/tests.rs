@@ -1,3 +1,5 @@
+//! Clause learning against the oracle, and against the bit-parallel search on harder boards.
+
 use proptest::prelude::*;
 
 use super::{Learning, luby};
@@ -8,13 +10,13 @@ use crate::solver::matching::Graph;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::pace::Ticker;
 use crate::solver::runtime::random::Random;
-use crate::solver::tests::{matrices, seeded, sparse};
+use crate::solver::tests::{matrices, seeded, sparse, sparse_matrices};
 use crate::solver::{Tally, oracle};
 
 /// Whether it finds a board, which must then be a solution.
 fn finds(matrix: &Matrix, seed: u64) -> bool {
     let graph = Graph::of(matrix.n() as u32, &Residue::whole(matrix));
-    let found = Learning::run(&graph, Random::new(seed, 0), &Ticker::new(&())).unwrap();
+    let found = Learning::solve(&graph, Random::new(seed, 0), &Ticker::new(&())).unwrap();
     let Some(queens) = found else { return false };
     assert!(queens.len() == matrix.n() && queens.iter().all(|&queen| matrix.is_open(queen)));
     let board =
@@ -24,7 +26,7 @@ fn finds(matrix: &Matrix, seed: u64) -> bool {
 }
 
 #[test]
-fn runs_grow_by_lubys_sequence() {
+fn episodes_grow_by_lubys_sequence() {
     assert_eq!(Vec::from_iter((1..=15).map(luby)), [1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 1, 1, 2, 4, 8]);
 }
 
@@ -49,7 +51,7 @@ proptest! {
 
     #[test]
     fn it_finds_a_board_just_when_the_oracle_does(
-        matrix in prop_oneof![matrices(9), (8..17usize, 4..9usize, any::<u64>()).prop_map(|(n, width, seed)| sparse(n, width, seed))],
+        matrix in prop_oneof![matrices(9), sparse_matrices(8..17, 4..9)],
         seed: u64
     ) {
         prop_assert_eq!(finds(&matrix, seed), !oracle::solutions(&matrix, Tally::All).is_empty());
