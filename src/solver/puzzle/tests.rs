@@ -9,23 +9,24 @@ use crate::board::{Matrix, Square};
 use crate::solver::Solver;
 
 fn attack(a: Square, b: Square) -> bool {
-    let [rows, columns] = [a.row.abs_diff(b.row), a.column.abs_diff(b.column)];
+    let rows = a.row.abs_diff(b.row);
+    let columns = a.column.abs_diff(b.column);
     a != b && (rows == 0 || columns == 0 || rows == columns)
 }
 
-fn open_squares(Recipe { n, clues: kind, .. }: &Recipe, clues: &[Square]) -> Vec<Square> {
-    let is_open = |square: &Square| match kind {
+fn open_squares(recipe: &Recipe, clues: &[Square]) -> Vec<Square> {
+    let is_open = |square: &Square| match recipe.clues {
         Clues::Queens => !clues.iter().any(|&clue| attack(clue, *square)),
         Clues::Blocked => !clues.contains(square),
     };
-    Matrix::full(*n).squares().filter(is_open).collect()
+    Matrix::full(recipe.n).squares().filter(is_open).collect()
 }
 
 fn with_queen(open: &[Square], queen: Square) -> Vec<Square> {
     open.iter().copied().filter(|&it| !attack(it, queen)).collect()
 }
 
-/// Up to two of them.
+/// Up to two solutions on the `open` squares, which have their queens above `row` already.
 fn solutions(n: usize, open: &[Square], row: u32) -> Vec<Vec<u8>> {
     if row as usize == n {
         return vec![open.iter().map(|it| it.column as u8).collect()];
@@ -34,7 +35,7 @@ fn solutions(n: usize, open: &[Square], row: u32) -> Vec<Vec<u8>> {
     queens.flat_map(|&queen| solutions(n, &with_queen(open, queen), row + 1)).take(2).collect()
 }
 
-/// What the rules of `level` leave open. None at a dead end.
+/// What the rules of `level` leave open, or None at a dead end.
 fn follow_rules(n: usize, mut open: Vec<Square>, level: u32) -> Option<Vec<Square>> {
     loop {
         let before = open.len();
@@ -56,13 +57,16 @@ fn follow_rules(n: usize, mut open: Vec<Square>, level: u32) -> Option<Vec<Squar
     }
 }
 
+/// Whether `clues` leave one solution, and more without any one of them.
 fn is_puzzle(recipe: &Recipe, clues: &[Square]) -> bool {
     let count = |clues: &[Square]| solutions(recipe.n, &open_squares(recipe, clues), 0).len();
     count(clues) == 1
         && (0..clues.len()).all(|at| count(&[&clues[..at], &clues[at + 1..]].concat()) == 2)
 }
 
-fn assert_sound(recipe: &Recipe, Puzzle { clues, solution, difficulty }: &Puzzle) {
+/// Checks that `puzzle` is one, and has the solution and the difficulty that it says.
+fn assert_sound(recipe: &Recipe, puzzle: &Puzzle) {
+    let Puzzle { clues, solution, difficulty } = puzzle;
     let n = recipe.n;
     let clues = Vec::from_iter(clues.squares());
     let open = open_squares(recipe, &clues);
