@@ -1,8 +1,8 @@
 //! Estimates a count by sequential Monte Carlo, which shares nothing with the exact methods.
 //!
-//! A population of partial boards gains one row at a time. Where the children are too many, evenly spaced
-//! ones are kept, and each then stands for more. The last generation, times what each board stands for, has
-//! the count as its mean. So independent runs give an honest interval.
+//! A population of partial boards gains one row at a time. Where the children are too many, evenly
+//! spaced ones are kept, and each then stands for more. The last generation, times what each board
+//! stands for, has the count as its mean. So independent trials give an honest interval.
 
 use std::array::from_fn;
 
@@ -10,19 +10,21 @@ use crate::board::{Matrix, Problem, Square, Symmetry};
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
 
-/// A set of columns.
+/// A set of up to 256 columns.
 type Row = [u64; 4];
 
+/// A board as its trials need it. The partial boards themselves last for one trial.
 pub struct Population {
+    /// The open columns of each row.
     open: Vec<Row>,
     /// The rows in the order in which they get queens.
     order: Vec<usize>,
 }
 
-/// The outcome of one run.
+/// The outcome of one trial.
 #[derive(Clone, Debug)]
 pub struct Descent {
-    /// The solutions, by their number of black queens.
+    /// The estimated number of solutions, by their number of black queens.
     pub by_black_queens: Vec<f64>,
     /// Whether every child was kept, which makes it an exact count.
     pub is_exact: bool,
@@ -39,20 +41,25 @@ impl Population {
     pub const MAX_N: u32 = 200;
     /// A larger population leaves the CPU's cache.
     pub const FULL_SIZE: usize = 20_000;
-    /// The most bytes that a run takes.
+    /// The most bytes that a trial takes.
     pub const MEMORY: usize = 8 << 20;
+    /// The smallest size that `size_for` gives.
     const MIN_SIZE: usize = 500;
 
-    /// None past `MAX_N`.
+    /// The population of `problem`, or None if n is above `MAX_N`.
     pub fn of_problem(problem: &Problem) -> Option<Self> {
-        let n = Some(problem.n()).filter(|&n| n <= Self::MAX_N)?;
-        // In each row, column and diagonal, how many queens there are.
+        let n = problem.n();
+        if n > Self::MAX_N {
+            return None;
+        }
+        // This counts the placed queens on each row, column and diagonal.
         let mut queens = [(); 4].map(|()| vec![0; 2 * n as usize]);
         let lines = |Square { row, column }| [row, column, row + column, n + row - column];
         for &queen in &problem.constraints().queens {
             queens.iter_mut().zip(lines(queen)).for_each(|(on, line)| on[line as usize] += 1);
         }
         Some(Self::new(n, |square| {
+            // A square is open if its lines have no queen but the one that stands on it.
             let own = u32::from(problem.constraints().queens.binary_search(&square).is_ok());
             problem.allows(square)
                 && queens.iter().zip(lines(square)).all(|(on, line)| on[line as usize] == own)
@@ -69,7 +76,8 @@ impl Population {
             open[square.row as usize][square.column as usize / 64] |= 1 << (square.column % 64);
         }
         // Rows with few choices go first, and then central ones, whose queens attack the most.
-        let (n, mut order) = (n as usize, Vec::from_iter(0..n as usize));
+        let n = n as usize;
+        let mut order = Vec::from_iter(0..n);
         order.sort_by_key(|&row| {
             let choices = open[row].iter().map(|word| word.count_ones() as usize).sum::<usize>();
             (choices.min(2), (4 * choices).div_ceil(n), (2 * row + 1).abs_diff(n))
@@ -89,18 +97,18 @@ impl Population {
         Symmetry::ALL.iter().filter(keeps).count()
     }
 
-    /// Roughly the CPU time of a run of `size` boards.
+    /// Roughly the CPU time of a trial of `size` boards.
     pub fn seconds(&self, size: usize) -> f64 {
         let n = self.open.len();
         12e-9 * (size * n * n.div_ceil(64)) as f64
     }
 
-    /// The size at which a run takes about `seconds`, within reason.
+    /// The size at which a trial takes about `seconds`, within reason.
     pub fn size_for(&self, seconds: f64) -> usize {
         ((seconds / self.seconds(1)) as usize).clamp(Self::MIN_SIZE, Self::FULL_SIZE)
     }
 
-    /// Run `number` of `seed`, with at most `size` boards in a generation.
+    /// Makes trial `number` of `seed`, with at most `size` boards in a generation.
     pub fn run(
         &self,
         size: usize,
@@ -115,6 +123,7 @@ impl Population {
         }
     }
 
+    /// Grows a population through every row. `W` and `D` are as in `PartialBoard`.
     fn descend<const W: usize, const D: usize>(
         &self,
         size: usize,
@@ -122,7 +131,7 @@ impl Population {
         pace: &dyn Pace,
     ) -> Result<Descent, Stopped> {
         let n = self.open.len();
-        let empty = Partial::<W, D> { columns: [0; W], sums: [0; D], differences: [0; D] };
+        let empty = PartialBoard::<W, D> { columns: [0; W], sums: [0; D], differences: [0; D] };
         let mut boards = vec![empty];
         let mut children = Vec::new();
         let mut choices = Vec::new();
@@ -134,19 +143,19 @@ impl Population {
             let all: usize = choices.iter().flatten().map(|word| word.count_ones() as usize).sum();
             let kept = all.min(size);
             stands_for *= if kept < all { all as f64 / kept as f64 } else { 1.0 };
-            // Child `i` is kept if a multiple of `all`, from a random start, falls in its stretch of `kept`.
+            // Lay the children end to end, each with a length of `kept`. Marks fall `all` apart
+            // from a random start, and a child is kept if one falls on it. `next` is how far off
+            // the next mark is.
             let mut next = random.below(all.max(1));
             children.clear();
             for (board, choices) in boards.iter().zip(&choices) {
                 for (word, &choices) in choices.iter().enumerate() {
                     let stretch = kept * choices.count_ones() as usize;
                     while next < stretch {
+                        // The child is choice number `next / kept` of this word.
                         let rest = (0..next / kept).fold(choices, |rest, _| rest & (rest - 1));
-                        children.push(board.with_queen(
-                            n,
-                            row,
-                            64 * word + rest.trailing_zeros() as usize,
-                        ));
+                        let column = 64 * word + rest.trailing_zeros() as usize;
+                        children.push(board.with_queen(n, row, column));
                         next += all;
                     }
                     next -= stretch;
@@ -156,6 +165,7 @@ impl Population {
         }
         let mut by_black_queens = vec![0.0; n + 1];
         for board in &boards {
+            // A queen is on a black square if the sum of her row and column is even.
             let black = board.sums.iter().map(|word| (word & 0x5555_5555_5555_5555).count_ones());
             by_black_queens[black.sum::<u32>() as usize] += stands_for;
         }
@@ -163,27 +173,30 @@ impl Population {
     }
 }
 
+/// Every square of an `n` × `n` board, row by row.
 fn squares(n: u32) -> impl Iterator<Item = Square> {
     (0..n * n).map(move |at| Square::new(at / n, at % n))
 }
 
 /// The lines that some queens use, in `W` words for the columns and `D` for each kind of diagonal.
 #[derive(Clone, Copy)]
-struct Partial<const W: usize, const D: usize> {
+struct PartialBoard<const W: usize, const D: usize> {
     columns: [u64; W],
     sums: [u64; D],
+    /// These are numbered n − 1 − row + column, so that in one row they rise with the columns.
     differences: [u64; D],
 }
 
-impl<const W: usize, const D: usize> Partial<W, D> {
+impl<const W: usize, const D: usize> PartialBoard<W, D> {
+    /// The columns of `open` in which `row` can have a queen.
     fn choices(&self, n: usize, row: usize, open: &Row) -> [u64; W] {
-        let from = |words: &[u64; D], bit: usize| {
-            ((u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64])) >> (bit % 64))
-                as u64
+        let word_from = |words: &[u64; D], bit: usize| {
+            let pair = u128::from(words[bit / 64 + 1]) << 64 | u128::from(words[bit / 64]);
+            (pair >> (bit % 64)) as u64
         };
         from_fn(|word| {
-            let diagonals = from(&self.sums, row + 64 * word)
-                | from(&self.differences, n - 1 - row + 64 * word);
+            let diagonals = word_from(&self.sums, row + 64 * word)
+                | word_from(&self.differences, n - 1 - row + 64 * word);
             open[word] & !self.columns[word] & !diagonals
         })
     }
