@@ -1,5 +1,23 @@
-//! The instruction sets and the GPU, and the choice among them at run time. All `unsafe` code is below here.
+//! The solver's inner loops for each instruction set and for the GPU. All `unsafe` code is below
+//! here.
+//!
+//! Each algorithm is written once, over the traits `Vectors` and `Masks`. A back end for a CPU is a
+//! type that implements both, and a value of it exists only where the CPU has the instructions.
+//! `dispatch!` turns a `CpuKernel` into such a value. The GPU runs a program of its own.
 
+// The traits, and the choice among the back ends at run time.
+mod choice;
+mod masks;
+mod vectors;
+
+// Parts that do not depend on the instruction set.
+mod sliced;
+#[allow(unsafe_code)]
+mod slots;
+mod squeeze;
+mod tables;
+
+// The back ends.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 pub mod avx2;
@@ -7,128 +25,22 @@ pub mod avx2;
 #[allow(unsafe_code)]
 pub mod avx512;
 pub mod cuda;
-mod masks;
 #[cfg(target_arch = "aarch64")]
 #[allow(unsafe_code)]
 mod neon;
 pub mod portable;
-mod sliced;
-#[allow(unsafe_code)]
-mod slots;
-mod squeeze;
-mod tables;
+
 #[cfg(test)]
 mod tests;
-mod vectors;
-
-use std::fmt;
-use std::str::FromStr;
 
 #[cfg(target_arch = "x86_64")]
 pub use avx512::plane_lanes::PlaneLanes;
 #[cfg(target_arch = "x86_64")]
 pub use avx512::planes::Planes;
+pub(super) use choice::dispatch;
+pub use choice::{CpuKernel, Kernel};
 pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
 pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};
 pub use tables::{LEAF_BITS, Tables};
 pub use vectors::{SLACK, Vectors, Word};
-
-/// What `--kernel` names, and what a result was computed on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kernel {
-    /// NVIDIA GPUs, which count by colours and do nothing else.
-    Cuda,
-    Cpu(CpuKernel),
-}
-
-/// An instruction set that the solver can use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CpuKernel {
-    Avx512,
-    Avx2,
-    Portable,
-}
-
-impl CpuKernel {
-    /// Best first.
-    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Avx512 => "avx512",
-            Self::Avx2 => "avx2",
-            Self::Portable => "portable",
-        }
-    }
-
-    /// Whether this CPU has the instructions.
-    pub(super) fn is_supported(self) -> bool {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => avx512::Avx512::new().is_some(),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => avx2::Avx2::new().is_some(),
-            #[cfg(not(target_arch = "x86_64"))]
-            Self::Avx512 | Self::Avx2 => false,
-            Self::Portable => true,
-        }
-    }
-}
-
-impl fmt::Display for CpuKernel {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl fmt::Display for Kernel {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Cuda => formatter.pad("cuda"),
-            Self::Cpu(kernel) => kernel.fmt(formatter),
-        }
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("the kernels are cuda, avx512, avx2 and portable")]
-pub struct UnknownKernel;
-
-impl FromStr for Kernel {
-    type Err = UnknownKernel;
-
-    fn from_str(name: &str) -> Result<Self, UnknownKernel> {
-        let mut all = CpuKernel::ALL.into_iter().map(Self::Cpu).chain([Self::Cuda]);
-        all.find(|kernel| kernel.to_string() == name).ok_or(UnknownKernel)
-    }
-}
-
-/// Evaluates `$work` with `$vectors` bound to the `Vectors` of a supported `$kernel`. It has no `_` arm,
-/// so that a new kernel does not compile until it is listed here.
-macro_rules! dispatch {
-    ($kernel:expr, |$vectors:ident| $work:expr) => {{
-        use $crate::solver::kernel as kernels;
-        match $kernel {
-            #[cfg(target_arch = "x86_64")]
-            kernels::CpuKernel::Avx512 => {
-                let $vectors = kernels::avx512::Avx512::new().expect("a supported kernel");
-                $work
-            }
-            #[cfg(target_arch = "x86_64")]
-            kernels::CpuKernel::Avx2 => {
-                let $vectors = kernels::avx2::Avx2::new().expect("a supported kernel");
-                $work
-            }
-            #[cfg(not(target_arch = "x86_64"))]
-            kernels::CpuKernel::Avx512 | kernels::CpuKernel::Avx2 => {
-                unreachable!("a supported kernel")
-            }
-            kernels::CpuKernel::Portable => {
-                let $vectors = kernels::portable::Portable;
-                $work
-            }
-        }
-    }};
-}
-pub(super) use dispatch;

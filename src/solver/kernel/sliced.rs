@@ -9,11 +9,12 @@
 //! that do not collide with that value. A query intersects one set from each window's table.
 
 use super::squeeze::{CHUNK, Squeeze};
-use super::tables::{MAX_WINDOWS, Set, Tables, WINDOW_BITS, Windows};
+use super::tables::{MAX_WINDOWS, Set, Tables, WINDOW_BITS, WindowTables};
 use super::vectors::Vectors;
 
+/// The patterns in a `Set`.
 const SET_SIZE: usize = 256;
-/// As many as keep the tables in the first-level cache.
+/// The most sets whose tables are in use at once. So many stay in the first-level cache.
 const MAX_SETS: usize = 3;
 
 /// What this leaf needs besides vectors.
@@ -24,6 +25,8 @@ pub trait Slices: Vectors {
     fn tally(self, tally: Set, set: Set) -> Set;
 }
 
+/// Does what `Vectors::count_disjoint` says. Either list may give the patterns, whichever costs
+/// less.
 #[inline(always)]
 pub fn count_disjoint<K: Slices>(
     kernel: K,
@@ -32,13 +35,15 @@ pub fn count_disjoint<K: Slices>(
     live: u32,
     tables: &mut Tables,
 ) -> u64 {
+    // `look_up` is compiled for four windows and for five.
     let windows = (live.count_ones() as usize).div_ceil(WINDOW_BITS).max(4);
     // A set costs as much to build as some hundred queries, and its unused bits are paid for too.
     let cost = |patterns: &[u32], queries: &[u32]| {
         patterns.len().div_ceil(SET_SIZE) * (queries.len() + 200)
     };
-    let (patterns, queries) =
-        if cost(short, long) < cost(long, short) { (short, long) } else { (long, short) };
+    let short_gives_patterns = cost(short, long) < cost(long, short);
+    let patterns = if short_gives_patterns { short } else { long };
+    let queries = if short_gives_patterns { long } else { short };
 
     let squeeze = Squeeze::new(live.into(), (windows * WINDOW_BITS) as u32);
     tables.sets.resize_with(MAX_SETS, || [[Set::default(); _]; _]);
@@ -65,6 +70,7 @@ pub fn count_disjoint<K: Slices>(
     pairs
 }
 
+/// Fills the `table` of each window for up to `SET_SIZE` patterns.
 #[inline(always)]
 fn build<K: Slices>(
     kernel: K,
@@ -72,6 +78,7 @@ fn build<K: Slices>(
     squeeze: &Squeeze,
     table: &mut [[Set; 1 << WINDOW_BITS]],
 ) {
+    // For each bit, `holders` has the set of the patterns that hold it, in eight parts.
     let mut holders = [[0u32; 8]; 32];
     let mut present = [0u32; 8];
     for (at, chunk) in patterns.chunks(CHUNK).enumerate().take(8) {
@@ -83,25 +90,27 @@ fn build<K: Slices>(
         Set(std::array::from_fn(|at| u64::from(parts[2 * at]) | u64::from(parts[2 * at + 1]) << 32))
     };
     for (window, holders) in table.iter_mut().zip(holders.as_chunks::<WINDOW_BITS>().0) {
-        // The sets for the low three bits and for the high three, and then their intersections.
-        let mut thirds = [[set(&present); 8]; 2];
-        for (sets, holders) in thirds.iter_mut().zip(holders.as_chunks::<3>().0) {
+        // It makes the sets for the low three bits and for the high three, and intersects them.
+        let mut by_three_bits = [[set(&present); 8]; 2];
+        for (sets, holders) in by_three_bits.iter_mut().zip(holders.as_chunks::<3>().0) {
             for value in 1..8usize {
                 let held = set(&holders[value.trailing_zeros() as usize]);
                 sets[value] = sets[value & (value - 1)].zip(held, |fits, held| fits & !held);
             }
         }
-        let [low, high] = thirds;
+        let [low, high] = by_three_bits;
         for (sets, high) in window.as_chunks_mut::<8>().0.iter_mut().zip(high) {
             sets.iter_mut().zip(low).for_each(|(set, low)| *set = low.zip(high, |a, b| a & b));
         }
     }
 }
 
+/// The number of pairs of a query and a pattern that do not collide, for the patterns of the first
+/// `SETS` tables.
 #[inline(always)]
 fn look_up<K: Slices, const WINDOWS: usize, const SETS: usize>(
     kernel: K,
-    tables: &[Windows],
+    tables: &[WindowTables],
     queries: &[u32],
 ) -> u64 {
     let tables = &tables[..SETS];

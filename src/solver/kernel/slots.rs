@@ -5,7 +5,8 @@ use super::masks::Mask;
 
 const SLOTS: usize = 2048;
 
-/// The number of a mask, times the eight that an x86 address cannot scale by on its own.
+/// The number of a mask in `Slots`. It is stored times eight, because a mask has 64 bytes and an
+/// x86 address scales an index by at most eight.
 #[derive(Clone, Copy, Default)]
 pub struct Slot(u16);
 
@@ -22,7 +23,8 @@ impl Slot {
     }
 }
 
-/// The extra masks keep neighbouring tables from falling on the same sets of the cache.
+/// A mask for each slot. The extra masks keep neighbouring tables from falling on the same sets of
+/// the cache.
 pub struct Slots(pub [Mask; SLOTS + 21]);
 
 impl Slots {

@@ -9,31 +9,42 @@
 //! ```
 
 use super::vectors::Word;
+use crate::board::lines;
 
-/// Signatures handled at a time, in registers.
+/// This many signatures are squeezed at a time, in registers.
 pub const CHUNK: usize = 32;
 
-/// Fills the dead low bits with the live high ones.
+/// The move of one bit. Both fields have just that bit set.
+#[derive(Clone, Copy)]
+struct Move {
+    /// The bit before the move. In a wide word, it counts from bit 32.
+    source: u32,
+    target: u32,
+}
+
+/// The moves that fill the dead low bits with the live high ones.
 pub struct Squeeze {
     /// The live bits that stay where they are.
     kept: u32,
-    /// Source and target bit of each move. A wide source counts from bit 32.
-    moves: [(u32, u32); 32],
+    moves: [Move; 32],
     move_count: usize,
     /// The live bits afterwards.
     pub live: u32,
 }
 
 impl Squeeze {
-    /// Squeezes the at most `width` bits of `live` into the low `width`, which is 32 for wide words.
+    /// Squeezes the at most `width` bits of `live` into the low `width`, which is 32 for wide
+    /// words.
     #[inline(always)]
     pub fn new(live: u64, width: u32) -> Self {
         let low = (1u64 << width) - 1;
         let kept = (live & low) as u32;
-        let mut squeeze = Self { kept, moves: [(0, 0); 32], move_count: 0, live: kept };
-        for source in crate::board::lines(live & !low) {
+        let moves = [Move { source: 0, target: 0 }; 32];
+        let mut squeeze = Self { kept, moves, move_count: 0, live: kept };
+        for source in lines(live & !low) {
             let target = squeeze.live.trailing_ones();
-            squeeze.moves[squeeze.move_count] = (1 << (source % 32), 1 << target);
+            squeeze.moves[squeeze.move_count] =
+                Move { source: 1 << (source % 32), target: 1 << target };
             squeeze.move_count += 1;
             squeeze.live |= 1 << target;
         }
@@ -57,7 +68,7 @@ impl Squeeze {
         }
         for at in 0..self.move_count {
             // Left to itself, LLVM vectorises across the moves, which is ten times as slow.
-            let (source, target) = self.moves[std::hint::black_box(at) % 32];
+            let Move { source, target } = self.moves[std::hint::black_box(at) % 32];
             for at in 0..CHUNK {
                 squeezed[at] |= if sources[at] & source == 0 { 0 } else { target };
             }

@@ -52,6 +52,7 @@ fn check_counters<M: Masks>(kernel: M, random: &mut Random) {
     assert_eq!(counters.0, from_fn(|lane| before[lane].saturating_add(counts.0[lane].into())));
 }
 
+/// The total of weighing `V` parts so many `times`. The parts go round the one mask.
 fn weighed_in<M: Masks, const V: usize, const SIZE: usize>(
     kernel: M,
     counts: &Mask,
@@ -113,7 +114,9 @@ proptest! {
             dispatch!(kernel, |kernel| {
                 check_lanewise(kernel, random);
                 check_counters(kernel, random);
-                check_weighing::<_, 1>(kernel, random);check_weighing::<_, 3>(kernel, random);check_weighing::<_, 8>(kernel, random);
+                check_weighing::<_, 1>(kernel, random);
+                check_weighing::<_, 3>(kernel, random);
+                check_weighing::<_, 8>(kernel, random);
             });
         }
     }
@@ -126,7 +129,8 @@ proptest! {
         for kernel in CpuKernel::available() {
             let mut to = [0; 64];
             let kept = dispatch!(kernel, |kernel| kernel.keep_disjoint(&words, bits, &mut to));
-            prop_assert!(words.iter().filter(|&word| word & bits == 0).eq(&to[..kept]), "on {}", kernel);
+            let expected = words.iter().filter(|&word| word & bits == 0);
+            prop_assert!(expected.eq(&to[..kept]), "on {}", kernel);
         }
     }
 
@@ -139,13 +143,17 @@ proptest! {
             let mut holders = [Mask::ZERO; 64];
             dispatch!(kernel, |kernel| kernel.slice(&signatures, &starts, width, &mut holders));
             for (bit, holders) in holders[..width as usize].iter().enumerate() {
-                let lane = |start: u32| (0..8).map(|at| (signatures[start as usize + at] >> bit & 1) << at).sum::<u64>() as u8;
+                let lane = |start: u32| {
+                    let bits = (0..8).map(|at| (signatures[start as usize + at] >> bit & 1) << at);
+                    bits.sum::<u64>() as u8
+                };
                 prop_assert_eq!(holders.0, starts.map(lane), "bit {} on {}", bit, kernel);
             }
         }
     }
 }
 
+/// Weighs the greatest counts by the greatest weights, as often as `Sums` promises to hold.
 fn check_greatest<M: Masks, const SIZE: usize>(kernel: M) {
     let counts = Mask([8 * SIZE as u8; LANES]);
     let weights = [Mask([u8::MAX; LANES]); 2];

@@ -1,4 +1,5 @@
-//! What an instruction set must offer. The algorithms are written once, over this trait.
+//! What an instruction set must offer for work on lists of words. The algorithms are written once,
+//! over this trait.
 
 use std::ops::{BitAnd, BitOr};
 
@@ -8,8 +9,10 @@ use super::tables::Tables;
 pub trait Word:
     Copy + Default + Eq + Into<u64> + BitAnd<Output = Self> + BitOr<Output = Self> + sealed::Sealed
 {
+    /// Whether it has 64 bits, and not 32.
     const WIDE: bool;
 
+    /// The low bits of `wide`.
     fn truncate(wide: u64) -> Self;
 }
 
@@ -43,15 +46,18 @@ pub const SLACK: usize = 16;
 
 /// One instruction set. Holding a value proves that the CPU supports it.
 ///
-/// A mask has a bit for each lane. `load` and `store` panic on a slice shorter than a vector.
+/// A mask here is a `u32` with a bit for each lane, and not a `Mask`. `load` and `store` panic on a
+/// slice shorter than a vector.
 pub trait Vectors: Copy {
     type Vector: Copy;
 
+    /// How many words of type `T` a vector holds.
     fn lanes<T: Word>() -> usize;
 
     /// Compiles `work`, and what is inlined into it, for this instruction set.
     fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;
 
+    /// The vector with `word` in every lane.
     fn splat<T: Word>(self, word: T) -> Self::Vector;
     fn load<T: Word>(self, from: &[T]) -> Self::Vector;
     fn store<T: Word>(self, vector: Self::Vector, to: &mut [T]);
@@ -79,12 +85,14 @@ pub trait Vectors: Copy {
     fn size_keys(self, sets: Self::Vector, ties: Self::Vector, mask: u32) -> Self::Vector;
     /// The lesser of each pair of keys.
     fn min_keys(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// The least key in any lane.
     fn least_key(self, keys: Self::Vector) -> u32;
 
     /// For each bit, how many of the at most 255 `words` hold it.
     fn count_bits<T: Word>(self, words: impl Iterator<Item = T>) -> [u8; 64];
 
-    /// The number of pairs that share none of the at most `LEAF_BITS` bits of `live`.
+    /// The join's leaf: the number of pairs, of one word from each list, that share none of the at
+    /// most `LEAF_BITS` bits of `live`.
     fn count_disjoint(self, short: &[u32], long: &[u32], live: u32, tables: &mut Tables) -> u64;
 
     /// The mask of the first `count` lanes.
@@ -105,7 +113,8 @@ pub trait Vectors: Copy {
         self.store(self.pack::<T>(vector, mask), &mut to[at..]);
     }
 
-    /// Copies the `words` that share no bit with `bits` to the front of `to`, in order, and gives their number.
+    /// Copies the `words` that share no bit with `bits` to the front of `to`, in order, and gives
+    /// their number.
     #[inline(always)]
     fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
         let bits = self.splat(bits);

@@ -1,7 +1,7 @@
 //! Masks with AVX2: two parts each.
 //!
-//! As in `avx2.rs`, "the CPU" in a safety comment means that holding an `Avx2` proves that it has the
-//! instructions.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx2` proves that
+//! it has the instructions.
 
 use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
@@ -13,13 +13,15 @@ use crate::solver::kernel::vectors::Vectors;
 /// A byte shuffle chooses among 16 bytes, so each quarter of a mask has its own window of weights.
 #[derive(Clone, Copy)]
 pub struct Windows {
-    /// At most 112, so that the window is within the weights.
+    /// Where each window starts. That is at most 112, so that its 16 bytes are within the weights.
     starts: [usize; 2],
+    /// Each lane's position within its window.
     offsets: __m256i,
 }
 
 impl Avx2 {
-    /// Swaps the bits of `top` that have `SIZE` in their number with those of `bottom` that do not.
+    /// One step of transposing the 8 × 8 bits that eight rows have in each byte: in each square of
+    /// `2 * SIZE` bits, it swaps the top right quarter with the bottom left.
     #[inline(always)]
     fn swap_corners<const SIZE: i32>(self, rows: &mut [__m256i; 8]) {
         let low = self.splat(u64::MAX / ((1 << SIZE) + 1));

@@ -12,10 +12,12 @@ use super::sliced::{self, Slices};
 use super::tables::{Set, Tables};
 use super::vectors::{Vectors, Word};
 
+/// Proof that this CPU has the instructions of the kernel.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
 impl Avx2 {
+    /// The kernel, or None if this CPU lacks any of its instructions.
     pub fn new() -> Option<Self> {
         let supported = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
@@ -38,17 +40,18 @@ impl Avx2 {
         }
     }
 
-    /// All ones in the first `count` lanes.
+    /// The vector with all ones in the first `count` lanes, as a masked load wants it.
     #[inline(always)]
     fn part<T: Word>(self, count: usize) -> __m256i {
-        let halves = (count.min(Self::lanes::<T>()) * size_of::<T>() / 4) as i32;
+        let pieces = (count.min(Self::lanes::<T>()) * size_of::<T>() / 4) as i32;
         // SAFETY: the CPU.
         unsafe {
-            _mm256_cmpgt_epi32(_mm256_set1_epi32(halves), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))
+            _mm256_cmpgt_epi32(_mm256_set1_epi32(pieces), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))
         }
     }
 }
 
+/// AVX2 cannot pack lanes, so this table has a permutation that does it for each mask.
 #[repr(align(32))]
 struct Packings<const MASKS: usize>([[u32; 8]; MASKS]);
 
@@ -189,8 +192,8 @@ impl Vectors for Avx2 {
         unsafe { _mm256_permutevar8x32_epi32(vector, self.load(order)) }
     }
 
-    /// Packs eight vectors before it stores any. A store's address is known late, and would hold up the
-    /// loads behind it.
+    /// Packs eight vectors before it stores any. A store's address is known late, and would hold up
+    /// the loads behind it.
     #[inline(always)]
     fn keep_disjoint(self, words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
         let bits = self.splat(bits);
@@ -280,13 +283,15 @@ impl Slices for Avx2 {
                     _mm256_permutevar8x32_epi32(fours, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
             }
             let [a, b, c, d] = eights;
-            let even = (_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
-            let odd = (_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
+            let even_ab = _mm256_unpacklo_epi64(a, b);
+            let even_cd = _mm256_unpacklo_epi64(c, d);
+            let odd_ab = _mm256_unpackhi_epi64(a, b);
+            let odd_cd = _mm256_unpackhi_epi64(c, d);
             let planes = [
-                _mm256_permute2x128_si256::<0x20>(even.0, even.1),
-                _mm256_permute2x128_si256::<0x20>(odd.0, odd.1),
-                _mm256_permute2x128_si256::<0x31>(even.0, even.1),
-                _mm256_permute2x128_si256::<0x31>(odd.0, odd.1),
+                _mm256_permute2x128_si256::<0x20>(even_ab, even_cd),
+                _mm256_permute2x128_si256::<0x20>(odd_ab, odd_cd),
+                _mm256_permute2x128_si256::<0x31>(even_ab, even_cd),
+                _mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd),
             ];
             let mut holders = [0; 32];
             for (holders, mut plane) in holders.chunks_mut(8).zip(planes) {

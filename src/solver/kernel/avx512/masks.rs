@@ -1,7 +1,7 @@
 //! Masks with AVX-512: one register each.
 //!
-//! As in `avx512.rs`, "the CPU" in a safety comment means that holding an `Avx512` proves that it has
-//! the instructions.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx512` proves
+//! that it has the instructions.
 
 use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
@@ -29,7 +29,7 @@ const fn four_bytes_from(first: u8) -> Mask {
 impl Masks for Avx512 {
     type Bytes = __m512i;
     type Positions = __m512i;
-    /// One for each layer, so that their additions do not wait for each other.
+    /// Each layer has a vector of its own, so that their additions do not wait for each other.
     type Sums = [__m512i; 3];
 
     const PACKS_LANES: bool = true;
@@ -113,7 +113,8 @@ impl Masks for Avx512 {
     }
 
     #[inline(always)]
-    fn total(self, [first, second, third]: Self::Sums) -> u64 {
+    fn total(self, sums: Self::Sums) -> u64 {
+        let [first, second, third] = sums;
         // Each is below 2^14 × 4 × 255 × 64, so their sum fits in 32 bits.
         let sums = self.add(self.add(first, second), third);
         // SAFETY: the CPU.
@@ -136,10 +137,12 @@ impl Masks for Avx512 {
         let picks = [const { four_bytes_from(0) }, const { four_bytes_from(4) }];
         let mut quarters = [[MaybeUninit::<__m512i>::uninit(); 16]; 4];
         check_starts(signatures, starts);
-        // SAFETY: the CPU. The starts have been checked, and the first loop writes all of `quarters`.
+        // SAFETY: the CPU. The starts have been checked, and the first loop writes all of
+        // `quarters`.
         unsafe {
             let transposing = self.splat(0x8040_2010_0804_0201u64);
-            // `quarters[q][first]` gets 16 bytes from every 16th lane: one for each bit of quarter q.
+            // `quarters[q][first]` gets 16 bytes from every 16th lane: one for each bit of quarter
+            // q.
             for first in 0..16 {
                 let mut lanes = [transposing; 4];
                 for (at, lane) in lanes.iter_mut().enumerate() {

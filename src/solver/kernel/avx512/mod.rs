@@ -9,10 +9,12 @@ pub mod plane_lanes;
 pub mod planes;
 mod vectors;
 
+/// Proof that this CPU has the instructions of the kernel.
 #[derive(Clone, Copy)]
 pub struct Avx512(());
 
 impl Avx512 {
+    /// The kernel, or None if this CPU lacks any of its instructions.
     pub fn new() -> Option<Self> {
         let supported = super::avx2::Avx2::new().is_some()
             && is_x86_feature_detected!("avx512f")

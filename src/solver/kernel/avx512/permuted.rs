@@ -9,7 +9,8 @@
 //! patterns, a window's table says which of them collide with each of the 64 values there. So one
 //! permutation for each window tests 8 patterns against 64 queries.
 //!
-//! "The CPU" in a safety comment means what it does in `avx512`.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx512` proves
+//! that it has the instructions.
 
 use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
@@ -17,9 +18,9 @@ use std::mem::{MaybeUninit, transmute};
 use super::Avx512;
 use crate::solver::kernel::vectors::Vectors;
 
-/// Signatures in a block: one to each byte of a vector.
+/// A block has this many signatures: one for each byte of a vector.
 const BLOCK: usize = 64;
-/// As many blocks of queries as stay in the first-level cache.
+/// The most blocks of queries that are in use at once. So many stay in the first-level cache.
 const MAX_BLOCKS: usize = 48;
 
 /// The vector whose byte `$at` is `$value`.
@@ -42,6 +43,7 @@ const fn vector(bytes: [u8; 64]) -> __m512i {
     unsafe { transmute(bytes) }
 }
 
+/// Does what `Vectors::count_disjoint` says, by counting the pairs that do collide.
 #[inline(always)]
 pub fn count_disjoint(cpu: Avx512, short: &[u32], long: &[u32], live: u32) -> u64 {
     let gather = Gather::new(cpu, live);
@@ -60,6 +62,7 @@ pub fn count_disjoint(cpu: Avx512, short: &[u32], long: &[u32], live: u32) -> u6
 /// Bit matrices that pick each window's bits out of each byte of a signature.
 struct Gather {
     cpu: Avx512,
+    /// For each byte of a signature, the matrix of each window.
     by_byte: [[i64; 8]; 4],
 }
 
@@ -70,8 +73,9 @@ impl Gather {
         unsafe {
             let none = _mm512_set1_epi8(-1);
             let positions = _mm512_mask_compress_epi8(none, live.into(), bytes!(|at| at));
-            // Each window has a matrix of eight rows. GFNI makes bit b of its result from row 7 - b, and
-            // that is to be live bit 6 × window + b. Bits 6 and 7 read a position that is never live.
+            // Each window has a matrix of eight rows. GFNI makes bit b of its result from row 7 -
+            // b, and that is to be live bit 6 × window + b. Bits 6 and 7 read a position that is
+            // never live.
             let rows = bytes!(|at| {
                 let window = at / 8;
                 let bit = 7 - at % 8;
@@ -103,13 +107,16 @@ impl Gather {
         unsafe {
             let low = bytes!(|at| at % 32 * 4 + at / 32);
             let high = bytes!(|at| at % 32 * 4 + at / 32 + 2);
-            let low = (_mm512_permutex2var_epi8(a, low, b), _mm512_permutex2var_epi8(c, low, d));
-            let high = (_mm512_permutex2var_epi8(a, high, b), _mm512_permutex2var_epi8(c, high, d));
+            let low_ab = _mm512_permutex2var_epi8(a, low, b);
+            let low_cd = _mm512_permutex2var_epi8(c, low, d);
+            let high_ab = _mm512_permutex2var_epi8(a, high, b);
+            let high_cd = _mm512_permutex2var_epi8(c, high, d);
+            // Plane `b` has byte `b` of every signature.
             let planes = [
-                _mm512_shuffle_i64x2::<0x44>(low.0, low.1),
-                _mm512_shuffle_i64x2::<0xee>(low.0, low.1),
-                _mm512_shuffle_i64x2::<0x44>(high.0, high.1),
-                _mm512_shuffle_i64x2::<0xee>(high.0, high.1),
+                _mm512_shuffle_i64x2::<0x44>(low_ab, low_cd),
+                _mm512_shuffle_i64x2::<0xee>(low_ab, low_cd),
+                _mm512_shuffle_i64x2::<0x44>(high_ab, high_cd),
+                _mm512_shuffle_i64x2::<0xee>(high_ab, high_cd),
             ];
             let mut windows = [_mm512_setzero_si512(); WINDOWS];
             for (at, window) in windows.iter_mut().enumerate() {
@@ -144,6 +151,8 @@ fn table(cpu: Avx512, patterns: u64) -> __m512i {
     }
 }
 
+/// The number of pairs of a pattern and a query that share a live bit. The queries fill at most
+/// `MAX_BLOCKS` blocks.
 #[inline(always)]
 fn count_collisions<const WINDOWS: usize>(
     gather: &Gather,
@@ -162,7 +171,7 @@ fn count_collisions<const WINDOWS: usize>(
         for (groups, window) in groups.iter_mut().zip(gather.windows::<WINDOWS>(patterns)) {
             cpu.store(window, groups);
         }
-        // Two groups of eight at a time, so that each load of the queries serves twice.
+        // It takes two groups of eight at a time, so that each load of the queries serves twice.
         for pair in 0..patterns.len().div_ceil(16).min(4) {
             let mut tables = [[cpu.splat(0u64); WINDOWS]; 2];
             for (group, tables) in tables.iter_mut().enumerate() {

@@ -6,8 +6,8 @@
 //!     add it to the last lane
 //! ```
 //!
-//! As in `avx512.rs`, "the CPU" in a safety comment means that holding an `Avx512` proves that it has
-//! the instructions.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx512` proves
+//! that it has the instructions.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -17,17 +17,23 @@ use super::planes::{Planes, counting, deal_bytes, first_bits};
 use crate::solver::kernel::masks::{LANES, Mask, Masks};
 use crate::solver::kernel::vectors::Vectors;
 
+/// The lanes of one list, and how far they have been sliced. A layer is 64 lanes.
 #[derive(Default)]
 pub struct PlaneLanes {
     /// Where each lane starts, modulo 256, and then where the list ends.
     starts: Vec<u8>,
+    /// The cell of each lane.
     cells: Vec<u8>,
+    /// The number of lanes.
     len: usize,
-    /// The next layer to slice, and where it starts.
-    next: (usize, usize),
+    /// The next layer to slice.
+    next_layer: usize,
+    /// Where in the list that layer starts.
+    next_start: usize,
 }
 
 impl PlaneLanes {
+    /// Cuts `list` into lanes, and goes back to the first layer.
     #[inline(always)]
     pub fn deal(&mut self, kernel: Avx512, list: &Planes) {
         const EVERY_EIGHTH: u64 = 0x0101_0101_0101_0101;
@@ -36,9 +42,10 @@ impl PlaneLanes {
             self.starts.resize(room, 0);
             self.cells.resize(room, 0);
         }
-        // No cell has the number 255, so the first placement starts a cell.
         let mut len = 0;
+        // The lanes of the cell that is under way start at this place, modulo 8.
         let mut phase = 0;
+        // No cell has the number 255, so the first placement starts a cell.
         let mut before = kernel.splat(u64::MAX);
         let mut places = const { counting(0, 1, 0) };
         for (chunk, cells) in list.masks[..list.len().div_ceil(64)].iter().enumerate() {
@@ -47,7 +54,8 @@ impl PlaneLanes {
                 let cells = kernel.read(cells, 0);
                 let earlier = _mm512_permutex2var_epi8(before, const { counting(63, 1, 0) }, cells);
                 let firsts = _mm512_cmpneq_epi8_mask(cells, earlier);
-                // A start goes on by 8, 16 and 32 places, wherever no cell begins on the way.
+                // A lane also starts 8, 16 or 32 places after another, unless a cell begins on the
+                // way.
                 let near = [1, 2, 4].iter().fold(firsts, |near, by| near | near << by);
                 let mut starts = firsts;
                 let mut clear = !near;
@@ -55,7 +63,8 @@ impl PlaneLanes {
                     starts |= starts << by & clear;
                     clear &= clear << by;
                 }
-                // The cell that was under way keeps its own rhythm until the first new one.
+                // The cell that was under way starts a lane every 8 places, until a new cell
+                // begins.
                 starts |= EVERY_EIGHTH << phase & firsts.wrapping_sub(1) & !firsts;
                 starts &= first_bits(list.len() - 64 * chunk);
                 phase = firsts.checked_ilog2().unwrap_or(phase) % 8;
@@ -71,19 +80,22 @@ impl PlaneLanes {
                     _mm512_mask_compress_epi8(cells, starts, cells),
                 );
                 len += starts.count_ones() as usize;
-                (before, places) = (cells, _mm512_add_epi8(places, _mm512_set1_epi8(64)));
+                before = cells;
+                places = _mm512_add_epi8(places, _mm512_set1_epi8(64));
             }
         }
         self.starts[len..len + 2 * LANES].fill(list.len() as u8);
-        (self.len, self.next) = (len, (0, 0));
+        self.len = len;
+        self.next_layer = 0;
+        self.next_start = 0;
     }
 
     pub fn layers(&self) -> usize {
         self.len.div_ceil(LANES)
     }
 
-    /// Does for the next layer what `Masks::slice` does. Gives the bits that stand for placements, and
-    /// the cell of each lane.
+    /// Does for the next layer what `Masks::slice` does. Gives the bits that stand for placements,
+    /// and the cell of each lane.
     #[inline(always)]
     pub fn slice_next(
         &mut self,
@@ -91,15 +103,16 @@ impl PlaneLanes {
         list: &Planes,
         holders: &mut [Mask; 64],
     ) -> [Mask; 2] {
-        let (layer, mut start) = self.next;
+        let layer = self.next_layer;
+        let mut start = self.next_start;
         let starts = &self.starts[layer * LANES..][..=LANES];
         let cells = &self.cells[layer * LANES..][..LANES];
         // SAFETY: the CPU. The loads take 64 bytes of slices that long, or from within a plane.
         unsafe {
             let these = _mm512_loadu_si512(starts.as_ptr().cast());
             let next = _mm512_loadu_si512(starts[1..].as_ptr().cast());
-            // Eight lanes lie within 64 placements, so one permutation spreads them out. GFNI wants each
-            // backwards.
+            // Eight lanes lie within 64 placements, so one permutation spreads them out. GFNI wants
+            // each backwards.
             let mut picks = [these; 8];
             let mut windows = [0; 8];
             for (eight, (picks, window)) in picks.iter_mut().zip(&mut windows).enumerate() {
@@ -114,7 +127,8 @@ impl PlaneLanes {
                 start += usize::from(starts[8 * eight + 8].wrapping_sub(starts[8 * eight]));
             }
             assert!(start <= list.len(), "the lanes were dealt from this list");
-            self.next = (layer + 1, start);
+            self.next_layer = layer + 1;
+            self.next_start = start;
 
             let transposing = kernel.splat(0x8040_2010_0804_0201u64);
             for (byte, holders) in

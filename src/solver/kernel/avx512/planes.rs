@@ -1,17 +1,17 @@
-//! A list of signatures as planes of bytes, for AVX-512. One plane has the cell of each placement, the
-//! next has the first byte of each signature, and so on.
+//! A list of signatures as planes of bytes, for AVX-512. One plane has the cell of each placement,
+//! the next has the first byte of each signature, and so on.
 //!
 //! ```text
 //! for placement in list:
 //!     if placement.signature & queen == 0: add it to the sieved list
 //! ```
 //!
-//! A queen's two diagonals lie in two planes, so two tests take 64 placements. A byte permutation then
-//! moves one plane of those that fit. That takes a third of the instructions of sieving
-//! whole signatures.
+//! A queen's two diagonals lie in two planes, so two tests take 64 placements. A byte permutation
+//! then moves one plane of those that fit. That takes a third of the instructions of sieving whole
+//! signatures.
 //!
-//! As in `avx512.rs`, "the CPU" in a safety comment means that holding an `Avx512` proves that it has
-//! the instructions.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx512` proves
+//! that it has the instructions.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -37,13 +37,14 @@ pub(super) fn first_bits(count: usize) -> u64 {
     u64::MAX.checked_shl(count as u32).map_or(u64::MAX, |high| !high)
 }
 
+/// A list of placements, each with its cell and its signature.
 #[derive(Default)]
 pub struct Planes {
-    /// Each plane has `stride` masks. The last three are never part of the list, so that whole vectors
-    /// can be read and written from any place in it, or at its end.
+    /// Each plane has `stride` masks. The last three are never part of the list, so that whole
+    /// vectors can be read and written from any place in it, or at its end.
     pub(super) masks: Vec<Mask>,
     pub(super) stride: usize,
-    /// The planes of signatures: 5 to 8.
+    /// The bytes of a signature, each of which has a plane: 5 to 8.
     pub(super) bytes: usize,
     len: usize,
 }
@@ -57,8 +58,11 @@ impl Planes {
     #[inline(always)]
     pub fn reset(&mut self, len: usize, bytes: usize) {
         // An odd stride spreads the planes over the sets of the cache.
-        (self.stride, self.bytes, self.len) = ((len.div_ceil(64) + 3) | 1, bytes.clamp(5, 8), 0);
+        self.stride = (len.div_ceil(64) + 3) | 1;
+        self.bytes = bytes.clamp(5, 8);
+        self.len = 0;
         if self.masks.len() < self.stride * (1 + self.bytes) {
+            // The old masks are freed first, so that both are never held at once.
             self.masks = Vec::new();
             self.masks = vec![Mask::ZERO; self.stride * (2 + self.bytes)];
         }
@@ -68,7 +72,8 @@ impl Planes {
     #[inline(always)]
     pub fn push(&mut self, kernel: Avx512, cell: u8, signatures: &[u64; 64], count: usize) {
         assert!(count <= 64 && self.len + count <= 64 * (self.stride - 3), "there is room");
-        // SAFETY: the CPU. Eight vectors are 64 signatures, and each plane has room as just checked.
+        // SAFETY: the CPU. Eight vectors are 64 signatures, and each plane has room as just
+        // checked.
         unsafe {
             let stride = 64 * self.stride;
             let to = self.masks.as_mut_ptr().cast::<u8>().add(self.len);
@@ -93,7 +98,7 @@ impl Planes {
         assert!(chunks.end <= self.len.div_ceil(128) && to.bytes == self.bytes);
         let most = self.len.min(128 * chunks.end).saturating_sub(128 * chunks.start);
         assert!(to.len + most <= 64 * (to.stride - 3), "there is room");
-        // SAFETY: as just checked.
+        // SAFETY: the assertions above check what `sieve_planes` asks for.
         unsafe {
             match self.bytes {
                 5 => self.sieve_planes::<6>(kernel, queen, chunks, to),
@@ -104,6 +109,8 @@ impl Planes {
         }
     }
 
+    /// Does the work of `keep_clear_of`, with the number of planes as a constant.
+    ///
     /// # Safety
     ///
     /// Both lists have `PLANES` planes, the chunks are within this one, and `to` has room for them.
@@ -115,7 +122,8 @@ impl Planes {
         chunks: std::ops::Range<usize>,
         to: &mut Self,
     ) {
-        // A diagonal past the last plane is used by no placement, so any plane will do to test it in.
+        // A diagonal past the last plane is used by no placement, so any plane will do to test it
+        // in.
         let queen = queen & first_bits(8 * self.bytes);
         let [low, high] = [queen.trailing_zeros(), 63u32.wrapping_sub(queen.leading_zeros())]
             .map(|bit| bit as usize % 64 / 8 % self.bytes);
@@ -149,7 +157,8 @@ impl Planes {
                 let counts = [fit[0].count_ones() as usize, fit[1].count_ones() as usize];
                 let mut picks = _mm512_mask_compress_epi8(firsts, fit[0], firsts);
                 let later = _mm512_mask_compress_epi8(seconds, fit[1], seconds);
-                // A store across two cache lines is the dearest step, so both halves share one if they can.
+                // A store across two cache lines is the dearest step, so both halves share one if
+                // they can.
                 if counts[0] + counts[1] < 64 {
                     picks = _mm512_mask_expand_epi8(picks, u64::MAX << counts[0], later);
                     for plane in 0..PLANES {

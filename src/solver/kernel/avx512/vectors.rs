@@ -1,7 +1,7 @@
 //! Vectors with AVX-512.
 //!
-//! As in `avx512.rs`, "the CPU" in a safety comment means that holding an `Avx512` proves that it has
-//! the instructions.
+//! As in the parent module, "the CPU" in a safety comment means that holding an `Avx512` proves
+//! that it has the instructions.
 
 use std::arch::x86_64::*;
 

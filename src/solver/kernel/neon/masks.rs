@@ -1,4 +1,5 @@
-//! The portable kernel's masks on 64-bit Arm, where every CPU has NEON: two parts of two registers each.
+//! The portable kernel's masks on 64-bit Arm, where every CPU has NEON: two parts of two registers
+//! each.
 //!
 //! "NEON" in a safety comment means that every aarch64 target with a standard library has it.
 
@@ -9,13 +10,15 @@ use std::mem::{MaybeUninit, transmute};
 use crate::solver::kernel::masks::{Counters, LANES, Mask, Masks, check_starts};
 use crate::solver::kernel::portable::Portable;
 
+/// Half of a mask: 32 lanes in two registers.
 type Part = [uint8x16_t; 2];
 
 /// A table lookup chooses among 16 bytes, so each register of a mask has its own window of weights.
 #[derive(Clone, Copy)]
 pub struct Windows {
-    /// At most 112, so that the window is within the weights.
+    /// Where each window starts. That is at most 112, so that its 16 bytes are within the weights.
     starts: [usize; 2],
+    /// Each lane's position within its window.
     offsets: Part,
 }
 
@@ -141,8 +144,8 @@ impl Masks for Portable {
         for (quarter, starts) in starts.as_chunks::<16>().0.iter().enumerate() {
             // `bytes[b][at]` has byte b of signature `at` of each lane.
             let mut bytes = [[MaybeUninit::<uint8x16_t>::uninit(); 8]; 8];
-            // SAFETY: NEON. The starts have been checked, the first loop writes all of `bytes`, and the
-            // stores fill a quarter of a mask.
+            // SAFETY: NEON. The starts have been checked, the first loop writes all of `bytes`, and
+            // the stores fill a quarter of a mask.
             unsafe {
                 for at in [0, 2, 4, 6] {
                     let first = signatures.as_ptr().add(at);
@@ -175,7 +178,8 @@ impl Masks for Portable {
     }
 }
 
-/// Swaps the bits of `top` that have `SIZE` in their number with those of `bottom` that do not.
+/// One step of transposing the 8 × 8 bits that eight rows have in each byte: in each square of
+/// `2 * SIZE` bits, it swaps the top right quarter with the bottom left.
 #[inline(always)]
 fn swap_corners<const SIZE: i32>(rows: &mut [uint8x16_t; 8]) {
     for top in 0..8 {

@@ -1,4 +1,5 @@
-//! The portable kernel's sieve on 64-bit Arm. NEON cannot pack a vector, so a table says which bytes go where.
+//! The portable kernel's sieve on 64-bit Arm. NEON cannot pack a vector, so a table says which
+//! bytes go where.
 
 use std::arch::aarch64::*;
 
@@ -18,16 +19,19 @@ static ORDERS: [[u8; 32]; 16] = {
     orders
 };
 
-/// What each word that is kept adds to one sum: its set's offset in `ORDERS` below, and its 8 bytes above.
+/// What each of four words adds to a sum if it is kept. The low 16 bits of that sum are then the
+/// set's offset in `ORDERS`, and the high 16 are the number of bytes kept.
 const SHARES: [u32; 4] = [8 << 16 | 32, 8 << 16 | 64, 8 << 16 | 128, 8 << 16 | 256];
 
+/// Does what `Vectors::keep_disjoint` says, for four words at a time.
 #[inline(always)]
 pub fn keep_disjoint(words: &[u64; 64], bits: u64, to: &mut [u64; 64]) -> usize {
     let to = to.as_mut_ptr().cast::<u8>();
     let mut bytes = 0;
     for four in words.as_chunks::<4>().0 {
-        // SAFETY: every aarch64 target with a standard library has NEON. The offset is that of one of the
-        // 16 orders. No more has been kept than was read before these four, so `to` has room for them.
+        // SAFETY: every aarch64 target with a standard library has NEON. The offset is that of one
+        // of the 16 orders. No more has been kept than was read before these four, so `to` has room
+        // for them.
         unsafe {
             let four = vld1q_u8_x2(four.as_ptr().cast());
             let [low, high] = [four.0, four.1].map(|two| {

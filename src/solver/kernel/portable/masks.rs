@@ -1,4 +1,5 @@
-//! Masks for any CPU that has none of its own: plain loops over arrays, which the compiler turns into vector code.
+//! Masks for any CPU that has none of its own: plain loops over arrays, which the compiler turns
+//! into vector code.
 
 use std::array::from_fn;
 
@@ -10,7 +11,7 @@ const EACH: u64 = 0x0101_0101_0101_0101;
 
 impl Masks for Portable {
     type Bytes = [u64; 8];
-    /// Which of the two masks of weights.
+    /// Lanes are not packed, so a position only says which of the two masks of weights to use.
     type Positions = usize;
     type Sums = [u32; 8];
 
@@ -94,7 +95,8 @@ impl Masks for Portable {
 
     #[inline(always)]
     fn slice(self, signatures: &[u64], starts: &[u32; LANES], _: u32, holders: &mut [Mask; 64]) {
-        // Eight squares of 64 × 64 bits side by side, each with the signatures of eight lanes.
+        // These are eight squares of 64 × 64 bits side by side, each with the signatures of eight
+        // lanes.
         let mut rows = [[0u64; 8]; 64];
         for (lane, &start) in starts.iter().enumerate() {
             for (at, &signature) in signatures[start as usize..][..8].iter().enumerate() {

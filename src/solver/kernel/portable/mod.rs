@@ -1,4 +1,5 @@
-//! The kernel for every CPU: safe Rust, with one lane to a vector. On Arm, its sieve and masks use NEON.
+//! The kernel for every CPU: safe Rust, with one lane to a vector. On Arm, its sieve and masks use
+//! NEON.
 
 #[cfg(not(target_arch = "aarch64"))]
 mod masks;
@@ -7,9 +8,11 @@ use super::sliced::{self, Slices};
 use super::tables::{Set, Tables};
 use super::vectors::{Vectors, Word};
 
+/// The kernel that needs no special instructions.
 #[derive(Clone, Copy)]
 pub struct Portable;
 
+/// A 1 in each byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 impl Vectors for Portable {
