@@ -1,8 +1,11 @@
+//! Surveys give intervals that hold the published counts.
+
 use super::{TOTALS, solvers};
 use crate::board::Matrix;
 use crate::solver::PlanVersion::{self, V1, V2};
 use crate::solver::{Interval, Plan, Survey, Tally};
 
+/// The count of the empty board, as estimated from up to `size` shards.
 fn estimate(n: usize, version: PlanVersion, seed: u64, size: u64) -> Interval {
     let solver = solvers()[0];
     let survey = Survey::new(Plan::new(&Matrix::full(n), Tally::All, version), seed);
@@ -29,7 +32,7 @@ fn a_sample_of_every_shard_is_exact() {
 }
 
 #[test]
-fn pieces_of_large_units_give_a_useful_interval_around_the_published_count() {
+fn shards_of_large_units_give_a_useful_interval_around_the_published_count() {
     let count = estimate(26, V2, 0, 250);
     let total = 22_317_699_616_364_044;
     assert!(holds(count, total) && count.low > count.high / 2.0, "{count:?}");

@@ -1,3 +1,5 @@
+//! A find gives a solution just when there is one, and an explanation holds when there is none.
+
 use std::collections::HashSet;
 
 use proptest::prelude::*;
@@ -12,7 +14,10 @@ const BYTES: usize = 1 << 30;
 /// A solution, or None if there is none.
 fn find(solver: &Solver, problem: &Problem, seed: u64) -> Option<Vec<u32>> {
     match solver.decide(&Finder::new(problem.clone(), seed), BYTES, &()).unwrap() {
-        Outcome::Found(board) => Some(board).inspect(|board| assert!(problem.is_solved_by(board))),
+        Outcome::Found(board) => {
+            assert!(problem.is_solved_by(&board));
+            Some(board)
+        }
         Outcome::Impossible => None,
         Outcome::Unknown => panic!("it did not fit in memory"),
     }
@@ -180,7 +185,8 @@ proptest! {
         let n = matrix.n();
         let mut random = Random::new(seed, 0);
         let mut queens = Vec::new();
-        // Mostly queens that break no rule by themselves, since those conflicts are the hard ones.
+        // It adds mostly queens that break no rule by themselves, since those conflicts are the
+        // hard ones.
         while has_solution(&posed(&matrix, queens.clone())) {
             queens.push(Square::new(random.below(n) as u32, random.below(n) as u32));
             if posed(&matrix, queens.clone()).broken_rule().is_some() && random.below(30) > 0 {
@@ -188,7 +194,8 @@ proptest! {
             }
             prop_assume!(n > 1);
         }
-        let conflict = solvers()[0].explain(&posed(&matrix, queens.clone()), BYTES, &(), &()).unwrap();
+        let problem = posed(&matrix, queens.clone());
+        let conflict = solvers()[0].explain(&problem, BYTES, &(), &()).unwrap();
         let reduced = posed(&matrix, conflict.queens.clone());
         prop_assert!(conflict.is_minimal && conflict.queens.iter().all(|it| queens.contains(it)));
         prop_assert!(!has_solution(&reduced));

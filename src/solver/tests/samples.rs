@@ -1,3 +1,5 @@
+//! Draws are uniform, and depend on the seed and their number alone.
+
 use std::ops::Range;
 
 use proptest::prelude::*;
@@ -10,6 +12,7 @@ use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
 const METHODS: [Choice; 3] = [Choice::Colours, Choice::Join, Choice::Search];
 
+/// Counts every shard of `matrix` by the method of `choice`.
 fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
     let sampler = Sampler::by(choice, matrix);
     let weights = (0..sampler.plan().units())
@@ -29,10 +32,11 @@ fn draws(
     let block = |first: u64| Block::new(weights, seed, first..numbers.end.min(first + 1000), &());
     let draws = Draws::new(n, seed, numbers.clone().step_by(1000).flat_map(block).collect());
     (0..draws.groups()).for_each(|group| solver.draw(weights, &draws, group, &()).unwrap());
-    let boards = |(count, packed): (usize, Vec<u8>)| {
-        (0..count).map(move |at| packed[at * n..][..n].to_vec())
-    };
-    draws.take_boards().flat_map(boards).collect()
+    let mut boards = Vec::new();
+    for (count, packed) in draws.take_boards() {
+        boards.extend((0..count).map(|at| packed[at * n..][..n].to_vec()));
+    }
+    boards
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn a_draw_is_the_same_alone_and_among_others() {
 fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
     let solver = solvers()[0];
     let mut matrix = Matrix::full(33);
-    // All but the top ten rows of a solution.
+    // These are all but the top ten rows of a solution.
     let columns =
         [8, 22, 31, 27, 30, 12, 7, 19, 1, 13, 26, 9, 2, 15, 17, 14, 25, 32, 28, 0, 20, 18, 10];
     (10..).zip(columns).for_each(|(row, column)| matrix.place(Square::new(row, column)));
@@ -86,7 +90,11 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn every_kernel_draws_the_same_solutions(matrix in matrices(10), seed: u64, method in 0..METHODS.len()) {
+    fn every_kernel_draws_the_same_solutions(
+        matrix in matrices(10),
+        seed: u64,
+        method in 0..METHODS.len()
+    ) {
         let boards = oracle::solutions(&matrix, Tally::All);
         let drawn = |solver: &Solver| {
             let weights = weights(solver, METHODS[method], &matrix);

@@ -1,3 +1,5 @@
+//! Heat maps have the oracle's count for every square.
+
 use proptest::prelude::*;
 
 use super::{matrices, seeded, solvers};
@@ -5,6 +7,7 @@ use crate::board::Matrix;
 use crate::solver::plan::term::Choice;
 use crate::solver::{SquarePlan, Tally, oracle};
 
+/// Checks the heat map of `matrix` on every kernel.
 fn check(matrix: &Matrix) {
     let n = matrix.n();
     let boards = oracle::solutions(matrix, Tally::All);

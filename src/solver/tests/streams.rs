@@ -1,9 +1,13 @@
+//! Streams have the oracle's boards, in order, from any start.
+
 use proptest::prelude::*;
 
 use super::{matrices, nearly_solved, seeded, solvers};
 use crate::board::Matrix;
+use crate::solver::stream::list_by_rows;
 use crate::solver::{Cursor, Listed, Solver, Tally, oracle};
 
+/// The first `limit` boards from `cursor`.
 fn list(solver: &Solver, mut cursor: Cursor, n: usize, limit: usize) -> Vec<Vec<u8>> {
     let mut all = Vec::new();
     let mut parts = Vec::new();
@@ -25,12 +29,13 @@ fn list_all(solver: &Solver, matrix: &Matrix, tally: Tally) -> Vec<Vec<u8>> {
 
 #[test]
 fn empty_boards_equal_the_oracle_on_every_kernel() {
-    for (matrix, tally) in
-        (0..=11).flat_map(|n| [Tally::All, Tally::Unique].map(|tally| (Matrix::full(n), tally)))
-    {
-        let expected = oracle::solutions(&matrix, tally);
-        for solver in solvers() {
-            assert_eq!(list_all(&solver, &matrix, tally), expected, "n = {}", matrix.n());
+    for n in 0..=11 {
+        let matrix = Matrix::full(n);
+        for tally in [Tally::All, Tally::Unique] {
+            let expected = oracle::solutions(&matrix, tally);
+            for solver in solvers() {
+                assert_eq!(list_all(&solver, &matrix, tally), expected, "n = {n}");
+            }
         }
     }
 }
@@ -42,7 +47,7 @@ fn boards_with_more_rows_than_a_key_holds_are_the_same_on_every_kernel() {
         .iter()
         .map(|solver| list(solver, Cursor::new(&matrix, Tally::All), 20, 20_000))
         .collect();
-    // OEIS A141843, from 0.
+    // This is the first board in OEIS A141843, with columns from 0.
     assert_eq!(lists[0][0], [0, 2, 4, 1, 3, 12, 14, 11, 17, 19, 16, 8, 15, 18, 7, 9, 6, 13, 5, 10]);
     assert!(lists[0].is_sorted_by(|a, b| a < b));
     assert!(lists.iter().all(|list| *list == lists[0]));
@@ -69,7 +74,12 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn constrained_boards_equal_the_oracle_from_any_start(matrix in matrices(10), unique: bool, start: prop::sample::Index, len in 0..4usize) {
+    fn constrained_boards_equal_the_oracle_from_any_start(
+        matrix in matrices(10),
+        unique: bool,
+        start: prop::sample::Index,
+        len in 0..4usize
+    ) {
         let n = matrix.n();
         let tally = if unique { Tally::Unique } else { Tally::All };
         let expected = oracle::solutions(&matrix, tally);
@@ -83,7 +93,8 @@ proptest! {
         }
         let prefix = vec![start.index(n) as u8; len.min(n)];
         let rest: Vec<_> = expected.into_iter().filter(|board| *board >= prefix).collect();
-        prop_assert_eq!(list(&solvers()[0], Cursor::at(&matrix, tally, &prefix), n, usize::MAX), rest);
+        let from_prefix = Cursor::at(&matrix, tally, &prefix);
+        prop_assert_eq!(list(&solvers()[0], from_prefix, n, usize::MAX), rest);
     }
 }
 
@@ -91,13 +102,18 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn large_boards_with_few_free_rows_equal_the_oracle(n in 17..=64usize, free in 0..=13usize, seed: u64) {
+    fn large_boards_with_few_free_rows_equal_the_oracle(
+        n in 17..=64usize,
+        free in 0..=13usize,
+        seed: u64
+    ) {
         let matrix = nearly_solved(n, free, seed);
         let expected = oracle::solutions(&matrix, Tally::All);
         for solver in solvers() {
             prop_assert_eq!(&list_all(&solver, &matrix, Tally::All), &expected);
             if n <= 32 {
-                prop_assert_eq!(crate::solver::stream::list_by_rows(solver.cpu_kernel(), &matrix, &()).ok(), Some(expected.concat()));
+                let by_rows = list_by_rows(solver.cpu_kernel(), &matrix, &());
+                prop_assert_eq!(by_rows.ok(), Some(expected.concat()));
             }
         }
     }
