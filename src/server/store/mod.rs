@@ -3,28 +3,13 @@
 //! Reads are synchronous, and never wait for a write. Writes are asynchronous, and `writing`
 //! says when they end.
 
-mod backup;
-mod check;
-mod checkpoints;
+mod connections;
 mod error;
-mod eviction;
-mod evidence;
 mod file;
-mod import;
-mod jobs;
 mod location;
-mod merge;
-mod pages;
-mod readers;
-mod rescue;
-mod results;
-mod schema;
-mod sharing;
+mod operations;
 mod sorter;
-mod takeover;
-mod uses;
-mod writer;
-mod writer_state;
+mod tables;
 mod writing;
 
 use std::path::{Path, PathBuf};
@@ -33,20 +18,20 @@ use std::sync::Arc;
 use rusqlite::Connection;
 use tokio::sync::Semaphore;
 
+use self::connections::readers::Readers;
+use self::connections::rescue::FileWatch;
+use self::connections::writer::{OpenFile, Writer};
 use self::error::Fault;
-use self::file::Access;
-use self::readers::Readers;
-use self::rescue::FileWatch;
-use self::sharing::{Claim, Sharing};
-use self::uses::Uses;
-use self::writer::{OpenFile, Writer};
-pub use check::{Check, Contents};
-pub use file::is_backup;
-pub use import::Imported;
-pub use jobs::{JobRow, Lease};
+use self::file::open::Access;
+use self::file::sharing::{Claim, Sharing};
+use self::tables::uses::Uses;
+pub use file::open::is_backup;
 pub use location::default_path;
-pub use merge::Adopted;
+pub use operations::check::{Check, Contents};
+pub use operations::import::Imported;
 pub use sorter::{Listed, SortError, Sorter};
+pub use tables::jobs::{JobRow, Lease};
+pub use tables::merge::Adopted;
 
 use super::system::durable;
 use super::values::Error;
@@ -110,12 +95,12 @@ impl Store {
 
     /// Whether writes have been waiting for some seconds.
     pub fn is_held_up(&self) -> bool {
-        self.writer.state.held_up_for().is_some_and(|time| time >= writer::LONG_LOCK)
+        self.writer.state.held_up_for().is_some_and(|time| time >= connections::writer::LONG_LOCK)
     }
 
     /// In bytes, as the limit counts them.
     pub fn size(&self) -> Result<u64, Error> {
-        self.read(eviction::size_in_use)
+        self.read(tables::eviction::size_in_use)
     }
 
     /// Abandons imports, and from now on waits only a moment for another process's lock.
@@ -155,7 +140,7 @@ fn open_to_write(path: &Path) -> Result<Opened, Fault> {
     let open = || {
         std::fs::create_dir_all(durable::folder_of(path))?;
         let claim = sharing.claim(path)?;
-        let connection = file::open(path, sharing, None)?;
+        let connection = file::open::open(path, sharing, None)?;
         Ok(Opened { access: Access::Live(sharing), writable: Ok((connection, sharing)), claim })
     };
     match open() {

@@ -7,8 +7,8 @@ use rusqlite::Connection;
 use tokio::time::sleep;
 
 use super::Store;
+use super::connections::writer::PATIENCE;
 use super::error::Fault;
-use super::writer::PATIENCE;
 use crate::server::values::Error;
 
 /// The most that deferred writes may hold. Past it, answers are not stored.

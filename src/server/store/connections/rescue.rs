@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::error::Fault;
-use super::file::{self, Identity};
-use super::merge;
 use super::readers::Readers;
-use super::sharing::Sharing;
+use crate::server::store::error::Fault;
+use crate::server::store::file::open::{self as file, Identity};
+use crate::server::store::file::sharing::Sharing;
+use crate::server::store::tables::merge;
 
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 

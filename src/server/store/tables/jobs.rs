@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{Store, checkpoints};
+use super::checkpoints;
+use crate::server::store::Store;
 use crate::server::values::provenance::HOST;
 use crate::server::values::{
     Checksum, Error, Job, JobState, JobWorkers, Progress, Saved, checksum,
@@ -183,7 +184,7 @@ impl Store {
     }
 }
 
-pub(super) fn scan(connection: &Connection, mut visit: impl FnMut(JobRow)) -> rusqlite::Result<()> {
+pub fn scan(connection: &Connection, mut visit: impl FnMut(JobRow)) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(select!(""))?;
     statement.query_map([], row_of)?.try_for_each(|row| row.map(&mut visit))
 }

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::error::Fault;
 use super::schema::{self, APPLICATION_ID};
 use super::sharing::Sharing;
+use crate::server::store::error::Fault;
 use crate::server::system::durable;
 
 /// How long to wait for another process's write.

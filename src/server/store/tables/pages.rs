@@ -44,7 +44,7 @@ struct Line {
     rejected: Vec<String>,
 }
 
-pub(super) fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Vec<u8> {
+pub fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Vec<u8> {
     let mut page =
         Page { partials: partials.iter().map(StoredRun::from).collect(), ..Page::default() };
     for record in records {
@@ -69,7 +69,7 @@ pub(super) fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Ve
     page.encode_to_vec()
 }
 
-pub(super) fn decode_page(bytes: &[u8]) -> Option<Saved> {
+pub fn decode_page(bytes: &[u8]) -> Option<Saved> {
     let Page { lists, lines, partials } = Page::decode(bytes).ok()?;
     let lists: Vec<(Arc<[Witness]>, u64)> =
         lists.into_iter().map(|it| (it.witnesses.into(), it.attempt)).collect();

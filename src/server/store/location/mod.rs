@@ -3,14 +3,16 @@
 //! People keep backups beside the cache, under names such as `cache-monday.db`. So a name's pattern proves
 //! nothing, and a file that is not proved to have been the default is only ever named in a message.
 
+mod takeover;
+
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use self::takeover::{Outcome, Turn};
 use super::error::Fault;
-use super::file::{self, Access};
-use super::jobs;
-use super::takeover::{self, Outcome, Turn};
+use super::file::open::{self as file, Access};
+use super::tables::jobs;
 use crate::server::system::file_system::is_local;
 use crate::server::system::user_files::{self, DataFolder};
 use crate::server::values::provenance::HOST;

@@ -8,13 +8,13 @@ use std::time::Duration;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tokio::sync::oneshot;
 
-use super::error::Fault;
-use super::eviction::Evictor;
-use super::file;
 use super::rescue::FileWatch;
-use super::sharing::Claim;
-use super::uses::Uses;
 use super::writer_state::WriterState;
+use crate::server::store::error::Fault;
+use crate::server::store::file::open as file;
+use crate::server::store::file::sharing::Claim;
+use crate::server::store::tables::eviction::Evictor;
+use crate::server::store::tables::uses::Uses;
 
 /// How often uses are saved, and the file is looked for, when nothing else is written.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);

@@ -13,8 +13,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::error::Fault;
-use super::file::{self, Identity};
+use super::open::{self as file, Identity};
+use crate::server::store::error::Fault;
 use crate::server::system::durable;
 use crate::server::system::file_system::is_local;
 use crate::server::system::user_files::{DataFolder, escaped};

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::backup::write_copy;
-use super::error::Fault;
-use super::file::with_suffix;
+use super::open::with_suffix;
+use crate::server::store::error::Fault;
+use crate::server::store::operations::backup::write_copy;
 use crate::server::system::durable;
 
 /// Marks a SQLite file as a cache.

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use crate::server::values::{Checksum, Entry, Evidence, Key, Kind, Standing, checksum};
 
 /// What `recount` makes of the `stored` count, and the rows that would say so.
-pub(super) fn weigh(
+pub fn weigh(
     connection: &Connection,
     key: &Key,
     stored: Entry,
@@ -54,7 +54,7 @@ pub(super) fn weigh(
 }
 
 /// Gives a problem's first count its evidence. A damaged result may have left some behind.
-pub(super) fn begin(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
+pub fn begin(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
     let sql = "DELETE FROM evidence WHERE problem = ? AND kind = ?";
     connection.prepare_cached(sql)?.execute((&key.problem, key.kind.name()))?;
     if entry.evidence.is_empty() {
@@ -64,7 +64,7 @@ pub(super) fn begin(connection: &Connection, key: &Key, entry: &Entry) -> rusqli
     }
 }
 
-pub(super) fn put(
+pub fn put(
     connection: &Connection,
     key: &Key,
     value: u128,
@@ -83,7 +83,7 @@ pub(super) fn put(
 }
 
 /// The outer None is for a value without a row, and the inner one for a damaged row.
-pub(super) fn get(
+pub fn get(
     connection: &Connection,
     key: &Key,
     value: u128,
@@ -97,7 +97,7 @@ pub(super) fn get(
 }
 
 /// Shows `visit` each sound row: a problem, a value that it was given, and what that rests on.
-pub(super) fn scan(
+pub fn scan(
     connection: &Connection,
     mut visit: impl FnMut(&Key, u128, Evidence) -> rusqlite::Result<()>,
 ) -> rusqlite::Result<()> {
@@ -119,7 +119,7 @@ pub(super) fn scan(
 }
 
 /// The ids of the rows that fail their checksums.
-pub(super) fn damaged(connection: &Connection) -> rusqlite::Result<Vec<i64>> {
+pub fn damaged(connection: &Connection) -> rusqlite::Result<Vec<i64>> {
     let mut statement =
         connection.prepare("SELECT kind, problem, count, attempts, checksum, id FROM evidence")?;
     let id_if_damaged = |row: &Row| evidence_of(row).is_none().then(|| row.get(5)).transpose();

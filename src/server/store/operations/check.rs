@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use rusqlite::Connection;
 
-use super::error::Fault;
-use super::{Store, checkpoints, eviction, evidence, jobs, results};
+use crate::server::store::Store;
+use crate::server::store::error::Fault;
+use crate::server::store::tables::{checkpoints, eviction, evidence, jobs, results};
 use crate::server::values::Error;
 
 const MAX_FAULTS_NAMED: usize = 100;

@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use rusqlite::Connection;
 
-use super::error::Fault;
-use super::file::{Access, Identity};
+use crate::server::store::error::Fault;
+use crate::server::store::file::open::{Access, Identity};
 
 const MAX_IDLE: usize = 8;
 

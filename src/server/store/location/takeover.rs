@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::error::Fault;
-use super::file::{self, Identity};
-use super::sharing::Sharing;
-use super::{merge, schema};
+use crate::server::store::error::Fault;
+use crate::server::store::file::open::{self as file, Identity};
+use crate::server::store::file::schema;
+use crate::server::store::file::sharing::Sharing;
+use crate::server::store::tables::merge;
 use crate::server::system::durable;
 
 pub enum Outcome {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{Store, checkpoints, evidence};
+use super::{checkpoints, evidence};
+use crate::server::store::Store;
 use crate::server::values::{
     CheckpointId, Checksum, Entry, Error, Key, Kind, Provenance, Standing,
 };
@@ -115,7 +116,7 @@ fn record(connection: &Connection, key: &Key, entry: Entry) -> rusqlite::Result<
 }
 
 /// Stores an answer that has none before it to be compared with.
-pub(super) fn add(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
+pub fn add(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
     if key.kind.is_count() {
         evidence::begin(connection, key, entry)?;
     }
@@ -123,7 +124,7 @@ pub(super) fn add(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite
 }
 
 /// Shows `visit` each row's id and, unless it is damaged, its content.
-pub(super) fn scan(
+pub fn scan(
     connection: &Connection,
     mut visit: impl FnMut(i64, Option<(Key, Entry)>) -> rusqlite::Result<ControlFlow<()>>,
 ) -> rusqlite::Result<()> {
@@ -138,7 +139,7 @@ pub(super) fn scan(
     Ok(())
 }
 
-pub(super) fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<(i64, Entry)>> {
+pub fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<(i64, Entry)>> {
     let row = connection
         .prepare_cached(select!("WHERE problem = ? AND kind = ? AND seed = ?"))?
         .query_row((&key.problem, key.kind.name(), key.seed.cast_signed()), |row| {
@@ -151,7 +152,7 @@ pub(super) fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option
     Ok(row.and_then(|(id, entry)| Some((id, entry?))))
 }
 
-pub(super) fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
+pub fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(
         "INSERT INTO results (
              kind, problem, seed, count, rival, method, kernel, program_version,

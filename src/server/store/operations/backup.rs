@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::Store;
+use crate::server::store::Store;
 use crate::server::values::Error;
 
 impl Store {
@@ -22,7 +22,7 @@ impl Store {
     }
 }
 
-pub(super) fn write_copy(source: &Connection, path: &Path) -> rusqlite::Result<()> {
+pub fn write_copy(source: &Connection, path: &Path) -> rusqlite::Result<()> {
     source.execute("VACUUM INTO ?", [ValueRef::Text(path.as_os_str().as_encoded_bytes())])?;
     // No server holds the jobs of the copy.
     let release = "UPDATE jobs SET lease_holder = NULL, lease_ends_unix_ms = NULL";

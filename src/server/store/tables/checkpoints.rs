@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::Store;
 use super::pages::{decode_page, encode_page};
+use crate::server::store::Store;
 use crate::server::values::{CheckpointId, Checksum, Error, Saved, checksum};
 
 /// The most records in a page, and so the most that one flipped bit can cost.
@@ -64,7 +64,7 @@ impl Store {
 }
 
 /// Fills the last page first, so that slow units do not cost a row each, and its partial runs are replaced.
-pub(super) fn append(
+pub fn append(
     connection: &Connection,
     checkpoint: &CheckpointId,
     Saved { mut records, partials }: Saved,
@@ -108,22 +108,19 @@ pub(super) fn append(
     Ok(())
 }
 
-pub(super) fn delete(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
+pub fn delete(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
     let sql = "DELETE FROM checkpoints WHERE job = ? AND plan = ?";
     connection.execute(sql, (&checkpoint.job, &checkpoint.plan)).map(drop)
 }
 
 /// Gives a job the records that direct calls have left for its plan.
-pub(super) fn adopt(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
+pub fn adopt(connection: &Connection, checkpoint: &CheckpointId) -> rusqlite::Result<()> {
     let sql = "UPDATE checkpoints SET job = ? WHERE job = '' AND plan = ?";
     connection.execute(sql, (&checkpoint.job, &checkpoint.plan)).map(drop)
 }
 
 /// Shows `visit` each page's id and whether it is sound.
-pub(super) fn scan(
-    connection: &Connection,
-    mut visit: impl FnMut(i64, bool),
-) -> rusqlite::Result<()> {
+pub fn scan(connection: &Connection, mut visit: impl FnMut(i64, bool)) -> rusqlite::Result<()> {
     let mut statement =
         connection.prepare("SELECT id, plan, checksum, records FROM checkpoints")?;
     let mut rows = statement.query([])?;

@@ -7,9 +7,11 @@ use std::path::Path;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
-use super::error::Fault;
-use super::file::{self, Access};
-use super::{Store, checkpoints, evidence, jobs, results, schema};
+use super::{checkpoints, evidence, jobs, results};
+use crate::server::store::Store;
+use crate::server::store::error::Fault;
+use crate::server::store::file::open::{self as file, Access};
+use crate::server::store::file::schema;
 use crate::server::values::{Entry, Error, Key};
 
 /// What was taken from another cache.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rusqlite::Connection;
 
-use super::{Store, results};
+use crate::server::store::Store;
+use crate::server::store::tables::results;
 use crate::server::values::{Entry, Error, Key};
 
 const MAX_CONFLICTS_NAMED: usize = 10;

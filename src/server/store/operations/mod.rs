@@ -1,0 +1,5 @@
+//! What callers ask of a store.
+
+pub mod backup;
+pub mod check;
+pub mod import;
