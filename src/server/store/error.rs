@@ -6,6 +6,7 @@ use rusqlite::ErrorCode;
 
 use crate::server::values::{Error, Reason};
 
+/// A failure of the cache. Each message is written to follow the words "the cache PATH".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {
     #[error("is not an nqueens cache. Choose another file with --cache, or move this one away")]
@@ -46,6 +47,7 @@ pub enum Fault {
 }
 
 impl Fault {
+    /// The error for callers, which names the cache at `path`.
     pub(super) fn at(self, path: &Path) -> Error {
         Reason::StorageFailed.because(format!("the cache {} {self}", path.display()))
     }

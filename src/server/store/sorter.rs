@@ -2,7 +2,7 @@
 
 use std::thread::{self, JoinHandle};
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
 /// What SQLite may keep in memory of the table, and again of the sort.
 const CACHE_KIB: i64 = 16 << 10;
@@ -28,10 +28,20 @@ impl From<rusqlite::Error> for SortError {
     }
 }
 
+/// Collects boards, and then gives them back in order.
 pub struct Sorter {
-    /// The latest write goes on beside the caller's reading, and then gives the connection back.
-    writing: Option<JoinHandle<rusqlite::Result<Connection>>>,
+    table: Table,
+    /// The boards that have not been sent to the table yet.
     waiting: Vec<Listed>,
+}
+
+/// Who has the connection to the temporary table.
+enum Table {
+    Idle(Connection),
+    /// A thread writes the latest boards while the caller reads on, and then gives it back.
+    Writing(JoinHandle<rusqlite::Result<Connection>>),
+    /// It has been taken out, or was lost with a write that failed.
+    Taken,
 }
 
 impl Sorter {
@@ -42,7 +52,7 @@ impl Sorter {
              CREATE TABLE boards (key BLOB, number INTEGER PRIMARY KEY, line INTEGER);
              BEGIN"
         ))?;
-        Ok(Self { writing: Some(thread::spawn(|| Ok(connection))), waiting: Vec::new() })
+        Ok(Self { table: Table::Idle(connection), waiting: Vec::new() })
     }
 
     pub fn add(&mut self, board: Listed) -> Result<(), SortError> {
@@ -54,17 +64,28 @@ impl Sorter {
         Ok(())
     }
 
+    /// Starts to write the waiting boards, once the write before has ended.
     fn write(&mut self) -> Result<(), SortError> {
-        let connection = self.connection()?;
+        let connection = self.take_connection()?;
         let boards = std::mem::take(&mut self.waiting);
-        self.writing =
-            Some(thread::spawn(move || insert(&connection, &boards).map(|()| connection)));
+        self.table = Table::Writing(thread::spawn(move || {
+            insert(&connection, &boards)?;
+            Ok(connection)
+        }));
         Ok(())
     }
 
-    fn connection(&mut self) -> Result<Connection, SortError> {
-        let written = self.writing.take().and_then(|thread| thread.join().ok());
-        Ok(written.ok_or_else(|| SortError("a write has failed".to_owned()))??)
+    /// Waits for the write that is under way, if there is one.
+    fn take_connection(&mut self) -> Result<Connection, SortError> {
+        let failure = || SortError("a write has failed".to_owned());
+        match std::mem::replace(&mut self.table, Table::Taken) {
+            Table::Idle(connection) => Ok(connection),
+            Table::Writing(thread) => {
+                let written = thread.join().map_err(|_| failure())?;
+                Ok(written?)
+            }
+            Table::Taken => Err(failure()),
+        }
     }
 
     /// Gives `take` the boards by key, and equal ones by number.
@@ -73,15 +94,19 @@ impl Sorter {
         mut take: impl FnMut(Listed) -> Result<(), E>,
     ) -> Result<(), E> {
         self.write()?;
-        let query = "SELECT key, number, line FROM boards ORDER BY key, number";
-        let connection = self.connection()?;
-        let mut query = connection.prepare(query).map_err(SortError::from)?;
-        let boards = query.query_map([], |row| {
-            let line = row.get::<_, Option<i64>>(2)?.map(|line| line as u64);
-            Ok(Listed { key: row.get(0)?, number: row.get::<_, i64>(1)? as u64, line })
-        });
-        boards.map_err(SortError::from)?.try_for_each(|board| take(board.map_err(SortError::from)?))
+        let connection = self.take_connection()?;
+        let sql = "SELECT key, number, line FROM boards ORDER BY key, number";
+        let mut query = connection.prepare(sql).map_err(SortError::from)?;
+        for board in query.query_map([], board_of).map_err(SortError::from)? {
+            take(board.map_err(SortError::from)?)?;
+        }
+        Ok(())
     }
+}
+
+fn board_of(row: &Row) -> rusqlite::Result<Listed> {
+    let line = row.get::<_, Option<i64>>(2)?.map(|line| line as u64);
+    Ok(Listed { key: row.get(0)?, number: row.get::<_, i64>(1)? as u64, line })
 }
 
 fn insert(connection: &Connection, boards: &[Listed]) -> rusqlite::Result<()> {

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct AttemptId(#[serde(with = "hex")] [u8; 8]);
 
 impl AttemptId {
-    /// That of every record of version 0.1.0. That version also drops the ids of records
-    /// that it rewrites, so such a run may be any other.
+    /// The id of every record that version 0.1.0 wrote. That version also drops the ids of records
+    /// that it rewrites, so a run with this id may be the same as any other.
     pub const UNKNOWN: Self = Self([0; 8]);
 
     pub fn random() -> Self {
@@ -48,7 +48,7 @@ impl fmt::Display for AttemptId {
 pub struct Evidence(BTreeSet<AttemptId>);
 
 impl Evidence {
-    /// What a count rests on when nothing says.
+    /// The evidence of a count whose attempts are not known.
     pub fn unknown() -> Self {
         Self([AttemptId::UNKNOWN].into())
     }
@@ -64,7 +64,7 @@ impl Evidence {
     /// Whether no run can be in both.
     pub fn is_independent_of(&self, other: &Self) -> bool {
         let are_named = self.is_named() && other.is_named();
-        self.is_empty() || other.is_empty() || are_named && self.0.is_disjoint(&other.0)
+        self.is_empty() || other.is_empty() || (are_named && self.0.is_disjoint(&other.0))
     }
 
     /// Whether every run has an attempt id.
@@ -72,16 +72,17 @@ impl Evidence {
         !self.0.contains(&AttemptId::UNKNOWN)
     }
 
-    /// Without the runs that have no id.
+    /// The same evidence, without the runs that have no id.
     pub fn named(mut self) -> Self {
         self.0.remove(&AttemptId::UNKNOWN);
         self
     }
 
-    pub fn joined(&self, other: &Self) -> Self {
+    pub fn union(&self, other: &Self) -> Self {
         Self(&self.0 | &other.0)
     }
 
+    /// The form that the cache stores: 8 bytes for each attempt, in order.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.0.iter().flat_map(|attempt| attempt.0).collect()
     }

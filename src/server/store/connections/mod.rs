@@ -1,6 +1,15 @@
-//! The connections that a store keeps open.
+//! The connections that a store keeps open: a pool for reading, and one thread that writes.
 
-pub mod readers;
-pub mod rescue;
-pub mod writer;
-pub mod writer_state;
+mod open_file;
+mod queue;
+mod readers;
+mod rescue;
+mod writer;
+mod writer_state;
+mod writer_thread;
+
+pub use open_file::OpenFile;
+pub use readers::Readers;
+pub use rescue::FileWatch;
+pub use writer::Writer;
+pub use writer_thread::{LONG_LOCK, PATIENCE};

@@ -6,17 +6,18 @@ use std::sync::{Mutex, MutexGuard};
 use rusqlite::Connection;
 
 use crate::server::store::error::Fault;
-use crate::server::store::file::open::{Access, Identity};
+use crate::server::store::file::{Access, Identity};
 
 const MAX_IDLE: usize = 8;
 
+/// A pool of connections that only read. It opens another whenever none is idle.
 pub struct Readers {
     path: PathBuf,
     access: Access,
-    state: Mutex<State>,
+    state: Mutex<ReadersState>,
 }
 
-struct State {
+struct ReadersState {
     /// The file that the writer has open.
     file: Option<Identity>,
     idle: Vec<Connection>,
@@ -24,7 +25,7 @@ struct State {
 
 impl Readers {
     pub fn open(path: &Path, access: Access) -> Result<Self, Fault> {
-        let state = State { file: Identity::of(path), idle: vec![access.reader(path)?] };
+        let state = ReadersState { file: Identity::of(path), idle: vec![access.reader(path)?] };
         Ok(Self { path: path.to_owned(), access, state: Mutex::new(state) })
     }
 
@@ -32,12 +33,18 @@ impl Readers {
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Fault> {
-        let (file, idle) = {
-            let mut state = self.lock();
-            (state.file, state.idle.pop())
+        let mut state = self.lock();
+        let file = state.file;
+        let idle = state.idle.pop();
+        drop(state);
+
+        let connection = match idle {
+            Some(connection) => connection,
+            None => self.connect(file)?,
         };
-        let connection = idle.map_or_else(|| self.connect(file), Ok)?;
         let outcome = query(&connection);
+
+        // A connection to a file that has been replaced meanwhile is not kept.
         let mut state = self.lock();
         if state.idle.len() < MAX_IDLE && state.file == file {
             state.idle.push(connection);
@@ -47,14 +54,15 @@ impl Readers {
 
     /// Closes the idle connections, and reads `file` from now on.
     pub fn turn_to(&self, file: Option<Identity>) {
-        *self.lock() = State { file, idle: Vec::new() };
+        *self.lock() = ReadersState { file, idle: Vec::new() };
     }
 
     pub fn close_idle(&self) {
         self.lock().idle.clear();
     }
 
-    /// Another file at the path is left to the writer, which must clear the old log away first.
+    /// Opens a connection to `file`. It fails if another file now has the path, since the writer
+    /// must clear the old log away before that one is read.
     fn connect(&self, file: Option<Identity>) -> Result<Connection, Fault> {
         if matches!(self.access, Access::Live(_)) && Identity::of(&self.path) != file {
             return Err(Fault::Unusable("it has just been deleted or replaced".to_owned()));
@@ -62,7 +70,7 @@ impl Readers {
         self.access.reader(&self.path)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, ReadersState> {
         self.state.lock().expect("nothing panics under the lock")
     }
 }

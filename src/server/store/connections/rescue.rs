@@ -11,12 +11,13 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use super::readers::Readers;
 use crate::server::store::error::Fault;
-use crate::server::store::file::open::{self as file, Identity};
-use crate::server::store::file::sharing::Sharing;
+use crate::server::store::file::{self, Identity, Sharing};
 use crate::server::store::tables::merge;
 
+/// How long to wait after a rescue has failed.
 const RETRY_PERIOD: Duration = Duration::from_secs(10);
 
+/// Remembers which file and log the writer has open, to compare them with what is at the path.
 pub struct FileWatch {
     path: PathBuf,
     sharing: Sharing,
@@ -26,16 +27,23 @@ pub struct FileWatch {
     last_failure: Option<Instant>,
 }
 
+/// The file that now has the cache's name, after a rescue.
+struct Rescued {
+    connection: Connection,
+    /// How many rows were added to it.
+    rows: usize,
+}
+
 impl FileWatch {
-    /// Call it while the file is open.
+    /// Watches the file that is now at `path`, which the caller must have open.
     pub fn new(path: &Path, sharing: Sharing, readers: Arc<Readers>) -> Self {
         let file = Identity::of(path);
         let log = Identity::of_log(path);
         Self { path: path.to_owned(), sharing, file, log, readers, last_failure: None }
     }
 
-    /// If the file of `old` has lost its name: a connection to the one that has it now, with the
-    /// rows of `old` added.
+    /// If the file of `old` has lost its name, adds its rows to the one that has the name now, and
+    /// gives a connection to that. None means that the writer goes on with `old`.
     pub fn successor_of(&mut self, old: &Connection) -> Option<Connection> {
         let is_resting = self.last_failure.is_some_and(|it| it.elapsed() < RETRY_PERIOD);
         if is_resting || !self.has_lost_its_name() {
@@ -43,7 +51,7 @@ impl FileWatch {
         }
         let path = self.path.display().to_string();
         match self.rescue(old) {
-            Ok((new, rows)) => {
+            Ok(Rescued { connection, rows }) => {
                 *self = Self::new(&self.path, self.sharing, self.readers.clone());
                 self.readers.turn_to(self.file);
                 tracing::warn!(
@@ -51,7 +59,7 @@ impl FileWatch {
                     "the cache {path} was deleted or replaced while in use, and what it held has \
                      been written there again. To empty a cache, stop its servers first"
                 );
-                Some(new)
+                Some(connection)
             }
             Err(fault) => {
                 tracing::error!(
@@ -64,7 +72,8 @@ impl FileWatch {
         }
     }
 
-    /// A path that cannot be looked at for the moment proves nothing.
+    /// Whether the path names another file, or none. A path that cannot be looked at for the moment
+    /// proves nothing.
     fn has_lost_its_name(&self) -> bool {
         match Identity::of(&self.path) {
             None => self.file.is_some() && matches!(self.path.try_exists(), Ok(false)),
@@ -72,7 +81,7 @@ impl FileWatch {
         }
     }
 
-    fn rescue(&self, old: &Connection) -> Result<(Connection, usize), Fault> {
+    fn rescue(&self, old: &Connection) -> Result<Rescued, Fault> {
         // If the file was only moved, this makes it whole without its log.
         let _ = old.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
         file::leave_log_at_close(old, true)?;
@@ -83,6 +92,6 @@ impl FileWatch {
             Ok(())
         })?;
         transaction.commit()?;
-        Ok((new, rows))
+        Ok(Rescued { connection: new, rows })
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
+/// The state that the writing thread shares with its callers.
 #[derive(Default)]
 pub struct WriterState {
     /// Since when another process's lock, an import or an eviction has kept writes waiting.
@@ -15,6 +16,7 @@ pub struct WriterState {
 }
 
 impl WriterState {
+    /// Marks the start of a hold-up, unless one is under way.
     pub fn note_hold_up(&self) {
         if self.held_up_for().is_none() {
             self.held_up_since.send_replace(Some(Instant::now()));
@@ -25,6 +27,7 @@ impl WriterState {
         self.held_up_since.send_if_modified(|since| since.take().is_some());
     }
 
+    /// How long the present hold-up has lasted, if there is one.
     pub fn held_up_for(&self) -> Option<Duration> {
         self.held_up_since.borrow().map(|since| since.elapsed())
     }

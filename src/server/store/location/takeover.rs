@@ -1,7 +1,8 @@
 //! Moves an earlier default cache to the present one.
 //!
-//! Each step leaves a state from which the next start goes on. A rename is one step. Where that cannot be
-//! done, the rows are added in one transaction, which may be repeated, and only then is the old file deleted.
+//! Each step leaves a state from which the next start goes on. A rename is one step. Where that
+//! cannot be done, the rows are added in one transaction, which may be repeated, and only then is
+//! the old file deleted.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -10,26 +11,27 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::server::store::error::Fault;
-use crate::server::store::file::open::{self as file, Identity};
-use crate::server::store::file::schema;
-use crate::server::store::file::sharing::Sharing;
+use crate::server::store::file::{self, Identity, Sharing, schema};
 use crate::server::store::tables::merge;
 use crate::server::system::durable;
 
+/// What became of an earlier default.
 pub enum Outcome {
     Moved,
-    /// The file is as it was, since its own release could no longer open it afterwards.
+    /// The file was left as it is: moving it would lead to a migration, after which its own release
+    /// could not open it.
     WouldMigrate,
 }
 
-/// The right to move caches. Without it, commands that start together would take each other for programs
-/// that use the old file.
+/// The right to move caches. Without it, commands that start together would take each other for
+/// programs that use the old file.
 pub struct Turn {
     path: PathBuf,
     _lock: File,
 }
 
 impl Turn {
+    /// Waits for the turn, which is a lock on a file beside `cache`.
     pub fn wait_beside(cache: &Path) -> Result<Self, Fault> {
         fs::create_dir_all(durable::folder_of(cache))?;
         let path = Self::path_beside(cache);
@@ -43,7 +45,7 @@ impl Turn {
         }
     }
 
-    /// Whether a process holds it, or was killed while it did.
+    /// Whether a process has the turn, or was killed while it had.
     pub fn was_left_beside(cache: &Path) -> bool {
         Self::path_beside(cache).exists()
     }
@@ -55,12 +57,13 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        // If it stays, the next start removes it.
+        // If the file cannot be removed now, the next start removes it.
         let _ = fs::remove_file(&self.path);
     }
 }
 
-/// It fails, and leaves `earlier` as it was, if that is corrupt or any program has it open.
+/// Moves the cache at `earlier` to `own`. It fails, and leaves `earlier` as it was, if that is
+/// corrupt or any program has it open.
 pub fn take_over(
     earlier: &Path,
     own: &Path,
@@ -78,8 +81,9 @@ pub fn take_over(
         // SQLite would take the log of a deleted cache for that of this one.
         file::remove_log(own)?;
         match durable::rename(earlier, own) {
+            Ok(()) => return Ok(Outcome::Moved),
             Err(error) if error.kind() == ErrorKind::CrossesDevices => drop(lock),
-            renamed => return Ok(renamed.map(|()| Outcome::Moved)?),
+            Err(error) => return Err(error.into()),
         }
         old = file::open_alone(earlier)?;
     }
@@ -89,8 +93,10 @@ pub fn take_over(
     Ok(Outcome::Moved)
 }
 
-/// Makes the file whole without its log, and removes that. Windows changes no name of an open file, and
-/// elsewhere the connection comes back, since its lock must last until the name is gone.
+/// Makes the file whole without its log, and removes the log.
+///
+/// On Unix the connection is given back, since its lock must last until the file's name is gone.
+/// Windows changes no name of an open file, so there it is closed.
 fn fold_log_in(old: Connection, path: &Path) -> Result<Option<Connection>, Fault> {
     let is_blocked: bool = old.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |it| it.get(0))?;
     if is_blocked {
@@ -101,7 +107,7 @@ fn fold_log_in(old: Connection, path: &Path) -> Result<Option<Connection>, Fault
     Ok(lock)
 }
 
-/// It succeeds only if every row of `old` is then on the disk in `own`.
+/// Adds the rows of `old` to `own`. It succeeds only if every one is then on the disk.
 fn add_all_rows(old: &Connection, own: &Path) -> Result<(), Fault> {
     schema::read_as_current(old)?;
     let damaged = merge::count_damaged(old)?;
@@ -109,19 +115,21 @@ fn add_all_rows(old: &Connection, own: &Path) -> Result<(), Fault> {
         return Err(Fault::DamagedRows(damaged));
     }
     if schema::is_outdated(old)? {
-        schema::keep_copy(old, own)?;
+        file::keep_copy(old, own)?;
     }
     let is_new = !own.exists();
-    let add = || {
-        let mut new = file::open(own, Sharing::AmongProcesses, None)?;
-        let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        merge::add_and_verify(old, &transaction)?;
-        Ok(transaction.commit()?)
-    };
-    add().inspect_err(|_| {
-        // An empty cache would hide the earlier one. Others wait for their turn, so none has opened it.
-        if is_new {
-            let _ = file::remove_log(own).and_then(|()| durable::remove(own));
-        }
-    })
+    let added = add_in_one_transaction(old, own);
+    if added.is_err() && is_new {
+        // An empty cache would hide the earlier one. Other processes wait for their turn, so none
+        // has opened it.
+        let _ = file::remove_log(own).and_then(|()| durable::remove(own));
+    }
+    added
+}
+
+fn add_in_one_transaction(old: &Connection, own: &Path) -> Result<(), Fault> {
+    let mut new = file::open(own, Sharing::AmongProcesses, None)?;
+    let transaction = new.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    merge::add_and_verify(old, &transaction)?;
+    Ok(transaction.commit()?)
 }

@@ -1,35 +1,22 @@
-//! Looks over the whole file: what it holds, and whether it is sound.
+//! Checks that the whole file is sound.
 
 use std::ops::ControlFlow;
 
 use rusqlite::Connection;
 
-use crate::server::store::Store;
 use crate::server::store::error::Fault;
-use crate::server::store::tables::{checkpoints, eviction, evidence, jobs, results};
+use crate::server::store::handle::Store;
+use crate::server::store::tables::{checkpoints, evidence, jobs, results};
 use crate::server::values::Error;
 
 const MAX_FAULTS_NAMED: usize = 100;
-
-/// What the cache holds.
-pub struct Contents {
-    pub size_bytes: u64,
-    pub counts: u64,
-    pub board_lists: u64,
-    pub finds: u64,
-    pub imported: u64,
-    pub conflicts: u64,
-    pub checkpoints: u64,
-    pub jobs: u64,
-    pub cpu_seconds: f64,
-}
 
 /// The outcome of a check.
 #[derive(Default)]
 pub struct Check {
     pub rows_checked: u64,
     pub fault_count: u64,
-    /// The first few.
+    /// A description of each fault, up to `MAX_FAULTS_NAMED`.
     pub faults: Vec<String>,
 }
 
@@ -48,6 +35,8 @@ impl Check {
         }
     }
 
+    /// Notes the faults in one snapshot: first of the file's structure, and then of each table's
+    /// rows.
     fn examine(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         let _snapshot = connection.unchecked_transaction()?;
         connection.pragma_query(None, "integrity_check", |row| {
@@ -76,35 +65,8 @@ impl Check {
 }
 
 impl Store {
-    pub fn contents(&self) -> Result<Contents, Error> {
-        let sql = "SELECT count(*) FILTER (WHERE kind IN ('count', 'unique_count')),
-                          count(*) FILTER (WHERE kind IN ('boards', 'unique_boards', 'sample')),
-                          count(*) FILTER (WHERE kind = 'find'),
-                          count(*) FILTER (WHERE imported),
-                          count(rival),
-                          (SELECT count(*) FROM (SELECT DISTINCT job, plan FROM checkpoints)),
-                          (SELECT count(*) FROM jobs),
-                          total(cpu_microseconds) / 1e6
-                   FROM results";
-        self.read(|connection| {
-            connection.query_row(sql, [], |row| {
-                let number = |column| row.get(column).map(i64::cast_unsigned);
-                Ok(Contents {
-                    size_bytes: eviction::size_in_use(connection)?,
-                    counts: number(0)?,
-                    board_lists: number(1)?,
-                    finds: number(2)?,
-                    imported: number(3)?,
-                    conflicts: number(4)?,
-                    checkpoints: number(5)?,
-                    jobs: number(6)?,
-                    cpu_seconds: row.get(7)?,
-                })
-            })
-        })
-    }
-
-    /// Verifies the file's structure and every checksum.
+    /// Verifies the file's structure and every checksum. Corruption is a finding of the check, and
+    /// no error.
     pub fn check(&self) -> Result<Check, Error> {
         let mut check = Check::default();
         match self.readers.read(|connection| check.examine(connection)) {

@@ -1,5 +1,15 @@
-//! What callers ask of a store.
+//! What callers ask of a `Store`, with a file for each subject.
 
-pub mod backup;
-pub mod check;
-pub mod import;
+mod adopt;
+mod backup;
+mod check;
+mod checkpoints;
+mod contents;
+mod import;
+mod jobs;
+mod results;
+
+pub use adopt::Adopted;
+pub use check::Check;
+pub use contents::Contents;
+pub use import::Imported;

@@ -7,18 +7,12 @@ const PRECIOUS_MICROSECONDS: i64 = 60_000_000;
 /// How many candidates are ranked at a time.
 const ROUND: u32 = 200_000;
 
+/// Decides when the cache is too large, and makes room in it.
 pub struct Evictor {
     max_size: u64,
     /// The size past which to evict. It rises while precious results alone exceed `max_size`,
     /// so that not every write searches in vain.
     threshold: u64,
-}
-
-/// The bytes of the file's pages that hold something.
-pub fn size_in_use(connection: &Connection) -> rusqlite::Result<u64> {
-    let pragma = |sql| connection.prepare_cached(sql)?.query_row([], |row| row.get::<_, u32>(0));
-    let pages = pragma("PRAGMA page_count")? - pragma("PRAGMA freelist_count")?;
-    Ok(u64::from(pages) * u64::from(pragma("PRAGMA page_size")?))
 }
 
 impl Evictor {
@@ -30,17 +24,13 @@ impl Evictor {
         Ok(size_in_use(connection)? > self.threshold)
     }
 
-    /// Evicts down to nine tenths of the limit.
+    /// Evicts results down to nine tenths of the limit. If the cache is still over the limit, the
+    /// checkpoints of direct calls go too.
     pub fn make_room(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         let margin = self.max_size / 10;
         let evicted = evict_results(connection, self.max_size - margin)?;
         if size_in_use(connection)? > self.max_size {
-            connection.execute(
-                "DELETE FROM checkpoints WHERE job = '' AND plan IN (
-                     SELECT plan FROM checkpoints WHERE job = ''
-                     GROUP BY plan HAVING total(cpu_microseconds) <= ?)",
-                [PRECIOUS_MICROSECONDS],
-            )?;
+            evict_direct_checkpoints(connection)?;
         }
         let size = size_in_use(connection)?;
         self.threshold = if size > self.max_size { size + margin } else { self.max_size };
@@ -61,7 +51,15 @@ impl Evictor {
     }
 }
 
-/// A result is worth the time that it saves for each byte that it takes.
+/// The bytes of the file's pages that hold something.
+pub fn size_in_use(connection: &Connection) -> rusqlite::Result<u64> {
+    let pragma = |sql| connection.prepare_cached(sql)?.query_row([], |row| row.get::<_, u32>(0));
+    let pages = pragma("PRAGMA page_count")? - pragma("PRAGMA freelist_count")?;
+    Ok(u64::from(pages) * u64::from(pragma("PRAGMA page_size")?))
+}
+
+/// Deletes the results of least worth until the size is within `target`, and gives their number. A
+/// result is worth the time that it saves for each byte that it takes.
 fn evict_results(connection: &Connection, target: u64) -> rusqlite::Result<u64> {
     let mut ranking = connection.prepare(
         "SELECT id FROM results WHERE cpu_microseconds <= ? AND rival IS NULL
@@ -82,4 +80,12 @@ fn evict_results(connection: &Connection, target: u64) -> rusqlite::Result<u64> 
             return Ok(evicted);
         }
     }
+}
+
+/// Deletes every checkpoint of a direct call that is not precious.
+fn evict_direct_checkpoints(connection: &Connection) -> rusqlite::Result<()> {
+    let sql = "DELETE FROM checkpoints WHERE job = '' AND plan IN (
+                   SELECT plan FROM checkpoints WHERE job = ''
+                   GROUP BY plan HAVING total(cpu_microseconds) <= ?)";
+    connection.execute(sql, [PRECIOUS_MICROSECONDS]).map(drop)
 }

@@ -2,52 +2,16 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::Path;
 
-use rusqlite::Connection;
 use rusqlite::types::Value;
+use rusqlite::{Connection, Row};
 
 use super::{checkpoints, evidence, jobs, results};
-use crate::server::store::Store;
 use crate::server::store::error::Fault;
-use crate::server::store::file::open::{self as file, Access};
-use crate::server::store::file::schema;
-use crate::server::values::{Entry, Error, Key};
+use crate::server::values::{Entry, Key};
 
-/// What was taken from another cache.
-pub struct Adopted {
-    pub added: usize,
-    /// The rows that fail their checksums, and so were of no use.
-    pub damaged: usize,
-}
-
-impl Store {
-    /// Adds the results, checkpoints and jobs of the cache at `path`, all or none. That file stays as it is.
-    pub async fn adopt(&self, path: &Path) -> Result<Adopted, Error> {
-        let open = || {
-            if file::is_same(path, &self.path) {
-                return Err(Fault::Unusable("it is the one that is in use".to_owned()));
-            }
-            let path = std::path::absolute(path)?;
-            let source = match file::open_alone(&path) {
-                Ok(source) if schema::version(&source)? == 0 => return Err(Fault::Foreign),
-                Err(Fault::Locked) => {
-                    return Err(Fault::Unusable("it is open in another program".to_owned()));
-                }
-                Err(Fault::Unwritable(_)) => return Access::Frozen.reader(&path),
-                source => source?,
-            };
-            schema::read_as_current(&source)?;
-            Ok(source)
-        };
-        let source = open().map_err(|fault| fault.at(path))?;
-        let damaged = count_damaged(&source).map_err(|fault| fault.at(path))?;
-        let added = self.writer.write(move |own| add_and_verify(&source, own)).await;
-        Ok(Adopted { added: added.map_err(|fault| fault.at(&self.path))?, damaged })
-    }
-}
-
-/// Gives the number of rows added. `if_corrupt` decides whether to go on with the other tables.
+/// Adds the rows of `from` to `to`, and gives their number. If a table proves corrupt, `if_corrupt`
+/// gets the cause and decides whether to go on with the others.
 pub fn add_rows(
     from: &Connection,
     to: &Connection,
@@ -64,13 +28,14 @@ pub fn add_rows(
     Ok(added)
 }
 
-/// Like `add_rows`, and then reads every sound row back from `to`.
+/// Adds the rows of `from` to `to`, and then reads every sound one back. Any corruption fails it.
 pub fn add_and_verify(from: &Connection, to: &Connection) -> Result<usize, Fault> {
     let added = add_rows(from, to, |cause| Err(Fault::Corrupt(cause)))?;
     let mut missing = pages_in(from)?.difference(&pages_in(to)?).count();
     missing += sound_jobs_in(from)?.difference(&sound_jobs_in(to)?).count();
     for_each_result(from, |key, theirs| {
-        let is_kept = results::get(to, key)?.is_some_and(|(_, ours)| {
+        let is_kept = results::get(to, key)?.is_some_and(|stored| {
+            let ours = stored.entry;
             !key.kind.is_count() || ours.count == theirs.count || ours.rival.is_some()
         });
         missing += usize::from(!is_kept);
@@ -82,7 +47,7 @@ pub fn add_and_verify(from: &Connection, to: &Connection) -> Result<usize, Fault
     }
 }
 
-/// The rows that fail their checksums.
+/// The number of rows that fail their checksums.
 pub fn count_damaged(cache: &Connection) -> Result<usize, Fault> {
     let mut damaged = evidence::damaged(cache)?.len();
     results::scan(cache, |_, row| {
@@ -94,14 +59,18 @@ pub fn count_damaged(cache: &Connection) -> Result<usize, Fault> {
     Ok(damaged)
 }
 
-/// Where both have a job, that of `to` stays, and gains the other's checkpoint.
+/// Adds the sound jobs that `to` lacks. Where both have a job, that of `to` stays, and
+/// `add_checkpoints` gives it the other's pages.
 fn add_jobs(from: &Connection, to: &Connection, added: &mut usize) -> rusqlite::Result<()> {
     const COLUMNS: &str = "id, active, lease_holder, lease_ends_unix_ms, checksum, description";
     let present = sound_jobs_in(to)?;
     let mut new = Vec::new();
     let scanned = jobs::scan(from, |row| {
-        new.extend((row.job.is_some() && !present.contains(&row.id)).then_some(row.position));
+        if row.job.is_some() && !present.contains(&row.id) {
+            new.push(row.position);
+        }
     });
+    // If the scan failed part of the way, the jobs that it reached are still added.
     for position in new {
         let select = format!("SELECT {COLUMNS} FROM jobs WHERE position = ?");
         let insert = format!("REPLACE INTO jobs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)");
@@ -119,7 +88,7 @@ fn add_checkpoints(from: &Connection, to: &Connection, added: &mut usize) -> rus
     let mut pages = from.prepare("SELECT job, checksum, id FROM checkpoints ORDER BY id")?;
     let mut pages = pages.query([])?;
     while let Some(page) = pages.next()? {
-        if !present.contains(&(page.get(0)?, page.get(1)?)) {
+        if !present.contains(&PageId::of(page)?) {
             *added += insert.execute(values_of(from, &select, page.get(2)?)?)?;
         }
     }
@@ -128,9 +97,10 @@ fn add_checkpoints(from: &Connection, to: &Connection, added: &mut usize) -> rus
 
 fn add_results(from: &Connection, to: &Connection, added: &mut usize) -> rusqlite::Result<()> {
     for_each_result(from, |key, theirs| match results::get(to, key)? {
-        Some((_, ours)) => {
-            combine(key, ours, theirs).map_or(Ok(()), |entry| results::put(to, key, &entry))
-        }
+        Some(ours) => match combine(key, ours.entry, theirs) {
+            Some(entry) => results::put(to, key, &entry),
+            None => Ok(()),
+        },
         None => {
             *added += 1;
             results::put(to, key, &theirs)
@@ -138,7 +108,8 @@ fn add_results(from: &Connection, to: &Connection, added: &mut usize) -> rusqlit
     })
 }
 
-/// What to store for a question that both caches answer. None if ours says it all.
+/// What to store for a question that both caches answer: the longer list of boards, a conflict, or
+/// the better checked count. None if ours stays as it is.
 fn combine(key: &Key, ours: Entry, theirs: Entry) -> Option<Entry> {
     if !key.kind.is_count() {
         return (theirs.boards.len() > ours.boards.len()).then_some(theirs);
@@ -146,43 +117,65 @@ fn combine(key: &Key, ours: Entry, theirs: Entry) -> Option<Entry> {
     if ours.rival.is_some() {
         return None;
     }
-    if let Some(rival) =
-        std::iter::once(theirs.count).chain(theirs.rival).find(|&it| it != ours.count)
-    {
+    let mut their_values = std::iter::once(theirs.count).chain(theirs.rival);
+    if let Some(rival) = their_values.find(|&value| value != ours.count) {
         return Some(Entry { rival: Some(rival), ..ours });
     }
-    let checks = |it: &Entry| (it.provenance.double_checked, it.provenance.confirmations);
+    // The counts agree, so the one with more checks stays. A double check outranks confirmations.
+    let checks = |entry: &Entry| (entry.provenance.double_checked, entry.provenance.confirmations);
     (checks(&theirs) > checks(&ours)).then_some(theirs)
 }
 
-/// Runs that either cache has counted must not pass for fresh ones afterwards.
+/// Unites the evidence, since runs that either cache has counted must not pass for fresh ones
+/// afterwards.
 fn add_evidence(from: &Connection, to: &Connection, added: &mut usize) -> rusqlite::Result<()> {
     evidence::scan(from, |key, value, theirs| {
-        let ours = evidence::get(to, key, value)?.flatten();
+        let ours = evidence::get(to, key, value)?.sound();
         *added += usize::from(ours.is_none());
-        evidence::put(to, key, value, &theirs.joined(&ours.unwrap_or_default()))
+        evidence::put(to, key, value, &theirs.union(&ours.unwrap_or_default()))
     })
 }
 
+/// Shows `visit` every sound result.
 fn for_each_result(
     cache: &Connection,
     mut visit: impl FnMut(&Key, Entry) -> rusqlite::Result<()>,
 ) -> rusqlite::Result<()> {
     results::scan(cache, |_, row| {
-        row.map_or(Ok(()), |(key, entry)| visit(&key, entry)).map(ControlFlow::Continue)
+        if let Some((key, entry)) = row {
+            visit(&key, entry)?;
+        }
+        Ok(ControlFlow::Continue(()))
     })
 }
 
 fn sound_jobs_in(cache: &Connection) -> rusqlite::Result<HashSet<String>> {
     let mut ids = HashSet::new();
-    jobs::scan(cache, |row| ids.extend(row.job.map(|_| row.id)))?;
+    jobs::scan(cache, |row| {
+        if row.job.is_some() {
+            ids.insert(row.id);
+        }
+    })?;
     Ok(ids)
 }
 
-/// The job and the checksum of each page of a checkpoint. The checksum covers the plan and the records.
-fn pages_in(cache: &Connection) -> rusqlite::Result<HashSet<(String, Vec<u8>)>> {
+/// Names a page of a checkpoint in any cache. The checksum covers the plan and the records.
+#[derive(PartialEq, Eq, Hash)]
+struct PageId {
+    job: String,
+    checksum: Vec<u8>,
+}
+
+impl PageId {
+    /// Reads a row that begins with `job, checksum`.
+    fn of(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self { job: row.get(0)?, checksum: row.get(1)? })
+    }
+}
+
+fn pages_in(cache: &Connection) -> rusqlite::Result<HashSet<PageId>> {
     let mut select = cache.prepare("SELECT job, checksum FROM checkpoints")?;
-    select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+    select.query_map([], PageId::of)?.collect()
 }
 
 /// The one row that `select` gives for `id`, as the parameters of an insertion.

@@ -4,20 +4,22 @@ use std::sync::Arc;
 
 use prost::Message;
 
-use crate::server::values::{PartialRun, Saved, StoredRun, UnitRecord, Witness};
+use crate::server::values::{AttemptId, PartialRun, Saved, StoredRun, UnitRecord, Witness};
 
+/// One row of a checkpoint, as protobuf. Caches store it, so its tags never change.
 #[derive(Message)]
 struct Page {
     /// Each distinct list of witnesses in an attempt, once.
     #[prost(message, repeated, tag = 1)]
     lists: Vec<WitnessList>,
     #[prost(message, repeated, tag = 2)]
-    lines: Vec<Line>,
+    records: Vec<PageRecord>,
     /// Only a checkpoint's last page has any.
     #[prost(message, repeated, tag = 3)]
     partials: Vec<StoredRun>,
 }
 
+/// The witnesses and the attempt that many of a page's records have in common.
 #[derive(Message)]
 struct WitnessList {
     #[prost(message, repeated, tag = 1)]
@@ -26,14 +28,16 @@ struct WitnessList {
     attempt: u64,
 }
 
+/// A unit's record. Protobuf has no 128-bit numbers, so its value is in two halves.
 #[derive(Message)]
-struct Line {
+struct PageRecord {
     #[prost(uint32, tag = 1)]
     unit: u32,
     #[prost(uint64, tag = 2)]
     value_low: u64,
     #[prost(sint64, tag = 3)]
     value_high: i64,
+    /// An index into the page's `lists`.
     #[prost(uint32, tag = 4)]
     list: u32,
     #[prost(int64, tag = 5)]
@@ -44,19 +48,26 @@ struct Line {
     rejected: Vec<String>,
 }
 
+impl Page {
+    /// The index in `lists` of the witnesses and the attempt of `record`. They are added if new.
+    fn list_for(&mut self, record: &UnitRecord) -> usize {
+        let attempt = record.attempt.into();
+        let matches =
+            |list: &WitnessList| list.attempt == attempt && *list.witnesses == *record.witnesses;
+        if let Some(index) = self.lists.iter().position(matches) {
+            return index;
+        }
+        self.lists.push(WitnessList { witnesses: record.witnesses.to_vec(), attempt });
+        self.lists.len() - 1
+    }
+}
+
 pub fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Vec<u8> {
     let mut page =
         Page { partials: partials.iter().map(StoredRun::from).collect(), ..Page::default() };
     for record in records {
-        let attempt = record.attempt.into();
-        let is_its =
-            |list: &WitnessList| list.attempt == attempt && *list.witnesses == *record.witnesses;
-        let known = page.lists.iter().position(is_its);
-        let list = known.unwrap_or_else(|| {
-            page.lists.push(WitnessList { witnesses: record.witnesses.to_vec(), attempt });
-            page.lists.len() - 1
-        });
-        page.lines.push(Line {
+        let list = page.list_for(record);
+        page.records.push(PageRecord {
             unit: record.unit,
             value_low: record.value as u64,
             value_high: (record.value >> 64) as i64,
@@ -69,28 +80,35 @@ pub fn encode_page(records: &[UnitRecord], partials: &[PartialRun]) -> Vec<u8> {
     page.encode_to_vec()
 }
 
+/// A `WitnessList` that the decoded records share.
+struct SharedList {
+    witnesses: Arc<[Witness]>,
+    attempt: AttemptId,
+}
+
+/// None if the page or any of its records is malformed. An impossible partial run is left out.
 pub fn decode_page(bytes: &[u8]) -> Option<Saved> {
-    let Page { lists, lines, partials } = Page::decode(bytes).ok()?;
-    let lists: Vec<(Arc<[Witness]>, u64)> =
-        lists.into_iter().map(|it| (it.witnesses.into(), it.attempt)).collect();
-    let record = |line: Line| {
-        let (witnesses, attempt) = lists.get(line.list as usize)?.clone();
-        Some(UnitRecord {
-            unit: line.unit,
-            value: i128::from(line.value_high) << 64 | i128::from(line.value_low),
-            attempt: attempt.into(),
-            witnesses,
-            cpu_microseconds: line.cpu_microseconds,
-            spot_checked: line.spot_checked,
-            rejected: line
-                .rejected
-                .iter()
-                .map(|value| value.parse().ok())
-                .collect::<Option<_>>()?,
-        })
-    };
-    let records = lines.into_iter().map(record).collect::<Option<_>>()?;
-    Some(Saved { records, partials: partials.iter().filter_map(StoredRun::read).collect() })
+    let page = Page::decode(bytes).ok()?;
+    let lists: Vec<_> = page
+        .lists
+        .into_iter()
+        .map(|list| SharedList { witnesses: list.witnesses.into(), attempt: list.attempt.into() })
+        .collect();
+    let mut records = Vec::with_capacity(page.records.len());
+    for record in page.records {
+        let list = lists.get(record.list as usize)?;
+        let rejected = record.rejected.iter().map(|value| value.parse().ok());
+        records.push(UnitRecord {
+            unit: record.unit,
+            value: i128::from(record.value_high) << 64 | i128::from(record.value_low),
+            attempt: list.attempt,
+            witnesses: list.witnesses.clone(),
+            cpu_microseconds: record.cpu_microseconds,
+            spot_checked: record.spot_checked,
+            rejected: rejected.collect::<Option<_>>()?,
+        });
+    }
+    Some(Saved { records, partials: page.partials.iter().filter_map(StoredRun::read).collect() })
 }
 
 #[cfg(test)]

@@ -1,19 +1,12 @@
 //! The `results` table: finished answers.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{checkpoints, evidence};
-use crate::server::store::Store;
-use crate::server::values::{
-    CheckpointId, Checksum, Entry, Error, Key, Kind, Provenance, Standing,
-};
-
-/// About what a result takes in memory, beside its problem and its boards.
-const ROW_BYTES: usize = 400;
+use super::evidence;
+use super::weighing::{self, Weighed};
+use crate::server::values::{Checksum, Entry, Key, Kind, Provenance, Standing};
 
 /// A query for whole rows, in the order in which `entry_of` and `key_of` read them.
 macro_rules! select {
@@ -28,91 +21,36 @@ macro_rules! select {
     };
 }
 
-impl Store {
-    /// The stored answer to each key, from one snapshot. A row that fails its checksum is absent.
-    pub fn look_up<'k>(
-        &self,
-        keys: impl ExactSizeIterator<Item = &'k Key>,
-    ) -> Result<Vec<Option<Entry>>, Error> {
-        self.read(|connection| {
-            let _snapshot =
-                (keys.len() > 1).then(|| connection.unchecked_transaction()).transpose()?;
-            let used = |(id, entry)| {
-                self.uses.note(id);
-                entry
-            };
-            keys.map(|key| Ok(get(connection, key)?.map(used))).collect()
-        })
-    }
-
-    /// Stores each answer, and gives the results as they then stand. Boards replace those that are
-    /// there, and a count is compared. The same transaction removes the checkpoint that they
-    /// supersede. None if that cannot be done promptly, and is left for later.
-    pub async fn record(
-        &self,
-        answers: Arc<Vec<(Key, Entry)>>,
-        superseded: Option<CheckpointId>,
-    ) -> Result<Option<Vec<Standing>>, Error> {
-        let size = |(key, entry): &(Key, Entry)| ROW_BYTES + key.problem.len() + entry.boards.len();
-        let cpu = answers.iter().map(|(_, entry)| entry.provenance.cpu_microseconds).max();
-        let cpu = Duration::from_micros(cpu.unwrap_or(0).max(0).cast_unsigned());
-        self.write_or_defer(answers.iter().map(size).sum(), cpu, move |connection| {
-            if let Some(checkpoint) = superseded {
-                checkpoints::delete(connection, &checkpoint)?;
-            }
-            answers.iter().map(|(key, entry)| record(connection, key, entry.clone())).collect()
-        })
-        .await
-    }
-
-    /// What `record` would give for one answer. It writes nothing.
-    pub fn weigh(&self, key: &Key, entry: Entry) -> Result<Standing, Error> {
-        self.read(|connection| {
-            let _snapshot = connection.unchecked_transaction()?;
-            match key.kind.is_count().then(|| get(connection, key)).transpose()?.flatten() {
-                Some((_, stored)) => Ok(evidence::weigh(connection, key, stored, entry)?.0),
-                None => Ok(Standing::new(entry)),
-            }
-        })
-    }
-
-    /// Whether there is a row for `key`, sound or not. It takes microseconds, whatever the row holds.
-    pub fn has(&self, key: &Key) -> Result<bool, Error> {
-        let sql = "SELECT 1 FROM results WHERE problem = ? AND kind = ? AND seed = ?";
-        let key = (&key.problem, key.kind.name(), key.seed.cast_signed());
-        self.read(|connection| connection.prepare_cached(sql)?.exists(key))
-    }
-
-    /// Shows `visit` every sound result of one snapshot, with its evidence, until it breaks.
-    pub fn scan(&self, mut visit: impl FnMut(Key, Entry) -> ControlFlow<()>) -> Result<(), Error> {
-        self.read(|connection| {
-            scan(connection, |id, row| {
-                let Some((key, entry)) = row else {
-                    tracing::warn!(id, "skipped a result that fails its checksum");
-                    return Ok(ControlFlow::Continue(()));
-                };
-                let evidence = evidence::get(connection, &key, entry.count)?.flatten();
-                Ok(visit(key, Entry { evidence: evidence.unwrap_or_default(), ..entry }))
-            })
-        })
-    }
+/// A sound result, and the id of its row.
+pub struct StoredResult {
+    pub id: i64,
+    pub entry: Entry,
 }
 
-fn record(connection: &Connection, key: &Key, entry: Entry) -> rusqlite::Result<Standing> {
-    let stored = key.kind.is_count().then(|| get(connection, key)).transpose()?.flatten();
-    let Some((_, stored)) = stored else {
+/// Stores an answer, and gives the result as it then stands. A count is weighed against any that is
+/// there, and other answers replace what is there.
+pub fn record(connection: &Connection, key: &Key, entry: Entry) -> rusqlite::Result<Standing> {
+    let Some(stored) = stored_count(connection, key)? else {
         add(connection, key, &entry)?;
         return Ok(Standing::new(entry));
     };
-    let (standing, rows) = evidence::weigh(connection, key, stored, entry)?;
-    for (value, evidence) in rows {
-        evidence::put(connection, key, value, &evidence)?;
+    let Weighed { standing, rows } = weighing::weigh(connection, key, stored, entry)?;
+    for row in rows {
+        evidence::put(connection, key, row.value, &row.evidence)?;
     }
     put(connection, key, &standing.entry)?;
     if let Entry { count, rival: Some(rival), .. } = standing.entry {
         tracing::error!(count, rival, "two counts of a problem disagree");
     }
     Ok(standing)
+}
+
+/// The entry that a new answer to `key` must be weighed against. Only a count has one.
+pub fn stored_count(connection: &Connection, key: &Key) -> rusqlite::Result<Option<Entry>> {
+    if !key.kind.is_count() {
+        return Ok(None);
+    }
+    Ok(get(connection, key)?.map(|stored| stored.entry))
 }
 
 /// Stores an answer that has none before it to be compared with.
@@ -139,19 +77,28 @@ pub fn scan(
     Ok(())
 }
 
-pub fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<(i64, Entry)>> {
+/// Whether there is a row for `key`, sound or not.
+pub fn exists(connection: &Connection, key: &Key) -> rusqlite::Result<bool> {
+    let sql = "SELECT 1 FROM results WHERE problem = ? AND kind = ? AND seed = ?";
+    connection.prepare_cached(sql)?.exists((&key.problem, key.kind.name(), key.seed.cast_signed()))
+}
+
+/// The result for `key`. A damaged one is logged, and counts as absent.
+pub fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<StoredResult>> {
     let row = connection
         .prepare_cached(select!("WHERE problem = ? AND kind = ? AND seed = ?"))?
         .query_row((&key.problem, key.kind.name(), key.seed.cast_signed()), |row| {
             Ok((row.get(0)?, entry_of(row, key)))
         })
         .optional()?;
-    if let Some((id, None)) = row {
+    let Some((id, entry)) = row else { return Ok(None) };
+    if entry.is_none() {
         tracing::warn!(id, "a cached result fails its checksum and will not be used");
     }
-    Ok(row.and_then(|(id, entry)| Some((id, entry?))))
+    Ok(entry.map(|entry| StoredResult { id, entry }))
 }
 
+/// Writes the result for `key`. A row that is there keeps its id and its uses.
 pub fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached(
         "INSERT INTO results (
@@ -196,7 +143,7 @@ fn key_of(row: &Row) -> Option<Key> {
     })
 }
 
-/// None if the row is damaged in any way.
+/// Reads the entry of a row that `select!` gave. None if the row is damaged in any way.
 fn entry_of(row: &Row, key: &Key) -> Option<Entry> {
     let text = |column| row.get_ref(column).ok()?.as_str_or_null().ok();
     let provenance = Provenance {
@@ -214,5 +161,6 @@ fn entry_of(row: &Row, key: &Key) -> Option<Entry> {
     let count = text(1)??.parse().ok()?;
     let rival = text(2)?.map(str::parse).transpose().ok()?;
     let entry = Entry { rival, ..Entry::of_boards(count, row.get(14).ok()?, provenance) };
-    (entry.checksum(key) == row.get::<_, Checksum>(13).ok()?).then_some(entry)
+    let stored_checksum: Checksum = row.get(13).ok()?;
+    (entry.checksum(key) == stored_checksum).then_some(entry)
 }

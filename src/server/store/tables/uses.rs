@@ -14,6 +14,7 @@ impl Uses {
         self.0.lock().expect("nothing panics under the lock")
     }
 
+    /// Counts a hit on the result with this row id.
     pub fn note(&self, id: i64) {
         let mut rows = self.rows();
         let uses = rows.entry(id).or_default();
@@ -24,13 +25,18 @@ impl Uses {
         self.rows().is_empty()
     }
 
+    /// Gives the hits so far, and starts again from none.
     pub fn take(&self) -> Self {
         Self(Mutex::new(std::mem::take(&mut self.rows())))
     }
 
+    /// Adds the hits to those in the table.
     pub fn save(self, connection: &Connection) -> rusqlite::Result<()> {
         let sql = "UPDATE results SET uses = uses + ?2 WHERE id = ?1";
         let mut statement = connection.prepare_cached(sql)?;
-        self.rows().iter().try_for_each(|row| statement.execute(row).map(drop))
+        for (id, uses) in self.rows().iter() {
+            statement.execute((id, uses))?;
+        }
+        Ok(())
     }
 }
