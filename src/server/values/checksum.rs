@@ -14,7 +14,7 @@ pub fn digest(fields: &[&[u8]]) -> [u8; 32] {
     hasher.finalize().into()
 }
 
-/// The start of `digest`. It catches accidents; it is no signature.
+/// The first 8 bytes of `digest`. It catches accidents, but not forgery.
 pub fn checksum(fields: &[&[u8]]) -> Checksum {
     *digest(fields).first_chunk().expect("a digest is longer than a checksum")
 }

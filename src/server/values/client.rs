@@ -13,12 +13,13 @@ impl Client {
     /// This process itself.
     pub const LOCAL: Self = Self(0);
 
-    /// The same for as long as the server runs, and mostly after that too.
+    /// A number for the client. It stays the same while the server runs, and usually across
+    /// restarts too.
     pub fn number(self) -> u64 {
         self.0
     }
 
-    /// Callers with equal `marks` are one client.
+    /// The client that `marks` identify. Callers with equal marks are one client.
     pub fn known_by(marks: impl Hash) -> Self {
         Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(marks))
     }
@@ -40,6 +41,7 @@ impl Caller {
         Self::new(Client::LOCAL)
     }
 
+    /// Adds to the call's CPU time.
     pub fn charge(&self, cpu: Duration) {
         self.cpu_nanoseconds.fetch_add(cpu.as_nanos() as u64, Relaxed);
     }

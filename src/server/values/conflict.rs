@@ -8,9 +8,10 @@ use super::{Entry, Error, Evidence, Provenance, Reason};
 #[derive(Clone, Debug)]
 pub struct Standing {
     pub entry: Entry,
-    /// Some of the computation's runs may already have been counted for its value, so it confirms nothing.
+    /// Whether some of the computation's runs may already have been counted for its value, so that
+    /// it confirms nothing.
     pub is_repeat: bool,
-    /// The cache failed or is held up, so this is only how it would stand.
+    /// Whether the cache failed or is held up, so that this is only how the result would stand.
     pub is_unstored: bool,
 }
 
@@ -19,30 +20,36 @@ impl Standing {
         Self { entry, is_repeat: false, is_unstored: false }
     }
 
-    /// `earlier` is the evidence for the value of `recount`, if any computation has given it before.
+    /// How the `stored` count stands after a `recount`. `earlier` is the evidence for the value of
+    /// `recount`, if any computation has given that value before.
     pub fn after(mut stored: Entry, mut recount: Entry, earlier: Option<&Evidence>) -> Self {
         if earlier.is_some_and(|earlier| !earlier.is_independent_of(&recount.evidence)) {
+            // The same runs may have been summed again, so they neither confirm nor dispute.
             stored.provenance.double_checked |=
                 recount.count == stored.count && recount.provenance.double_checked;
             return Self { is_repeat: true, ..Self::new(stored) };
         }
-        Self::new(if recount.count == stored.count {
+        if recount.count == stored.count {
+            // The stored count is confirmed, which also ends any conflict.
             let old = &mut stored.provenance;
             let new = recount.provenance;
             old.confirmations = old.confirmations.saturating_add(1);
             old.double_checked |= new.double_checked;
             old.spot_checks = old.spot_checks.saturating_add(new.spot_checks);
             old.disagreements = old.disagreements.saturating_add(new.disagreements);
-            Entry { rival: None, ..stored }
+            Self::new(Entry { rival: None, ..stored })
         } else if earlier.is_some() && stored.rival.is_some() {
+            // Two independent counts agree on another value, which settles the conflict.
             recount.provenance.confirmations = 1;
-            recount
+            Self::new(recount)
         } else {
-            Entry { rival: Some(recount.count), ..stored }
-        })
+            // The counts disagree, and are in conflict until another settles it.
+            Self::new(Entry { rival: Some(recount.count), ..stored })
+        }
     }
 
-    /// For whoever `computed` it. It fails unless that value stands.
+    /// The result as it is shown to whoever `computed` it. This fails unless their value is the one
+    /// that stands.
     pub fn seen_by(mut self, computed: &Entry) -> Result<Self, Error> {
         self.entry.check_undisputed()?;
         let Entry { count, provenance, .. } = &mut self.entry;

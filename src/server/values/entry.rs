@@ -26,6 +26,7 @@ impl Kind {
         Self::Find,
     ];
 
+    /// The name that the cache stores and checksums cover, so it never changes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Count => "count",
@@ -62,26 +63,28 @@ pub struct Key {
 }
 
 impl Key {
-    /// Begins a problem that is a digest. No matrix begins with it.
+    /// The first byte of a problem that is a digest. No matrix's bytes begin with it.
     const DIGEST_MARK: u8 = 0xff;
 
+    /// The `problem` of a board that is too large to have a matrix.
     pub fn problem_of_digest(digest: &[u8]) -> Vec<u8> {
         [&[Self::DIGEST_MARK], digest].concat()
     }
 
-    /// Empty if the problem is a matrix.
+    /// The digest that stands in for the problem. It is empty if the problem is a matrix.
     pub fn digest(&self) -> &[u8] {
         self.problem.strip_prefix(&[Self::DIGEST_MARK]).unwrap_or_default()
     }
 }
 
-/// An answer.
+/// An answer, as the cache holds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// The count, or for other kinds the number of `boards`.
     pub count: u128,
     /// What a recount gave instead. While this is set, the entry is in conflict.
     pub rival: Option<u128>,
+    /// The packed boards. A count has none.
     pub boards: Vec<u8>,
     pub provenance: Provenance,
     /// What a count rests on. It is stored apart, and a look-up leaves it out.
@@ -104,11 +107,13 @@ impl Entry {
         Self { count, rival: None, boards, provenance, evidence: Evidence::default() }
     }
 
+    /// The count, unless it is in conflict.
     pub fn into_count(self) -> Result<Count, Error> {
         self.check_undisputed()?;
         Ok(Count { count: self.count, provenance: self.provenance })
     }
 
+    /// Fails if the entry is in conflict.
     pub fn check_undisputed(&self) -> Result<(), Error> {
         let Self { count, rival: Some(rival), .. } = self else { return Ok(()) };
         Err(Reason::CacheConflict.because(format!(
@@ -117,7 +122,8 @@ impl Entry {
         )))
     }
 
-    /// Covers the key too, so that an answer cannot pass for that of another question.
+    /// The checksum of the entry's row. It covers the key too, so that an answer cannot pass for
+    /// that of another question.
     pub fn checksum(&self, key: &Key) -> Checksum {
         let Self { count, rival, boards, provenance: source, evidence: _ } = self;
         let rival = rival.map(u128::to_le_bytes);

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::board::ProblemError;
 use crate::solver::Stopped;
 
+/// A failure, as a caller is told of it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub reason: Reason,
-    /// Names the cause. What to run instead is for the caller to add, who knows what was asked.
+    /// The cause. Advice on what to run instead is added by the caller, who knows what was asked.
     pub message: String,
     /// The request's field that is at fault.
     pub field: Option<String>,
@@ -51,11 +52,12 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// An error of this kind, with `message`.
     pub fn because(self, message: impl Display) -> Error {
         Error { reason: self, message: message.to_string(), field: None }
     }
 
-    /// Such as "NOT_CACHED".
+    /// The name in the API, such as "NOT_CACHED".
     pub fn name(self) -> String {
         let name = serde_json::to_value(self).expect("a reason is plain data");
         name.as_str().expect("a reason is written as its name").to_owned()
@@ -67,6 +69,7 @@ impl Reason {
 }
 
 impl Error {
+    /// Names the request's field that is at fault.
     pub fn in_field(self, field: impl Into<String>) -> Self {
         Self { field: Some(field.into()), ..self }
     }
@@ -117,7 +120,7 @@ impl From<Stopped> for Error {
     }
 }
 
-/// The receiver has gone, so nobody sees this either.
+/// A send fails only once the receiver has gone, so no caller sees this error.
 impl<T> From<tokio::sync::mpsc::error::SendError<T>> for Error {
     fn from(_: tokio::sync::mpsc::error::SendError<T>) -> Self {
         Stopped.into()

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckpointId, Provenance};
-use crate::board::{Constraints, Diagonal, Problem, Square};
+use super::{CheckpointId, Provenance, stored_problem};
+use crate::board::Problem;
 
 /// A durable count.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,27 +14,30 @@ pub struct Job {
     pub unique: bool,
     pub double_check: bool,
     pub plan_version: u32,
+    /// The id of its `PlannedCount`.
     #[serde(with = "hex")]
     pub plan: Vec<u8>,
     pub created_at_unix_ms: i64,
-    /// Stands for the client that queued it, whose share of the server's jobs it takes.
+    /// The number of the client that queued it, whose share of the server's jobs it takes.
     #[serde(default)]
     pub creator: u64,
     #[serde(default)]
     pub owner: Owner,
-    /// The machine that first ran it. A container's name may change, and its channel must not.
+    /// The machine that first ran it. The job's channel in a cluster is named after it, and must
+    /// stay the same when a container's name changes.
     #[serde(default)]
     pub first_host: Option<String>,
     pub units_total: u32,
-    /// Counts committed units alone, so that a crash never lowers it.
+    /// The units that have been committed. Others are not counted, so that a crash never lowers it.
     pub units_done: u32,
+    /// How many units' worth of the unfinished ones is done.
     #[serde(default)]
     pub units_in_progress: f64,
     pub units_per_second: f64,
     pub state: JobState,
     #[serde(rename = "crew", default, skip_serializing_if = "JobWorkers::is_empty")]
     pub cluster: JobWorkers,
-    /// Why this server cannot save the job's work. For that very reason it is not stored.
+    /// Why this server cannot save the job's work. It is not stored, since storing is what fails.
     #[serde(skip)]
     pub storage_fault: Option<String>,
 }
@@ -55,6 +58,7 @@ pub struct JobWorkers {
     pub waiting_for: String,
 }
 
+/// One worker, as a job shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JobWorker {
     pub name: String,
@@ -69,7 +73,7 @@ pub struct JobWorker {
 }
 
 impl JobWorkers {
-    /// A value of `waiting_for`.
+    /// What a job is `waiting_for` while no worker is connected.
     pub const NONE_CONNECTED: &str = "a worker: none is connected";
 
     fn is_empty(&self) -> bool {
@@ -77,6 +81,7 @@ impl JobWorkers {
     }
 }
 
+/// Where a job is in its life.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JobState {
@@ -100,50 +105,5 @@ impl Job {
 
     pub fn checkpoint(&self) -> CheckpointId {
         CheckpointId { job: self.id.clone(), plan: self.plan.clone() }
-    }
-}
-
-mod stored_problem {
-    use serde::de::Error;
-    use serde::{Deserializer, Serializer};
-
-    use super::*;
-
-    #[derive(Default, Serialize, Deserialize)]
-    struct Stored {
-        n: u32,
-        queens: Vec<[u32; 2]>,
-        blocked: Vec<[u32; 2]>,
-        excluded_sums: Vec<i64>,
-        excluded_differences: Vec<i64>,
-    }
-
-    pub fn serialize<S: Serializer>(problem: &Problem, serializer: S) -> Result<S::Ok, S::Error> {
-        let Constraints { queens, blocked, excluded_diagonals } = problem.constraints();
-        let pairs = |squares: &[Square]| squares.iter().map(|it| [it.row, it.column]).collect();
-        let queens = pairs(queens);
-        let blocked = pairs(blocked);
-        let mut stored = Stored { n: problem.n(), queens, blocked, ..Stored::default() };
-        for diagonal in excluded_diagonals {
-            match *diagonal {
-                Diagonal::Sum(sum) => stored.excluded_sums.push(sum),
-                Diagonal::Difference(difference) => stored.excluded_differences.push(difference),
-            }
-        }
-        stored.serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Problem, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
-        let squares =
-            |pairs: &[[u32; 2]]| pairs.iter().map(|it| Square::new(it[0], it[1])).collect();
-        let sums = stored.excluded_sums.into_iter().map(Diagonal::Sum);
-        let differences = stored.excluded_differences.into_iter().map(Diagonal::Difference);
-        let constraints = Constraints {
-            queens: squares(&stored.queens),
-            blocked: squares(&stored.blocked),
-            excluded_diagonals: sums.chain(differences).collect(),
-        };
-        Problem::new(stored.n.into(), constraints).map_err(D::Error::custom)
     }
 }

@@ -1,5 +1,6 @@
 //! The values that several layers speak in. Nothing here does I/O or knows of those layers.
 
+mod checkpoint;
 mod checksum;
 mod client;
 mod conflict;
@@ -15,7 +16,10 @@ pub mod provenance;
 mod query;
 mod quota;
 mod record;
+mod route;
+mod stored_problem;
 
+pub use checkpoint::{CheckpointId, Saved};
 pub use checksum::{Checksum, checksum, digest};
 pub use client::{Caller, Client};
 pub use conflict::Standing;
@@ -30,4 +34,5 @@ pub use progress::Progress;
 pub use provenance::Provenance;
 pub use query::{CacheMode, CountQuery};
 pub use quota::{Permit, Quota};
-pub use record::{CheckpointId, Route, Saved, UnitRecord, Witness};
+pub use record::{UnitRecord, Witness};
+pub use route::Route;

@@ -9,15 +9,18 @@ use serde::{Deserialize, Serialize};
 use super::{AttemptId, Route};
 use crate::solver::Position;
 
-/// A year. A million such times still add up within 64 bits, page by page.
+/// The most CPU time that a run may claim, which is a year. A million such times still add up
+/// within 64 bits, page by page.
 pub const MAX_RUN_MICROSECONDS: i64 = 365 * 86_400 * 1_000_000;
 
+/// How far one run of a unit has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PartialRun {
     pub unit: u32,
     pub route: Route,
     pub position: Position,
-    /// The attempt that began it. Its record bears this one, since copies of it may go on apart.
+    /// The attempt that began the run. Its record bears this one, since copies of the run may go on
+    /// apart.
     pub attempt: AttemptId,
     pub cpu_microseconds: i64,
 }
@@ -31,7 +34,8 @@ impl Partials {
         self.lock().get(&(unit, route)).copied()
     }
 
-    /// Keeps `run`, unless another of its unit and route has come further in the same order.
+    /// Keeps `run`, unless another of its unit and route has ended, or has come further in the same
+    /// order of pieces.
     pub fn advance(&self, run: PartialRun) {
         let mut runs = self.lock();
         let kept = runs.entry((run.unit, run.route)).or_insert(run);
@@ -41,6 +45,7 @@ impl Partials {
         }
     }
 
+    /// Drops the partial runs of `unit`, by both routes.
     pub fn forget(&self, unit: u32) {
         let mut runs = self.lock();
         for route in [Route::First, Route::Second] {
@@ -52,10 +57,12 @@ impl Partials {
         self.lock().values().copied().collect()
     }
 
-    /// How many units' worth they are, where a unit takes two runs or one.
+    /// How many units' worth of work the runs have done. With a double check, a unit takes two
+    /// runs.
     pub fn units(&self, double_check: bool) -> f64 {
         let runs = self.lock().values().fold(0.0, |sum, run| sum + run.position.share());
-        runs / if double_check { 2.0 } else { 1.0 }
+        let runs_per_unit = if double_check { 2.0 } else { 1.0 };
+        runs / runs_per_unit
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<(u32, Route), PartialRun>> {
@@ -66,12 +73,15 @@ impl Partials {
 impl FromIterator<PartialRun> for Partials {
     fn from_iter<I: IntoIterator<Item = PartialRun>>(runs: I) -> Self {
         let partials = Self::default();
-        runs.into_iter().for_each(|run| partials.advance(run));
+        for run in runs {
+            partials.advance(run);
+        }
         partials
     }
 }
 
-/// A partial run as caches, part files and workers hold it. They store this, so its fields never change.
+/// A partial run as caches, part files and workers hold it. They store this, so its fields never
+/// change.
 #[derive(Clone, PartialEq, Eq, Message, Serialize, Deserialize)]
 pub struct StoredRun {
     #[prost(uint32, tag = 1)]
@@ -95,28 +105,24 @@ pub struct StoredRun {
 }
 
 impl From<&PartialRun> for StoredRun {
-    fn from(&PartialRun { unit, route, position, attempt, cpu_microseconds }: &PartialRun) -> Self {
-        let Position { pieces_done, pieces, sum, stage_memory, order } = position;
-        let second_route = route == Route::Second;
-        let sum = sum.to_string();
-        let order = format!("{order:016x}");
-        let attempt = attempt.to_string();
+    fn from(run: &PartialRun) -> Self {
+        let Position { pieces_done, pieces, sum, stage_memory, order } = run.position;
         Self {
-            unit,
-            second_route,
+            unit: run.unit,
+            second_route: run.route == Route::Second,
             pieces_done,
             pieces,
-            sum,
+            sum: sum.to_string(),
             stage_memory,
-            order,
-            attempt,
-            cpu_microseconds,
+            order: format!("{order:016x}"),
+            attempt: run.attempt.to_string(),
+            cpu_microseconds: run.cpu_microseconds,
         }
     }
 }
 
 impl StoredRun {
-    /// None if it is impossible.
+    /// The run that this stands for. None if a field is malformed or out of range.
     pub fn read(&self) -> Option<PartialRun> {
         let Self { unit, pieces_done, pieces, stage_memory, cpu_microseconds, .. } = *self;
         let hex = |text| u64::from_str_radix(text, 16).ok();

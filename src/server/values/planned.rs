@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{CheckpointId, CountQuery, Error, Reason, checksum, digest};
 use crate::solver::{Plan, PlanVersion};
 
+/// A query, its plan, and the id that names them.
 #[derive(Clone)]
 pub struct PlannedCount {
     pub query: CountQuery,
@@ -14,7 +15,7 @@ pub struct PlannedCount {
 }
 
 impl PlannedCount {
-    /// It can take milliseconds, so keep it off the async threads.
+    /// Plans the count. That can take milliseconds, so keep it off the async threads.
     pub fn new(query: CountQuery, version: PlanVersion) -> Self {
         let plan = Arc::new(Plan::new(&query.matrix, query.tally, version));
         // Stored checkpoints, jobs and tasks bear this digest, so its fields never change.
@@ -39,6 +40,7 @@ impl PlannedCount {
         self.plan.version()
     }
 
+    /// The id of a job for this count. Equal counts get the same one.
     pub fn job_id(&self) -> String {
         hex::encode(checksum(&[&self.id]))
     }
@@ -49,7 +51,7 @@ impl PlannedCount {
     }
 }
 
-/// The version that a request names. 0 leaves the choice open.
+/// The plan version that a request names. None if it gives 0, which leaves the choice open.
 pub fn requested_version(number: u32) -> Result<Option<PlanVersion>, Error> {
     let version = PlanVersion::from_number(number);
     if version.is_some() || number == 0 {

@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
+/// A count's progress, in units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     pub done: u32,
     /// How many units' worth of the unfinished ones is done.
     pub in_progress: f64,
-    /// 0 until the count is planned.
+    /// The number of units, or 0 until the count is planned.
     pub total: u32,
-    /// 0 while unknown.
+    /// The rate, or 0 while it is unknown.
     pub units_per_second: f64,
 }
 
 impl Progress {
+    /// None while the total or the rate is unknown.
     pub fn time_left(&self) -> Option<Duration> {
         match self.total.saturating_sub(self.done) {
             0 => (self.total > 0).then_some(Duration::ZERO),

@@ -12,6 +12,7 @@ use crate::solver::Kernel;
 
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// This machine's name.
 pub static HOST: LazyLock<String> =
     LazyLock::new(|| gethostname::gethostname().to_string_lossy().into_owned());
 
@@ -23,19 +24,22 @@ pub struct Provenance {
     pub program_version: String,
     pub computed_at_unix_ms: i64,
     pub cpu_microseconds: i64,
+    /// How many other counts agreed with it, each from fresh runs of every unit.
     pub confirmations: u32,
     pub double_checked: bool,
+    /// How many small parts of units were also counted by plain backtracking.
     pub spot_checks: u32,
+    /// How many units gave different values, and were settled by running them again.
     pub disagreements: u32,
     pub imported: bool,
 }
 
-/// The kernels behind a result. They are shown in order, joined by "+".
+/// The kernels behind a result. They are shown in order, with "+" between them.
 #[derive(Clone, Debug, Default)]
 pub struct Kernels(BTreeSet<String>);
 
 impl Kernels {
-    /// Adds one name, or several that are joined.
+    /// Adds one name, or several with "+" between them.
     pub fn add(&mut self, names: &str) {
         for name in names.split('+') {
             if !self.0.contains(name) {
@@ -51,7 +55,7 @@ impl fmt::Display for Kernels {
     }
 }
 
-/// As "pid@host".
+/// Names this process, as "pid@host".
 pub fn this_process() -> String {
     format!("{}@{}", std::process::id(), *HOST)
 }
@@ -72,6 +76,7 @@ pub fn computed_now(method: &str, kernel: impl ToString, cpu: Duration) -> Prove
     }
 }
 
+/// This process as the witness of a run with `kernel`.
 pub fn witness(kernel: Kernel) -> Witness {
     Witness {
         worker: HOST.clone(),

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Client, Error};
 
-/// A client gets more only while it holds less than is free. So one client gets half, the next
-/// half of the rest, and so on.
+/// A limit that clients share. A client gets more only while it holds less than is free. So one
+/// client can get half, the next half of the rest, and so on.
 #[derive(Clone)]
 pub struct Quota {
     limit: usize,
-    /// Follows the limit in messages, as in "open streams (--max-streams)".
+    /// What is limited, in words that follow the limit in messages: "open streams (--max-streams)".
     what: &'static str,
     holdings: Arc<Mutex<Holdings>>,
 }
@@ -21,7 +21,7 @@ struct Holdings {
     by_client: HashMap<Client, usize>,
 }
 
-/// Dropping it gives the amount back.
+/// An amount that a client holds. Dropping the permit gives it back.
 pub struct Permit {
     quota: Quota,
     client: Client,
@@ -39,13 +39,14 @@ impl Quota {
 
     pub fn take_many(&self, client: Client, amount: usize) -> Result<Permit, Error> {
         let mut holdings = self.lock();
-        self.check(amount, holdings.by_client.get(&client).copied().unwrap_or(0), holdings.total)?;
+        let held = holdings.by_client.get(&client).copied().unwrap_or(0);
+        self.check(amount, held, holdings.total)?;
         holdings.total += amount;
         *holdings.by_client.entry(client).or_default() += amount;
         Ok(Permit { quota: self.clone(), client, amount })
     }
 
-    /// Whether a client that has `held` of the `total` in use may have `amount` more.
+    /// Fails unless a client that has `held` of the `total` in use may have `amount` more.
     pub fn check(&self, amount: usize, held: usize, total: usize) -> Result<(), Error> {
         let Self { limit, what, .. } = self;
         let free = limit.saturating_sub(total);

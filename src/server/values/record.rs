@@ -1,24 +1,11 @@
-//! The evidence for one unit of a count.
+//! The record of one unit of a count: its value, and who computed it.
 
 use std::sync::Arc;
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptId, PartialRun};
-
-/// The two ways in which a double check computes each unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Route {
-    First,
-    Second,
-}
-
-impl Route {
-    pub fn second_if(is_second: bool) -> Self {
-        if is_second { Self::Second } else { Self::First }
-    }
-}
+use super::AttemptId;
 
 /// Who ran a unit.
 #[derive(Clone, PartialEq, Eq, Message, Serialize, Deserialize)]
@@ -43,20 +30,4 @@ pub struct UnitRecord {
     pub spot_checked: bool,
     /// Other values that runs gave before the unit was settled.
     pub rejected: Box<[i128]>,
-}
-
-/// What a checkpoint holds, or what is added to one. Records add up, and partial runs replace the earlier ones.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Saved {
-    pub records: Vec<UnitRecord>,
-    pub partials: Vec<PartialRun>,
-}
-
-/// Names one count's records.
-#[derive(Clone, Debug)]
-pub struct CheckpointId {
-    /// Empty for a direct call. A job's records outlive its count, so a recount must not see them.
-    pub job: String,
-    /// A digest of the problem, the options and the numbering of units.
-    pub plan: Vec<u8>,
 }
