@@ -12,9 +12,11 @@ use crate::server::values::{Checksum, checksum};
 
 /// The salt of a header.
 pub const NO_SALT: Checksum = [0; 8];
-/// Holds the largest list of boards, and the attempts of a count that had a part for each unit.
+/// The most bytes in a line. That holds the largest list of boards, and the attempts of a count
+/// that had a part for each unit.
 const MAX_LINE: u64 = 64 << 20;
 
+/// The seal that ends a line: its checksum field, and the closing brace.
 fn seal_text(sum: Checksum) -> String {
     format!(r#","checksum":"{}"}}"#, hex::encode(sum))
 }
@@ -23,6 +25,7 @@ fn seal_text(sum: Checksum) -> String {
 pub fn write(out: &mut Vec<u8>, value: &impl Serialize, salt: Checksum) -> Checksum {
     let start = out.len();
     serde_json::to_writer(&mut *out, value).expect("lines are plain data");
+    // The seal takes the place of the closing brace.
     out.pop();
     let sum = checksum(&[&salt, &out[start..]]);
     out.extend_from_slice(seal_text(sum).as_bytes());
@@ -30,6 +33,13 @@ pub fn write(out: &mut Vec<u8>, value: &impl Serialize, salt: Checksum) -> Check
     sum
 }
 
+/// What a sound line holds.
+pub struct Parsed<T> {
+    pub value: T,
+    pub checksum: Checksum,
+}
+
+/// Reads such lines one at a time.
 pub struct Reader<R> {
     source: R,
     line: Vec<u8>,
@@ -42,7 +52,7 @@ impl<R: BufRead> Reader<R> {
         Self { source, line: Vec::new(), number: 0 }
     }
 
-    /// Moves to the next line that is not blank. False at the end.
+    /// Moves to the next line that is not blank. It gives false at the end of the file.
     pub fn advance(&mut self) -> io::Result<bool> {
         loop {
             self.line.clear();
@@ -56,23 +66,28 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    /// Whether the present line has its end. One without was cut short, or is too long.
+    /// Whether the present line ends with a newline. One that does not was cut short, or is too
+    /// long.
     pub fn is_whole(&self) -> bool {
         self.line.ends_with(b"\n")
     }
 
     /// The present line's value and checksum, or what is wrong with it.
-    pub fn parse<T: DeserializeOwned>(&self, salt: Checksum) -> Result<(T, Checksum), String> {
+    pub fn parse<T: DeserializeOwned>(&self, salt: Checksum) -> Result<Parsed<T>, String> {
         let line = self.line.trim_ascii_end();
         let number = self.number;
-        let (content, seal) = line.split_at(line.len().saturating_sub(seal_text(salt).len()));
+        // Every seal has the same length, whatever its checksum.
+        let seal_length = seal_text(salt).len();
+        let (content, seal) = line.split_at(line.len().saturating_sub(seal_length));
         let sum = checksum(&[&salt, content]);
         if seal != seal_text(sum).as_bytes() {
             let fault = if self.is_whole() { "fails its checksum" } else { "is cut short" };
             return Err(format!("line {number} {fault}"));
         }
-        let value = serde_json::from_slice(line);
-        Ok((value.map_err(|error| format!("line {number} is malformed: {error}"))?, sum))
+        match serde_json::from_slice(line) {
+            Ok(value) => Ok(Parsed { value, checksum: sum }),
+            Err(error) => Err(format!("line {number} is malformed: {error}")),
+        }
     }
 
     /// Reads the first line, if it names this `format` and `version`.
@@ -80,7 +95,7 @@ impl<R: BufRead> Reader<R> {
         &mut self,
         format: &str,
         version: u32,
-    ) -> Result<(T, Checksum), String> {
+    ) -> Result<Parsed<T>, String> {
         #[derive(Deserialize)]
         struct Label {
             format: String,
