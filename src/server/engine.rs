@@ -1,5 +1,5 @@
-//! Puts the parts of a server together, and takes them apart in order. It holds no logic: each field
-//! is a type that owns its state.
+//! Puts the parts of a server together, and takes them apart in order. It holds no logic: each
+//! field is a type that owns its state.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use super::shutdown::Shutdown;
 use super::store::Store;
 use super::values::Error;
 
+/// All the parts of a server, below its gRPC edge.
 pub struct Engine {
     pub counts: Counts,
     pub streams: Streams,
@@ -31,14 +32,16 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Call it inside the runtime, and `close` at the end.
+    /// Opens the cache and builds the parts. Call it inside the runtime, and call `close` at the
+    /// end.
     pub fn open(options: &Options) -> Result<Arc<Self>, Error> {
         let compute = Compute::new(options)?;
         let shutdown = Shutdown::default();
         let broker = options.broker.as_ref().map(Broker::connect).transpose()?;
-        let store = Arc::new(match options.only_reads_cache {
-            true => Store::open_to_read(&options.cache)?,
-            false => Store::open(&options.cache, options.max_cache_size)?,
+        let store = Arc::new(if options.only_reads_cache {
+            Store::open_to_read(&options.cache)?
+        } else {
+            Store::open(&options.cache, options.max_cache_size)?
         });
         let cache = Cache::new(&store);
         let limits = CallLimits::new(options, &shutdown);

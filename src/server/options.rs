@@ -11,14 +11,15 @@ use super::system::memory_limit;
 use super::values::{Error, Reason};
 use crate::solver::{Kernel, Solver};
 
+/// The settings of an engine.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The cache's file. It and its folder are created if need be.
     pub cache: PathBuf,
-    /// Leaves that file as it is, even if it is absent or of an earlier release.
+    /// Whether to leave the cache's file as it is, even if it is absent or of an earlier release.
     pub only_reads_cache: bool,
     pub threads: NonZeroUsize,
-    /// None for the best that the machine has.
+    /// The kernel to use, or None for the best that the machine has.
     pub kernel: Option<Kernel>,
     /// Bytes for the solver, all threads together.
     pub memory: u64,
@@ -29,15 +30,18 @@ pub struct Options {
     pub max_queued: usize,
     /// How many jobs may be queued or running.
     pub max_jobs: usize,
-    /// In bytes.
+    /// The cache's limit, in bytes.
     pub max_cache_size: u64,
+    /// How often a count saves its new records.
     pub checkpoint_interval: Duration,
+    /// Whether this engine runs the jobs in its cache.
     pub run_jobs: bool,
     /// With a broker, jobs are shared with its workers.
     pub broker: Option<Settings>,
     /// How long a worker may be silent before its tasks go to another.
     pub ack_wait: Duration,
-    /// False leaves jobs to the workers, and the threads to direct calls.
+    /// Whether this engine's threads compute jobs. If not, jobs are left to the workers, and the
+    /// threads to direct calls.
     pub computes_jobs: bool,
 }
 
@@ -50,12 +54,14 @@ impl Options {
     pub const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
     pub const DEFAULT_ACK_WAIT: Duration = Duration::from_secs(30);
 
-    /// Leaves half of a container's memory to all that `memory` does not cover.
+    /// The solver's default, but at most half of a container's limit. The other half is for all
+    /// that `memory` does not cover.
     pub fn default_memory() -> u64 {
         static LIMIT: LazyLock<Option<u64>> = LazyLock::new(memory_limit::of_this_process);
         LIMIT.map_or(u64::MAX, |limit| limit / 2).min(Solver::DEFAULT_MEMORY as u64)
     }
 
+    /// The default settings, with this cache.
     pub fn new(cache: PathBuf) -> Self {
         Self {
             cache,
@@ -76,6 +82,7 @@ impl Options {
         }
     }
 
+    /// Makes a pool with these threads and this memory.
     pub fn pool(&self) -> Pool {
         // Only a server that runs jobs has a port, and so more than one client.
         Pool::new(self.threads, Budget { bytes: self.memory_bytes(), is_shared: self.run_jobs })

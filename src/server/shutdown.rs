@@ -3,6 +3,7 @@
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+/// The handle that all background work shares.
 #[derive(Clone, Default)]
 pub struct Shutdown {
     /// Cancelled when the shutdown begins.
@@ -12,6 +13,7 @@ pub struct Shutdown {
 }
 
 impl Shutdown {
+    /// Tells every task to stop, and then waits for them all.
     pub async fn stop_and_wait(&self) {
         self.signal.cancel();
         self.tasks.close();

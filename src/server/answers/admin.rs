@@ -1,5 +1,6 @@
 //! Inspects the cache, and carries its results to another.
 
+use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -12,16 +13,21 @@ use tokio::task::spawn_blocking;
 use crate::board::Matrix;
 use crate::server::files::export::{self, refusal};
 use crate::server::store::{Check, Contents, Imported, Store};
-use crate::server::values::{Error, Reason};
+use crate::server::values::{Error, Key, Reason};
 
 const CHUNK_BYTES: usize = 1 << 20;
-/// An export is up to about three times the size of its cache.
+/// The largest import, as a multiple of the cache's limit. An export is up to about three times the
+/// size of its cache.
 const MAX_IMPORT_IN_CACHE_SIZES: u64 = 4;
+/// An import of this many bytes is allowed however small the cache is.
 const LEAST_IMPORT_LIMIT: u64 = 1 << 30;
+/// How many reads of the whole cache may go on at once.
+const MAX_SCANS: usize = 2;
 
+/// The operations on the cache as a whole.
 pub struct CacheAdmin {
     store: Arc<Store>,
-    /// In bytes.
+    /// The cache's limit, in bytes.
     pub max_size: u64,
     /// Reads of the whole cache take turns, and leave the blocking threads to everything else.
     scans: Arc<Semaphore>,
@@ -29,7 +35,7 @@ pub struct CacheAdmin {
 
 impl CacheAdmin {
     pub fn new(store: &Arc<Store>, max_size: u64) -> Self {
-        Self { store: store.clone(), max_size, scans: Arc::new(Semaphore::new(2)) }
+        Self { store: store.clone(), max_size, scans: Arc::new(Semaphore::new(MAX_SCANS)) }
     }
 
     pub async fn contents(&self) -> Result<Contents, Error> {
@@ -40,13 +46,18 @@ impl CacheAdmin {
         self.scan(Store::check).await
     }
 
-    /// A read of the whole cache cannot be stopped, so it keeps its turn even if its caller leaves.
+    /// Reads the whole cache when its turn comes. Such a read cannot be stopped, so it keeps its
+    /// turn even if its caller leaves.
     async fn scan<T: Send + 'static>(
         &self,
         read: fn(&Store) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let turn = self.scans.clone().acquire_owned().await.expect("it is never closed");
-        self.store.blocking(move |store| (read(store), turn).0).await
+        let read_in_turn = move |store: &Store| {
+            let _turn = turn;
+            read(store)
+        };
+        self.store.blocking(read_in_turn).await
     }
 
     /// Sends a snapshot of every undisputed result.
@@ -83,9 +94,9 @@ impl CacheAdmin {
     }
 }
 
-/// A snapshot goes through a temporary file, because holding it open for a slow reader would make
-/// the cache's log grow.
-async fn send(file: std::fs::File, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
+/// Sends a temporary file in chunks. A snapshot goes through such a file, because holding it open
+/// for a slow reader would make the cache's log grow.
+async fn send(file: File, chunks: &mpsc::Sender<Bytes>) -> Result<(), Error> {
     let file = Arc::new(file);
     loop {
         let file = file.clone();
@@ -97,13 +108,13 @@ async fn send(file: std::fs::File, chunks: &mpsc::Sender<Bytes>) -> Result<(), E
     }
 }
 
-fn write_backup(store: &Store) -> Result<std::fs::File, Error> {
+fn write_backup(store: &Store) -> Result<File, Error> {
     let file = tempfile::NamedTempFile::new().map_err(spool_failure)?;
     store.back_up(file.path())?;
     Ok(file.into_file())
 }
 
-fn write_export(store: &Store) -> Result<std::fs::File, Error> {
+fn write_export(store: &Store) -> Result<File, Error> {
     let mut file = tempfile::tempfile().map_err(spool_failure)?;
     let mut writer = export::Writer::start();
     let mut written = Ok(());
@@ -117,18 +128,21 @@ fn write_export(store: &Store) -> Result<std::fs::File, Error> {
         }
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
+    written.map_err(spool_failure)?;
     writer.end();
-    let written = written.and_then(|()| file.write_all(&writer.bytes));
-    written.and_then(|()| file.rewind()).map_err(spool_failure)?;
+    file.write_all(&writer.bytes).map_err(spool_failure)?;
+    file.rewind().map_err(spool_failure)?;
     Ok(file)
 }
 
-fn read_chunk(file: &std::fs::File) -> io::Result<Vec<u8>> {
+/// The next chunk, which is empty at the end of the file.
+fn read_chunk(file: &File) -> io::Result<Vec<u8>> {
     let mut chunk = Vec::new();
     io::copy(&mut io::Read::take(file, CHUNK_BYTES as u64), &mut chunk)?;
     Ok(chunk)
 }
 
+/// The error for a temporary file that cannot be made, written or read.
 fn spool_failure(error: io::Error) -> Error {
     let folder = std::env::temp_dir();
     Reason::StorageFailed
@@ -141,17 +155,21 @@ fn conflict_report(imported: &Imported) -> Error {
         imported.conflict_count
     );
     for conflict in &imported.conflicts {
-        let board = match Matrix::from_bytes(&conflict.key.problem) {
-            Some(matrix) if matrix.is_full() => format!("n = {}", matrix.n()),
-            Some(matrix) => {
-                format!("n = {} with {} open squares", matrix.n(), matrix.squares().count())
-            }
-            None => "a large board".to_owned(),
-        };
+        let board = describe_board(&conflict.key);
         let kind = conflict.key.kind.name();
         let ours = conflict.ours;
         let theirs = conflict.theirs;
         message += &format!("; {kind} of {board}: the cache has {ours} and the export {theirs}");
     }
     Reason::ImportConflict.because(message)
+}
+
+fn describe_board(key: &Key) -> String {
+    match Matrix::from_bytes(&key.problem) {
+        Some(matrix) if matrix.is_full() => format!("n = {}", matrix.n()),
+        Some(matrix) => {
+            format!("n = {} with {} open squares", matrix.n(), matrix.squares().count())
+        }
+        None => "a large board".to_owned(),
+    }
 }

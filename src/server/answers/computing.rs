@@ -6,7 +6,14 @@ use super::question::{Answered, Question};
 use crate::server::shutdown::Shutdown;
 use crate::server::values::{CheckpointId, Entry, Error, Key};
 
-type FlightKey<Q> = (Key, <Q as Question>::Variant);
+/// Calls share a flight if both of these are equal.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct FlightKey<Variant> {
+    key: Key,
+    variant: Variant,
+}
+
+/// A caller's side of the flight for a question of kind `Q`.
 pub type WaiterFor<Q> = Waiter<<Q as Question>::Update, Answered<<Q as Question>::Answer>>;
 
 /// What a computation gives.
@@ -22,7 +29,7 @@ pub enum Computed<Answer> {
 #[derive(Clone)]
 pub struct Answers<Q: Question> {
     pub cache: Cache,
-    flights: Flights<FlightKey<Q>, Q::Update, Answered<Q::Answer>>,
+    flights: Flights<FlightKey<Q::Variant>, Q::Update, Answered<Q::Answer>>,
 }
 
 impl<Q: Question> Answers<Q> {
@@ -40,7 +47,8 @@ impl<Q: Question> Answers<Q> {
     where
         Work: Future<Output = Result<Computed<Q::Answer>, Error>> + Send + 'static,
     {
-        self.flights.join((question.key().clone(), variant), |leader| {
+        let key = FlightKey { key: question.key().clone(), variant };
+        self.flights.join(key, |leader| {
             let cache = self.cache.clone();
             let question = question.clone();
             let stop = leader.stop.clone();
@@ -52,16 +60,20 @@ impl<Q: Question> Answers<Q> {
                 }
                 let computed = tokio::select! {
                     computed = work => computed?,
-                    () = stop.cancelled(), if !Q::STOPS_BY_ITSELF => return Err(Error::shutting_down()),
+                    () = stop.cancelled(), if !Q::STOPS_BY_ITSELF => {
+                        return Err(Error::shutting_down());
+                    }
                 };
-                let (answer, is_stored) = match computed {
+                match computed {
                     Computed::Entry(entry, superseded) => {
                         let standing = cache.store(question.key(), entry, superseded).await?;
-                        (question.answer(standing.entry)?, !standing.is_unstored)
+                        let answer = question.answer(standing.entry)?;
+                        Ok(Answered { answer, cached: false, is_stored: !standing.is_unstored })
                     }
-                    Computed::Unstored(answer) => (answer, false),
-                };
-                Ok(Answered { answer, cached: false, is_stored })
+                    Computed::Unstored(answer) => {
+                        Ok(Answered { answer, cached: false, is_stored: false })
+                    }
+                }
             }
         })
     }

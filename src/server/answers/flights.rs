@@ -20,6 +20,7 @@ pub struct Flights<K, U, A> {
     shutdown: Shutdown,
 }
 
+/// A flight as it is listed, for later callers to join.
 struct Flight<U, A> {
     /// Each waiter holds this, so it is dropped with the last of them.
     interest: Weak<DropGuard>,
@@ -65,18 +66,20 @@ where
         }
         let leader =
             Leader { updates: Default::default(), stop: self.shutdown.signal.child_token() };
+        // Dropping the last waiter drops this guard, which stops the computation.
         let interest = Arc::new(leader.stop.clone().drop_guard());
         let own = Arc::downgrade(&interest);
         let (sender, answer) = watch::channel(None);
         let flight = Flight { interest: own.clone(), updates: leader.updates.subscribe(), answer };
         let waiter = flight.waiter(interest);
+        // A flight that is still listed under the key has lost all its waiters, and is stopping.
         let abandoned = by_key.insert(key.clone(), flight);
         drop(by_key);
 
         let flights = self.clone();
         let work = AssertUnwindSafe(start(leader)).catch_unwind();
         self.shutdown.tasks.spawn(async move {
-            // It may still be saving a checkpoint that this one can use.
+            // The abandoned flight may still be saving a checkpoint that this one can use.
             if let Some(mut abandoned) = abandoned {
                 let _ = abandoned.answer.wait_for(Option::is_some).await;
             }
@@ -97,13 +100,13 @@ where
 }
 
 impl<U, A> Flight<U, A> {
-    fn waiter(&self, _interest: Arc<DropGuard>) -> Waiter<U, A> {
-        Waiter { _interest, updates: self.updates.clone(), answer: self.answer.clone() }
+    fn waiter(&self, interest: Arc<DropGuard>) -> Waiter<U, A> {
+        Waiter { _interest: interest, updates: self.updates.clone(), answer: self.answer.clone() }
     }
 }
 
 impl<U, A: Clone> Waiter<U, A> {
-    /// Safe to cancel.
+    /// Waits for the answer. Dropping this future loses nothing, so it may be called again.
     pub async fn answer(&mut self) -> Result<A, Error> {
         let answer = self.answer.wait_for(Option::is_some).await;
         answer.map_err(|_| Error::shutting_down())?.clone().expect("it was waited for")

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use crate::server::values::{Entry, Error, Key};
 
+/// A kind of question whose answers are cached, and shared among identical calls.
 pub trait Question: Clone + Send + Sync + 'static {
     type Answer: Clone + Send + Sync;
     /// What its computation shows to those who wait, such as progress.
@@ -11,7 +12,8 @@ pub trait Question: Clone + Send + Sync + 'static {
     /// Tells apart the computations for one key that cannot stand in for each other.
     type Variant: Clone + Eq + Hash + Send + Sync;
 
-    /// Whether its computation watches `Leader::stop`, to save its work. Any other is just dropped.
+    /// Whether its computation watches `Leader::stop`, so as to save its work. One that does not is
+    /// dropped when the flight stops.
     const STOPS_BY_ITSELF: bool = false;
 
     fn key(&self) -> &Key;
@@ -19,6 +21,7 @@ pub trait Question: Clone + Send + Sync + 'static {
     /// Whether what is stored under its key will do.
     fn is_served_by(&self, stored: &Entry) -> bool;
 
+    /// The answer that an entry gives, whether it was stored or has just been computed.
     fn answer(&self, entry: Entry) -> Result<Self::Answer, Error>;
 
     /// Whether a look-up may take milliseconds, and so must keep off the async threads.
@@ -27,9 +30,11 @@ pub trait Question: Clone + Send + Sync + 'static {
     }
 }
 
+/// An answer, and what the cache had to do with it.
 #[derive(Clone, Debug)]
 pub struct Answered<T> {
     pub answer: T,
+    /// Whether it came from the cache.
     pub cached: bool,
     /// Whether the cache has it now.
     pub is_stored: bool,

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 /// How long a virus scanner may hold a new file.
 const SCANNER_TIME: Duration = Duration::from_secs(5);
 
-/// On macOS the standard sync is `F_FULLFSYNC`, which SMB refuses. A plain `fsync` then has to do,
-/// as it does for SQLite.
+/// Waits until the file is on the disk. On macOS the standard sync is `F_FULLFSYNC`, which SMB
+/// refuses. A plain `fsync` then has to do, as it does for SQLite.
 pub fn sync(file: &File) -> io::Result<()> {
     let synced = file.sync_all();
     #[cfg(target_os = "macos")]
@@ -25,6 +25,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// The folder that holds `path`, which is "." for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -38,7 +39,7 @@ pub fn draft_of(path: &Path) -> PathBuf {
     path.with_file_name(name)
 }
 
-/// A file that is not there needs no removing.
+/// Removes a file. It is no error if the file is not there.
 pub fn remove(path: &Path) -> io::Result<()> {
     match while_held_by_a_scanner(|| fs::remove_file(path), cfg!(windows)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -46,7 +47,8 @@ pub fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Tries `change` again while it fails as it does on Windows when another program has the file open.
+/// Tries `change` again while it fails as it does on Windows when another program has the file
+/// open.
 fn while_held_by_a_scanner(
     mut change: impl FnMut() -> io::Result<()>,
     is_windows: bool,

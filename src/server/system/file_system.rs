@@ -44,6 +44,7 @@ fn is_on_local_disk(path: &Path) -> bool {
     !matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..))
 }
 
+/// On any other system, every disk is taken to be shared.
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 fn is_on_local_disk(_: &Path) -> bool {
     false

@@ -3,27 +3,44 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-/// In bytes. None if there is no limit, or no control group.
+/// This process's limit in bytes. None if there is no limit, or no control group.
 pub fn of_this_process() -> Option<u64> {
     least(&read_to_string("/proc/self/cgroup").ok()?, Path::new("/sys/fs/cgroup"))
 }
 
-/// The limits of a group's ancestors bind it too. A container may see only the top of the path to its group.
+/// The least limit on any of `groups`, which is the text of `/proc/self/cgroup`.
 fn least(groups: &str, root: &Path) -> Option<u64> {
-    let of_line = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let (root, names): (_, &[_]) = match controllers {
-            "" => (root.to_owned(), &["memory.max", "memory.high"]),
-            _ if controllers.split(',').any(|it| it == "memory") => {
-                (root.join("memory"), &["memory.limit_in_bytes"])
+    groups.lines().filter_map(|line| limit_of_line(line, root)).min()
+}
+
+/// A line is "ID:CONTROLLERS:/GROUP". Version 2 of control groups names no controllers, and version
+/// 1 has a folder for each.
+fn limit_of_line(line: &str, root: &Path) -> Option<u64> {
+    let (_id, rest) = line.split_once(':')?;
+    let (controllers, group) = rest.split_once(":/")?;
+    if controllers.is_empty() {
+        least_on_path(root, group, &["memory.max", "memory.high"])
+    } else if controllers.split(',').any(|controller| controller == "memory") {
+        least_on_path(&root.join("memory"), group, &["memory.limit_in_bytes"])
+    } else {
+        None
+    }
+}
+
+/// The least number in the files with these `names`, in `group` and its ancestors, whose limits
+/// bind it too. Files may be missing, since a container may see only the top of that path.
+fn least_on_path(root: &Path, group: &str, names: &[&str]) -> Option<u64> {
+    let mut limits = Vec::new();
+    for ancestor in Path::new(group).ancestors() {
+        for name in names {
+            if let Ok(text) = read_to_string(root.join(ancestor).join(name))
+                && let Ok(limit) = text.trim().parse()
+            {
+                limits.push(limit);
             }
-            _ => return None,
-        };
-        let folders = Path::new(group).ancestors().map(|group| root.join(group));
-        let files = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-        files.filter_map(|file| read_to_string(file).ok()?.trim().parse().ok()).min()
-    };
-    groups.lines().filter_map(of_line).min()
+        }
+    }
+    limits.into_iter().min()
 }
 
 #[cfg(test)]

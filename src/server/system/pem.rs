@@ -7,11 +7,13 @@ use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::ParsedCertificate;
 
-/// At least one.
+/// The certificates in a file, which must have at least one.
 pub fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
-    let all = CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>();
-    let some = |all: Vec<_>| if all.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(all) };
-    all.and_then(some).map_err(explain).map_err(unusable("certificate", path))
+    let parsed = match CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>() {
+        Ok(all) if all.is_empty() => Err(pem::Error::NoItemsFound),
+        parsed => parsed,
+    };
+    parsed.map_err(explain).map_err(unusable("certificate", path))
 }
 
 /// A certificate to show to others, and then any that link it to its authority.
@@ -23,7 +25,8 @@ pub fn own_chain(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
     Ok(chain)
 }
 
-/// rustls has no type for this error, only its name.
+/// The text of a TLS error. The one for a certificate of X.509 version 1 is replaced by advice. It
+/// is found by its name, since rustls has no type for it.
 pub fn with_remedy(error: impl Display) -> String {
     match error.to_string() {
         text if text.contains("UnsupportedCertVersion") => {
@@ -43,12 +46,13 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
-/// For `map_err`.
+/// A function for `map_err`, which says that `path` cannot serve as a `what` file.
 pub fn unusable<E: Display>(what: &str, path: &Path) -> impl FnOnce(E) -> String {
     move |error| format!("cannot use {} as a {what} file: {error}", path.display())
 }
 
-/// The library's own messages quote the file, which may be a key.
+/// Says what is wrong with a PEM file. The library's own messages quote the file, which may be a
+/// key.
 fn explain(error: pem::Error) -> &'static str {
     match error {
         pem::Error::NoItemsFound => "it holds none in unencrypted PEM",
