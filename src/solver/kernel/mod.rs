@@ -25,9 +25,6 @@ pub mod avx2;
 #[allow(unsafe_code)]
 pub mod avx512;
 pub mod cuda;
-#[cfg(target_arch = "aarch64")]
-#[allow(unsafe_code)]
-mod neon;
 pub mod portable;
 
 #[cfg(test)]

@@ -12,7 +12,8 @@ static ORDERS: [[u8; 32]; 16] = {
         let mut to = 0;
         while from < 32 {
             orders[set][to] = from;
-            (from, to) = (from + 1, to + (set >> (from / 8) & 1));
+            to += set >> (from / 8) & 1;
+            from += 1;
         }
         set += 1;
     }
