@@ -4,7 +4,6 @@
 //! the threads or the memory.
 
 pub mod descents;
-pub mod subtrees;
 pub mod term;
 pub mod v1;
 pub mod v2;

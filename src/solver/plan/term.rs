@@ -1,7 +1,7 @@
 //! One weighted count within a plan, and the method that it is for.
 
-use super::subtrees::Subtrees;
 use super::work::Tiling;
+use super::work::search::subtrees::Subtrees;
 use crate::solver::count::halves::Halves;
 
 /// The method that a plan is to use, where the board allows it.

@@ -5,6 +5,8 @@
 //! its transposition, whose draws cost less.
 
 pub mod draws;
+mod halves;
+mod pairs;
 
 use super::estimate::shards::shards_of;
 use super::plan::Plan;

@@ -6,13 +6,13 @@
 //! halving adds about a quarter to the shard's join.
 
 use super::join::count_disjoint;
-use super::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};
 use super::quarter::{Placements, Quarter, TICK_EVERY};
-use super::shards::Shard;
 use super::sieve::{Filter, List};
 use super::ties::Pairing;
 use super::workspace::{JoinRoom, Limits, SideTables, Workspace};
 use crate::solver::kernel::Vectors;
+use crate::solver::plan::work::halves::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};
+use crate::solver::plan::work::halves::shards::Shard;
 use crate::solver::runtime::clock::{Clock, Phase};
 use crate::solver::runtime::pace::{Pace, Stopped};
 

@@ -5,13 +5,8 @@
 //! shard's count is the number of pairs whose signatures share no bit.
 
 mod counter;
-mod draw;
 mod join;
-mod layout;
-mod pairs;
-mod quarter;
-mod rehearsal;
-mod shards;
+pub mod quarter;
 mod sieve;
 mod ties;
 mod workspace;
@@ -21,14 +16,14 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub use shards::Shard;
+pub use crate::solver::plan::work::halves::shards::Shard;
 
 use self::counter::Counter;
-use self::layout::{BOTTOM, Layout, TOP};
-use self::shards::Shards;
 use self::workspace::{Limits, Workspaces};
 use crate::board::{Matrix, Symmetry, lines};
 use crate::solver::kernel::dispatch;
+use crate::solver::plan::work::halves::layout::{BOTTOM, Layout, TOP};
+use crate::solver::plan::work::halves::shards::Shards;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
@@ -36,10 +31,10 @@ use crate::solver::setup::Solver;
 
 pub struct Halves {
     matrix: Matrix,
-    layout: Layout,
+    pub layout: Layout,
     /// For second opinions.
     half_turned: OnceLock<Layout>,
-    shards: Shards,
+    pub shards: Shards,
     transposes: bool,
     workspaces: Arc<Workspaces>,
 }

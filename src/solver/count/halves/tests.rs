@@ -4,11 +4,11 @@ use proptest::prelude::*;
 
 use super::Halves;
 use super::join::{Scratch, count_disjoint};
-use super::layout::{LEFT, Layout, TOP};
 use super::quarter::{Placements, subsets};
 use super::sieve::{Filter, List};
 use crate::board::{Matrix, lines};
 use crate::solver::kernel::dispatch;
+use crate::solver::plan::work::halves::layout::{LEFT, Layout, TOP};
 use crate::solver::residue::Residue;
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::random::Random;

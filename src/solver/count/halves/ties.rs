@@ -11,7 +11,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::layout::TIE_BITS;
+use crate::solver::plan::work::halves::layout::TIE_BITS;
 
 /// One join of a shard.
 pub struct Pairing {

@@ -1,13 +1,11 @@
 //! Backtracking that always branches on the row or column with the fewest open squares.
 
-mod tree;
-
 use std::ops::ControlFlow;
 
-use self::tree::{Frame, Tree};
 use crate::board::{Square, Symmetry, lines};
 use crate::solver::kernel::portable::Portable;
 use crate::solver::kernel::{CpuKernel, Vectors, dispatch};
+use crate::solver::plan::work::search::tree::{Frame, Tree};
 use crate::solver::residue::Residue;
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;

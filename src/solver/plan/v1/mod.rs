@@ -5,8 +5,8 @@
 
 mod cost;
 
-use super::subtrees::Subtrees;
 use super::term::{Choice, Method, Term};
+use super::work::search::subtrees::Subtrees;
 use crate::board::{Matrix, Square, Symmetry};
 use crate::solver::count::halves::Halves;
 use crate::solver::count::search::Search;

@@ -1,9 +1,11 @@
 //! What a count by colours asks for, as plain data. Plans make it, and `colours` counts it.
 
-mod grid;
-mod tile;
-mod tiling;
+mod colours;
+pub mod halves;
+pub mod search;
 
-pub use grid::{BLACK, Columns, EVEN, Grid, Lines, MAX_COLUMNS, ODD, WHITE};
-pub use tile::{Cell, HEAVY, LIGHT, Rows, Segment, Work, least_moment, least_total_moment};
-pub use tiling::{Extent, Tiling};
+pub use colours::grid::{BLACK, Columns, EVEN, Grid, Lines, MAX_COLUMNS, ODD, WHITE};
+pub use colours::tile::{
+    Cell, HEAVY, LIGHT, Rows, Segment, Work, least_moment, least_total_moment,
+};
+pub use colours::tiling::{Extent, Tiling};

@@ -4,6 +4,8 @@
 //! sum over all choices is a product of short sums. The plan's units, with their chains, orbits and ranks, must
 //! give the same. All sums are modulo 2^64.
 
+mod halves;
+
 use std::collections::BTreeMap;
 use std::num::Wrapping;
 

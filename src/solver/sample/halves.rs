@@ -1,7 +1,7 @@
 //! Draws solutions of a shard's orbit, uniformly: one of the shard's own, and then a random symmetry.
 
 use super::pairs::Pairs;
-use super::{Halves, Shard};
+use crate::solver::count::halves::{Halves, Shard};
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
 use crate::solver::setup::Solver;

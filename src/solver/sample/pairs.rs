@@ -2,8 +2,8 @@
 //! random pairs until one fits. If the lists would outgrow the memory, it chooses the same pairs many
 //! at a time, and lists only their placements.
 
-use super::layout::{BOTTOM, TOP};
 use crate::board::{Matrix, lines};
+use crate::solver::plan::work::halves::layout::{BOTTOM, TOP};
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
 

@@ -12,8 +12,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::quarter::{MAX_SIDE, Quarter, subsets};
 use crate::board::{Square, lines};
+use crate::solver::count::halves::quarter::{MAX_SIDE, Quarter, subsets};
 use crate::solver::residue::Residue;
 
 pub const TOP: usize = 0;

@@ -2,16 +2,16 @@
 
 use std::num::Wrapping;
 
-use super::Halves;
-use super::layout::{BOTTOM, LEFT, RIGHT, TOP};
-use super::quarter::subsets;
+use crate::solver::count::halves::Halves;
+use crate::solver::count::halves::quarter::subsets;
+use crate::solver::plan::work::halves::layout::{BOTTOM, LEFT, RIGHT, TOP};
 
 type Hash = Wrapping<u64>;
 
 impl Halves {
     /// The weighted hashes of the shards of `unit`.
     pub fn rehearse(&self, unit: usize, hash: fn(u32) -> Hash) -> Hash {
-        let weighted = |shard: super::Shard| {
+        let weighted = |shard: crate::solver::count::halves::Shard| {
             let quarters = shard.columns(&self.layout).into_iter().flatten().map(hash);
             quarters.product::<Hash>() * Wrapping(self.shards.weight(shard, &self.layout) as u64)
         };

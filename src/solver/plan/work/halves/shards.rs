@@ -8,8 +8,8 @@
 use std::ops::Range;
 
 use super::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};
-use super::quarter::subsets;
 use crate::board::Symmetry;
+use crate::solver::count::halves::quarter::subsets;
 
 const MAX_TILES: usize = 900_000;
 

@@ -1,0 +1,3 @@
+pub mod grid;
+pub mod tile;
+pub mod tiling;

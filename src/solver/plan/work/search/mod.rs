@@ -1,0 +1,2 @@
+pub mod subtrees;
+pub mod tree;
