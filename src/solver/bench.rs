@@ -20,10 +20,12 @@ pub struct Workload {
     version: PlanVersion,
 }
 
+/// What a workload computed, and where its time went.
 pub struct Timing {
     pub n: usize,
     /// The value of each unit that ran, in order.
     pub values: Vec<i128>,
+    /// The number of units in the whole plan.
     pub plan_units: u32,
     pub elapsed: Duration,
     /// The name of each phase, and the time of all threads in it.
@@ -37,7 +39,7 @@ impl Workload {
     /// A few seconds of counting by colours, as sizes and the most units of each.
     const COLOURS: [(usize, u32); 6] =
         [(18, Self::WHOLE), (19, 16), (20, 16), (21, 8), (22, 4), (24, 1)];
-    /// The same for the join of halves.
+    /// A few seconds of joining halves, as sizes and the most units of each.
     const HALVES: [(usize, u32); 7] = [
         (16, Self::WHOLE),
         (17, Self::WHOLE),
@@ -48,6 +50,7 @@ impl Workload {
         (24, 2),
     ];
 
+    /// The workloads that time the main method of `version`.
     pub fn standard(version: PlanVersion) -> impl Iterator<Item = Self> {
         let sizes = match version {
             PlanVersion::V1 => &Self::HALVES[..],
@@ -56,18 +59,17 @@ impl Workload {
         sizes.iter().map(move |&(n, max_units)| Self { n, max_units, version })
     }
 
+    /// Runs its units on `threads`, and times them.
     pub fn run(self, solver: &Solver, threads: &ThreadPool) -> Timing {
         let plan = Plan::new(&Matrix::full(self.n), Tally::All, self.version);
-        let count = u64::from(plan.units().min(self.max_units));
-        let units: Vec<u64> =
-            (0..count).map(|at| (2 * at + 1) * u64::from(plan.units()) / (2 * count)).collect();
-        let run = |&unit: &u64| {
+        let units = self.units_of(&plan);
+        let run = |&unit: &u32| {
             let clock = Clock::fine();
-            let value = match solver.kernel() {
-                Kernel::Cuda if self.version == PlanVersion::V2 => {
-                    solver.run(&plan, unit as u32, &())
-                }
-                _ => solver.run_timed(&plan, unit as u32, &(), &clock),
+            // Only the CPU books its phases on a clock.
+            let value = if solver.kernel() == Kernel::Cuda && self.version == PlanVersion::V2 {
+                solver.run(&plan, unit, &())
+            } else {
+                solver.run_timed(&plan, unit, &(), &clock)
             };
             (value.expect("nothing stops it"), clock)
         };
@@ -75,32 +77,42 @@ impl Workload {
         let (values, clocks): (_, Vec<_>) =
             threads.install(|| units.par_iter().with_max_len(1).map(run).unzip());
         let elapsed = start.elapsed();
-        let sum = |steps: fn(&Clock) -> u64| clocks.iter().map(steps).sum();
-        let (phases, steps) = match self.version {
-            PlanVersion::V1 => (
-                &Phase::OF_HALVES[..],
-                [
-                    ("cut_bytes", sum(|clock| clock.cut_bytes.get())),
-                    ("leaf_pairs", sum(|clock| clock.leaf_pairs.get())),
-                ],
-            ),
-            PlanVersion::V2 => (
-                &Phase::OF_COLOURS[..],
-                [
-                    ("sieved", sum(|clock| clock.sieved.get())),
-                    ("ending_masks", sum(|clock| clock.ending_masks.get())),
-                ],
-            ),
-        };
-        let spent =
-            |&phase: &Phase| (phase.name(), clocks.iter().map(|clock| clock.spent(phase)).sum());
         Timing {
             n: self.n,
             values,
             plan_units: plan.units(),
             elapsed,
-            phases: phases.iter().map(spent).collect(),
-            steps,
+            phases: self.phases(&clocks),
+            steps: self.steps(&clocks),
+        }
+    }
+
+    /// The units to run: the middle one of each of some equal ranges.
+    fn units_of(self, plan: &Plan) -> Vec<u32> {
+        let all = u64::from(plan.units());
+        let count = all.min(self.max_units.into());
+        (0..count).map(|at| ((2 * at + 1) * all / (2 * count)) as u32).collect()
+    }
+
+    fn phases(self, clocks: &[Clock]) -> Vec<(String, Duration)> {
+        let phases = match self.version {
+            PlanVersion::V1 => &Phase::OF_HALVES[..],
+            PlanVersion::V2 => &Phase::OF_COLOURS[..],
+        };
+        let spent = |phase| clocks.iter().map(|clock| clock.spent(phase)).sum();
+        phases.iter().map(|&phase| (phase.name(), spent(phase))).collect()
+    }
+
+    fn steps(self, clocks: &[Clock]) -> [(&'static str, u64); 2] {
+        match self.version {
+            PlanVersion::V1 => [
+                ("cut_bytes", clocks.iter().map(|clock| clock.cut_bytes.get()).sum()),
+                ("leaf_pairs", clocks.iter().map(|clock| clock.leaf_pairs.get()).sum()),
+            ],
+            PlanVersion::V2 => [
+                ("sieved", clocks.iter().map(|clock| clock.sieved.get()).sum()),
+                ("ending_masks", clocks.iter().map(|clock| clock.ending_masks.get()).sum()),
+            ],
         }
     }
 }

@@ -1,10 +1,19 @@
 //! Pure, synchronous maths: plans a problem as numbered units, and runs one unit.
 //!
 //! ```text
-//! v1, v2  ──▶  term, work  ◀──  run  ──▶  colours, halves, search  ──▶  kernel
-//! number units;  say what         gives it     count it, and are free
-//! never change   to count         a method     to change
+//! plan::v1, v2  ──▶  plan::work  ◀──  count::colours, halves, search  ──▶  kernel
+//! number units,      says what        count it, and are free
+//! and never change   to count         to change
 //! ```
+//!
+//! Imports point one way, each line using only those above it:
+//!
+//! - `runtime`, `residue`, `matching`: pace, clocks, random numbers, and what is left of a board.
+//! - `kernel`, `setup`: the inner loops for each instruction set, and the choice of one.
+//! - `plan`: a count as numbered units.
+//! - `count`: the methods that count them.
+//! - `stream`, `find`, `estimate`, `sample`, `heat_map`, `puzzle`: the other questions.
+//! - `verify`, `bench`: checks and timings.
 
 mod bench;
 mod count;

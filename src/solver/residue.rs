@@ -4,11 +4,12 @@
 use crate::board::{Matrix, Square, Symmetry, lines};
 
 /// Places each queen that is the only choice of its row or column, until there is no more of them.
-/// None if that leaves a row or column without an open square.
+/// Returns None if that leaves a row or column without an open square.
 pub fn settle(matrix: &Matrix) -> Option<Matrix> {
     let mut matrix = matrix.clone();
     let mut placed = 0u64;
     loop {
+        // The columns that are open in at least one row, and in at least two.
         let mut once = 0;
         let mut twice = 0;
         for &open in matrix.rows() {
@@ -29,10 +30,12 @@ pub fn settle(matrix: &Matrix) -> Option<Matrix> {
     }
 }
 
+/// Some rows of a board, as many of its columns, and the open squares where they meet.
 #[derive(Clone)]
 pub struct Residue {
     /// Where the free rows lie on the whole board, in order.
     pub rows: Vec<u32>,
+    /// Where the free columns lie, in order.
     pub columns: Vec<u32>,
     /// The open squares, by position in `rows` and `columns`.
     pub open: Matrix,
@@ -47,22 +50,22 @@ impl Residue {
 
     /// The rows and columns of a settled matrix that still have a choice.
     pub fn of(settled: &Matrix) -> Self {
-        let free = || (0u32..).zip(settled.rows()).filter(|(_, open)| !open.is_power_of_two());
-        let columns = lines(free().fold(0, |all, (_, open)| all | open));
+        let open_in = |row: u32| settled.rows()[row as usize];
+        let rows: Vec<u32> =
+            (0..settled.n() as u32).filter(|&row| !open_in(row).is_power_of_two()).collect();
+        let free_columns = rows.iter().fold(0, |all, &row| all | open_in(row));
+        // Renumbers a set of columns by their positions among the free ones.
         let compact = |open: u64| {
-            columns
-                .clone()
-                .enumerate()
-                .fold(0, |set, (at, column)| set | (open >> column & 1) << at)
+            let columns = lines(free_columns).enumerate();
+            columns.fold(0, |set, (at, column)| set | (open >> column & 1) << at)
         };
-        Self {
-            rows: free().map(|(row, _)| row).collect(),
-            open: Matrix::from_rows(free().map(|(_, &open)| compact(open)).collect())
-                .expect("a settled matrix has as many free columns as free rows"),
-            columns: columns.map(|column| column as u32).collect(),
-        }
+        let open = Matrix::from_rows(rows.iter().map(|&row| compact(open_in(row))).collect())
+            .expect("a settled matrix has as many free columns as free rows");
+        let columns = lines(free_columns).map(|column| column as u32).collect();
+        Self { rows, columns, open }
     }
 
+    /// The number of its rows, and of its columns.
     pub fn size(&self) -> usize {
         self.rows.len()
     }

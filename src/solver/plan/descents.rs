@@ -1,9 +1,10 @@
-//! The sizes of search trees, from a few seeded random descents. Plans rest on these, so they never change.
+//! The sizes of search trees, from a few seeded random descents. Plans rest on these, so they never
+//! change.
 
 use std::ops::Range;
 
+use super::work::search::Search;
 use crate::board::{Square, lines};
-use crate::solver::count::search::Search;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::random::Random;
 
@@ -12,17 +13,19 @@ fn descents(size: usize) -> usize {
     (1 << (size.saturating_sub(8) / 2).min(8)) + 1
 }
 
+/// Knuth's estimate of the nodes in the tree of `search`, which is that of `residue`.
 pub fn search_nodes(search: &Search, residue: &Residue) -> f64 {
     search.estimate_nodes(descents(residue.size()))
 }
 
-pub struct Tree {
+/// The estimated size of a tree. Its leaves are the nodes that fill every row.
+pub struct TreeSize {
     pub nodes: f64,
     pub leaves: f64,
 }
 
 /// Knuth's estimate of the tree that fills `rows` of the residue in order.
-pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> Tree {
+pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> TreeSize {
     let descents = descents(residue.size());
     let mut random = Random::new(0, 0);
     let mut nodes = 0.0;
@@ -33,13 +36,16 @@ pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> Tree {
         let mut differences = 0u128;
         let mut breadth = 1.0;
         for row in rows.clone() {
-            let diagonals = |column: usize| {
-                let Square { row, column } = residue.locate(Square::new(row as u32, column as u32));
-                (1u128 << (row + column), 1u128 << (63 + row - column))
+            let sum = |column: usize| {
+                let square = residue.locate(Square::new(row as u32, column as u32));
+                1u128 << (square.row + square.column)
             };
-            let is_safe = |&column: &usize| {
-                diagonals(column).0 & sums == 0 && diagonals(column).1 & differences == 0
+            let difference = |column: usize| {
+                let square = residue.locate(Square::new(row as u32, column as u32));
+                1u128 << (63 + square.row - square.column)
             };
+            let is_safe =
+                |&column: &usize| sum(column) & sums == 0 && difference(column) & differences == 0;
             let open: u64 = lines(residue.open.rows()[row] & !used)
                 .filter(is_safe)
                 .map(|column| 1 << column)
@@ -48,9 +54,10 @@ pub fn descend_rows(residue: &Residue, rows: Range<usize>) -> Tree {
             nodes += breadth;
             let Some(column) = random.line(open) else { break };
             used |= 1 << column;
-            (sums, differences) = (sums | diagonals(column).0, differences | diagonals(column).1);
+            sums |= sum(column);
+            differences |= difference(column);
         }
         leaves += breadth;
     }
-    Tree { nodes: nodes / descents as f64, leaves: leaves / descents as f64 }
+    TreeSize { nodes: nodes / descents as f64, leaves: leaves / descents as f64 }
 }

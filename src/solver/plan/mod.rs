@@ -2,6 +2,9 @@
 //!
 //! The numbering depends on the problem's canonical form alone: never on the machine, the kernel,
 //! the threads or the memory.
+//!
+//! `v1` and `v2` rewrite a count as a sum of weighted terms, and each `term` holds the `work` of
+//! its units. Nothing here counts that work, or imports a method that does.
 
 pub mod descents;
 pub mod term;
@@ -16,14 +19,15 @@ use self::work::HEAVY;
 use super::matching::{self, WORTH_A_MATCHING_TEST};
 use crate::board::{Matrix, Symmetry};
 
-/// In rough CPU seconds. Colours count sooner than the join, but each draw from them takes longer.
+/// A sample goes by colours if its count takes more rough CPU seconds than this. Colours count
+/// sooner than the join, but each draw from them takes longer.
 const WORTH_DRAWING_BY_COLOURS: f64 = 3.0;
 
 /// Which solutions count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tally {
     All,
-    /// One for each class under the symmetries of the matrix.
+    /// One solution counts for each class under the symmetries of the matrix.
     Unique,
 }
 
@@ -33,21 +37,26 @@ impl Tally {
     }
 }
 
+/// A count, written as the sum of its units over a divisor.
 pub struct Plan {
     version: PlanVersion,
     terms: Vec<Term>,
     /// How many of the last terms count the solutions that a turn fixes.
     turns: usize,
+    /// The number of symmetries for a unique tally, and otherwise 1.
     divisor: u128,
-    /// Whether the matching test shows that every unit is worth 0. They keep their numbers all the same.
+    /// Whether the matching test shows that every unit is worth 0. The units keep their numbers all
+    /// the same.
     is_refuted: bool,
 }
 
 impl Plan {
+    /// Plans the count of `matrix` by the cheapest methods that `version` has.
     pub fn new(matrix: &Matrix, tally: Tally, version: PlanVersion) -> Self {
         Self::by(Choice::Cheapest, matrix, tally, version)
     }
 
+    /// Plans the count of `matrix` by the method of `choice`, where the board allows it.
     pub(super) fn by(choice: Choice, matrix: &Matrix, tally: Tally, version: PlanVersion) -> Self {
         let matrix = matrix.canonical();
         let mut terms = match version {
@@ -79,17 +88,18 @@ impl Plan {
         Self { is_refuted, ..plan }
     }
 
-    /// A plan of `matrix` as it lies, whose shards' orbits hold each solution once.
+    /// A plan to draw solutions from. It is of `matrix` as it lies, not of its canonical form, and
+    /// the orbits of its shards hold each solution once.
     pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
-        let pays = |plan: &Self| {
-            choice == Choice::Colours || plan.rough_seconds() > WORTH_DRAWING_BY_COLOURS
-        };
-        Self::by_colours(choice, matrix).filter(pays).unwrap_or_else(|| {
-            Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)
-        })
+        if let Some(plan) = Self::by_colours(choice, matrix)
+            && (choice == Choice::Colours || plan.rough_seconds() > WORTH_DRAWING_BY_COLOURS)
+        {
+            return plan;
+        }
+        Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)
     }
 
-    /// The same with one term, by colours. None unless they suit the board.
+    /// A plan of `matrix` as it lies, in one term by colours. Returns None unless they suit it.
     pub(super) fn by_colours(choice: Choice, matrix: &Matrix) -> Option<Self> {
         let term = v2::term_as_it_lies(choice, matrix)?;
         Some(Self::of_terms(matrix, PlanVersion::V2, vec![term], 1))
@@ -99,7 +109,8 @@ impl Plan {
         self.version
     }
 
-    /// At least one. A board that is seen at once to have no solution has one unit, worth 0.
+    /// The number of units, which is at least one. A board that is seen at once to have no solution
+    /// has one unit, worth 0.
     pub fn units(&self) -> u32 {
         self.terms.iter().map(Term::units).sum::<usize>().max(1) as u32
     }
@@ -109,7 +120,7 @@ impl Plan {
         self.units() - self.turn_terms().iter().map(Term::units).sum::<usize>() as u32
     }
 
-    /// The CPU time of the units after those, as roughly as `rough_seconds`.
+    /// The rough CPU time of the units from `units_of_all` on, which count what the turns fix.
     pub fn rough_seconds_of_turns(&self) -> f64 {
         self.turn_terms().iter().map(|term| term.rough_seconds).sum()
     }
@@ -118,7 +129,7 @@ impl Plan {
         &self.terms[self.terms.len() - self.turns..]
     }
 
-    /// The most advanced method of any term.
+    /// The name of the most advanced method of any term.
     pub fn method(&self) -> &'static str {
         match self.terms.iter().map(Term::choice).max() {
             Some(Choice::Colours) => "colours",
@@ -137,10 +148,13 @@ impl Plan {
         let all: f64 = self.terms().iter().map(|term| term.rough_seconds).sum();
         let mut shares = Vec::new();
         for term in self.terms() {
-            let costs = Vec::from_iter((0..term.units()).map(|unit| match &term.method {
-                Method::Colours(tiling) => tiling.prospects(unit)[1],
-                _ => 1.0,
-            }));
+            let costs: Vec<f64> = match &term.method {
+                Method::Colours(tiling) => {
+                    let prospects = (0..term.units()).map(|unit| tiling.prospects(unit));
+                    prospects.map(|[_count, seconds]| seconds).collect()
+                }
+                _ => vec![1.0; term.units()],
+            };
             let scale = term.rough_seconds / all / costs.iter().sum::<f64>();
             shares.extend(costs.into_iter().map(|cost| cost * scale));
         }
@@ -148,11 +162,13 @@ impl Plan {
         shares
     }
 
-    /// The heavy colour's queens in the free rows of `unit`. None unless all solutions are counted by colours in
-    /// one term, and `unit` is of that.
+    /// The heavy colour's queens in the free rows of `unit`. Returns None unless all solutions are
+    /// counted by colours in one term, and `unit` is of that term.
     pub fn balance_of(&self, unit: u32) -> Option<usize> {
-        match self.unit(unit).filter(|_| self.terms.len() - self.turns == 1)? {
-            (Term { weight: 1, method: Method::Colours(tiling), .. }, unit) => {
+        let (term, unit) = self.unit(unit)?;
+        let has_one_term = self.terms.len() - self.turns == 1;
+        match &term.method {
+            Method::Colours(tiling) if has_one_term && term.weight == 1 => {
                 Some(tiling.extent_of(unit).queens[HEAVY].iter().sum())
             }
             _ => None,
@@ -164,21 +180,23 @@ impl Plan {
         self.terms.iter().map(Term::memory_wanted).max().unwrap_or(0)
     }
 
-    /// The count, from the sum of all units. None if no correct units have that sum.
+    /// The count, from the sum of all units. Returns None if correct units cannot have that sum.
     pub fn total(&self, sum: i128) -> Option<u128> {
-        u128::try_from(sum).ok().filter(|sum| sum % self.divisor == 0).map(|sum| sum / self.divisor)
+        let sum = u128::try_from(sum).ok()?;
+        sum.is_multiple_of(self.divisor).then(|| sum / self.divisor)
     }
 
     pub(super) fn divisor(&self) -> u128 {
         self.divisor
     }
 
-    /// Those that may hold a solution.
+    /// The terms that may hold a solution. A refuted plan has none.
     pub(super) fn terms(&self) -> &[Term] {
         if self.is_refuted { &[] } else { &self.terms }
     }
 
-    /// The term that holds `unit`, and the unit's number there. None if it is known to be worth 0.
+    /// The term that holds `unit`, and the unit's number there. Returns None if the unit is known
+    /// to be worth 0.
     pub(super) fn unit(&self, unit: u32) -> Option<(&Term, usize)> {
         assert!(unit < self.units(), "the plan has no unit {unit}");
         let mut unit = unit as usize;

@@ -1,45 +1,51 @@
 //! One weighted count within a plan, and the method that it is for.
 
 use super::work::Tiling;
-use super::work::search::subtrees::Subtrees;
-use crate::solver::count::halves::Halves;
+use super::work::halves::Halves;
+use super::work::search::Subtrees;
 
-/// The method that a plan is to use, where the board allows it.
+/// The method that a plan is to use, where the board allows it. The later, the more advanced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Choice {
     Cheapest,
     Search,
     Join,
-    /// From version 2.
+    /// Only plans of version 2 or later count by colours.
     Colours,
 }
 
+/// The number of solutions of one board, times a weight. A plan is a sum of these.
 pub struct Term {
     pub weight: i128,
+    /// The CPU time of all its units, to within a factor of ten or so.
     pub rough_seconds: f64,
     pub method: Method,
 }
 
+/// The method of a term, with the work that it is to count.
 pub enum Method {
     Colours(Box<dyn Tiling>),
-    Join(Box<Halves>),
-    /// Each subtree is a shard and a unit.
+    /// The join of halves, where each tile of shards is a unit.
+    Halves(Box<Halves>),
+    /// The search, where each subtree is a shard and a unit.
     Search(Box<Subtrees>),
 }
 
 impl Term {
+    /// The choice that asks for the method of this term.
     pub fn choice(&self) -> Choice {
         match &self.method {
             Method::Colours(_) => Choice::Colours,
-            Method::Join(_) => Choice::Join,
+            Method::Halves(_) => Choice::Join,
             Method::Search(_) => Choice::Search,
         }
     }
 
+    /// The bytes with which one of its units runs at full speed.
     pub fn memory_wanted(&self) -> usize {
         let free_rows = match &self.method {
             Method::Colours(tiling) => tiling.grid().free_rows().count_ones() as usize,
-            Method::Join(halves) => halves.free_rows(),
+            Method::Halves(halves) => halves.free_rows(),
             Method::Search(_) => return 0,
         };
         // More than this gained nothing on the empty boards of n = 18 to 24.
@@ -49,7 +55,7 @@ impl Term {
     pub fn units(&self) -> usize {
         match &self.method {
             Method::Colours(tiling) => tiling.units(),
-            Method::Join(halves) => halves.shards().tile_count(),
+            Method::Halves(halves) => halves.shards.tile_count(),
             Method::Search(subtrees) => subtrees.paths.len(),
         }
     }

@@ -3,20 +3,21 @@
 
 use std::fmt;
 
+/// A set of rules for making plans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PlanVersion {
-    /// The join of halves, and the search.
+    /// Counts by the join of halves, or by the search.
     V1 = 1,
     /// Adds counting by colours.
     V2 = 2,
 }
 
 impl PlanVersion {
-    /// Oldest first.
+    /// Every version, oldest first.
     pub const ALL: [Self; 2] = [Self::V1, Self::V2];
     pub const NEWEST: Self = Self::V2;
 
-    /// As files and messages have it.
+    /// The number by which files and messages name the version.
     pub fn number(self) -> u32 {
         self as u32
     }

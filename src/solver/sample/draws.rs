@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::Weights;
+use super::weights::Weights;
 use crate::solver::runtime::lock::lock;
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::{Random, Seed};
@@ -14,20 +14,31 @@ use crate::solver::setup::Solver;
 
 /// A group that has so many draws takes no more, so that one shard can keep several threads busy.
 const FULL_GROUP: usize = 1 << 14;
+/// The draws to assign to shards between two ticks.
 const TICK_EVERY: usize = 1 << 12;
 
-/// Consecutive draws.
+/// Consecutive draws of a sample.
 pub struct Block {
+    /// The number of the first draw.
     first: u64,
-    /// Each draw's shard and its place in the block, in order of shard.
-    draws: Vec<(u32, u32)>,
+    /// The draws, in order of shard.
+    draws: Vec<Draw>,
+    /// The packed boards, in order of number.
     boards: Mutex<Vec<u8>>,
 }
 
+/// A draw whose shard is known.
+struct Draw {
+    shard: u32,
+    /// Its position in its block.
+    place: u32,
+}
+
 /// The draws of one block that fall in one shard.
-struct Run {
+struct Stretch {
     shard: u32,
     block: u32,
+    /// Their positions in `Block::draws`.
     draws: Range<u32>,
 }
 
@@ -36,13 +47,14 @@ pub struct Draws {
     n: usize,
     seed: Seed,
     blocks: Vec<Block>,
-    /// In order of shard.
-    runs: Vec<Run>,
-    /// Each is some runs of one shard.
+    /// The stretches of all blocks, in order of shard.
+    stretches: Vec<Stretch>,
+    /// A group is a range of stretches, all of one shard.
     groups: Vec<Range<usize>>,
 }
 
-/// The solution that a draw falls on picks its shard. The rest of its numbers pick within that.
+/// Starts the draw with this `number`. Returns the solution that it falls on, which picks its
+/// shard, and the rest of its random numbers, which pick within the shard.
 fn begin(weights: &Weights, seed: Seed, number: u64) -> (u128, Random) {
     let mut random = seed.stream(number);
     (random.below_wide(weights.total()), random)
@@ -67,47 +79,40 @@ impl Block {
             if draws.len().is_multiple_of(TICK_EVERY) {
                 pace.tick()?;
             }
-            draws.push((weights.shard_of(begin(weights, seed, number).0) as u32, place));
+            let (solution, _) = begin(weights, seed, number);
+            draws.push(Draw { shard: weights.shard_of(solution) as u32, place });
         }
-        draws.sort_unstable_by_key(|&(shard, _)| shard);
+        draws.sort_unstable_by_key(|draw| draw.shard);
         Ok(Self { first, draws, boards: Mutex::default() })
+    }
+
+    /// The position in this block of each draw of `stretch`.
+    fn places(&self, stretch: &Stretch) -> impl Iterator<Item = usize> {
+        stretch.draws.clone().map(|at| self.draws[at as usize].place as usize)
     }
 }
 
 impl Draws {
     /// About the bytes that one draw of size `n` takes, until its board has been sent.
     pub fn memory_for_one(n: usize) -> usize {
-        n + size_of::<(u32, u32)>() + size_of::<Run>() + size_of::<Range<usize>>()
+        n + size_of::<Draw>() + size_of::<Stretch>() + size_of::<Range<usize>>()
     }
 
-    /// `blocks` were made with `seed`, for boards of size `n`.
+    /// Groups the draws of `blocks`, which were made with `seed`, for boards of size `n`.
     pub fn new(n: usize, seed: u64, mut blocks: Vec<Block>) -> Self {
-        let mut runs = Vec::new();
+        let mut stretches = Vec::new();
         for (Block { draws, boards, .. }, block) in blocks.iter_mut().zip(0..) {
             *boards = Mutex::new(vec![0; draws.len() * n]);
             let mut end = 0;
-            for run in draws.chunk_by(|a, b| a.0 == b.0) {
+            for of_shard in draws.chunk_by(|a, b| a.shard == b.shard) {
                 let start = end;
-                end += run.len() as u32;
-                runs.push(Run { shard: run[0].0, block, draws: start..end });
+                end += of_shard.len() as u32;
+                stretches.push(Stretch { shard: of_shard[0].shard, block, draws: start..end });
             }
         }
-        runs.sort_unstable_by_key(|run| run.shard);
-        let mut groups = Vec::<Range<usize>>::new();
-        let mut size = 0;
-        for (at, run) in runs.iter().enumerate() {
-            match groups.last_mut() {
-                Some(group) if runs[group.start].shard == run.shard && size < FULL_GROUP => {
-                    group.end += 1
-                }
-                _ => {
-                    groups.push(at..at + 1);
-                    size = 0;
-                }
-            }
-            size += run.draws.len();
-        }
-        Self { n, seed: Seed::new(seed), blocks, runs, groups }
+        stretches.sort_unstable_by_key(|stretch| stretch.shard);
+        let groups = group(&stretches);
+        Self { n, seed: Seed::new(seed), blocks, stretches, groups }
     }
 
     pub fn groups(&self) -> usize {
@@ -121,10 +126,28 @@ impl Draws {
             .map(|block| (block.draws.len(), std::mem::take(&mut *lock(&block.boards))))
     }
 
-    fn places(&self, run: &Run) -> (&Block, impl Iterator<Item = usize>) {
-        let block = &self.blocks[run.block as usize];
-        (block, run.draws.clone().map(|at| block.draws[at as usize].1 as usize))
+    fn block_of(&self, stretch: &Stretch) -> &Block {
+        &self.blocks[stretch.block as usize]
     }
+}
+
+/// Cuts `stretches`, which are in order of shard, wherever the shard changes or a group is full.
+fn group(stretches: &[Stretch]) -> Vec<Range<usize>> {
+    let mut groups = Vec::<Range<usize>>::new();
+    let mut size = 0;
+    for (at, stretch) in stretches.iter().enumerate() {
+        match groups.last_mut() {
+            Some(group) if stretches[group.start].shard == stretch.shard && size < FULL_GROUP => {
+                group.end += 1
+            }
+            _ => {
+                groups.push(at..at + 1);
+                size = 0;
+            }
+        }
+        size += stretch.draws.len();
+    }
+    groups
 }
 
 impl Solver {
@@ -136,19 +159,22 @@ impl Solver {
         group: usize,
         pace: &dyn Pace,
     ) -> Result<(), Stopped> {
-        let runs = &draws.runs[draws.groups[group].clone()];
+        let stretches = &draws.stretches[draws.groups[group].clone()];
         let n = draws.n;
         let mut randoms = Vec::new();
-        for (block, places) in runs.iter().map(|run| draws.places(run)) {
-            randoms.extend(
-                places.map(|place| begin(weights, draws.seed, block.first + place as u64).1),
-            );
+        for stretch in stretches {
+            let block = draws.block_of(stretch);
+            randoms.extend(block.places(stretch).map(|place| {
+                let (_, random) = begin(weights, draws.seed, block.first + place as u64);
+                random
+            }));
         }
-        let drawn = weights.draw(self, runs[0].shard as usize, &mut randoms, pace)?;
+        let drawn = weights.shard(stretches[0].shard as usize).draw(self, &mut randoms, pace)?;
         let mut drawn = drawn.chunks(n.max(1));
-        for (block, places) in runs.iter().map(|run| draws.places(run)) {
+        for stretch in stretches {
+            let block = draws.block_of(stretch);
             let mut boards = lock(&block.boards);
-            for (place, board) in places.zip(&mut drawn) {
+            for (place, board) in block.places(stretch).zip(&mut drawn) {
                 boards[place * n..][..n].copy_from_slice(board);
             }
         }

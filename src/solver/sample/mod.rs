@@ -1,136 +1,16 @@
 //! Exactly uniform solutions: draw a shard in proportion to its count, and then a solution of it.
-//! A shard of colours is a run here. This counts the shards, and `draws` does the drawing.
+//! In a count by colours, a segment plays the part of a shard.
 //!
-//! A board that takes seconds to count goes by colours. Smaller ones use the search, or the join without
-//! its transposition, whose draws cost less.
+//! A board that takes seconds to count goes by colours. Smaller ones use the search, or the join
+//! without its transposition, whose draws cost less.
+//!
+//! `weights` counts the shards, `draws` groups the draws by shard, and `shard` draws from one.
 
 pub mod draws;
 mod halves;
 mod pairs;
+mod search;
+mod shard;
+mod weights;
 
-use super::estimate::shards::shards_of;
-use super::plan::Plan;
-use super::plan::term::{Choice, Method, Term};
-use super::runtime::clock::Clock;
-use super::runtime::pace::{Pace, Stopped};
-use super::runtime::random::Random;
-use super::setup::Solver;
-use crate::board::Matrix;
-
-/// The solutions are cut into at most 2^12 spans of equal length.
-const SPAN_COUNT_BITS: u32 = 12;
-
-/// The shards of a problem, before they are weighed.
-pub struct Sampler {
-    plan: Plan,
-}
-
-/// The shards of a problem with their counts.
-pub struct Weights {
-    plan: Plan,
-    /// By unit, the number of its first shard.
-    first_shards: Vec<usize>,
-    /// The solutions before each shard, and then all of them.
-    before: Vec<u128>,
-    /// A span has 2^this solutions.
-    span_bits: u32,
-    /// The shard in which each span starts, and then the number of shards. A draw searches only its
-    /// span's few shards, since a search of them all would be a fifth of its cost.
-    span_starts: Vec<usize>,
-}
-
-impl Sampler {
-    pub fn new(matrix: &Matrix) -> Self {
-        Self::by(Choice::Cheapest, matrix)
-    }
-
-    pub(super) fn by(choice: Choice, matrix: &Matrix) -> Self {
-        Self { plan: Plan::for_drawing(choice, matrix) }
-    }
-
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// The most bytes that its weights take while they are gathered.
-    pub fn memory(&self) -> usize {
-        let shards = |term: &Term| match &term.method {
-            Method::Colours(tiling) => {
-                (0..tiling.units()).map(|unit| tiling.extent_of(unit).row_sets as u64 / 2).sum()
-            }
-            _ => shards_of(term),
-        };
-        (self.plan.terms().iter().map(shards).sum::<u64>() as usize)
-            .saturating_mul(2 * size_of::<u128>())
-    }
-
-    /// `weights` has what `Solver::weigh` gave for every unit, in order.
-    pub fn into_weights(self, weights: Vec<Vec<u128>>) -> Weights {
-        let mut first_shards = Vec::new();
-        let mut before = vec![0];
-        let mut total = 0u128;
-        before.reserve_exact(weights.iter().map(Vec::len).sum());
-        for unit in weights {
-            first_shards.push(before.len() - 1);
-            for count in unit {
-                total += count;
-                before.push(total);
-            }
-        }
-        let span_bits = (u128::BITS - total.leading_zeros()).saturating_sub(SPAN_COUNT_BITS);
-        let span_starts = (0..=(total >> span_bits) + 1)
-            .map(|span| before.partition_point(|&before| before <= span << span_bits) - 1)
-            .collect();
-        Weights { plan: self.plan, first_shards, before, span_bits, span_starts }
-    }
-}
-
-impl Weights {
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// The number of solutions.
-    pub fn total(&self) -> u128 {
-        self.before[self.before.len() - 1]
-    }
-
-    pub fn shards(&self) -> usize {
-        self.before.len() - 1
-    }
-
-    /// The shard that holds the solution with this number.
-    pub(super) fn shard_of(&self, solution: u128) -> usize {
-        let span = (solution >> self.span_bits) as usize;
-        let first = self.span_starts[span];
-        let last = self.span_starts[span + 1];
-        first + self.before[first + 1..=last].partition_point(|&before| before <= solution)
-    }
-
-    /// A board of `shard` for each of `randoms`.
-    pub(super) fn draw(
-        &self,
-        solver: &Solver,
-        shard: usize,
-        randoms: &mut [Random],
-        pace: &dyn Pace,
-    ) -> Result<Vec<u8>, Stopped> {
-        let unit = self.first_shards.partition_point(|&first| first <= shard) - 1;
-        let (term, unit_in_term) = self.plan.unit(unit as u32).expect("a unit with a solution");
-        let count = self.before[shard + 1] - self.before[shard];
-        term.draw(solver, (unit_in_term, shard - self.first_shards[unit]), count, randoms, pace)
-    }
-}
-
-impl Solver {
-    /// The count of each shard of `unit`.
-    pub fn weigh(
-        &self,
-        sampler: &Sampler,
-        unit: u32,
-        pace: &dyn Pace,
-    ) -> Result<Vec<u128>, Stopped> {
-        let Some((term, unit)) = sampler.plan.unit(unit) else { return Ok(Vec::new()) };
-        term.count_unit(self, unit, pace, &Clock::default())
-    }
-}
+pub use weights::{Sampler, Weights};

@@ -1,12 +1,13 @@
 //! Draws from a shard without listing its solutions: lists both halves with their queens, and tries
-//! random pairs until one fits. If the lists would outgrow the memory, it chooses the same pairs many
-//! at a time, and lists only their placements.
+//! random pairs until one fits. If the lists would outgrow the memory, it chooses the same pairs
+//! many at a time, and lists only their placements.
 
 use crate::board::{Matrix, lines};
-use crate::solver::plan::work::halves::layout::{BOTTOM, TOP};
+use crate::solver::plan::work::halves::{BOTTOM, TOP};
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::runtime::random::Random;
 
+/// The placements to list, or the pairs to try, between two ticks.
 const TICK_EVERY: usize = 1 << 12;
 
 /// Queens on some rows, with a bit for each sum and each difference that they hold.
@@ -22,6 +23,7 @@ impl Placement {
     }
 }
 
+/// The free rows of one half of a shard's board.
 struct Half<'a> {
     matrix: &'a Matrix,
     rows: Vec<usize>,
@@ -40,6 +42,7 @@ impl Half<'_> {
         Ok(count)
     }
 
+    /// Visits each way to complete `so_far`, which has `placed` queens on the columns `used`.
     fn extend(
         &self,
         placed: usize,
@@ -74,11 +77,14 @@ impl Half<'_> {
     }
 }
 
+/// The pairs of a top and a bottom placement of one shard.
 pub struct Pairs<'a> {
     halves: [Half<'a>; 2],
-    /// How many placements each half has, and how many a list may hold.
+    /// How many placements each half has.
     counts: [usize; 2],
+    /// How many placements a list may hold.
     most: usize,
+    /// By half, all the placements if they fit. Otherwise those of the next `most` pairs.
     lists: [Vec<Placement>; 2],
 }
 
@@ -102,11 +108,13 @@ impl<'a> Pairs<'a> {
         Ok(Self { halves, counts, most, lists })
     }
 
-    /// Puts the queens of a uniform solution in the free rows of `board`. There is one to draw.
+    /// Puts the queens of a uniform solution in the free rows of `board`. The shard must have one.
     pub fn draw(&mut self, random: &mut Random, board: &mut [u8]) -> Result<(), Stopped> {
         let pair = self.fitting_pair(random)?;
         for (half, placement) in self.halves.iter().zip(pair) {
-            half.rows.iter().zip(placement.columns).for_each(|(&row, column)| board[row] = column);
+            for (&row, column) in half.rows.iter().zip(placement.columns) {
+                board[row] = column;
+            }
         }
         Ok(())
     }
@@ -118,6 +126,7 @@ impl<'a> Pairs<'a> {
         let is_listed = counts.iter().all(|&count| count <= most);
         loop {
             if !is_listed {
+                // Look ahead at the next pairs, and list their placements in that order.
                 *lists = Default::default();
                 let mut ahead = random.clone();
                 let pairs = Vec::from_iter((0..most).map(|_| next_pair(&mut ahead)));

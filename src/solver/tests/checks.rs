@@ -5,29 +5,35 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::{TOTALS, matrices, seeded, solvers};
-use crate::board::{Constraints, Matrix, Problem, Square};
+use crate::board::{Constraints, Matrix, Problem, Square, Symmetry};
 use crate::solver::plan::term::Choice;
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{EVEN, Grid, Tiling, Work};
 use crate::solver::runtime::random::Random;
-use crate::solver::verify::rehearsal::{Hash, of_grid, of_work};
+use crate::solver::verify::rehearsal::Hash;
+use crate::solver::verify::rehearsal::colours::{of_grid, of_work};
 use crate::solver::{Claim, Mean, Plan, PlanVersion, Population, Tally, TotalCheck, oracle};
 
-fn mean(population: &Population, size: usize, seed: u64, segments: u64) -> Mean {
-    let segments =
-        Vec::from_iter((0..segments).map(|run| population.run(size, (seed, run), &()).unwrap()));
-    Mean::of(&Vec::from_iter(segments.iter().map(|run| run.count())), segments[0].is_exact)
+/// The mean count of so many `trials` of `size` boards.
+fn mean(population: &Population, size: usize, seed: u64, trials: u64) -> Mean {
+    let trials: Vec<_> =
+        (0..trials).map(|number| population.run(size, (seed, number), &()).unwrap()).collect();
+    let counts: Vec<_> = trials.iter().map(|trial| trial.count()).collect();
+    Mean::of(&counts, trials[0].is_exact)
 }
 
+/// A board on which each square is blocked with a chance of `percent`.
 fn randomly_blocked(n: usize, percent: usize, random: &mut Random) -> Matrix {
     let mut matrix = Matrix::full(n);
-    Matrix::full(n)
-        .squares()
-        .filter(|_| random.below(100) < percent)
-        .for_each(|square| matrix.block(square));
+    for square in Matrix::full(n).squares() {
+        if random.below(100) < percent {
+            matrix.block(square);
+        }
+    }
     matrix
 }
 
+/// Tests the claim that `matrix` has `all` solutions, with these parts.
 fn check(
     matrix: &Matrix,
     all: u128,
@@ -44,6 +50,7 @@ fn count(matrix: &Matrix) -> u128 {
     solvers()[0].count(&Plan::new(matrix, Tally::All, PlanVersion::NEWEST), &()).unwrap().unwrap()
 }
 
+/// Whether the weights of `plan` pass their rehearsal.
 fn rehearses(plan: &Plan) -> bool {
     (0..plan.units()).map(|unit| plan.rehearse(unit)).sum::<Hash>() == plan.rehearsal_total()
 }
@@ -53,15 +60,16 @@ proptest! {
 
     #[test]
     fn a_population_that_keeps_every_board_gives_the_oracles_count(matrix in matrices(9)) {
-        let run = Population::of_matrix(&matrix).run(1 << 20, (0, 0), &()).unwrap();
-        prop_assert!(run.is_exact);
-        prop_assert_eq!(run.count(), oracle::solutions(&matrix, Tally::All).len() as f64);
+        let trial = Population::of_matrix(&matrix).run(1 << 20, (0, 0), &()).unwrap();
+        prop_assert!(trial.is_exact);
+        prop_assert_eq!(trial.count(), oracle::solutions(&matrix, Tally::All).len() as f64);
     }
 
     #[test]
     fn the_weights_of_constrained_boards_pass_their_rehearsal(matrix in matrices(13)) {
         for choice in [Choice::Colours, Choice::Join] {
-            prop_assert!(rehearses(&Plan::by(choice, &matrix, Tally::All, PlanVersion::V2)), "{:?}", choice);
+            let plan = Plan::by(choice, &matrix, Tally::All, PlanVersion::V2);
+            prop_assert!(rehearses(&plan), "{:?}", choice);
         }
     }
 }
@@ -71,8 +79,8 @@ fn a_problems_population_has_the_open_squares_of_its_matrix() {
     let queens = vec![Square::new(0, 3), Square::new(5, 4)];
     let blocked = vec![Square::new(2, 2)];
     let problem = Problem::new(11, Constraints { queens, blocked, ..Default::default() }).unwrap();
-    let run = Population::of_problem(&problem).unwrap().run(1 << 20, (0, 0), &()).unwrap();
-    assert_eq!(run.count(), count(&problem.matrix().unwrap()) as f64);
+    let trial = Population::of_problem(&problem).unwrap().run(1 << 20, (0, 0), &()).unwrap();
+    assert_eq!(trial.count(), count(&problem.matrix().unwrap()) as f64);
 }
 
 #[test]
@@ -107,10 +115,8 @@ fn totals_that_are_off_by_1_by_4_and_by_5_percent_are_refused() {
     assert!(right.fault.is_none() && right.estimate.is_some() && right.modulus == 8, "{right:?}");
     for (error, cause) in [(1, "modulo 4"), (4, "modulo 8"), (truth / 160 * 8, "estimate")] {
         for all in [truth - error, truth + error] {
-            assert!(
-                check(&matrix, all, BTreeMap::new(), 0.5).fault.unwrap().contains(cause),
-                "{all}"
-            );
+            let fault = check(&matrix, all, BTreeMap::new(), 0.5).fault.unwrap();
+            assert!(fault.contains(cause), "{all}");
         }
     }
 }
@@ -139,7 +145,7 @@ fn no_true_total_is_refused_in_1000_random_boards() {
     for _ in 0..1000 {
         let n = random.below(14);
         let mut matrix = randomly_blocked(n, random.below(50), random);
-        let symmetry = crate::board::Symmetry::ALL[random.below(8)];
+        let symmetry = Symmetry::ALL[random.below(8)];
         let image = matrix.transformed(symmetry);
         (0..n).for_each(|row| matrix.restrict(row, image.rows()[row]));
         let check = check(&matrix, count(&matrix), BTreeMap::new(), 0.001);
@@ -153,23 +159,22 @@ fn no_true_total_is_refused_in_1000_random_boards() {
 fn the_weights_of_empty_boards_pass_their_rehearsal_in_every_plan() {
     for n in 2..=21 {
         for version in PlanVersion::ALL {
-            assert!(
-                rehearses(&Plan::new(&Matrix::full(n), Tally::All, version)),
-                "{n} in {version}"
-            );
+            let plan = Plan::new(&Matrix::full(n), Tally::All, version);
+            assert!(rehearses(&plan), "{n} in {version}");
         }
-        assert!(
-            rehearses(&Plan::by(Choice::Colours, &Matrix::full(n), Tally::All, PlanVersion::V2)),
-            "{n}"
-        );
+        let by_colours = Plan::by(Choice::Colours, &Matrix::full(n), Tally::All, PlanVersion::V2);
+        assert!(rehearses(&by_colours), "{n}");
     }
 }
 
 #[test]
 #[ignore = "takes some minutes"]
 fn the_weights_of_large_boards_pass_their_rehearsal() {
-    for (n, version) in (22..=28).flat_map(|n| PlanVersion::ALL.map(|version| (n, version))) {
-        assert!(rehearses(&Plan::new(&Matrix::full(n), Tally::All, version)), "{n} in {version}");
+    for n in 22..=28 {
+        for version in PlanVersion::ALL {
+            let plan = Plan::new(&Matrix::full(n), Tally::All, version);
+            assert!(rehearses(&plan), "{n} in {version}");
+        }
     }
 }
 

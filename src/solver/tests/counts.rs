@@ -1,3 +1,5 @@
+//! Counts by every version, method and kernel, against published totals, the oracle and each other.
+
 use std::cell::Cell;
 
 use proptest::prelude::*;
@@ -12,15 +14,13 @@ use crate::solver::{CpuKernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]
 fn empty_boards_give_the_published_totals_on_every_kernel() {
-    for (solver, version) in solvers().into_iter().flat_map(|solver| [(solver, V1), (solver, V2)]) {
-        for (n, &total) in TOTALS.iter().enumerate().take(18) {
-            let plan = Plan::new(&Matrix::full(n), Tally::All, version);
-            assert_eq!(
-                solver.count(&plan, &()),
-                Ok(Some(total)),
-                "n = {n} on {}",
-                solver.cpu_kernel()
-            );
+    for solver in solvers() {
+        let kernel = solver.cpu_kernel();
+        for version in [V1, V2] {
+            for (n, &total) in TOTALS.iter().enumerate().take(18) {
+                let plan = Plan::new(&Matrix::full(n), Tally::All, version);
+                assert_eq!(solver.count(&plan, &()), Ok(Some(total)), "n = {n} on {kernel}");
+            }
         }
     }
 }
@@ -52,15 +52,26 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn every_version_method_kernel_and_budget_gives_the_oracles_count(matrix in matrices(10), unique: bool, tight: bool) {
+    fn every_version_method_kernel_and_budget_gives_the_oracles_count(
+        matrix in matrices(10),
+        unique: bool,
+        tight: bool,
+    ) {
         let tally = Tally::unique_if(unique);
         let expected = oracle::solutions(&matrix, tally).len() as u128;
-        let ways = [(Choice::Cheapest, V1), (Choice::Join, V1), (Choice::Search, V1), (Choice::Cheapest, V2), (Choice::Colours, V2)];
+        let ways = [
+            (Choice::Cheapest, V1),
+            (Choice::Join, V1),
+            (Choice::Search, V1),
+            (Choice::Cheapest, V2),
+            (Choice::Colours, V2),
+        ];
         for (choice, version) in ways {
             let plan = Plan::by(choice, &matrix, tally, version);
             for kernel in CpuKernel::available() {
                 let solver = Solver::new(Some(kernel), if tight { 0 } else { 1 << 30 }).unwrap();
-                prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)), "{:?} on {}", choice, kernel);
+                let count = solver.count(&plan, &());
+                prop_assert_eq!(count, Ok(Some(expected)), "{:?} on {}", choice, kernel);
             }
         }
     }
@@ -68,8 +79,10 @@ proptest! {
     #[test]
     fn the_eight_images_share_one_plan(matrix in matrices(9)) {
         for (choice, version) in [(Choice::Cheapest, V1), (Choice::Colours, V2)] {
-            let units = |symmetry| values(&solvers()[0], &Plan::by(choice, &matrix.transformed(symmetry), Tally::All, version));
-            let images = Symmetry::ALL.map(units);
+            let images = Symmetry::ALL.map(|symmetry| {
+                let plan = Plan::by(choice, &matrix.transformed(symmetry), Tally::All, version);
+                values(&solvers()[0], &plan)
+            });
             prop_assert!(images.iter().all(|image| *image == images[0]));
         }
     }
@@ -91,16 +104,24 @@ proptest! {
 
     #[test]
     fn the_versions_agree_on_boards_too_large_for_the_oracle(matrix in matrices(16)) {
-        let [old, new] = PlanVersion::ALL.map(|version| solvers()[0].count(&Plan::new(&matrix, Tally::All, version), &()));
+        let count = |version| solvers()[0].count(&Plan::new(&matrix, Tally::All, version), &());
+        let [old, new] = PlanVersion::ALL.map(count);
         prop_assert_eq!(old, new);
     }
 
     #[test]
-    fn large_boards_with_few_free_rows_give_the_oracles_count(n in 20..=64usize, free in 0..=13usize, seed: u64) {
+    fn large_boards_with_few_free_rows_give_the_oracles_count(
+        n in 20..=64usize,
+        free in 0..=13usize,
+        seed: u64,
+    ) {
         let matrix = nearly_solved(n, free, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
-        for (solver, choice) in solvers().into_iter().flat_map(|solver| [Choice::Colours, Choice::Join, Choice::Search].map(|choice| (solver, choice))) {
-            prop_assert_eq!(solver.count(&Plan::by(choice, &matrix, Tally::All, V2), &()), Ok(Some(expected)));
+        for solver in solvers() {
+            for choice in [Choice::Colours, Choice::Join, Choice::Search] {
+                let plan = Plan::by(choice, &matrix, Tally::All, V2);
+                prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)));
+            }
         }
     }
 }
@@ -116,13 +137,11 @@ fn the_widest_signatures_agree_with_the_search() {
         let mut random = Random::new(7, 0);
         for (row, queen) in queens.iter().enumerate() {
             let half = if row < 16 { top } else { !top };
-            shard.restrict(
-                row,
-                half & random.word() & (random.word() | random.word()) | 1 << queen.column,
-            );
+            let open = half & random.word() & (random.word() | random.word());
+            shard.restrict(row, open | 1 << queen.column);
         }
-        let [joined, searched] =
-            [Choice::Join, Choice::Search].map(|choice| Plan::for_drawing(choice, &shard));
+        let joined = Plan::for_drawing(Choice::Join, &shard);
+        let searched = Plan::for_drawing(Choice::Search, &shard);
         assert_eq!(joined.method(), "join");
         let expected = solvers()[0].count(&searched, &()).unwrap().unwrap();
         assert!(expected > 0);
@@ -159,6 +178,7 @@ fn spot_checks_agree_and_are_not_all_empty() {
     }
 }
 
+/// Allows so many ticks, and then stops the work.
 struct StopAfter(Cell<u32>);
 
 impl Pace for StopAfter {

@@ -1,5 +1,5 @@
-//! Stored checkpoints and parts rest on the number and the value of every unit. If a test here fails,
-//! the change needs a new plan version.
+//! Stored checkpoints and parts rest on the number and the value of every unit. If a test here
+//! fails, the change needs a new plan version.
 
 use sha2::{Digest, Sha256};
 
@@ -19,28 +19,24 @@ fn plan_version_1_keeps_its_numbering() {
         .chain([one_blocked, Matrix::full(15).with_queen(Square::new(0, 0))]);
     let constrained = [(24, 15), (32, 18), (50, 22)].map(|(n, free)| {
         let mut matrix = Matrix::full(n);
-        (0..n - free).for_each(|queen| {
-            matrix.place(Square::new(queen as u32, (2 * queen + 1) as u32 % (n as u32 | 1)))
-        });
+        for row in 0..(n - free) as u32 {
+            matrix.place(Square::new(row, (2 * row + 1) % (n as u32 | 1)));
+        }
         matrix
     });
     let mut record = String::new();
-    for (matrix, tally) in small
-        .chain(constrained)
-        .flat_map(|matrix| [(matrix.clone(), Tally::All), (matrix, Tally::Unique)])
-    {
-        record += &format!("{:?}", values(&solvers()[0], &Plan::new(&matrix, tally, V1)));
+    for matrix in small.chain(constrained) {
+        for tally in [Tally::All, Tally::Unique] {
+            record += &format!("{:?}", values(&solvers()[0], &Plan::new(&matrix, tally, V1)));
+        }
     }
+    // Units of larger boards take too long to count, so pin a shard that one of them has.
     for n in 17..=32 {
         let plan = Plan::new(&Matrix::full(n), Tally::All, V1);
         let (term, unit) = plan.unit(plan.units() / 3).unwrap();
-        let piece = term.random_piece(unit, &mut Random::new(0, 0));
-        record += &format!(
-            "{} {} {:?}",
-            plan.units(),
-            plan.terms().iter().map(shards_of).sum::<u64>(),
-            piece.rows()
-        );
+        let board = term.random_board(unit, &mut Random::new(0, 0));
+        let shards: u64 = plan.terms().iter().map(shards_of).sum();
+        record += &format!("{} {shards} {:?}", plan.units(), board.rows());
     }
     assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "f08401cefb4efcda");
 }
@@ -74,20 +70,21 @@ fn plan_version_2_keeps_its_numbering() {
         let plan = Plan::new(&matrix, Tally::All, V2);
         for unit in [0, plan.units() / 3, plan.units() - 1] {
             let (term, unit) = plan.unit(unit).unwrap();
-            let piece = term.random_piece(unit, &mut Random::new(0, 0));
-            record += &format!("{} {} {unit} {:?}", plan.units(), term.weight, piece.rows());
+            let board = term.random_board(unit, &mut Random::new(0, 0));
+            record += &format!("{} {} {unit} {:?}", plan.units(), term.weight, board.rows());
         }
     }
     assert_eq!(hex::encode(&Sha256::digest(record)[..8]), "e41be9834220e9e3");
 }
 
+/// Asserts that `unit` of the empty board of size `n` has this `value` in plan version 2.
 fn assert_value(n: usize, unit: u32, value: i128) {
     let plan = Plan::new(&Matrix::full(n), Tally::All, V2);
     let solver = Solver::new(None, 1 << 30).unwrap();
     assert_eq!(solver.run(&plan, unit, &()), Ok(value), "unit {unit} of n = {n}");
 }
 
-/// Counted with release 0.2.0. They are among the shortest units of their boards.
+/// These values were counted with release 0.2.0. They are among the shortest units of their boards.
 #[test]
 fn units_of_large_boards_keep_their_values() {
     assert_value(27, 68_296, 4_528_570_108);
@@ -96,7 +93,7 @@ fn units_of_large_boards_keep_their_values() {
     assert_value(30, 518_599, 600_486_000);
 }
 
-/// Counted with release 0.2.0.
+/// These values were counted with release 0.2.0.
 #[test]
 #[ignore = "takes a minute"]
 fn longer_units_of_the_largest_boards_keep_their_values() {

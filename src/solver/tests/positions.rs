@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::board::{Matrix, Square};
 use crate::solver::{CpuKernel, Plan, PlanVersion, Position, Resume, Solver, Tally};
 
-/// The unit's value, and the position after each piece.
+/// Runs a unit. Returns its value, and the position after each piece.
 fn run(solver: Solver, plan: &Plan, unit: u32, from: Option<Position>) -> (i128, Vec<Position>) {
     let positions = RefCell::new(Vec::new());
     let resume = Resume { from, reached: &|position| positions.borrow_mut().push(position) };
@@ -45,7 +45,8 @@ fn a_unit_goes_on_with_any_kernel_and_memory_and_repeats_no_piece() {
 fn a_position_of_another_route_or_unit_is_not_used() {
     let solver = Solver::new(None, 1 << 30).unwrap();
     let plan = plan(&Matrix::full(18));
-    let foreign = Position { sum: 1, ..run(solver, &plan, 3, None).1[2] };
+    let (_, positions) = run(solver, &plan, 3, None);
+    let foreign = Position { sum: 1, ..positions[2] };
     for (solver, unit) in [(solver.second_route(), 3), (solver, 4)] {
         assert_eq!(run(solver, &plan, unit, Some(foreign)), run(solver, &plan, unit, None));
     }
@@ -55,6 +56,7 @@ fn a_position_of_another_route_or_unit_is_not_used() {
 fn positions_that_users_have_saved_stay_valid() {
     let solver = Solver::new(None, 16 << 20).unwrap();
     let plan = plan(&Matrix::full(22));
-    let Position { pieces, sum, order, .. } = run(solver, &plan, 500, None).1[20];
+    let (_, positions) = run(solver, &plan, 500, None);
+    let Position { pieces, sum, order, .. } = positions[20];
     assert_eq!((pieces, sum, order), (96, 2272079536, 11694192623528772153));
 }

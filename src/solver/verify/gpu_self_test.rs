@@ -8,6 +8,7 @@ use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{Cell, EVEN, Grid, ODD, Segment, Tiling, Work};
 use crate::solver::runtime::clock::Clock;
 
+/// Whether the GPU of `stream` gives the counts of the portable kernel on a few small units.
 pub fn gpu_agrees(stream: &mut Stream) -> Result<bool, GpuError> {
     // Between them these have both reflections, mirrored cells and ranks.
     for n in [11, 12] {
@@ -16,24 +17,24 @@ pub fn gpu_agrees(stream: &mut Stream) -> Result<bool, GpuError> {
             return Ok(false);
         }
     }
-    let (grid, work) = long_classes();
-    agrees_on(stream, &grid, &work)
-}
-
-/// Classes of nine rows, which are longer than an ending.
-fn long_classes() -> (Grid, Work) {
     // The blocked square keeps the columns from sliding, so any cells will do.
     let mut matrix = Matrix::full(20);
     matrix.block(Square::new(0, 0));
+    agrees_on(stream, &Grid::new(matrix), &long_classes())
+}
+
+/// Work on a board of size 20 with classes of nine rows, which are longer than an ending.
+fn long_classes() -> Work {
     let cell = |heavy| Cell { heavy, moment: u32::MAX / 2, mirrored: 1, rank: 0 };
     let even_cells = vec![cell(1 << 4)];
     let odd_cells = (0..10).map(|column| cell(0x3ff ^ 1 << column)).collect();
     let heavy = [1 << 8, 0xa_aa2a];
     let light = [0xa_a8aa, 1 << 10];
     let segments = vec![Segment { heavy, lights: vec![light], weight: 3, rank: 0 }];
-    (Grid::new(matrix), Work { cells: [even_cells, odd_cells], segments })
+    Work { cells: [even_cells, odd_cells], segments }
 }
 
+/// Whether the GPU counts `work` rightly, whichever class it lists.
 fn agrees_on(stream: &mut Stream, grid: &Grid, work: &Work) -> Result<bool, GpuError> {
     let by_segment =
         colours::count(CpuKernel::Portable, Tuning::USUAL, grid, work, &(), &Clock::default());
@@ -41,7 +42,11 @@ fn agrees_on(stream: &mut Stream, grid: &Grid, work: &Work) -> Result<bool, GpuE
     assert!(expected > 0, "a GPU that counts nothing does not pass");
     for listed in [EVEN, ODD] {
         let batches = Batches::new(grid, work, listed, Limits::USUAL);
-        if batches.all().map(|batch| stream.run(&batch)).sum::<Result<u128, _>>()? != expected {
+        let mut count = 0;
+        for batch in batches.all() {
+            count += stream.run(&batch)?;
+        }
+        if count != expected {
             return Ok(false);
         }
     }

@@ -1,12 +1,12 @@
-//! Decides which kernels to trust: those that the machine has, and that agree with the portable one.
+//! Decides which kernels to trust: those that the machine has, and that agree with the portable
+//! one.
 
 use std::sync::OnceLock;
 
 use super::gpu_self_test::gpu_agrees;
 use crate::board::{Matrix, Square};
 use crate::solver::count::colours::{self, Tuning};
-use crate::solver::kernel::cuda::GpuUse;
-use crate::solver::kernel::cuda::NoGpu;
+use crate::solver::kernel::cuda::{GpuUse, NoGpu};
 use crate::solver::kernel::{CpuKernel, Kernel};
 use crate::solver::plan::Plan;
 use crate::solver::plan::term::Choice;
@@ -16,6 +16,7 @@ use crate::solver::runtime::clock::Clock;
 use crate::solver::setup::Solver;
 use crate::solver::stream::list_by_rows;
 
+/// Why a kernel that was named cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UnusableKernel {
     #[error(
@@ -31,7 +32,8 @@ pub enum UnusableKernel {
 }
 
 impl Solver {
-    /// A solver for each of so many `threads`. It uses `kernel`, or else the best that suits each count.
+    /// A solver for each of so many `threads`. It uses `kernel`, or else the best that suits each
+    /// count.
     pub fn for_threads(
         threads: usize,
         kernel: Option<Kernel>,
@@ -45,7 +47,7 @@ impl Solver {
         Ok(Self { gpu_use, ..Self::new(None, memory_per_unit)? })
     }
 
-    /// Uses the CPU alone, with `kernel` or else the best that passes its self-test.
+    /// A solver that uses the CPU alone, with `kernel` or else the best that passes its self-test.
     pub fn new(kernel: Option<CpuKernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
             return Err(UnusableKernel::Unsupported(kernel));
@@ -56,6 +58,7 @@ impl Solver {
     }
 }
 
+/// The kernel that was `named`, or else the best that `works`.
 fn choose(
     named: Option<CpuKernel>,
     works: fn(CpuKernel) -> bool,
@@ -74,13 +77,14 @@ impl CpuKernel {
         Self::ALL.into_iter().filter(|kernel| kernel.is_available()).collect()
     }
 
-    /// Tests a vector kernel the first time that it is asked for.
+    /// Whether this CPU has the kernel, and it passes its self-test. That runs once in a process.
     pub(super) fn is_available(self) -> bool {
         static PASSED: [OnceLock<bool>; 3] = [const { OnceLock::new() }; 3];
         *PASSED[self as usize].get_or_init(|| self.is_supported() && passes(self, answers))
     }
 }
 
+/// Whether `kernel` gives the same `answers` as the portable one. It warns if not.
 fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> bool {
     let agrees = kernel == CpuKernel::Portable || answers(kernel) == answers(CpuKernel::Portable);
     if !agrees {
@@ -94,12 +98,14 @@ fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> 
 fn answers(kernel: CpuKernel) -> impl PartialEq {
     let solver =
         Solver { kernel, gpu_use: GpuUse::Never, memory: usize::MAX, is_second_route: false };
+    // The top half has the even columns, and the bottom half the odd ones.
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
-    let counts = [(Choice::Join, shard), (Choice::Cheapest, searched)]
-        .map(|(choice, matrix)| solver.count(&Plan::for_drawing(choice, &matrix), &()));
-    (counts, list_by_rows(kernel, &Matrix::full(9), &()), by_colours(kernel))
+    let by_halves = solver.count(&Plan::for_drawing(Choice::Join, &shard), &());
+    let by_search = solver.count(&Plan::for_drawing(Choice::Cheapest, &searched), &());
+    let listing = list_by_rows(kernel, &Matrix::full(9), &());
+    (by_halves, by_search, listing, by_colours(kernel))
 }
 
 /// A fraction of a millisecond of work that uses every part of a kernel's masks.
@@ -110,8 +116,10 @@ fn by_colours(kernel: CpuKernel) -> Option<Vec<u128>> {
     let tiles = Tiles::new(Grid::new(matrix));
     let mut work = tiles.work(0);
     work.cells[ODD].truncate(12);
-    // Weights of two bytes.
-    work.segments.iter_mut().for_each(|run| run.lights = run.lights.repeat(32));
+    // Repeating the light colour makes the weights large enough to need two bytes.
+    for segment in &mut work.segments {
+        segment.lights = segment.lights.repeat(32);
+    }
     let tuning = Tuning { ending_rows: Some(3), ..Tuning::USUAL };
     colours::count(kernel, tuning, tiles.grid(), &work, &(), &Clock::default()).ok()
 }

@@ -34,16 +34,19 @@ pub struct Scratch {
     tables: Tables,
 }
 
-pub struct Join<'a, K> {
+/// Cuts two lists until they are short enough for a leaf.
+struct Cutter<'a, K> {
     kernel: K,
     tables: &'a mut Tables,
     pace: &'a dyn Pace,
     clock: &'a Clock,
 }
 
+/// The number of pairs from `a` and `b` that share no bit. It overwrites both lists.
 pub fn count_disjoint<K: Vectors>(
     kernel: K,
-    [a, b]: [&mut [u64]; 2],
+    a: &mut [u64],
+    b: &mut [u64],
     scratch: &mut Scratch,
     pace: &dyn Pace,
     clock: &Clock,
@@ -53,19 +56,23 @@ pub fn count_disjoint<K: Vectors>(
     // Fresh zeroed pages cost no memory until they are touched, and most never are.
     let room = 3 * (a.len() + b.len()) + 4096;
     if wide.len() < room {
-        (*wide, *narrow) = (Vec::new(), Vec::new());
-        (*wide, *narrow) = (vec![0; room + room / 4], vec![0; room + room / 4]);
+        // Free the old room before the new is taken.
+        *wide = Vec::new();
+        *narrow = Vec::new();
+        *wide = vec![0; room + room / 4];
+        *narrow = vec![0; room + room / 4];
     }
     let live = kernel.vectorize(
         #[inline(always)]
         || union(a) & union(b),
     );
-    Join { kernel, tables, pace, clock }.count(a, b, live, wide, narrow)
+    Cutter { kernel, tables, pace, clock }.count(a, b, live, wide, narrow)
 }
 
-impl<K: Vectors> Join<'_, K> {
-    /// Only the bits of `live` can still collide. Reorders both lists.
-    fn count<T: Stage>(
+impl<K: Vectors> Cutter<'_, K> {
+    /// The number of pairs that share none of the bits of `live`. It overwrites both lists. `room`
+    /// holds what the cuts take out, and `narrow` the signatures that shrink to 32 bits.
+    fn count<T: Width>(
         &mut self,
         a: &mut [T],
         b: &mut [T],
@@ -83,8 +90,10 @@ impl<K: Vectors> Join<'_, K> {
         )
     }
 
+    /// Does the work of `count`. Each round takes the signatures with one bit out of the long list,
+    /// and joins them with those of the short list that lack it.
     #[inline(always)]
-    fn cut_until_short<'list, T: Stage>(
+    fn cut_until_short<'list, T: Width>(
         &mut self,
         mut short: &'list mut [T],
         mut long: &'list mut [T],
@@ -140,6 +149,7 @@ impl<K: Vectors> Join<'_, K> {
         1 << (best % 64)
     }
 
+    /// Does `sieve::extract` a stride at a time, so that it can tick.
     #[inline(always)]
     fn extract<T: Word>(
         &self,
@@ -158,11 +168,13 @@ impl<K: Vectors> Join<'_, K> {
             if held > 0 {
                 list.copy_within(start..end - more, start - held);
             }
-            (start, held) = (end, held + more);
+            start = end;
+            held += more;
         }
         Ok(held)
     }
 
+    /// Copies the signatures that lack `bit` to `to`, and returns how many there are.
     #[inline(always)]
     fn copy_lacking<T: Word>(&self, list: &[T], bit: u64, to: &mut [T]) -> Result<usize, Stopped> {
         let mut filled = 0;
@@ -177,6 +189,7 @@ impl<K: Vectors> Join<'_, K> {
     }
 }
 
+/// At most `size` evenly spaced signatures of `list`.
 #[inline(always)]
 fn sample<T: Word>(list: &[T], size: usize) -> impl Iterator<Item = T> {
     list.iter().copied().step_by(list.len().div_ceil(size))
@@ -191,11 +204,11 @@ fn count_one_by_one<T: Word>(short: &[T], long: &[T], live: T) -> u64 {
     pairs
 }
 
-/// A width of signature, and how the join leaves it.
-trait Stage: Word {
+/// A width of signature, and how the join leaves it: 64 bits shrink to 32, and 32 go to the leaf.
+trait Width: Word {
     /// The number of disjoint pairs, or None if the lists need another cut at this width.
     fn finish<K: Vectors>(
-        join: &mut Join<K>,
+        cutter: &mut Cutter<K>,
         short: &[Self],
         long: &[Self],
         live: u64,
@@ -203,10 +216,10 @@ trait Stage: Word {
     ) -> Result<Option<u64>, Stopped>;
 }
 
-impl Stage for u64 {
+impl Width for u64 {
     #[inline(always)]
     fn finish<K: Vectors>(
-        join: &mut Join<K>,
+        cutter: &mut Cutter<K>,
         short: &[u64],
         long: &[u64],
         live: u64,
@@ -222,14 +235,14 @@ impl Stage for u64 {
         squeeze.list(long, narrow_long);
         let short = &mut narrow_short[..short.len()];
         let long = &mut narrow_long[..long.len()];
-        join.count(short, long, squeeze.live.into(), rest, &mut []).map(Some)
+        cutter.count(short, long, squeeze.live.into(), rest, &mut []).map(Some)
     }
 }
 
-impl Stage for u32 {
+impl Width for u32 {
     #[inline(always)]
     fn finish<K: Vectors>(
-        join: &mut Join<K>,
+        cutter: &mut Cutter<K>,
         short: &[u32],
         long: &[u32],
         live: u64,
@@ -238,10 +251,10 @@ impl Stage for u32 {
         if short.len() * long.len() > LEAF_PAIRS || live.count_ones() > LEAF_BITS {
             return Ok(None);
         }
-        join.clock.leaf_pairs.update(|sum| sum + (short.len() * long.len()) as u64);
-        join.clock.enter(Phase::Leaves);
-        let pairs = join.kernel.count_disjoint(short, long, live as u32, join.tables);
-        join.clock.enter(Phase::Cuts);
+        cutter.clock.leaf_pairs.update(|sum| sum + (short.len() * long.len()) as u64);
+        cutter.clock.enter(Phase::Leaves);
+        let pairs = cutter.kernel.count_disjoint(short, long, live as u32, cutter.tables);
+        cutter.clock.enter(Phase::Cuts);
         Ok(Some(pairs))
     }
 }

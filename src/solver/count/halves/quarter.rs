@@ -1,72 +1,40 @@
 //! Lists the placements of queens on a set of columns in one quarter of the board, by the set of
 //! rows that they use.
 
-use super::sieve::{Filter, List};
+use super::sieve::{Filter, SignatureList};
 use crate::board::lines;
 use crate::solver::kernel::Vectors;
+use crate::solver::plan::work::halves::{Quarter, subsets};
 use crate::solver::runtime::pace::{Pace, Stopped};
-
-pub const MAX_SIDE: usize = 16;
 
 /// Signatures to list between two ticks.
 pub const TICK_EVERY: usize = 1 << 16;
 
-/// The sets of `size` out of `len` lines, in increasing order, by Gosper's hack.
-pub fn subsets(len: usize, size: usize) -> impl Iterator<Item = u32> {
-    let next = |&set: &u32| {
-        let carried = set + (set & set.wrapping_neg());
-        (set != 0).then(|| carried | (set ^ carried) >> 2 >> set.trailing_zeros())
-    };
-    std::iter::successors(Some((1 << size) - 1), next).take_while(move |&set| set < 1 << len)
-}
-
-#[derive(Clone)]
-pub struct Quarter {
-    height: usize,
-    /// By column, the open rows.
-    open: [u32; MAX_SIDE],
-    /// By column and row, the bits of the square's two diagonals.
-    signatures: [[u64; MAX_SIDE]; MAX_SIDE],
-    /// The bits that mean the same in other quarters.
-    shared: u64,
-}
-
 /// The signatures of a quarter's placements on one set of columns.
 #[derive(Default)]
 pub struct Placements {
-    list: List,
+    list: SignatureList,
     /// By set of rows, where its signatures start and end.
     bounds: Vec<[u32; 2]>,
 }
 
 impl Placements {
+    /// The signatures of the placements that use the set `rows`.
     #[inline(always)]
     pub fn on_rows(&self, rows: u32) -> &[u64] {
         let [start, end] = self.bounds[rows as usize];
         &self.list.as_slice()[start as usize..end as usize]
     }
 
+    /// How many signatures it has memory for.
     pub fn room(&self) -> usize {
         self.list.room()
     }
 }
 
 impl Quarter {
-    pub fn closed(height: usize) -> Self {
-        Self { height, open: [0; _], signatures: [[0; _]; _], shared: 0 }
-    }
-
-    pub fn open(&mut self, row: usize, column: usize, signature: u64, shared: u64) {
-        self.open[column] |= 1 << row;
-        self.signatures[column][row] = signature;
-        self.shared |= shared;
-    }
-
-    pub fn usable_columns(&self) -> u32 {
-        (0..MAX_SIDE).filter(|&column| self.open[column] != 0).map(|column| 1 << column).sum()
-    }
-
-    /// Two quarters that share out this one's placements on `columns`, if they can be told apart.
+    /// Two quarters that share out this one's placements on `columns`, by halving the open squares
+    /// of one column. Returns None if no column has two.
     pub fn split(&self, columns: u32) -> Option<[Self; 2]> {
         let column = lines(columns.into()).find(|&column| self.open[column].count_ones() > 1)?;
         let open = self.open[column];
@@ -80,24 +48,26 @@ impl Quarter {
     }
 
     /// Fills `table` a column at a time: the placements on some rows are, for each of those rows,
-    /// the earlier placements on the others that its queen fits. False if that takes more than
-    /// `limit` signatures.
+    /// the earlier placements on the others that its queen fits. The steps alternate between
+    /// `table` and `spare`. Returns false if that takes more than `limit` signatures.
     pub fn list<K: Vectors>(
         &self,
         kernel: K,
         columns: u32,
-        [table, earlier]: [&mut Placements; 2],
+        table: &mut Placements,
+        spare: &mut Placements,
         limit: usize,
         pace: &dyn Pace,
     ) -> Result<bool, Stopped> {
         table.bounds.resize(1 << self.height, [0; 2]);
-        earlier.bounds.resize(1 << self.height, [0; 2]);
+        spare.bounds.resize(1 << self.height, [0; 2]);
         // Start where the swaps will end with the longest list in `table`'s own room.
-        let (mut from, mut to) = if columns.count_ones().is_multiple_of(2) {
-            (table, earlier)
-        } else {
-            (earlier, table)
-        };
+        let mut from = table;
+        let mut to = spare;
+        if !columns.count_ones().is_multiple_of(2) {
+            std::mem::swap(&mut from, &mut to);
+        }
+        // There is one placement of no queens.
         from.list.clear();
         from.list.extend(kernel, &[0], Filter::default(), 0);
         from.bounds[0] = [0, 1];
@@ -130,7 +100,10 @@ impl Quarter {
                     }
                     std::mem::swap(&mut from, &mut to);
                 }
-                from.list.as_mut_slice().iter_mut().for_each(|signature| *signature &= self.shared);
+                // The bits of the quarter's own diagonals were only borrowed.
+                for signature in from.list.as_mut_slice() {
+                    *signature &= self.shared;
+                }
                 Ok(true)
             },
         )

@@ -10,8 +10,14 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// Selects the signatures that hold none of `bits`.
     pub fn lacking(bits: u64) -> Self {
         Self { mask: bits, value: 0 }
+    }
+
+    /// Selects the signatures that hold all of `bits`.
+    pub fn holding(bits: u64) -> Self {
+        Self { mask: bits, value: bits }
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -19,8 +25,8 @@ impl Filter {
     }
 }
 
-/// Vectors to load before the first of them is stored. Each store's address waits on the one before,
-/// and would hold up the loads behind it.
+/// How many vectors are loaded before the first of them is stored. Each store's address waits on
+/// the one before, and would hold up the loads behind it.
 const GROUP: usize = 8;
 
 #[inline(always)]
@@ -43,9 +49,8 @@ pub fn copy_matching<K: Vectors, T: Word>(
     to: &mut [T],
     mut filled: usize,
 ) -> usize {
-    let [mask, value] = [filter.mask, filter.value].map(T::truncate);
-    let mask = kernel.splat(mask);
-    let value = kernel.splat(value);
+    let mask = kernel.splat(T::truncate(filter.mask));
+    let value = kernel.splat(T::truncate(filter.value));
     let added = kernel.splat(added);
     let groups = from.chunks_exact(GROUP * K::lanes::<T>());
     let vectors = groups.remainder().chunks_exact(K::lanes::<T>());
@@ -137,16 +142,17 @@ pub fn union<T: Word>(list: &[T]) -> u64 {
 
 /// A list of signatures that keeps its room when it is cleared.
 #[derive(Default)]
-pub struct List {
+pub struct SignatureList {
     room: Vec<u64>,
     len: usize,
 }
 
-impl List {
+impl SignatureList {
     pub fn len(&self) -> usize {
         self.len
     }
 
+    /// How many signatures it has memory for.
     pub fn room(&self) -> usize {
         self.room.len()
     }
@@ -173,7 +179,8 @@ impl List {
         self.len = copy_matching(kernel, from, filter, added, &mut self.room, self.len);
     }
 
-    /// Touches little more memory than is needed, since that counts against the budget.
+    /// Makes room for `needed` signatures. It touches little more memory than that, since what it
+    /// touches counts against the budget.
     #[cold]
     fn grow(&mut self, needed: usize) {
         self.room.resize(needed + needed.min(4096), 0);

@@ -2,13 +2,12 @@
 
 use proptest::prelude::*;
 
-use super::Halves;
 use super::join::{Scratch, count_disjoint};
-use super::quarter::{Placements, subsets};
-use super::sieve::{Filter, List};
+use super::quarter::Placements;
+use super::sieve::{Filter, SignatureList};
 use crate::board::{Matrix, lines};
 use crate::solver::kernel::dispatch;
-use crate::solver::plan::work::halves::layout::{LEFT, Layout, TOP};
+use crate::solver::plan::work::halves::{Halves, LEFT, Layout, TOP, subsets};
 use crate::solver::residue::Residue;
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::random::Random;
@@ -33,6 +32,7 @@ fn bit_sets() -> impl Strategy<Value = u64> {
     ]
 }
 
+/// Random signatures, which hold each of `bits` with a chance of one in 2^`sparseness`.
 fn signatures(len: usize, bits: u64, sparseness: u32, random: &mut Random) -> Vec<u64> {
     (0..len).map(|_| (0..sparseness).fold(bits, |bits, _| bits & random.word())).collect()
 }
@@ -45,7 +45,8 @@ fn assert_joins(a: &[u64], b: &[u64]) {
         let mut scratch = Scratch::default();
         let pairs = dispatch!(kernel, |vectors| count_disjoint(
             vectors,
-            [&mut a, &mut b],
+            &mut a,
+            &mut b,
             &mut scratch,
             &(),
             &Clock::default()
@@ -77,8 +78,10 @@ fn halves_that_no_diagonal_is_left_to_cut_are_split_by_squares() {
     let mut halves = Halves::new(matrix.clone(), &matrix.symmetries()).unwrap();
     halves.layout.diagonal_bits = 0;
     let solver = Solver { memory: 4096, ..Solver::new(None, 0).unwrap() };
-    let count =
-        |tile| halves.count(&solver, &halves.shards.in_tile(tile), &(), &Clock::default()).unwrap();
+    let count = |tile| {
+        let shards = halves.shards.in_tile(tile);
+        super::count(&solver, &halves, &shards, &(), &Clock::default()).unwrap()
+    };
     assert_eq!((0..halves.shards.tile_count()).flat_map(count).sum::<u128>(), 14200);
 }
 
@@ -86,13 +89,26 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn the_join_counts_the_disjoint_pairs(a in lengths(), b in lengths(), bits in bit_sets(), sparseness in 1..5u32, seed: u64) {
+    fn the_join_counts_the_disjoint_pairs(
+        a_len in lengths(),
+        b_len in lengths(),
+        bits in bit_sets(),
+        sparseness in 1..5u32,
+        seed: u64,
+    ) {
         let mut random = Random::new(seed, 0);
-        assert_joins(&signatures(a, bits, sparseness, &mut random), &signatures(b, bits, 2, &mut random));
+        let a = signatures(a_len, bits, sparseness, &mut random);
+        let b = signatures(b_len, bits, 2, &mut random);
+        assert_joins(&a, &b);
     }
 
     #[test]
-    fn a_list_takes_what_passes_its_filter(len in lengths(), bits in bit_sets(), added: u64, seed: u64) {
+    fn a_list_takes_what_passes_its_filter(
+        len in lengths(),
+        bits in bit_sets(),
+        added: u64,
+        seed: u64,
+    ) {
         let mut random = Random::new(seed, 0);
         let from = signatures(len, bits, 1, &mut random);
         let mask = signatures(1, bits, 4, &mut random)[0];
@@ -100,8 +116,10 @@ proptest! {
         let passing = from.iter().filter(|&signature| signature & mask == filter.value);
         let expected: Vec<u64> = passing.map(|signature| signature | added).collect();
         for kernel in CpuKernel::available() {
-            let mut list = List::default();
-            (0..2).for_each(|_| dispatch!(kernel, |vectors| list.extend(vectors, &from, filter, added)));
+            let mut list = SignatureList::default();
+            for _ in 0..2 {
+                dispatch!(kernel, |vectors| list.extend(vectors, &from, filter, added));
+            }
             prop_assert_eq!(list.as_slice(), expected.repeat(2));
         }
     }
@@ -114,20 +132,25 @@ proptest! {
         (0..n).for_each(|row| matrix.restrict(row, random.word() | random.word() | random.word()));
         let layout = Layout::new(Residue::whole(&matrix), side, side).unwrap();
         let columns = columns % (1 << side);
+        let on_board = |set: u32| Vec::from_iter(lines(set.into()).map(|line| side - 1 - line));
         for kernel in CpuKernel::available() {
             let mut table = Placements::default();
             let mut spare = Placements::default();
             let quarter = &layout.quarters[TOP][LEFT];
-            let listed = dispatch!(kernel, |vectors| quarter.list(vectors, columns, [&mut table, &mut spare], usize::MAX, &()));
+            let listed = dispatch!(kernel, |vectors| {
+                quarter.list(vectors, columns, &mut table, &mut spare, usize::MAX, &())
+            });
             prop_assert_eq!(listed, Ok(true));
             for rows in subsets(side, columns.count_ones() as usize) {
-                let [on_rows, on_columns] = [rows, columns].map(|set| lines(set.into()).map(|line| side - 1 - line).collect::<Vec<_>>());
-                prop_assert_eq!(table.on_rows(rows).len(), placements(&matrix, &on_rows, &on_columns, &mut Vec::new()));
+                let expected =
+                    placements(&matrix, &on_board(rows), &on_board(columns), &mut Vec::new());
+                prop_assert_eq!(table.on_rows(rows).len(), expected);
             }
         }
     }
 }
 
+/// The ways to add a queen on each of `rows`, within `columns`, that fit `queens`.
 fn placements(
     matrix: &Matrix,
     rows: &[usize],

@@ -1,9 +1,9 @@
 //! Spends the transposition: counts a board twice and its transpose not at all.
 //!
 //! A board has a set of columns on each side that the top half uses, and a set of rows in each half
-//! whose queens are on the left. Transposing swaps the first two sets with the last two. So rank all
-//! four, and let `x <= y` be the ranks of the columns, which a shard fixes. A board counts twice if
-//! `(x, y)` is less than the sorted ranks of its rows, and once if they are equal.
+//! whose queens are on the left. Transposing swaps the first two sets with the last two. So rank
+//! all four, and let `x <= y` be the ranks of the columns, which a shard fixes. A board counts
+//! twice if `(x, y)` is less than the sorted ranks of its rows, and once if they are equal.
 //!
 //! Rows ranked below `x` are never listed, which shortens both halves. A half ranked exactly `x`
 //! must meet one ranked above `y`. To keep that in the one long join, such a half holds a tie bit
@@ -11,30 +11,33 @@
 
 use std::ops::RangeInclusive;
 
-use crate::solver::plan::work::halves::layout::TIE_BITS;
+use crate::solver::plan::work::halves::TIE_BITS;
 
-/// One join of a shard.
-pub struct Pairing {
+/// One of the joins whose weighted sum is the count of a shard.
+pub struct RankedJoin {
+    /// How many boards each pair of halves stands for.
     pub weight: u64,
     /// By half, the ranks of the row patterns that take part.
     pub ranks: [RangeInclusive<u32>; 2],
+    /// The ranks `x` and `y`, if this join marks ties.
     ties: Option<[u32; 2]>,
 }
 
-impl Pairing {
-    /// Every board, once.
+impl RankedJoin {
+    /// The one join that counts every board once.
     pub fn all() -> Vec<Self> {
         vec![Self { weight: 1, ranks: [0..=u32::MAX, 0..=u32::MAX], ties: None }]
     }
 
     /// The joins for a shard whose columns have these ranks, on a board that transposes to itself.
-    pub fn up_to_transposition([left, right]: [u32; 2]) -> Vec<Self> {
+    pub fn up_to_transposition(column_ranks: [u32; 2]) -> Vec<Self> {
+        let [left, right] = column_ranks;
         let x = left.min(right);
         let y = left.max(right);
         let equal =
             |top, bottom| Self { weight: 1, ranks: [top..=top, bottom..=bottom], ties: None };
         let less = Self { weight: 2, ranks: [x..=u32::MAX, x..=u32::MAX], ties: Some([x, y]) };
-        [less, equal(x, y)].into_iter().chain((x != y).then(|| equal(y, x))).collect()
+        if x == y { vec![less, equal(x, y)] } else { vec![less, equal(x, y), equal(y, x)] }
     }
 
     /// The tie bits of the placements in `half` whose rows have `rank`.

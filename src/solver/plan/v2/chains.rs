@@ -18,14 +18,19 @@ use std::collections::BTreeSet;
 use crate::board::Symmetry;
 use crate::solver::plan::work::{BLACK, Grid, Rows, Segment};
 
+/// The set of the rows 0, 2, 4 and so on.
 const EVEN_ROWS: u32 = 0x5555_5555;
 
+/// Finds the chains through some row sets, one of each orbit. A row set is given by its black rows.
 pub struct Chains<'a> {
-    pub grid: &'a Grid,
+    grid: &'a Grid,
     /// The symmetries of the board that do not transpose.
-    pub symmetries: &'a [Symmetry],
+    symmetries: &'a [Symmetry],
+    /// The set of all free rows.
     free: u32,
+    /// Whether rows slide. Where they do not, each chain has one row set.
     slides: bool,
+    /// The row sets of the chains so far, and of their images.
     seen: BTreeSet<u32>,
 }
 
@@ -44,11 +49,13 @@ impl<'a> Chains<'a> {
         self.grid.n().is_multiple_of(2)
     }
 
+    /// The image of a row set. On an even board, a flip or a mirror alone swaps the colours.
     fn image(&self, black: u32, symmetry: Symmetry) -> u32 {
         let moved = if symmetry.flip { self.grid.reversed(black) } else { black };
         if self.is_even() && symmetry.flip != symmetry.mirror { moved ^ self.free } else { moved }
     }
 
+    /// The row set that follows `black` in its chain, unless the chain ends there.
     fn next(&self, black: u32) -> Option<u32> {
         let n = self.grid.n();
         let all = self.free;
@@ -67,8 +74,8 @@ impl<'a> Chains<'a> {
         std::iter::successors(Some(black), move |&set| self.next(set).filter(|&next| next != black))
     }
 
-    /// The runs of the chain through `black`, where the colour `heavy` is the heavy one. They stand for
-    /// the chain's images too. None if it is such an image of an earlier chain.
+    /// The segments of the chain through `black`, where the colour `heavy` is the heavy one. They
+    /// stand for the chain's images too. Returns None if an earlier chain stands for this one.
     pub fn through(&mut self, black: u32, heavy: usize, rank: u16) -> Option<Vec<Segment>> {
         if self.seen.contains(&black) {
             return None;
@@ -78,6 +85,7 @@ impl<'a> Chains<'a> {
         let first =
             if self.is_even() { black } else { self.walk(flipped(black)).last().map(flipped)? };
         let chain: Vec<u32> = self.walk(first).collect();
+        // The weight is the number of chains in the orbit.
         let before = self.seen.len();
         for &symmetry in self.symmetries {
             for &set in &chain {
@@ -85,26 +93,33 @@ impl<'a> Chains<'a> {
             }
         }
         let weight = ((self.seen.len() - before) / chain.len()) as u32;
+        Some(self.segments_of(&chain, heavy, weight, rank))
+    }
 
+    /// Cuts `chain` wherever its heavy colour changes by more than a slide. `heavy` is the colour
+    /// that is heavy in its first row set.
+    fn segments_of(&self, chain: &[u32], heavy: usize, weight: u32, rank: u16) -> Vec<Segment> {
         let mut segments: Vec<Segment> = Vec::new();
         for (step, &black) in chain.iter().enumerate() {
             let heavy = if self.is_even() { (heavy + step) % 2 } else { heavy };
             let light = self.rows_of(black, 1 - heavy);
             let heavy = self.rows_of(black, heavy);
             match segments.last_mut() {
-                Some(run) if at_top(run.heavy) == at_top(heavy) => run.lights.push(light),
+                Some(last) if at_top(last.heavy) == at_top(heavy) => last.lights.push(light),
                 _ => segments.push(Segment { heavy, lights: vec![light], weight, rank }),
             }
         }
+        // A chain that comes round may have begun in the middle of a segment.
         if let [first, .., last] = &mut segments[..]
             && at_top(first.heavy) == at_top(last.heavy)
         {
             last.lights.append(&mut first.lights);
             segments.remove(0);
         }
-        Some(segments)
+        segments
     }
 
+    /// The rows that `colour` has in the row set `black`.
     fn rows_of(&self, black: u32, colour: usize) -> Rows {
         if colour == BLACK {
             [black & EVEN_ROWS, black & !EVEN_ROWS]
@@ -115,6 +130,7 @@ impl<'a> Chains<'a> {
     }
 }
 
+/// `rows`, moved up until one of them is row 0.
 fn at_top(rows: Rows) -> Rows {
     rows.map(|half| half >> ((rows[0] | rows[1]).trailing_zeros() % 32))
 }

@@ -6,22 +6,25 @@
 use crate::board::lines;
 use crate::solver::plan::work::{BLACK, EVEN, Grid, Lines, ODD, WHITE};
 
-/// The row sets of one balance.
+/// Estimates for the row sets of one balance.
 #[derive(Clone, Copy)]
 pub struct Effort {
+    /// How many row sets there are.
     pub row_sets: f64,
-    /// The time for each, after the gain from symmetry.
+    /// The time to count one row set.
     pub seconds: f64,
-    /// The solutions of each.
+    /// The solutions of one row set.
     pub solutions: f64,
 }
 
+/// The seconds to count `grid` by colours, after the gain from its symmetries.
 pub fn of_colours(grid: &Grid) -> f64 {
     let efforts = grid.balances().map(|black| of_balance(grid, black));
     let symmetries = grid.matrix.symmetries().len() as f64;
     50e-6 + efforts.map(|effort| effort.row_sets * effort.seconds).sum::<f64>() / symmetries
 }
 
+/// The effort of the balance with so many `black` queens on even and on odd lines.
 pub fn of_balance(grid: &Grid, black: [usize; 2]) -> Effort {
     let sets =
         |lines: &[Lines; 2]| [EVEN, ODD].map(|parity| black_sets(&lines[parity], black[parity]));
@@ -40,12 +43,12 @@ pub fn of_balance(grid: &Grid, black: [usize; 2]) -> Effort {
         let programmed = per_cell[ODD] * cells[ODD];
         // Longer cells need a deeper sieve, which costs more for each placement of the program.
         let per_placement = 1.0 + 0.7 * per_cell[EVEN].sqrt().sqrt();
-        let joining =
+        let pairing =
             blocks * (500.0 + 6.0 * cells[ODD] + per_placement * programmed) + 2.0 * listed;
         let preparing = 10.0 * programmed / row_sets[(colour + ODD + 1) % 2].clamp(1.0, 16.0)
             + (5.0 * listed + 100.0 * cells[EVEN])
                 / row_sets[(colour + EVEN + 1) % 2].clamp(1.0, 16.0);
-        nanoseconds += joining + preparing;
+        nanoseconds += pairing + preparing;
         solutions *= per_cell[EVEN] * per_cell[ODD] * chance_to_fit(grid, queens);
     }
     Effort { row_sets: row_sets[EVEN] * row_sets[ODD], seconds: nanoseconds * 1e-9, solutions }
@@ -62,7 +65,8 @@ fn black_sets(lines: &Lines, size: usize) -> f64 {
     }
 }
 
-/// The placements of a class on given rows and given columns of `parity`.
+/// About how many placements a class has, on one set of its rows and one of its columns. The class
+/// is that of `colour` on the columns of `parity`, and has so many `queens`.
 fn placements(grid: &Grid, colour: usize, parity: usize, queens: usize) -> f64 {
     let rows = &grid.rows[(colour + parity) % 2];
     let columns = &grid.columns[parity];

@@ -35,63 +35,84 @@ pub fn terms(choice: Choice, matrix: &Matrix, weight: i128) -> Vec<Term> {
     if !may_use_colours || matrix.n() > Grid::MAX_N {
         return v1::terms(choice, matrix, weight);
     }
-    let (grid, rough_seconds) = cheaper_way_round(&settled);
+    let by_colours = cheaper_way_round(&settled);
     if choice == Choice::Cheapest {
-        let subtracted = subtract_blocked(&settled, weight, rough_seconds);
-        let seconds = |terms: &Vec<Term>| terms.iter().map(|term| term.rough_seconds).sum();
-        let least = subtracted.as_ref().map_or(rough_seconds, seconds);
+        let subtracted = subtract_blocked(&settled, weight, by_colours.rough_seconds);
+        let least = match &subtracted {
+            Some(terms) => terms.iter().map(|term| term.rough_seconds).sum(),
+            None => by_colours.rough_seconds,
+        };
         if let Some(terms) = v1::terms_quicker_than(least, matrix, weight).or(subtracted) {
             return terms;
         }
     }
-    let method = Method::Colours(Box::new(Tiles::new(grid)));
-    vec![Term { weight, rough_seconds, method }]
+    vec![by_colours.into_term(weight)]
 }
 
-/// `matrix` as it lies and with nothing subtracted, for answers that need the solutions themselves. None
-/// unless that suits it. Nothing stored rests on this.
+/// The count of `matrix` by colours, as it lies and with nothing subtracted, for answers that need
+/// the solutions themselves. Returns None unless colours suit it. Nothing stored rests on this.
 pub fn term_as_it_lies(choice: Choice, matrix: &Matrix) -> Option<Term> {
-    let settled = settle(matrix).filter(|_| matrix.n() <= Grid::MAX_N)?;
-    let least = if choice == Choice::Colours { 2 } else { SMALL_SIZE + 1 };
-    let grid = (Residue::of(&settled).size() >= least).then(|| Grid::new(settled))?;
-    let rough_seconds = cost::of_colours(&grid);
+    let settled = settle(matrix)?;
+    let least_size = if choice == Choice::Colours { 2 } else { SMALL_SIZE + 1 };
+    if matrix.n() > Grid::MAX_N || Residue::of(&settled).size() < least_size {
+        return None;
+    }
+    let by_colours = CostedGrid::new(settled);
     let is_chosen = match choice {
-        Choice::Cheapest => v1::terms_quicker_than(rough_seconds, matrix, 1).is_none(),
+        Choice::Cheapest => v1::terms_quicker_than(by_colours.rough_seconds, matrix, 1).is_none(),
         _ => choice == Choice::Colours,
     };
-    is_chosen.then(|| Term {
-        weight: 1,
-        rough_seconds,
-        method: Method::Colours(Box::new(Tiles::new(grid))),
-    })
+    is_chosen.then(|| by_colours.into_term(1))
 }
 
-/// Rows and columns play different parts, so the transposed board may cost far less.
-fn cheaper_way_round(settled: &Matrix) -> (Grid, f64) {
-    let [upright, transposed] = [Symmetry::IDENTITY, Symmetry::TRANSPOSE].map(|symmetry| {
-        let grid = Grid::new(settled.transformed(symmetry));
-        let seconds = cost::of_colours(&grid);
-        (grid, seconds)
-    });
-    if transposed.1 < upright.1 { transposed } else { upright }
+/// A grid, and the time to count it by colours.
+struct CostedGrid {
+    grid: Grid,
+    rough_seconds: f64,
 }
 
-/// A few blocked squares would cost the empty board's symmetries and chains. So count that board, and
-/// take away the solutions with a queen on one of them, by the first that they use. None unless that
-/// beats `seconds`.
+impl CostedGrid {
+    fn new(settled: Matrix) -> Self {
+        let grid = Grid::new(settled);
+        Self { rough_seconds: cost::of_colours(&grid), grid }
+    }
+
+    fn into_term(self, weight: i128) -> Term {
+        let method = Method::Colours(Box::new(Tiles::new(self.grid)));
+        Term { weight, rough_seconds: self.rough_seconds, method }
+    }
+}
+
+/// The cheaper of a board and its transpose. Rows and columns play different parts, so one may cost
+/// far less.
+fn cheaper_way_round(settled: &Matrix) -> CostedGrid {
+    let upright = CostedGrid::new(settled.clone());
+    let transposed = CostedGrid::new(settled.transformed(Symmetry::TRANSPOSE));
+    if transposed.rough_seconds < upright.rough_seconds { transposed } else { upright }
+}
+
+/// A few blocked squares would cost the empty board's symmetries and chains. So count that board,
+/// and take away the solutions with a queen on one of them, by the first that they use. Returns
+/// None unless that beats `seconds`.
 fn subtract_blocked(matrix: &Matrix, weight: i128, seconds: f64) -> Option<Vec<Term>> {
-    let mut board = Matrix::full(matrix.n());
-    let blocked: Vec<Square> = board.squares().filter(|&square| !matrix.is_open(square)).collect();
+    let empty = Matrix::full(matrix.n());
+    let blocked: Vec<Square> = empty.squares().filter(|&square| !matrix.is_open(square)).collect();
     if !(1..=MAX_SUBTRACTED).contains(&blocked.len()) {
         return None;
     }
-    let mut boards = vec![(board.clone(), weight)];
+    let mut subtracted = Vec::new();
+    let mut board = empty.clone();
     for square in blocked {
-        boards.push((board.with_queen(square), -weight));
+        subtracted.push(board.with_queen(square));
         board.block(square);
     }
-    let settled = boards.iter().filter_map(|(board, _)| settle(board));
-    let is_cheaper = settled.map(|board| cheaper_way_round(&board).1).sum::<f64>() < seconds;
-    let of_board = |(board, weight): &(Matrix, i128)| terms(Choice::Cheapest, board, *weight);
-    is_cheaper.then(|| boards.iter().flat_map(of_board).collect())
+    let settled = std::iter::once(&empty).chain(&subtracted).filter_map(settle);
+    let all_seconds: f64 = settled.map(|board| cheaper_way_round(&board).rough_seconds).sum();
+    (all_seconds < seconds).then(|| {
+        let mut all = terms(Choice::Cheapest, &empty, weight);
+        for board in &subtracted {
+            all.extend(terms(Choice::Cheapest, board, -weight));
+        }
+        all
+    })
 }

@@ -6,30 +6,44 @@ use crate::solver::plan::work::{BLACK, Cell, EVEN, Grid, Lines, ODD};
 
 /// Groups have at least this many sets, so that programs and lists are a small part of the time.
 const GROUP: usize = 24;
-/// But a tile does the work that its lowest rank needs, so ranked groups are kept smaller.
+/// Groups whose ranks matter are kept smaller, since a tile does the work that its lowest rank
+/// needs.
 const RANKED_GROUP: usize = 7;
 
+/// A set of black rows of one parity, with its rank.
+#[derive(Clone, Copy)]
+pub struct RankedSet {
+    pub rank: u16,
+    pub set: u16,
+}
+
+/// Some sets of rows of one parity, in order of rank. It has all the sets of each of its ranks.
+pub type Group = Vec<RankedSet>;
+
+/// Which symmetries of a board are spent on ranks and on cells.
 pub struct Ranking {
     /// Whether the board has a symmetry that swaps rows with columns.
     pub transposes: bool,
     pub is_odd_board: bool,
-    /// An odd board's mirror leaves every row set as it is, so it is spent on the cells.
+    /// Whether a cell stands for its mirror image too. An odd board's mirror leaves every row set
+    /// as it is, so it is spent on the cells.
     pub mirrors: bool,
 }
 
 impl Ranking {
-    /// The sets of `size` black rows of one parity, with their ranks, in order of rank.
-    pub fn groups(&self, grid: &Grid, parity: usize, size: usize) -> Vec<Vec<(u16, u16)>> {
+    /// The sets of `size` black rows of one parity, in groups and in order of rank.
+    pub fn groups(&self, grid: &Grid, parity: usize, size: usize) -> Vec<Group> {
         let rows = &grid.rows[parity];
-        let mut sets: Vec<_> = rows.black_sets(size).map(|set| (rank(rows, set), set)).collect();
+        let mut sets: Vec<_> =
+            rows.black_sets(size).map(|set| RankedSet { rank: rank(rows, set), set }).collect();
         // Sets that lie one way round come first, so that a flip spares the programs of the others.
-        sets.sort_by_cached_key(|&(rank, set)| (rank, least_rotation(rows, set)));
+        sets.sort_by_cached_key(|ranked| (ranked.rank, least_rotation(rows, ranked.set)));
         let least = if self.is_ranked(parity) { RANKED_GROUP } else { GROUP };
-        let mut groups: Vec<Vec<_>> = Vec::new();
-        for sets in sets.chunk_by(|a, b| a.0 == b.0) {
+        let mut groups: Vec<Group> = Vec::new();
+        for of_rank in sets.chunk_by(|a, b| a.rank == b.rank) {
             match groups.last_mut() {
-                Some(group) if group.len() < least => group.extend(sets),
-                _ => groups.push(sets.to_vec()),
+                Some(group) if group.len() < least => group.extend(of_rank),
+                _ => groups.push(of_rank.to_vec()),
             }
         }
         groups
@@ -54,13 +68,14 @@ impl Ranking {
         cells
     }
 
-    /// Whether the lines of `parity` have a say in the rank of a board's rows or columns. On an odd board
-    /// no symmetry swaps even lines with odd ones, so the even ones alone can decide.
+    /// Whether the lines of `parity` have a say in the rank of a board's rows or columns. On an odd
+    /// board no symmetry swaps even lines with odd ones, so the even ones alone can decide.
     fn is_ranked(&self, parity: usize) -> bool {
         self.transposes && (parity == EVEN || !self.is_odd_board)
     }
 
-    /// A set's part in the rank of a board's rows or columns, which is the lesser of two such.
+    /// A set's part in the rank of a board's rows or columns, which is the lesser of the parts of
+    /// the two parities. Where neither parity has a say, that is 0.
     fn rank_to_compare(&self, parity: usize, rank: impl FnOnce() -> u16) -> u16 {
         match (self.is_ranked(parity), parity) {
             (true, _) => rank(),
@@ -76,6 +91,7 @@ impl Ranking {
     }
 }
 
+/// The least rotation of `set`, of its reverse or of their complements.
 fn rank(lines: &Lines, set: u16) -> u16 {
     least_rotation(lines, set).min(least_rotation(lines, lines.reversed(set)))
 }

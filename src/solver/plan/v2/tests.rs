@@ -1,9 +1,12 @@
+//! The units of version 2 cover each row set once, and stay as they were released.
+
 use sha2::{Digest, Sha256};
 
 use super::Tiles;
 use crate::board::Matrix;
 use crate::solver::plan::work::{EVEN, Grid, ODD, Tiling, Work};
 
+/// The number of ways to choose `some` out of `all`.
 fn choose(all: usize, some: u32) -> u64 {
     (0..u64::from(some)).fold(1, |ways, taken| ways * (all as u64 - taken) / (taken + 1))
 }
@@ -13,13 +16,14 @@ fn assert_row_sets_add_up(n: usize) {
     let tiles = Tiles::new(Grid::new(Matrix::full(n)));
     let grid = tiles.grid();
     let mut sums = std::collections::BTreeMap::new();
-    for run in (0..tiles.units()).flat_map(|unit| tiles.work(unit).segments) {
-        let heavy = run.heavy.map(u32::count_ones);
-        *sums.entry(heavy).or_insert(0) += u64::from(run.weight) * run.lights.len() as u64;
+    for segment in (0..tiles.units()).flat_map(|unit| tiles.work(unit).segments) {
+        let heavy = segment.heavy.map(u32::count_ones);
+        *sums.entry(heavy).or_insert(0) += u64::from(segment.weight) * segment.lights.len() as u64;
     }
     assert!(sums.len() >= 2);
     for ([even, odd], sum) in sums {
-        // On an odd board, white has as many queens on even columns as on odd ones, and rows swap sides.
+        // On an odd board, white has as many queens on even columns as on odd ones, and rows swap
+        // sides.
         let sides = if even == odd { [ODD, EVEN] } else { [EVEN, ODD] };
         let row_sets =
             choose(grid.rows[sides[0]].len(), even) * choose(grid.rows[sides[1]].len(), odd);
@@ -49,9 +53,9 @@ fn describe(work: &Work) -> Vec<u32> {
             cells.iter().flat_map(|it| [it.heavy.into(), it.mirrored.into(), u32::from(it.rank)]),
         );
     }
-    for run in &work.segments {
-        numbers.extend([run.weight, run.rank.into(), run.lights.len() as u32]);
-        numbers.extend([run.heavy].iter().chain(&run.lights).flatten());
+    for segment in &work.segments {
+        numbers.extend([segment.weight, segment.rank.into(), segment.lights.len() as u32]);
+        numbers.extend([segment.heavy].iter().chain(&segment.lights).flatten());
     }
     numbers
 }

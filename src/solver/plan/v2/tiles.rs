@@ -1,47 +1,66 @@
 //! Numbers the units of a count by colours.
 //!
-//! A *balance* is a number of black queens on even rows, which fixes the size of all four classes. Within
-//! it, the sets of even rows fall into groups, and so do those of odd rows. A *tile* is a group of each,
-//! and its row sets share their programs and lists. A unit is a tile, or on the largest boards a share
-//! of its chains.
+//! A *balance* is a number of black queens on even rows, which fixes the size of all four classes.
+//! Within it, the sets of even rows fall into groups, and so do those of odd rows. A *tile* is a
+//! group of each, and its row sets share their programs and lists. A unit is a tile, or on the
+//! largest boards a share of its chains.
 //!
-//! No symmetry of the board and no step of a chain changes a set's rank, and groups are made of whole
-//! ranks. So each of those maps tiles to tiles, and just one tile of each orbit is kept.
+//! No symmetry of the board and no step of a chain changes a set's rank, and groups are made of
+//! whole ranks. So each of those maps tiles to tiles, and just one tile of each orbit is kept.
 
 use super::chains::Chains;
 use super::cost::{self, Effort};
-use super::ranks::Ranking;
+use super::ranks::{Group, RankedSet, Ranking};
 use crate::board::Symmetry;
 use crate::solver::plan::work::{
-    BLACK, Cell, EVEN, Extent, Grid, ODD, Tiling, WHITE, Work, least_total_moment,
+    BLACK, Cell, EVEN, Extent, Grid, HEAVY, ODD, Tiling, WHITE, Work, least_total_moment,
 };
 
-/// A longer tile is split into shares, but each share writes the tile's programs again.
+/// A tile that takes longer than this is split into shares. It is long, because each share writes
+/// the tile's programs again.
 const UNIT_SECONDS: f64 = 120.0;
 const MAX_SHARES: usize = 10;
+/// Tiles are not split into more units than this in all.
 const MAX_UNITS: usize = 1 << 20;
 
+/// The numbered units of one grid.
 pub struct Tiles {
     grid: Grid,
-    /// Those that do not transpose.
+    /// The symmetries of the board that do not transpose.
     symmetries: Vec<Symmetry>,
     ranking: Ranking,
+    /// The balances that have units, in the order of their numbers.
     balances: Vec<Balance>,
 }
 
+/// The tiles of one balance.
 struct Balance {
+    /// The colour that is heavy.
     heavy: usize,
+    /// The heavy and the light queens, by the parity of their columns.
     queens: [[usize; 2]; 2],
-    /// The black sets of the rows of each parity, with their ranks, in order of rank.
-    groups: [Vec<Vec<(u16, u16)>>; 2],
+    /// By parity, the groups of sets of black rows, in order of rank.
+    groups: [Vec<Group>; 2],
     /// Whether a symmetry swaps the two groups, so that the odd one need never be the earlier.
     is_triangular: bool,
+    /// The cells, by the parity of their columns.
     cells: [Vec<Cell>; 2],
-    /// The ranks of `cells`, in order.
+    /// The ranks of `cells`, sorted.
     ranks: [Vec<u16>; 2],
     /// The units in each tile.
     shares: usize,
     effort: Effort,
+}
+
+/// What the number of a unit stands for: a share of one tile.
+struct TileShare<'a> {
+    balance: &'a Balance,
+    /// The tile's group of sets of even rows.
+    even: &'a [RankedSet],
+    /// The tile's group of sets of odd rows.
+    odd: &'a [RankedSet],
+    /// The unit's number among the shares of the tile.
+    share: usize,
 }
 
 /// The colour with more queens, or black.
@@ -58,8 +77,7 @@ impl Tiles {
         let mirrors = is_odd_board && symmetries.contains(&Symmetry::MIRROR);
         let ranking = Ranking { transposes: !transposing.is_empty(), is_odd_board, mirrors };
         let mut tiles = Self { grid, symmetries, ranking, balances: Vec::new() };
-        tiles.balances =
-            tiles.grid.balances().filter_map(|black| tiles.balance(&tiles.grid, black)).collect();
+        tiles.balances = tiles.grid.balances().filter_map(|black| tiles.balance(black)).collect();
         // The dearest units go first, so that threads finish together.
         tiles.balances.sort_by(|a, b| b.tile_seconds().total_cmp(&a.tile_seconds()));
         let room = MAX_UNITS / tiles.balances.iter().map(Balance::tiles).sum::<usize>().max(1);
@@ -70,8 +88,12 @@ impl Tiles {
         tiles
     }
 
-    /// None if it has no solutions, or if another balance stands for it.
-    fn balance(&self, grid: &Grid, black: [usize; 2]) -> Option<Balance> {
+    /// The balance with so many `black` queens on even and on odd lines. Returns None if it has no
+    /// solutions, or if another balance stands for it.
+    fn balance(&self, black: [usize; 2]) -> Option<Balance> {
+        let grid = &self.grid;
+        // An even board's symmetries map balances to balances. The one with the most black queens
+        // on even lines stands for its orbit.
         let mut is_triangular = false;
         for symmetry in self.symmetries.iter().filter(|_| grid.n().is_multiple_of(2)) {
             let parity = usize::from(symmetry.flip);
@@ -88,55 +110,38 @@ impl Tiles {
         let cells =
             [EVEN, ODD].map(|parity| self.ranking.cells(grid, parity, black[parity], heavy));
 
+        // The greatest moment that the heavy colour's rows and columns can have together.
         let mut most = 0;
         for parity in [EVEN, ODD] {
             let rows = &grid.rows[parity];
-            let of_heavy =
-                |&(_, set): &(u16, u16)| if heavy == BLACK { set } else { set ^ rows.all() };
-            let sets = groups[parity].iter().flatten().map(of_heavy);
-            let widest = sets.max_by_key(|&set| rows.moment(grid.n(), set))?;
-            most += rows.moment(grid.n(), widest) + cells[parity].first()?.moment;
+            let moment = |black: &RankedSet| {
+                let set = if heavy == BLACK { black.set } else { black.set ^ rows.all() };
+                rows.moment(grid.n(), set)
+            };
+            let of_rows = groups[parity].iter().flatten().map(moment).max()?;
+            most += of_rows + cells[parity].first()?.moment;
         }
         let ranks = cells.each_ref().map(|cells| {
             let mut ranks: Vec<_> = cells.iter().map(|cell| cell.rank).collect();
             ranks.sort_unstable();
             ranks
         });
-        let mut queens =
-            [black, [EVEN, ODD].map(|parity| grid.columns[parity].len() - black[parity])];
-        queens.rotate_left(heavy);
+        let white = [EVEN, ODD].map(|parity| grid.columns[parity].len() - black[parity]);
+        let queens = if heavy == BLACK { [black, white] } else { [white, black] };
+        let heavy_queens = queens[HEAVY][EVEN] + queens[HEAVY][ODD];
+        if most < least_total_moment(heavy_queens as u32) {
+            return None;
+        }
         let effort = cost::of_balance(grid, black);
-        (most >= least_total_moment((queens[0][EVEN] + queens[0][ODD]) as u32)).then_some(Balance {
-            heavy,
-            queens,
-            groups,
-            is_triangular,
-            cells,
-            ranks,
-            shares: 1,
-            effort,
-        })
+        Some(Balance { heavy, queens, groups, is_triangular, cells, ranks, shares: 1, effort })
     }
 
-    /// The unit's balance, its two groups, and its number among the shares of that tile.
-    fn locate(&self, mut unit: usize) -> (&Balance, [&[(u16, u16)]; 2], usize) {
+    fn locate(&self, mut unit: usize) -> TileShare<'_> {
         for balance in &self.balances {
-            let mut tile = unit / balance.shares;
-            let share = unit % balance.shares;
+            let tile = unit / balance.shares;
             if tile < balance.tiles() {
-                let [even, odd] = &balance.groups;
-                if !balance.is_triangular {
-                    return (balance, [&even[tile / odd.len()], &odd[tile % odd.len()]], share);
-                }
-                // Count from the end, where the rows of the triangle have 1, 2, 3 ... tiles.
-                tile = balance.tiles() - 1 - tile;
-                let row = ((8 * tile + 1).isqrt() - 1) / 2;
-                let last = odd.len() - 1;
-                return (
-                    balance,
-                    [&even[last - row], &odd[last - (tile - row * (row + 1) / 2)]],
-                    share,
-                );
+                let [even, odd] = balance.groups_of(tile);
+                return TileShare { balance, even, odd, share: unit % balance.shares };
             }
             unit -= balance.tiles() * balance.shares;
         }
@@ -155,37 +160,40 @@ impl Tiling for Tiles {
 
     fn work(&self, unit: usize) -> Work {
         let grid = &self.grid;
-        let (balance, [even, odd], share) = self.locate(unit);
+        let TileShare { balance, even, odd, share } = self.locate(unit);
         let mut chains = Chains::new(grid, &self.symmetries);
+        // The segments of each chain of the tile.
         let mut all = Vec::new();
         for at in 0..even.len() * odd.len() {
-            // The rows of the heavy colour's program change last, so that few programs serve all chains.
-            let ((even_rank, even), (odd_rank, odd)) = match balance.heavy {
-                BLACK => (even[at % even.len()], odd[at / even.len()]),
-                _ => (even[at / odd.len()], odd[at % odd.len()]),
+            // The rows of the heavy colour's program change last, so that few programs serve all
+            // chains.
+            let [even, odd] = match balance.heavy {
+                BLACK => [even[at % even.len()], odd[at / even.len()]],
+                _ => [even[at / odd.len()], odd[at % odd.len()]],
             };
-            let black = grid.rows[EVEN].on_board(even) | grid.rows[ODD].on_board(odd);
-            all.extend(chains.through(
-                black,
-                balance.heavy,
-                self.ranking.of_rows([even_rank, odd_rank]),
-            ));
+            let black = grid.rows[EVEN].on_board(even.set) | grid.rows[ODD].on_board(odd.set);
+            let rank = self.ranking.of_rows([even.rank, odd.rank]);
+            all.extend(chains.through(black, balance.heavy, rank));
         }
-        let [start, end] = [share, share + 1].map(|share| share * all.len() / balance.shares);
+        let start = share * all.len() / balance.shares;
+        let end = (share + 1) * all.len() / balance.shares;
         let segments: Vec<_> = all.drain(start..end).flatten().collect();
-        let least = segments.iter().map(|run| run.rank).min().unwrap_or(u16::MAX);
+
+        // A board whose columns rank below its rows is left to its transpose.
+        let least = segments.iter().map(|segment| segment.rank).min().unwrap_or(u16::MAX);
         let wanted =
             |cells: &Vec<Cell>| cells.iter().copied().filter(|cell| cell.rank >= least).collect();
         Work { cells: balance.cells.each_ref().map(wanted), segments }
     }
 
     fn prospects(&self, unit: usize) -> [f64; 2] {
-        let (balance, [even, odd], _) = self.locate(unit);
-        let least = self.ranking.of_rows([even[0].0, odd[0].0]);
+        let TileShare { balance, even, odd, .. } = self.locate(unit);
+        let least = self.ranking.of_rows([even[0].rank, odd[0].rank]);
+        // The shares of the even and of the odd cells that the unit keeps.
         let [listed, programmed] = balance.ranks.each_ref().map(|ranks| {
             1.0 - ranks.partition_point(|&rank| rank < least) as f64 / ranks.len() as f64
         });
-        let images = if balance.is_triangular && even[0].0 != odd[0].0 { 2 } else { 1 };
+        let images = if balance.is_triangular && even[0].rank != odd[0].rank { 2 } else { 1 };
         let row_sets = (even.len() * odd.len() * images) as f64 / balance.shares as f64;
         let Effort { solutions, seconds, .. } = balance.effort;
         [
@@ -199,13 +207,13 @@ impl Tiling for Tiles {
     }
 
     fn extent_of(&self, unit: usize) -> Extent {
-        self.locate(unit).0.extent()
+        self.locate(unit).balance.extent()
     }
 }
 
 impl Balance {
     fn extent(&self) -> Extent {
-        let largest = |groups: &Vec<Vec<_>>| groups.iter().map(Vec::len).max().unwrap_or(0);
+        let largest = |groups: &Vec<Group>| groups.iter().map(Vec::len).max().unwrap_or(0);
         Extent {
             row_sets: 2 * self.groups.iter().map(largest).product::<usize>(),
             row_set_seconds: self.effort.seconds,
@@ -219,6 +227,21 @@ impl Balance {
         if self.is_triangular { even * (even + 1) / 2 } else { even * odd }
     }
 
+    /// The even and the odd group of `tile`.
+    fn groups_of(&self, tile: usize) -> [&[RankedSet]; 2] {
+        let [even, odd] = &self.groups;
+        if !self.is_triangular {
+            return [&even[tile / odd.len()], &odd[tile % odd.len()]];
+        }
+        // Count from the end, where the rows of the triangle have 1, 2, 3 ... tiles.
+        let from_end = self.tiles() - 1 - tile;
+        let row = ((8 * from_end + 1).isqrt() - 1) / 2;
+        let in_row = from_end - row * (row + 1) / 2;
+        let last = odd.len() - 1;
+        [&even[last - row], &odd[last - in_row]]
+    }
+
+    /// The mean time of a tile.
     fn tile_seconds(&self) -> f64 {
         self.effort.row_sets * self.effort.seconds / self.tiles() as f64
     }

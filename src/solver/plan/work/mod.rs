@@ -1,4 +1,7 @@
-//! What a count by colours asks for, as plain data. Plans make it, and `colours` counts it.
+//! What a plan's units ask for, described without counting it. There is a kind of work for each
+//! method. Plans make the work and `count` counts it, so no plan imports a method.
+//!
+//! The numbers and the values of stored units rest on these descriptions.
 
 mod colours;
 pub mod halves;

@@ -1,4 +1,5 @@
-//! The free rows and columns of a board, split by parity, and the classes of squares that they make.
+//! The free rows and columns of a board, split by parity, and the classes of squares that they
+//! make.
 //!
 //! ```text
 //!     column 0 1 2 3
@@ -17,6 +18,7 @@ pub const MAX_COLUMNS: usize = 16;
 /// Columns of one parity, by their position among those that are free.
 pub type Columns = u16;
 
+// The indices of arrays by parity, and of arrays by colour.
 pub const EVEN: usize = 0;
 pub const ODD: usize = 1;
 pub const BLACK: usize = 0;
@@ -27,7 +29,7 @@ pub const WHITE: usize = 1;
 pub struct Lines {
     /// Where they lie on the board.
     pub positions: Vec<u32>,
-    /// Those with an open square of each colour.
+    /// By colour, the set of the lines that have an open square of it.
     pub may_be: [u16; 2],
 }
 
@@ -36,16 +38,17 @@ impl Lines {
         self.positions.len()
     }
 
+    /// The set of all of them.
     pub fn all(&self) -> u16 {
         ((1u32 << self.len()) - 1) as u16
     }
 
-    /// Those of `set` as a set of lines of the board.
+    /// Turns `set` into a set with a bit for each line of the whole board.
     pub fn on_board(&self, set: u16) -> u32 {
         lines(set.into()).map(|at| 1 << self.positions[at]).sum()
     }
 
-    /// `set` in a mirror.
+    /// The image of `set` in a mirror.
     pub fn reversed(&self, set: u16) -> u16 {
         (u32::from(set.reverse_bits()) >> (16 - self.len())) as u16
     }
@@ -54,6 +57,7 @@ impl Lines {
     pub fn black_sets(&self, size: usize) -> impl Iterator<Item = u16> + use<> {
         let forced = self.all() & !self.may_be[WHITE];
         let either = self.may_be[BLACK] & self.may_be[WHITE];
+        // This steps through the subsets of `either` in increasing order.
         let next =
             move |&set: &u16| Some(set.wrapping_sub(either) & either).filter(|&next| next != 0);
         let subsets = std::iter::successors(Some(0), next);
@@ -66,14 +70,18 @@ impl Lines {
     }
 }
 
+/// A board that is to be counted by colours.
 pub struct Grid {
-    /// It is settled.
+    /// The whole board, which is settled.
     pub matrix: Matrix,
+    /// The free rows, by parity.
     pub rows: [Lines; 2],
+    /// The free columns, by parity.
     pub columns: [Lines; 2],
 }
 
-/// The rows of a class. On an empty board they are moved to the top, so that more classes are alike.
+/// The rows of a class. On an empty board they are moved to the top, so that more classes are
+/// alike.
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub rows: u32,
@@ -82,26 +90,15 @@ pub struct Shape {
 }
 
 impl Grid {
-    /// Past this, a signature has more than 64 bits.
+    /// The largest board. On a larger one, a signature has more than 64 bits.
     pub const MAX_N: usize = 2 * MAX_COLUMNS;
 
     pub fn new(matrix: Matrix) -> Self {
         assert!(matrix.n() <= Self::MAX_N, "signatures fit in 64 bits");
         let residue = Residue::of(&matrix);
-        let split = |free: &[u32], square: fn(u32, u32) -> Square| {
-            let mut halves = [Lines::default(), Lines::default()];
-            for &line in free {
-                let half = &mut halves[line as usize % 2];
-                for across in (0..matrix.n() as u32).filter(|&at| matrix.is_open(square(line, at)))
-                {
-                    half.may_be[(line + across) as usize % 2] |= 1 << half.positions.len();
-                }
-                half.positions.push(line);
-            }
-            halves
-        };
-        let rows = split(&residue.rows, Square::new);
-        let columns = split(&residue.columns, |column, row| Square::new(row, column));
+        let rows = split_by_parity(&matrix, &residue.rows, Square::new);
+        let columns =
+            split_by_parity(&matrix, &residue.columns, |column, row| Square::new(row, column));
         Self { matrix, rows, columns }
     }
 
@@ -135,8 +132,25 @@ impl Grid {
         self.n() >= 2 && self.matrix.is_full()
     }
 
+    /// The shape of a class on `rows`.
     pub fn shape(&self, rows: u32) -> Shape {
         let offset = if self.slides() && rows != 0 { rows.trailing_zeros() } else { 0 };
         Shape { rows: rows >> offset, offset }
     }
+}
+
+/// Splits the `free` rows or columns by parity. `square` is where one of them meets a line across.
+fn split_by_parity(matrix: &Matrix, free: &[u32], square: fn(u32, u32) -> Square) -> [Lines; 2] {
+    let mut by_parity = [Lines::default(), Lines::default()];
+    for &line in free {
+        let lines = &mut by_parity[line as usize % 2];
+        for across in 0..matrix.n() as u32 {
+            if matrix.is_open(square(line, across)) {
+                let colour = (line + across) as usize % 2;
+                lines.may_be[colour] |= 1 << lines.positions.len();
+            }
+        }
+        lines.positions.push(line);
+    }
+    by_parity
 }

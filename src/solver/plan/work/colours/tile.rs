@@ -1,6 +1,7 @@
 //! What a unit asks for, in terms that know nothing of its number or of the board's symmetries.
 //!
-//! One colour is *heavy*: it has at least half of the queens, and most of the cost. The other is *light*.
+//! One colour is *heavy*: it has at least half of the queens, and most of the cost. The other is
+//! *light*.
 
 use super::grid::Columns;
 use crate::board::lines;
@@ -14,21 +15,26 @@ pub type Rows = [u32; 2];
 /// A way to share out the columns of one parity between the colours.
 #[derive(Clone, Copy)]
 pub struct Cell {
+    /// The columns of the heavy colour. The light one has the others.
     pub heavy: Columns,
-    /// See `Lines::moment`.
+    /// How far those columns lie from the middle, by `Lines::moment`.
     pub moment: u32,
-    /// 2 if it stands for its mirror image too, and else 1.
+    /// This is 2 if the cell stands for its mirror image too, and else 1.
     pub mirrored: u8,
+    /// The rank of the columns of a board is the lesser of those of its two cells.
     pub rank: u16,
 }
 
 /// Row sets whose heavy colours are the same but for a move up or down.
 #[derive(Clone)]
 pub struct Segment {
+    /// The rows of the heavy colour, in one of the row sets.
     pub heavy: Rows,
+    /// The rows of the light colour in each row set.
     pub lights: Vec<Rows>,
     /// How many row sets each of them stands for.
     pub weight: u32,
+    /// The rank of the rows, which is the same for each row set.
     pub rank: u16,
 }
 
@@ -41,13 +47,15 @@ impl Segment {
         self.heavy.map(|rows| rows >> from << to)
     }
 
+    /// The rows on which `colour`, which is `HEAVY` or `LIGHT`, has to be counted.
     pub fn rows_of(&self, colour: usize) -> &[Rows] {
         if colour == HEAVY { std::slice::from_ref(&self.heavy) } else { &self.lights }
     }
 }
 
+/// One unit of a count by colours: each of its row sets with each pair of its cells.
 pub struct Work {
-    /// By the parity of the columns, greatest moment first.
+    /// The cells, by the parity of the columns, greatest moment first.
     pub cells: [Vec<Cell>; 2],
     pub segments: Vec<Segment>,
 }
@@ -57,14 +65,20 @@ pub struct Work {
 /// The sums of row and column of its q queens are distinct and two apart at least, and so are their
 /// differences. So the variances of its rows and its columns add up to (q² − 1) / 3 or more.
 pub fn least_moment(rows: Rows) -> u32 {
-    let rows = lines((rows[0] | rows[1]).into()).map(|row| row as u32);
-    let (queens, sum, squares) =
-        rows.fold((0, 0, 0), |(q, sum, squares), row| (q + 1, sum + row, squares + row * row));
+    let mut queens: u32 = 0;
+    let mut sum = 0;
+    let mut squares = 0;
+    for row in lines((rows[0] | rows[1]).into()) {
+        let row = row as u32;
+        queens += 1;
+        sum += row;
+        squares += row * row;
+    }
     let spread: u32 = queens * squares - sum * sum;
     least_total_moment(queens).saturating_sub((4 * spread).div_ceil(queens.max(1)))
 }
 
-/// The same bound for the moments of rows and columns together.
+/// The least sum of the moments of rows and columns that lets so many `queens` of one colour stand.
 pub fn least_total_moment(queens: u32) -> u32 {
     4 * (queens.pow(3) - queens) / 3
 }

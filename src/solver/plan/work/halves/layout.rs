@@ -12,8 +12,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::quarter::{MAX_SIDE, Quarter, subsets};
 use crate::board::{Square, lines};
-use crate::solver::count::halves::quarter::{MAX_SIDE, Quarter, subsets};
 use crate::solver::residue::Residue;
 
 pub const TOP: usize = 0;
@@ -21,7 +21,7 @@ pub const BOTTOM: usize = 1;
 pub const LEFT: usize = 0;
 pub const RIGHT: usize = 1;
 
-/// By half, a signature bit that is no diagonal. `ties` says what it is for.
+/// By half, a signature bit that is no diagonal. `count::halves::ties` says what it is for.
 pub const TIE_BITS: [u64; 2] = [1, 2];
 
 /// Something for each quarter: by half, and then by side.
@@ -34,6 +34,7 @@ pub struct Pattern {
     pub rows: u32,
 }
 
+/// A residue that is cut into quarters.
 pub struct Layout {
     pub residue: Residue,
     /// The residue's rows by half, from the cut outwards.
@@ -41,38 +42,73 @@ pub struct Layout {
     /// The residue's columns by side, from the cut outwards.
     pub columns: [Vec<usize>; 2],
     pub quarters: ByQuarter<Quarter>,
-    /// By half and number of rows, in order of rank.
+    /// The patterns by half and by their number of rows, in order of rank.
     patterns: [Vec<Vec<Pattern>>; 2],
     /// The signature bits of diagonals. A higher one tends to collide more often.
     pub diagonal_bits: u64,
 }
 
-/// Sums, and then differences, on a board of up to 64 × 64.
+/// The diagonals of a board of up to 64 × 64 are numbered below this: the sums of row and column
+/// first, and then the differences.
 const DIAGONALS: usize = 256;
 
+/// The numbers of the two diagonals through a square of the whole board.
 fn diagonals(square: Square) -> [usize; 2] {
     [square.row + square.column, 192 + square.row - square.column].map(|at| at as usize)
 }
 
+/// Where a square of the residue lies once that is cut.
+struct CutSquare {
+    half: usize,
+    side: usize,
+    /// The row and the column count from the cuts outwards.
+    row: usize,
+    column: usize,
+    diagonals: [usize; 2],
+}
+
+impl CutSquare {
+    /// The cuts come after `top` rows and `left` columns.
+    fn new(square: Square, residue: &Residue, top: usize, left: usize) -> Self {
+        let row = square.row as usize;
+        let column = square.column as usize;
+        let from_cut =
+            |line: usize, cut: usize| if line < cut { cut - 1 - line } else { line - cut };
+        Self {
+            half: if row < top { TOP } else { BOTTOM },
+            side: if column < left { LEFT } else { RIGHT },
+            row: from_cut(row, top),
+            column: from_cut(column, left),
+            diagonals: diagonals(residue.locate(square)),
+        }
+    }
+
+    /// The square's signature, given the bit of each diagonal.
+    fn signature(&self, bits: &[u64; DIAGONALS]) -> u64 {
+        bits[self.diagonals[0]] | bits[self.diagonals[1]]
+    }
+}
+
 impl Layout {
-    /// Cuts after `top` rows and `left` columns. None if a signature would not fit 64 bits.
+    /// Cuts after `top` rows and `left` columns. Returns None if a quarter is too large, or if a
+    /// signature would not fit in 64 bits.
     pub fn new(residue: Residue, top: usize, left: usize) -> Option<Self> {
-        let sides = |near: usize| [(0..near).rev().collect(), (near..residue.size()).collect()];
-        let (rows, columns): ([Vec<usize>; 2], _) = (sides(top), sides(left));
+        let lines_beside = |cut: usize| -> [Vec<usize>; 2] {
+            [(0..cut).rev().collect(), (cut..residue.size()).collect()]
+        };
+        let rows = lines_beside(top);
+        let columns = lines_beside(left);
         if rows.iter().chain(&columns).any(|side| side.len() > MAX_SIDE) {
             return None;
         }
-        let locate = |square: Square| {
-            let place = |line: u32, near: usize| match (line as usize).checked_sub(near) {
-                None => (0, near - 1 - line as usize),
-                Some(beyond) => (1, beyond),
-            };
-            (place(square.row, top), place(square.column, left), diagonals(residue.locate(square)))
-        };
+        let locate = |square| CutSquare::new(square, &residue, top, left);
 
+        // How many open squares each diagonal has in each quarter.
         let mut lengths = [[[0u32; 2]; 2]; DIAGONALS];
-        for ((half, _), (side, _), diagonals) in residue.open.squares().map(locate) {
-            diagonals.iter().for_each(|&diagonal| lengths[diagonal][half][side] += 1);
+        for square in residue.open.squares().map(locate) {
+            for diagonal in square.diagonals {
+                lengths[diagonal][square.half][square.side] += 1;
+            }
         }
         let shared = shared_bits(&lengths)?;
         let bits = [TOP, BOTTOM].map(|half| {
@@ -81,11 +117,11 @@ impl Layout {
         });
 
         let mut quarters =
-            [TOP, BOTTOM].map(|half| [(); 2].map(|()| Quarter::closed(rows[half].len())));
-        for ((half, row), (side, column), diagonals) in residue.open.squares().map(locate) {
-            let signature = |bits: &[u64; DIAGONALS]| bits[diagonals[0]] | bits[diagonals[1]];
-            let all = signature(bits[half][side].as_ref()?);
-            quarters[half][side].open(row, column, all, signature(&shared));
+            [TOP, BOTTOM].map(|half| [LEFT, RIGHT].map(|_| Quarter::closed(rows[half].len())));
+        for square in residue.open.squares().map(locate) {
+            let CutSquare { half, side, row, column, .. } = square;
+            let signature = square.signature(bits[half][side].as_ref()?);
+            quarters[half][side].open_square(row, column, signature, square.signature(&shared));
         }
 
         let patterns = [TOP, BOTTOM].map(|half| ranked_patterns(rows[half].len(), residue.size()));
@@ -110,6 +146,7 @@ impl Layout {
         self.quarters[half][side].usable_columns()
     }
 
+    /// By side, the rank of the columns that the top half uses there.
     pub fn column_ranks(&self, columns: ByQuarter<u32>) -> [u32; 2] {
         [LEFT, RIGHT]
             .map(|side| rank(columns[TOP][side], self.columns[side].len(), self.residue.size()))
@@ -124,7 +161,8 @@ impl Layout {
     ) -> &[Pattern] {
         let patterns = &self.patterns[half][columns[half][LEFT].count_ones() as usize];
         let start = patterns.partition_point(|pattern| pattern.rank < *ranks.start());
-        &patterns[start..patterns.partition_point(|pattern| pattern.rank <= *ranks.end())]
+        let end = patterns.partition_point(|pattern| pattern.rank <= *ranks.end());
+        &patterns[start..end]
     }
 
     /// The residue's columns that stand for `sets`, one set to a side.
@@ -135,9 +173,9 @@ impl Layout {
     }
 }
 
-/// Orders sets of a side's `len` lines. It ignores a middle line, and a set ties with its complement,
-/// so that no symmetry changes it. Any such order is correct. Lopsided sets go last because that
-/// measures a few percent faster.
+/// Orders sets of a side's `len` lines, in a residue of `size` rows. It ignores a middle line, and
+/// a set ties with its complement, so that no symmetry changes it. Any such order gives the right
+/// total. Lopsided sets go last because that measures a few percent faster.
 fn rank(set: u32, len: usize, size: usize) -> u32 {
     let width = len.min(size / 2);
     let set = set >> (len - width);
@@ -145,6 +183,7 @@ fn rank(set: u32, len: usize, size: usize) -> u32 {
     lean.unsigned_abs() << MAX_SIDE | set.min(!set & ((1 << width) - 1))
 }
 
+/// The patterns of a half of `height` rows, by their number of rows and in order of rank.
 fn ranked_patterns(height: usize, size: usize) -> Vec<Vec<Pattern>> {
     let of_size = |count| {
         let pattern = |rows| Pattern { rank: rank(rows, height, size), rows };
@@ -156,6 +195,7 @@ fn ranked_patterns(height: usize, size: usize) -> Vec<Vec<Pattern>> {
 }
 
 /// The bit of each diagonal that has open squares in several quarters, and 0 for the others.
+/// Returns None if there are too few bits.
 fn shared_bits(lengths: &[ByQuarter<u32>; DIAGONALS]) -> Option<[u64; DIAGONALS]> {
     let is_shared =
         |&at: &usize| lengths[at].as_flattened().iter().filter(|&&len| len > 0).count() > 1;
@@ -169,8 +209,9 @@ fn shared_bits(lengths: &[ByQuarter<u32>; DIAGONALS]) -> Option<[u64; DIAGONALS]
     Some(bits)
 }
 
-/// A quarter's own diagonals need bits only while it is listed, so they borrow those of
-/// diagonals that do not touch it.
+/// The bit of each diagonal within one quarter, where it has `length` open squares. The quarter's
+/// own diagonals need bits only while it is listed, so they borrow those of diagonals that do not
+/// touch it. Returns None if there are too few.
 fn quarter_bits(
     shared: &[u64; DIAGONALS],
     length: impl Fn(usize) -> u32,

@@ -8,11 +8,13 @@
 use std::ops::Range;
 
 use super::layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TOP};
+use super::quarter::subsets;
 use crate::board::Symmetry;
-use crate::solver::count::halves::quarter::subsets;
 
+/// Tiles are made larger until there are no more than this.
 const MAX_TILES: usize = 900_000;
 
+/// A choice of columns for the top half, given as the columns of two opposite quarters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub top_left: u32,
@@ -29,6 +31,7 @@ impl Shard {
         ]
     }
 
+    /// The same shard in the half-turned layout.
     pub fn half_turned(self) -> Self {
         Self { top_left: self.bottom_right, bottom_right: self.top_left }
     }
@@ -42,20 +45,24 @@ impl Shard {
     }
 }
 
+/// The shards that have one left set.
 struct GridRow {
     top_left: u32,
-    /// Positions in `Shards::right_sets`.
+    /// Their right sets, as positions in `Shards::right_sets`.
     rights: Range<usize>,
     first_shard: u64,
 }
 
-/// The rows of one row of tiles.
-struct Band {
+/// One row of tiles.
+struct TileRow {
+    /// The rows of the grid that it covers, as positions in `Shards::rows`.
     rows: Range<usize>,
+    /// The right sets that it covers, as positions in `Shards::right_sets`.
     rights: Range<usize>,
     first_tile: usize,
 }
 
+/// The numbered shards of a layout, and their numbered tiles.
 pub struct Shards {
     /// The symmetries that map shards to shards, the identity among them.
     symmetries: Vec<Symmetry>,
@@ -63,11 +70,12 @@ pub struct Shards {
     rows: Vec<GridRow>,
     count: u64,
     tile_side: usize,
-    bands: Vec<Band>,
+    tile_rows: Vec<TileRow>,
     tile_count: usize,
 }
 
 impl Shards {
+    /// `symmetries` are those of the board that map shards to shards.
     pub fn new(layout: &Layout, symmetries: Vec<Symmetry>) -> Self {
         // Small boards need wide tiles to pay for the tables, and large ones many short units.
         let tile_side = match layout.residue.size() {
@@ -75,11 +83,15 @@ impl Shards {
             20..=21 => 8,
             _ => 4,
         };
-        let right_sets = Vec::new();
-        let rows = Vec::new();
-        let bands = Vec::new();
-        let mut shards =
-            Self { symmetries, right_sets, rows, count: 0, tile_side, bands, tile_count: 0 };
+        let mut shards = Self {
+            symmetries,
+            right_sets: Vec::new(),
+            rows: Vec::new(),
+            count: 0,
+            tile_side,
+            tile_rows: Vec::new(),
+            tile_count: 0,
+        };
         let grids: Vec<_> =
             (0..=layout.columns[LEFT].len()).map(|size| shards.add_grid(layout, size)).collect();
         shards.tile(&grids);
@@ -99,11 +111,16 @@ impl Shards {
         let flip = has(Symmetry::FLIP);
         let mirror = has(Symmetry::MIRROR);
         let half_turn = has(Symmetry::HALF_TURN);
-        let right_size = (right + size).checked_sub(layout.rows[TOP].len());
-        let is_reflected = (flip || mirror) && 2 * size > left;
-        let Some(right_size) = right_size.filter(|&size| size <= right && !is_reflected) else {
-            return first_row..first_row;
+        let no_rows = first_row..first_row;
+        // The top half's other queens are on the right, and the bottom half has the rest there.
+        let Some(right_size) = (right + size).checked_sub(layout.rows[TOP].len()) else {
+            return no_rows;
         };
+        // A reflection maps this grid to the one with the other left columns on top.
+        let is_reflected = (flip || mirror) && 2 * size > left;
+        if right_size > right || is_reflected {
+            return no_rows;
+        }
         let is_usable = |half: usize, side: usize| {
             let here = layout.usable(half, side);
             let there = layout.usable(1 - half, side);
@@ -115,6 +132,7 @@ impl Shards {
         let sets = &self.right_sets[first_right..];
         let is_balanced = 2 * size == left;
         for top_left in subsets(left, size).filter(is_usable(TOP, LEFT)) {
+            // Keep only the shards that none of the symmetries maps to a lesser one.
             let others = layout.others(LEFT, top_left);
             let start = sets.partition_point(|&set| half_turn && set < top_left);
             let end = sets.partition_point(|&set| !(mirror && is_balanced) || set <= others);
@@ -127,15 +145,17 @@ impl Shards {
         first_row..self.rows.len()
     }
 
+    /// Cuts `grids`, each a range of rows, into tiles of the present size.
     fn tile(&mut self, grids: &[Range<usize>]) {
-        (self.bands, self.tile_count) = (Vec::new(), 0);
+        self.tile_rows = Vec::new();
+        self.tile_count = 0;
         for grid in grids {
             for first in grid.clone().step_by(self.tile_side) {
                 // Later rows start no sooner and end no later.
                 let rights = self.rows[first].rights.clone();
                 let rows = first..grid.end.min(first + self.tile_side);
                 let tiles = rights.len().div_ceil(self.tile_side);
-                self.bands.push(Band { rows, rights, first_tile: self.tile_count });
+                self.tile_rows.push(TileRow { rows, rights, first_tile: self.tile_count });
                 self.tile_count += tiles;
             }
         }
@@ -149,21 +169,26 @@ impl Shards {
         self.tile_count
     }
 
+    /// The shard with this `number`, which is less than `count`.
     pub fn get(&self, number: u64) -> Shard {
         let row = &self.rows[self.rows.partition_point(|row| row.first_shard <= number) - 1];
         let right = row.rights.start + (number - row.first_shard) as usize;
         Shard { top_left: row.top_left, bottom_right: self.right_sets[right] }
     }
 
+    /// The shards of `tile`, row by row.
     pub fn in_tile(&self, tile: usize) -> Vec<Shard> {
-        let band = &self.bands[self.bands.partition_point(|band| band.first_tile <= tile) - 1];
-        let start = band.rights.start + (tile - band.first_tile) * self.tile_side;
-        let in_row = |row: &GridRow| {
-            let rights = row.rights.start.max(start)..row.rights.end.min(start + self.tile_side);
-            let top_left = row.top_left;
-            rights.map(move |right| Shard { top_left, bottom_right: self.right_sets[right] })
-        };
-        self.rows[band.rows.clone()].iter().flat_map(in_row).collect()
+        let at = self.tile_rows.partition_point(|row| row.first_tile <= tile) - 1;
+        let tile_row = &self.tile_rows[at];
+        let start = tile_row.rights.start + (tile - tile_row.first_tile) * self.tile_side;
+        let end = start + self.tile_side;
+        let mut shards = Vec::new();
+        for row in &self.rows[tile_row.rows.clone()] {
+            for right in row.rights.start.max(start)..row.rights.end.min(end) {
+                shards.push(Shard { top_left: row.top_left, bottom_right: self.right_sets[right] });
+            }
+        }
+        shards
     }
 
     /// About how many shards use each table that a tile lists.

@@ -1,84 +1,88 @@
-//! A search cut into subtrees, each of them a unit.
+//! Cuts a search into subtrees, each of which is a unit.
 
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
+use super::walk::{Path, Search};
 use crate::board::{Matrix, Square};
-use crate::solver::count::search::{Path, Search};
-use crate::solver::matching::{self, WORTH_A_MATCHING_TEST};
+use crate::solver::kernel::portable::Portable;
+use crate::solver::matching::WORTH_A_MATCHING_TEST;
 use crate::solver::residue::Residue;
-use crate::solver::runtime::pace::{Pace, Stopped};
-use crate::solver::setup::Solver;
 
+/// A board that is to be counted by the search.
 pub struct Subtrees {
-    /// Its rows outside the residue have one open square.
-    matrix: Matrix,
-    residue: Residue,
-    search: Search,
+    /// The whole board. Its rows outside the residue have one open square.
+    pub matrix: Matrix,
+    pub residue: Residue,
+    pub search: Search,
+    /// The way to the root of each subtree.
     pub paths: Vec<Path>,
-    /// Whether a subtree is so long that it gets a matching test first.
-    are_long: bool,
-    /// For second opinions.
+    /// Whether a subtree takes so long that it gets a matching test first.
+    pub are_long: bool,
+    /// The search of the second route, which is made when that first needs it.
     transposed: OnceLock<Search>,
 }
 
 impl Subtrees {
+    /// Cuts `search`, which takes `rough_seconds`, into about `target` subtrees or more.
     pub fn new(
         matrix: Matrix,
         residue: Residue,
         search: Search,
-        subtrees: usize,
+        target: usize,
         rough_seconds: f64,
     ) -> Self {
-        let paths = search.subtrees(subtrees);
+        let paths = search.subtrees(target);
         let are_long = rough_seconds > WORTH_A_MATCHING_TEST * paths.len() as f64;
         Self { matrix, residue, search, paths, are_long, transposed: OnceLock::new() }
     }
 
-    pub fn count(&self, solver: &Solver, subtree: usize, pace: &dyn Pace) -> Result<u128, Stopped> {
-        pace.tick()?;
-        let path = &self.paths[subtree];
-        if self.are_long && matching::refutes(&self.matrix_with(path)) {
-            return Ok(0);
-        }
-        if !solver.is_second_route {
-            return self.search.count(solver.kernel, path, pace);
-        }
-        let path = Vec::from_iter(path.iter().map(|queen| Square::new(queen.column, queen.row)));
-        let search = self.transposed.get_or_init(|| self.search.transposed(&self.residue));
-        search.count(solver.kernel, &path, pace)
+    /// The search of the transposed board, which the second route walks.
+    pub fn transposed_search(&self) -> &Search {
+        self.transposed.get_or_init(|| self.search.transposed(&self.residue))
     }
 
-    /// The solutions with these `ranks` in the subtree, from one walk.
-    pub fn boards_at(
-        &self,
-        solver: &Solver,
-        subtree: usize,
-        ranks: impl Iterator<Item = u128>,
-        pace: &dyn Pace,
-    ) -> Result<Vec<u8>, Stopped> {
-        let mut wanted = Vec::from_iter(ranks.zip(0..));
-        let n = self.matrix.n();
-        wanted.sort_unstable_by(|a, b| b.cmp(a));
-        let mut boards = self.matrix.first_columns().repeat(wanted.len());
-        let mut rank = 0;
-        self.search.solutions(solver.kernel, &self.paths[subtree], pace, |queens| {
-            while let Some((_, at)) = wanted.pop_if(|(next, _)| *next == rank) {
-                for Square { row, column } in queens.iter().map(|&queen| self.residue.locate(queen))
-                {
-                    boards[at * n + row as usize] = column as u8;
-                }
-            }
-            rank += 1;
-            if wanted.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        assert!(wanted.is_empty(), "the subtree has fewer solutions than were counted");
-        Ok(boards)
-    }
-
-    pub fn matrix_with(&self, queens: &[Square]) -> Matrix {
+    /// The board with the queens of the path to `subtree` placed.
+    pub fn matrix_of(&self, subtree: usize) -> Matrix {
         let mut matrix = self.matrix.clone();
-        queens.iter().for_each(|&queen| matrix.place(self.residue.locate(queen)));
+        for &queen in &self.paths[subtree] {
+            matrix.place(self.residue.locate(queen));
+        }
         matrix
+    }
+}
+
+impl Search {
+    /// Shares the solutions out among about `target` subtrees or more, in the order of the search.
+    /// It goes a level deeper until there are enough, or until the next level has far too many.
+    pub fn subtrees(&self, target: usize) -> Vec<Path> {
+        let mut paths = vec![Path::new()];
+        for depth in 1..=self.tree.size {
+            if paths.is_empty() || paths.len() >= target {
+                break;
+            }
+            match self.extend_to(depth, &paths, 4 * target.max(64)) {
+                Some(deeper) => paths = deeper,
+                None => break,
+            }
+        }
+        paths
+    }
+
+    /// The paths to the solutions below `paths`, and to the nodes at `depth` that may still have
+    /// one. Returns None if there are more than `most`.
+    fn extend_to(&self, depth: usize, paths: &[Path], most: usize) -> Option<Vec<Path>> {
+        let mut deeper = Vec::new();
+        let mut collect = |path: &[Square]| {
+            deeper.push(path.to_vec());
+            if deeper.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        for path in paths {
+            if self.walk(Portable, path, depth, &(), &mut collect) != Ok(ControlFlow::Continue(()))
+            {
+                return None;
+            }
+        }
+        Some(deeper)
     }
 }

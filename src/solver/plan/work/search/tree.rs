@@ -8,6 +8,7 @@ use crate::solver::kernel::Vectors;
 use crate::solver::kernel::portable::Portable;
 use crate::solver::residue::Residue;
 
+/// The lines in a `LineGroup`.
 const LANES: usize = 8;
 /// How far one dead end moves a line ahead in the preference.
 const BLAME: u64 = 4 << 7;
@@ -15,20 +16,25 @@ const BLAME: u64 = 4 << 7;
 /// The open squares of eight rows, or of eight columns.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub struct Lines([u64; LANES]);
+pub struct LineGroup([u64; LANES]);
 
+/// The root of a search, and the tables that lead from a node to its children.
+///
+/// A line is named by a number: a row by its own, and a column by its own plus 64.
 pub struct Tree {
+    /// The rows of the residue.
     pub size: usize,
-    /// `Lines` to an axis. A node has the rows and then the columns.
+    /// The groups of lines on each axis. A node has those of the rows, and then of the columns.
     width: usize,
-    root: Vec<Lines>,
+    root: Vec<LineGroup>,
     /// For each open square, a node of the squares that its queen attacks.
-    attacks: Vec<Lines>,
+    attacks: Vec<LineGroup>,
     /// By row and column, where a square's attacks start.
     attacks_at: Vec<u32>,
-    /// Breaks ties between lines at the start of a walk: nine bits of rank above seven that name the line.
-    pub preference: Vec<Lines>,
-    /// Only the solutions that this rotation maps to themselves.
+    /// Breaks ties between lines at the start of a walk. Each line has a key, with nine bits of
+    /// rank above the seven that name the line, and the least key wins.
+    pub preference: Vec<LineGroup>,
+    /// The tree has only the solutions that this rotation maps to themselves.
     pub turn: Symmetry,
 }
 
@@ -37,7 +43,9 @@ pub struct Tree {
 pub struct Frame {
     /// The rows and the columns without a queen.
     pub free: [u64; 2],
+    /// The line that the node branches on.
     pub line: usize,
+    /// The open squares of that line that are still to be tried.
     pub untried: u64,
 }
 
@@ -45,48 +53,16 @@ impl Tree {
     pub fn new(residue: &Residue, turn: Symmetry) -> Self {
         let size = residue.size();
         let width = size.div_ceil(LANES).max(1);
-        let add = |node: &mut [Lines], Square { row, column }: Square| {
-            let row = row as usize;
-            let column = column as usize;
-            node[row / LANES].0[row % LANES] |= 1 << column;
-            node[width + column / LANES].0[column % LANES] |= 1 << row;
-        };
         let squares: Vec<Square> = residue.open.squares().collect();
-        let mut root = vec![Lines::default(); 2 * width];
-        squares.iter().for_each(|&square| add(&mut root, square));
-
-        let mut attacks = vec![Lines::default(); squares.len() * 2 * width];
+        let mut root = vec![LineGroup::default(); 2 * width];
         let mut attacks_at = vec![0; size * size];
-        let mut on_lines = Vec::with_capacity(4 * squares.len());
         for (at, &square) in squares.iter().enumerate() {
+            add_square(&mut root, width, square);
             attacks_at[square.row as usize * size + square.column as usize] =
                 (at * 2 * width) as u32;
-            let Square { row, column } = residue.locate(square);
-            let lines = [row, column, row + column, row.wrapping_sub(column)];
-            on_lines.extend((0u32..).zip(lines).map(|(kind, line)| (line << 2 | kind, at as u32)));
         }
-        on_lines.sort_unstable();
-        let mut line = vec![Lines::default(); 2 * width];
-        for members in on_lines.chunk_by(|a, b| a.0 == b.0).filter(|members| members.len() > 1) {
-            line.fill(Lines::default());
-            members.iter().for_each(|&(_, at)| add(&mut line, squares[at as usize]));
-            for &(_, at) in members {
-                for (attacked, line) in attacks[at as usize * 2 * width..].iter_mut().zip(&line) {
-                    attacked.0 = std::array::from_fn(|lane| attacked.0[lane] | line.0[lane]);
-                }
-            }
-        }
-
-        // A central queen has the longest diagonals, and so closes the most squares.
-        let prefer =
-            |line: usize| ((384 + (2 * (line % 64) + 1).abs_diff(size)) << 7 | line) as u64;
-        let preference = (0..2 * width)
-            .map(|at| {
-                Lines(std::array::from_fn(|lane| {
-                    prefer(at / width * 64 + at % width * LANES + lane)
-                }))
-            })
-            .collect();
+        let attacks = attacks_of(&squares, residue, width);
+        let preference = central_lines_first(size, width);
         Self { size, width, root, attacks, attacks_at, preference, turn }
     }
 
@@ -98,16 +74,16 @@ impl Tree {
         }
     }
 
-    /// Writes `node` less what `queen` attacks to `next`, and returns the line to branch on there.
+    /// Writes `node` less `attacks` to `next`, and returns the `free` line to branch on there.
     #[inline(always)]
     fn narrow<K: Vectors>(
         &self,
         kernel: K,
-        preference: &[Lines],
-        node: &[Lines],
-        attacks: &[Lines],
+        preference: &[LineGroup],
+        node: &[LineGroup],
+        attacks: &[LineGroup],
         free: [u64; 2],
-        next: &mut [Lines],
+        next: &mut [LineGroup],
     ) -> usize {
         let width = self.width;
         let node = &node[..2 * width];
@@ -135,37 +111,40 @@ impl Tree {
         kernel.least_key(kernel.min_keys(best[0], best[1])) as usize % 128
     }
 
+    /// The open squares of `line` in `node`.
     #[inline(always)]
-    fn open(&self, node: &[Lines], line: usize) -> u64 {
+    fn open(&self, node: &[LineGroup], line: usize) -> u64 {
         node[line / 64 * self.width + line % 64 / LANES].0[line % LANES]
     }
 
+    /// Places `queen` in `node`, writes the result to `next`, and returns its frame.
     #[inline(always)]
     fn place_one<K: Vectors>(
         &self,
         kernel: K,
-        preference: &[Lines],
-        node: &[Lines],
-        [rows, columns]: [u64; 2],
+        preference: &[LineGroup],
+        node: &[LineGroup],
+        free: [u64; 2],
         queen: Square,
-        next: &mut [Lines],
+        next: &mut [LineGroup],
     ) -> Frame {
         let at = self.attacks_at[queen.row as usize * self.size + queen.column as usize] as usize;
+        let [rows, columns] = free;
         let free = [rows & !(1 << queen.row), columns & !(1 << queen.column)];
         let line = self.narrow(kernel, preference, node, &self.attacks[at..], free, next);
         Frame { free, line, untried: if free[0] == 0 { 0 } else { self.open(next, line) } }
     }
 
-    /// Places `queen` and its images under the turn. None if they attack each other.
+    /// Places `queen` and its images under the turn. Returns None if they attack each other.
     #[inline(always)]
     fn place<K: Vectors>(
         &self,
         kernel: K,
-        preference: &[Lines],
-        node: &[Lines],
+        preference: &[LineGroup],
+        node: &[LineGroup],
         free: [u64; 2],
         queen: Square,
-        next: &mut [Lines],
+        next: &mut [LineGroup],
     ) -> Option<Frame> {
         let mut frame = self.place_one(kernel, preference, node, free, queen, next);
         if self.turn == Symmetry::IDENTITY {
@@ -177,7 +156,7 @@ impl Tree {
             if !is_free || self.open(next, image.row as usize) >> image.column & 1 == 0 {
                 return None;
             }
-            let mut before = [Lines::default(); 128 / LANES];
+            let mut before = [LineGroup::default(); 128 / LANES];
             before[..next.len()].copy_from_slice(next);
             frame = self.place_one(kernel, preference, &before, frame.free, image, next);
             image = self.turn.square(self.size as u32, image);
@@ -187,7 +166,7 @@ impl Tree {
 
     /// Moves `line`, which has just run out of squares, ahead in `preference`.
     #[inline(always)]
-    pub fn blame(&self, preference: &mut [Lines], line: usize) {
+    pub fn blame(&self, preference: &mut [LineGroup], line: usize) {
         let key = &mut preference[line / 64 * self.width + line % 64 / LANES].0[line % LANES];
         if *key >= BLAME {
             *key -= BLAME;
@@ -199,9 +178,9 @@ impl Tree {
         }
     }
 
-    /// Room for a node at every depth, with the root first, and the root's frame.
-    pub fn start(&self) -> (Vec<Lines>, Frame) {
-        let mut nodes = vec![Lines::default(); (self.size + 2) * self.root.len()];
+    /// Returns room for a node at every depth, with the root first, and the root's frame.
+    pub fn start(&self) -> (Vec<LineGroup>, Frame) {
+        let mut nodes = vec![LineGroup::default(); (self.size + 2) * self.root.len()];
         let all = u64::MAX.checked_shr(64 - self.size as u32).unwrap_or(0);
         let (root, no_attacks) = nodes.split_at_mut(self.root.len());
         let line = self.narrow(Portable, &self.preference, &self.root, no_attacks, [all; 2], root);
@@ -209,13 +188,14 @@ impl Tree {
         (nodes, Frame { free: [all; 2], line, untried })
     }
 
-    /// Places `queen` in the node at `depth`, which gives the node below it.
+    /// Places `queen` in the node at `depth`, which gives the node below it. Returns None if the
+    /// images of the queen under the turn do not fit.
     #[inline(always)]
     pub fn step<K: Vectors>(
         &self,
         kernel: K,
-        preference: &[Lines],
-        nodes: &mut [Lines],
+        preference: &[LineGroup],
+        nodes: &mut [LineGroup],
         depth: usize,
         free: [u64; 2],
         queen: Square,
@@ -223,4 +203,59 @@ impl Tree {
         let (node, next) = nodes[depth * self.root.len()..].split_at_mut(self.root.len());
         self.place(kernel, preference, node, free, queen, &mut next[..self.root.len()])
     }
+}
+
+/// Adds `square` to its row and to its column in `node`, which has `width` groups on each axis.
+fn add_square(node: &mut [LineGroup], width: usize, square: Square) {
+    let row = square.row as usize;
+    let column = square.column as usize;
+    node[row / LANES].0[row % LANES] |= 1 << column;
+    node[width + column / LANES].0[column % LANES] |= 1 << row;
+}
+
+/// For each of the open `squares` of `residue`, a node of those that share a row, a column or a
+/// diagonal with it.
+fn attacks_of(squares: &[Square], residue: &Residue, width: usize) -> Vec<LineGroup> {
+    // Pair each square's number with each of its four lines, and sort, so that the squares of a
+    // line come together.
+    let mut on_lines = Vec::with_capacity(4 * squares.len());
+    for (at, &square) in squares.iter().enumerate() {
+        let Square { row, column } = residue.locate(square);
+        let lines = [row, column, row + column, row.wrapping_sub(column)];
+        on_lines.extend((0u32..).zip(lines).map(|(kind, line)| (line << 2 | kind, at as u32)));
+    }
+    on_lines.sort_unstable();
+
+    let mut attacks = vec![LineGroup::default(); squares.len() * 2 * width];
+    let mut line = vec![LineGroup::default(); 2 * width];
+    for members in on_lines.chunk_by(|a, b| a.0 == b.0).filter(|members| members.len() > 1) {
+        line.fill(LineGroup::default());
+        for &(_, at) in members {
+            add_square(&mut line, width, squares[at as usize]);
+        }
+        for &(_, at) in members {
+            for (attacked, line) in attacks[at as usize * 2 * width..].iter_mut().zip(&line) {
+                attacked.0 = std::array::from_fn(|lane| attacked.0[lane] | line.0[lane]);
+            }
+        }
+    }
+    attacks
+}
+
+/// The preference that a walk starts with. A central queen has the longest diagonals, and so closes
+/// the most squares.
+fn central_lines_first(size: usize, width: usize) -> Vec<LineGroup> {
+    let key = |line: usize| ((384 + (2 * (line % 64) + 1).abs_diff(size)) << 7 | line) as u64;
+    let keys_of_group = |group: usize| {
+        let first_line = group / width * 64 + group % width * LANES;
+        LineGroup(std::array::from_fn(|lane| key(first_line + lane)))
+    };
+    (0..2 * width).map(keys_of_group).collect()
+}
+
+/// The square where `line`, a row below 64 and else a column, meets the line `across` it.
+#[inline(always)]
+pub fn crossing(line: usize, across: u32) -> Square {
+    let line = line as u32;
+    if line < 64 { Square::new(line, across) } else { Square::new(across, line - 64) }
 }
