@@ -6,7 +6,7 @@
 //! and never change   to count         to change
 //! ```
 //!
-//! Imports point one way, each line using only those above it:
+//! Imports point one way. No module here imports one from a later line:
 //!
 //! - `runtime`, `residue`, `matching`: pace, clocks, random numbers, and what is left of a board.
 //! - `kernel`, `setup`: the inner loops for each instruction set, and the choice of one.

@@ -80,7 +80,7 @@ impl<'a> Chains<'a> {
         if self.seen.contains(&black) {
             return None;
         }
-        // An odd board's chain has ends, and a flip makes it run backwards.
+        // An odd board's chain has ends, and a flip reverses it.
         let flipped = |set| self.image(set, Symmetry::FLIP);
         let first =
             if self.is_even() { black } else { self.walk(flipped(black)).last().map(flipped)? };

@@ -16,8 +16,8 @@ use crate::solver::plan::work::{
     BLACK, Cell, EVEN, Extent, Grid, HEAVY, ODD, Tiling, WHITE, Work, least_total_moment,
 };
 
-/// A tile that takes longer than this is split into shares. It is long, because each share writes
-/// the tile's programs again.
+/// A tile gets a share for each so many seconds that it takes. More shares would waste time, since
+/// each writes the tile's programs again.
 const UNIT_SECONDS: f64 = 120.0;
 const MAX_SHARES: usize = 10;
 /// Tiles are not split into more units than this in all.
