@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compute::Compute;
-use super::count_run::CountRun;
+use super::count_attempt::CountRun;
 use super::routes::Routes;
 use crate::server::store::Store;
 use crate::server::values::{Caller, CheckpointId, CountQuery, Entry, Error, PlannedCount, Saved};

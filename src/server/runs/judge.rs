@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::count_run::Past;
+use super::count_attempt::Past;
 use super::double_check::{DoubleCheck, Step};
 use super::source::Finding;
 use crate::server::values::{Error, PartialRun, Partials, Route, UnitRecord};

@@ -9,7 +9,7 @@
 
 mod checkpoints;
 mod compute;
-mod count_run;
+mod count_attempt;
 mod double_check;
 mod judge;
 mod ledger;
@@ -22,7 +22,7 @@ mod total;
 
 pub use checkpoints::Checkpoints;
 pub use compute::Compute;
-pub use count_run::{CountRun, Past};
+pub use count_attempt::{CountRun, Past};
 pub use judge::Judge;
 pub use ledger::{Ledger, keep_distinct};
 pub use routes::Routes;

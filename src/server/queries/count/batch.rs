@@ -10,8 +10,8 @@ use futures::{Stream, StreamExt};
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
+use super::read_ahead::Window;
 use super::tiny::{Attempt, attempt};
-use super::window::Window;
 use super::{Counted, Counts};
 use crate::server::answers::Answered;
 use crate::server::pool::{Load, Share, Turn};

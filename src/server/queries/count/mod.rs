@@ -1,8 +1,8 @@
 //! Exact counts.
 
 mod batch;
+mod read_ahead;
 mod tiny;
-mod window;
 
 use std::time::Duration;
 
