@@ -15,6 +15,7 @@ pub struct Fair<K, V> {
 }
 
 struct Member<V> {
+    /// The time that it has had. It is owed time while this is behind the clock.
     used: Duration,
     value: V,
 }
@@ -26,7 +27,7 @@ impl<K, V> Default for Fair<K, V> {
 }
 
 impl<K: Copy + Ord, V: Default> Fair<K, V> {
-    /// The member `key`. A newcomer neither owes nor is owed.
+    /// The member `key`, who is added if it is new. A newcomer neither owes nor is owed.
     pub fn join(&mut self, key: K) -> &mut V {
         let newcomer = || Member { used: self.clock, value: V::default() };
         &mut self.members.entry(key).or_insert_with(newcomer).value

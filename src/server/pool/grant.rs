@@ -2,14 +2,16 @@
 
 use super::memory::Load;
 
-/// Dropping it gives the memory back.
+/// Some bytes of the budget. Dropping it gives them back.
 pub struct Grant {
+    /// Returns so many bytes to the budget.
     pub(super) give_back: Box<dyn Fn(usize) + Send + Sync>,
     pub(super) load: Load,
     pub(super) bytes: usize,
 }
 
 impl Grant {
+    /// Gives back all that it has beyond `bytes`.
     pub fn shrink_to(&mut self, bytes: usize) {
         let surplus = self.bytes.saturating_sub(bytes);
         if surplus > 0 {

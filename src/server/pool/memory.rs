@@ -8,11 +8,12 @@ use std::collections::HashMap;
 use super::account::Account;
 use crate::server::values::Client;
 
-/// A unit is never given less. It needs about this much beside its tables anyway.
+/// The least that a unit is given. It needs about this much beside its tables anyway.
 const LEAST_GRANT: usize = 1 << 20;
 /// A client's further units wait rather than take less than this fraction of a thread's part.
 const LEAST_FRACTION: usize = 32;
-/// The same for every unit of a job, which may have to live with its grant for hours.
+/// Every unit of a job waits rather than take less than this fraction of a thread's part, since it
+/// may have to live with its grant for hours.
 const LEAST_FRACTION_FOR_JOBS: usize = 8;
 /// Reservations get half the budget. They cannot be split, so however small that is, they may begin
 /// until they hold this much.
@@ -21,14 +22,15 @@ const OVERDRAFT: usize = 88 << 20;
 /// The memory that a task needs, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Load {
-    /// Too little to count.
+    /// So little that it is not counted.
     Small,
-    /// A unit, which keeps within what it is given.
+    /// What a unit would like. It keeps within what it is given.
     UpTo(usize),
-    /// A reservation.
+    /// What a reservation must have.
     Exactly(usize),
 }
 
+/// The memory that all of a pool's tasks and reservations share.
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub bytes: usize,
@@ -36,7 +38,7 @@ pub struct Budget {
     pub is_shared: bool,
 }
 
-/// In bytes.
+/// The bytes that one holder has.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Held {
     by_units: usize,
@@ -53,6 +55,7 @@ impl Held {
     }
 }
 
+/// Who holds how much of the budget.
 pub struct Memory {
     budget: Budget,
     threads: usize,
@@ -63,43 +66,66 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(budget: Budget, threads: usize) -> Self {
-        let (total, by_client, by_request) = Default::default();
-        Self { budget, threads, total, by_client, by_request }
+        Self {
+            budget,
+            threads,
+            total: Held::default(),
+            by_client: HashMap::new(),
+            by_request: HashMap::new(),
+        }
     }
 
     /// The bytes that a task would be given now. None if it must wait.
     pub fn offer(&self, account: Account, load: Load) -> Option<usize> {
-        let client = self.by_client.get(&account.client).copied().unwrap_or_default();
-        let room = self.most_of_the_rest(client, 8).saturating_sub(client.all());
         match load {
             Load::Small => Some(0),
-            Load::Exactly(bytes) => {
-                let fits = bytes <= room && client.reserved + bytes <= self.reservable_by(client);
-                let is_overdraft = client.reserved < OVERDRAFT.saturating_sub(self.total.reserved);
-                (fits || is_overdraft || self.has_reserved_most(account)).then_some(bytes)
-            }
-            Load::UpTo(wanted) => {
-                let request = self.by_request.get(&account.request).copied().unwrap_or_default();
-                let rest = self.most_of_the_rest(request, 4).saturating_sub(request.reserved);
-                let bytes = wanted.min(rest / self.threads).min(room);
-                let has_part =
-                    |fraction| bytes >= wanted.min(self.budget.bytes / self.threads / fraction);
-                let may_begin = match account.client {
-                    Some(_) => has_part(LEAST_FRACTION) || client.by_units == 0,
-                    None => has_part(LEAST_FRACTION_FOR_JOBS),
-                };
-                may_begin.then_some(bytes.max(LEAST_GRANT))
-            }
+            Load::Exactly(bytes) => self.may_reserve(account, bytes).then_some(bytes),
+            Load::UpTo(wanted) => self.offer_to_unit(account, wanted),
         }
     }
 
-    /// A stream that is not being read keeps what it holds, so a client leaves a quarter for newcomers.
+    /// Whether a reservation of `bytes` may begin now.
+    fn may_reserve(&self, account: Account, bytes: usize) -> bool {
+        let client = self.held_by_client(account);
+        let fits =
+            bytes <= self.room_for(client) && client.reserved + bytes <= self.reservable_by(client);
+        let is_overdraft = client.reserved < OVERDRAFT.saturating_sub(self.total.reserved);
+        fits || is_overdraft || self.has_reserved_most(account)
+    }
+
+    /// A unit gets at most one thread's part of what its request may have. None if that is so
+    /// little that it had better wait. A client's first unit never waits.
+    fn offer_to_unit(&self, account: Account, wanted: usize) -> Option<usize> {
+        let client = self.held_by_client(account);
+        let request = self.by_request.get(&account.request).copied().unwrap_or_default();
+        let rest = self.most_of_the_rest(request, 4).saturating_sub(request.reserved);
+        let bytes = wanted.min(rest / self.threads).min(self.room_for(client));
+        let has_part = |fraction| bytes >= wanted.min(self.budget.bytes / self.threads / fraction);
+        let may_begin = match account.client {
+            Some(_) => has_part(LEAST_FRACTION) || client.by_units == 0,
+            None => has_part(LEAST_FRACTION_FOR_JOBS),
+        };
+        may_begin.then_some(bytes.max(LEAST_GRANT))
+    }
+
+    fn held_by_client(&self, account: Account) -> Held {
+        self.by_client.get(&account.client).copied().unwrap_or_default()
+    }
+
+    /// How many more bytes a client may take, beside what it holds.
+    fn room_for(&self, client: Held) -> usize {
+        self.most_of_the_rest(client, 8).saturating_sub(client.all())
+    }
+
+    /// The most that a client may reserve in all. A stream that is not being read keeps what it
+    /// holds, so a client leaves a quarter for newcomers.
     fn reservable_by(&self, client: Held) -> usize {
         let rest = (self.budget.bytes / 2).saturating_sub(self.total.reserved - client.reserved);
         if self.budget.is_shared { rest - rest / 4 } else { rest }
     }
 
-    /// That request may always have more. Otherwise some that each held a part could wait for ever.
+    /// Whether no request has reserved more than this one, which may then always have more.
+    /// Otherwise some that each held a part could wait for ever.
     fn has_reserved_most(&self, account: Account) -> bool {
         let own = self.by_request.get(&account.request).map_or(0, |held| held.reserved);
         own > 0 && self.by_request.values().all(|other| other.reserved <= own)
@@ -112,7 +138,9 @@ impl Memory {
     }
 
     pub fn take(&mut self, account: Account, load: Load, bytes: usize) {
-        self.holdings(account).into_iter().for_each(|held| *held.of_kind(load) += bytes);
+        for held in self.holdings(account) {
+            *held.of_kind(load) += bytes;
+        }
     }
 
     pub fn give_back(&mut self, account: Account, load: Load, bytes: usize) {
@@ -128,6 +156,8 @@ impl Memory {
         }
     }
 
+    /// The three tallies that a task's memory counts in: the pool's, its client's and its
+    /// request's.
     fn holdings(&mut self, account: Account) -> [&mut Held; 3] {
         let client = self.by_client.entry(account.client).or_default();
         [&mut self.total, client, self.by_request.entry(account.request).or_default()]
@@ -140,7 +170,7 @@ mod tests {
 
     const MIB: usize = 1 << 20;
 
-    /// The MiB of each task that begins, of `tasks` that never end.
+    /// The MiB of each task that begins, of `tasks` that never end. Client 0 is the background.
     fn begin(
         memory: &mut Memory,
         client: u64,

@@ -11,36 +11,32 @@ mod grant;
 mod memory;
 mod queue;
 mod reservation;
+mod share;
+mod task;
 #[cfg(test)]
 mod tests;
 mod threads;
 mod turn;
 
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::task::{Context, Poll};
-
-use tokio::sync::oneshot;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::account::Account;
-use self::queue::NewTask;
 use self::threads::Scheduler;
+use crate::server::values::Caller;
 pub use grant::Grant;
 pub use memory::{Budget, Load};
 pub use reservation::Reservation;
+pub use share::Share;
+pub use task::Task;
 pub use turn::Turn;
 
-use super::values::{Caller, Error};
-
-/// Less than this is not worth a reservation.
-const SMALL_BYTES: usize = 1 << 20;
-
+/// The threads and the memory of one process. Once it is dropped, each thread ends when it is idle.
 pub struct Pool {
     scheduler: Arc<Scheduler>,
     threads: NonZeroUsize,
+    /// How many shares have been made, which numbers the next one.
     requests: AtomicU64,
 }
 
@@ -78,76 +74,5 @@ impl Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.scheduler.close();
-    }
-}
-
-/// One request's claim on the pool. Its tasks begin in the order given.
-#[derive(Clone)]
-pub struct Share {
-    scheduler: Arc<Scheduler>,
-    account: Account,
-    caller: Option<Caller>,
-    threads: NonZeroUsize,
-}
-
-impl Share {
-    /// How many tasks can run at once.
-    pub fn threads(&self) -> usize {
-        self.threads.get()
-    }
-
-    /// Waits until the budget has room for `bytes` that outlive any one task. None if they are few.
-    pub async fn reserve(&self, bytes: usize) -> Result<Option<Grant>, Error> {
-        if bytes < SMALL_BYTES {
-            return Ok(None);
-        }
-        self.spawn(Load::Exactly(bytes), |turn| turn.grant.take()).await
-    }
-
-    /// Queues `task` now, whether or not the result is polled.
-    pub fn spawn<T: Send + 'static>(
-        &self,
-        load: Load,
-        task: impl FnOnce(&Turn) -> T + Send + 'static,
-    ) -> Task<T> {
-        let (sender, result) = oneshot::channel();
-        let abandoned = Arc::new(AtomicBool::new(false));
-        let run = Box::new(move |turn: &Turn| {
-            // After a panic the sender is dropped unused, which is how the task learns of it.
-            if let Ok(value) = catch_unwind(AssertUnwindSafe(|| task(turn))) {
-                let _ = sender.send(value);
-            }
-        });
-        let task = NewTask {
-            account: self.account,
-            caller: self.caller.clone(),
-            load,
-            abandoned: abandoned.clone(),
-            run,
-        };
-        self.scheduler.submit(task);
-        Task { result, abandoned }
-    }
-}
-
-/// A task's result, or the news that it panicked, which harms no other task. Dropping it tells the
-/// task to stop.
-#[must_use]
-pub struct Task<T> {
-    result: oneshot::Receiver<T>,
-    abandoned: Arc<AtomicBool>,
-}
-
-impl<T> Future for Task<T> {
-    type Output = Result<T, Error>;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        Pin::new(&mut self.result).poll(context).map_err(|_| Error::panicked())
-    }
-}
-
-impl<T> Drop for Task<T> {
-    fn drop(&mut self) {
-        self.abandoned.store(true, Ordering::Relaxed);
     }
 }

@@ -24,20 +24,25 @@ pub struct NewTask {
 
 /// What a sleeping thread is woken for.
 pub enum Order {
-    /// With the bytes that the task is given.
-    Start(NewTask, usize),
+    /// Run a new task, which has been given `bytes` of memory.
+    Start {
+        task: NewTask,
+        bytes: usize,
+    },
+    /// Go on with the task that gave way.
     Resume,
     Exit,
 }
 
+/// A task that is to get the next permit.
 pub enum Waiting {
-    /// With the bytes that it may have.
-    New(NewTask, usize),
+    /// A task that has not begun, and the bytes that it may have.
+    New { task: NewTask, bytes: usize },
     /// A task in progress that gave way, and the way to wake its thread.
     Parked(Sender<Order>),
 }
 
-/// Which new tasks could start now.
+/// The threads and the memory that are free, which decide what new tasks can start.
 #[derive(Clone, Copy)]
 pub struct Room<'a> {
     /// Threads that hold no task.
@@ -46,32 +51,40 @@ pub struct Room<'a> {
 }
 
 impl Room<'_> {
-    /// One client cannot take all the threads. It gets at most half of those that are free.
+    /// The room that the client with these `requests` may use. Its threads count twice, so it gets
+    /// at most half of those that others have left.
     fn left_for(self, requests: &Requests) -> Self {
         let held = requests.values().map(|request| request.live - request.new.len()).sum();
         Self { threads: self.threads.saturating_sub(held), ..self }
     }
 }
 
+/// The tasks of one share.
 #[derive(Default)]
 struct Request {
-    /// Tasks waiting or running.
+    /// How many of its tasks have not ended, whether they wait or run.
     live: usize,
+    /// The threads of its tasks that have given way.
     parked: Vec<Sender<Order>>,
     new: VecDeque<NewTask>,
 }
 
 impl Request {
+    /// Whether it has a task that could use a permit now.
     fn is_ready(&self, room: Room) -> bool {
         let fits = |task: &NewTask| {
             room.memory.offer(task.account, task.load).is_some() || task.abandoned.load(Relaxed)
         };
-        !self.parked.is_empty() || room.threads > 0 && self.new.front().is_some_and(fits)
+        let can_begin_one = || room.threads > 0 && self.new.front().is_some_and(fits);
+        !self.parked.is_empty() || can_begin_one()
     }
 }
 
+/// The requests of one client, or of the background, by their numbers.
 type Requests = Fair<u64, Request>;
 
+/// Shares time first among clients, and then among each client's requests. The background gets what
+/// no client wants.
 #[derive(Default)]
 pub struct Queue {
     clients: Fair<Client, Requests>,
@@ -119,7 +132,7 @@ impl Queue {
         let task = request.new.pop_front()?;
         // A task that was abandoned while it waited has no offer, and will not run.
         let bytes = room.memory.offer(task.account, task.load).unwrap_or(0);
-        Some(Waiting::New(task, bytes))
+        Some(Waiting::New { task, bytes })
     }
 
     fn requests(&mut self, account: Account) -> &mut Requests {

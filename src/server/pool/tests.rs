@@ -1,10 +1,13 @@
+//! The pool's promises: fair turns, a kept budget, and tasks that stop or fail alone.
+
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use futures::future::join_all;
+use tokio::sync::oneshot;
 
 use super::memory::Memory;
-use super::queue::{Queue, Room, Waiting};
+use super::queue::{NewTask, Queue, Room, Waiting};
 use super::*;
 use crate::server::values::{Client, Reason};
 
@@ -128,10 +131,12 @@ fn turns_taken(clients: &[Option<Client>]) -> Vec<u32> {
         run: Box::new(|_| ()),
     };
     let mut queue = Queue::default();
-    (0..).zip(clients).for_each(|(request, &client)| queue.push(work(Account { client, request })));
+    for (request, &client) in (0..).zip(clients) {
+        queue.push(work(Account { client, request }));
+    }
     let mut turns = vec![0; clients.len()];
     for _ in 0..1200 {
-        let Some(Waiting::New(NewTask { account, .. }, _)) =
+        let Some(Waiting::New { task: NewTask { account, .. }, .. }) =
             queue.pop(Room { threads: 100, memory: &Memory::new(BUDGET, 1) })
         else {
             panic!("there is always new work");

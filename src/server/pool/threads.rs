@@ -17,16 +17,26 @@ use crate::solver::thread_cpu_time;
 /// Threads beyond two for each permit. They hold the tasks that have given way.
 const SPARE_THREADS: usize = 128;
 
+/// Gives permits, threads and memory to the tasks in its queue, whenever any of those changes.
 pub struct Scheduler(Mutex<State>);
 
 struct State {
     queue: Queue,
     free_permits: usize,
     memory: Memory,
+    /// How many more threads may be started. They are started only when they are needed.
     unspawned_threads: usize,
-    /// The most recently used is last, and is used first while its caches are warm.
+    /// The threads that hold no task. The most recently used is last, and is used first while its
+    /// caches are warm.
     idle_threads: Vec<Sender<Order>>,
     closed: bool,
+}
+
+/// An order that waits to be sent until the lock is released.
+struct Wakeup {
+    /// None if a thread has to be started for it.
+    thread: Option<Sender<Order>>,
+    order: Order,
 }
 
 impl Scheduler {
@@ -67,31 +77,19 @@ impl Scheduler {
     /// Hands out the free permits. Threads are woken after the lock is released, since a woken
     /// thread may take the core of the one that woke it.
     fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
-        let mut orders = Vec::new();
-        while state.free_permits > 0 {
-            let threads = state.idle_threads.len() + state.unspawned_threads;
-            let State { queue, memory, .. } = &mut *state;
-            let Some(next) = queue.pop(Room { threads, memory }) else { break };
-            state.free_permits -= 1;
-            orders.push(match next {
-                Waiting::Parked(thread) => (Some(thread), Order::Resume),
-                Waiting::New(task, bytes) => {
-                    if bytes > 0 {
-                        state.memory.take(task.account, task.load, bytes);
-                    }
-                    let thread = state.idle_threads.pop();
-                    state.unspawned_threads -= usize::from(thread.is_none());
-                    (thread, Order::Start(task, bytes))
-                }
-            });
+        let mut wakeups = Vec::new();
+        while let Some(wakeup) = state.give_a_permit() {
+            wakeups.push(wakeup);
         }
         if state.closed {
             let idle = std::mem::take(&mut state.idle_threads);
             state.unspawned_threads += idle.len();
-            orders.extend(idle.into_iter().map(|thread| (Some(thread), Order::Exit)));
+            for thread in idle {
+                wakeups.push(Wakeup { thread: Some(thread), order: Order::Exit });
+            }
         }
         drop(state);
-        for (thread, order) in orders {
+        for Wakeup { thread, order } in wakeups {
             let thread = thread.unwrap_or_else(|| self.spawn());
             thread.send(order).expect("a thread lives until it is told to exit");
         }
@@ -106,15 +104,41 @@ impl Scheduler {
     }
 }
 
+impl State {
+    /// Gives a permit to the next task, with a thread and memory if it is new. None if there is no
+    /// free permit, or no task that can use one.
+    fn give_a_permit(&mut self) -> Option<Wakeup> {
+        if self.free_permits == 0 {
+            return None;
+        }
+        let threads = self.idle_threads.len() + self.unspawned_threads;
+        let next = self.queue.pop(Room { threads, memory: &self.memory })?;
+        self.free_permits -= 1;
+        match next {
+            Waiting::Parked(thread) => Some(Wakeup { thread: Some(thread), order: Order::Resume }),
+            Waiting::New { task, bytes } => {
+                if bytes > 0 {
+                    self.memory.take(task.account, task.load, bytes);
+                }
+                let thread = self.idle_threads.pop();
+                self.unspawned_threads -= usize::from(thread.is_none());
+                Some(Wakeup { thread, order: Order::Start { task, bytes } })
+            }
+        }
+    }
+}
+
+/// One of the pool's threads. It sleeps until it gets an order.
 struct PoolThread {
     scheduler: Arc<Scheduler>,
+    /// The sender of its own orders, which it leaves with the scheduler whenever it goes to sleep.
     address: Sender<Order>,
     orders: Receiver<Order>,
 }
 
 impl PoolThread {
     fn serve(self) {
-        while let Ok(Order::Start(task, bytes)) = self.orders.recv() {
+        while let Ok(Order::Start { task, bytes }) = self.orders.recv() {
             let account = task.account;
             let slice = self.run(task, bytes);
             let mut state = self.scheduler.lock();
@@ -125,16 +149,15 @@ impl PoolThread {
         }
     }
 
-    /// Gives the length of the task's last slice.
-    fn run(
-        &self,
-        NewTask { account, caller, load, abandoned, run }: NewTask,
-        bytes: usize,
-    ) -> Duration {
+    /// Runs `task` to its end, and returns the length of its last slice.
+    fn run(&self, task: NewTask, bytes: usize) -> Duration {
+        let NewTask { account, caller, load, abandoned, run } = task;
         let charged_until = Cell::new(thread_cpu_time());
         let charge = || {
             let now = thread_cpu_time();
-            caller.iter().for_each(|caller| caller.charge(now - charged_until.replace(now)));
+            if let Some(caller) = &caller {
+                caller.charge(now - charged_until.replace(now));
+            }
         };
         let give_way = |slice| {
             charge();
@@ -151,7 +174,8 @@ impl PoolThread {
         turn.slice()
     }
 
-    /// Queues the running task with the rest. If it is still the neediest, its order is there at once.
+    /// Queues the running task with the rest, and sleeps until it has a permit again. If it is
+    /// still the neediest, its order is there at once.
     fn give_way(&self, account: Account, slice: Duration) {
         let mut state = self.scheduler.lock();
         state.queue.park(account, slice, self.address.clone());

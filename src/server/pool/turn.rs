@@ -10,6 +10,8 @@ use super::memory::Load;
 /// How long a task runs before it offers its permit to others.
 const SLICE: Duration = Duration::from_millis(2);
 
+/// What a task gets to know its memory, to take turns with others, and to learn that it should
+/// stop.
 pub struct Turn<'a> {
     abandoned: &'a AtomicBool,
     /// Takes the length of the slice that has ended, and returns when the task may run again.
@@ -17,6 +19,7 @@ pub struct Turn<'a> {
     slice_began: Cell<Instant>,
     earlier_slices: Cell<Duration>,
     memory: usize,
+    /// The task's memory, which goes back at its end unless the task takes it out as a reservation.
     pub(super) grant: Cell<Option<Grant>>,
 }
 
@@ -60,6 +63,7 @@ impl<'a> Turn<'a> {
         self.earlier_slices.get() + self.slice()
     }
 
+    /// How long the task has run since it last offered its permit.
     pub(super) fn slice(&self) -> Duration {
         self.slice_began.get().elapsed()
     }
