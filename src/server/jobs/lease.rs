@@ -6,20 +6,24 @@ use std::time::Duration;
 use crate::server::store::Lease;
 use crate::server::values::provenance::{HOST, now_unix_ms};
 
+/// How often the holder of a lease renews it.
 pub const RENEWAL_PERIOD: Duration = Duration::from_secs(2);
+/// How long a lease lasts without a renewal.
 const TERM: Duration = Duration::from_secs(10);
 
-/// Where a process id means what it does here: containers with one host name may each have their own.
+/// Names the host and the namespace in which this process's id is unique. The host alone would not
+/// do, since containers with one host name may each have their own ids.
 static PROCESS_SPACE: LazyLock<String> = LazyLock::new(|| {
     let namespace = std::fs::read_link("/proc/self/ns/pid").unwrap_or_default();
     format!("{} {}", *HOST, namespace.display())
 });
 
-/// This process.
+/// The name under which this process holds leases.
 pub fn holder() -> String {
     format!("{}@{}", std::process::id(), *PROCESS_SPACE)
 }
 
+/// A lease for this process, with a whole term ahead of it.
 pub fn fresh() -> Lease {
     Lease { holder: holder(), ends_unix_ms: now_unix_ms() + TERM.as_millis() as i64 }
 }
@@ -33,18 +37,20 @@ pub fn is_free(lease: Option<&Lease>) -> bool {
     is_ours(lease) || lease.is_none_or(|lease| has_lapsed(lease) || holder_has_died(lease))
 }
 
-/// A lease that ends too far ahead was taken before the clock was set back.
+/// Whether the lease has run out. One that ends too far ahead has lapsed too, since it was taken
+/// before the clock was set back.
 fn has_lapsed(lease: &Lease) -> bool {
     let left = lease.ends_unix_ms.saturating_sub(now_unix_ms());
     !(0..=2 * TERM.as_millis() as i64).contains(&left)
 }
 
-/// Lets a restarted server resume at once.
+/// Whether the holder was a process here that is gone. So a restarted server need not wait for its
+/// old leases to lapse.
 fn holder_has_died(lease: &Lease) -> bool {
     lease.holder.split_once('@').is_some_and(|(pid, space)| space == *PROCESS_SPACE && is_gone(pid))
 }
 
-/// Asks the kernel, since /proc may hide other users' processes.
+/// Whether no process has this id. It asks the system, since /proc may hide other users' processes.
 #[cfg(unix)]
 fn is_gone(pid: &str) -> bool {
     use rustix::process::{Pid, test_kill_process};

@@ -12,38 +12,46 @@ use super::coordinator::{Cluster, Coordinator};
 use super::lease;
 use super::table::{Jobs, POLL_PERIOD, query_of};
 use crate::server::answers::Cache;
-use crate::server::runs::{Checkpoints, Compute, checked_total};
+use crate::server::runs::{
+    CheckedTotal, Checkpoints, Compute, CountAttempt, Ledger, checked_total,
+};
 use crate::server::shutdown::Shutdown;
 use crate::server::store::{JobRow, Lease, Store};
 use crate::server::values::{
-    Caller, Client, Count, Error, Job, JobState, JobWorkers, Permit, PlannedCount, Quota, Reason,
+    Caller, Client, Count, Entry, Error, Job, JobState, JobWorkers, Permit, PlannedCount, Quota,
+    Reason,
 };
 use crate::solver::PlanVersion;
 
-/// Later jobs wait in the queue. One client's jobs get half of these.
+/// The most jobs that run at once. The rest wait in the queue. One client gets half of these.
 const MAX_RUNNING: usize = 16;
 
+/// The part of a server that runs jobs in the background.
 pub struct JobRunner {
     pub jobs: Jobs,
     pub store: Arc<Store>,
     pub cache: Cache,
     pub checkpoints: Checkpoints,
     pub compute: Compute,
-    /// With one, jobs are shared with its workers.
+    /// The cluster whose workers share the jobs. Without one, only this server's threads compute.
     pub cluster: Option<Cluster>,
     pub shutdown: Shutdown,
 }
 
 impl JobRunner {
+    /// Starts each job that comes free, until the server shuts down.
     pub async fn run(self: Arc<Self>) {
         let mut running = HashMap::<String, JoinHandle<()>>::new();
         let quota = Quota::new(MAX_RUNNING, "running jobs");
         let mut last_failure = None;
         while !self.shutdown.signal.is_cancelled() {
             running.retain(|_, task| !task.is_finished());
-            let failure =
-                self.start_jobs(&mut running, &quota).await.err().map(|error| error.message);
-            if let Some(message) = failure.as_ref().filter(|_| failure != last_failure) {
+            let started = self.start_jobs(&mut running, &quota).await;
+            let failure = started.err().map(|error| error.message);
+            // A lasting failure is logged once, and not at every poll.
+            if let Some(message) = &failure
+                && failure != last_failure
+            {
                 tracing::error!("jobs cannot be started: {message}");
             }
             last_failure = failure;
@@ -52,6 +60,8 @@ impl JobRunner {
         }
     }
 
+    /// Starts the active jobs whose leases are free, as far as `quota` allows, and adds them to
+    /// `running`.
     async fn start_jobs(
         self: &Arc<Self>,
         running: &mut HashMap<String, JoinHandle<()>>,
@@ -70,15 +80,14 @@ impl JobRunner {
                 && self.take_lease(&row.id, lease::is_free).await?
             {
                 self.jobs.changed.send_replace(());
-                running.insert(
-                    row.id,
-                    self.shutdown.tasks.spawn(self.clone().run_job(job, version, permit)),
-                );
+                let task = self.shutdown.tasks.spawn(self.clone().run_job(job, version, permit));
+                running.insert(row.id, task);
             }
         }
         Ok(())
     }
 
+    /// Works on a job whose lease this server has taken, and then releases it in its new state.
     async fn run_job(self: Arc<Self>, job: Job, version: PlanVersion, _permit: Permit) {
         let id = &job.id;
         let state = match self.count_job(&job, version).await {
@@ -106,20 +115,14 @@ impl JobRunner {
         self.jobs.changed.send_replace(());
     }
 
+    /// Takes a job from its checkpoint to a count that is checked and stored.
     async fn count_job(&self, job: &Job, version: PlanVersion) -> Result<Count, Error> {
         let id = &job.id;
-        let query = query_of(&job.problem, job.unique, job.double_check)?;
-        // Planning is brief, and must not wait behind direct calls while the lease runs out.
-        let plan = move || PlannedCount::new(query, version);
-        let planned = self.compute.briefly(&Caller::local(), plan).await?;
-        if planned.id != job.plan {
-            let message = "this program numbers the job's units differently; create the job again";
-            return Err(Reason::CheckFailed.because(message));
-        }
-        let mut run = self.checkpoints.resume(&job.checkpoint(), &planned).await?;
+        let planned = self.plan(job, version).await?;
+        let mut attempt = self.checkpoints.resume(&job.checkpoint(), &planned).await?;
         let n = job.problem.n();
         let units = planned.plan.units();
-        let resumed = run.ledger.units();
+        let resumed = attempt.ledger.units();
         tracing::info!(
             job = id,
             n,
@@ -129,47 +132,80 @@ impl JobRunner {
             "running a job"
         );
         if !job.cluster.waiting_for.is_empty() {
-            // The server that said so has died.
+            // The server that stored this reason has died, so the reason is stale.
             let workers = JobWorkers { waiting_for: String::new(), ..job.cluster.clone() };
             self.jobs.set_workers(id, workers).await;
         }
+        self.complete(job, &planned, &mut attempt).await?;
+        let total = self.total(id, &planned, &attempt.ledger).await?;
+        self.cache.store_count(&planned.query.key, total).await
+    }
 
+    /// Plans a job again, and makes sure that this is the plan that it was created with.
+    async fn plan(&self, job: &Job, version: PlanVersion) -> Result<PlannedCount, Error> {
+        let query = query_of(&job.problem, job.unique, job.double_check)?;
+        // Planning is brief, and must not wait behind direct calls while the lease runs out.
+        let plan = move || PlannedCount::new(query, version);
+        let planned = self.compute.briefly(&Caller::local(), plan).await?;
+        if planned.id != job.plan {
+            let message = "this program numbers the job's units differently; create the job again";
+            return Err(Reason::CheckFailed.because(message));
+        }
+        Ok(planned)
+    }
+
+    /// Computes the units that `attempt` lacks, with the cluster if there is one. It stops early if
+    /// the server shuts down or loses the lease.
+    async fn complete(
+        &self,
+        job: &Job,
+        planned: &PlannedCount,
+        attempt: &mut CountAttempt,
+    ) -> Result<(), Error> {
+        let id = &job.id;
         let save = |saved, progress| self.jobs.advance(id, saved, progress);
         let stop = async {
             self.shutdown.signal.run_until_cancelled(self.hold_lease(id)).await;
         };
         let interval = self.checkpoints.interval;
+        // Callers read a job's progress from the cache, so nobody listens here.
         let unwatched = &watch::Sender::default();
-        if let Some(cluster) = &self.cluster {
-            let mut coordinator =
-                Coordinator::start(cluster, &self.compute, job, &planned, &run.past);
-            let workers = coordinator.watch_workers();
-            let outcome = tokio::select! {
-                outcome = run.complete(&mut coordinator, interval, save, unwatched, stop) => outcome,
-                never = self.follow_workers(id, workers) => match never {},
-            };
-            self.jobs.set_workers(id, coordinator.finish(self.goes_on(id, &outcome)).await).await;
-            outcome?;
-        } else {
-            let threads = &mut run.on_threads(&self.compute.pool.background_share());
-            run.complete(threads, interval, save, unwatched, stop).await?;
-        }
-        // A job that fails here keeps its records, so that they can be audited.
-        let solver = self.compute.solver;
+        let Some(cluster) = &self.cluster else {
+            let threads = &mut attempt.on_threads(&self.compute.pool.background_share());
+            return attempt.complete(threads, interval, save, unwatched, stop).await;
+        };
+        let mut coordinator =
+            Coordinator::start(cluster, &self.compute, job, planned, &attempt.past);
+        let updates = coordinator.watch_workers();
+        let outcome = tokio::select! {
+            ended = attempt.complete(&mut coordinator, interval, save, unwatched, stop) => ended,
+            never = self.follow_workers(id, updates) => match never {},
+        };
+        let workers = coordinator.finish(self.goes_on(id, &outcome)).await;
+        self.jobs.set_workers(id, workers).await;
+        outcome
+    }
+
+    /// The total of a complete `ledger`, if it passes its tests. A job that fails here keeps its
+    /// records, so that they can be audited.
+    async fn total(
+        &self,
+        id: &str,
+        planned: &PlannedCount,
+        ledger: &Ledger,
+    ) -> Result<Entry, Error> {
         let share = self.compute.pool.share(&Caller::local());
-        let checked = self.shutdown.signal.run_until_cancelled(checked_total(
-            solver,
-            &share,
-            &planned,
-            &run.ledger,
-        ));
+        let checking = checked_total(self.compute.solver, &share, planned, ledger);
+        let Some(checked) = self.shutdown.signal.run_until_cancelled(checking).await else {
+            return Err(Error::shutting_down());
+        };
         let advice = "Export the job to keep its records, and delete it to count afresh";
-        let checked = checked.await.ok_or_else(Error::shutting_down)?;
-        let (count, is_estimated) = checked.map_err(|error| error.advising(advice))?;
+        let CheckedTotal { entry, is_estimated } =
+            checked.map_err(|error| error.advising(advice))?;
         if !is_estimated {
             tracing::info!(job = id, "an independent estimate has no opinion of the total");
         }
-        self.cache.store_count(&planned.query.key, count).await
+        Ok(entry)
     }
 
     /// Whether some server will take the job up again after this `outcome`.
@@ -199,24 +235,22 @@ impl JobRunner {
         std::future::pending().await
     }
 
+    /// Gives the job a fresh lease if its present one passes `may_replace`, and says whether it
+    /// did.
     async fn take_lease(
         &self,
         id: &str,
         may_replace: fn(Option<&Lease>) -> bool,
     ) -> Result<bool, Error> {
-        self.jobs
-            .noting_fault(id, self.store.lease_job(id.to_owned(), lease::fresh, may_replace).await)
+        let taken = self.store.lease_job(id.to_owned(), lease::fresh, may_replace).await;
+        self.jobs.noting_fault(id, taken)
     }
 
     /// Renews the lease, and ends once it is lost: to a cancellation, a deletion or another server.
     async fn hold_lease(&self, id: &str) {
         let mut changes = self.jobs.changed.subscribe();
         let mut renewed = Instant::now();
-        while self
-            .store
-            .job(id)
-            .is_ok_and(|row| row.is_some_and(|it| lease::is_ours(it.lease.as_ref())))
-        {
+        while self.has_lease(id) {
             if renewed.elapsed() >= lease::RENEWAL_PERIOD {
                 renewed = Instant::now();
                 if let Err(error) = self.take_lease(id, lease::is_ours).await {
@@ -224,6 +258,14 @@ impl JobRunner {
                 }
             }
             let _ = tokio::time::timeout(POLL_PERIOD, changes.changed()).await;
+        }
+    }
+
+    /// Whether the cache can be read, and says that this process holds the job.
+    fn has_lease(&self, id: &str) -> bool {
+        match self.store.job(id) {
+            Ok(Some(row)) => lease::is_ours(row.lease.as_ref()),
+            Ok(None) | Err(_) => false,
         }
     }
 }

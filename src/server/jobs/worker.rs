@@ -1,7 +1,7 @@
 //! Runs the tasks of other servers' jobs. It opens no cache.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::board::{Matrix, Uncountable};
 use crate::server::cluster::{self, Broker, Outcome, Settings, Status, Task, UnitResult};
@@ -14,13 +14,14 @@ use crate::server::values::{
 };
 use crate::solver::{PlanVersion, Solver, Tally};
 
-/// Enough for every running job of a few servers.
+/// How many plans a worker keeps, which is enough for every running job of a few servers.
 const PLANS_KEPT: usize = 32;
 
+/// Computes the tasks that a worker takes from the broker.
 pub(super) struct TaskRunner {
     solver: Solver,
     share: Share,
-    /// The newest is first.
+    /// The plans of recent tasks, with the newest first.
     plans: Mutex<VecDeque<PlannedCount>>,
 }
 
@@ -38,12 +39,8 @@ pub async fn run_worker(
     let broker = Broker::connect(broker)?;
     tracing::info!(name = status.name, kernel = status.kernel, threads = status.threads, "ready");
     let runner = TaskRunner::new(solver, pool.share(&Caller::local()));
-    let worked = cluster::work(
-        broker,
-        status,
-        move |task, partials| runner.clone().compute(task, partials),
-        stop,
-    );
+    let compute = move |task, partials| runner.clone().compute(task, partials);
+    let worked = cluster::work(broker, status, compute, stop);
     worked.await.map_err(|rejection| Reason::InvalidOption.because(rejection))
 }
 
@@ -52,6 +49,7 @@ impl TaskRunner {
         Arc::new(Self { solver, share, plans: Mutex::default() })
     }
 
+    /// Runs the units of `task`, going on from `partials`. An error becomes the worker's refusal.
     pub async fn compute(self: Arc<Self>, task: Task, partials: Partials) -> Outcome {
         self.try_to_compute(task, partials)
             .await
@@ -77,36 +75,47 @@ impl TaskRunner {
         }
         let route = Route::second_if(task.second_route);
         let mut routes = Routes::new(self.solver, &plan, task.double_check);
-        (routes.attempt, routes.partials) = (task.sitting.into(), partials);
+        routes.attempt = task.sitting.into();
+        routes.partials = partials;
         let runs = Arc::new(routes).run_all(&self.share, route, task.units()).await?;
-        let result = |run: &UnitRecord| {
-            UnitResult::new(run.value, run.cpu_microseconds.cast_unsigned(), run.spot_checked)
-        };
-        // A report names the kernels of all its units together.
-        let mut kernels = Kernels::default();
-        runs.iter().for_each(|run| kernels.add(&run.witnesses[0].kernel));
-        Ok(Outcome::Done {
-            kernel: kernels.to_string(),
-            results: runs.iter().map(result).collect(),
-        })
+        Ok(outcome_of(&runs))
     }
 
+    /// The plan of `query`, which is made only if no recent task had it.
     async fn plan(&self, query: &CountQuery, version: PlanVersion) -> Result<PlannedCount, Error> {
-        let plans = || self.plans.lock().expect("nothing panics under the lock");
-        let is_wanted = |it: &&PlannedCount| it.query == *query && it.version() == version;
-        let known = || plans().iter().find(is_wanted).cloned();
-        if let Some(planned) = known() {
+        if let Some(planned) = self.known_plan(query, version) {
             return Ok(planned);
         }
         let asked = query.clone();
-        let planned = self.share.spawn(Load::Small, move |_| PlannedCount::new(asked, version));
-        let planned = planned.await?;
+        let planning = self.share.spawn(Load::Small, move |_| PlannedCount::new(asked, version));
+        let planned = planning.await?;
         // Another thread may have planned it meanwhile.
-        Ok(known().unwrap_or_else(|| {
-            let mut plans = plans();
-            plans.push_front(planned.clone());
-            plans.truncate(PLANS_KEPT);
-            planned
-        }))
+        if let Some(known) = self.known_plan(query, version) {
+            return Ok(known);
+        }
+        let mut plans = self.plans();
+        plans.push_front(planned.clone());
+        plans.truncate(PLANS_KEPT);
+        Ok(planned)
     }
+
+    fn known_plan(&self, query: &CountQuery, version: PlanVersion) -> Option<PlannedCount> {
+        self.plans().iter().find(|it| it.query == *query && it.version() == version).cloned()
+    }
+
+    fn plans(&self) -> MutexGuard<'_, VecDeque<PlannedCount>> {
+        self.plans.lock().expect("nothing panics under the lock")
+    }
+}
+
+/// What a worker reports of a task's runs. It names the kernels of all of them together.
+fn outcome_of(runs: &[UnitRecord]) -> Outcome {
+    let mut kernels = Kernels::default();
+    let mut results = Vec::with_capacity(runs.len());
+    for run in runs {
+        kernels.add(&run.witnesses[0].kernel);
+        let cpu_microseconds = run.cpu_microseconds.cast_unsigned();
+        results.push(UnitResult::new(run.value, cpu_microseconds, run.spot_checked));
+    }
+    Outcome::Done { kernel: kernels.to_string(), results }
 }

@@ -1,4 +1,5 @@
-//! Estimates a count from a population, and its cost from a sample of shards. Nothing here touches the cache.
+//! Estimates a count from trials of a population, and its cost from a sample of shards. Nothing
+//! here touches the cache.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,18 +8,18 @@ use std::time::{Duration, Instant};
 use super::limits::CallLimits;
 use crate::board::Problem;
 use crate::server::pool::{Load, Share, Turn};
-use crate::server::runs::{Compute, End, Interruptible, Sweep, load_of};
+use crate::server::runs::{Compute, End, Interruptible, Sweep, Timed, load_of};
 use crate::server::values::{Caller, Error, Reason};
 use crate::solver::{
     Descent, Estimate, Interval, Kernel, MIN_RUNS, Mean, Plan, PlanVersion, Population, Solver,
     Stopped, Survey, Tally,
 };
 
-/// Bounds the memory of the measurements.
+/// The most shards and the most trials, which bound the memory of the measurements.
 const MAX_SAMPLE: u64 = 1_000_000;
-const MAX_RUNS: u64 = 100_000;
-/// A sample of so many shards goes with one run of the population.
-const SHARDS_PER_RUN: u64 = 4;
+const MAX_TRIALS: u64 = 100_000;
+/// An estimate makes one trial of the population for every so many shards of its sample.
+const SHARDS_PER_TRIAL: u64 = 4;
 /// From this many solutions on, those that a turn fixes are too few to matter to an estimate.
 const MANY_SOLUTIONS: f64 = 1e8;
 
@@ -26,7 +27,9 @@ const MANY_SOLUTIONS: f64 = 1e8;
 #[derive(Clone, Copy, Debug)]
 pub enum Effort {
     Default,
+    /// A sample of so many shards.
     Shards(u64),
+    /// As much as this time allows.
     Time(Duration),
 }
 
@@ -36,7 +39,7 @@ impl Effort {
 }
 
 pub struct EstimateQuery {
-    /// At most `Population::MAX_N`.
+    /// Its n is at most `Population::MAX_N`.
     pub problem: Problem,
     pub tally: Tally,
     pub double_check: bool,
@@ -45,17 +48,20 @@ pub struct EstimateQuery {
     pub effort: Effort,
 }
 
+/// The answer to an `EstimateQuery`.
 pub struct Estimated {
     pub count: Interval,
     /// Where `count` is from: "population", "shards" or "count".
     pub method: &'static str,
-    /// None where there is no exact plan.
+    /// What the exact count would cost. None if the problem cannot be counted exactly.
     pub cpu_seconds: Option<Interval>,
+    /// How many of the plan's `shards` were measured.
     pub sample_size: u64,
     pub shards: u64,
     pub kernel: Kernel,
 }
 
+/// Answers calls for estimates.
 pub struct Estimates {
     compute: Compute,
     limits: CallLimits,
@@ -66,10 +72,34 @@ struct Estimator<'a> {
     estimates: &'a Estimates,
     query: EstimateQuery,
     share: Share,
-    /// The most shards, and the most runs of the population.
+    /// The most shards to measure.
     sample_size: u64,
-    runs: u64,
+    /// The most trials of the population.
+    trials: u64,
     /// None if the sizes alone bound the work.
+    deadline: Option<Instant>,
+}
+
+/// What an estimate draws its measurements from.
+struct Prepared {
+    /// None if the problem cannot be counted exactly, and so has no shards.
+    survey: Option<Arc<Survey>>,
+    population: Arc<Population>,
+    /// What to divide the number of all solutions by. It is 1 unless the count is a unique one.
+    symmetries: f64,
+}
+
+/// What one trial of the population gave.
+struct Trial {
+    count: f64,
+    /// Whether it kept every board, and so counted exactly.
+    is_exact: bool,
+}
+
+/// How many items to compute: `most`, or as many as `deadline` allows, but at least `least`.
+struct Amount {
+    least: u64,
+    most: u64,
     deadline: Option<Instant>,
 }
 
@@ -84,84 +114,82 @@ impl Estimates {
         query: EstimateQuery,
     ) -> Result<Estimated, Error> {
         let _permit = self.limits.queue.take(caller.client)?;
+        let sample_size = match query.effort {
+            Effort::Default => Survey::DEFAULT_SIZE,
+            Effort::Shards(size) => size.min(MAX_SAMPLE),
+            Effort::Time(_) => MAX_SAMPLE,
+        };
+        let trials = (sample_size / SHARDS_PER_TRIAL).clamp(2 * MIN_RUNS as u64, MAX_TRIALS);
+        let budget = match query.effort {
+            Effort::Default => Some(Duration::from_secs(60)),
+            Effort::Shards(_) => None,
+            Effort::Time(budget) => Some(budget),
+        };
         // A budget that ends with the call's time would leave none for the answer.
         let most_time = self.limits.max_time.mul_f64(0.9);
-        let (sample_size, budget) = match query.effort {
-            Effort::Default => (Survey::DEFAULT_SIZE, Some(Duration::from_secs(60))),
-            Effort::Shards(size) => (size.min(MAX_SAMPLE), None),
-            Effort::Time(budget) => (MAX_SAMPLE, Some(budget)),
-        };
-        let runs = (sample_size / SHARDS_PER_RUN).clamp(2 * MIN_RUNS as u64, MAX_RUNS);
         let deadline = budget.map(|budget| Instant::now() + budget.min(most_time));
         let share = self.compute.pool.share(caller);
-        let estimator = Estimator { estimates: self, query, share, sample_size, runs, deadline };
+        let estimator = Estimator { estimates: self, query, share, sample_size, trials, deadline };
         self.limits.in_time(estimator.estimate()).await
     }
 }
 
 impl Estimator<'_> {
     async fn estimate(self) -> Result<Estimated, Error> {
-        let EstimateQuery { ref problem, tally, version, double_check, seed, .. } = self.query;
-        let problem = problem.clone();
-        let prepare = move |_: &Turn| {
-            let plan = problem.countable().ok().map(|matrix| Plan::new(&matrix, tally, version));
-            let population = Population::of_problem(&problem).expect("its size has been checked");
-            let classes = if tally == Tally::Unique { population.symmetries() } else { 1 };
-            (
-                plan.map(|plan| Arc::new(Survey::new(plan, seed))),
-                Arc::new(population),
-                classes as f64,
-            )
-        };
-        let (survey, population, classes) = self.share.spawn(Load::Small, prepare).await?;
-        let kernel = match &survey {
-            Some(survey) => self.solver().kernel_for(survey.plan()),
-            None => Kernel::Cpu(self.solver().cpu_kernel()),
-        };
+        let Prepared { survey, population, symmetries } = self.prepare().await?;
         let Some(survey) = survey else {
-            let count = self.descend(population, classes, self.deadline).await?;
-            let method = "population";
             return Ok(Estimated {
-                count,
-                method,
+                count: self.descend(population, symmetries, self.deadline).await?,
+                method: "population",
                 cpu_seconds: None,
                 sample_size: 0,
                 shards: 0,
-                kernel,
+                kernel: Kernel::Cpu(self.solver().cpu_kernel()),
             });
         };
-
-        let seconds = self.runs as f64 * population.seconds(Population::FULL_SIZE);
-        let is_quick =
-            survey.plan().rough_seconds() <= seconds.min(self.seconds_until(self.halfway()) / 2.0);
-        let exact = if is_quick { self.count(&survey).await? } else { None };
-        let (measured, count, method) = match exact {
-            Some(exact) => (exact, exact.count, "count"),
-            None => {
-                let descended = self.descend(population, classes, self.halfway()).await?;
-                let measured = self.measure(&survey).await?;
-                let is_surer =
-                    measured.count.high - measured.count.low < descended.high - descended.low;
-                // A population dies out on a tight board.
-                let needs_shards = descended.value == 0.0 && !descended.is_bounded()
-                    || is_surer
-                        && (!descended.is_bounded() || measured.sample_size == survey.shards());
-                if needs_shards {
-                    (measured, measured.count, "shards")
-                } else {
-                    (measured, descended, "population")
-                }
-            }
-        };
-        let cpu_seconds = Some(measured.cpu_seconds.times(if double_check { 2.0 } else { 1.0 }));
-        Ok(Estimated {
+        let kernel = self.solver().kernel_for(survey.plan());
+        let runs_per_unit = if self.query.double_check { 2.0 } else { 1.0 };
+        let estimated = |count, method, measured: Estimate| Estimated {
             count,
             method,
-            cpu_seconds,
+            cpu_seconds: Some(measured.cpu_seconds.times(runs_per_unit)),
             sample_size: measured.sample_size,
             shards: survey.shards(),
             kernel,
-        })
+        };
+
+        // A count that costs no more than the trials, and fits in the time, is simply done.
+        let trial_seconds = self.trials as f64 * population.seconds(Population::FULL_SIZE);
+        let affordable_seconds = trial_seconds.min(self.seconds_until(self.halfway()) / 2.0);
+        if survey.plan().rough_seconds() <= affordable_seconds
+            && let Some(exact) = self.count(&survey).await?
+        {
+            return Ok(estimated(exact.count, "count", exact));
+        }
+        let descended = self.descend(population, symmetries, self.halfway()).await?;
+        let measured = self.measure(&survey).await?;
+        if are_shards_better(&measured, survey.shards(), descended) {
+            Ok(estimated(measured.count, "shards", measured))
+        } else {
+            Ok(estimated(descended, "population", measured))
+        }
+    }
+
+    /// Plans the count and sets up the population, on the pool.
+    async fn prepare(&self) -> Result<Prepared, Error> {
+        let EstimateQuery { tally, version, seed, .. } = self.query;
+        let problem = self.query.problem.clone();
+        let prepare = move |_: &Turn| {
+            let plan = problem.countable().ok().map(|matrix| Plan::new(&matrix, tally, version));
+            let population = Population::of_problem(&problem).expect("its size has been checked");
+            let symmetries = if tally == Tally::Unique { population.symmetries() } else { 1 };
+            Prepared {
+                survey: plan.map(|plan| Arc::new(Survey::new(plan, seed))),
+                population: Arc::new(population),
+                symmetries: symmetries as f64,
+            }
+        };
+        self.share.spawn(Load::Small, prepare).await
     }
 
     /// Counts every unit. None if that takes half of the time.
@@ -171,75 +199,75 @@ impl Estimator<'_> {
         let counted = survey.clone();
         let units = u64::from(plan.units());
         let run = move |unit, pace: &Interruptible| solver.run(counted.plan(), unit as u32, pace);
-        let (values, cpu) = self.first_items(load_of(plan), 0..units, self.halfway(), run).await?;
+        let amount = Amount { least: 0, most: units, deadline: self.halfway() };
+        let Timed { value: values, cpu } = self.first_items(load_of(plan), amount, run).await?;
         if (values.len() as u64) < units {
             return Ok(None);
         }
-        let count = plan.total(values.into_iter().sum());
-        let count = count.ok_or_else(|| {
-            Reason::CheckFailed.because("the units have a sum that no count can give")
-        })?;
-        let [count, cpu_seconds] = [count as f64, cpu.as_secs_f64()].map(Interval::exact);
-        Ok(Some(Estimate { count, cpu_seconds, sample_size: survey.shards() }))
+        let Some(count) = plan.total(values.into_iter().sum()) else {
+            return Err(Reason::CheckFailed.because("the units have a sum that no count can give"));
+        };
+        Ok(Some(Estimate {
+            count: Interval::exact(count as f64),
+            cpu_seconds: Interval::exact(cpu.as_secs_f64()),
+            sample_size: survey.shards(),
+        }))
     }
 
-    /// The solutions over the `classes` of symmetry.
+    /// Estimates the solutions by trials of the population, and divides them by `symmetries`.
     async fn descend(
         &self,
         population: Arc<Population>,
-        classes: f64,
+        symmetries: f64,
         deadline: Option<Instant>,
     ) -> Result<Interval, Error> {
         let size = population.size_for(self.seconds_until(deadline) / (3 * MIN_RUNS) as f64);
         let seed = self.query.seed;
-        let least = if deadline.is_some() { Effort::MIN_SHARDS } else { self.runs };
+        let least = if deadline.is_some() { Effort::MIN_SHARDS } else { self.trials };
         self.estimates.limits.admit(least as f64 * population.seconds(size))?;
-        let run = move |number, pace: &Interruptible| {
-            population
-                .run(size, (seed, number), pace)
-                .map(|run: Descent| (run.count(), run.is_exact))
+        let trial = move |number, pace: &Interruptible| {
+            let descent: Descent = population.run(size, (seed, number), pace)?;
+            Ok(Trial { count: descent.count(), is_exact: descent.is_exact })
         };
-        let (first, _) =
-            self.first_items(Load::UpTo(Population::MEMORY), 1..1, None, run.clone()).await?;
-        let runs = match first[0] {
-            (_, true) => first,
-            _ => {
-                self.first_items(Load::UpTo(Population::MEMORY), least..self.runs, deadline, run)
-                    .await?
-                    .0
-            }
-        };
-        let mut mean = Mean::of(&Vec::from_iter(runs.iter().map(|run| run.0)), runs[0].1);
-        mean.is_trusted &= classes == 1.0 || mean.value >= MANY_SOLUTIONS || mean.value == 0.0;
-        Ok(mean.interval().times(1.0 / classes))
+        let load = Load::UpTo(Population::MEMORY);
+        // The first trial goes alone, since if it is exact no other is needed.
+        let just_one = Amount { least: 1, most: 1, deadline: None };
+        let mut trials = self.first_items(load, just_one, trial.clone()).await?.value;
+        if !trials[0].is_exact {
+            let amount = Amount { least, most: self.trials, deadline };
+            trials = self.first_items(load, amount, trial).await?.value;
+        }
+        let counts = Vec::from_iter(trials.iter().map(|trial| trial.count));
+        let mut mean = Mean::of(&counts, trials[0].is_exact);
+        mean.is_trusted &= symmetries == 1.0 || mean.value >= MANY_SOLUTIONS || mean.value == 0.0;
+        Ok(mean.interval().times(1.0 / symmetries))
     }
 
+    /// Estimates the count and its cost from a sample of shards.
     async fn measure(&self, survey: &Arc<Survey>) -> Result<Estimate, Error> {
         let solver = self.solver();
         let plan = survey.plan();
+        let most = self.sample_size.min(survey.shards());
+        let least = if self.deadline.is_some() { most.min(Effort::MIN_SHARDS) } else { most };
+        let least_seconds = plan.rough_seconds() * least as f64 / survey.shards().max(1) as f64;
+        self.estimates.limits.admit(least_seconds)?;
         let measured = survey.clone();
-        let size = self.sample_size.min(survey.shards());
-        let least = if self.deadline.is_some() { size.min(Effort::MIN_SHARDS) } else { size };
-        self.estimates
-            .limits
-            .admit(plan.rough_seconds() * least as f64 / survey.shards().max(1) as f64)?;
         let measure = move |index, pace: &Interruptible| solver.measure(&measured, index, pace);
-        Ok(survey.estimate(
-            &self.first_items(load_of(plan), least..size, self.deadline, measure).await?.0,
-        ))
+        let amount = Amount { least, most, deadline: self.deadline };
+        let measurements = self.first_items(load_of(plan), amount, measure).await?.value;
+        Ok(survey.estimate(&measurements))
     }
 
-    /// The items from 0 on: `sizes.end` of them, or as many as `deadline` allows but at least `sizes.start`.
+    /// Computes an `amount` of items, from item 0 on, and returns them in order.
     async fn first_items<T: Send + 'static>(
         &self,
         load: Load,
-        sizes: std::ops::Range<u64>,
-        deadline: Option<Instant>,
+        amount: Amount,
         item: impl Fn(u64, &Interruptible) -> Result<T, Stopped> + Send + Sync + 'static,
-    ) -> Result<(Vec<T>, Duration), Error> {
-        let end = End::at(sizes.end);
+    ) -> Result<Timed<Vec<T>>, Error> {
+        let Amount { least, most, mut deadline } = amount;
+        let end = End::at(most);
         let mut results = BTreeMap::new();
-        let mut deadline = deadline;
         let mut sweep = Sweep::until(&self.share, load, 0, end.clone(), item);
         loop {
             let out_of_time =
@@ -251,29 +279,43 @@ impl Estimator<'_> {
                 },
                 () = out_of_time, if deadline.is_some() => {
                     deadline = None;
-                    end.lower_to(sizes.start);
+                    end.lower_to(least);
                 }
             }
         }
         // Items after a gap would favour the quick ones, and so bias the estimate.
-        Ok(((0..).map_while(|index| results.remove(&index)).collect(), sweep.cpu()))
+        let items = (0..).map_while(|index| results.remove(&index)).collect();
+        Ok(Timed { value: items, cpu: sweep.cpu() })
     }
 
-    /// It times one kernel, so it uses a GPU only if that was named.
+    /// The solver, held to one kernel, since an estimate times just one. So it uses a GPU only if
+    /// that was named.
     fn solver(&self) -> Solver {
         let solver = self.estimates.compute.solver;
         solver.only_on(solver.kernel())
     }
 
+    /// The moment halfway between now and the deadline.
     fn halfway(&self) -> Option<Instant> {
         let now = Instant::now();
         self.deadline.map(|deadline| now + deadline.saturating_duration_since(now) / 2)
     }
 
-    /// The CPU time that one thread has. It does not depend on how many there are, so nor does a seed's count.
+    /// The CPU time that one thread has until `deadline`. It does not depend on how many threads
+    /// there are, so nor does a seed's count.
     fn seconds_until(&self, deadline: Option<Instant>) -> f64 {
         deadline.map_or(f64::INFINITY, |deadline| {
             deadline.saturating_duration_since(Instant::now()).as_secs_f64()
         })
     }
+}
+
+/// Whether the count that was `measured` on a sample of the `shards` is to be given, and not the
+/// one that the population gave.
+fn are_shards_better(measured: &Estimate, shards: u64, descended: Interval) -> bool {
+    // A population dies out on a tight board.
+    let has_died_out = descended.value == 0.0 && !descended.is_bounded();
+    let is_narrower = measured.count.high - measured.count.low < descended.high - descended.low;
+    let has_every_shard = measured.sample_size == shards;
+    has_died_out || (is_narrower && (!descended.is_bounded() || has_every_shard))
 }

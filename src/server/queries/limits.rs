@@ -10,11 +10,13 @@ use crate::server::options::Options;
 use crate::server::shutdown::Shutdown;
 use crate::server::values::{Error, Quota, Reason};
 
+/// The server's bounds on the time, the memory and the number of direct calls.
 #[derive(Clone)]
 pub struct CallLimits {
     /// A call holds a permit here while it computes or waits to. Streams have a quota of their own.
     pub queue: Quota,
     pub max_time: Duration,
+    /// The largest empty board that a direct call may count.
     max_empty_n: usize,
     threads: usize,
     memory: usize,
@@ -33,7 +35,7 @@ impl CallLimits {
         }
     }
 
-    /// Gives a computation as long as the server allows.
+    /// Awaits `work` for as long as a direct call may take, or until the server shuts down.
     pub async fn in_time<T>(
         &self,
         work: impl Future<Output = Result<T, Error>>,
@@ -71,16 +73,19 @@ impl CallLimits {
         )))
     }
 
-    /// The most bytes that one piece of work may hold: the whole budget, or a little however small that is.
+    /// The most bytes that one call's work may hold. It is the whole budget, but at least 96 MiB
+    /// however small that is.
     pub fn most_memory(&self) -> usize {
         self.memory.max(96 << 20)
     }
 
+    /// Refuses work that needs more than `most_memory`.
     pub fn admit_memory(&self, bytes: usize) -> Result<(), Error> {
         if bytes <= self.most_memory() {
             return Ok(());
         }
-        let [needed, limit] = [bytes, self.memory].map(|bytes| ByteSize(bytes as u64));
+        let needed = ByteSize(bytes as u64);
+        let limit = ByteSize(self.memory as u64);
         Err(Reason::TooLong
             .because(format!("this needs {needed}, but the limit is {limit} (--memory)")))
     }

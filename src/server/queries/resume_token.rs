@@ -9,18 +9,20 @@ const VERSION: u8 = 1;
 
 /// A place in a stream.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Position {
+pub struct StreamPosition {
     /// How many boards come before it.
     pub index: u64,
-    /// The last of them. Empty if unknown: then the place is found by counting.
+    /// The last of those boards. If it is unknown this is empty, and the place is found by
+    /// counting.
     pub previous: Vec<u8>,
 }
 
+/// Ties a token to its problem and to the kind of its stream.
 fn problem_digest(key: &Key) -> Checksum {
     checksum(&[key.kind.name().as_bytes(), &key.problem])
 }
 
-impl Position {
+impl StreamPosition {
     pub fn to_token(&self, key: &Key) -> String {
         let problem = problem_digest(key);
         let index = self.index.to_le_bytes();
@@ -28,6 +30,7 @@ impl Position {
         hex::encode([&content[..], &checksum(&[&content])].concat())
     }
 
+    /// Reads a token, and refuses it unless it is whole and was made for the stream of `key`.
     pub fn from_token(token: &str, key: &Key, n: usize) -> Result<Self, Error> {
         let refuse = |fault| {
             let message = format!("resume_token {fault}");

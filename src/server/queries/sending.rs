@@ -3,14 +3,14 @@
 use bytes::Bytes;
 use tokio::sync::mpsc;
 
-use super::resume_token::Position;
+use super::resume_token::StreamPosition;
 use crate::server::answers::{Answered, Waiter};
 use crate::server::values::{Error, Key};
 
 /// Consecutive boards, as they were computed.
 #[derive(Clone, Default)]
 pub struct Chunk {
-    /// n bytes a board.
+    /// The boards one after another, in n bytes each.
     pub packed: Bytes,
     pub count: usize,
 }
@@ -21,7 +21,7 @@ pub struct Batch {
     pub count: usize,
     pub first_index: u64,
     pub cached: bool,
-    /// Empty in a sample.
+    /// The token for going on after this batch. It is empty in a sample.
     pub resume_token: String,
 }
 
@@ -29,17 +29,19 @@ pub struct Batch {
 #[derive(Clone)]
 pub enum Listing<Rest> {
     Whole(Chunk),
-    /// They are too many to store, so each caller goes on alone from here.
+    /// The boards are too many to store, so each caller goes on alone from here.
     Begun(Rest),
 }
 
+/// Cuts chunks into one caller's batches, from its offset up to its limit.
 pub struct BatchSender<'a> {
     batches: &'a mpsc::Sender<Batch>,
     n: usize,
     batch_size: usize,
-    /// What its resume tokens stand for. None in a sample, which has none.
+    /// The stream that its resume tokens stand for. A sample has none.
     pub resumes: Option<Key>,
-    pub position: Position,
+    /// The place of the next board to be sent.
+    pub position: StreamPosition,
     /// Boards still to drop before `position` is reached.
     pub skip: u64,
     /// Boards that the limit still allows.
@@ -49,13 +51,23 @@ pub struct BatchSender<'a> {
 }
 
 impl<'a> BatchSender<'a> {
-    /// From the first board, with no limit.
+    /// A sender that begins with the first board, and has no limit.
     pub fn new(batches: &'a mpsc::Sender<Batch>, n: usize, batch_size: usize) -> Self {
-        let (resumes, position, skip, cached, has_sent) = Default::default();
-        Self { batches, n, batch_size, resumes, position, skip, room: u64::MAX, cached, has_sent }
+        Self {
+            batches,
+            n,
+            batch_size,
+            resumes: None,
+            position: StreamPosition::default(),
+            skip: 0,
+            room: u64::MAX,
+            cached: false,
+            has_sent: false,
+        }
     }
 
-    /// Sends a flight's boards as they come. Returns the rest, unless all are sent or the limit is met.
+    /// Sends a flight's boards as they come. Returns the rest, unless all are sent or the limit is
+    /// met.
     pub async fn relay<Rest: Clone>(
         &mut self,
         mut waiter: Waiter<Vec<Chunk>, Answered<Listing<Rest>>>,
@@ -75,6 +87,7 @@ impl<'a> BatchSender<'a> {
     }
 
     /// Sends the boards of an answer that is from the cache, since no flight has shown those.
+    /// Returns the rest if the answer has only begun.
     pub async fn send_answer<Rest>(
         &mut self,
         answered: Answered<Listing<Rest>>,
@@ -82,7 +95,8 @@ impl<'a> BatchSender<'a> {
         match answered.answer {
             Listing::Begun(rest) => return Ok(Some(rest)),
             Listing::Whole(boards) if answered.cached => {
-                (self.cached, self.skip) = (true, self.position.index);
+                self.cached = true;
+                self.skip = self.position.index;
                 self.send(boards).await?;
             }
             Listing::Whole(_) => {}
@@ -90,12 +104,15 @@ impl<'a> BatchSender<'a> {
         Ok(None)
     }
 
-    pub async fn send(&mut self, Chunk { packed, count }: Chunk) -> Result<(), Error> {
-        let start = self.skip.min(count as u64);
-        let len = self.room.min(count as u64 - start);
-        self.skip -= start;
-        self.room -= len;
-        let (start, end) = (start as usize, (start + len) as usize);
+    /// Sends the boards of `chunk` that are not skipped, as far as the limit allows.
+    pub async fn send(&mut self, chunk: Chunk) -> Result<(), Error> {
+        let Chunk { packed, count } = chunk;
+        let skipped = self.skip.min(count as u64);
+        let taken = self.room.min(count as u64 - skipped);
+        self.skip -= skipped;
+        self.room -= taken;
+        let start = skipped as usize;
+        let end = (skipped + taken) as usize;
         for first in (start..end).step_by(self.batch_size) {
             let count = self.batch_size.min(end - first);
             self.send_batch(packed.slice(first * self.n..(first + count) * self.n), count).await?;
@@ -103,7 +120,7 @@ impl<'a> BatchSender<'a> {
         Ok(())
     }
 
-    /// Every caller gets at least one batch.
+    /// Sends an empty batch if there was no other, so that every caller gets at least one.
     pub async fn finish(mut self) -> Result<(), Error> {
         if self.has_sent { Ok(()) } else { self.send_batch(Bytes::new(), 0).await }
     }
@@ -112,10 +129,14 @@ impl<'a> BatchSender<'a> {
         let first_index = self.position.index;
         if count > 0 {
             let index = first_index.saturating_add(count as u64);
-            self.position = Position { index, previous: packed[packed.len() - self.n..].to_vec() };
+            self.position =
+                StreamPosition { index, previous: packed[packed.len() - self.n..].to_vec() };
         }
         self.has_sent = true;
-        let resume_token = self.resumes.iter().map(|key| self.position.to_token(key)).collect();
+        let resume_token = match &self.resumes {
+            Some(key) => self.position.to_token(key),
+            None => String::new(),
+        };
         let batch = Batch { packed, count, first_index, cached: self.cached, resume_token };
         Ok(self.batches.send(batch).await?)
     }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compute::Compute;
-use super::count_attempt::CountRun;
+use super::count_attempt::CountAttempt;
 use super::routes::Routes;
 use crate::server::store::Store;
 use crate::server::values::{Caller, CheckpointId, CountQuery, Entry, Error, PlannedCount, Saved};
 use crate::solver::{Plan, PlanVersion};
 
+/// Loads, saves and drops the checkpoints of a server's counts.
 #[derive(Clone)]
 pub struct Checkpoints {
     store: Arc<Store>,
@@ -23,8 +24,13 @@ impl Checkpoints {
         Self { store: store.clone(), compute: compute.clone(), interval }
     }
 
-    /// A run of every unit that the checkpoint lacks.
-    pub async fn resume(&self, id: &CheckpointId, count: &PlannedCount) -> Result<CountRun, Error> {
+    /// An attempt at every unit that the checkpoint lacks. A checkpoint that cannot be read counts
+    /// as empty.
+    pub async fn resume(
+        &self,
+        id: &CheckpointId,
+        count: &PlannedCount,
+    ) -> Result<CountAttempt, Error> {
         self.compute.computations.inc();
         let routes = Routes::new(self.compute.solver, &count.plan, count.query.double_check);
         let id = id.clone();
@@ -32,29 +38,29 @@ impl Checkpoints {
         let finished = self.compute.units.clone();
         let resume = move |store: &Store| {
             let saved = store.load_checkpoint(&id).inspect_err(|it| tracing::error!("{it}"));
-            Ok(CountRun::resume(routes, 0..units, saved.unwrap_or_default(), finished))
+            Ok(CountAttempt::resume(routes, 0..units, saved.unwrap_or_default(), finished))
         };
-        let run = self.store.blocking(resume).await?;
-        self.compute.resumed_units.inc_by(run.ledger.units().into());
-        Ok(run)
+        let attempt = self.store.blocking(resume).await?;
+        self.compute.resumed_units.inc_by(attempt.ledger.units().into());
+        Ok(attempt)
     }
 
-    /// A direct count goes on even if its checkpoint cannot be written.
+    /// Adds to a direct count's checkpoint. The count goes on even if that cannot be written.
     pub async fn save(&self, id: &CheckpointId, saved: Saved) {
         if let Err(error) = self.store.extend_checkpoint(id.clone(), saved).await {
             tracing::error!("a checkpoint was not stored: {error}");
         }
     }
 
-    /// The count of a complete run. If its sum is impossible the checkpoint goes, so that the next
-    /// try starts clean.
+    /// The count of a complete attempt. If its sum is impossible the checkpoint goes, so that the
+    /// next attempt starts clean.
     pub async fn total(
         &self,
         id: &CheckpointId,
-        run: &CountRun,
+        attempt: &CountAttempt,
         plan: &Plan,
     ) -> Result<Entry, Error> {
-        let count = run.ledger.total(plan);
+        let count = attempt.ledger.total(plan);
         if let Err(error) = &count {
             tracing::error!("{error}");
             self.store.delete_checkpoint(id.clone()).await?;
@@ -69,18 +75,23 @@ impl Checkpoints {
         caller: &Caller,
         query: &CountQuery,
     ) -> Result<PlanVersion, Error> {
+        if let Some(version) = query.plan_version {
+            return Ok(version);
+        }
         // A checkpoint is known by its plan's id, so finding it takes planning. Most calls can
         // skip that. A cache that cannot be read has no checkpoints.
-        if query.plan_version.is_some() || !self.store.has_direct_checkpoints().unwrap_or(false) {
-            return Ok(query.plan_version.unwrap_or(PlanVersion::NEWEST));
+        if !self.store.has_direct_checkpoints().unwrap_or(false) {
+            return Ok(PlanVersion::NEWEST);
         }
         let store = self.store.clone();
         let query = query.clone();
         let choose = move || {
-            let is_begun = |count: &PlannedCount| store.has_checkpoint(&count.direct_checkpoint());
-            let begun =
-                PlannedCount::in_each_version(&query).find(|it| is_begun(it).unwrap_or(false));
-            begun.map_or(PlanVersion::NEWEST, |count| count.version())
+            for count in PlannedCount::in_each_version(&query) {
+                if store.has_checkpoint(&count.direct_checkpoint()).unwrap_or(false) {
+                    return count.version();
+                }
+            }
+            PlanVersion::NEWEST
         };
         self.compute.briefly(caller, choose).await
     }

@@ -9,7 +9,7 @@ use crate::server::pool::{Load, Pool, Task};
 use crate::server::values::{Caller, Error};
 use crate::solver::Solver;
 
-/// Its clones share the pool and the counters.
+/// What a server computes with. Its clones share the pool and the counters.
 #[derive(Clone)]
 pub struct Compute {
     pub solver: Solver,
@@ -24,10 +24,13 @@ pub struct Compute {
 
 impl Compute {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let solver = options.solver()?;
-        let pool = Arc::new(options.pool());
-        let (computations, units, resumed_units) = Default::default();
-        Ok(Self { solver, pool, computations, units, resumed_units })
+        Ok(Self {
+            solver: options.solver()?,
+            pool: Arc::new(options.pool()),
+            computations: Counter::default(),
+            units: Counter::default(),
+            resumed_units: Counter::default(),
+        })
     }
 
     /// Runs work of some milliseconds, such as planning, in `caller`'s time.

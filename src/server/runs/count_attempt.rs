@@ -9,6 +9,7 @@ use prometheus_client::metrics::counter::Counter;
 use tokio::sync::watch;
 
 use super::ledger::{Ledger, keep_distinct};
+use super::past::{Past, UnitValue};
 use super::routes::Routes;
 use super::source::{Finding, Source, Threads};
 use crate::server::pool::Share;
@@ -17,45 +18,41 @@ use crate::server::values::{Count, Error, PartialRun, Partials, Progress, Saved,
 /// How often progress is shown while no unit ends.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(500);
 
-/// The values that earlier attempts left, by unit.
-#[derive(Default)]
-pub struct Past {
-    pub settled: Vec<(u32, i128)>,
-    /// Those of the units whose records disagree.
-    pub disputed: Vec<(u32, i128)>,
-    /// The runs that they left unfinished. This attempt keeps its own here too.
-    pub partials: Partials,
-}
-
 /// One attempt at a count. It lasts until every unit is done, or until it is stopped.
-pub struct CountRun {
+pub struct CountAttempt {
     /// Every finished unit, saved or not.
     pub ledger: Ledger,
     /// Finished units that have not been handed to `save`.
     pub unsaved: Vec<UnitRecord>,
     pub past: Past,
     routes: Arc<Routes>,
+    /// The units that this attempt set out to compute, in rising order.
     pending: Arc<[u32]>,
+    /// The units that were done when it began, and the units' worth of partial runs. Its rate
+    /// leaves both out.
     done_before: u32,
     in_progress_before: f64,
+    /// The partial runs as they were last saved.
     saved_partials: Vec<PartialRun>,
     began: Instant,
+    /// The metric that counts each unit that it finishes.
     finished: Counter,
 }
 
-impl CountRun {
-    /// A run of those of `units` that `records` lack. `records` are of those units alone. Each
-    /// unit that it finishes is added to `finished`.
+impl CountAttempt {
+    /// An attempt at those of `units`, which rise, that have no record in `saved`. `saved` must be
+    /// of these units alone.
     pub fn resume(
         mut routes: Routes,
         units: impl Iterator<Item = u32>,
-        Saved { mut records, partials }: Saved,
+        saved: Saved,
         finished: Counter,
     ) -> Self {
-        let claim = |record: &UnitRecord| (record.unit, record.value);
-        let mut disputed = Vec::from_iter(records.iter().map(claim));
+        let Saved { mut records, partials } = saved;
+        // `keep_distinct` drops the records of disputed units, so their values are noted first.
+        let mut disputed = Vec::from_iter(records.iter().map(UnitValue::of));
         let disputed_units = keep_distinct(&mut records);
-        disputed.retain(|(unit, _)| disputed_units.binary_search(unit).is_ok());
+        disputed.retain(|it| disputed_units.binary_search(&it.unit).is_ok());
         disputed.shrink_to_fit();
         for unit in disputed_units {
             tracing::error!(unit, "the records of a unit disagree, so it will be computed again");
@@ -63,9 +60,10 @@ impl CountRun {
         let is_pending = |unit: &u32| records.binary_search_by_key(unit, |it| it.unit).is_err();
         let ledger = Ledger::of(&routes.plan, &records);
         let pending: Arc<[u32]> = units.filter(is_pending).collect();
-        // The run of a disputed unit may be the one at fault.
+        // A disputed unit begins afresh, since its partial run may be the one at fault.
         let may_go_on = |run: &PartialRun| {
-            pending.binary_search(&run.unit).is_ok() && disputed.iter().all(|it| it.0 != run.unit)
+            pending.binary_search(&run.unit).is_ok()
+                && disputed.iter().all(|it| it.unit != run.unit)
         };
         let partials: Partials = partials.into_iter().filter(may_go_on).collect();
         routes.partials = partials.clone();
@@ -74,7 +72,7 @@ impl CountRun {
             in_progress_before: partials.units(routes.double_check),
             saved_partials: partials.all(),
             unsaved: Vec::new(),
-            past: Past { settled: records.iter().map(claim).collect(), disputed, partials },
+            past: Past { settled: records.iter().map(UnitValue::of).collect(), disputed, partials },
             routes: Arc::new(routes),
             pending,
             done_before: records.len() as u32,
@@ -83,7 +81,7 @@ impl CountRun {
         }
     }
 
-    /// Skips the units that sum to `all`, the number of all solutions.
+    /// Takes `all`, a known number of all solutions, in place of the units that sum to it.
     pub fn take_all(&mut self, all: Count) {
         let units = self.routes.plan.units_of_all();
         let missing = self.pending.partition_point(|&unit| unit < units);
@@ -107,17 +105,19 @@ impl CountRun {
     /// What has changed since this was last called. None if nothing has.
     pub fn take_unsaved(&mut self) -> Option<Saved> {
         let partials = self.past.partials.all();
-        let has_moved = std::mem::replace(&mut self.saved_partials, partials.clone()) != partials;
-        (has_moved || !self.unsaved.is_empty())
-            .then(|| Saved { records: std::mem::take(&mut self.unsaved), partials })
+        if self.unsaved.is_empty() && partials == self.saved_partials {
+            return None;
+        }
+        self.saved_partials.clone_from(&partials);
+        Some(Saved { records: std::mem::take(&mut self.unsaved), partials })
     }
 
-    /// The pending units, from this machine's threads.
+    /// A source that computes the pending units on this machine's threads.
     pub fn on_threads(&self, share: &Share) -> impl Source + use<> {
         Threads::new(share, self.routes.clone(), self.pending.clone())
     }
 
-    /// Like `work`, and then saves the rest, however the work ended.
+    /// Does the same as `work`, and then saves the rest, however the work ended.
     pub async fn complete<Saving: Future<Output = Result<(), Error>>>(
         &mut self,
         source: &mut impl Source,
@@ -128,9 +128,9 @@ impl CountRun {
     ) -> Result<(), Error> {
         let outcome = self.work(source, interval, &save, progress, stop).await;
         let partials = self.past.partials.all();
-        save(Saved { records: std::mem::take(&mut self.unsaved), partials }, self.progress())
-            .await
-            .and(outcome)
+        let rest = Saved { records: std::mem::take(&mut self.unsaved), partials };
+        save(rest, self.progress()).await?;
+        outcome
     }
 
     /// Gets the pending units from `source`, and every `interval` hands what is new to `save`
@@ -143,8 +143,9 @@ impl CountRun {
         progress: &watch::Sender<Progress>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        // The source has read them if it needs them.
+        // This frees the settled values. A source that needs them has read them when it was made.
         self.past.settled = Vec::new();
+        // It holds at most one save, which outlives `work` so that a stop does not cut it short.
         let mut saving = FuturesUnordered::new();
         let work = async {
             let mut due = std::pin::pin!(tokio::time::sleep(interval));
@@ -153,7 +154,9 @@ impl CountRun {
                 tokio::select! {
                     findings = source.next() => {
                         let Some(findings) = findings? else { return Ok(()) };
-                        findings.into_iter().for_each(|finding| self.enter(finding));
+                        for finding in findings {
+                            self.enter(finding);
+                        }
                     }
                     () = &mut due, if saving.is_empty() => {
                         if let Some(unsaved) = self.take_unsaved() {
@@ -176,6 +179,7 @@ impl CountRun {
         outcome
     }
 
+    /// Enters a finding in the ledger, and keeps its record for the next save.
     fn enter(&mut self, finding: Finding) {
         let record = match finding {
             Finding::New(record) => {
@@ -193,17 +197,5 @@ impl CountRun {
         };
         self.past.partials.forget(record.unit);
         self.unsaved.push(record);
-    }
-}
-
-impl Past {
-    /// Names in `record` the stored values that it overrules, so that the dispute stays settled.
-    fn overruled_by(&self, mut record: UnitRecord) -> UnitRecord {
-        for &(unit, value) in &self.disputed {
-            if unit == record.unit && value != record.value && !record.rejected.contains(&value) {
-                record.rejected = [&record.rejected[..], &[value]].concat().into();
-            }
-        }
-        record
     }
 }

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::count_attempt::Past;
-use super::double_check::{DoubleCheck, Step};
+use super::double_check::{CheckStep, DoubleCheck};
+use super::past::{Past, UnitValue};
 use super::source::Finding;
 use crate::server::values::{Error, PartialRun, Partials, Route, UnitRecord};
 
+/// Knows which run each unit of a count needs, and decides what each run that comes is worth.
 pub struct Judge {
     double_check: bool,
     /// What the ledger has for each unit.
     summed: Vec<Option<i128>>,
+    /// How many units have no value in `summed`.
     unsummed: usize,
     /// The units that wait for their two routes to agree.
     open: HashMap<u32, DoubleCheck>,
@@ -20,9 +22,9 @@ pub struct Judge {
     pub repeats: u64,
 }
 
-/// What follows from a run.
+/// What follows from a run for the ledger and for the schedule.
 #[derive(Default)]
-pub struct Verdict {
+pub struct Ruling {
     pub finding: Option<Finding>,
     /// The run that the unit needs now, and did not before.
     pub wanted: Option<Route>,
@@ -31,11 +33,11 @@ pub struct Verdict {
 impl Judge {
     pub fn new(units: u32, double_check: bool, past: &Past) -> Self {
         let mut summed = vec![None; units as usize];
-        for &(unit, value) in &past.settled {
+        for &UnitValue { unit, value } in &past.settled {
             summed[unit as usize] = Some(value);
         }
         let unsummed = summed.iter().filter(|value| value.is_none()).count();
-        let open = past.disputed.iter().map(|&(unit, _)| (unit, DoubleCheck::default())).collect();
+        let open = past.disputed.iter().map(|it| (it.unit, DoubleCheck::default())).collect();
         Self { double_check, summed, unsummed, open, partials: past.partials.clone(), repeats: 0 }
     }
 
@@ -49,27 +51,36 @@ impl Judge {
 
     /// The run that `unit` needs next, if any.
     pub fn wanted(&self, unit: u32) -> Option<Route> {
-        let first = self.summed[unit as usize].is_none().then_some(Route::First);
-        self.open.get(&unit).map(DoubleCheck::wanted).or(first)
+        match (self.open.get(&unit), self.summed[unit as usize]) {
+            (Some(check), _) => Some(check.wanted()),
+            (None, None) => Some(Route::First),
+            (None, Some(_)) => None,
+        }
     }
 
+    /// The workers that had better not run `unit` next, with the least fit first.
     pub fn unfit_for(&self, unit: u32) -> Vec<&str> {
         self.open.get(&unit).map(DoubleCheck::unfit_workers).unwrap_or_default()
     }
 
     /// Takes a record of one run. It fails if the unit's runs have disagreed too often.
-    pub fn hear(&mut self, route: Route, mut run: UnitRecord) -> Result<Verdict, Error> {
+    pub fn hear(&mut self, route: Route, mut run: UnitRecord) -> Result<Ruling, Error> {
         let unit = run.unit;
-        run.attempt = self.partials.get(unit, route).map_or(run.attempt, |begun| begun.attempt);
-        let verdict = self.weigh(route, run);
-        // After a disagreement both routes begin again.
-        if !verdict
-            .as_ref()
-            .is_ok_and(|it| it.wanted != Some(Route::First) && self.wanted(unit).is_some())
-        {
+        // Copies of a partial run may go on apart, so a run bears the attempt that began it.
+        if let Some(begun) = self.partials.get(unit, route) {
+            run.attempt = begun.attempt;
+        }
+        let ruling = self.weigh(route, run);
+        // Partial runs are kept only while the round goes on. After a disagreement, which asks for
+        // the first route, both routes begin again.
+        let round_goes_on = match &ruling {
+            Ok(ruling) => ruling.wanted != Some(Route::First) && self.wanted(unit).is_some(),
+            Err(_) => false,
+        };
+        if !round_goes_on {
             self.partials.forget(unit);
         }
-        verdict
+        ruling
     }
 
     /// Takes a worker's word for how far a run has come, if that run is wanted.
@@ -86,33 +97,36 @@ impl Judge {
         units.filter_map(|unit| self.partials.get(unit, route)).collect()
     }
 
-    fn weigh(&mut self, route: Route, run: UnitRecord) -> Result<Verdict, Error> {
+    /// Compares `run` with what is known of its unit. If it contradicts a summed value, that opens
+    /// a double check.
+    fn weigh(&mut self, route: Route, run: UnitRecord) -> Result<Ruling, Error> {
         let unit = run.unit;
         let step = match (self.open.get_mut(&unit), self.summed[unit as usize]) {
             (Some(check), _) => check.hear(route, run)?,
             (None, None) if self.double_check => {
                 self.open.entry(unit).or_default().hear(route, run)?
             }
-            (None, None) => Step::Agreed(run),
-            (None, Some(summed)) if summed == run.value => Step::Repeat,
+            (None, None) => CheckStep::Agreed(run),
+            (None, Some(summed)) if summed == run.value => CheckStep::Repeat,
             (None, Some(summed)) => {
                 self.open.insert(unit, DoubleCheck::disputing(summed, &run)?);
-                return Ok(Verdict {
+                return Ok(Ruling {
                     finding: Some(Finding::Rival(run)),
                     wanted: Some(Route::First),
                 });
             }
         };
-        let mut verdict = Verdict::default();
+        let mut ruling = Ruling::default();
         match step {
-            Step::Agreed(record) => verdict.finding = Some(self.settle(record)),
-            Step::Wants(route) => verdict.wanted = Some(route),
-            Step::Repeat => self.repeats += 1,
-            Step::Early => {}
+            CheckStep::Agreed(record) => ruling.finding = Some(self.settle(record)),
+            CheckStep::Wants(route) => ruling.wanted = Some(route),
+            CheckStep::Repeat => self.repeats += 1,
+            CheckStep::Early => {}
         }
-        Ok(verdict)
+        Ok(ruling)
     }
 
+    /// Makes `record` the summed one of its unit.
     fn settle(&mut self, record: UnitRecord) -> Finding {
         self.open.remove(&record.unit);
         match self.summed[record.unit as usize].replace(record.value) {

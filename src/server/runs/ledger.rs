@@ -32,15 +32,17 @@ pub fn keep_distinct(records: &mut Vec<UnitRecord>) -> Vec<u32> {
 pub struct Ledger {
     units: u32,
     sum: i128,
-    /// See `Plan::units_of_all`, and the part of `sum` that is theirs.
+    /// How many units, from the first, sum to the number of all solutions. A unique count has more.
     units_of_all: u32,
+    /// The part of `sum` that is from those units.
     sum_of_all: i128,
-    /// A cached count that stands for those units.
+    /// The provenance of a cached count that stands for those units, if one does.
     cached: Option<Provenance>,
     overflowed: bool,
     cpu: Duration,
     evidence: Evidence,
     kernels: Kernels,
+    /// How many units were double-checked, were spot-checked, and had a value rejected.
     double_checked: u32,
     spot_checks: u32,
     disagreements: u32,
@@ -50,11 +52,14 @@ impl Ledger {
     /// The sum of `records`, which are of distinct units of `plan`.
     pub fn of(plan: &Plan, records: &[UnitRecord]) -> Self {
         let mut ledger = Self { units_of_all: plan.units_of_all(), ..Self::default() };
-        records.iter().for_each(|record| ledger.add(record));
+        for record in records {
+            ledger.add(record);
+        }
         ledger
     }
 
-    /// Lets `all`, the number of all solutions, stand for its units, of which so many are `missing`.
+    /// Lets `all`, the number of all solutions, stand for its units, of which so many are
+    /// `missing`.
     pub fn take_all(&mut self, all: Count, missing: u32) {
         let count = all.count.cast_signed();
         let source = all.provenance;
@@ -68,6 +73,7 @@ impl Ledger {
         self.cached = Some(source);
     }
 
+    /// Adds the first record of a unit.
     pub fn add(&mut self, record: &UnitRecord) {
         self.units += 1;
         self.double_checked += u32::from(record.witnesses.len() > 1);
@@ -81,16 +87,19 @@ impl Ledger {
             self.sum_of_all = self.sum_of_all.wrapping_sub(replaces);
         }
         let (sum, overflowed) = self.sum.overflowing_sub(replaces);
-        (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
+        self.sum = sum;
+        self.overflowed |= overflowed;
         self.absorb(record);
     }
 
+    /// Adds the value, the time and the evidence of `record`, without counting its unit.
     fn absorb(&mut self, record: &UnitRecord) {
         if record.unit < self.units_of_all {
             self.sum_of_all = self.sum_of_all.wrapping_add(record.value);
         }
         let (sum, overflowed) = self.sum.overflowing_add(record.value);
-        (self.sum, self.overflowed) = (sum, self.overflowed || overflowed);
+        self.sum = sum;
+        self.overflowed |= overflowed;
         self.cpu += Duration::from_micros(record.cpu_microseconds.max(0).cast_unsigned());
         self.evidence.add(record.attempt);
         for witness in record.witnesses.iter() {

@@ -1,9 +1,9 @@
-//! Runs a count. A count is a sum over numbered units, and direct calls, jobs and parts differ only
-//! in which units they take, who computes them and where they keep the records.
+//! Takes a count to its total. A count is a sum over numbered units, and direct calls, jobs and
+//! parts differ only in which units they take, who computes them and where they keep the records.
 //!
 //! ```text
-//! Routes ──runs──▶ DoubleCheck ──records──▶ CountRun ──▶ Ledger: the sum
-//! (a thread's,     (when two must           (saves as    Checkpoints: the records
+//! Routes ──runs──▶ DoubleCheck ──records──▶ CountAttempt ──▶ Ledger: the sum
+//! (a thread's,     (when two must           (saves as        Checkpoints: the records
 //!  or a worker's)   agree)                   it goes)
 //! ```
 
@@ -13,19 +13,25 @@ mod count_attempt;
 mod double_check;
 mod judge;
 mod ledger;
+mod pace;
+mod past;
 mod routes;
 mod source;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod timed;
 mod total;
 
 pub use checkpoints::Checkpoints;
 pub use compute::Compute;
-pub use count_attempt::{CountRun, Past};
+pub use count_attempt::CountAttempt;
 pub use judge::Judge;
 pub use ledger::{Ledger, keep_distinct};
+pub use pace::{Interruptible, load_of};
+pub use past::Past;
 pub use routes::Routes;
 pub use source::{Finding, Source};
-pub use sweep::{End, Interruptible, Sweep, load_of, with_cpu_time};
-pub use total::{check_total, checked_total};
+pub use sweep::{End, Sweep};
+pub use timed::{Timed, with_cpu_time};
+pub use total::{CheckedTotal, check_total, checked_total};

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::double_check::{DoubleCheck, ROUNDS, Step, failure};
-use super::sweep::load_of;
+use super::double_check::{CheckStep, DoubleCheck, ROUNDS, failure};
+use super::pace::load_of;
 use crate::server::pool::{Load, Share, Turn};
 use crate::server::values::provenance::{HOST, witness};
 use crate::server::values::{AttemptId, Error, PartialRun, Partials, Route, UnitRecord};
@@ -13,39 +13,42 @@ use crate::solver::{
     Counted, Kernel, Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time,
 };
 
-/// The fewest and the most units of a double-checked count that also get a spot check.
-const SPOT_CHECKS: (u32, u32) = (4, 256);
-/// One takes up to 30 ms, so they add about a twentieth to the time.
+/// The fewest units of a double-checked count that also get a spot check, and the most.
+const MIN_SPOT_CHECKS: u32 = 4;
+const MAX_SPOT_CHECKS: u32 = 256;
+/// A spot check takes up to 30 ms, so this many add about a twentieth to a count's time.
 const SPOT_CHECKS_PER_SECOND: f64 = 1.5;
 /// A run that ends sooner is not worth saving.
 const WORTH_SAVING: Duration = Duration::from_millis(100);
 
-/// The inner error is a check that failed again and again.
-type Ran = Result<Result<UnitRecord, Error>, Stopped>;
+/// A record, unless the work was stopped. The inner error is a check that failed again and again.
+type RunOutcome = Result<Result<UnitRecord, Error>, Stopped>;
+/// Computes a unit by a route.
 type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<Counted, Stopped> + Send + Sync;
 
+/// The two ways to compute the units of one plan, in one attempt.
 pub struct Routes {
-    /// Marks the records of all these runs.
+    /// The attempt that the records of new runs bear.
     pub attempt: AttemptId,
-    /// Runs go on from these, and keep them up to date.
+    /// The partial runs that runs go on from, and keep up to date.
     pub partials: Partials,
     pub(super) plan: Arc<Plan>,
     solver: Solver,
     pub(super) double_check: bool,
-    /// Tests put a faulty one here.
+    /// The solver, behind a closure so that tests can put a faulty one here.
     pub(super) value_of: Box<ValueOf>,
 }
 
 impl Routes {
     pub fn new(solver: Solver, plan: &Arc<Plan>, double_check: bool) -> Self {
-        let (plan, shared) = (plan.clone(), plan.clone());
+        let shared = plan.clone();
         let value_of: Box<ValueOf> = Box::new(move |route, unit, resume, pace| {
-            on(route, solver).resume(&shared, unit, resume, pace)
+            solver_for(route, solver).resume(&shared, unit, resume, pace)
         });
         Self {
             attempt: AttemptId::random(),
             partials: Partials::default(),
-            plan,
+            plan: plan.clone(),
             solver,
             double_check,
             value_of,
@@ -65,13 +68,18 @@ impl Routes {
     ) -> impl Future<Output = Result<Vec<UnitRecord>, Error>> + use<> {
         let routes = self.clone();
         let task = share.spawn(self.load(), move |turn: &Turn| {
-            units.map(|unit| turn.tick().and_then(|()| routes.run(route, unit, turn))?).collect()
+            let mut runs = Vec::new();
+            for unit in units {
+                turn.tick()?;
+                runs.push(routes.run(route, unit, turn)??);
+            }
+            Ok(runs)
         });
         async { task.await? }
     }
 
     /// Makes every run that `unit` needs.
-    pub(super) fn settle(&self, unit: u32, pace: &dyn Pace) -> Ran {
+    pub(super) fn settle(&self, unit: u32, pace: &dyn Pace) -> RunOutcome {
         if !self.double_check {
             return self.run(Route::First, unit, pace);
         }
@@ -79,8 +87,8 @@ impl Routes {
         loop {
             let route = check.wanted();
             match self.run(route, unit, pace)?.and_then(|run| check.hear(route, run)) {
-                Ok(Step::Agreed(record)) => return Ok(Ok(record)),
-                Ok(Step::Wants(Route::First)) => self.partials.forget(unit),
+                Ok(CheckStep::Agreed(record)) => return Ok(Ok(record)),
+                Ok(CheckStep::Wants(Route::First)) => self.partials.forget(unit),
                 Ok(_) => {}
                 Err(error) => {
                     self.partials.forget(unit);
@@ -90,22 +98,20 @@ impl Routes {
         }
     }
 
-    /// A run that fails its spot check is made again.
-    fn run(&self, route: Route, unit: u32, pace: &dyn Pace) -> Ran {
-        let spot_checks = (SPOT_CHECKS_PER_SECOND * self.plan.rough_seconds()) as u32;
-        let spot_checks = spot_checks.clamp(SPOT_CHECKS.0, SPOT_CHECKS.1);
-        let spot_checked = self.double_check
-            && route == Route::First
-            && unit.is_multiple_of(self.plan.units().div_ceil(spot_checks));
+    /// Computes `unit` by one route, going on from its partial run if there is one. A run that
+    /// fails its spot check is made again.
+    fn run(&self, route: Route, unit: u32, pace: &dyn Pace) -> RunOutcome {
+        let spot_checked = self.gets_spot_check(route, unit);
         for _ in 0..ROUNDS {
             let earlier = self.partials.get(unit, route);
-            let began = thread_cpu_time();
-            let since = Instant::now();
-            let (attempt, cpu_before) =
-                earlier.map_or((self.attempt, 0), |it| (it.attempt, it.cpu_microseconds));
-            let cpu_microseconds = || cpu_before + (thread_cpu_time() - began).as_micros() as i64;
+            let attempt = earlier.map_or(self.attempt, |it| it.attempt);
+            let earlier_microseconds = earlier.map_or(0, |it| it.cpu_microseconds);
+            let cpu_at_start = thread_cpu_time();
+            let began = Instant::now();
+            let cpu_microseconds =
+                || earlier_microseconds + (thread_cpu_time() - cpu_at_start).as_micros() as i64;
             let reached = &|position| {
-                if since.elapsed() >= WORTH_SAVING {
+                if began.elapsed() >= WORTH_SAVING {
                     self.partials.advance(PartialRun {
                         unit,
                         route,
@@ -118,10 +124,10 @@ impl Routes {
             let resume = Resume { from: earlier.map(|it| it.position), reached };
             let Counted { value, kernel } = (self.value_of)(route, unit, resume, pace)?;
             if !spot_checked || self.passes_spot_check(unit, kernel, pace)? {
-                // It waits here for the other route, or until its record is saved.
+                // The value is kept as a partial run, until the other route agrees or the record is
+                // saved.
                 reached(Position::end(value));
                 let cpu_microseconds = cpu_microseconds();
-                let rejected = Box::default();
                 return Ok(Ok(UnitRecord {
                     unit,
                     value,
@@ -129,7 +135,7 @@ impl Routes {
                     witnesses: [witness(kernel)].into(),
                     cpu_microseconds,
                     spot_checked,
-                    rejected,
+                    rejected: Box::default(),
                 }));
             }
             self.partials.forget(unit);
@@ -137,7 +143,16 @@ impl Routes {
         Ok(Err(failure(unit, std::slice::from_ref(&HOST))))
     }
 
-    /// It checks the `kernel` that counted the unit.
+    /// Whether this is one of the evenly spaced first runs of a double check that get a spot check.
+    fn gets_spot_check(&self, route: Route, unit: u32) -> bool {
+        let spot_checks = (SPOT_CHECKS_PER_SECOND * self.plan.rough_seconds()) as u32;
+        let spot_checks = spot_checks.clamp(MIN_SPOT_CHECKS, MAX_SPOT_CHECKS);
+        self.double_check
+            && route == Route::First
+            && unit.is_multiple_of(self.plan.units().div_ceil(spot_checks))
+    }
+
+    /// Whether `kernel`, which counted `unit`, agrees with backtracking on a small part of it.
     fn passes_spot_check(
         &self,
         unit: u32,
@@ -154,6 +169,6 @@ impl Routes {
     }
 }
 
-fn on(route: Route, solver: Solver) -> Solver {
+fn solver_for(route: Route, solver: Solver) -> Solver {
     if route == Route::First { solver } else { solver.second_route() }
 }

@@ -1,4 +1,4 @@
-//! Where a run gets the records of its pending units.
+//! Where an attempt at a count gets the records of its pending units.
 
 use std::sync::Arc;
 
@@ -7,15 +7,18 @@ use super::sweep::Sweep;
 use crate::server::pool::Share;
 use crate::server::values::{Error, UnitRecord};
 
+/// A record that a source has for the ledger or the checkpoint.
 pub enum Finding {
     /// The first record of its unit.
     New(UnitRecord),
-    /// A run that contradicts a summed unit. It is saved, so that a crash does not hide the dispute.
+    /// A run that contradicts a summed unit. It is saved, so that a crash does not hide the
+    /// dispute.
     Rival(UnitRecord),
-    /// Settles a dispute over a unit that was summed as `replaces`.
+    /// The record that settles a dispute over a unit that was summed as `replaces`.
     Correction { record: UnitRecord, replaces: i128 },
 }
 
+/// Whoever computes an attempt's units: this machine's threads, or a cluster.
 pub trait Source {
     /// Some more findings, or None once every unit is settled. Safe to cancel.
     fn next(&mut self) -> impl Future<Output = Result<Option<Vec<Finding>>, Error>> + Send;
@@ -26,7 +29,7 @@ pub trait Source {
     }
 }
 
-/// The threads of this machine.
+/// The threads of this machine as a source. They settle each unit before they give its record.
 pub(super) struct Threads(Sweep<Result<UnitRecord, Error>>);
 
 impl Threads {
@@ -41,9 +44,11 @@ impl Threads {
 
 impl Source for Threads {
     async fn next(&mut self) -> Result<Option<Vec<Finding>>, Error> {
-        let findings = |results: Vec<(u64, Result<UnitRecord, Error>)>| {
-            results.into_iter().map(|(_, record)| record.map(Finding::New)).collect()
-        };
-        self.0.next().await?.map(findings).transpose()
+        let Some(results) = self.0.next().await? else { return Ok(None) };
+        let mut findings = Vec::with_capacity(results.len());
+        for (_, record) in results {
+            findings.push(Finding::New(record?));
+        }
+        Ok(Some(findings))
     }
 }

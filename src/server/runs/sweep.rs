@@ -11,50 +11,14 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
+use super::pace::Interruptible;
+use super::timed::{Timed, with_cpu_time};
 use crate::server::pool::{Load, Share, Task, Turn};
 use crate::server::values::Error;
-use crate::solver::{Pace, Plan, Stopped, thread_cpu_time};
+use crate::solver::{Pace, Stopped};
 
+/// A task takes no further number once it has run for this long.
 const TASK_TIME: Duration = Duration::from_millis(8);
-
-impl Pace for Turn<'_> {
-    fn tick(&self) -> Result<(), Stopped> {
-        if self.proceed() { Ok(()) } else { Err(Stopped) }
-    }
-
-    fn memory(&self) -> usize {
-        self.granted()
-    }
-}
-
-/// A turn that also stops once `is_wanted` says no.
-pub struct Interruptible<'a> {
-    pub turn: &'a Turn<'a>,
-    pub is_wanted: &'a dyn Fn() -> bool,
-}
-
-impl Pace for Interruptible<'_> {
-    fn tick(&self) -> Result<(), Stopped> {
-        if self.turn.proceed() && (self.is_wanted)() { Ok(()) } else { Err(Stopped) }
-    }
-
-    fn memory(&self) -> usize {
-        self.turn.granted()
-    }
-}
-
-pub fn load_of(plan: &Plan) -> Load {
-    match plan.memory_wanted() {
-        0 => Load::Small,
-        bytes => Load::UpTo(bytes),
-    }
-}
-
-/// The result of `work`, and the CPU time that this thread spent on it.
-pub fn with_cpu_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let before = thread_cpu_time();
-    (work(), thread_cpu_time() - before)
-}
 
 /// The end of a sweep's range. Lowering it stops the items past it, even those in progress.
 #[derive(Clone)]
@@ -74,18 +38,22 @@ impl End {
     }
 }
 
+/// The function that a sweep computes for each number.
 type Item<T> = dyn Fn(u64, &Interruptible) -> Result<T, Stopped> + Send + Sync;
 
 /// One task's numbered results, and the CPU time that they took.
-type TaskResults<T> = (Vec<(u64, T)>, Duration);
+type TaskResults<T> = Timed<Vec<(u64, T)>>;
 
+/// What the tasks of a sweep have in common.
 struct Shared<T> {
+    /// The first number that no task has taken.
     next: AtomicU64,
     end: End,
     item: Box<Item<T>>,
 }
 
-/// Dropping a sweep stops its work.
+/// A range of numbers that the pool is working through. It starts tasks only when it is asked for
+/// results, and dropping it stops them.
 pub struct Sweep<T> {
     share: Share,
     load: Load,
@@ -105,6 +73,7 @@ impl<T: Send + 'static> Sweep<T> {
         Self::until(share, load, range.start, End::at(range.end), item)
     }
 
+    /// A sweep from `start` to an `end` that may be lowered as it goes.
     pub fn until(
         share: &Share,
         load: Load,
@@ -113,25 +82,33 @@ impl<T: Send + 'static> Sweep<T> {
         item: impl Fn(u64, &Interruptible) -> Result<T, Stopped> + Send + Sync + 'static,
     ) -> Self {
         let shared = Arc::new(Shared { next: start.into(), end, item: Box::new(item) });
-        let (tasks, cpu) = Default::default();
-        // A second task for each thread keeps it busy while the results of the first are collected.
-        Self { share: share.clone(), load, max_tasks: 2 * share.threads(), shared, tasks, cpu }
+        Self {
+            share: share.clone(),
+            load,
+            // A second task for each thread keeps it busy while the first's results are collected.
+            max_tasks: 2 * share.threads(),
+            shared,
+            tasks: FuturesUnordered::new(),
+            cpu: Duration::ZERO,
+        }
     }
 
+    /// Keeps the sweep to one task, for items that have memory for only one.
     pub fn one_at_a_time(self) -> Self {
         Self { max_tasks: 1, ..self }
     }
 
-    /// Some more results, in no order, or None at the end. Safe to cancel.
+    /// Some more results with their numbers, in no order, or None at the end. It is safe to cancel.
     pub async fn next(&mut self) -> Result<Option<Vec<(u64, T)>>, Error> {
         let untaken = self.shared.end.get().saturating_sub(self.shared.next.load(Relaxed));
         let room = self.max_tasks - self.tasks.len();
         for _ in 0..untaken.min(room as u64) {
             let shared = self.shared.clone();
-            let task = move |turn: &Turn| with_cpu_time(|| shared.run(turn));
+            let task = move |turn: &Turn| with_cpu_time(|| shared.take_items(turn));
             self.tasks.push(self.share.spawn(self.load, task));
         }
-        let Some((results, cpu)) = self.tasks.next().await.transpose()? else { return Ok(None) };
+        let Some(ended) = self.tasks.next().await else { return Ok(None) };
+        let Timed { value: results, cpu } = ended?;
         self.cpu += cpu;
         Ok(Some(results))
     }
@@ -147,6 +124,7 @@ impl<T: Send + 'static> Sweep<T> {
         while let Some(more) = self.next().await? {
             results.extend(more);
         }
+        // Items past the end may have finished before it was lowered.
         let end = self.shared.end.get();
         results.retain(|&(index, _)| index < end);
         results.sort_unstable_by_key(|&(index, _)| index);
@@ -155,7 +133,8 @@ impl<T: Send + 'static> Sweep<T> {
 }
 
 impl<T> Shared<T> {
-    fn run(&self, turn: &Turn) -> Vec<(u64, T)> {
+    /// Computes one number after another, until the task has had its time or is stopped.
+    fn take_items(&self, turn: &Turn) -> Vec<(u64, T)> {
         let mut results = Vec::new();
         while results.is_empty() || turn.time_run() < TASK_TIME {
             let index = self.next.fetch_add(1, Relaxed);

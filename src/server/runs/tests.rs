@@ -1,3 +1,5 @@
+//! Whole attempts at a count, with faults put into their runs.
+
 use std::future::{pending, ready};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -28,36 +30,33 @@ fn faulty_routes(double_check: bool, faults: u32) -> Routes {
     routes
 }
 
-async fn count(
-    routes: Routes,
+/// What an attempt gave.
+#[derive(Debug)]
+struct Attempted {
+    total: Entry,
+    /// The records that it computed itself.
     records: Vec<UnitRecord>,
-) -> Result<(Entry, Vec<UnitRecord>), Error> {
+}
+
+/// Counts the units that `records` lack, and saves nothing.
+async fn count(routes: Routes, records: Vec<UnitRecord>) -> Result<Attempted, Error> {
     let pool = Options::new(Default::default()).pool();
-    let mut run = CountRun::resume(
-        routes,
-        0..plan().units(),
-        Saved { records, partials: Vec::new() },
-        Default::default(),
-    );
-    let share = pool.share(&Caller::local());
+    let saved = Saved { records, partials: Vec::new() };
+    let mut attempt = CountAttempt::resume(routes, 0..plan().units(), saved, Default::default());
+    let threads = &mut attempt.on_threads(&pool.share(&Caller::local()));
     let never = Duration::from_secs(3600);
-    run.work(
-        &mut run.on_threads(&share),
-        never,
-        |_, _| ready(Ok(())),
-        &Default::default(),
-        pending(),
-    )
-    .await?;
-    Ok((run.ledger.total(&plan())?, run.unsaved))
+    let save = |_, _| ready(Ok(()));
+    attempt.work(threads, never, save, &Default::default(), pending()).await?;
+    Ok(Attempted { total: attempt.ledger.total(&plan())?, records: attempt.unsaved })
 }
 
 #[tokio::test]
 async fn the_double_check_catches_a_wrong_unit_and_runs_it_again() {
-    let (unchecked, _) = count(faulty_routes(false, 1), Vec::new()).await.unwrap();
+    let unchecked = count(faulty_routes(false, 1), Vec::new()).await.unwrap().total;
     assert_eq!(unchecked.count, 14772512 + 8, "without the check, the fault reaches the total");
 
-    let (checked, records) = count(faulty_routes(true, 1), Vec::new()).await.unwrap();
+    let Attempted { total: checked, records } =
+        count(faulty_routes(true, 1), Vec::new()).await.unwrap();
     assert_eq!(checked.count, 14772512);
     assert!(checked.provenance.double_checked);
     assert_eq!(checked.provenance.disagreements, 1);
@@ -73,9 +72,9 @@ async fn a_lasting_disagreement_fails_the_count() {
 
 #[tokio::test]
 async fn repeated_records_count_once_and_disputed_ones_are_computed_again() {
-    let (_, right) = count(faulty_routes(false, 0), Vec::new()).await.unwrap();
-    let (_, wrong) = count(faulty_routes(false, 1), Vec::new()).await.unwrap();
-    let (entry, computed) = count(faulty_routes(false, 0), [wrong, right].concat()).await.unwrap();
-    assert_eq!(entry.count, 14772512);
-    assert_eq!(Vec::from_iter(computed.iter().map(|record| record.unit)), [0]);
+    let right = count(faulty_routes(false, 0), Vec::new()).await.unwrap().records;
+    let wrong = count(faulty_routes(false, 1), Vec::new()).await.unwrap().records;
+    let resumed = count(faulty_routes(false, 0), [wrong, right].concat()).await.unwrap();
+    assert_eq!(resumed.total.count, 14772512);
+    assert_eq!(Vec::from_iter(resumed.records.iter().map(|record| record.unit)), [0]);
 }

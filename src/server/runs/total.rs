@@ -7,7 +7,14 @@ use crate::server::pool::{Load, Share, Turn};
 use crate::server::values::{Entry, Error, PlannedCount, Reason};
 use crate::solver::{Claim, Solver, TotalCheck};
 
-/// Gives each of its two tests `seconds` of one thread, or what suits the count.
+/// A total that has passed its tests.
+pub struct CheckedTotal {
+    pub entry: Entry,
+    /// Whether an independent estimate had an opinion of it.
+    pub is_estimated: bool,
+}
+
+/// Tests `claim`. Each of the two tests gets `seconds` of one thread, or else what suits the count.
 pub async fn check_total(
     solver: Solver,
     share: &Share,
@@ -15,8 +22,8 @@ pub async fn check_total(
     claim: Claim,
     seconds: Option<f64>,
 ) -> Result<TotalCheck, Error> {
-    // The author of the units cannot have known the seed.
     let planned = planned.clone();
+    // The seed is fresh, so the author of the units cannot have known it.
     let seed = getrandom::u64().expect("the system has random numbers");
     let seconds = seconds.unwrap_or_else(|| planned.plan.check_seconds());
     let check = move |turn: &Turn| {
@@ -25,21 +32,21 @@ pub async fn check_total(
     Ok(share.spawn(Load::Small, check).await??)
 }
 
-/// The count of a complete `ledger`, if it passes, and whether the estimate had an opinion of it.
+/// The count of a complete `ledger`. It fails unless that passes its tests.
 pub async fn checked_total(
     solver: Solver,
     share: &Share,
     planned: &PlannedCount,
     ledger: &Ledger,
-) -> Result<(Entry, bool), Error> {
-    let total = ledger.total(&planned.plan)?;
+) -> Result<CheckedTotal, Error> {
+    let entry = ledger.total(&planned.plan)?;
     let claim = Claim { all: ledger.all()?, by_balance: BTreeMap::new() };
     let check = check_total(solver, share, planned, claim, None).await?;
     match check.fault {
-        None => Ok((total, check.estimate.is_some())),
+        None => Ok(CheckedTotal { entry, is_estimated: check.estimate.is_some() }),
         Some(fault) => Err(Reason::CheckFailed.because(format!(
-            "the total is wrong: {fault}. It was not stored. `nqueens audit` looks for a wrong unit in part \
-             files, or in a job's export"
+            "the total is wrong: {fault}. It was not stored. `nqueens audit` looks for a wrong \
+             unit in part files, or in a job's export"
         ))),
     }
 }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use super::capacity::{Capacity, Taker};
 use super::reports::hear_report;
-use super::schedule::{Capacity, Schedule, Taker};
+use super::schedule::Schedule;
 use super::workers::KnownWorkers;
 use crate::board::Matrix;
-use crate::server::cluster::{Checked, Report, RollCall, Status, Task};
+use crate::server::cluster::{Checked, Report, RollCall, Status, Task, decode_runs};
 use crate::server::jobs::worker::TaskRunner;
 use crate::server::pool::{Budget, Pool};
 use crate::server::runs::{Finding, Judge, Ledger, Past};
@@ -21,8 +22,8 @@ static POOL: LazyLock<Pool> = LazyLock::new(|| {
     Pool::new(1.try_into().unwrap(), Budget { bytes: 64 << 20, is_shared: false })
 });
 
-/// Each message is a byte for its kind, one for its length, and then its bytes. Whatever they say,
-/// no unit is summed twice.
+/// Feeds `bytes` to a schedule and a worker as messages, and asserts that no unit is summed twice.
+/// Each message is a byte for its kind, one for its length, and then its bytes.
 pub async fn hear_anything(mut bytes: &[u8]) {
     let double_check = bytes.first().is_some_and(|kind| kind & 4 != 0);
     let mut schedule = Schedule::new(Judge::new(UNITS, double_check, &Past::default()), 0.1, 0);
@@ -31,8 +32,8 @@ pub async fn hear_anything(mut bytes: &[u8]) {
     let mut ledger = Ledger::default();
     let mut summed = HashSet::new();
     while let Some((&[kind, length], rest)) = bytes.split_first_chunk() {
-        let message;
-        (message, bytes) = rest.split_at(rest.len().min(length.into()));
+        let (message, later) = rest.split_at(rest.len().min(length.into()));
+        bytes = later;
         now += Duration::from_secs(1);
         let mut findings = Vec::new();
         match kind % 4 {
@@ -65,19 +66,19 @@ pub async fn hear_anything(mut bytes: &[u8]) {
     }
 }
 
-/// A task on a small board is given a plan's version and digest, which no fuzzer would find.
+/// Has a worker compute `message`, if it is a task. A task on a small board is given a real plan's
+/// version and digest, which no fuzzer would find.
 async fn work_on(message: &[u8]) {
     let Ok(mut task) = Task::parse(message) else { return };
     if let Some(matrix) = Matrix::from_bytes(&task.matrix).filter(|matrix| matrix.n() <= 12) {
         let version = PlanVersion::ALL[task.plan_version as usize % PlanVersion::ALL.len()];
         let query = CountQuery::new(&matrix, Tally::unique_if(task.unique));
-        task.plan =
-            PlannedCount::new(CountQuery { double_check: task.double_check, ..query }, version).id;
+        let query = CountQuery { double_check: task.double_check, ..query };
+        task.plan = PlannedCount::new(query, version).id;
         task.plan_version = version.number();
     }
     let runner =
         TaskRunner::new(Solver::new(None, 64 << 20).unwrap(), POOL.share(&Caller::local()));
-    runner
-        .compute(task.clone(), crate::server::cluster::decode_runs(&task.partial_runs).collect())
-        .await;
+    let partials = decode_runs(&task.partial_runs).collect();
+    runner.compute(task, partials).await;
 }

@@ -9,7 +9,8 @@ use crate::server::cluster::{Report, Status, Task};
 use crate::server::runs::Finding;
 use crate::server::values::{Error, Route, UnitRecord, Witness};
 
-/// `template` is what the tasks of this attempt have in common.
+/// Takes in a worker's report, and returns the findings that follow from it. `template` is what the
+/// tasks of this attempt have in common.
 pub fn hear_report(
     report: Report,
     template: &Task,
@@ -23,9 +24,12 @@ pub fn hear_report(
     let is_ours = report.plan == template.plan
         && first_unit as usize + done <= schedule.judge.units() as usize;
     let route = Route::second_if(report.second_route);
+    // The runs of an earlier attempt count too, but its task numbers mean nothing to this schedule.
     let task = (report.sitting == template.sitting).then_some(report.task);
     if !is_ours {
-        task.into_iter().for_each(|number| schedule.close(number));
+        if let Some(number) = task {
+            schedule.close(number);
+        }
         let worker = status.name;
         tracing::warn!(worker, "dropped a malformed message: its units are not the job's");
         return Ok(Vec::new());

@@ -4,32 +4,26 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::workers::KnownWorkers;
+use super::capacity::{Capacity, Taker};
 use crate::server::cluster::MAX_TASK_UNITS;
 use crate::server::runs::{Finding, Judge};
 use crate::server::values::{Error, Route, UnitRecord};
 
 /// The work in a task for the broker: enough to hide the round trip, and little to lose.
 const REMOTE_SECONDS: f64 = 3.0;
+/// The work in a task for this server's own threads, which has no round trip to hide.
 const LOCAL_SECONDS: f64 = 0.1;
 /// The tasks that are out for each remote thread: one in hand and one in the queue.
 const WINDOW_PER_THREAD: usize = 2;
 const MAX_WINDOW: usize = 1 << 17;
 /// A task holds at most a thread's share of what is left, divided by this, so all end together.
 const TAPER: usize = 4;
-/// A task is late after twice its expected time, and this.
+/// A task is late once it has been out for twice its expected time, plus this.
 const LATENESS: Duration = Duration::from_millis(500);
 /// No new unit is begun while this many wait for a taker other than the one who asks.
 const MAX_BACKLOG: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Taker {
-    /// A thread of this server.
-    Local,
-    /// Whichever worker the broker picks.
-    Remote,
-}
-
+/// A task as the schedule hands it out.
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub number: u64,
@@ -39,61 +33,45 @@ pub struct Assignment {
     pub avoid: Vec<String>,
 }
 
+/// A task that has been handed out, and is not closed yet.
 struct Outstanding {
     units: Range<u32>,
     route: Route,
     taker: Taker,
-    /// None once its units have been handed out again.
+    /// When it went out. This is None once its units have been queued to go out again.
     since: Option<Instant>,
 }
 
-/// Who could run a unit now.
-#[derive(Clone, Copy)]
-pub struct Capacity<'a> {
-    pub workers: &'a KnownWorkers,
-    pub local_name: &'a str,
-    pub local_threads: usize,
-    /// Workers may be there that have not had time to say so.
-    pub expects_more: bool,
+/// A run that a unit needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct WantedRun {
+    unit: u32,
+    route: Route,
 }
 
+/// Consecutive units that have been taken from a queue, to go out as one task.
+struct Taken {
+    units: Range<u32>,
+    route: Route,
+    avoid: Vec<String>,
+}
+
+/// The units of a job that wait to go out, and the tasks that are out.
 pub struct Schedule {
     pub judge: Judge,
     /// Units that have never been out.
     fresh: VecDeque<u32>,
     /// Second runs, and runs that must be tried again. They go first.
-    urgent: VecDeque<(u32, Route)>,
+    urgent: VecDeque<WantedRun>,
+    /// The tasks that are out, by their numbers.
     outstanding: BTreeMap<u64, Outstanding>,
+    /// How many of the outstanding tasks went to the broker. They are the job's window.
     remote_tasks: usize,
     tasks_made: u64,
-    /// Follows the latest runs, since neighbouring units cost about the same.
+    /// The expected time of a run. It follows the latest runs, since neighbouring units cost about
+    /// the same.
     unit_seconds: f64,
     runs_timed: usize,
-}
-
-impl Capacity<'_> {
-    /// As many of `unfit` as can be left out while somebody remains.
-    fn avoidable<'n>(&self, mut unfit: Vec<&'n str>) -> Vec<&'n str> {
-        let is_local = |name| self.local_threads > 0 && name == self.local_name;
-        unfit.retain(|&name| is_local(name) || self.workers.is_able(name));
-        // A worker with the server's own name cannot be told from it.
-        let is_another = self.local_threads > 0 && !self.workers.is_able(self.local_name);
-        let all = self.workers.able_workers() + usize::from(is_another);
-        unfit.truncate((all + usize::from(self.expects_more)).saturating_sub(1));
-        unfit
-    }
-
-    fn suits(&self, taker: Taker, avoid: &[&str]) -> bool {
-        let avoided_workers = avoid.iter().filter(|name| self.workers.is_able(name)).count();
-        match taker {
-            Taker::Local => !avoid.contains(&self.local_name),
-            Taker::Remote => avoided_workers < self.workers.able_workers(),
-        }
-    }
-
-    fn threads(&self) -> usize {
-        self.workers.able_threads() + self.local_threads
-    }
 }
 
 impl Schedule {
@@ -121,10 +99,10 @@ impl Schedule {
             return None;
         }
         let size = self.task_size(taker, capacity);
-        let (units, route, avoid) = match self.take_urgent(taker, capacity, size) {
+        let Taken { units, route, avoid } = match self.take_urgent(taker, capacity, size) {
             Some(taken) => taken,
             None if self.urgent.len() >= MAX_BACKLOG => return None,
-            None => (self.take_fresh(size)?, Route::First, Vec::new()),
+            None => Taken { units: self.take_fresh(size)?, route: Route::First, avoid: Vec::new() },
         };
         self.tasks_made += 1;
         self.remote_tasks += usize::from(taker == Taker::Remote);
@@ -142,55 +120,68 @@ impl Schedule {
     ) -> Result<Vec<Finding>, Error> {
         let mut findings = Vec::new();
         for run in runs {
-            self.runs_timed += 1;
+            self.time(&run);
             let unit = run.unit;
-            let seconds = run.cpu_microseconds as f64 / 1e6;
-            self.unit_seconds += (seconds - self.unit_seconds) / self.runs_timed.min(16) as f64;
-            let verdict = self.judge.hear(route, run)?;
-            findings.extend(verdict.finding);
-            self.urgent.extend(verdict.wanted.map(|route| (unit, route)));
+            let ruling = self.judge.hear(route, run)?;
+            findings.extend(ruling.finding);
+            if let Some(route) = ruling.wanted {
+                self.urgent.push_back(WantedRun { unit, route });
+            }
         }
-        task.into_iter().for_each(|number| self.close(number));
+        if let Some(number) = task {
+            self.close(number);
+        }
         Ok(findings)
     }
 
     /// Ends a task. The runs that it was to bring, and that are still wanted, go out again.
     pub fn close(&mut self, number: u64) {
-        if let Some(Outstanding { units, route, taker, since }) = self.outstanding.remove(&number) {
-            self.remote_tasks -= usize::from(taker == Taker::Remote);
-            if since.is_some() {
-                let missing = units.filter(|&unit| self.judge.wanted(unit) == Some(route));
-                self.urgent.extend(missing.map(|unit| (unit, route)));
-            }
+        let Some(task) = self.outstanding.remove(&number) else { return };
+        let Outstanding { units, route, taker, since } = task;
+        self.remote_tasks -= usize::from(taker == Taker::Remote);
+        if since.is_some() {
+            let missing = units.filter(|&unit| self.judge.wanted(unit) == Some(route));
+            self.urgent.extend(missing.map(|unit| WantedRun { unit, route }));
         }
     }
 
-    /// At the end of a job, offers the units of late tasks to the threads that are idle.
+    /// Offers the units of late tasks to the threads that are idle. It does so only when no new
+    /// unit can go out: at the end of a job, or while the backlog is full.
     pub fn repeat_tail(&mut self, capacity: Capacity, now: Instant) {
         if !self.fresh.is_empty() && self.urgent.len() < MAX_BACKLOG {
             return;
         }
-        let is_moot = |task: &Outstanding| {
-            task.units.clone().all(|unit| self.judge.wanted(unit) != Some(task.route))
-        };
-        self.outstanding.retain(|_, task| !is_moot(task));
-        self.remote_tasks =
-            self.outstanding.values().filter(|it| it.taker == Taker::Remote).count();
+        self.forget_moot_tasks();
         let local_tasks = self.outstanding.len() - self.remote_tasks;
         let idle_threads = capacity.workers.able_threads().saturating_sub(self.remote_tasks)
             + capacity.local_threads.saturating_sub(local_tasks);
-        let is_late = |task: &&mut Outstanding| {
-            let allowed = 2.0 * self.unit_seconds * task.units.len() as f64;
-            let age = |since| now.saturating_duration_since(since + LATENESS).as_secs_f64();
-            task.since.is_some_and(|since| age(since) > allowed)
-        };
-        for task in self.outstanding.values_mut().filter(is_late).take(idle_threads) {
+        let late = self.outstanding.values_mut().filter(|it| it.is_late(self.unit_seconds, now));
+        for task in late.take(idle_threads) {
             tracing::debug!(units = ?task.units, "handing out a late task again");
             task.since = None;
-            self.urgent.extend(task.units.clone().map(|unit| (unit, task.route)));
+            let route = task.route;
+            self.urgent.extend(task.units.clone().map(|unit| WantedRun { unit, route }));
         }
     }
 
+    /// Stops waiting for the tasks that could bring no run that is still wanted.
+    fn forget_moot_tasks(&mut self) {
+        self.outstanding.retain(|_, task| {
+            task.units.clone().any(|unit| self.judge.wanted(unit) == Some(task.route))
+        });
+        self.remote_tasks =
+            self.outstanding.values().filter(|task| task.taker == Taker::Remote).count();
+    }
+
+    /// Moves `unit_seconds` towards the time of `run`. It is the plain mean of the first 16 runs,
+    /// and a moving mean after that.
+    fn time(&mut self, run: &UnitRecord) {
+        self.runs_timed += 1;
+        let seconds = run.cpu_microseconds as f64 / 1e6;
+        self.unit_seconds += (seconds - self.unit_seconds) / self.runs_timed.min(16) as f64;
+    }
+
+    /// The most units that the next task for `taker` should have.
     fn task_size(&self, taker: Taker, capacity: Capacity) -> usize {
         let seconds = if taker == Taker::Local { LOCAL_SECONDS } else { REMOTE_SECONDS };
         let by_time = (seconds / self.unit_seconds) as usize;
@@ -199,40 +190,66 @@ impl Schedule {
         by_time.min(by_share).min(self.runs_timed).clamp(1, MAX_TASK_UNITS as usize)
     }
 
-    fn take_urgent(
-        &mut self,
-        taker: Taker,
-        capacity: Capacity,
-        size: usize,
-    ) -> Option<(Range<u32>, Route, Vec<String>)> {
-        let judge = &self.judge;
+    /// Takes the first urgent run that suits `taker`, and those behind it that fit in the same
+    /// task: the next units, by the same route, with the same workers to avoid.
+    fn take_urgent(&mut self, taker: Taker, capacity: Capacity, size: usize) -> Option<Taken> {
+        let index = self.find_urgent(taker, capacity)?;
+        let WantedRun { unit: first, route } = self.urgent[index];
+        let avoid = capacity.avoidable(self.judge.unfit_for(first));
+        let mut count = 0;
+        for (&queued, unit) in self.urgent.range(index..).zip(first..).take(size) {
+            let fits = queued == WantedRun { unit, route }
+                && self.judge.wanted(unit) == Some(route)
+                && capacity.avoidable(self.judge.unfit_for(unit)) == avoid;
+            if !fits {
+                break;
+            }
+            count += 1;
+        }
+        self.urgent.drain(index..index + count);
+        let avoid = avoid.into_iter().map(String::from).collect();
+        Some(Taken { units: first..first + count as u32, route, avoid })
+    }
+
+    /// The index of the first urgent run that suits `taker`, among the first `MAX_BACKLOG`. On the
+    /// way it drops those that are no longer wanted.
+    fn find_urgent(&mut self, taker: Taker, capacity: Capacity) -> Option<usize> {
         let mut index = 0;
-        let avoid_for = |unit| capacity.avoidable(judge.unfit_for(unit));
-        let (first, route) = loop {
-            let &(unit, route) = self.urgent.get(index).filter(|_| index < MAX_BACKLOG)?;
-            if judge.wanted(unit) != Some(route) {
+        while index < MAX_BACKLOG {
+            let &WantedRun { unit, route } = self.urgent.get(index)?;
+            if self.judge.wanted(unit) != Some(route) {
                 self.urgent.remove(index);
-            } else if capacity.suits(taker, &avoid_for(unit)) {
-                break (unit, route);
+            } else if capacity.suits(taker, &capacity.avoidable(self.judge.unfit_for(unit))) {
+                return Some(index);
             } else {
                 index += 1;
             }
-        };
-        let avoid = avoid_for(first);
-        let follows = |&(&entry, unit): &(&(u32, Route), u32)| {
-            entry == (unit, route) && judge.wanted(unit) == Some(route) && avoid_for(unit) == avoid
-        };
-        let count = self.urgent.range(index..).zip(first..).take(size).take_while(follows).count();
-        self.urgent.drain(index..index + count);
-        Some((first..first + count as u32, route, avoid.into_iter().map(Into::into).collect()))
+        }
+        None
     }
 
+    /// Takes up to `size` consecutive fresh units. It drops those in front that no longer need a
+    /// first run, as when the report of an earlier attempt has come.
     fn take_fresh(&mut self, size: usize) -> Option<Range<u32>> {
         let is_wanted = |unit| self.judge.wanted(unit) == Some(Route::First);
-        let first = std::iter::from_fn(|| self.fresh.pop_front()).find(|&unit| is_wanted(unit))?;
-        let follows = |&(&entry, unit): &(&u32, u32)| entry == unit && is_wanted(unit);
-        let more = self.fresh.iter().zip(first + 1..).take(size - 1).take_while(follows).count();
-        self.fresh.drain(..more);
-        Some(first..first + 1 + more as u32)
+        let mut first = self.fresh.pop_front()?;
+        while !is_wanted(first) {
+            first = self.fresh.pop_front()?;
+        }
+        let mut units = first..first + 1;
+        while units.len() < size && self.fresh.front() == Some(&units.end) && is_wanted(units.end) {
+            self.fresh.pop_front();
+            units.end += 1;
+        }
+        Some(units)
+    }
+}
+
+impl Outstanding {
+    /// Whether it is overdue, and has not been repeated yet.
+    fn is_late(&self, unit_seconds: f64, now: Instant) -> bool {
+        let Some(since) = self.since else { return false };
+        let allowed_seconds = 2.0 * unit_seconds * self.units.len() as f64;
+        now.saturating_duration_since(since + LATENESS).as_secs_f64() > allowed_seconds
     }
 }

@@ -6,7 +6,8 @@ use proptest::prelude::{prop, prop_assert, prop_assert_eq, proptest};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::schedule::{Assignment, Capacity, Schedule, Taker};
+use super::capacity::{Capacity, Taker};
+use super::schedule::{Assignment, Schedule};
 use super::workers::KnownWorkers;
 use crate::server::cluster::Status;
 use crate::server::runs::{Finding, Judge, Past};
@@ -14,6 +15,7 @@ use crate::server::values::{Error, Reason, Route, UnitRecord, Witness};
 
 const WORKERS: [&str; 3] = ["ada", "bob", "cy"];
 
+/// A schedule with workers of one thread each, and the sum of what it has found.
 struct Simulation {
     schedule: Schedule,
     workers: KnownWorkers,
@@ -46,7 +48,8 @@ impl Simulation {
         std::iter::from_fn(|| self.schedule.assign(Taker::Remote, capacity, self.now)).collect()
     }
 
-    /// Each unit is worth its number, plus `error`.
+    /// Reports `task` from `worker`, who does nothing if it is avoided. Each unit is worth its
+    /// number, plus `error`.
     fn answer(&mut self, task: &Assignment, worker: &str, error: i128) -> Result<(), Error> {
         let is_avoided = task.avoid.iter().any(|name| name == worker);
         let runs = task.units.clone().filter(|_| !is_avoided).map(|unit| UnitRecord {
@@ -91,19 +94,24 @@ proptest! {
             let Some(roll) = dice.next() else {
                 // The faults are over.
                 match out.pop() {
-                    Some(task) => cluster.answer(&task, WORKERS[takers.next_u32() as usize % 3], 0).unwrap(),
+                    Some(task) => {
+                        let worker = WORKERS[takers.next_u32() as usize % 3];
+                        cluster.answer(&task, worker, 0).unwrap();
+                    }
                     None => prop_assert!(false, "nothing is out"),
                 }
                 continue;
             };
             let index = roll % out.len();
+            // The task is lost, or answered and left to be answered again, or just answered.
             match roll / 100 {
                 0 => cluster.schedule.close(out.swap_remove(index).number),
                 1 | 2 => cluster.answer(&out[index], WORKERS[roll % 3], 0).unwrap(),
                 _ => cluster.answer(&out.swap_remove(index), WORKERS[roll % 3], 0).unwrap(),
             }
         }
-        prop_assert_eq!((cluster.sum, cluster.records.len()), ((0..units.into()).sum(), units as usize));
+        prop_assert_eq!(cluster.sum, (0..units.into()).sum::<i128>());
+        prop_assert_eq!(cluster.records.len(), units as usize);
     }
 }
 
@@ -117,7 +125,8 @@ fn tasks_grow_to_some_seconds_shrink_to_one_unit_and_keep_to_the_window() {
         sizes.extend(tasks.iter().map(|task| task.units.len()));
         tasks.iter().for_each(|task| cluster.answer(task, "ada", 0).unwrap());
     }
-    assert_eq!((sizes[0], sizes.iter().max()), (1, Some(&30)));
+    assert_eq!(sizes[0], 1);
+    assert_eq!(sizes.iter().max(), Some(&30));
     assert_eq!(sizes[sizes.len() - 6..], [1; 6]);
 }
 

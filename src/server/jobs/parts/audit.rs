@@ -1,5 +1,5 @@
-//! Checks someone else's part files: that they are whole, that their total and the plan's weights pass
-//! their tests, and that a sample of their units is right.
+//! Checks someone else's part files: that they are whole, that their total and the plan's weights
+//! pass their tests, and that a sample of their units is right.
 
 use std::collections::BTreeMap;
 use std::num::Wrapping;
@@ -15,49 +15,66 @@ use crate::server::pool::{Load, Share};
 use crate::server::runs::{Ledger, Sweep, check_total, load_of};
 use crate::server::values::provenance::Kernels;
 use crate::server::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
-use crate::solver::{Claim, Plan, Resume, TotalCheck};
+use crate::solver::{Claim, Plan, Resume, Solver, TotalCheck};
 
 /// How sure `Audit::wrong_units_ruled_out` is.
 pub const CONFIDENCE: f64 = 0.95;
 
 /// Which units to recompute, and how hard to look at the total.
 pub struct Selection {
-    /// How many to draw at random.
+    /// How many units to draw at random.
     pub sample: usize,
     pub seed: u64,
-    /// These too.
+    /// The units to recompute beside those that are drawn.
     pub units: Vec<u32>,
-    /// For the tests of the total.
+    /// The time for the two tests of the total, which get half each.
     pub time_budget: Option<Duration>,
 }
 
+/// What an audit has found.
 pub struct Audit {
     pub planned: PlannedCount,
-    /// Those that recomputed units.
+    /// The kernels that recomputed units.
     pub kernels: Kernels,
     /// What `merge` would refuse the files for.
     pub faults: Vec<String>,
-    /// Whether some of those show that a value is wrong, and not just missing.
+    /// Whether some of the faults show that a value is wrong, and not just missing.
     pub contradicts_itself: bool,
     /// What the files sum to, if they are whole and that passes its tests.
     pub count: Option<u128>,
+    /// The tests of the total, if the files have every unit and a sum that a count can give.
     pub total_check: Option<TotalCheck>,
     /// Whether the plan's weights pass their rehearsal. None if it has no weights.
     pub weights_hold: Option<bool>,
     pub units_present: usize,
     /// How many of `recomputed` were drawn at random.
     pub sampled: usize,
-    /// In order of unit.
+    /// The units that were recomputed, in order.
     pub recomputed: Vec<Recomputed>,
 }
 
+/// A unit as the files have it, and as the audit computed it.
 pub struct Recomputed {
     /// What the files say.
     pub record: UnitRecord,
+    /// What the audit computed.
     pub value: i128,
 }
 
-/// Recomputes by the second route, so that the fault of a first route is not just repeated.
+/// The count that the records of every unit give, and what there is to test of it.
+struct ClaimedTotal {
+    count: u128,
+    claim: Claim,
+}
+
+/// Units that were recomputed, in order, and the kernels that did it.
+struct Recomputation {
+    recomputed: Vec<Recomputed>,
+    kernels: Kernels,
+}
+
+/// Audits part files. It recomputes by the second route, so that the fault of a first route is not
+/// just repeated.
 pub async fn audit(
     options: &Options,
     files: &[PathBuf],
@@ -66,27 +83,29 @@ pub async fn audit(
 ) -> Result<Audit, Error> {
     let solver = options.solver()?.second_route();
     let pool = options.pool();
-    let Split { planned, mut records, disputed, mut faults, .. } =
-        read_split(files).map_err(|faults| {
-            Reason::InvalidPart
-                .because(format!("there is nothing to audit:\n{}", faults.join("\n")))
-        })?;
+    let split = read_split(files).map_err(|faults| {
+        Reason::InvalidPart.because(format!("there is nothing to audit:\n{}", faults.join("\n")))
+    })?;
+    let Split { planned, mut records, disputed, mut faults, .. } = split;
     let units_present = records.len();
     let sampled = selection.sample.min(records.len());
-    let claim =
-        (units_present == planned.plan.units() as usize).then(|| claim(&planned.plan, &records));
+    let is_whole = units_present == planned.plan.units() as usize;
+    let claimed = is_whole.then(|| claimed_total(&planned.plan, &records));
     selection.keep_chosen(&mut records)?;
 
     let share = pool.share(&Caller::local());
     let faults_before = faults.len();
     let mut count = None;
     let mut total_check = None;
-    match claim {
-        Some(Ok((total, claim))) => {
+    match claimed {
+        Some(Ok(claimed)) => {
             let seconds = selection.time_budget.map(|budget| budget.as_secs_f64() / 2.0);
-            let check = check_total(solver, &share, &planned, claim, seconds).await?;
-            faults.extend(check.fault.as_ref().map(|fault| format!("the total is wrong: {fault}")));
-            (count, total_check) = (check.fault.is_none().then_some(total), Some(check));
+            let check = check_total(solver, &share, &planned, claimed.claim, seconds).await?;
+            match &check.fault {
+                Some(fault) => faults.push(format!("the total is wrong: {fault}")),
+                None => count = Some(claimed.count),
+            }
+            total_check = Some(check);
         }
         Some(Err(error)) => faults.push(error.to_string()),
         None => {}
@@ -100,34 +119,8 @@ pub async fn audit(
     }
     let contradicts_itself = !disputed.is_empty() || faults.len() > faults_before;
 
-    let plan = planned.plan.clone();
-    let units = Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit));
-    let load = load_of(&plan);
-    let began = Instant::now();
-    let mut sweep = Sweep::new(&share, load, 0..units.len() as u64, move |index, pace| {
-        solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
-    });
-    let mut recomputed = Vec::new();
-    let mut kernels = Kernels::default();
-    while let Some(results) = sweep.next().await? {
-        for (index, counted) in results {
-            recomputed
-                .push(Recomputed { record: records[index as usize].clone(), value: counted.value });
-            kernels.add(&counted.kernel.to_string());
-        }
-        let done = recomputed.len() as u32;
-        let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
-        progress.send_replace(Progress {
-            done,
-            in_progress: 0.0,
-            total: records.len() as u32,
-            units_per_second,
-        });
-    }
-    if recomputed.is_empty() {
-        kernels.add(&solver.kernel().to_string());
-    }
-    recomputed.sort_unstable_by_key(|it| it.record.unit);
+    let Recomputation { recomputed, kernels } =
+        recompute(solver, &share, &planned.plan, &records, &progress).await?;
     Ok(Audit {
         planned,
         kernels,
@@ -142,8 +135,43 @@ pub async fn audit(
     })
 }
 
-/// The count that the `records` of every unit give, and what there is to test of it.
-fn claim(plan: &Plan, records: &[UnitRecord]) -> Result<(u128, Claim), Error> {
+/// Computes the unit of each of `records` again, and sends its `progress`.
+async fn recompute(
+    solver: Solver,
+    share: &Share,
+    plan: &Arc<Plan>,
+    records: &[UnitRecord],
+    progress: &watch::Sender<Progress>,
+) -> Result<Recomputation, Error> {
+    let plan = plan.clone();
+    let units = Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit));
+    let load = load_of(&plan);
+    let began = Instant::now();
+    let mut sweep = Sweep::new(share, load, 0..units.len() as u64, move |index, pace| {
+        solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
+    });
+    let mut recomputed = Vec::new();
+    let mut kernels = Kernels::default();
+    while let Some(results) = sweep.next().await? {
+        for (index, counted) in results {
+            let record = records[index as usize].clone();
+            recomputed.push(Recomputed { record, value: counted.value });
+            kernels.add(&counted.kernel.to_string());
+        }
+        let done = recomputed.len() as u32;
+        let total = records.len() as u32;
+        let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
+        progress.send_replace(Progress { done, in_progress: 0.0, total, units_per_second });
+    }
+    if recomputed.is_empty() {
+        kernels.add(&solver.kernel().to_string());
+    }
+    recomputed.sort_unstable_by_key(|it| it.record.unit);
+    Ok(Recomputation { recomputed, kernels })
+}
+
+/// Sums `records`, which are of every unit of `plan`: as a whole, and for each balance.
+fn claimed_total(plan: &Plan, records: &[UnitRecord]) -> Result<ClaimedTotal, Error> {
     let ledger = Ledger::of(plan, records);
     let mut claim = Claim { all: ledger.all()?, by_balance: BTreeMap::new() };
     for record in records {
@@ -152,9 +180,10 @@ fn claim(plan: &Plan, records: &[UnitRecord]) -> Result<(u128, Claim), Error> {
             *sum = sum.saturating_add_signed(record.value);
         }
     }
-    Ok((ledger.total(plan)?.count, claim))
+    Ok(ClaimedTotal { count: ledger.total(plan)?.count, claim })
 }
 
+/// Whether the plan's weights pass their rehearsal. None if it has no weights.
 async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error> {
     if !plan.has_weights() {
         return Ok(None);
@@ -163,12 +192,13 @@ async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error
     let units = 0..plan.units().into();
     let sweep =
         Sweep::new(share, Load::Small, units, move |unit, _| Ok(rehearsed.rehearse(unit as u32)));
-    let (units, _) = sweep.collect().await?;
-    Ok(Some(units.into_iter().sum::<Wrapping<u64>>() == plan.rehearsal_total()))
+    let (values, _cpu) = sweep.collect().await?;
+    Ok(Some(values.into_iter().sum::<Wrapping<u64>>() == plan.rehearsal_total()))
 }
 
 impl Selection {
-    /// A seed puts the units in one order, so a smaller sample is part of a larger one.
+    /// Keeps the records of the sample and of the named units. A seed puts the units in one order,
+    /// so a smaller sample is part of a larger one.
     fn keep_chosen(&self, records: &mut Vec<UnitRecord>) -> Result<(), Error> {
         let is_absent = |&&unit: &&u32| records.iter().all(|record| record.unit != unit);
         if let Some(unit) = self.units.iter().find(is_absent) {
@@ -185,6 +215,7 @@ impl Selection {
 }
 
 impl Audit {
+    /// The recomputed units whose values are not those in the files.
     pub fn disagreements(&self) -> impl Iterator<Item = &Recomputed> {
         self.recomputed.iter().filter(|it| it.value != it.record.value)
     }
@@ -203,7 +234,8 @@ impl Audit {
     }
 }
 
-/// Draws are without replacement.
+/// The chance that so many `draws` from `units`, without replacement, meet none of the `wrong`
+/// ones.
 fn chance_to_miss(units: usize, draws: usize, wrong: usize) -> f64 {
     let is_right =
         |drawn: usize| (units - drawn).saturating_sub(wrong) as f64 / (units - drawn) as f64;

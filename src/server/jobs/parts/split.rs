@@ -10,37 +10,176 @@ use crate::server::runs::keep_distinct;
 use crate::server::values::{Partials, PlannedCount, UnitRecord};
 use crate::solver::PlanVersion;
 
-/// Longer runs of missing parts are named as a range.
+/// More missing parts in a row than this are named as a range.
 const MAX_NAMED_SINGLY: u32 = 20;
 
 /// What the files hold of a count.
 pub struct Split {
     pub planned: PlannedCount,
-    /// One for each unit that they have and agree on.
+    /// One record for each unit that the files have and agree on.
     pub records: Vec<UnitRecord>,
     /// The units on which copies of a part disagree.
     pub disputed: Vec<u32>,
-    /// Empty if they hold the whole count, and nothing else.
+    /// What is wrong with the files. It is empty if they hold the whole count, and nothing else.
     pub faults: Vec<String>,
     /// Those of `faults` that only say that a part is missing or unfinished.
     pub gaps: HashSet<String>,
+    /// How many parts the count is split into.
     pub parts: u32,
     /// The parts that have to be run, for the first time or again.
     pub needed: Vec<RangeInclusive<u32>>,
-    /// For each partial run: its unit, the share of that unit that it has done, and its CPU microseconds.
-    pub in_progress: Vec<(u32, f64, i64)>,
+    /// The partial runs of units that have no record.
+    pub in_progress: Vec<WorkDone>,
 }
 
-/// It fails, with the faults, if the files name no count that this program can plan.
-pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
+/// Work that has been done on one unit.
+#[derive(Clone, Copy)]
+pub struct WorkDone {
+    pub unit: u32,
+    /// How much of the unit it is, from 0 to 1.
+    pub share: f64,
+    pub cpu_microseconds: i64,
+}
+
+/// A file that could be read. Several may be copies of one part.
+struct PartFile<'a> {
+    path: &'a Path,
+    contents: Contents,
+}
+
+/// Reads part files as one split. It fails, with the faults, if they name no count that this
+/// program can plan.
+pub fn read_split(paths: &[PathBuf]) -> Result<Split, Vec<String>> {
     let mut faults = Vec::new();
-    let mut parts: Vec<_> = files.iter().filter_map(|path| read(path, &mut faults)).collect();
-    let Some(model) = commonest(&parts) else { return Err(faults) };
+    let mut files: Vec<_> = paths.iter().filter_map(|path| read(path, &mut faults)).collect();
+    let Some(model) = commonest(&files) else { return Err(faults) };
+    let versions = keep_siblings(&mut files, &model, &mut faults);
+    let Some(planned) = plan_of(&model) else {
+        let theirs = model.plan_version;
+        let units = model.units;
+        faults.push(format!("this nqueens does not know plan version {theirs} with {units} units"));
+        return Err(faults);
+    };
+    let mut split = Split {
+        planned,
+        records: Vec::new(),
+        disputed: Vec::new(),
+        faults,
+        gaps: HashSet::new(),
+        parts: model.of,
+        needed: Vec::new(),
+        in_progress: Vec::new(),
+    };
+
+    let mut copies_by_part = BTreeMap::<u32, Vec<PartFile>>::new();
+    for file in files {
+        copies_by_part.entry(file.contents.header.index).or_default().push(file);
+    }
+    let lacks_parts = copies_by_part.len() < model.of as usize;
+    for absent in others(copies_by_part.keys().copied(), model.of) {
+        for fault in missing(absent, model.of) {
+            split.add_gap(fault);
+        }
+    }
+
+    let sizes = model.part_sizes();
+    let mut complete = Vec::new();
+    for (index, copies) in copies_by_part {
+        let size = sizes.get(index as usize).copied().unwrap_or(0);
+        let is_complete = split.add_part(index, size, copies);
+        if is_complete {
+            complete.push(index);
+        }
+    }
+    split.needed = others(complete.into_iter(), model.of);
+
+    let version = split.planned.version();
+    if versions.len() > 1 {
+        split.faults.push(remedy_for_mixed(&versions));
+    } else if lacks_parts && version != PlanVersion::NEWEST {
+        split.faults.push(format!("start the missing parts with --plan-version {version}"));
+    }
+    Ok(split)
+}
+
+impl Split {
+    /// Adds a fault that only says that a part is missing or unfinished.
+    fn add_gap(&mut self, fault: String) {
+        self.gaps.insert(fault.clone());
+        self.faults.push(fault);
+    }
+
+    /// Adds what the `copies` of part `index` hold between them. Returns whether that is all `size`
+    /// units of the part, with no damage.
+    fn add_part(&mut self, index: u32, size: usize, copies: Vec<PartFile>) -> bool {
+        let names = Vec::from_iter(copies.iter().map(|copy| copy.path.display().to_string()));
+        let name = format!("part {index} of {} ({})", self.parts, names.join(", "));
+        let is_damaged = copies.iter().any(|copy| copy.contents.damage.is_some());
+        let runs_per_unit = if copies[0].contents.header.double_check { 2.0 } else { 1.0 };
+        let partials =
+            Partials::from_iter(copies.iter().flat_map(|copy| copy.contents.partials.clone()));
+        let mut records = copies.into_iter().flat_map(|copy| copy.contents.records).collect();
+
+        let disputed = keep_distinct(&mut records);
+        let present = records.len();
+        if let Some(unit) = disputed.first() {
+            self.faults.push(format!("{name} has copies that disagree on unit {unit}"));
+        } else if present < size && !is_damaged {
+            self.add_gap(format!("{name} is unfinished: it has {present} of {size} units"));
+        }
+        let units = self.planned.plan.units();
+        for run in partials.all() {
+            let has_record = records.binary_search_by_key(&run.unit, |it| it.unit).is_ok();
+            if run.unit < units && !has_record {
+                self.in_progress.push(WorkDone {
+                    unit: run.unit,
+                    share: run.position.share() / runs_per_unit,
+                    cpu_microseconds: run.cpu_microseconds,
+                });
+            }
+        }
+        self.disputed.extend(disputed);
+        self.records.append(&mut records);
+        present == size && !is_damaged
+    }
+}
+
+/// Reads one file, and adds what is wrong with it to `faults`. None if nothing in it can be used.
+fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<PartFile<'a>> {
+    let name = path.display();
+    let file = match File::open(path) {
+        Ok(file) => file,
+        Err(error) => {
+            faults.push(format!("{name} is missing: {error}"));
+            return None;
+        }
+    };
+    let contents = match part::read(file) {
+        Ok(contents) => contents,
+        Err(fault) => {
+            faults.push(format!("{name} is damaged or foreign: {fault}"));
+            return None;
+        }
+    };
+    if let Some(fault) = &contents.damage {
+        faults.push(format!("{name} is damaged: {fault}; run its part again"));
+    }
+    Some(PartFile { path, contents })
+}
+
+/// Keeps the files of the same split as `model`, and adds a fault for each other. Returns every
+/// plan version in which the files have that split.
+fn keep_siblings(
+    files: &mut Vec<PartFile>,
+    model: &Header,
+    faults: &mut Vec<String>,
+) -> BTreeSet<u32> {
     let mut versions = BTreeSet::from([model.plan_version]);
-    parts.retain(|(path, Contents { header, .. })| {
-        let name = path.display();
-        let belongs = header.is_sibling_of(&model);
-        if header.is_other_version_of(&model) {
+    files.retain(|file| {
+        let name = file.path.display();
+        let header = &file.contents.header;
+        let belongs = header.is_sibling_of(model);
+        if header.is_other_version_of(model) {
             let theirs = header.plan_version;
             let ours = model.plan_version;
             faults.push(format!("{name} has plan version {theirs}, but others have {ours}"));
@@ -50,99 +189,35 @@ pub fn read_split(files: &[PathBuf]) -> Result<Split, Vec<String>> {
         }
         belongs
     });
-    let planned = PlanVersion::from_number(model.plan_version)
-        .map(|version| PlannedCount::new(model.query(), version))
-        .filter(|planned| planned.plan.units() == model.units);
-    let Some(planned) = planned else {
-        let theirs = model.plan_version;
-        let units = model.units;
-        faults.push(format!("this nqueens does not know plan version {theirs} with {units} units"));
-        return Err(faults);
-    };
-
-    let mut copies = BTreeMap::<u32, Vec<_>>::new();
-    parts.into_iter().for_each(|part| copies.entry(part.1.header.index).or_default().push(part));
-    let absent = others(copies.keys().copied(), model.of);
-    let absent = Vec::from_iter(absent.into_iter().flat_map(|parts| missing(parts, model.of)));
-    faults.extend(absent.clone());
-    let mut gaps = HashSet::from_iter(absent);
-    let mut complete = Vec::new();
-    let mut in_progress = Vec::new();
-    let lacks_parts = copies.len() < model.of as usize;
-    let sizes = model.part_sizes();
-    let mut all = Vec::new();
-    let mut disputed = Vec::new();
-    for (index, copies) in copies {
-        let names = Vec::from_iter(copies.iter().map(|(path, _)| path.display().to_string()));
-        let name = format!("part {index} of {} ({})", model.of, names.join(", "));
-        let expected = sizes.get(index as usize).copied().unwrap_or(0);
-        let is_damaged = copies.iter().any(|(_, copy)| copy.damage.is_some());
-        let partials =
-            Partials::from_iter(copies.iter().flat_map(|(_, copy)| copy.partials.clone()));
-        let runs = if copies[0].1.header.double_check { 2.0 } else { 1.0 };
-        let mut records = copies.into_iter().flat_map(|(_, copy)| copy.records).collect();
-        let units = keep_distinct(&mut records);
-        if let Some(unit) = units.first() {
-            faults.push(format!("{name} has copies that disagree on unit {unit}"));
-        } else if records.len() < expected && !is_damaged {
-            faults.push(format!(
-                "{name} is unfinished: it has {} of {expected} units",
-                records.len()
-            ));
-            gaps.extend(faults.last().cloned());
-        }
-        complete.extend((records.len() == expected && !is_damaged).then_some(index));
-        let is_open =
-            |unit| unit < model.units && records.binary_search_by_key(&unit, |it| it.unit).is_err();
-        let open = partials.all().into_iter().filter(|run| is_open(run.unit));
-        in_progress
-            .extend(open.map(|run| (run.unit, run.position.share() / runs, run.cpu_microseconds)));
-        disputed.extend(units);
-        all.append(&mut records);
-    }
-    if versions.len() > 1 {
-        faults.push(remedy_for_mixed(&versions));
-    } else if lacks_parts && planned.version() != PlanVersion::NEWEST {
-        faults.push(format!("start the missing parts with --plan-version {}", planned.version()));
-    }
-    let needed = others(complete.into_iter(), model.of);
-    Ok(Split {
-        planned,
-        records: all,
-        disputed,
-        faults,
-        gaps,
-        parts: model.of,
-        needed,
-        in_progress,
-    })
+    versions
 }
 
-fn read<'a>(path: &'a Path, faults: &mut Vec<String>) -> Option<(&'a Path, Contents)> {
-    let name = path.display();
-    let file = File::open(path).map_err(|error| faults.push(format!("{name} is missing: {error}")));
-    let contents = part::read(file.ok()?)
-        .map_err(|fault| faults.push(format!("{name} is damaged or foreign: {fault}")))
-        .ok()?;
-    faults.extend(
-        contents
-            .damage
-            .iter()
-            .map(|fault| format!("{name} is damaged: {fault}; run its part again")),
-    );
-    Some((path, contents))
+/// The plan that `header` names, if this program has its version and gets as many units.
+fn plan_of(header: &Header) -> Option<PlannedCount> {
+    let version = PlanVersion::from_number(header.plan_version)?;
+    let planned = PlannedCount::new(header.query(), version);
+    (planned.plan.units() == header.units).then_some(planned)
 }
 
-/// The split that most files belong to. Among equals, the one that was named first.
-fn commonest(parts: &[(&Path, Contents)]) -> Option<Header> {
-    let mut splits: Vec<(&Header, usize)> = Vec::new();
-    for (_, Contents { header, .. }) in parts {
-        match splits.iter_mut().find(|(model, _)| model.is_sibling_of(header)) {
-            Some((_, files)) => *files += 1,
-            None => splits.push((header, 1)),
+/// A header of the split that most files belong to. Among equals, it is the one that was named
+/// first.
+fn commonest(files: &[PartFile]) -> Option<Header> {
+    struct Candidate<'a> {
+        header: &'a Header,
+        files: usize,
+    }
+
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for file in files {
+        let header = &file.contents.header;
+        match candidates.iter_mut().find(|it| it.header.is_sibling_of(header)) {
+            Some(candidate) => candidate.files += 1,
+            None => candidates.push(Candidate { header, files: 1 }),
         }
     }
-    splits.into_iter().rev().max_by_key(|&(_, files)| files).map(|(model, _)| model.clone())
+    // Of equal items `max_by_key` takes the last, so they are reversed.
+    let commonest = candidates.into_iter().rev().max_by_key(|it| it.files)?;
+    Some(commonest.header.clone())
 }
 
 /// The parts that are not among `indices`, which rise.
@@ -150,12 +225,15 @@ fn others(indices: impl Iterator<Item = u32>, of: u32) -> Vec<RangeInclusive<u32
     let mut others = Vec::new();
     let mut next = 0;
     for index in indices.chain([of]) {
-        others.extend((next < index).then(|| next..=index - 1));
+        if next < index {
+            others.push(next..=index - 1);
+        }
         next = index.saturating_add(1);
     }
     others
 }
 
+/// The faults that say that these `parts` are missing.
 fn missing(parts: RangeInclusive<u32>, of: u32) -> Vec<String> {
     if parts.end() - parts.start() >= MAX_NAMED_SINGLY {
         return vec![format!("parts {} to {} of {of} are missing", parts.start(), parts.end())];
@@ -163,6 +241,7 @@ fn missing(parts: RangeInclusive<u32>, of: u32) -> Vec<String> {
     parts.map(|absent| format!("part {absent} of {of} is missing")).collect()
 }
 
+/// What to do about files that were begun in different plan `versions`.
 fn remedy_for_mixed(versions: &BTreeSet<u32>) -> String {
     let flags = Vec::from_iter(versions.iter().map(|version| format!("--plan-version {version}")));
     format!(

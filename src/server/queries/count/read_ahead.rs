@@ -1,7 +1,8 @@
 //! How many items of a batch may wait for their answers. More are not read.
 //!
-//! An item is a few bytes in a request, and a matrix or two while it waits. So the window starts narrow, and
-//! widens in steps as the memory for them is granted. A batch goes on whether or not it ever is.
+//! An item is a few bytes in a request, and a matrix or two while it waits. So the read-ahead
+//! starts narrow, and widens in steps as the memory for them is granted. A batch goes on whether or
+//! not it ever is.
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -11,18 +12,19 @@ use crate::server::values::{Caller, Error};
 
 const STEP: usize = 1024;
 const WIDEST: usize = 8 * STEP;
-/// The query and its key, twice over, and an id of common length.
+/// What a waiting item holds: the query and its key, twice over, and an id of common length.
 const BYTES_PER_ITEM: usize = 2048;
 
-pub struct Window<'a> {
+pub struct ReadAhead<'a> {
     pool: &'a Pool,
     caller: &'a Caller,
-    /// One for each step but the first.
+    /// The memory of each step but the first.
     grants: Vec<Option<Grant>>,
+    /// The request for one more step, while that is wanted.
     next_grant: Option<BoxFuture<'static, Result<Option<Grant>, Error>>>,
 }
 
-impl<'a> Window<'a> {
+impl<'a> ReadAhead<'a> {
     pub fn new(pool: &'a Pool, caller: &'a Caller) -> Self {
         Self { pool, caller, grants: Vec::new(), next_grant: None }
     }
@@ -31,7 +33,8 @@ impl<'a> Window<'a> {
         (1 + self.grants.len()) * STEP
     }
 
-    /// Asks for a step more if so many items are `waiting` that it is full, and gives back those not in use.
+    /// Asks for a step more if so many items are `waiting` that it is full, and gives back the
+    /// steps that are not in use.
     pub fn fit(&mut self, waiting: usize) {
         self.grants.truncate(waiting.div_ceil(STEP));
         if waiting < self.size() || self.size() == WIDEST {

@@ -10,22 +10,26 @@ use crate::solver::{Kernel, Pace, PlanVersion, Stopped, thread_cpu_time};
 
 /// Below this estimate, threads and checkpoints would cost more than they give.
 const TINY_SECONDS: f64 = 0.002;
-/// What a board of 20 free rows wants. In `MAX_TIME` it touches little of that.
+/// The most memory that a tiny count may want. It is what a board of 20 free rows wants, and in
+/// `MAX_TIME` that touches little of it.
 const TINY_BYTES: usize = 16 << 20;
-/// Estimates are rough, so an attempt that takes this long is given up.
+/// Estimates are rough, so a count that takes this long turns out not to be tiny, and is given up.
 const MAX_TIME: Duration = Duration::from_millis(20);
 
-pub enum Attempt {
+/// What came of trying to do a count on the spot.
+pub enum QuickTry {
     Done(Entry),
+    /// The count needs threads and a checkpoint. Its plan is kept, so that it is made only once.
     NotTiny(PlannedCount),
 }
 
-pub fn attempt(
-    Compute { solver, computations, units, .. }: &Compute,
+pub fn count_if_tiny(
+    compute: &Compute,
     query: &CountQuery,
     version: PlanVersion,
     turn: &Turn,
-) -> Result<Attempt, Stopped> {
+) -> Result<QuickTry, Stopped> {
+    let Compute { solver, computations, units, .. } = compute;
     turn.tick()?;
     let began = turn.time_run();
     let cpu_before = thread_cpu_time();
@@ -36,13 +40,13 @@ pub fn attempt(
         || plan.memory_wanted() > TINY_BYTES
         || plan.rough_seconds() > TINY_SECONDS
     {
-        return Ok(Attempt::NotTiny(planned));
+        return Ok(QuickTry::NotTiny(planned));
     }
     let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };
-    let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(Attempt::NotTiny(planned)) };
+    let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(QuickTry::NotTiny(planned)) };
     computations.inc();
     units.inc_by(plan.units().into());
     let provenance =
         computed_now(plan.method(), solver.cpu_kernel(), thread_cpu_time() - cpu_before);
-    Ok(Attempt::Done(Entry::of_count(count, provenance)))
+    Ok(QuickTry::Done(Entry::of_count(count, provenance)))
 }

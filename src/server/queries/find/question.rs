@@ -2,24 +2,29 @@
 
 use std::sync::Arc;
 
-use super::Verdict;
+use super::verdict::Verdict;
 use crate::board::{Constraints, Diagonal, Problem, Square};
 use crate::server::answers::Question;
 use crate::server::values::{Entry, Error, Key, Kind, digest};
 
+/// What the flight of one stage gives.
 #[derive(Clone)]
-pub enum Step {
+pub enum StageOutcome {
     Ended(Verdict),
     /// The units had no answer, and it takes this many bytes to conclude.
     Needs(usize),
 }
 
+/// The two computations of a find. Calls share a flight only if they are at the same stage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stage {
+    /// The quick units, which nearly always have the answer.
     Units,
+    /// The search that concludes, with its bounds on memory and on work.
     Conclusion { bytes: usize, ticks: u64 },
 }
 
+/// A problem, with the key under which its solution for one seed is stored.
 #[derive(Clone)]
 pub struct FindQuestion {
     pub key: Key,
@@ -36,7 +41,7 @@ impl FindQuestion {
 }
 
 impl Question for FindQuestion {
-    type Answer = Step;
+    type Answer = StageOutcome;
     type Update = ();
     type Variant = Stage;
 
@@ -44,21 +49,27 @@ impl Question for FindQuestion {
         &self.key
     }
 
+    /// A stored board is verified again before it is served.
     fn is_served_by(&self, stored: &Entry) -> bool {
         stored.count == 0 || self.problem.is_solved_by(&board_of(stored))
     }
 
-    fn answer(&self, entry: Entry) -> Result<Step, Error> {
-        let found = || Verdict::Found(board_of(&entry));
-        Ok(Step::Ended(if entry.count == 0 { Verdict::Impossible(None) } else { found() }))
+    fn answer(&self, entry: Entry) -> Result<StageOutcome, Error> {
+        let verdict = match entry.count {
+            0 => Verdict::Impossible(None),
+            _ => Verdict::Found(board_of(&entry)),
+        };
+        Ok(StageOutcome::Ended(verdict))
     }
 }
 
+/// Reads a stored board, which has four little-endian bytes for each row.
 fn board_of(entry: &Entry) -> Vec<u32> {
     entry.boards.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
-/// The matrix, or past its size a digest of the sorted constraints.
+/// The problem's part of a key: its matrix or, if it is too large to have one, a digest of its
+/// sorted constraints.
 fn fingerprint(problem: &Problem) -> Vec<u8> {
     if let Some(matrix) = problem.matrix() {
         return matrix.to_bytes();

@@ -12,13 +12,48 @@ use crate::server::values::{Error, Reason};
 const BYTES_PER_BOARD: usize = 56;
 /// A round has at most this many draws for each board of the sample.
 const MAX_DRAWS_PER_BOARD: u64 = 4;
+/// A round has this many draws beyond the likely number, so that it seldom falls just short.
 const SPARE_DRAWS: u64 = 16;
 
+/// The bytes that a sample of `size` distinct boards needs, for its set and for its draws.
 pub fn memory_for_distinct(n: usize, size: u64) -> usize {
     let set = usize::try_from(size).unwrap_or(usize::MAX).saturating_mul(n + BYTES_PER_BOARD);
     set.saturating_add(memory_for_draws(n, size.saturating_mul(MAX_DRAWS_PER_BOARD)))
 }
 
+/// The boards that a sample has so far.
+struct Seen {
+    boards: HashSet<Box<[u8]>>,
+    n: usize,
+    /// The size of the whole sample.
+    size: u64,
+}
+
+impl Seen {
+    fn len(&self) -> u64 {
+        self.boards.len() as u64
+    }
+
+    fn is_full(&self) -> bool {
+        self.len() >= self.size
+    }
+
+    /// Adds the boards of `chunk` that are new, until the sample is full, and returns them.
+    fn sift(&mut self, chunk: &Chunk) -> Chunk {
+        let mut new = Vec::new();
+        let before = self.boards.len();
+        for at in 0..chunk.count {
+            let board = &chunk.packed[at * self.n..][..self.n];
+            if !self.is_full() && !self.boards.contains(board) {
+                self.boards.insert(board.into());
+                new.extend_from_slice(board);
+            }
+        }
+        Chunk { packed: new.into(), count: self.boards.len() - before }
+    }
+}
+
+/// Draws until `size` distinct boards have been sent. It fails if there are not so many.
 pub async fn send_distinct(
     mut charged: ChargedDrawer,
     size: u64,
@@ -30,25 +65,19 @@ pub async fn send_distinct(
         let message = format!("size is {size}, but there are only {total} distinct solutions");
         return Err(Reason::InvalidField.because(message).in_field("size"));
     }
-    let mut seen = HashSet::<Box<[u8]>>::new();
-    while (seen.len() as u64) < size {
-        let wanted = likely_draws(total, seen.len() as u64, size).min(MAX_DRAWS_PER_BOARD * size);
-        let have = seen.len() as u64;
+    let mut seen = Seen { boards: HashSet::new(), n, size };
+    while !seen.is_full() {
+        let have = seen.len();
+        let wanted = likely_draws(total, have, size).min(MAX_DRAWS_PER_BOARD * size);
         let kept = |round| size.min(have + round) as usize * (n + BYTES_PER_BOARD);
-        for Chunk { packed, count } in charged.draw(wanted, kept).await? {
-            let sift = charged.drawer.share.spawn(Load::Small, move |_| {
-                let mut new = Vec::new();
-                let before = seen.len();
-                for board in (0..count).map(|at| &packed[at * n..][..n]) {
-                    if (seen.len() as u64) < size && !seen.contains(board) {
-                        seen.insert(board.into());
-                        new.extend_from_slice(board);
-                    }
-                }
-                (Chunk { packed: new.into(), count: seen.len() - before }, seen)
+        for chunk in charged.draw(wanted, kept).await? {
+            // The set moves to the pool for the sifting, and comes back with the new boards.
+            let sifting = charged.drawer.share.spawn(Load::Small, move |_| {
+                let new = seen.sift(&chunk);
+                (new, seen)
             });
-            let new;
-            (new, seen) = sift.await?;
+            let (new, returned) = sifting.await?;
+            seen = returned;
             sender.send(new).await?;
         }
     }

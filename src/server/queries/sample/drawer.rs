@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::SampleQuery;
 use crate::server::pool::{Load, Reservation, Share};
 use crate::server::queries::limits::CallLimits;
 use crate::server::queries::sending::Chunk;
-use crate::server::runs::{Compute, Sweep, load_of};
+use crate::server::runs::{Compute, Sweep, Timed, load_of};
 use crate::server::values::{Caller, Error};
 use crate::solver::{Block, Draws, Solver, Weights};
 
@@ -15,6 +14,7 @@ use crate::solver::{Block, Draws, Solver, Weights};
 const FIRST_ROUND: u64 = 16;
 const MAX_ROUND: u64 = 1 << 20;
 
+/// A place in the endless sample of one problem and seed.
 pub struct Drawer {
     pub share: Share,
     pub weights: Arc<Weights>,
@@ -37,59 +37,66 @@ impl Drawer {
         compute: &Compute,
         limits: &CallLimits,
         caller: &Caller,
-        query: &SampleQuery,
         weights: Arc<Weights>,
+        n: usize,
+        seed: u64,
     ) -> Self {
         Self {
             share: compute.pool.share(caller),
             weights,
-            n: query.matrix.n(),
+            n,
             drawn: 0,
             cpu: Duration::ZERO,
             solver: compute.solver,
             limits: limits.clone(),
-            seed: query.key.seed,
+            seed,
         }
     }
 
     /// How many of the `wanted` draws the next round makes: at least one.
     fn next_round(&self, wanted: u64) -> u64 {
-        // A round opens each shard once. Where draws share shards, it pays to make them all at once.
-        // Otherwise each round is as large as all before it, so that boards keep coming.
+        // A round opens each shard once. Where draws share shards, it pays to make them all at
+        // once. Otherwise each round is as large as all before it, so that boards keep coming.
         let shares_shards = self.drawn > 0 && wanted >= self.weights.shards() as u64;
         let most = if shares_shards { MAX_ROUND } else { self.drawn.clamp(FIRST_ROUND, MAX_ROUND) };
         wanted.min(most)
     }
 
-    /// The next round.
+    /// Makes the next round, which has at most `wanted` draws, and returns its boards.
     pub async fn draw(&mut self, wanted: u64) -> Result<Vec<Chunk>, Error> {
         let end = self.drawn + self.next_round(wanted);
-        let (chunks, cpu) = self.limits.in_time(self.draw_until(end)).await?;
-        (self.drawn, self.cpu) = (end, self.cpu + cpu);
+        let Timed { value: chunks, cpu } = self.limits.in_time(self.draw_until(end)).await?;
+        self.drawn = end;
+        self.cpu += cpu;
         Ok(chunks)
     }
 
-    async fn draw_until(&self, end: u64) -> Result<(Vec<Chunk>, Duration), Error> {
+    /// Makes the draws before draw `end` in two sweeps: one over blocks of draws, and one over the
+    /// groups that they are sorted into, which finds their boards.
+    async fn draw_until(&self, end: u64) -> Result<Timed<Vec<Chunk>>, Error> {
         let Self { ref share, n, drawn: start, solver, seed, .. } = *self;
         let weights = self.weights.clone();
-        let blocks = 0..(end - start).div_ceil(Block::SIZE);
-        let blocks = Sweep::new(share, Load::Small, blocks, move |block, pace| {
+        let block_numbers = 0..(end - start).div_ceil(Block::SIZE);
+        let sweep = Sweep::new(share, Load::Small, block_numbers, move |block, pace| {
             let first = start + block * Block::SIZE;
             Block::new(&weights, seed, first..end.min(first + Block::SIZE), pace)
         });
-        let (blocks, cpu) = blocks.collect().await?;
+        let (blocks, cpu_of_blocks) = sweep.collect().await?;
         let draws =
             share.spawn(Load::Small, move |_| Arc::new(Draws::new(n, seed, blocks))).await?;
 
         let weights = self.weights.clone();
         let filled = draws.clone();
         let groups = 0..draws.groups() as u64;
-        let groups = Sweep::new(share, load_of(weights.plan()), groups, move |group, pace| {
+        let sweep = Sweep::new(share, load_of(weights.plan()), groups, move |group, pace| {
             solver.draw(&weights, &filled, group as usize, pace)
         });
-        let cpu = cpu + groups.collect().await?.1;
-        let chunk = |(count, packed): (usize, Vec<u8>)| Chunk { packed: packed.into(), count };
-        Ok((draws.take_boards().map(chunk).collect(), cpu))
+        let (_, cpu_of_groups) = sweep.collect().await?;
+        let mut chunks = Vec::new();
+        for (count, packed) in draws.take_boards() {
+            chunks.push(Chunk { packed: packed.into(), count });
+        }
+        Ok(Timed { value: chunks, cpu: cpu_of_blocks + cpu_of_groups })
     }
 }
 
@@ -102,7 +109,8 @@ pub struct ChargedDrawer {
 }
 
 impl ChargedDrawer {
-    /// The next round. `kept` gives the bytes that the caller will hold after a round of so many draws.
+    /// Makes the next round once there is memory for it. `kept` gives the bytes that the caller
+    /// will hold after a round of so many draws.
     pub async fn draw(
         &mut self,
         wanted: u64,

@@ -14,7 +14,7 @@ use self::lister::Lister;
 use self::seek::{Seeker, Start};
 use super::count::Counts;
 use super::limits::CallLimits;
-use super::resume_token::Position;
+use super::resume_token::StreamPosition;
 use super::sending::{Batch, BatchSender, Chunk, Listing};
 use crate::board::Matrix;
 use crate::server::answers::{Answers, Cache, Computed, Leader, Question};
@@ -31,20 +31,21 @@ pub struct StreamQuery {
     pub cache_mode: CacheMode,
     pub limit: Option<u64>,
     pub offset: u64,
-    /// Unless it is empty, it replaces `offset`.
+    /// A token from an earlier batch. Unless it is empty, it replaces `offset`.
     pub resume_token: String,
     /// The most boards in a batch.
     pub batch_size: usize,
 }
 
-/// All the boards of a problem.
+/// The question for all the boards of a problem, as the cache and the flights know it.
 #[derive(Clone)]
 struct AllBoards {
     key: Key,
     cache_mode: CacheMode,
 }
 
-/// The shared lister, for the first stream that takes it.
+/// The lister of a flight that stopped short of the end. The first stream to take it goes on with
+/// it, and the others start their own.
 type Handover = Arc<Mutex<Option<Lister>>>;
 
 impl Question for AllBoards {
@@ -65,6 +66,7 @@ impl Question for AllBoards {
     }
 }
 
+/// Answers calls for streams of solutions.
 #[derive(Clone)]
 pub struct Streams {
     answers: Answers<AllBoards>,
@@ -73,13 +75,22 @@ pub struct Streams {
     limits: CallLimits,
 }
 
+/// A lister that has been brought to a stream's position.
+struct Reached {
+    lister: Lister,
+    /// The chunk that the position lies in, if the lister had to list that to get there.
+    first: Option<Chunk>,
+    /// How many boards of `first` come before the position.
+    skip: u64,
+}
+
 impl Streams {
     pub fn new(cache: &Cache, counts: &Counts, compute: &Compute, limits: &CallLimits) -> Self {
         let answers = Answers::new(cache, &limits.shutdown);
         Self { answers, counts: counts.clone(), compute: compute.clone(), limits: limits.clone() }
     }
 
-    /// Sends at least one batch.
+    /// Sends the boards that `query` asks for, in at least one batch.
     pub async fn stream(
         &self,
         caller: &Caller,
@@ -90,16 +101,17 @@ impl Streams {
         let key = Key { kind, problem: query.matrix.to_bytes(), seed: 0 };
         let mut sender = BatchSender::new(batches, query.matrix.n(), query.batch_size);
         sender.position = match &*query.resume_token {
-            "" => Position { index: query.offset, previous: Vec::new() },
-            token => Position::from_token(token, &key, query.matrix.n())?,
+            "" => StreamPosition { index: query.offset, previous: Vec::new() },
+            token => StreamPosition::from_token(token, &key, query.matrix.n())?,
         };
-        (sender.resumes, sender.room) = (Some(key.clone()), query.limit.unwrap_or(u64::MAX));
+        sender.resumes = Some(key.clone());
+        sender.room = query.limit.unwrap_or(u64::MAX);
         let question = AllBoards { key, cache_mode: query.cache_mode };
         match self.answers.cache.look_up(&question).await {
             Some(hit) => drop(sender.send_answer(hit?).await?),
             None if query.cache_mode == CacheMode::Only => return Err(Error::not_cached()),
             None if sender.room == 0 => {}
-            None if sender.position == Position::default() => {
+            None if sender.position == StreamPosition::default() => {
                 self.send_from_the_top(caller, &query, &question, &mut sender).await?;
             }
             None => self.send_from_position(caller, &query, &mut sender).await?,
@@ -107,6 +119,7 @@ impl Streams {
         sender.finish().await
     }
 
+    /// Sends a stream from its first board: first what its flight lists, and then the rest.
     async fn send_from_the_top(
         &self,
         caller: &Caller,
@@ -131,6 +144,7 @@ impl Streams {
         Ok(())
     }
 
+    /// The work of a flight. It lists boards until they end, or are too many to store.
     async fn list_start(
         self,
         caller: Caller,
@@ -144,52 +158,58 @@ impl Streams {
             boards.extend_from_slice(&chunk.packed);
             leader.updates.send_modify(|chunks| chunks.push(chunk));
             if boards.len() > MAX_STORED_BOARD_BYTES {
-                return Ok(Computed::Unstored(Listing::Begun(Arc::new(Mutex::new(Some(lister))))));
+                let handover = Arc::new(Mutex::new(Some(lister)));
+                return Ok(Computed::Unstored(Listing::Begun(handover)));
             }
         }
         let provenance = self.store_count(&matrix, tally, &lister).await?;
         Ok(Computed::Entry(Entry::of_boards(lister.count, boards, provenance), None))
     }
 
+    /// Sends a stream from where `sender` stands, with a lister of its own.
     async fn send_from_position(
         &self,
         caller: &Caller,
-        StreamQuery { matrix, tally, cache_mode, .. }: &StreamQuery,
+        query: &StreamQuery,
         sender: &mut BatchSender<'_>,
     ) -> Result<(), Error> {
-        let Position { index, previous } = sender.position.clone();
         // The time limit is on the wait for a batch, so it covers all that is skipped before one.
-        let reach_position = async {
-            if !previous.is_empty() {
-                return Ok(Some((
-                    self.lister(caller, Cursor::after(matrix, *tally, &previous)),
-                    None,
-                )));
-            }
-            let Self { answers: Answers { cache, .. }, counts, compute, limits } = self;
-            let seeker = Seeker { cache, counts, compute, limits, caller, cache_mode: *cache_mode };
-            let start = seeker.seek(matrix, *tally, index).await?;
-            let Some(Start { prefix, mut skip }) = start else { return Ok(None) };
-            let mut lister = self.lister(caller, Cursor::at(matrix, *tally, &prefix));
-            while let Some(chunk) = lister.next().await? {
-                if skip < chunk.count as u64 {
-                    return Ok(Some((lister, Some((chunk, skip)))));
-                }
-                skip -= chunk.count as u64;
-            }
-            Ok(None)
-        };
-        let Some((mut lister, first)) = self.limits.in_time(reach_position).await? else {
-            return Ok(());
-        };
-        if let Some((chunk, skip)) = first {
+        let reached = self.limits.in_time(self.reach(caller, query, &sender.position)).await?;
+        let Some(Reached { mut lister, first, skip }) = reached else { return Ok(()) };
+        if let Some(chunk) = first {
             sender.skip = skip;
             sender.send(chunk).await?;
         }
         self.send_all(&mut lister, sender).await
     }
 
-    /// Until the last board or the limit.
+    /// Brings a lister to `position`. None if the stream turns out to end before that.
+    async fn reach(
+        &self,
+        caller: &Caller,
+        query: &StreamQuery,
+        position: &StreamPosition,
+    ) -> Result<Option<Reached>, Error> {
+        let StreamQuery { ref matrix, tally, cache_mode, .. } = *query;
+        if !position.previous.is_empty() {
+            let lister = self.lister(caller, Cursor::after(matrix, tally, &position.previous));
+            return Ok(Some(Reached { lister, first: None, skip: 0 }));
+        }
+        let Self { answers, counts, compute, limits } = self;
+        let seeker = Seeker { cache: &answers.cache, counts, compute, limits, caller, cache_mode };
+        let start = seeker.seek(matrix, tally, position.index).await?;
+        let Some(Start { prefix, mut skip }) = start else { return Ok(None) };
+        let mut lister = self.lister(caller, Cursor::at(matrix, tally, &prefix));
+        while let Some(chunk) = lister.next().await? {
+            if skip < chunk.count as u64 {
+                return Ok(Some(Reached { lister, first: Some(chunk), skip }));
+            }
+            skip -= chunk.count as u64;
+        }
+        Ok(None)
+    }
+
+    /// Sends what `lister` gives, until the last board or the limit.
     async fn send_all(
         &self,
         lister: &mut Lister,
@@ -203,7 +223,7 @@ impl Streams {
         Ok(())
     }
 
-    /// A lister that has given every board has counted them too.
+    /// Stores the count of a lister that has given every board, and so has counted them too.
     async fn store_count(
         &self,
         matrix: &Matrix,

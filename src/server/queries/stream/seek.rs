@@ -14,12 +14,21 @@ const FEW_BOARDS: u64 = 20_000;
 /// offset costs to list probably holds the board, so it is entered without being counted.
 const SECONDS_PER_BOARD: f64 = 2e-7;
 
-/// List from the first board at or after `prefix`, and drop the first `skip`.
+/// Where to start listing: from the first board at or after `prefix`, less the first `skip`.
 pub struct Start {
     pub prefix: Vec<u8>,
     pub skip: u64,
 }
 
+/// The solutions that begin with one prefix.
+struct Subtree {
+    /// The column of the queen in each of the first rows.
+    prefix: Vec<u8>,
+    /// The problem with those queens placed.
+    matrix: Matrix,
+}
+
+/// What one call needs to count its way to an offset.
 pub struct Seeker<'a> {
     pub cache: &'a Cache,
     pub counts: &'a Counts,
@@ -30,7 +39,8 @@ pub struct Seeker<'a> {
 }
 
 impl Seeker<'_> {
-    /// None if there are no more than `offset` solutions.
+    /// Gets close to the board at `offset`. None if it finds that there are no more than `offset`
+    /// solutions.
     pub async fn seek(
         &self,
         matrix: &Matrix,
@@ -43,8 +53,8 @@ impl Seeker<'_> {
         }
         let mut skip = offset;
         // The subtrees that are still to come, the nearest last.
-        let mut ahead = vec![(Vec::new(), matrix.clone())];
-        while let Some((prefix, subtree)) = ahead.pop() {
+        let mut ahead = vec![Subtree { prefix: Vec::new(), matrix: matrix.clone() }];
+        while let Some(Subtree { prefix, matrix: subtree }) = ahead.pop() {
             if skip < FEW_BOARDS {
                 return Ok(Some(Start { prefix, skip }));
             }
@@ -65,14 +75,18 @@ impl Seeker<'_> {
                 return Err(Reason::CheckFailed.because(message));
             };
             let columns: Vec<_> = lines(open).collect();
-            ahead.extend(columns.into_iter().rev().map(|column| {
-                let queen = Square::new(row as u32, column as u32);
-                ([&prefix[..], &[column as u8]].concat(), subtree.with_queen(queen))
-            }));
+            for column in columns.into_iter().rev() {
+                ahead.push(Subtree {
+                    prefix: [&prefix[..], &[column as u8]].concat(),
+                    matrix: subtree.with_queen(Square::new(row as u32, column as u32)),
+                });
+            }
         }
         Ok(None)
     }
 
+    /// Whether `subtree` may not be counted, or costs more to count than `skip` boards cost to
+    /// list.
     async fn is_dear(&self, subtree: &Matrix, skip: u64) -> Result<bool, Error> {
         if self.limits.admit_size(subtree).is_err() {
             return Ok(true);
