@@ -9,17 +9,17 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use super::blocks::{Block, blocks};
-use super::budget::Budget;
-use super::bundles::{MAX_MEMBERS, Member};
 use super::colour::Colour;
-use super::join::{Join, Output, Room};
-use super::joiner::Joiner;
 use super::lights::Lights;
+use super::pairing::kernels::Joiner;
+use super::pairing::slicer::{Join, Output, Room};
+use super::schedule::blocks::{Block, blocks};
+use super::schedule::budget::Budget;
+use super::schedule::bundles::{MAX_MEMBERS, Member};
 use super::schedule::{Schedule, Stage};
 use super::sliding::{Fold, Moves};
 use super::squares::SquareCounts;
-use super::tables::{Multiplicity, Sums, Weights};
+use super::tables::weights::{Multiplicity, Sums, Weights};
 use super::tuning::Tuning;
 use crate::solver::kernel::{CpuKernel, dispatch};
 use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Segment, Work, least_moment};

@@ -3,16 +3,16 @@
 //! Both colours are counted into tables, which gives each row set and pair of cells its share of the draws.
 //! A draw then lists the four classes on those lines, and for each colour tries random pairs until one fits.
 
-use super::budget::Budget;
-use super::class::Opening;
-use super::class::{Row, class};
+use super::classes::class::Opening;
+use super::classes::class::{Row, class};
+use super::classes::list::BLOCK;
+use super::classes::program::column_on;
 use super::colour::Colour;
-use super::join::{Join, Room};
-use super::joiner::Joiner;
-use super::list::BLOCK;
-use super::program::column_on;
+use super::pairing::kernels::Joiner;
+use super::pairing::slicer::{Join, Room};
 use super::schedule::Schedule;
-use super::tables::{Counts, Multiplicity};
+use super::schedule::budget::Budget;
+use super::tables::weights::{Counts, Multiplicity};
 use super::tuning::Tuning;
 use crate::board::lines;
 use crate::solver::kernel::{CpuKernel, dispatch};

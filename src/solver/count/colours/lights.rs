@@ -2,10 +2,10 @@
 //! kept until its last use, as far as memory allows.
 
 use super::colour::Colour;
-use super::join::Room;
-use super::joiner::Joiner;
+use super::pairing::kernels::Joiner;
+use super::pairing::slicer::Room;
 use super::schedule::Stage;
-use super::tables::Counts;
+use super::tables::weights::Counts;
 use crate::solver::runtime::pace::Stopped;
 
 #[derive(Default)]

@@ -7,34 +7,20 @@
 //! Each colour falls into two classes of squares, which share only diagonals (`class`). One class is
 //! listed (`list`), the other is written as a program (`program`), and `join` runs the one on the other.
 
-mod blocks;
-mod budget;
-mod bundles;
-mod cache;
-mod class;
+mod classes;
 mod colour;
 mod counter;
 mod draw;
-mod endings;
 mod gpu;
-mod join;
-mod joiner;
-mod layers;
 mod lights;
-mod list;
-mod lister;
-#[cfg(target_arch = "x86_64")]
-mod planar;
-mod program;
+mod pairing;
 mod schedule;
 mod shards;
-mod sizes;
 mod sliding;
 mod squares;
 mod tables;
 mod tuning;
 mod value;
-mod writer;
 
 #[cfg(test)]
 mod tests;
@@ -44,6 +30,6 @@ pub use draw::draw;
 pub use gpu::{Batches, Limits};
 pub use shards::{measure, measure_on_gpu, shards_per_unit};
 pub use squares::count_by_square;
-pub use tables::Multiplicity;
+pub use tables::weights::Multiplicity;
 pub use tuning::Tuning;
 pub use value::Unit;

@@ -8,15 +8,15 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use super::blocks::blocks;
-use super::bundles::{Bundle, Member};
-use super::class::Opening;
+use super::classes::class::Opening;
+use super::classes::list::BLOCK;
 use super::counter::{Counter, Totals, count};
 use super::gpu::{self, Batches, Limits};
-use super::join::Join;
-use super::list::BLOCK;
+use super::pairing::slicer::Join;
+use super::schedule::blocks::blocks;
+use super::schedule::bundles::{Bundle, Member};
+use super::schedule::sizes::Sizes;
 use super::schedule::{Schedule, Stage};
-use super::sizes::Sizes;
 use super::tuning::Tuning;
 use crate::solver::kernel::cuda::Gpus;
 use crate::solver::kernel::dispatch;

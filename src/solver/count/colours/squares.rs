@@ -6,9 +6,9 @@
 use std::cell::Cell as Shared;
 use std::cmp::Reverse;
 
-use super::class::square_of;
+use super::classes::class::square_of;
+use super::classes::program::Step;
 use super::counter::{Totals, count_into};
-use super::program::Step;
 use super::tuning::Tuning;
 use crate::board::Square;
 use crate::solver::kernel::CpuKernel;

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use proptest::prelude::*;
 
-use super::class::{Placement, class, for_each_placement};
+use super::classes::class::{Placement, class, for_each_placement};
 use super::sliding::Sliding;
 use super::{Tuning, measure, shards_per_unit};
 use crate::board::{Matrix, Square};

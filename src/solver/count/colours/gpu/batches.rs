@@ -5,8 +5,8 @@
 
 use super::cells::{Sides, for_gpu};
 use super::segments::SegmentTables;
-use crate::solver::count::colours::class::class;
-use crate::solver::count::colours::sizes::Sizes;
+use crate::solver::count::colours::classes::class::class;
+use crate::solver::count::colours::schedule::sizes::Sizes;
 use crate::solver::kernel::cuda::{Batch, Colour};
 use crate::solver::plan::work::{Cell, Grid, HEAVY, LIGHT, Segment, Work};
 use crate::solver::runtime::random::Random;

@@ -2,8 +2,8 @@
 //!
 //! A GPU saves its progress in the CPU's sequence of pieces, so either can go on where the other stopped.
 
-use crate::solver::count::colours::blocks::Block;
-use crate::solver::count::colours::bundles::Bundle;
+use crate::solver::count::colours::schedule::blocks::Block;
+use crate::solver::count::colours::schedule::bundles::Bundle;
 use crate::solver::count::colours::schedule::{Schedule, Stage};
 use crate::solver::plan::work::Work;
 

@@ -1,17 +1,19 @@
 //! One colour's programs and lists, which the row sets of a stage share.
 
-use super::budget::Budget;
-use super::bundles::{Member, ProgramRows};
-use super::cache::{Cache, Take};
-use super::class::{Opening, class};
-use super::join::{Join, Operands, Output, Room, Task};
-use super::joiner::Joiner;
-use super::list::List;
-use super::lister::Lister;
-use super::program::Program;
-use super::tables::Counts;
+pub mod cache;
+
+use self::cache::{Cache, Take};
+use super::classes::class::{Opening, class};
+use super::classes::list::List;
+use super::classes::lister::Lister;
+use super::classes::program::Program;
+use super::classes::writer::{NO_CELL, Source, write_programs};
+use super::pairing::kernels::Joiner;
+use super::pairing::slicer::{Join, Operands, Output, Room, Task};
+use super::schedule::budget::Budget;
+use super::schedule::bundles::{Member, ProgramRows};
+use super::tables::weights::Counts;
 use super::tuning::Tuning;
-use super::writer::{NO_CELL, Source, write_programs};
 use crate::solver::kernel::LANES;
 use crate::solver::plan::work::{Cell, Columns, Grid, LIGHT};
 use crate::solver::runtime::clock::Phase;

@@ -1,8 +1,8 @@
 //! Chooses the form of the join that suits a kernel.
 
-use super::join::{Join, Operands, Output, Room};
 #[cfg(target_arch = "x86_64")]
 use super::planar;
+use super::slicer::{Join, Operands, Output, Room};
 use crate::solver::kernel::Masks;
 #[cfg(target_arch = "x86_64")]
 use crate::solver::kernel::avx2::Avx2;

@@ -5,9 +5,9 @@
 
 use std::convert::Infallible;
 
-use super::cache::Take;
 use super::class::{Placement, Row, for_each_placement};
 use super::list::{List, MARKER};
+use crate::solver::count::colours::colour::cache::Take;
 use crate::solver::kernel::{SLACK, Vectors};
 use crate::solver::plan::work::Columns;
 use crate::solver::runtime::pace::{Stopped, Ticker};

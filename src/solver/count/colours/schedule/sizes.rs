@@ -1,10 +1,10 @@
 //! Rough sizes of a colour's classes, and the depth of sieve that suits them. Values do not rest on
 //! these, so they can be tuned freely.
 
-use super::class::Row;
-use super::list::BLOCK;
-use super::program::Program;
-use super::writer::MAX_COLUMNS_FOR_FIVE_ROWS;
+use crate::solver::count::colours::classes::class::Row;
+use crate::solver::count::colours::classes::list::BLOCK;
+use crate::solver::count::colours::classes::program::Program;
+use crate::solver::count::colours::classes::writer::MAX_COLUMNS_FOR_FIVE_ROWS;
 
 /// A class, as far as its cost goes.
 pub struct Sizes {

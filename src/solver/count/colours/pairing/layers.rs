@@ -12,7 +12,7 @@
 
 use std::array::from_fn;
 
-use super::list::{BLOCK, Bounds, List};
+use crate::solver::count::colours::classes::list::{BLOCK, Bounds, List};
 use crate::solver::kernel::{LANES, Mask, Masks};
 
 #[derive(Clone, Copy)]

@@ -7,16 +7,21 @@
 //! Checkpoints name positions in this sequence. So it is the same on every kernel and machine, and a change to it
 //! costs the units that are in progress when users upgrade.
 
+pub mod blocks;
+pub mod budget;
+pub mod bundles;
+pub mod sizes;
+
 use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use super::blocks::{Block, blocks};
-use super::budget::Budget;
-use super::bundles::{Bundle, Bundling, Member};
-use super::class::{Opening, class};
-use super::list::BLOCK;
-use super::sizes::Sizes;
+use self::blocks::{Block, blocks};
+use self::budget::Budget;
+use self::bundles::{Bundle, Bundling, Member};
+use self::sizes::Sizes;
+use super::classes::class::{Opening, class};
+use super::classes::list::BLOCK;
 use super::tuning::Tuning;
 use crate::solver::count::position::Position;
 use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Rows, Work};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::sliding::Sliding;
+use crate::solver::count::colours::sliding::Sliding;
 use crate::solver::plan::work::{Cell, HEAVY, LIGHT};
 
 /// Whole families of cells, so that sliding never leads out of it.

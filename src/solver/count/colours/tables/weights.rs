@@ -3,9 +3,9 @@
 
 use std::array::from_fn;
 
-use super::bundles::MAX_MEMBERS;
-use super::list::BLOCK;
-use super::sliding::Fold;
+use crate::solver::count::colours::classes::list::BLOCK;
+use crate::solver::count::colours::schedule::bundles::MAX_MEMBERS;
+use crate::solver::count::colours::sliding::Fold;
 use crate::solver::kernel::{Counters, LANES, Mask};
 use crate::solver::plan::work::Cell;
 

@@ -1,8 +1,8 @@
 //! Writes the placements of a class as a program.
 
-use super::cache::Take;
 use super::class::{Placement, Row};
 use super::program::{MAX_GROUP, Prefix, Program, column_on};
+use crate::solver::count::colours::colour::cache::Take;
 use crate::solver::kernel::{SLACK, Slot, Vectors};
 use crate::solver::plan::work::Columns;
 use crate::solver::runtime::pace::{Stopped, Ticker};

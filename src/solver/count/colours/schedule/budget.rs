@@ -1,7 +1,7 @@
 //! How a unit's memory is shared out.
 
 use super::bundles::MAX_MEMBERS;
-use super::tables::{TABLE_BYTES_PER_CELL, WEIGHT_BYTES_PER_CELL};
+use crate::solver::count::colours::tables::weights::{TABLE_BYTES_PER_CELL, WEIGHT_BYTES_PER_CELL};
 
 /// Sieved lists and listers take what these shares leave.
 #[derive(Clone, Copy)]

@@ -2,10 +2,10 @@
 
 use super::endings::{self, Layered, MAX_SIDE_BY_SIDE};
 use super::layers::{Fixed, Lanes, Layer, Layers, Packed};
-use super::list::{Bounds, List, Sieved};
-use super::program::{Program, Step, column_on};
-use super::squares::SquareCounts;
-use super::tables::{Counts, Weights};
+use crate::solver::count::colours::classes::list::{Bounds, List, Sieved};
+use crate::solver::count::colours::classes::program::{Program, Step, column_on};
+use crate::solver::count::colours::squares::SquareCounts;
+use crate::solver::count::colours::tables::weights::{Counts, Weights};
 use crate::solver::kernel::{LANES, Mask, Masks, Slots};
 use crate::solver::runtime::clock::{Clock, Phase};
 use crate::solver::runtime::pace::{Stopped, Ticker};

@@ -9,8 +9,8 @@
 //! them. The endings of a group are summed in registers before anything is done with their count.
 
 use super::layers::Layer;
-use super::program::Step;
-use super::tables::Weights;
+use crate::solver::count::colours::classes::program::Step;
+use crate::solver::count::colours::tables::weights::Weights;
 use crate::solver::kernel::{Counters, Mask, Masks, Slot, Slots};
 
 pub const MAX_SIDE_BY_SIDE: usize = 3;

@@ -1,8 +1,8 @@
 //! The heavy colour's join on AVX-512, whose lists are planes of bytes.
 
-use super::join::{Join, Operands, Output, Room, Slicer, for_each_prefix};
 use super::layers::{Layer, Layers};
-use super::list::{Bounds, Sieved};
+use super::slicer::{Join, Operands, Output, Room, Slicer, for_each_prefix};
+use crate::solver::count::colours::classes::list::{Bounds, Sieved};
 use crate::solver::kernel::avx512::Avx512;
 use crate::solver::kernel::{LANES, Mask, PlaneLanes, Planes, Vectors};
 use crate::solver::runtime::pace::{Stopped, Ticker};
