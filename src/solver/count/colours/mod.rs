@@ -1,11 +1,30 @@
-//! Counting by colours. `docs/algorithm.md` works a small board through.
+//! Counting by colours. Read `plain.rs` first: it is the whole method on one page, with no tricks.
 //!
-//! A diagonal has one colour, so black queens and white queens clash only on rows and columns. The count
-//! is a sum, over the sets of rows and columns that the black queens may use, of the black placements
-//! on those lines times the white placements on the others. Solutions are multiplied, never visited.
+//! A diagonal has one colour, so black queens and white queens clash only on rows and columns. The
+//! count is a sum, over the sets of rows and columns that the black queens may use, of the black
+//! placements on those lines times the white placements on the others. Solutions are multiplied,
+//! never visited. `docs/algorithm.md` works a small board through.
 //!
-//! Each colour falls into two classes of squares, which share only diagonals (`class`). One class is
-//! listed (`list`), the other is written as a program (`program`), and `join` runs the one on the other.
+//! A plan hands that sum over in units, each a `Work`. Its row sets come in *segments*, and a
+//! column set is a pair of *cells*, one of even and one of odd columns. The colours are called
+//! *heavy* and *light* there, by their numbers of queens.
+//!
+//! The fast count takes the steps of the plain one, for many column sets at once. Read on in this
+//! order:
+//!
+//! | Module     | Its job                                                    | In `plain`   |
+//! |------------|------------------------------------------------------------|--------------|
+//! | `value`    | Adds up the pieces of a unit, and reports each             | `count`      |
+//! | `schedule` | Cuts the unit's row sets and column sets into those pieces | its loops    |
+//! | `counter`  | Counts one piece: light placements times heavy placements  | its product  |
+//! | `colour`   | Counts the placements of one colour                        | `placements` |
+//! | `classes`  | Makes a list of one class, and a program of the other      | `signatures` |
+//! | `pairing`  | Counts the pairs of signatures that share no bit           | `pairs`      |
+//!
+//! `tables` holds counts by pair of cells, and `lights` keeps those of the light colour for reuse.
+//! `sliding` finds cells that need no count of their own, and `tuning` has the settings. `gpu`
+//! counts the same work on GPUs. Three modules answer other questions with the same parts: `draw`
+//! for samples, `squares` for heat maps and `shards` for estimates.
 
 mod classes;
 mod colour;
@@ -23,13 +42,15 @@ mod tuning;
 mod value;
 
 #[cfg(test)]
+mod plain;
+#[cfg(test)]
 mod tests;
 
 pub use counter::count;
 pub use draw::draw;
-pub use gpu::{Batches, Limits};
+pub use gpu::Batches;
 pub use shards::{measure, measure_on_gpu, shards_per_unit};
 pub use squares::count_by_square;
-pub use tables::weights::Multiplicity;
-pub use tuning::Tuning;
+pub use tables::Multiplicity;
+pub use tuning::{Limits, Tuning};
 pub use value::Unit;

@@ -1,10 +1,13 @@
-//! The parts of a count by colours that small boards would not reach on their own.
+//! Tests the count by colours against the plain count and the oracle, and reaches the parts of it
+//! that small boards would not reach on their own.
 
+use std::cmp::Ordering;
 use std::convert::Infallible;
 
 use proptest::prelude::*;
 
-use super::classes::class::{Placement, class, for_each_placement};
+use super::classes::{Placement, class_rows, for_each_placement};
+use super::plain::{self, Class};
 use super::sliding::Sliding;
 use super::{Tuning, measure, shards_per_unit};
 use crate::board::{Matrix, Square};
@@ -12,7 +15,7 @@ use crate::solver::kernel::CpuKernel;
 use crate::solver::plan::term::Choice;
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{
-    Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Segment, Tiling, Work, least_moment,
+    Cell, Columns, EVEN, Grid, HEAVY, LIGHT, ODD, Rows, Segment, Tiling, Work, least_moment,
 };
 use crate::solver::residue::settle;
 use crate::solver::runtime::clock::Clock;
@@ -29,6 +32,89 @@ fn count_unit(tiles: &Tiles, unit: usize, kernel: CpuKernel, tuning: Tuning) -> 
 fn count(matrix: &Matrix, kernel: CpuKernel, tuning: Tuning) -> u128 {
     let Some(tiles) = settle(matrix).map(Grid::new).map(Tiles::new) else { return 0 };
     (0..tiles.units()).map(|unit| count_unit(&tiles, unit, kernel, tuning)).sum()
+}
+
+/// The solutions that `segment` stands for, as the plain count gives them: the product of the two
+/// colours' placements, summed over its row sets and over the column sets of `work`.
+fn plain_count_of_segment(grid: &Grid, work: &Work, segment: &Segment) -> u128 {
+    let placements = |rows: Rows, columns: [Columns; 2]| {
+        let classes = [EVEN, ODD].map(|parity| Class {
+            rows: rows[parity],
+            columns: grid.columns[parity].on_board(columns[parity]),
+        });
+        plain::placements(&grid.matrix, classes)
+    };
+    let mut solutions = 0;
+    for &light_rows in &segment.lights {
+        let heavy_rows = segment.heavy_beside(light_rows, grid.free_rows());
+        for even in &work.cells[EVEN] {
+            for odd in &work.cells[ODD] {
+                let heavy_columns = [even.heavy, odd.heavy];
+                let light_columns =
+                    [EVEN, ODD].map(|parity| heavy_columns[parity] ^ grid.columns[parity].all());
+                let heavy = placements(heavy_rows, heavy_columns);
+                let light = placements(light_rows, light_columns);
+                let mirrored = u128::from(even.mirrored * odd.mirrored);
+                let transposed = match segment.rank.cmp(&even.rank.min(odd.rank)) {
+                    Ordering::Less => 2,
+                    Ordering::Equal => 1,
+                    Ordering::Greater => 0,
+                };
+                solutions += heavy * light * mirrored * transposed;
+            }
+        }
+    }
+    solutions * u128::from(segment.weight)
+}
+
+/// Checks each segment of each unit, on every kernel and by both routes.
+fn assert_units_have_their_plain_counts(matrix: &Matrix) {
+    let Some(tiles) = settle(matrix).map(Grid::new).map(Tiles::new) else { return };
+    let grid = tiles.grid();
+    for unit in 0..tiles.units() {
+        let work = tiles.work(unit);
+        let plain_count = |segment| plain_count_of_segment(grid, &work, segment);
+        let expected = Vec::from_iter(work.segments.iter().map(plain_count));
+        for kernel in CpuKernel::available() {
+            for listed in [EVEN, ODD] {
+                // Short endings leave rows for the sieve, even on a small board.
+                let tuning = Tuning { listed, ending_rows: Some(2), ..Tuning::USUAL };
+                let counts = super::count(kernel, tuning, grid, &work, &(), &Clock::default());
+                assert_eq!(counts.unwrap(), expected, "unit {unit} of {matrix:?} on {kernel}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_plain_count_of_an_empty_board_is_the_oracles() {
+    for n in 1..=9 {
+        let matrix = Matrix::full(n);
+        let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
+        assert_eq!(plain::count(&matrix), expected, "n = {n}");
+    }
+}
+
+#[test]
+fn each_unit_of_an_empty_board_has_its_plain_count() {
+    for n in 1..=12 {
+        assert_units_have_their_plain_counts(&Matrix::full(n));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn the_plain_count_of_a_constrained_board_is_the_oracles(matrix in matrices(8)) {
+        let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
+        prop_assert_eq!(plain::count(&matrix), expected);
+    }
+
+    #[test]
+    fn each_unit_of_a_constrained_board_has_its_plain_count(matrix in matrices(10)) {
+        assert_units_have_their_plain_counts(&matrix);
+    }
 }
 
 fn tunings() -> impl Strategy<Value = Tuning> {
@@ -129,8 +215,8 @@ fn row_sets_of_larger_boards_agree_with_the_join_of_halves() {
 
 #[test]
 fn a_counter_that_fills_up_is_counted_again_wider() {
-    // Eleven queens of one class on n = 32, with their columns given, have well over 2^16 placements.
-    // The blocked square is of the other class, and keeps the columns from sliding.
+    // Eleven queens of one class on n = 32, with their columns given, have well over 2^16
+    // placements. The blocked square is of the other class, and keeps the columns from sliding.
     let mut matrix = Matrix::full(32);
     matrix.block(Square::new(1, 1));
     let mut grid = Grid::new(matrix);
@@ -143,11 +229,14 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
     let work = Work { cells: [vec![cell], vec![cell]], segments };
 
     let mut expected = 0;
-    let Ok(()) =
-        for_each_placement(&class(&grid, light[EVEN], EVEN), Placement::default(), &mut |_| {
+    let Ok(()) = for_each_placement(
+        &class_rows(&grid, light[EVEN], EVEN),
+        Placement::default(),
+        &mut |_| {
             expected += 1;
             Ok::<_, Infallible>(())
-        });
+        },
+    );
     assert!(expected > u16::MAX.into(), "{expected}");
     for kernel in CpuKernel::available() {
         let count = super::count(kernel, Tuning::USUAL, &grid, &work, &(), &Clock::default());

@@ -1,29 +1,32 @@
-//! How to count by colours.
+//! The settings of a count by colours. They change its speed and its memory, but never its result.
 
-use super::gpu::Limits;
 use super::sliding::Sliding;
 use crate::solver::plan::work::{EVEN, Grid, ODD};
 use crate::solver::setup::Solver;
 
-/// A board with no more free rows needs no sieve. Spot checks are this small, and should test it.
+/// A board with at most this many free rows would need no sieve. It is given one all the same,
+/// because spot checks are this small and should test the sieve.
 const SMALL_SIZE: u32 = 14;
 
-/// Larger stages would gain little, and their pieces would take too long to lose.
+/// The most memory that stages are made for. Larger stages would gain little, and a stop would lose
+/// too much time with their longer pieces.
 const FULL_SPEED_MEMORY: usize = 1 << 30;
 
-/// The result is the same whatever this says.
+/// How to count a unit. The result is the same whatever this says.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// The parity of the columns whose classes are listed. The others' are programs.
+    /// The parity of the columns whose classes are listed. The other classes are programmed.
     pub listed: usize,
+    /// The bytes that the unit may use.
     pub memory: usize,
-    /// Overrides the memory that stages are made for.
+    /// The memory that stages are made for, if that is not `memory`.
     pub stage_memory: Option<usize>,
-    /// Overrides the depth of the sieve.
+    /// The rows in an ending, if the schedule is not to choose. The other rows of a program sieve.
     pub ending_rows: Option<usize>,
     /// The value at which a counter is taken to be full.
     pub counter_limit: u16,
-    /// Whether the heavy colour must be counted on its own squares, and not on others with the same count.
+    /// Whether the heavy colour must be counted on its own squares, and not on others with the same
+    /// count. A heat map needs that.
     pub keeps_places: bool,
     pub batch_limits: Limits,
     /// A GPU saves its progress after about so many entries of the heavy colour's tables.
@@ -43,15 +46,23 @@ impl Tuning {
         span_entries: 1 << 31,
     };
 
+    /// The parity of the columns whose classes are programmed.
+    pub fn programmed(&self) -> usize {
+        1 - self.listed
+    }
+
+    /// The memory that stages are made for, and that the order of pieces rests on.
     pub fn stage_memory(&self) -> usize {
         self.stage_memory.unwrap_or(self.memory).min(FULL_SPEED_MEMORY)
     }
 
+    /// The reflections of columns that the count uses, if any.
     pub fn sliding(&self, grid: &Grid) -> Option<Sliding> {
         Sliding::of(grid).filter(|_| !self.keeps_places)
     }
 
-    /// A second opinion swaps the roles of the classes.
+    /// The tuning with which `solver` counts `grid`. The second route swaps the roles of the
+    /// classes.
     pub fn of(solver: &Solver, grid: &Grid) -> Self {
         Self {
             listed: if solver.is_second_route { ODD } else { EVEN },
@@ -60,4 +71,20 @@ impl Tuning {
             ..Self::USUAL
         }
     }
+}
+
+/// The bounds on one batch of a GPU. The sum is the same whatever these are.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The most entries in one colour's tables, unless one segment on one family of cells has more.
+    pub entries: usize,
+    /// Roughly the most listed placements of one colour, with the same exception.
+    pub placements: usize,
+    /// The most that an entry can hold.
+    pub count: u32,
+}
+
+impl Limits {
+    /// On an H200 such a batch takes 5 ms at n = 24, and 0.1 s at n = 30.
+    pub const USUAL: Self = Self { entries: 1 << 25, placements: 1 << 24, count: u32::MAX };
 }

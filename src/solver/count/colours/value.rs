@@ -1,8 +1,9 @@
 //! Takes a unit from a position to its value: piece by piece on the CPU, or span by span on a GPU.
+//!
+//! Both follow one schedule, so a GPU can take over from the CPU between two pieces, and the CPU
+//! goes on if the GPU fails.
 
-use std::ops::ControlFlow;
-
-use super::counter::{Totals, count_pieces};
+use super::counter::counter_on;
 use super::gpu::{self, Batches, Span};
 use super::schedule::{Schedule, Stage};
 use super::tuning::Tuning;
@@ -11,7 +12,7 @@ use crate::solver::kernel::cuda::{Gpus, Moment};
 use crate::solver::kernel::{CpuKernel, Kernel};
 use crate::solver::plan::work::{Grid, Work};
 use crate::solver::runtime::clock::Clock;
-use crate::solver::runtime::pace::{Pace, Stopped};
+use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 
 /// A unit, and what may count it.
 pub struct Unit<'a> {
@@ -21,98 +22,124 @@ pub struct Unit<'a> {
     pub weight: i128,
     pub tuning: Tuning,
     pub kernel: CpuKernel,
+    /// Gives the GPUs, if the unit is to use them from this moment on.
     pub gpus_at: &'a dyn Fn(Moment) -> Option<&'a Gpus>,
 }
 
-impl<'a> Unit<'a> {
+/// Whether a run has GPUs to count on.
+#[derive(Clone, Copy)]
+enum GpuOffer<'a> {
+    /// There are none so far. The run asks again after each piece.
+    NotYet,
+    Open(&'a Gpus),
+    /// A GPU has failed, so the CPU counts the rest.
+    Failed,
+}
+
+/// How far a run has come in its schedule.
+struct Progress<'a> {
+    schedule: &'a Schedule<'a>,
+    stages: &'a [Stage<'a>],
+    position: Position,
+    offer: GpuOffer<'a>,
+}
+
+impl<'a> Progress<'a> {
+    /// The span that comes next and the GPUs to count it on, unless it is the CPU's turn.
+    fn next_for_gpus(&self) -> Option<(Span, &'a Gpus)> {
+        let GpuOffer::Open(gpus) = self.offer else { return None };
+        let span = Span::after(self.schedule, self.stages, self.position.pieces_done)?;
+        Some((span, gpus))
+    }
+}
+
+impl Unit<'_> {
+    /// Counts the unit from the position in `resume`, and tells `resume` of the later ones.
     pub fn value(self, resume: Resume, pace: &dyn Pace) -> Result<Counted, Stopped> {
         pace.tick()?;
-        let gpus = (self.gpus_at)(Moment::Start);
-        let is_short =
-            resume.from.is_none() && gpu::is_one_span(self.work, self.tuning.span_entries);
-        let Some(gpus) = gpus.filter(|_| is_short) else {
-            return self.by_pieces(gpus, resume, pace);
+        let Some(gpus) = (self.gpus_at)(Moment::Start) else {
+            return self.by_pieces(GpuOffer::NotYet, resume, pace);
         };
-        match self.on_gpus(gpus, self.work, pace)? {
+        if resume.from.is_some() || !gpu::is_one_span(self.work, self.tuning.span_entries) {
+            return self.by_pieces(GpuOffer::Open(gpus), resume, pace);
+        }
+        match self.count_on_gpus(gpus, self.work, pace)? {
             Some(value) => Ok(Counted { value, kernel: Kernel::Cuda }),
-            None => Self { gpus_at: &|_| None, ..self }.by_pieces(None, resume, pace),
+            None => self.by_pieces(GpuOffer::Failed, resume, pace),
         }
     }
 
     fn by_pieces(
         &self,
-        mut gpus: Option<&'a Gpus>,
+        offer: GpuOffer,
         resume: Resume,
         pace: &dyn Pace,
     ) -> Result<Counted, Stopped> {
+        // The order of pieces depends on the memory, so a resumed unit plans for what it first had.
         let stage_memory = resume.from.and_then(|from| from.stage_memory.try_into().ok());
         let tuning = Tuning { stage_memory, ..self.tuning };
-        let mut kernel = Kernel::Cpu(self.kernel);
         let Some(schedule) = &Schedule::new(self.grid, self.work, tuning) else {
-            return Ok(Counted { value: 0, kernel });
+            return Ok(Counted { value: 0, kernel: Kernel::Cpu(self.kernel) });
         };
         let stages = &schedule.stages();
         let start = schedule.start(stages);
-        let mut position = resume.from.filter(|from| from.order == start.order).unwrap_or(start);
+        let position = resume.from.filter(|from| from.order == start.order).unwrap_or(start);
 
-        let mut has_gpu_failed = false;
-        while position.pieces_done < position.pieces {
-            let span_after =
-                |position: Position| Span::after(schedule, stages, position.pieces_done);
-            if let Some(offered) = gpus.filter(|_| !has_gpu_failed)
-                && let Some(span) = span_after(position)
-            {
-                match self.on_gpus(offered, &span.work, pace)? {
-                    Some(value) => {
-                        position.advance(span.pieces, value);
-                        (resume.reached)(position);
-                        kernel = Kernel::Cuda;
-                    }
-                    None => has_gpu_failed = true,
-                }
+        let mut progress = Progress { schedule, stages, position, offer };
+        let mut last_kernel = Kernel::Cpu(self.kernel);
+        while progress.position.pieces_done < progress.position.pieces {
+            if let Some((span, gpus)) = progress.next_for_gpus() {
+                let Some(value) = self.count_on_gpus(gpus, &span.work, pace)? else {
+                    progress.offer = GpuOffer::Failed;
+                    continue;
+                };
+                progress.position.advance(span.pieces, value);
+                (resume.reached)(progress.position);
+                last_kernel = Kernel::Cuda;
             } else {
-                self.on_cpu(schedule, stages, &mut position, pace, &mut |position| {
-                    (resume.reached)(position);
-                    gpus = gpus.or_else(|| (self.gpus_at)(Moment::BetweenPieces));
-                    gpus.is_some() && !has_gpu_failed && span_after(position).is_some()
-                })?;
-                kernel = Kernel::Cpu(self.kernel);
+                self.count_on_cpu(&mut progress, resume, pace)?;
+                last_kernel = Kernel::Cpu(self.kernel);
             }
         }
-        Ok(Counted { value: position.sum, kernel })
+        Ok(Counted { value: progress.position.sum, kernel: last_kernel })
     }
 
-    /// The value of some of the unit's work. None if a GPU failed.
-    fn on_gpus(&self, gpus: &Gpus, work: &Work, pace: &dyn Pace) -> Result<Option<i128>, Stopped> {
-        let batches = Batches::new(self.grid, work, self.tuning.listed, self.tuning.batch_limits);
-        Ok(gpu::count(gpus, &batches, pace)?.map(|count| self.weight * count as i128))
-    }
-
-    /// Counts pieces to the end, or until `stops_at` says so of the position after one.
-    fn on_cpu(
-        &self,
-        schedule: &Schedule,
-        stages: &[Stage],
-        position: &mut Position,
+    /// Counts pieces to the end of the unit, or until GPUs can take over.
+    fn count_on_cpu<'p>(
+        &'p self,
+        progress: &mut Progress<'p>,
+        resume: Resume,
         pace: &dyn Pace,
-        stops_at: &mut dyn FnMut(Position) -> bool,
     ) -> Result<(), Stopped> {
-        let done = position.pieces_done;
-        let mut counts = vec![0; self.work.segments.len()];
-        count_pieces(
-            self.kernel,
-            (schedule, stages, done),
-            (pace, &Clock::default()),
-            &mut |count| {
-                counts.fill(0);
-                count(&mut Totals::BySegment(&mut counts))?;
-                position.advance(1, self.weight * counts.iter().sum::<u128>() as i128);
-                Ok(if stops_at(*position) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                })
-            },
-        )
+        let Progress { schedule, stages, position, .. } = *progress;
+        let ticker = Ticker::new(pace);
+        let clock = Clock::default();
+        let mut counter = counter_on(self.kernel, schedule, &ticker, [&clock; 2]);
+        for piece in schedule.pieces(stages).skip(position.pieces_done as usize) {
+            let solutions = counter.count(&piece)?;
+            progress.position.advance(1, self.weight * solutions as i128);
+            (resume.reached)(progress.position);
+
+            if let GpuOffer::NotYet = progress.offer
+                && let Some(gpus) = (self.gpus_at)(Moment::BetweenPieces)
+            {
+                progress.offer = GpuOffer::Open(gpus);
+            }
+            if progress.next_for_gpus().is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The value of some of the unit's work, or None if a GPU failed.
+    fn count_on_gpus(
+        &self,
+        gpus: &Gpus,
+        work: &Work,
+        pace: &dyn Pace,
+    ) -> Result<Option<i128>, Stopped> {
+        let batches = Batches::new(self.grid, work, self.tuning.listed, self.tuning.batch_limits);
+        Ok(gpu::count(gpus, &batches, pace)?.map(|solutions| self.weight * solutions as i128))
     }
 }

@@ -1,26 +1,33 @@
 //! A class of squares: those of one colour on the columns of one parity, within some rows.
 //!
 //! A placement puts a queen on each of the rows. Its signature has a bit for each diagonal that it
-//! uses: bit `row + column`, and bit `row - column + OFFSET`. Within a colour all sums have one parity,
-//! so with an odd offset the two families take alternate bits. Moving a placement down a row shifts its
-//! signature by one.
+//! uses: bit `row + column`, and bit `row - column + offset`. Within a colour all sums have one
+//! parity, so with an odd offset the two directions take alternate bits. Moving a placement down a
+//! row shifts its signature by one.
 
 use crate::board::{Square, lines};
 use crate::solver::plan::work::{Columns, Grid, MAX_COLUMNS};
 
-/// Deals all columns in turn into so many sets.
-fn in_turn(sets: usize) -> impl Iterator<Item = Columns> {
-    (0..sets).map(move |first| (first..MAX_COLUMNS).step_by(sets).map(|column| 1 << column).sum())
-}
-
+/// One row of a class. Its columns are numbered among the free columns of their parity.
 #[derive(Clone, Copy)]
 pub struct Row {
+    /// The columns whose squares are open.
     pub open: Columns,
     /// The signature of a queen in each column.
     pub squares: [u64; MAX_COLUMNS],
 }
 
 impl Row {
+    fn new(grid: &Grid, row: u32, parity: usize) -> Self {
+        let mut open = 0;
+        let mut squares = [0; MAX_COLUMNS];
+        for (at, &column) in grid.columns[parity].positions.iter().enumerate() {
+            open |= Columns::from(grid.matrix.is_open(Square::new(row, column))) << at;
+            squares[at] = signature(grid.n(), row, column);
+        }
+        Self { open, squares }
+    }
+
     /// The columns where a queen fits with `placement`.
     #[inline(always)]
     pub fn fits(&self, placement: Placement) -> impl Iterator<Item = usize> + use<> {
@@ -31,6 +38,7 @@ impl Row {
         lines(open.into())
     }
 
+    /// Extends `placement` by a queen in `column` of this row.
     #[inline(always)]
     pub fn place(&self, column: usize, placement: Placement) -> Placement {
         Placement {
@@ -40,6 +48,7 @@ impl Row {
     }
 }
 
+/// Queens on some rows of a class, as the diagonals and the columns that they use.
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
     pub signature: u64,
@@ -47,7 +56,7 @@ pub struct Placement {
 }
 
 /// The signature of a queen on an `n` × `n` board.
-pub fn signature(n: u32, row: u32, column: u32) -> u64 {
+fn signature(n: u32, row: u32, column: u32) -> u64 {
     let offset = (n - 1) | 1;
     1 << (row + column) | 1 << (row + offset - column)
 }
@@ -71,48 +80,11 @@ pub fn for_each_placement<E>(
     Ok(())
 }
 
-/// The class on `rows` and the columns of `parity`. The middle ones of the rows come first: their queens
+/// The class on `rows` and the columns of `parity`. The middle rows come first, since their queens
 /// attack the most.
-pub fn class(grid: &Grid, rows: u32, parity: usize) -> Vec<Row> {
+pub fn class_rows(grid: &Grid, rows: u32, parity: usize) -> Vec<Row> {
     let twice_middle = rows.max(1).ilog2() + rows.trailing_zeros();
     let mut rows: Vec<u32> = lines(rows.into()).map(|row| row as u32).collect();
     rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
-    let row = |&row: &u32| {
-        let mut squares = Row { open: 0, squares: [0; MAX_COLUMNS] };
-        for (at, &column) in grid.columns[parity].positions.iter().enumerate() {
-            squares.open |= Columns::from(grid.matrix.is_open(Square::new(row, column))) << at;
-            squares.squares[at] = signature(grid.n(), row, column);
-        }
-        squares
-    };
-    rows.iter().map(row).collect()
-}
-
-/// The columns where the first two queens of a program may stand. It splits a program into parts.
-#[derive(Clone, Copy, Debug)]
-pub struct Opening(pub [Columns; 2]);
-
-impl Opening {
-    pub const ANY: Self = Self([Columns::MAX; 2]);
-
-    /// Cuts a program into about so many `parts`, by the queens of a prefix of `depth` rows.
-    pub fn split(parts: usize, depth: u32) -> impl Iterator<Item = Self> {
-        let most = |row| if row < depth { MAX_COLUMNS } else { 1 };
-        let firsts = parts.clamp(1, most(0));
-        Self::dealt(firsts, parts.div_ceil(firsts).clamp(1, most(1)))
-    }
-
-    /// Roughly how much of a program it leaves.
-    pub fn share(self) -> f64 {
-        self.0
-            .iter()
-            .map(|columns| f64::from(columns.count_ones()) / f64::from(Columns::BITS))
-            .product()
-    }
-
-    /// Deals the first queen's columns into `firsts` sets, and the second's into `seconds`.
-    pub fn dealt(firsts: usize, seconds: usize) -> impl Iterator<Item = Self> {
-        in_turn(firsts)
-            .flat_map(move |first| in_turn(seconds).map(move |second| Self([first, second])))
-    }
+    rows.into_iter().map(|row| Row::new(grid, row, parity)).collect()
 }

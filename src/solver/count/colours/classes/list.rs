@@ -1,33 +1,36 @@
 //! The placements of a class as a list of signatures, cell after cell, for one block of cells.
 //!
-//! Cells are short, so a loop for each would mostly mispredict. Instead each cell ends with a marker
-//! that clashes with no queen, and one loop sieves the whole list.
+//! Cells are short, so a loop for each would mostly mispredict. Instead each cell ends with a
+//! marker that clashes with no queen, and one loop sieves the whole list.
 
 use crate::solver::kernel::{LANES, SLACK, Vectors};
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
 /// The most cells in a list.
 pub const BLOCK: usize = 2 * LANES;
-/// Ends a cell. No diagonal has this bit.
+/// The entry that ends a cell. No diagonal has this bit.
 pub const MARKER: u64 = 1 << 63;
-/// Follows the last marker, so that lists can be read in whole chunks. It clashes with every queen.
+/// The entry that follows the last marker, so that lists can be read in whole chunks. It clashes
+/// with every queen.
 const PADDING: u64 = !MARKER;
+/// The entries that a kernel sieves at a time.
 const CHUNK: usize = 64;
 
+/// The signatures of a class on each cell of a block.
 #[derive(Default)]
 pub struct List {
-    /// The list starts at the first cache line of this.
+    /// The entries and their padding. They start at the buffer's first whole cache line.
     buffer: Vec<u64>,
-    /// With the markers.
+    /// The number of entries, which are the signatures and the markers.
     len: usize,
     cells: usize,
-    /// No placement has a bit from here on.
+    /// The number of low bits that the signatures may use.
     pub width: u32,
 }
 
 /// Where the cells of a list lie.
 pub struct Bounds {
-    /// 0, and then the position after each marker.
+    /// Where each cell starts: at 0, and then after each marker.
     after: [u32; 1 + BLOCK + SLACK],
     pub cells: usize,
 }
@@ -48,7 +51,7 @@ impl Bounds {
 }
 
 impl List {
-    /// `buffer` has the signatures and markers of `cells`.
+    /// Makes a list of `buffer`, which has the signatures and markers of so many `cells`.
     pub fn new(mut buffer: Vec<u64>, cells: usize, width: u32) -> Self {
         let len = buffer.len();
         buffer.resize(len + 2 * CHUNK, 0);
@@ -68,10 +71,12 @@ impl List {
         size_of_val(&self.buffer[..])
     }
 
+    /// Where the entries start in the buffer.
     fn first(&self) -> usize {
         self.buffer.as_ptr().addr().wrapping_neg() % 64 / size_of::<u64>()
     }
 
+    /// The entries, and a chunk of padding after them.
     pub fn padded(&self) -> &[u64] {
         &self.buffer[self.first()..][..self.len + CHUNK]
     }
@@ -80,7 +85,7 @@ impl List {
         &self.padded().as_chunks().0[..self.len.div_ceil(CHUNK)]
     }
 
-    /// Finds the markers.
+    /// Sets `bounds` to where the cells lie, by finding the markers.
     #[inline(always)]
     pub fn find_bounds<V: Vectors>(&self, vectors: V, bounds: &mut Bounds) {
         let wide = V::lanes::<u64>();
@@ -111,6 +116,7 @@ impl<V: Vectors> Sieved<V> for List {
     #[inline(never)]
     fn sieve(&self, kernel: V, queen: u64, to: &mut Self, ticker: &Ticker) -> Result<(), Stopped> {
         if to.buffer.len() < self.len + 2 * CHUNK {
+            // Free the old buffer first, so that the two are never held at once.
             to.buffer = Vec::new();
             to.buffer = vec![0; self.len + self.len / 8 + 2 * CHUNK];
         }
@@ -132,7 +138,8 @@ impl<V: Vectors> Sieved<V> for List {
                 Ok(len)
             },
         )?;
-        (to.cells, to.width) = (self.cells, self.width);
+        to.cells = self.cells;
+        to.width = self.width;
         Ok(())
     }
 }

@@ -1,30 +1,33 @@
 //! Lists the placements of a class on given columns.
 //!
-//! The last rows, up to eight, are two bands, whose placements are in tables by their columns. A cell
-//! is then each split of its columns between the bands, and the pairs of entries that fit.
+//! The last rows, up to eight, are two bands, whose placements are in tables by their columns. The
+//! rows before them, the *head*, are searched. To finish a head, the lister tries each split of the
+//! columns that are left between the bands, and keeps the pairs of entries that fit.
 
 use std::convert::Infallible;
 
 use super::class::{Placement, Row, for_each_placement};
 use super::list::{List, MARKER};
-use crate::solver::count::colours::colour::cache::Take;
+use super::portion::TakePortion;
 use crate::solver::kernel::{SLACK, Vectors};
 use crate::solver::plan::work::Columns;
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
-/// Four rows have fewer than 2^16 placements.
+/// The most rows in a band. Four have fewer than 2^16 placements, so a `u16` can index them.
 const BAND_ROWS: usize = 4;
 
+/// All placements of a few rows, to be looked up by their columns.
 struct Band {
     /// The signatures in order of their columns, and a vector of slack.
     signatures: Vec<u64>,
-    /// Where those of each set of columns start, and where the last end.
+    /// Where the signatures of each set of columns start, and where those of the last set end.
     starts: Vec<u16>,
     rows: u32,
 }
 
 impl Band {
     fn new(rows: &[Row], columns: usize) -> Self {
+        // This is a counting sort by columns.
         let mut placements = Vec::new();
         let mut starts = vec![0u16; (1 << columns) + 1];
         let Ok(()) = for_each_placement(rows, Placement::default(), &mut |placement| {
@@ -46,16 +49,19 @@ impl Band {
         Self { signatures, starts, rows: rows.len() as u32 }
     }
 
+    /// Where the signatures of the placements on exactly these `columns` lie.
     #[inline(always)]
     fn on(&self, columns: Columns) -> std::ops::Range<usize> {
         self.starts[usize::from(columns)].into()..self.starts[usize::from(columns) + 1].into()
     }
 }
 
+/// Lists the placements of one class, on any cells.
 pub struct Lister {
     /// The rows before the bands, which are searched.
     head: Vec<Row>,
     bands: [Band; 2],
+    /// The number of low bits that the signatures may use.
     width: u32,
 }
 
@@ -75,30 +81,32 @@ impl Lister {
             .sum()
     }
 
-    /// Lists `cells`, and hands over the list in pieces of about `limit` signatures.
+    /// Lists `cells`, and hands over the list in portions of about `limit` signatures.
     pub fn list<V: Vectors>(
         &self,
         vectors: V,
         cells: &[Columns],
         limit: usize,
         ticker: &Ticker,
-        take: Take<List>,
+        take: TakePortion<List>,
     ) -> Result<(), Stopped> {
         let mut signatures = Vec::new();
         let mut is_whole = true;
         let mut room = Vec::new();
         for (cell, &columns) in cells.iter().enumerate() {
+            // Taking the other columns as used keeps the queens within the cell.
             let others = Placement { signature: 0, columns: !columns };
             for_each_placement(&self.head, others, &mut |head| {
                 if signatures.len() >= limit + cells.len() {
                     signatures.push(MARKER);
-                    let piece = std::mem::replace(&mut signatures, vec![MARKER; cell]);
-                    take(List::new(piece, cell + 1, self.width), false)?;
+                    // The next portion has all the earlier cells too, but they are empty.
+                    let portion = std::mem::replace(&mut signatures, vec![MARKER; cell]);
+                    take(List::new(portion, cell + 1, self.width), false)?;
                     is_whole = false;
                 }
                 let len = vectors.vectorize(
                     #[inline(always)]
-                    || self.join_bands(vectors, head, &mut room),
+                    || self.finish_head(vectors, head, &mut room),
                 );
                 signatures.extend_from_slice(&room[..len]);
                 ticker.add_cycles(1000 + 8 * len)
@@ -110,10 +118,12 @@ impl Lister {
 
     /// Puts every way to finish `head` on its free columns in `room`, and counts them.
     #[inline(always)]
-    fn join_bands<V: Vectors>(&self, vectors: V, head: Placement, room: &mut Vec<u64>) -> usize {
+    fn finish_head<V: Vectors>(&self, vectors: V, head: Placement, room: &mut Vec<u64>) -> usize {
         let [first, second] = &self.bands;
         let free = !head.columns;
         let lanes = V::lanes::<u64>();
+        // Find the subsets of the free columns that the first band can fill. Each subset is written
+        // down, to spare a branch, and is overwritten unless it has the right size.
         let mut splits = [0; 128];
         let mut count = 0;
         let mut subset = 0 as Columns;

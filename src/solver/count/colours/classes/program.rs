@@ -1,13 +1,15 @@
 //! The placements of a class as a program: the masks to build, and the pairs of them to count.
 //!
-//! The first rows of a placement are its prefix, and the last rows, up to five, its ending. The ending
-//! rows fall into two bands. A mask says which placements of the other class fit with a placement of
-//! one band, so an ending is a pair of masks. Endings with the same prefix and cell form groups.
+//! The first rows of a placement are its *prefix*, and the last rows, up to five, its *ending*. The
+//! ending rows fall into two bands. A mask says which placements of the other class fit with a
+//! placement of one band, so an ending is a pair of masks. Endings with the same prefix and cell
+//! form *groups*.
 
 use super::class::Row;
 use crate::solver::kernel::{MAX_WEIGHED, Slot};
 
-/// The most endings in a group: each adds up to 8 to a lane.
+/// The most endings in a group. Each adds up to 8 to the count of a lane, which must stay small
+/// enough for a kernel to weigh.
 pub const MAX_GROUP: usize = MAX_WEIGHED / 8;
 
 /// The column of the queen at `depth`. A path has four bits for each queen, from the lowest.
@@ -16,7 +18,7 @@ pub fn column_on(path: u64, depth: usize) -> usize {
     (path >> (4 * depth)) as usize % 16
 }
 
-/// A step, with the lengths of its parts in place of the parts.
+/// A `Step` as a program stores it, with the lengths of its slices in place of the slices.
 #[derive(Clone, Copy)]
 pub struct Prefix {
     pub path: u64,
@@ -31,8 +33,8 @@ pub struct Prefix {
 pub struct Step<'a> {
     /// The columns of the prefix's queens. See `column_on`.
     pub path: u64,
-    /// The two signature bits of each open square in the ending rows. Mask 0 has every placement, and
-    /// the masks of these squares follow it.
+    /// The two signature bits of each open square in the ending rows. Mask 0 has every placement,
+    /// and the masks of these squares follow it.
     pub squares: &'a [[u8; 2]],
     /// The further masks, each the intersection of two earlier ones.
     pub ands: &'a [[Slot; 2]],
@@ -40,11 +42,12 @@ pub struct Step<'a> {
     pub groups: &'a [u16; MAX_GROUP],
     /// The cell of each group.
     pub cells: &'a [u16],
+    /// The two masks of each ending, group after group.
     pub endings: &'a [[Slot; 2]],
 }
 
-/// The parts of all steps, each kind end to end. Every prefix has a step, even if it has no ending, so
-/// programs with the same prefix rows keep in step.
+/// The steps of all prefixes, with the slices of each kind end to end. Every prefix has a step,
+/// even if it has no ending, so programs with the same prefix rows stay aligned.
 #[derive(Default)]
 pub struct Program {
     pub prefix_rows: Vec<Row>,
@@ -56,7 +59,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// About what a program takes for each placement.
+    /// About how many bytes a program takes for each placement.
     pub const BYTES_PER_PLACEMENT: f64 = 6.0;
 
     pub fn bytes(&self) -> usize {
@@ -67,6 +70,7 @@ impl Program {
             + size_of_val(&self.endings[..])
     }
 
+    /// The step of each prefix, in order.
     #[inline(always)]
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
         #[inline(always)]

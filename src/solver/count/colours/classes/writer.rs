@@ -1,15 +1,19 @@
 //! Writes the placements of a class as a program.
+//!
+//! A search visits each prefix. For each, a `Writer` lists the placements of the two bands with
+//! their masks, pairs those into endings, and sorts the endings into groups by their cells.
 
 use super::class::{Placement, Row};
+use super::portion::TakePortion;
 use super::program::{MAX_GROUP, Prefix, Program, column_on};
-use crate::solver::count::colours::colour::cache::Take;
 use crate::solver::kernel::{SLACK, Slot, Vectors};
 use crate::solver::plan::work::Columns;
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
-/// With more columns left, a band of three rows could have too many masks.
+/// The most columns that a prefix may leave to an ending of five rows. With more, a band of three
+/// rows could have too many masks.
 pub const MAX_COLUMNS_FOR_FIVE_ROWS: usize = 12;
-/// Stands in `cell_of` for columns that are not wanted.
+/// The entry of `Source::cell_of` for a set of columns that is not wanted.
 pub const NO_CELL: u16 = u16::MAX;
 
 /// What a program is to cover.
@@ -17,20 +21,21 @@ pub struct Source<'a> {
     pub rows: Vec<Row>,
     /// How many of the rows are the prefix.
     pub depth: usize,
-    /// The cell of each set of columns, after `flip` is applied to it.
+    /// The number of the cell of each set of columns, after an exclusive or with `flip`.
     pub cell_of: &'a [u16],
     pub flip: Columns,
+    /// How many cells are wanted.
     pub cells: usize,
 }
 
-/// Writes programs whose prefixes are alike, step by step together. Hands them over in pieces of about
-/// `limit` bytes in all.
+/// Writes programs whose prefixes are alike, step by step together. It hands them over in portions
+/// of about `limit` bytes in all.
 pub fn write_programs<V: Vectors>(
     vectors: V,
     sources: Vec<Source>,
     limit: usize,
     ticker: &Ticker,
-    take: Take<Vec<Program>>,
+    take: TakePortion<Vec<Program>>,
 ) -> Result<(), Stopped> {
     let empty = |source: &Source| Program {
         prefix_rows: source.rows[..source.depth].to_vec(),
@@ -39,14 +44,16 @@ pub fn write_programs<V: Vectors>(
     let mut programs = Vec::from_iter(sources.iter().map(empty));
     let mut is_whole = true;
     let mut writers = Vec::from_iter(sources.iter().map(Writer::new));
-    let mut stack = vec![(0, 0u64, Placement::default())];
-    while let Some((depth, path, prefix)) = stack.pop() {
+    let mut stack = vec![PartialPrefix::default()];
+    while let Some(PartialPrefix { depth, path, placement }) = stack.pop() {
         if depth < sources[0].depth {
             let row = &sources[0].rows[depth];
-            let child = |column| {
-                (depth + 1, path | (column as u64) << (4 * depth), row.place(column, prefix))
+            let child = |column| PartialPrefix {
+                depth: depth + 1,
+                path: path | (column as u64) << (4 * depth),
+                placement: row.place(column, placement),
             };
-            stack.extend(row.fits(prefix).map(child));
+            stack.extend(row.fits(placement).map(child));
             continue;
         }
         for (writer, program) in writers.iter_mut().zip(&mut programs) {
@@ -64,6 +71,23 @@ pub fn write_programs<V: Vectors>(
     take(programs, is_whole)
 }
 
+/// The first queens of a prefix, as the search for prefixes holds them.
+#[derive(Default)]
+struct PartialPrefix {
+    /// How many queens it has.
+    depth: usize,
+    path: u64,
+    placement: Placement,
+}
+
+/// An ending that has not yet been sorted into a group.
+#[derive(Clone, Copy)]
+struct Ending {
+    cell: u16,
+    /// The mask of its placement in each band.
+    slots: [Slot; 2],
+}
+
 /// A placement on the first rows of a band, and its mask.
 #[derive(Clone, Copy, Default)]
 struct Masked {
@@ -72,7 +96,7 @@ struct Masked {
     slot: Slot,
 }
 
-/// The endings of one cell. Those up to a multiple of `MAX_GROUP` make full groups.
+/// Where the endings of one cell go. As many as can make full groups, and the rest a smaller one.
 #[derive(Clone, Copy, Default)]
 struct Places {
     endings: u32,
@@ -81,26 +105,42 @@ struct Places {
     starts: [u32; 2],
 }
 
+/// Writes the steps of one program. Its vectors are working memory, kept from step to step.
 struct Writer<'a> {
     source: &'a Source<'a>,
     /// The open squares of each ending row.
     squares: [Vec<Masked>; 5],
+    /// The placements of each band.
     bands: [Vec<Masked>; 2],
+    /// The placements of a band before its latest row was added.
     spare: Vec<Masked>,
-    /// The second band as vectors: signatures, and columns above positions in the band.
-    seconds: [Vec<u64>; 2],
-    /// Columns above the positions in both bands.
+    /// The signatures of the second band, padded to whole vectors.
+    second_signatures: Vec<u64>,
+    /// A *tag* for each of those: its columns from bit 32, and its place in the band from bit 0.
+    second_tags: Vec<u64>,
+    /// The tags of the pairs that fit. They also have the place in the first band, from bit 16.
     pairs: Vec<u64>,
-    endings: Vec<(u16, [Slot; 2])>,
+    endings: Vec<Ending>,
+    /// The distinct cells of the endings.
     cells: Vec<u16>,
+    /// An entry for each cell of the source.
     places: Vec<Places>,
 }
 
 impl<'a> Writer<'a> {
     fn new(source: &'a Source<'a>) -> Self {
-        let (squares, bands, spare, seconds, pairs, endings, cells) = Default::default();
-        let places = vec![Places::default(); source.cells];
-        Self { source, squares, bands, spare, seconds, pairs, endings, cells, places }
+        Self {
+            source,
+            squares: Default::default(),
+            bands: Default::default(),
+            spare: Vec::new(),
+            second_signatures: Vec::new(),
+            second_tags: Vec::new(),
+            pairs: Vec::new(),
+            endings: Vec::new(),
+            cells: Vec::new(),
+            places: vec![Places::default(); source.cells],
+        }
     }
 
     /// Adds the prefix on the columns of `path` to `program`.
@@ -110,24 +150,25 @@ impl<'a> Writer<'a> {
         for (depth, row) in program.prefix_rows.iter().enumerate() {
             prefix = row.place(column_on(path, depth), prefix);
         }
-        let before = (program.squares.len(), program.ands.len());
+        let squares_before = program.squares.len();
+        let ands_before = program.ands.len();
         self.write_masks(prefix, program);
         self.pair_bands(vectors, prefix.columns);
         if self.endings.is_empty() {
-            program.squares.truncate(before.0);
-            program.ands.truncate(before.1);
+            program.squares.truncate(squares_before);
+            program.ands.truncate(ands_before);
         }
         let groups = self.write_groups(program);
         program.prefixes.push(Prefix {
             path,
-            squares: (program.squares.len() - before.0) as u16,
-            ands: (program.ands.len() - before.1) as u16,
+            squares: (program.squares.len() - squares_before) as u16,
+            ands: (program.ands.len() - ands_before) as u16,
             endings: self.endings.len() as u32,
             groups,
         });
     }
 
-    /// Lists the placements of both bands.
+    /// Lists the placements of both bands, and writes how to build the mask of each.
     #[inline(always)]
     fn write_masks(&mut self, prefix: Placement, program: &mut Program) {
         let rows = &self.source.rows[self.source.depth..];
@@ -164,7 +205,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Those of at most 64 `others` that fit with `one`.
+    /// The placements among `others` that fit with `one`. There may be at most 64 others.
     #[inline(always)]
     fn fitting<'b>(
         one: &Masked,
@@ -183,7 +224,8 @@ impl<'a> Writer<'a> {
         let &Source { cell_of, flip, .. } = self.source;
         let [firsts, seconds] = &self.bands;
         let lanes = V::lanes::<u64>();
-        let [signatures, tags] = &mut self.seconds;
+        let signatures = &mut self.second_signatures;
+        let tags = &mut self.second_tags;
         signatures.clear();
         signatures.extend(seconds.iter().map(|second| second.signature));
         tags.clear();
@@ -223,18 +265,18 @@ impl<'a> Writer<'a> {
         self.endings.extend(pairs[..wanted].iter().map(|&pair| {
             let first = usize::from((pair >> 16) as u16);
             let second = usize::from(pair as u16);
-            ((pair >> 32) as u16, [firsts[first].slot, seconds[second].slot])
+            Ending { cell: (pair >> 32) as u16, slots: [firsts[first].slot, seconds[second].slot] }
         }));
     }
 
-    /// Sorts the endings into groups, and the groups by size, so that the loops over them are easy to
-    /// predict. Gives the number of groups of each size.
+    /// Sorts the endings into groups, and the groups by size, so that the loops over them are easy
+    /// to predict. It gives the number of groups of each size.
     #[inline(always)]
     fn write_groups(&mut self, program: &mut Program) -> [u16; MAX_GROUP] {
         const FULL: usize = MAX_GROUP;
         self.cells.resize(self.endings.len(), 0);
         let mut distinct = 0;
-        for &(cell, _) in &self.endings {
+        for &Ending { cell, .. } in &self.endings {
             let places = &mut self.places[usize::from(cell)];
             self.cells[distinct] = cell;
             distinct += usize::from(places.endings == 0);
@@ -242,7 +284,7 @@ impl<'a> Writer<'a> {
         }
         self.cells.truncate(distinct);
 
-        // These three are indexed by the size of a group. That of size 0 is never written.
+        // These three are indexed by the size of a group. No group of size 0 is ever written.
         let mut groups = [0; FULL + 1];
         let mut next_group = [0; FULL + 1];
         let mut next_ending = [0; FULL + 1];
@@ -254,9 +296,10 @@ impl<'a> Writer<'a> {
         let mut all_groups = 0;
         let mut all_endings = 0;
         for size in 1..=FULL {
-            (next_group[size], next_ending[size]) = (all_groups, all_endings);
-            (all_groups, all_endings) =
-                (all_groups + groups[size], all_endings + size * groups[size]);
+            next_group[size] = all_groups;
+            next_ending[size] = all_endings;
+            all_groups += groups[size];
+            all_endings += size * groups[size];
         }
         let cells = grow(&mut program.cells, all_groups);
         for &cell in &self.cells {
@@ -280,7 +323,7 @@ impl<'a> Writer<'a> {
             }
         }
         let endings = grow(&mut program.endings, all_endings);
-        for &(cell, slots) in &self.endings {
+        for &Ending { cell, slots } in &self.endings {
             // The count runs down to 0, ready for the next prefix.
             let places = &mut self.places[usize::from(cell)];
             places.endings -= 1;

@@ -1,14 +1,12 @@
-//! Programs or lists by their rows, for as many as fit in a budget. The others are made in pieces each
-//! time that they are used. Nothing is evicted, since they are used in turn, over and over.
+//! Keeps programs or lists, for as many as fit in a budget.
+//!
+//! The others are made again each time that they are used. Nothing is evicted: the items are used
+//! in turn, over and over, so a new one would only push out another that is wanted sooner.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::solver::runtime::pace::Stopped;
-
-/// Takes a piece, and whether it is the whole.
-pub type Take<'a, T> = &'a mut dyn FnMut(T, bool) -> Result<(), Stopped>;
-
+/// Items by their keys, within a budget of bytes.
 pub struct Cache<K, T> {
     items: HashMap<K, T>,
     bytes_of: fn(&T) -> usize,
@@ -30,35 +28,16 @@ impl<K: Hash + Eq + Copy, T> Cache<K, T> {
         self.items.get(&key)
     }
 
-    /// The most bytes for the next piece.
+    /// The bytes that are left for making the next item, or a portion of it.
     pub fn free(&self) -> usize {
         self.budget - self.bytes
     }
 
-    /// Keeps `item` if that leaves an eighth of the budget for pieces.
+    /// Keeps `item` if that leaves an eighth of the budget for making those that are not kept.
     pub fn offer(&mut self, key: K, item: T) {
         let bytes = self.bytes + (self.bytes_of)(&item);
         if bytes <= self.budget - self.budget / 8 && self.items.insert(key, item).is_none() {
             self.bytes = bytes;
         }
-    }
-
-    /// Visits the item for `key`, or each of its pieces. `make` gets the most bytes for a piece.
-    pub fn visit(
-        &mut self,
-        key: K,
-        make: impl FnOnce(usize, Take<T>) -> Result<(), Stopped>,
-        mut visit: impl FnMut(&T) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
-        if let Some(item) = self.get(key) {
-            return visit(item);
-        }
-        make(self.free(), &mut |piece, is_whole| {
-            visit(&piece)?;
-            if is_whole {
-                self.offer(key, piece);
-            }
-            Ok(())
-        })
     }
 }

@@ -1,31 +1,16 @@
 //! Cuts work into batches that fit a GPU's memory, and that end soon enough to be cancelled.
 //!
-//! A batch has as many runs as it can, since they share their lists and light tables, and then as many
-//! listed cells as there is room for.
+//! A batch has as many segments as it can, since they share their lists and light tables, and then
+//! as many listed cells as there is room for.
 
 use super::cells::{Sides, for_gpu};
 use super::segments::SegmentTables;
-use crate::solver::count::colours::classes::class::class;
-use crate::solver::count::colours::schedule::sizes::Sizes;
+use crate::solver::count::colours::classes::class_rows;
+use crate::solver::count::colours::schedule::Sizes;
+use crate::solver::count::colours::tuning::Limits;
 use crate::solver::kernel::cuda::{Batch, Colour};
 use crate::solver::plan::work::{Cell, Grid, HEAVY, LIGHT, Segment, Work};
 use crate::solver::runtime::random::Random;
-
-/// The sum is the same whatever these are.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The entries of one colour's tables in a batch, unless one run on one family of cells has more.
-    pub entries: usize,
-    /// The same for listed placements, roughly.
-    pub placements: usize,
-    /// The most that an entry can hold.
-    pub count: u32,
-}
-
-impl Limits {
-    /// On an H200 such a batch takes 5 ms at n = 24, and 0.1 s at n = 30.
-    pub const USUAL: Self = Self { entries: 1 << 25, placements: 1 << 24, count: u32::MAX };
-}
 
 pub struct Batches<'a> {
     grid: &'a Grid,
@@ -72,7 +57,7 @@ impl<'a> Batches<'a> {
         if entries_per_table == 0 {
             return [].chunks(1);
         }
-        // A run has one heavy table, and brings about one light table that is new.
+        // A segment has one heavy table, and brings about one light table that is new.
         let segments = &self.work.segments;
         let groups = segments.len().div_ceil((self.limits.entries / entries_per_table).max(1));
         segments.chunks(segments.len().div_ceil(groups.max(1)).max(1))
@@ -96,11 +81,11 @@ impl<'a> Batches<'a> {
         blocks
     }
 
-    /// Roughly, and at least 1. The first run stands for all.
+    /// Roughly, and at least 1. The first segment stands for all.
     fn list_length(&self, colour: usize) -> usize {
         let rows = self.work.segments[0].rows_of(colour)[0][self.listed];
         let columns = self.grid.columns[self.listed].len();
-        let sizes = Sizes::of(self.grid.n(), &class(self.grid, rows, self.listed), columns);
+        let sizes = Sizes::of(self.grid.n(), &class_rows(self.grid, rows, self.listed), columns);
         (sizes.per_cell() as usize).max(1)
     }
 

@@ -44,7 +44,8 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// Groups listed `cells` so that no reflection leads out of a group. Their order is otherwise kept.
+    /// Groups listed `cells` so that no reflection leads out of a group. Their order is otherwise
+    /// kept.
     pub fn families(self, cells: &[Cell]) -> Vec<Vec<Cell>> {
         let mut families = Vec::<Vec<Cell>>::new();
         let mut numbers = HashMap::new();

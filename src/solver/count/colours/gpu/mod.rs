@@ -1,7 +1,7 @@
 //! Counts by colours on GPUs. `docs/gpu.md` explains the method.
 //!
-//! The work is cut into batches (`batches`), which are some runs (`runs`) on a block of listed cells
-//! (`cells`). `spans` fits them into the sequence of pieces that checkpoints name.
+//! The work is cut into batches (`batches`), which are some segments (`segments`) on a block of
+//! listed cells (`cells`). `spans` fits them into the sequence of pieces that checkpoints name.
 
 mod batches;
 mod cells;
@@ -13,7 +13,7 @@ mod tests;
 
 use std::collections::VecDeque;
 
-pub use batches::{Batches, Limits};
+pub use batches::Batches;
 pub use spans::{Span, is_one_span};
 
 use crate::solver::kernel::cuda::{Gpus, Pending};

@@ -1,4 +1,4 @@
-//! Some runs of a unit as a GPU takes them: the distinct tables of each colour, and the terms.
+//! Some segments of a unit as a GPU takes them: the distinct tables of each colour, and the terms.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,11 +20,11 @@ impl SegmentTables {
     pub fn new(grid: &Grid, segments: &[Segment], listed: usize) -> Self {
         let mut colours = [HEAVY, LIGHT].map(|_| Distinct::new(grid, listed));
         let mut terms = Vec::new();
-        for run in segments {
-            let heavy = colours[HEAVY].table_of(run.heavy);
-            for &rows in &run.lights {
+        for segment in segments {
+            let heavy = colours[HEAVY].table_of(segment.heavy);
+            for &rows in &segment.lights {
                 let tables = [heavy, colours[LIGHT].table_of(rows)];
-                terms.push(Term { tables, rank: run.rank, weight: run.weight });
+                terms.push(Term { tables, rank: segment.rank, weight: segment.weight });
             }
         }
         let [heavy, light] = colours;
@@ -102,8 +102,8 @@ impl<'a> Distinct<'a> {
         std::cmp::min_by_key(forms[0], forms[1], order)
     }
 
-    /// The class on `rows` and the columns of `parity`. The rows nearest to those of the `colour` are
-    /// attacked most, so they come first, and the search branches late.
+    /// The class on `rows` and the columns of `parity`. The rows nearest to those of the `colour`
+    /// are attacked most, so they come first, and the search branches late.
     fn class(&self, rows: u32, parity: usize, colour: u32, first_row: u32) -> Class {
         let mut rows = Vec::from_iter(lines(rows.into()));
         rows.sort_by_cached_key(|&row| {

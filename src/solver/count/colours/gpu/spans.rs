@@ -1,10 +1,9 @@
 //! Consecutive pieces of a unit, which a GPU counts as one `Work`.
 //!
-//! A GPU saves its progress in the CPU's sequence of pieces, so either can go on where the other stopped.
+//! A GPU saves its progress in the CPU's sequence of pieces, so either can go on where the other
+//! stopped.
 
-use crate::solver::count::colours::schedule::blocks::Block;
-use crate::solver::count::colours::schedule::bundles::Bundle;
-use crate::solver::count::colours::schedule::{Schedule, Stage};
+use crate::solver::count::colours::schedule::{Block, Bundle, Schedule, Stage};
 use crate::solver::plan::work::Work;
 
 pub struct Span {
@@ -22,8 +21,8 @@ fn entries_per_segment(work: &Work) -> usize {
 }
 
 impl Span {
-    /// The span that follows the first `done` pieces. None at the end, and amid stages that split one
-    /// bundle's programs: only the CPU knows which placements each of those has.
+    /// The span that follows the first `done` pieces. None at the end, and amid stages that split
+    /// one bundle's programs: only the CPU knows which placements each of those has.
     pub fn after(schedule: &Schedule, stages: &[Stage], mut done: u64) -> Option<Self> {
         let blocks = &schedule.blocks[..];
         // The stages of one bundle follow each other.

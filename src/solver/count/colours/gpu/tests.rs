@@ -1,14 +1,14 @@
-//! The GPU against the oracle and against the CPU. `scripts/test` runs these on a stand-in for the driver
-//! if the machine has no GPU.
+//! The GPU against the oracle and against the CPU. `scripts/test` runs these on a stand-in for the
+//! driver if the machine has no GPU.
 
 use std::cell::RefCell;
 
 use proptest::prelude::*;
 
-use super::{Batches, Limits, Span};
+use super::{Batches, Span};
 use crate::board::{Matrix, Square};
 use crate::solver::count::colours::schedule::Schedule;
-use crate::solver::count::colours::{self, Tuning, Unit};
+use crate::solver::count::colours::{self, Limits, Tuning, Unit};
 use crate::solver::kernel::cuda::GpuUse;
 use crate::solver::kernel::cuda::{Gpu, Gpus, Moment};
 use crate::solver::plan::v2::Tiles;
@@ -89,7 +89,8 @@ fn a_gpu_reflects_the_cells_of_empty_boards() {
     }
 }
 
-/// Counts `unit`, with the GPUs from the moment that `is_offered` says so. It gives each position too.
+/// Counts `unit`, with the GPUs from the moment that `is_offered` says so. It gives each position
+/// too.
 fn run(
     tiles: &Tiles,
     unit: usize,

@@ -9,25 +9,29 @@
 //! them. The endings of a group are summed in registers before anything is done with their count.
 
 use super::layers::Layer;
-use crate::solver::count::colours::classes::program::Step;
-use crate::solver::count::colours::tables::weights::Weights;
+use crate::solver::count::colours::classes::Step;
+use crate::solver::count::colours::tables::Weights;
 use crate::solver::kernel::{Counters, Mask, Masks, Slot, Slots};
 
+/// The most layers that any kernel counts side by side.
 pub const MAX_SIDE_BY_SIDE: usize = 3;
-/// A bundle's weights outgrow the CPU's cache, so those of a group are asked for so many groups early.
+/// A bundle's weights outgrow the CPU's cache, so those of a group are asked for this many groups
+/// early.
 const LOOK_AHEAD: usize = 4;
 
-/// The tables of the layers that are counted side by side. A constant `V` below says how many parts of
-/// them are in use.
+/// The masks of the layers that are counted side by side. A constant `V` below says how many parts
+/// of those layers are in use.
 pub type Layered = [Slots; MAX_SIDE_BY_SIDE];
 
 /// Builds the masks of the squares of `step`, and from them those of its bands. `holders` has the
-/// placements that use each diagonal, and a signature bit of the program is `shift` more there.
+/// placements that use each diagonal. A diagonal's number there is its bit in the program plus
+/// `shift`.
 #[inline(never)]
 pub fn build_masks<M: Masks, const V: usize>(
     kernel: M,
     step: &Step,
-    (holders, shift): (&[[Mask; 64]; MAX_SIDE_BY_SIDE], u32),
+    holders: &[[Mask; 64]; MAX_SIDE_BY_SIDE],
+    shift: u32,
     layers: &[Layer; MAX_SIDE_BY_SIDE],
     slots: &mut Layered,
 ) {
@@ -67,6 +71,7 @@ pub fn build_masks<M: Masks, const V: usize>(
     )
 }
 
+/// One part of the placements that are in both of two masks.
 #[inline(always)]
 fn intersect<M: Masks>(kernel: M, slots: &Layered, [a, b]: &[Slot; 2], part: usize) -> M::Bytes {
     let slots = &slots[part / M::PARTS];
@@ -78,11 +83,11 @@ fn intersect<M: Masks>(kernel: M, slots: &Layered, [a, b]: &[Slot; 2], part: usi
 trait Sink<M: Masks, const V: usize> {
     fn add<const SIZE: usize>(&mut self, kernel: M, cell: usize, counts: [M::Bytes; V]);
 
-    /// Hears of a cell that will soon come.
+    /// Announces a cell whose group will soon be added, so that its memory can be fetched.
     fn expect(&self, _: M, _cell: usize) {}
 }
 
-/// One part of each row of a table.
+/// The sink that adds counts to a table, in one part of each cell's row.
 struct Tabulating<'a> {
     table: &'a mut [Counters],
     part: usize,
@@ -102,6 +107,8 @@ impl<M: Masks, const V: usize> Sink<M, V> for Tabulating<'_> {
     }
 }
 
+/// The sink that multiplies counts by weights of `P` bytes, and keeps a sum for each byte. `NARROW`
+/// is what `Masks::are_narrow` says of the positions.
 struct Weighing<'a, M: Masks, const V: usize, const P: usize, const NARROW: bool> {
     weights: &'a [[[Mask; 2]; P]],
     positions: [M::Positions; V],
@@ -127,13 +134,14 @@ impl<M: Masks, const V: usize, const P: usize, const NARROW: bool> Sink<M, V>
     }
 }
 
-/// Adds the fits to one `part` of the rows of `table`. The layers have fixed lanes.
+/// Adds the pairs that fit to one `part` of the rows of `table`. The layers must have fixed lanes.
 #[inline(never)]
 pub fn tabulate<M: Masks, const V: usize>(
     kernel: M,
     step: &Step,
     slots: &Layered,
-    (table, part): (&mut [Counters], usize),
+    table: &mut [Counters],
+    part: usize,
 ) {
     kernel.vectorize(
         #[inline(always)]
@@ -141,7 +149,7 @@ pub fn tabulate<M: Masks, const V: usize>(
     )
 }
 
-/// The sum of the weights of the fits, where a weight has `P` bytes.
+/// The sum of the weights of the pairs that fit, where a weight has `P` bytes.
 #[inline(never)]
 pub fn weigh<M: Masks, const V: usize, const P: usize>(
     kernel: M,
@@ -174,23 +182,24 @@ pub fn weigh<M: Masks, const V: usize, const P: usize>(
     )
 }
 
-/// Adds the weight of each ending's fits to both of the masks that it names.
+/// Adds the weight of the pairs that fit each ending to both of the masks that it names.
 #[inline(never)]
 pub fn weigh_by_slot<M: Masks, const V: usize>(
     kernel: M,
     step: &Step,
-    (slots, layers): (&Layered, &[Layer; MAX_SIDE_BY_SIDE]),
+    slots: &Layered,
+    layers: &[Layer; MAX_SIDE_BY_SIDE],
     Weights { planes, bytes }: &Weights,
     by_slot: &mut [u64],
 ) {
     kernel.vectorize(
         #[inline(always)]
         || {
-            let (positions, mut rest) = (positions::<M, V>(kernel, layers), *step);
+            let positions = positions::<M, V>(kernel, layers);
+            let mut rest = *step;
             for (size, &groups) in (1..).zip(step.groups) {
-                let (cells, endings);
-                (cells, rest.cells) = rest.cells.split_at(groups.into());
-                (endings, rest.endings) = rest.endings.split_at(size * cells.len());
+                let cells = take_front(&mut rest.cells, groups.into());
+                let endings = take_front(&mut rest.endings, size * cells.len());
                 for (&cell, group) in cells.iter().zip(endings.chunks(size)) {
                     let planes = &planes[usize::from(cell) * bytes..][..*bytes];
                     for ending in group {
@@ -208,7 +217,9 @@ pub fn weigh_by_slot<M: Masks, const V: usize>(
                             );
                             weight = (weight << 8) + kernel.total(sums);
                         }
-                        ending.iter().for_each(|slot| by_slot[slot.number()] += weight);
+                        for slot in ending {
+                            by_slot[slot.number()] += weight;
+                        }
                     }
                 }
             }
@@ -216,6 +227,7 @@ pub fn weigh_by_slot<M: Masks, const V: usize>(
     )
 }
 
+/// Where the kernel finds the weight of each lane, for each of the `V` parts.
 #[inline(always)]
 fn positions<M: Masks, const V: usize>(
     kernel: M,
@@ -228,6 +240,8 @@ fn positions<M: Masks, const V: usize>(
     positions
 }
 
+/// Counts every group of `step` into `sink`. Each size has a loop of its own, so that the loop over
+/// the endings of a group has a constant length.
 #[inline(always)]
 fn count_groups<M: Masks, const V: usize>(
     kernel: M,
@@ -247,7 +261,7 @@ fn count_groups<M: Masks, const V: usize>(
     assert!(rest.endings.is_empty(), "every ending is in a group");
 }
 
-/// Takes the groups of `SIZE` endings off the front of `rest`.
+/// Takes the groups of `SIZE` endings off the front of `rest`, and counts them into `sink`.
 #[inline(always)]
 fn count_groups_of<M: Masks, const V: usize, const SIZE: usize>(
     kernel: M,
@@ -256,10 +270,9 @@ fn count_groups_of<M: Masks, const V: usize, const SIZE: usize>(
     sink: &mut impl Sink<M, V>,
 ) {
     let groups = usize::from(rest.groups[SIZE - 1]);
-    let (later, cells, endings);
-    later = rest.cells;
-    (cells, rest.cells) = rest.cells.split_at(groups);
-    (endings, rest.endings) = rest.endings.split_at(groups * SIZE);
+    let later = rest.cells;
+    let cells = take_front(&mut rest.cells, groups);
+    let endings = take_front(&mut rest.endings, groups * SIZE);
     for (at, (&cell, group)) in cells.iter().zip(endings.as_chunks::<SIZE>().0).enumerate() {
         if let Some(&cell) = later.get(at + LOOK_AHEAD) {
             sink.expect(kernel, cell.into());
@@ -273,4 +286,12 @@ fn count_groups_of<M: Masks, const V: usize, const SIZE: usize>(
         }
         sink.add::<SIZE>(kernel, cell.into(), counts);
     }
+}
+
+/// Takes the first `len` items off `rest`.
+#[inline(always)]
+fn take_front<'a, T>(rest: &mut &'a [T], len: usize) -> &'a [T] {
+    let (front, back) = rest.split_at(len);
+    *rest = back;
+    front
 }

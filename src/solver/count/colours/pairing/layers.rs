@@ -12,23 +12,28 @@
 
 use std::array::from_fn;
 
-use crate::solver::count::colours::classes::list::{BLOCK, Bounds, List};
+use crate::solver::count::colours::classes::{BLOCK, Bounds, List};
 use crate::solver::kernel::{LANES, Mask, Masks};
 
+/// Up to 512 placements of a list: a bit for each, and a byte for each lane.
 #[derive(Clone, Copy)]
 pub struct Layer {
     /// The bits that stand for placements.
     pub present: Mask,
+    /// The number of the cell of each lane.
     pub cells: Mask,
 }
 
+/// A list that has been dealt to lanes, and is sliced a layer at a time.
 pub trait Layers {
+    /// The number of lanes in all of its layers.
     fn lanes(&self) -> usize;
 
     /// Takes the next layer, and gives `holders` the placements in it that use each diagonal.
     fn slice_next(&mut self, holders: &mut [Mask; 64]) -> Layer;
 }
 
+/// Slices the layer whose lanes begin at `starts` in the list.
 #[inline(never)]
 fn slice<M: Masks>(kernel: M, list: &List, starts: &[u32; LANES], holders: &mut [Mask; 64]) {
     kernel.vectorize(
@@ -37,18 +42,22 @@ fn slice<M: Masks>(kernel: M, list: &List, starts: &[u32; LANES], holders: &mut 
     )
 }
 
-/// Gives each cell the same lane in every part of every layer, for as many cells as a part has lanes.
+/// Gives each cell the same lane in every part of every layer. It takes as many cells as a part has
+/// lanes.
 pub struct Fixed<'a, M> {
     kernel: M,
     list: &'a List,
     cells: Mask,
-    /// Where each lane's next placements start, and where its cell ends.
+    /// Where each lane's next placements start.
     starts: [u32; LANES],
+    /// Where each lane's cell ends.
     ends: [u32; LANES],
+    /// How many parts of layers the longest cell needs.
     parts: usize,
 }
 
 impl<'a, M: Masks> Fixed<'a, M> {
+    /// The lanes in one part of a layer.
     const WIDTH: usize = LANES / M::PARTS;
 
     #[inline(always)]
@@ -65,7 +74,8 @@ impl<'a, M: Masks> Fixed<'a, M> {
                 let start = bounds.start(cell);
                 let len = bounds.len(cell);
                 cells.0[lane] = cell as u8;
-                (starts[lane], ends[lane]) = (start + len.min(8 * part as u32), start + len);
+                starts[lane] = start + len.min(8 * part as u32);
+                ends[lane] = start + len;
                 most = len.max(most);
             }
         }
@@ -97,13 +107,15 @@ pub struct Lanes {
     cells: Vec<u8>,
 }
 
-/// Gives each cell as many lanes as it needs, in order. An empty cell has one too, so that 16 lanes span
-/// at most 16 cells.
+/// Gives each cell as many lanes as it needs, in order. An empty cell has one too, so that 16 lanes
+/// span at most 16 cells.
 pub struct Packed<'a, M> {
     kernel: M,
     list: &'a List,
     lanes: &'a Lanes,
+    /// The number of lanes in use.
     len: usize,
+    /// The layer to slice next.
     next: usize,
 }
 
@@ -123,7 +135,8 @@ impl<'a, M> Packed<'a, M> {
         let cells = &mut lanes.cells[..most];
         let mut len = 0;
         for cell in 0..bounds.cells.min(BLOCK) {
-            // Writing eight lanes whatever the cell needs spares a branch. The next cell overwrites the rest.
+            // Writing eight lanes whatever the cell needs spares a branch. The next cell
+            // overwrites those that were not needed.
             let mut write = |start: u32, bits: u64, lanes: u32| {
                 starts[len..len + 8]
                     .copy_from_slice(&from_fn::<_, 8, _>(|at| start + 8 * at as u32));
@@ -135,7 +148,8 @@ impl<'a, M> Packed<'a, M> {
             let mut left = bounds.len(cell);
             while left >= 64 {
                 write(start, u64::MAX, 8);
-                (start, left) = (start + 64, left - 64);
+                start += 64;
+                left -= 64;
             }
             write(start, (1 << left) - 1, left.div_ceil(8).max(1));
         }

@@ -1,26 +1,34 @@
-//! The heavy colour's join on AVX-512, whose lists are planes of bytes.
+//! The heavy colour's pairing on AVX-512, whose lists are planes of bytes.
 
 use super::layers::{Layer, Layers};
-use super::slicer::{Join, Operands, Output, Room, Slicer, for_each_prefix};
-use crate::solver::count::colours::classes::list::{Bounds, Sieved};
+use super::operands::{Operands, Output, Pairing, Room};
+use super::prefixes::for_each_prefix;
+use super::slicer::Slicer;
+use crate::solver::count::colours::classes::{Bounds, Sieved};
 use crate::solver::kernel::avx512::Avx512;
 use crate::solver::kernel::{LANES, Mask, PlaneLanes, Planes, Vectors};
 use crate::solver::runtime::pace::{Stopped, Ticker};
 
+/// The memory for lists as planes.
 #[derive(Default)]
 pub struct Lists {
+    /// The list before any sieve.
     whole: Planes,
+    /// What is left of it after each queen of the prefix.
     sieved: Vec<Planes>,
     lanes: PlaneLanes,
 }
 
-pub fn run(
-    join: Join<Avx512>,
-    Operands { list, tasks }: Operands,
-    Room { slots, own: Lists { whole, sieved, lanes }, .. }: &mut Room<Lists>,
+/// Copies the list into planes, and then pairs it with each program as `common::pair` does.
+pub fn pair(
+    pairing: Pairing<Avx512>,
+    operands: Operands,
+    room: &mut Room<Lists>,
     outputs: &mut [Output],
 ) -> Result<(), Stopped> {
-    let kernel = join.kernel;
+    let kernel = pairing.kernel;
+    let Operands { list, partners } = operands;
+    let Lists { whole, sieved, lanes } = &mut room.own;
     kernel.vectorize(
         #[inline(always)]
         || {
@@ -35,13 +43,13 @@ pub fn run(
                         list.padded()[start + at..].first_chunk().expect("a padded list");
                     whole.push(kernel, cell as u8, signatures, (len - at).min(64));
                 }
-                join.ticker.add_cycles(len)?;
+                pairing.ticker.add_cycles(len)?;
             }
             Ok(())
         },
     )?;
-    let mut slicer = Slicer::new(join, tasks, slots);
-    for_each_prefix(join, Operands { list: whole, tasks }, sieved, |steps, list| {
+    let mut slicer = Slicer::new(pairing, partners, &mut room.slots);
+    for_each_prefix(pairing, Operands { list: whole, partners }, sieved, |steps, list| {
         kernel.vectorize(
             #[inline(always)]
             || {
@@ -80,6 +88,7 @@ impl Sieved<Avx512> for Planes {
     }
 }
 
+/// A list of planes whose placements have been dealt to lanes.
 struct Dealt<'a> {
     kernel: Avx512,
     list: &'a Planes,

@@ -1,15 +1,21 @@
 //! How a unit's memory is shared out.
 
 use super::bundles::MAX_MEMBERS;
-use crate::solver::count::colours::tables::weights::{TABLE_BYTES_PER_CELL, WEIGHT_BYTES_PER_CELL};
+use crate::solver::count::colours::classes::BLOCK;
 
-/// Sieved lists and listers take what these shares leave.
+/// The bytes that a light table takes for each programmed cell, unless it has spilled.
+const TABLE_BYTES_PER_CELL: usize = BLOCK * size_of::<u16>();
+/// The bytes for each programmed cell in a bundle's weights, the two forms of a sum, and the fold.
+const WEIGHT_BYTES_PER_CELL: usize = BLOCK * (4 * MAX_MEMBERS + 2 * 4 + 2 * 8);
+
+/// The shares of a unit's memory. Sieved lists and listers take what these leave.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    /// In bytes, by colour.
+    /// The bytes for each colour's programs.
     pub programs: [usize; 2],
+    /// The bytes for each colour's lists.
     pub lists: [usize; 2],
-    /// The bytes of light tables and weights.
+    /// The bytes for light tables and weights.
     tables: usize,
 }
 
@@ -19,7 +25,7 @@ impl Budget {
         Self { programs: [share(26), share(10)], lists: [share(6), share(2)], tables: share(12) }
     }
 
-    /// How many of the programs' cells can be counted at a time.
+    /// How many programmed cells can be counted at a time.
     pub fn cells(&self) -> usize {
         (self.tables / (WEIGHT_BYTES_PER_CELL + MAX_MEMBERS * TABLE_BYTES_PER_CELL)).max(16)
     }

@@ -1,12 +1,19 @@
-//! Rough sizes of a colour's classes, and the depth of sieve that suits them. Values do not rest on
-//! these, so they can be tuned freely.
+//! Rough sizes of a colour's classes, and what each depth of sieve would cost.
+//!
+//! No unit's value rests on these figures. The order of its pieces does.
 
-use crate::solver::count::colours::classes::class::Row;
-use crate::solver::count::colours::classes::list::BLOCK;
-use crate::solver::count::colours::classes::program::Program;
-use crate::solver::count::colours::classes::writer::MAX_COLUMNS_FOR_FIVE_ROWS;
+use crate::solver::count::colours::classes::{BLOCK, MAX_COLUMNS_FOR_FIVE_ROWS, Program, Row};
 
-/// A class, as far as its cost goes.
+/// The CPU cycles of a pairing whose prefixes have `depth` rows.
+pub struct DepthCost {
+    pub depth: usize,
+    /// The cycles of the sieve and its slices, which the members of a bundle share.
+    pub shared: f64,
+    /// The cycles of one member's endings.
+    pub own: f64,
+}
+
+/// The expected numbers of placements of one class.
 pub struct Sizes {
     /// The placements of the first rows, for each number of rows from none to all.
     placements: Vec<f64>,
@@ -18,20 +25,19 @@ pub struct Sizes {
 }
 
 impl Sizes {
+    /// The sizes of a class with these `rows`, on an `n` × `n` board with so many free `columns` of
+    /// its parity.
     pub fn of(n: u32, rows: &[Row], columns: usize) -> Self {
-        Self::new(
-            n,
-            &rows.iter().map(|row| row.open.count_ones() as usize).collect::<Vec<_>>(),
-            columns,
-        )
+        let open = Vec::from_iter(rows.iter().map(|row| row.open.count_ones() as usize));
+        Self::new(n, &open, columns)
     }
 
-    /// A class with every square open.
+    /// The sizes of a class with every square open.
     pub fn of_empty(n: u32, rows: usize, columns: usize) -> Self {
         Self::new(n, &vec![columns; rows], columns)
     }
 
-    /// `rows` has the number of open squares in each.
+    /// `rows` has the number of open squares in each row.
     fn new(n: u32, rows: &[usize], columns: usize) -> Self {
         // The chance that two queens of a class share no diagonal.
         let apart = (1.0 - 2.8 / f64::from(n)).max(0.1);
@@ -61,27 +67,24 @@ impl Sizes {
         self.per_cell
     }
 
+    /// The bytes of this class as a program on so many `cells`.
     pub fn program_bytes(&self, cells: usize) -> f64 {
         self.per_cell * cells as f64 * Program::BYTES_PER_PLACEMENT
     }
 
+    /// The bytes of this class as a list on a full block.
     pub fn list_bytes(&self) -> f64 {
         self.per_cell * (BLOCK * size_of::<u64>()) as f64
     }
 
-    /// For each number of this class's rows that may sieve `list`, the CPU cycles of the sieve with its
-    /// slices, and those of the endings in `cells` of its cells.
+    /// The cost of each number of this class's rows that may sieve `list`, when the class is
+    /// programmed on so many `cells`. `is_packed` says whether the list gets packed lanes.
     ///
-    /// Each further queen leaves a third of the list or less, but multiplies the prefixes, and empties
-    /// the lanes.
-    pub fn costs(
-        &self,
-        n: u32,
-        cells: usize,
-        list: &Self,
-        is_packed: bool,
-    ) -> Vec<(usize, [f64; 2])> {
+    /// Each further queen leaves a third of the list or less, but multiplies the prefixes, and
+    /// empties the lanes.
+    pub fn costs(&self, n: u32, cells: usize, list: &Self, is_packed: bool) -> Vec<DepthCost> {
         let rows = self.rows();
+        // The listed placements that a prefix leaves in a cell, and the cycles of sieving so far.
         let mut left = list.per_cell;
         let mut sieving = 0.0;
         let mut costs = Vec::new();
@@ -106,7 +109,7 @@ impl Sizes {
             if ending_rows <= 4
                 || ending_rows == 5 && self.columns - depth <= MAX_COLUMNS_FOR_FIVE_ROWS
             {
-                costs.push((depth, [shared, own]));
+                costs.push(DepthCost { depth, shared, own });
             }
             sieving += self.placements.get(depth + 1).unwrap_or(&0.0)
                 * (150.0 + 0.5 * BLOCK as f64 * left);
