@@ -1,4 +1,4 @@
-"""The token that a server without --tokens leaves for its owner: see src/cli/owner_token.rs."""
+"""The token that a server without --tokens leaves for its owner. See docs/serving.md."""
 
 import contextlib
 import os

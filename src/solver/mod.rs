@@ -38,8 +38,8 @@ mod tests;
 
 pub use bench::{Timing, Workload};
 pub use count::position::{Counted, Position, Resume};
-pub use estimate::population::{Descent, Population};
-pub use estimate::statistics::{Interval, MIN_RUNS, Mean};
+pub use estimate::population::Population;
+pub use estimate::statistics::{Interval, MIN_TRIALS, Mean};
 pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
 pub use heat_map::SquarePlan;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::trust::Trust;
 use crate::cli::failure::Failure;
-use crate::server::cluster::{Namespace, Settings};
+use crate::server::cluster::{ClientCertificate, Namespace, Settings};
 
 pub const HEADING: &str = "Cluster options";
 
@@ -47,7 +47,10 @@ impl NatsOptions {
             token: self.nats_token.filter(|token| !token.is_empty()),
             credentials: self.nats_creds,
             ca: self.nats_ca,
-            identity: self.nats_cert.zip(self.nats_key),
+            identity: self
+                .nats_cert
+                .zip(self.nats_key)
+                .map(|(certificate, key)| ClientCertificate { certificate, key }),
         };
         if settings.is_exposed() {
             let danger =

@@ -12,7 +12,7 @@ use tokio::task::spawn_blocking;
 
 use crate::board::Matrix;
 use crate::server::files::export::{self, refusal};
-use crate::server::store::{Check, Contents, Imported, Store};
+use crate::server::store::{CacheContents, Check, Imported, Store};
 use crate::server::values::{Error, Key, Reason};
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -38,7 +38,7 @@ impl CacheAdmin {
         Self { store: store.clone(), max_size, scans: Arc::new(Semaphore::new(MAX_SCANS)) }
     }
 
-    pub async fn contents(&self) -> Result<Contents, Error> {
+    pub async fn contents(&self) -> Result<CacheContents, Error> {
         self.scan(Store::contents).await
     }
 

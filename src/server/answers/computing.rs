@@ -20,7 +20,7 @@ pub type WaiterFor<Q> = Waiter<<Q as Question>::Update, Answered<<Q as Question>
 #[allow(clippy::large_enum_variant, reason = "each is made once, and moved once")]
 pub enum Computed<Answer> {
     /// An entry to store, and the checkpoint that it supersedes.
-    Entry(Entry, Option<CheckpointId>),
+    Entry { entry: Entry, supersedes: Option<CheckpointId> },
     /// An answer that is inexact, or too large for the cache.
     Unstored(Answer),
 }
@@ -65,7 +65,7 @@ impl<Q: Question> Answers<Q> {
                     }
                 };
                 match computed {
-                    Computed::Entry(entry, superseded) => {
+                    Computed::Entry { entry, supersedes: superseded } => {
                         let standing = cache.store(question.key(), entry, superseded).await?;
                         let answer = question.answer(standing.entry)?;
                         Ok(Answered { answer, cached: false, is_stored: !standing.is_unstored })

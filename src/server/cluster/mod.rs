@@ -27,5 +27,5 @@ pub use messages::{Checked, RollCall};
 pub use messages::{
     MAX_NAME_BYTES, MAX_TASK_UNITS, Report, Status, Task, UnitResult, decode_runs, encode_runs,
 };
-pub use settings::{Namespace, Settings};
+pub use settings::{ClientCertificate, Namespace, Settings};
 pub use worker::{Outcome, work};

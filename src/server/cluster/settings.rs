@@ -21,7 +21,7 @@ pub struct Settings {
     /// The authorities to trust, in place of the system's.
     pub ca: Option<PathBuf>,
     /// This side's certificate and its key.
-    pub identity: Option<(PathBuf, PathBuf)>,
+    pub identity: Option<ClientCertificate>,
 }
 
 /// One or more URLs of one broker. It is displayed without the secrets that they may hold.
@@ -31,6 +31,13 @@ pub struct Address(pub(super) Vec<ServerAddr>);
 /// The first word of every subject and stream.
 #[derive(Clone, Debug)]
 pub struct Namespace(String);
+
+/// The files with which a server or a worker proves itself to the broker.
+#[derive(Clone)]
+pub struct ClientCertificate {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
 
 impl Settings {
     /// Whether the broker is beyond loopback, and is reached with neither credentials nor TLS.
@@ -64,7 +71,7 @@ impl Settings {
             pem::certificates(path)?;
             options = options.add_root_certificates(path.clone());
         }
-        if let Some((certificate, key)) = &self.identity {
+        if let Some(ClientCertificate { certificate, key }) = &self.identity {
             pem::own_chain(certificate)?;
             pem::key(key)?;
             options = options.add_client_certificate(certificate.clone(), key.clone());

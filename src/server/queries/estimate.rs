@@ -11,8 +11,8 @@ use crate::server::pool::{Load, Share, Turn};
 use crate::server::runs::{Compute, End, Interruptible, Sweep, Timed, load_of};
 use crate::server::values::{Caller, Error, Reason};
 use crate::solver::{
-    Descent, Estimate, Interval, Kernel, MIN_RUNS, Mean, Plan, PlanVersion, Population, Solver,
-    Stopped, Survey, Tally,
+    Estimate, Interval, Kernel, MIN_TRIALS, Mean, Plan, PlanVersion, Population, Solver, Stopped,
+    Survey, Tally,
 };
 
 /// The most shards and the most trials, which bound the memory of the measurements.
@@ -90,7 +90,7 @@ struct Prepared {
 }
 
 /// What one trial of the population gave.
-struct Trial {
+struct TrialCount {
     count: f64,
     /// Whether it kept every board, and so counted exactly.
     is_exact: bool,
@@ -119,7 +119,7 @@ impl Estimates {
             Effort::Shards(size) => size.min(MAX_SAMPLE),
             Effort::Time(_) => MAX_SAMPLE,
         };
-        let trials = (sample_size / SHARDS_PER_TRIAL).clamp(2 * MIN_RUNS as u64, MAX_TRIALS);
+        let trials = (sample_size / SHARDS_PER_TRIAL).clamp(2 * MIN_TRIALS as u64, MAX_TRIALS);
         let budget = match query.effort {
             Effort::Default => Some(Duration::from_secs(60)),
             Effort::Shards(_) => None,
@@ -139,7 +139,7 @@ impl Estimator<'_> {
         let Prepared { survey, population, symmetries } = self.prepare().await?;
         let Some(survey) = survey else {
             return Ok(Estimated {
-                count: self.descend(population, symmetries, self.deadline).await?,
+                count: self.run_trials(population, symmetries, self.deadline).await?,
                 method: "population",
                 cpu_seconds: None,
                 sample_size: 0,
@@ -166,12 +166,12 @@ impl Estimator<'_> {
         {
             return Ok(estimated(exact.count, "count", exact));
         }
-        let descended = self.descend(population, symmetries, self.halfway()).await?;
+        let by_trials = self.run_trials(population, symmetries, self.halfway()).await?;
         let measured = self.measure(&survey).await?;
-        if are_shards_better(&measured, survey.shards(), descended) {
+        if are_shards_better(&measured, survey.shards(), by_trials) {
             Ok(estimated(measured.count, "shards", measured))
         } else {
-            Ok(estimated(descended, "population", measured))
+            Ok(estimated(by_trials, "population", measured))
         }
     }
 
@@ -215,19 +215,19 @@ impl Estimator<'_> {
     }
 
     /// Estimates the solutions by trials of the population, and divides them by `symmetries`.
-    async fn descend(
+    async fn run_trials(
         &self,
         population: Arc<Population>,
         symmetries: f64,
         deadline: Option<Instant>,
     ) -> Result<Interval, Error> {
-        let size = population.size_for(self.seconds_until(deadline) / (3 * MIN_RUNS) as f64);
+        let size = population.size_for(self.seconds_until(deadline) / (3 * MIN_TRIALS) as f64);
         let seed = self.query.seed;
         let least = if deadline.is_some() { Effort::MIN_SHARDS } else { self.trials };
         self.estimates.limits.admit(least as f64 * population.seconds(size))?;
         let trial = move |number, pace: &Interruptible| {
-            let descent: Descent = population.run(size, (seed, number), pace)?;
-            Ok(Trial { count: descent.count(), is_exact: descent.is_exact })
+            let trial = population.trial(size, seed, number, pace)?;
+            Ok(TrialCount { count: trial.count(), is_exact: trial.is_exact })
         };
         let load = Load::UpTo(Population::MEMORY);
         // The first trial goes alone, since if it is exact no other is needed.
@@ -312,10 +312,10 @@ impl Estimator<'_> {
 
 /// Whether the count that was `measured` on a sample of the `shards` is to be given, and not the
 /// one that the population gave.
-fn are_shards_better(measured: &Estimate, shards: u64, descended: Interval) -> bool {
+fn are_shards_better(measured: &Estimate, shards: u64, by_trials: Interval) -> bool {
     // A population dies out on a tight board.
-    let has_died_out = descended.value == 0.0 && !descended.is_bounded();
-    let is_narrower = measured.count.high - measured.count.low < descended.high - descended.low;
+    let has_died_out = by_trials.value == 0.0 && !by_trials.is_bounded();
+    let is_narrower = measured.count.high - measured.count.low < by_trials.high - by_trials.low;
     let has_every_shard = measured.sample_size == shards;
-    has_died_out || (is_narrower && (!descended.is_bounded() || has_every_shard))
+    has_died_out || (is_narrower && (!by_trials.is_bounded() || has_every_shard))
 }

@@ -159,11 +159,11 @@ impl Routes {
         kernel: Kernel,
         pace: &dyn Pace,
     ) -> Result<bool, Stopped> {
-        let SpotCheck { piece, solver, backtracking } =
+        let SpotCheck { board, solver, backtracking } =
             self.solver.only_on(kernel).spot_check(&self.plan, unit, 0, pace)?;
         if solver != backtracking {
             let by = witness(kernel);
-            tracing::error!(unit, ?piece, solver, backtracking, ?by, "a spot check failed");
+            tracing::error!(unit, piece = ?board, solver, backtracking, ?by, "a spot check failed");
         }
         Ok(solver == backtracking)
     }

@@ -119,7 +119,7 @@ impl<T: Send + 'static> Sweep<T> {
     }
 
     /// Every result in order, and the CPU time that they took.
-    pub async fn collect(mut self) -> Result<(Vec<T>, Duration), Error> {
+    pub async fn collect(mut self) -> Result<Timed<Vec<T>>, Error> {
         let mut results = Vec::new();
         while let Some(more) = self.next().await? {
             results.extend(more);
@@ -128,7 +128,7 @@ impl<T: Send + 'static> Sweep<T> {
         let end = self.shared.end.get();
         results.retain(|&(index, _)| index < end);
         results.sort_unstable_by_key(|&(index, _)| index);
-        Ok((results.into_iter().map(|(_, result)| result).collect(), self.cpu))
+        Ok(Timed { value: results.into_iter().map(|(_, result)| result).collect(), cpu: self.cpu })
     }
 }
 

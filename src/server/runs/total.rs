@@ -27,7 +27,7 @@ pub async fn check_total(
     let seed = getrandom::u64().expect("the system has random numbers");
     let seconds = seconds.unwrap_or_else(|| planned.plan.check_seconds());
     let check = move |turn: &Turn| {
-        solver.check_total((&planned.query.matrix, &planned.plan), &claim, (seconds, seed), turn)
+        solver.check_total(&planned.query.matrix, &planned.plan, &claim, seconds, seed, turn)
     };
     Ok(share.spawn(Load::Small, check).await??)
 }

@@ -25,6 +25,6 @@ mod writing;
 pub use file::is_backup;
 pub use handle::Store;
 pub use location::default_path;
-pub use operations::{Adopted, Check, Contents, Imported};
-pub use sorter::{Listed, SortError, Sorter};
+pub use operations::{Adopted, CacheContents, Check, Imported};
+pub use sorter::{ListedBoard, SortError, Sorter};
 pub use tables::jobs::{JobRow, Lease};

@@ -11,7 +11,7 @@ const BYTES_PER_WRITE: usize = 1 << 20;
 
 /// A board, and where it stood in its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
+pub struct ListedBoard {
     /// Boards sort as these bytes do.
     pub key: Vec<u8>,
     pub number: u64,
@@ -32,7 +32,7 @@ impl From<rusqlite::Error> for SortError {
 pub struct Sorter {
     table: Table,
     /// The boards that have not been sent to the table yet.
-    waiting: Vec<Listed>,
+    waiting: Vec<ListedBoard>,
 }
 
 /// Who has the connection to the temporary table.
@@ -55,7 +55,7 @@ impl Sorter {
         Ok(Self { table: Table::Idle(connection), waiting: Vec::new() })
     }
 
-    pub fn add(&mut self, board: Listed) -> Result<(), SortError> {
+    pub fn add(&mut self, board: ListedBoard) -> Result<(), SortError> {
         let bytes = board.key.len() * self.waiting.len();
         self.waiting.push(board);
         if self.waiting.len() >= BOARDS_PER_WRITE || bytes >= BYTES_PER_WRITE {
@@ -91,7 +91,7 @@ impl Sorter {
     /// Gives `take` the boards by key, and equal ones by number.
     pub fn sort<E: From<SortError>>(
         mut self,
-        mut take: impl FnMut(Listed) -> Result<(), E>,
+        mut take: impl FnMut(ListedBoard) -> Result<(), E>,
     ) -> Result<(), E> {
         self.write()?;
         let connection = self.take_connection()?;
@@ -104,14 +104,14 @@ impl Sorter {
     }
 }
 
-fn board_of(row: &Row) -> rusqlite::Result<Listed> {
+fn board_of(row: &Row) -> rusqlite::Result<ListedBoard> {
     let line = row.get::<_, Option<i64>>(2)?.map(|line| line as u64);
-    Ok(Listed { key: row.get(0)?, number: row.get::<_, i64>(1)? as u64, line })
+    Ok(ListedBoard { key: row.get(0)?, number: row.get::<_, i64>(1)? as u64, line })
 }
 
-fn insert(connection: &Connection, boards: &[Listed]) -> rusqlite::Result<()> {
+fn insert(connection: &Connection, boards: &[ListedBoard]) -> rusqlite::Result<()> {
     let mut insert = connection.prepare("INSERT INTO boards VALUES (?, ?, ?)")?;
-    for Listed { key, number, line } in boards {
+    for ListedBoard { key, number, line } in boards {
         insert.execute(params![key, *number as i64, line.map(|line| line as i64)])?;
     }
     Ok(())

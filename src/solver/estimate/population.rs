@@ -23,14 +23,14 @@ pub struct Population {
 
 /// The outcome of one trial.
 #[derive(Clone, Debug)]
-pub struct Descent {
+pub struct Trial {
     /// The estimated number of solutions, by their number of black queens.
     pub by_black_queens: Vec<f64>,
     /// Whether every child was kept, which makes it an exact count.
     pub is_exact: bool,
 }
 
-impl Descent {
+impl Trial {
     pub fn count(&self) -> f64 {
         self.by_black_queens.iter().sum()
     }
@@ -109,27 +109,28 @@ impl Population {
     }
 
     /// Makes trial `number` of `seed`, with at most `size` boards in a generation.
-    pub fn run(
+    pub fn trial(
         &self,
         size: usize,
-        (seed, number): (u64, u64),
+        seed: u64,
+        number: u64,
         pace: &dyn Pace,
-    ) -> Result<Descent, Stopped> {
+    ) -> Result<Trial, Stopped> {
         let random = &mut Random::new(!seed, number);
         match self.open.len() {
-            ..=64 => self.descend::<1, 2>(size, random, pace),
-            65..=128 => self.descend::<2, 4>(size, random, pace),
-            _ => self.descend::<4, 8>(size, random, pace),
+            ..=64 => self.grow::<1, 2>(size, random, pace),
+            65..=128 => self.grow::<2, 4>(size, random, pace),
+            _ => self.grow::<4, 8>(size, random, pace),
         }
     }
 
     /// Grows a population through every row. `W` and `D` are as in `PartialBoard`.
-    fn descend<const W: usize, const D: usize>(
+    fn grow<const W: usize, const D: usize>(
         &self,
         size: usize,
         random: &mut Random,
         pace: &dyn Pace,
-    ) -> Result<Descent, Stopped> {
+    ) -> Result<Trial, Stopped> {
         let n = self.open.len();
         let empty = PartialBoard::<W, D> { columns: [0; W], sums: [0; D], differences: [0; D] };
         let mut boards = vec![empty];
@@ -169,7 +170,7 @@ impl Population {
             let black = board.sums.iter().map(|word| (word & 0x5555_5555_5555_5555).count_ones());
             by_black_queens[black.sum::<u32>() as usize] += stands_for;
         }
-        Ok(Descent { by_black_queens, is_exact: stands_for == 1.0 })
+        Ok(Trial { by_black_queens, is_exact: stands_for == 1.0 })
     }
 }
 

@@ -6,7 +6,7 @@ const MIN_POINTS_FOR_A_SLOPE: usize = 20;
 
 /// An interval is trusted only if its trials, or its shards, are worth this many. Skewed values are
 /// worth fewer than their number.
-pub const MIN_RUNS: usize = 30;
+pub const MIN_TRIALS: usize = 30;
 
 /// A value with its 95% confidence interval. One that cannot be trusted is given as 0 to infinity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Mean {
             value,
             error: value * (variance / size).sqrt(),
             is_exact,
-            is_trusted: is_exact || (are_even && worth >= MIN_RUNS as f64),
+            is_trusted: is_exact || (are_even && worth >= MIN_TRIALS as f64),
             trials: trials.len(),
         }
     }
@@ -123,7 +123,7 @@ pub fn total(points: &[Point], population: u64) -> Interval {
     let margin = student_quantile(freedom) * population * error_of_mean;
     // This is the effective size of the sample, which is small if a few values outweigh the rest.
     let worth = sum_y.powi(2) / sum(points, |point| point.y * point.y);
-    Interval::around(value, margin, worth >= MIN_RUNS as f64)
+    Interval::around(value, margin, worth >= MIN_TRIALS as f64)
 }
 
 fn sum(points: &[Point], term: impl Fn(&Point) -> f64) -> f64 {

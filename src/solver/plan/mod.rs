@@ -133,7 +133,7 @@ impl Plan {
     pub fn method(&self) -> &'static str {
         match self.terms.iter().map(Term::choice).max() {
             Some(Choice::Colours) => "colours",
-            Some(Choice::Join) => "join",
+            Some(Choice::Halves) => "join",
             _ => "search",
         }
     }

@@ -9,7 +9,7 @@ use super::work::search::Subtrees;
 pub enum Choice {
     Cheapest,
     Search,
-    Join,
+    Halves,
     /// Only plans of version 2 or later count by colours.
     Colours,
 }
@@ -36,7 +36,7 @@ impl Term {
     pub fn choice(&self) -> Choice {
         match &self.method {
             Method::Colours(_) => Choice::Colours,
-            Method::Halves(_) => Choice::Join,
+            Method::Halves(_) => Choice::Halves,
             Method::Search(_) => Choice::Search,
         }
     }

@@ -34,7 +34,7 @@ impl CountedShard<'_> {
                 let mut work = tiling.work(unit);
                 work.segments = vec![work.segments.swap_remove(position)];
                 let tuning = Tuning::of(&solver.within(pace), grid);
-                colours::draw(solver.kernel, tuning, (grid, &work), count, randoms, pace)
+                colours::draw(solver.kernel, tuning, grid, &work, count, randoms, pace)
             }
             Method::Halves(halves) => {
                 let shard = halves.shards.in_tile(unit)[position];

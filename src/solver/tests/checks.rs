@@ -17,7 +17,7 @@ use crate::solver::{Claim, Mean, Plan, PlanVersion, Population, Tally, TotalChec
 /// The mean count of so many `trials` of `size` boards.
 fn mean(population: &Population, size: usize, seed: u64, trials: u64) -> Mean {
     let trials: Vec<_> =
-        (0..trials).map(|number| population.run(size, (seed, number), &()).unwrap()).collect();
+        (0..trials).map(|number| population.trial(size, seed, number, &()).unwrap()).collect();
     let counts: Vec<_> = trials.iter().map(|trial| trial.count()).collect();
     Mean::of(&counts, trials[0].is_exact)
 }
@@ -42,7 +42,7 @@ fn check(
 ) -> TotalCheck {
     let plan = Plan::new(matrix, Tally::All, PlanVersion::NEWEST);
     solvers()[0]
-        .check_total((matrix, &plan), &Claim { all, by_balance }, (seconds, all as u64), &())
+        .check_total(matrix, &plan, &Claim { all, by_balance }, seconds, all as u64, &())
         .unwrap()
 }
 
@@ -60,14 +60,14 @@ proptest! {
 
     #[test]
     fn a_population_that_keeps_every_board_gives_the_oracles_count(matrix in matrices(9)) {
-        let trial = Population::of_matrix(&matrix).run(1 << 20, (0, 0), &()).unwrap();
+        let trial = Population::of_matrix(&matrix).trial(1 << 20, 0, 0, &()).unwrap();
         prop_assert!(trial.is_exact);
         prop_assert_eq!(trial.count(), oracle::solutions(&matrix, Tally::All).len() as f64);
     }
 
     #[test]
     fn the_weights_of_constrained_boards_pass_their_rehearsal(matrix in matrices(13)) {
-        for choice in [Choice::Colours, Choice::Join] {
+        for choice in [Choice::Colours, Choice::Halves] {
             let plan = Plan::by(choice, &matrix, Tally::All, PlanVersion::V2);
             prop_assert!(rehearses(&plan), "{:?}", choice);
         }
@@ -79,7 +79,7 @@ fn a_problems_population_has_the_open_squares_of_its_matrix() {
     let queens = vec![Square::new(0, 3), Square::new(5, 4)];
     let blocked = vec![Square::new(2, 2)];
     let problem = Problem::new(11, Constraints { queens, blocked, ..Default::default() }).unwrap();
-    let trial = Population::of_problem(&problem).unwrap().run(1 << 20, (0, 0), &()).unwrap();
+    let trial = Population::of_problem(&problem).unwrap().trial(1 << 20, 0, 0, &()).unwrap();
     assert_eq!(trial.count(), count(&problem.matrix().unwrap()) as f64);
 }
 

@@ -61,7 +61,7 @@ proptest! {
         let expected = oracle::solutions(&matrix, tally).len() as u128;
         let ways = [
             (Choice::Cheapest, V1),
-            (Choice::Join, V1),
+            (Choice::Halves, V1),
             (Choice::Search, V1),
             (Choice::Cheapest, V2),
             (Choice::Colours, V2),
@@ -95,7 +95,7 @@ proptest! {
     fn halves_and_colours_agree_with_the_search_by_either_route(matrix in matrices(13)) {
         let solver = solvers()[0];
         let expected = solver.count(&Plan::by(Choice::Search, &matrix, Tally::All, V1), &());
-        for choice in [Choice::Join, Choice::Colours] {
+        for choice in [Choice::Halves, Choice::Colours] {
             let plan = Plan::by(choice, &matrix, Tally::All, V2);
             prop_assert_eq!(solver.count(&plan, &()), expected);
             prop_assert_eq!(values(&solver.second_route(), &plan), values(&solver, &plan));
@@ -118,7 +118,7 @@ proptest! {
         let matrix = nearly_solved(n, free, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
         for solver in solvers() {
-            for choice in [Choice::Colours, Choice::Join, Choice::Search] {
+            for choice in [Choice::Colours, Choice::Halves, Choice::Search] {
                 let plan = Plan::by(choice, &matrix, Tally::All, V2);
                 prop_assert_eq!(solver.count(&plan, &()), Ok(Some(expected)));
             }
@@ -140,7 +140,7 @@ fn the_widest_signatures_agree_with_the_search() {
             let open = half & random.word() & (random.word() | random.word());
             shard.restrict(row, open | 1 << queen.column);
         }
-        let joined = Plan::for_drawing(Choice::Join, &shard);
+        let joined = Plan::for_drawing(Choice::Halves, &shard);
         let searched = Plan::for_drawing(Choice::Search, &shard);
         assert_eq!(joined.method(), "join");
         let expected = solvers()[0].count(&searched, &()).unwrap().unwrap();

@@ -10,7 +10,7 @@ use crate::solver::plan::term::Choice;
 use crate::solver::runtime::random::Random;
 use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
 
-const METHODS: [Choice; 3] = [Choice::Colours, Choice::Join, Choice::Search];
+const METHODS: [Choice; 3] = [Choice::Colours, Choice::Halves, Choice::Search];
 
 /// Counts every shard of `matrix` by the method of `choice`.
 fn weights(solver: &Solver, choice: Choice, matrix: &Matrix) -> Weights {
@@ -79,7 +79,7 @@ fn a_board_too_wide_to_list_by_rows_is_drawn_by_pairs() {
         [8, 22, 31, 27, 30, 12, 7, 19, 1, 13, 26, 9, 2, 15, 17, 14, 25, 32, 28, 0, 20, 18, 10];
     (10..).zip(columns).for_each(|(row, column)| matrix.place(Square::new(row, column)));
     let boards = oracle::solutions(&matrix, Tally::All);
-    let weights = weights(&solver, Choice::Join, &matrix);
+    let weights = weights(&solver, Choice::Halves, &matrix);
     assert_eq!(weights.plan().method(), "join");
     let drawn = draws(&solver, &weights, 33, 1, 0..2000);
     let drawn = Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));

@@ -102,7 +102,7 @@ fn answers(kernel: CpuKernel) -> impl PartialEq {
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
     let searched = Matrix::full(9).with_queen(Square::new(2, 3));
-    let by_halves = solver.count(&Plan::for_drawing(Choice::Join, &shard), &());
+    let by_halves = solver.count(&Plan::for_drawing(Choice::Halves, &shard), &());
     let by_search = solver.count(&Plan::for_drawing(Choice::Cheapest, &searched), &());
     let listing = list_by_rows(kernel, &Matrix::full(9), &());
     (by_halves, by_search, listing, by_colours(kernel))

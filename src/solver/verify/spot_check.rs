@@ -17,7 +17,7 @@ const TRIES: usize = 16;
 /// Two counts of one small board, which must be equal.
 pub struct SpotCheck {
     /// The board.
-    pub piece: Matrix,
+    pub board: Matrix,
     /// Its count by the method of the unit.
     pub solver: u128,
     /// Its count by plain backtracking.
@@ -33,7 +33,7 @@ impl Solver {
         seed: u64,
         pace: &dyn Pace,
     ) -> Result<SpotCheck, Stopped> {
-        let mut check = SpotCheck { piece: Matrix::full(2), solver: 0, backtracking: 0 };
+        let mut check = SpotCheck { board: Matrix::full(2), solver: 0, backtracking: 0 };
         let Some((term, unit_in_term)) = plan.unit(unit) else { return Ok(check) };
         let mut random = Random::new(seed, unit.into());
         for _ in 0..TRIES {
@@ -42,7 +42,7 @@ impl Solver {
             // An impossible sum stands as a count that no board has.
             let solver = self.count(&small_plan, pace)?.unwrap_or(u128::MAX);
             let backtracking = backtrack(&board, pace)?;
-            check = SpotCheck { piece: board, solver, backtracking };
+            check = SpotCheck { board, solver, backtracking };
             if check.solver != 0 || check.backtracking != 0 {
                 break;
             }

@@ -8,8 +8,8 @@
 use std::collections::BTreeMap;
 
 use crate::board::{Matrix, Square, Symmetry};
-use crate::solver::estimate::population::{Descent, Population};
-use crate::solver::estimate::statistics::{Interval, MIN_RUNS, Mean};
+use crate::solver::estimate::population::{Population, Trial};
+use crate::solver::estimate::statistics::{Interval, MIN_TRIALS, Mean};
 use crate::solver::plan::{Plan, Tally};
 use crate::solver::residue::settle;
 use crate::solver::runtime::cpu_time::thread_cpu_time;
@@ -129,9 +129,11 @@ impl Solver {
     /// takes about `seconds` for each of its two tests.
     pub fn check_total(
         &self,
-        (matrix, plan): (&Matrix, &Plan),
+        matrix: &Matrix,
+        plan: &Plan,
         claim: &Claim,
-        (seconds, seed): (f64, u64),
+        seconds: f64,
+        seed: u64,
         pace: &dyn Pace,
     ) -> Result<TotalCheck, Stopped> {
         let Congruence { modulus, holds } =
@@ -253,14 +255,14 @@ fn run_trials(
     seconds: f64,
     seed: u64,
     pace: &dyn Pace,
-) -> Result<Vec<Descent>, Stopped> {
+) -> Result<Vec<Trial>, Stopped> {
     let population = Population::of_matrix(settled);
     let began = thread_cpu_time();
-    let least_trials = 2 * MIN_RUNS;
+    let least_trials = 2 * MIN_TRIALS;
     let size = population.size_for(seconds / least_trials as f64);
     let mut trials = Vec::new();
     while trials.len() < least_trials || (thread_cpu_time() - began).as_secs_f64() < seconds {
-        trials.push(population.run(size, (seed, trials.len() as u64), pace)?);
+        trials.push(population.trial(size, seed, trials.len() as u64, pace)?);
         if trials[0].is_exact {
             break;
         }

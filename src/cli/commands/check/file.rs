@@ -17,7 +17,7 @@ use crate::cli::failure::Failure;
 use crate::cli::input::Input;
 use crate::cli::output::note;
 use crate::notation::boards::{Boards, Entry};
-use crate::server::store::{Listed, SortError, Sorter};
+use crate::server::store::{ListedBoard, SortError, Sorter};
 
 /// What the first pass leaves.
 struct Judged {
@@ -127,7 +127,9 @@ fn judge_each(
                     None => Err("it has no size".to_owned()),
                 };
                 match columns {
-                    Ok(columns) => valid.add(Listed { key: sort_key(&columns), number, line })?,
+                    Ok(columns) => {
+                        valid.add(ListedBoard { key: sort_key(&columns), number, line })?
+                    }
                     Err(reason) => report.invalid(number, line, reason)?,
                 }
             }
@@ -190,7 +192,7 @@ fn find_repeats(
     report: &mut Report,
     mut pass: impl FnMut(&[u8]) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let mut first: Option<Listed> = None;
+    let mut first: Option<ListedBoard> = None;
     sorter.sort(|board| match &first {
         Some(first) if first.key == board.key => report.repeat(&board, first),
         _ => pass(&first.insert(board).key),

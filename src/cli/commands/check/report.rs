@@ -8,7 +8,7 @@ use super::missing::Missing;
 use crate::cli::failure::Failure;
 use crate::cli::output::json::add_skipped;
 use crate::notation::{Skipped, printable};
-use crate::server::store::Listed;
+use crate::server::store::ListedBoard;
 
 /// Bounds the faults that the JSON object lists, since it is built in memory. Its totals cover all.
 const MAX_FAULTS_IN_JSON: usize = 1000;
@@ -84,7 +84,7 @@ impl Report {
     }
 
     /// Reports a `board` that is the same as an earlier one, `first`.
-    pub fn repeat(&mut self, board: &Listed, first: &Listed) -> Result<(), Failure> {
+    pub fn repeat(&mut self, board: &ListedBoard, first: &ListedBoard) -> Result<(), Failure> {
         self.repeated += 1;
         let place = first.line.map(|line| format!(", on line {line}")).unwrap_or_default();
         let reason = format!("it repeats board {}{place}", first.number);

@@ -7,4 +7,4 @@ mod read;
 mod records;
 
 pub use header::{Header, describe_count};
-pub use read::{Contents, lacks_its_header, plan_version, read, salvage};
+pub use read::{PartContents, lacks_its_header, plan_version, read, salvage};

@@ -11,7 +11,7 @@ use crate::server::files::lines::{Parsed, Reader};
 use crate::server::values::{Checksum, PartialRun, StoredRun, UnitRecord};
 
 /// What could be read of a part file.
-pub struct Contents {
+pub struct PartContents {
     pub header: Header,
     pub records: Vec<UnitRecord>,
     pub partials: Vec<PartialRun>,
@@ -21,7 +21,7 @@ pub struct Contents {
 
 /// Reads a part file. It fails, with the cause, only if the header is unusable or the source fails.
 /// Damaged lines are left out.
-pub fn read(source: impl Read) -> Result<Contents, String> {
+pub fn read(source: impl Read) -> Result<PartContents, String> {
     let mut lines = lines_of(source);
     let Parsed { value: header, checksum: salt } = lines.header::<Header>(FORMAT, VERSION)?;
     if !header.is_possible() {
@@ -39,7 +39,7 @@ pub fn plan_version(source: impl Read) -> Option<u32> {
 /// What is left of the part with `header`, in a file whose first line was cut short or zeroed. None
 /// unless the file has a line of that very part, or else nothing but zeros and the start of that
 /// header.
-pub fn salvage(mut source: impl Read + Seek, header: &Header) -> Option<Contents> {
+pub fn salvage(mut source: impl Read + Seek, header: &Header) -> Option<PartContents> {
     let contents = read_records(lines_of(&mut source), header.clone(), header.salt()).ok()?;
     if !contents.records.is_empty() || !contents.partials.is_empty() {
         return Some(contents);
@@ -48,7 +48,7 @@ pub fn salvage(mut source: impl Read + Seek, header: &Header) -> Option<Contents
     let expected = header.to_bytes().into_iter().chain(std::iter::repeat(0));
     let mut bytes = BufReader::new(source).bytes().zip(expected);
     let is_remnant = bytes.all(|(byte, expected)| byte.is_ok_and(|it| it == 0 || it == expected));
-    is_remnant.then_some(Contents { damage: None, ..contents })
+    is_remnant.then_some(PartContents { damage: None, ..contents })
 }
 
 /// Whether the file ends, or turns to zeros, within what could be a part's header.
@@ -74,8 +74,9 @@ fn read_records(
     mut lines: Reader<impl BufRead>,
     header: Header,
     salt: Checksum,
-) -> Result<Contents, String> {
-    let mut contents = Contents { header, records: Vec::new(), partials: Vec::new(), damage: None };
+) -> Result<PartContents, String> {
+    let mut contents =
+        PartContents { header, records: Vec::new(), partials: Vec::new(), damage: None };
     while lines.advance().map_err(|error| error.to_string())? {
         let fault = match contents.record(&lines, salt) {
             Ok(record) => {
@@ -93,7 +94,7 @@ fn read_records(
     Ok(contents)
 }
 
-impl Contents {
+impl PartContents {
     /// The present line as a record of this part, or what is wrong with it.
     fn record(&self, lines: &Reader<impl BufRead>, salt: Checksum) -> Result<UnitRecord, String> {
         let line = lines.parse::<Line>(salt)?.value;

@@ -135,8 +135,8 @@ fn register_jobs(registry: &mut Registry, counts: JobCounts) {
     }
     registry.register("jobs", "Jobs in the cache", jobs);
     let progress = Family::<[(&str, String); 2], Gauge<f64, AtomicU64>>::default();
-    for (id, n, share) in counts.progress {
-        progress.get_or_create(&[("id", id), ("n", n.to_string())]).set(share);
+    for job in counts.progress {
+        progress.get_or_create(&[("id", job.id), ("n", job.n.to_string())]).set(job.share_done);
     }
     registry.register(
         "job_progress_ratio",

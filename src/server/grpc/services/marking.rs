@@ -33,7 +33,7 @@ pub async fn mark_all(share: &Share, items: Vec<CheckItem>) -> Result<Vec<Mark>,
         let marked = mark(&items[at as usize], &|| pace.turn.proceed());
         Ok(marked.unwrap_or_else(|error| Mark { error: Some(error.into()), ..Mark::default() }))
     });
-    Ok(marks.collect().await?.0)
+    Ok(marks.collect().await?.value)
 }
 
 /// The most squares in each list of a mark. A board that can be right has n, and the mark of the

@@ -192,7 +192,7 @@ async fn rehearse(share: &Share, plan: &Arc<Plan>) -> Result<Option<bool>, Error
     let units = 0..plan.units().into();
     let sweep =
         Sweep::new(share, Load::Small, units, move |unit, _| Ok(rehearsed.rehearse(unit as u32)));
-    let (values, _cpu) = sweep.collect().await?;
+    let values = sweep.collect().await?.value;
     Ok(Some(values.into_iter().sum::<Wrapping<u64>>() == plan.rehearsal_total()))
 }
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::server::files::part::{self, Contents, Header};
+use crate::server::files::part::{self, Header, PartContents};
 use crate::server::runs::keep_distinct;
 use crate::server::values::{Partials, PlannedCount, UnitRecord};
 use crate::solver::PlanVersion;
@@ -44,7 +44,7 @@ pub struct WorkDone {
 /// A file that could be read. Several may be copies of one part.
 struct PartFile<'a> {
     path: &'a Path,
-    contents: Contents,
+    contents: PartContents,
 }
 
 /// Reads part files as one split. It fails, with the faults, if they name no count that this

@@ -17,8 +17,16 @@ pub struct JobCounts {
     pub failed: usize,
     /// The remote workers that running jobs have heard from lately.
     pub workers: usize,
-    /// The id, the n and the share done of each job that is queued or running.
-    pub progress: Vec<(String, u32, f64)>,
+    /// One for each job that is queued or running.
+    pub progress: Vec<JobShare>,
+}
+
+/// How much of a job is done.
+pub struct JobShare {
+    pub id: String,
+    pub n: u32,
+    /// From 0 to 1.
+    pub share_done: f64,
 }
 
 impl JobCounts {
@@ -33,7 +41,7 @@ impl JobCounts {
         if job.is_active() {
             let units_done = f64::from(job.units_done) + job.units_in_progress;
             let share_done = units_done / f64::from(job.units_total);
-            self.progress.push((job.id.clone(), job.problem.n(), share_done));
+            self.progress.push(JobShare { id: job.id.clone(), n: job.problem.n(), share_done });
         }
     }
 }

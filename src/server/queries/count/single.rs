@@ -127,10 +127,10 @@ impl Counts {
             return Err(Error::shutting_down());
         };
         match tried?? {
-            QuickTry::Done(count) => Ok(Computed::Entry(count, None)),
+            QuickTry::Done(count) => Ok(Computed::Entry { entry: count, supersedes: None }),
             QuickTry::NotTiny(planned) => {
                 let count = self.run_units(&share, &planned, &leader).await?;
-                Ok(Computed::Entry(count, Some(planned.direct_checkpoint())))
+                Ok(Computed::Entry { entry: count, supersedes: Some(planned.direct_checkpoint()) })
             }
         }
     }

@@ -72,7 +72,7 @@ impl StageSearch {
         if self.is_large && !finder.is_complete() {
             sweep = sweep.one_at_a_time();
         }
-        let (outcomes, cpu) = sweep.collect().await?;
+        let Timed { value: outcomes, cpu } = sweep.collect().await?;
         Ok(Timed { value: outcomes.into_iter().flatten().next(), cpu })
     }
 
@@ -105,7 +105,7 @@ impl StageSearch {
                 return Ok(Computed::Unstored(StageOutcome::Ended(Verdict::OutOfTime)));
             }
         };
-        Ok(Computed::Entry(entry, None))
+        Ok(Computed::Entry { entry, supersedes: None })
     }
 
     /// The bytes in which `board` is stored. It fails unless the board is a solution.

@@ -81,7 +81,7 @@ impl Drawer {
             let first = start + block * Block::SIZE;
             Block::new(&weights, seed, first..end.min(first + Block::SIZE), pace)
         });
-        let (blocks, cpu_of_blocks) = sweep.collect().await?;
+        let Timed { value: blocks, cpu: cpu_of_blocks } = sweep.collect().await?;
         let draws =
             share.spawn(Load::Small, move |_| Arc::new(Draws::new(n, seed, blocks))).await?;
 
@@ -91,7 +91,7 @@ impl Drawer {
         let sweep = Sweep::new(share, load_of(weights.plan()), groups, move |group, pace| {
             solver.draw(&weights, &filled, group as usize, pace)
         });
-        let (_, cpu_of_groups) = sweep.collect().await?;
+        let cpu_of_groups = sweep.collect().await?.cpu;
         let mut chunks = Vec::new();
         for (count, packed) in draws.take_boards() {
             chunks.push(Chunk { packed: packed.into(), count });

@@ -132,7 +132,10 @@ impl Samples {
             leader.updates.send_modify(|all| all.extend(chunks));
         }
         let provenance = computed_now("sample", self.compute.solver.cpu_kernel(), cpu + drawer.cpu);
-        Ok(Computed::Entry(Entry::of_boards(query.size.into(), boards, provenance), None))
+        Ok(Computed::Entry {
+            entry: Entry::of_boards(query.size.into(), boards, provenance),
+            supersedes: None,
+        })
     }
 
     /// Counts every shard. That is a count of the problem too, so it goes into the cache.
@@ -151,7 +154,7 @@ impl Samples {
         let sweep = Sweep::new(&share, load_of(plan), 0..plan.units().into(), move |unit, pace| {
             solver.weigh(&weighed, unit as u32, pace)
         });
-        let (units, cpu) = sweep.collect().await?;
+        let Timed { value: units, cpu } = sweep.collect().await?;
         self.compute.units.inc_by(units.len() as u64);
         let provenance = computed_now(plan.method(), solver.cpu_kernel(), cpu);
         let weights = Arc::into_inner(sampler).expect("the sweep has ended").into_weights(units);

@@ -163,7 +163,10 @@ impl Streams {
             }
         }
         let provenance = self.store_count(&matrix, tally, &lister).await?;
-        Ok(Computed::Entry(Entry::of_boards(lister.count, boards, provenance), None))
+        Ok(Computed::Entry {
+            entry: Entry::of_boards(lister.count, boards, provenance),
+            supersedes: None,
+        })
     }
 
     /// Sends a stream from where `sender` stands, with a lister of its own.

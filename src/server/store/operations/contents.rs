@@ -5,7 +5,7 @@ use crate::server::store::tables::eviction;
 use crate::server::values::Error;
 
 /// What the cache holds.
-pub struct Contents {
+pub struct CacheContents {
     pub size_bytes: u64,
     pub counts: u64,
     /// Stored streams and samples.
@@ -21,7 +21,7 @@ pub struct Contents {
 }
 
 impl Store {
-    pub fn contents(&self) -> Result<Contents, Error> {
+    pub fn contents(&self) -> Result<CacheContents, Error> {
         let sql = "SELECT count(*) FILTER (WHERE kind IN ('count', 'unique_count')),
                           count(*) FILTER (WHERE kind IN ('boards', 'unique_boards', 'sample')),
                           count(*) FILTER (WHERE kind = 'find'),
@@ -34,7 +34,7 @@ impl Store {
         self.read(|connection| {
             connection.query_row(sql, [], |row| {
                 let number = |column| row.get(column).map(i64::cast_unsigned);
-                Ok(Contents {
+                Ok(CacheContents {
                     size_bytes: eviction::size_in_use(connection)?,
                     counts: number(0)?,
                     board_lists: number(1)?,

@@ -11,5 +11,5 @@ mod results;
 
 pub use adopt::Adopted;
 pub use check::Check;
-pub use contents::Contents;
+pub use contents::CacheContents;
 pub use import::Imported;

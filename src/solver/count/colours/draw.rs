@@ -26,7 +26,8 @@ const TABLE_ROWS: usize = 1024;
 pub fn draw(
     kernel: CpuKernel,
     tuning: Tuning,
-    (grid, work): (&Grid, &Work),
+    grid: &Grid,
+    work: &Work,
     count: u128,
     randoms: &mut [Random],
     pace: &dyn Pace,

@@ -199,7 +199,7 @@ fn row_sets_of_larger_boards_agree_with_the_join_of_halves() {
     for (n, odd_columns) in [(19, 0b010_1101_0011_0010_0110), (20, 0b1001_0110_1100_0101_1010)] {
         let mut matrix = Matrix::full(n);
         (0..n).for_each(|row| matrix.restrict(row, 0x5555_5555 << (odd_columns >> row & 1)));
-        let by_halves = Plan::by(Choice::Join, &matrix, Tally::All, PlanVersion::V1);
+        let by_halves = Plan::by(Choice::Halves, &matrix, Tally::All, PlanVersion::V1);
         let expected = Solver::new(None, 1 << 30).unwrap().count(&by_halves, &()).unwrap().unwrap();
         assert!(expected > 0);
         for kernel in CpuKernel::available() {

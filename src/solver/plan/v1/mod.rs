@@ -77,14 +77,14 @@ impl Planner {
         let search_seconds = cost::of_search(&search, &residue);
         let may_join = match self.choice {
             Choice::Cheapest => residue.size() > SEARCHED_SIZE && search_seconds > BRIEF_SEARCH,
-            Choice::Join => residue.size() >= 2,
+            Choice::Halves => residue.size() >= 2,
             _ => false,
         };
         if may_join && residue.size() <= MAX_JOINED_SIZE {
             let mut symmetries = matrix.symmetries();
             symmetries.retain(|symmetry| !(self.for_drawing && symmetry.transpose));
             let seconds = cost::of_join(&residue) / symmetries.len() as f64;
-            let is_cheaper = seconds < search_seconds.min(limit) || self.choice == Choice::Join;
+            let is_cheaper = seconds < search_seconds.min(limit) || self.choice == Choice::Halves;
             if is_cheaper && self.add_joins(&matrix, &residue, &symmetries, weight, seconds) {
                 return true;
             }
