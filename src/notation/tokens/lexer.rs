@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::chunks::{self, is_separator};
-use super::segments::{MAX_ROW_BYTES, Segments, too_long};
+use super::fragments::{MAX_ROW_BYTES, Segments, too_long};
 use super::statement::{Bracket, Kind, Statement, Token};
 use crate::notation::conventions::Symbols;
 use crate::notation::error::ParseError;

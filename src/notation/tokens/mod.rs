@@ -2,9 +2,9 @@
 //! drawing, words and bracketed groups. Everything else is punctuation, and stays in the gaps.
 
 mod chunks;
+mod fragments;
 mod lexer;
 mod plain;
-mod segments;
 mod statement;
 
 pub use lexer::{Lexer, Source};
