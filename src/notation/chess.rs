@@ -7,7 +7,7 @@ use crate::board::Square;
 /// A name such as `b4`. After `z` the columns go on as in a spreadsheet: `aa`, `ab` and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChessSquare {
-    /// 1 for `a`.
+    /// The column, which is 1 for `a`.
     file: u32,
     rank: u32,
     is_capital: bool,
@@ -25,23 +25,25 @@ impl ChessSquare {
         let text =
             text.strip_prefix('Q').filter(|it| it.starts_with(char::is_lowercase)).unwrap_or(text);
         let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        let file = text[..text.len() - digits.len()].bytes().try_fold(0u32, |file, letter| {
-            file.checked_mul(26)?.checked_add((letter.to_ascii_lowercase() - b'a' + 1).into())
-        })?;
+        let letters = &text[..text.len() - digits.len()];
+        let mut file = 0u32;
+        for letter in letters.bytes() {
+            let place_in_alphabet = letter.to_ascii_lowercase() - b'a' + 1;
+            file = file.checked_mul(26)?.checked_add(place_in_alphabet.into())?;
+        }
+        if file == 0 || digits.starts_with('+') {
+            return None;
+        }
         let is_capital = text.starts_with(char::is_uppercase);
-        (file > 0 && !digits.starts_with('+')).then_some(Self {
-            file,
-            rank: digits.parse().ok()?,
-            is_capital,
-        })
+        Some(Self { file, rank: digits.parse().ok()?, is_capital })
     }
 
-    /// The smallest board that has it.
+    /// The size of the smallest board that has this square.
     pub fn least_n(self) -> u32 {
         self.file.max(self.rank)
     }
 
-    /// Whether it was written as a name might be, as `P1` is.
+    /// Whether it starts with a capital, and so may be a title such as `P1`.
     pub fn is_capital(self) -> bool {
         self.is_capital
     }

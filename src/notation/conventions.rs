@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use super::error::quoted;
-use super::guard::fold;
+use super::folding::fold;
 
+/// The user's answers to the questions that a text can leave open. Each is unset by default.
 #[derive(Clone, Debug, Default)]
 pub struct Conventions {
     /// The number of the first row and column, where the format does not say.
@@ -15,7 +16,8 @@ pub struct Conventions {
     /// Whether a first line of `0,1,2,3` is a header, and not a board.
     pub has_header: Option<bool>,
     pub unclear: Option<Unclear>,
-    /// The base that a file's own boards show. The reader of boards sets it, and `base` overrules it.
+    /// The base that a file's own boards show. The reader of boards sets it, and `base` overrules
+    /// it.
     pub shown_base: Option<u8>,
 }
 
@@ -36,11 +38,13 @@ pub enum Mark {
 /// The number of the first row and column, and who says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Base {
+    /// The format fixes it, whatever the user says.
     Format(u8),
     /// The format's custom, which the user can overrule.
     Custom(u8),
-    /// That of the file's whole boards.
+    /// The whole boards of the file show it.
     Shown(u8),
+    /// The user has given it.
     User(u8),
 }
 
@@ -52,6 +56,7 @@ impl Conventions {
         })
     }
 
+    /// The base that the user or the file's boards state, or else the format's `custom`.
     pub(super) fn base_or(&self, custom: u8) -> Base {
         self.stated_base().unwrap_or(Base::Custom(custom))
     }
@@ -62,6 +67,7 @@ impl Conventions {
 }
 
 impl Base {
+    /// The number of the first row and column.
     pub fn first(self) -> i64 {
         let (Self::Format(first) | Self::Custom(first) | Self::Shown(first) | Self::User(first)) =
             self;
@@ -96,20 +102,27 @@ pub const BLANK: char = '␣';
 
 /// The symbols that the user names. All others keep their usual meaning.
 #[derive(Clone, Debug, Default)]
-pub struct Symbols(Vec<(char, Content)>);
+pub struct Symbols(Vec<NamedSymbol>);
+
+#[derive(Clone, Copy, Debug)]
+struct NamedSymbol {
+    symbol: char,
+    content: Content,
+}
 
 impl Symbols {
+    /// Whether the user has named none.
     pub(super) fn are_usual(&self) -> bool {
         self.0.is_empty()
     }
 
     pub(super) fn is_named(&self, symbol: char) -> bool {
-        self.0.iter().any(|&(named, _)| named == symbol)
+        self.0.iter().any(|named| named.symbol == symbol)
     }
 
     pub(super) fn meaning(&self, symbol: char) -> Option<Content> {
-        let named = self.0.iter().find(|(named, _)| *named == symbol);
-        named.map(|&(_, content)| content).or(match symbol {
+        let named = self.0.iter().find(|named| named.symbol == symbol);
+        named.map(|named| named.content).or(match symbol {
             '.' | '_' | '·' | '-' | '0' | BLANK => Some(Content::Open),
             'Q' | 'q' | '♛' | '♕' | '1' => Some(Content::Marked(Mark::Queen)),
             '*' | '#' => Some(Content::Marked(Mark::Blocked)),
@@ -117,8 +130,8 @@ impl Symbols {
         })
     }
 
-    /// Whether people draw a square with `symbol`. That includes `X`, which is refused unless named,
-    /// but not `1`, which is a square only in a row of digits.
+    /// Whether people draw a square with `symbol`. That includes `X`, which is refused unless
+    /// named, but not `1`, which is a square only in a row of digits.
     pub(super) fn is_square(&self, symbol: char) -> bool {
         match symbol {
             '1' => self.is_named(symbol),
@@ -127,7 +140,7 @@ impl Symbols {
     }
 }
 
-/// Not a space, nor one of the selectors that keyboards put after `♛`.
+/// Whether `symbol` is neither a space nor one of the selectors that keyboards put after `♛`.
 pub fn is_visible(symbol: char) -> bool {
     !symbol.is_whitespace() && !matches!(symbol, '\u{fe0e}' | '\u{fe0f}')
 }
@@ -153,7 +166,7 @@ impl FromStr for Symbols {
                 if named.is_named(symbol) {
                     return Err(format!("{} is named twice", quoted(&symbol.to_string())));
                 }
-                named.0.push((symbol, content));
+                named.0.push(NamedSymbol { symbol, content });
             }
         }
         Ok(named)

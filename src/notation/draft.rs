@@ -6,7 +6,7 @@ use super::guard::Skipped;
 use super::place::{Numbering, Place};
 use crate::board::{Constraints, Diagonal, Matrix, Problem, ProblemError, Square};
 
-/// In one problem.
+/// The most constraints that one problem may have.
 pub const MAX_CONSTRAINTS: usize = 3_000_000;
 
 /// A problem whose constraints are still in the order they were written.
@@ -20,7 +20,7 @@ pub struct Draft {
     pub unique: bool,
     /// What the user should know about how it was read.
     pub notes: Vec<String>,
-    /// Of all the text that it came from, which may hold other problems too.
+    /// What was skipped in all the text that it came from, which may hold other problems too.
     pub skipped: Skipped,
 }
 
@@ -35,7 +35,8 @@ pub struct Amendments {
 }
 
 impl Amendments {
-    /// Each of so many `problems` gets its own copy, so the copies are counted before they are made.
+    /// Refuses amendments that would be too many in all. Each of the `problems` gets its own copy,
+    /// so the copies are counted before they are made.
     pub fn check_room(&self, problems: usize) -> Result<(), String> {
         let each = self.queens.len() + self.blocked.len() + self.diagonals.len();
         if each.saturating_mul(problems) <= MAX_CONSTRAINTS {
@@ -67,7 +68,7 @@ impl Draft {
         })
     }
 
-    /// The same, as one of a list of sizes.
+    /// This draft, marked as one of a list of sizes.
     pub(super) fn into_size(self) -> Self {
         Self { is_size: true, ..self }
     }
@@ -76,12 +77,14 @@ impl Draft {
         self.n
     }
 
+    /// Adds a note for the user, unless it is there already.
     pub(super) fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }
 
+    /// Puts `mark` on a square as it was written, or says why that is not on the board.
     pub(super) fn put(
         &mut self,
         mark: Mark,
@@ -121,6 +124,7 @@ impl Draft {
         Ok(())
     }
 
+    /// Puts `mark` on a square that is known to be on the board.
     pub(super) fn push(&mut self, mark: Mark, square: Square) -> Result<(), String> {
         Self::check_room(self.len() + 1)?;
         match mark {
@@ -130,11 +134,12 @@ impl Draft {
         Ok(())
     }
 
+    /// Refuses a number of `constraints` that is too large for one problem.
     pub(super) fn check_room(constraints: usize) -> Result<(), String> {
-        match constraints > MAX_CONSTRAINTS {
-            true => Err(format!("a problem may have at most {MAX_CONSTRAINTS} constraints")),
-            false => Ok(()),
+        if constraints > MAX_CONSTRAINTS {
+            return Err(format!("a problem may have at most {MAX_CONSTRAINTS} constraints"));
         }
+        Ok(())
     }
 
     fn len(&self) -> usize {
@@ -165,8 +170,11 @@ impl Draft {
             diagonals.truncate(wanted);
         }
         let Amendments { queens, blocked, diagonals, .. } = amendments;
-        for (mark, places) in [(Mark::Queen, queens), (Mark::Blocked, blocked)] {
-            places.iter().try_for_each(|&place| self.put(mark, place, conventions))?;
+        for &place in queens {
+            self.put(Mark::Queen, place, conventions)?;
+        }
+        for &place in blocked {
+            self.put(Mark::Blocked, place, conventions)?;
         }
         diagonals.iter().try_for_each(|&diagonal| self.exclude(diagonal))
     }

@@ -14,6 +14,7 @@ pub struct Decoded {
     pub had_byte_order_mark: bool,
 }
 
+/// Wraps `input` in a decoder. It refuses archives, spreadsheets and UTF-32 by their first bytes.
 pub fn decode(mut input: impl Read + Send + 'static) -> Result<Decoded, ParseError> {
     let mut start = Vec::new();
     input.by_ref().take(4).read_to_end(&mut start)?;

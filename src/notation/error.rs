@@ -5,7 +5,7 @@ use std::fmt;
 /// Why a text is not a problem.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct ParseError {
-    /// Counted from 1. None if the fault is in no one line.
+    /// The line, counted from 1. It is None if the fault is in no one line.
     pub line: Option<usize>,
     pub cause: String,
 }
@@ -72,7 +72,7 @@ pub(super) fn excerpt(text: &str) -> String {
     }
 }
 
-/// The same, in quotes.
+/// The start of `text` in quotes, for a message.
 pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", excerpt(text))
 }

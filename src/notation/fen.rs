@@ -7,17 +7,21 @@ pub const QUEENS: [char; 4] = ['Q', 'q', '♛', '♕'];
 
 /// Whether `word` has the look of FEN, though it may be broken, a date or a fraction.
 pub fn is_fen(word: &str) -> bool {
-    let is_rank = |rank: &str| rank.chars().all(|c| c.is_ascii_digit() || QUEENS.contains(&c));
+    let is_fen_symbol = |c: char| c.is_alphanumeric() || c == '/' || QUEENS.contains(&c);
+    let is_rank = |rank: &&str| {
+        !rank.is_empty() && rank.chars().all(|c| c.is_ascii_digit() || QUEENS.contains(&c))
+    };
     word.contains('/')
-        && word.chars().all(|c| c.is_alphanumeric() || c == '/' || QUEENS.contains(&c))
-        && 2 * word.split('/').filter(|rank| is_rank(rank) && !rank.is_empty()).count()
-            >= size(word)
+        && word.chars().all(is_fen_symbol)
+        && 2 * word.split('/').filter(is_rank).count() >= size(word)
 }
 
+/// The number of ranks, which is the size of the board.
 pub fn size(fen: &str) -> usize {
     fen.split('/').count()
 }
 
+/// The queens of a position, or why it is not a square board of queens.
 pub fn queens(fen: &str) -> Result<Vec<Square>, String> {
     let n = size(fen) as i64;
     let mut queens = Vec::new();

@@ -4,8 +4,8 @@
 //! bytes ──▶ tokens ──▶ shapes ──▶ records ──▶ problem, boards
 //! ```
 //!
-//! What no reader takes goes to the `guard`, which alone decides what may be skipped. `batch` reads each of
-//! its cells in the same way.
+//! What no reader takes goes to the `guard`, which alone decides what may be skipped. `batch` reads
+//! each of its cells in the same way.
 
 pub mod batch;
 pub mod boards;
@@ -15,7 +15,9 @@ mod draft;
 mod encoding;
 mod error;
 mod fen;
+mod folding;
 mod guard;
+mod located;
 mod number;
 mod place;
 mod problem;
@@ -25,6 +27,7 @@ mod shapes;
 mod tests;
 mod tokens;
 mod vocabulary;
+mod whole_board;
 mod write;
 
 pub use conventions::{Conventions, Mark, Symbols, Unclear};
@@ -38,8 +41,8 @@ pub use write::{
     BoardFormat, BoardWriter, HeatMap, describe_cause, describe_conflict, draw_puzzles, square_name,
 };
 
-/// About the most memory that reading a text of so many `bytes` takes. Each byte may be a token, and then a
-/// square.
+/// About the most memory that reading a text of so many `bytes` takes. Each byte may be a token,
+/// and then a square.
 pub fn memory_to_read(bytes: usize) -> usize {
     bytes.saturating_mul(40)
 }

@@ -56,7 +56,7 @@ pub fn is_missing(word: &str) -> bool {
         || word.strip_prefix('#').is_some_and(|error| error.starts_with(char::is_uppercase))
 }
 
-/// The nearest that the size of a board can be to `number`.
+/// `number`, clamped to the range of a board's size.
 pub fn as_size(number: i64) -> u32 {
     number.clamp(0, u32::MAX.into()) as u32
 }

@@ -7,6 +7,7 @@ use super::conventions::{Base, Conventions};
 use super::number::as_size;
 use crate::board::Square;
 
+/// A square by its chess name, or by two numbers whose base may still be open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Named(ChessSquare),
@@ -17,15 +18,19 @@ pub enum Place {
 /// What the way that a pair is written says of its base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Numbering {
+    /// Nothing shows the base, so the user or the file's boards must.
     Unstated,
-    /// `(4, 1)`. As a whole board it counts from 1, as `solve` writes it. As a constraint it says nothing.
+    /// `(4, 1)`. As a whole board it counts from 1, as `solve` writes it. As a constraint it says
+    /// nothing.
     Tuple,
     /// A custom, which `--base` overrules.
     Custom(u8),
+    /// The format fixes the base.
     Format(u8),
 }
 
 impl Numbering {
+    /// The base to read by, or the question that the user must answer first.
     pub fn base(self, conventions: &Conventions) -> Result<Base, String> {
         match self {
             Self::Unstated | Self::Tuple => conventions.given_base("rows and columns"),
@@ -36,7 +41,7 @@ impl Numbering {
 }
 
 impl Place {
-    /// The same, but a pair that does not state its numbering takes `numbering`.
+    /// This place, with `numbering` if it is a pair that does not state its own.
     pub(super) fn or_numbered(self, numbering: Numbering) -> Self {
         match self {
             Self::Pair(pair, Numbering::Unstated | Numbering::Tuple) => Self::Pair(pair, numbering),
@@ -44,7 +49,7 @@ impl Place {
         }
     }
 
-    /// The same, as one queen of a whole board.
+    /// This place as one queen of a whole board, where a tuple counts from 1.
     pub(super) fn in_board(self) -> Self {
         match self {
             Self::Pair(pair, Numbering::Tuple) => Self::Pair(pair, Numbering::Custom(1)),
@@ -52,7 +57,7 @@ impl Place {
         }
     }
 
-    /// The smallest board that has it, in either base.
+    /// The size of the smallest board that has this place, in either base.
     pub(super) fn least_n(self) -> u32 {
         match self {
             Self::Named(name) => name.least_n(),

@@ -1,7 +1,8 @@
-//! Every word that the readers know. CSV columns, JSON keys, labels in a file and Python share them.
+//! Every word that the readers know. CSV columns, JSON keys, labels in a file and Python share
+//! them.
 
 use super::conventions::Mark;
-use super::guard::fold;
+use super::folding::fold;
 
 /// What a name states of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +25,15 @@ pub enum Axis {
     Column,
 }
 
-/// `name` in lower case and without spaces, hyphens, emphasis or a formula's dollars, so that its spellings are equal.
+/// `name` in lower case and without spaces, hyphens, emphasis or a formula's dollars, so that its
+/// spellings are equal.
 pub fn plain(name: &str) -> String {
     let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-' | '*' | '`' | '$');
     fold(name).chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
 impl Field {
+    /// The field that `name` is a spelling of, if any.
     pub fn named(name: &str) -> Option<Self> {
         Some(match plain(name).as_str() {
             "n" => Self::Size,
@@ -71,7 +74,9 @@ pub enum Sense {
     Other,
 }
 
+/// The sense of one `word`, in any case.
 pub fn sense(word: &str) -> Sense {
+    // No known word is longer than this buffer, which saves an allocation for each word of a text.
     let mut lower = [0; 12];
     let Some(lower) = lower.get_mut(..word.len()) else { return Sense::Other };
     lower.copy_from_slice(word.as_bytes());
@@ -98,6 +103,7 @@ pub fn sense(word: &str) -> Sense {
     }
 }
 
+/// Whether `word` is one of `words`, which have spaces between them.
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| word.eq_ignore_ascii_case(known))
 }
@@ -107,7 +113,9 @@ fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower = false;
     for symbol in fold(name).chars() {
-        spaced.extend((follows_lower && symbol.is_uppercase()).then_some(' '));
+        if follows_lower && symbol.is_uppercase() {
+            spaced.push(' ');
+        }
         spaced.extend(symbol.to_lowercase());
         follows_lower = symbol.is_lowercase();
     }
@@ -118,8 +126,8 @@ fn words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether `name` is one of those that docs/formats.md lists as the user's own, whatever they hold. A unit
-/// may follow it, as in `Time (s)`.
+/// Whether `name` is one of those that docs/formats.md lists as the user's own, whatever they hold.
+/// A unit may follow it, as in `Time (s)`.
 pub fn is_own_name(name: &str) -> bool {
     const NAMES: &str = "id uuid key name title label source file url note notes comment comments \
         description time date solution solutions answer solutionkey difficulty count cached error";
@@ -159,26 +167,42 @@ pub fn likely_field(name: &str) -> Option<&'static str> {
         Sense::Ban => Some("blocked"),
         _ => None,
     });
-    by_stem.map(|it| it.0).or(by_word).or(is_near("board").then_some("board"))
+    by_stem.map(|&(field, _)| field).or(by_word).or(is_near("board").then_some("board"))
 }
 
-/// The axis that `name` may be, with a number that its partner shares: `row` and `col`, or `x` and `y`.
-pub fn coordinate(name: &str) -> Option<(usize, Axis)> {
+/// What a name that may be half of a square stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Coordinate {
+    /// A number that the name shares with its partner: `row` with `col`, or `x` with `y`.
+    pub pair: usize,
+    pub axis: Axis,
+}
+
+/// The half of a square that `name` may be, going by its last word.
+pub fn coordinate(name: &str) -> Option<Coordinate> {
     const PARTNERS: [[&str; 2]; 5] =
         [["row", "col"], ["rank", "file"], ["r", "c"], ["y", "x"], ["i", "j"]];
     let words = words(name);
     let word = words.last()?.replace("column", "col");
     let word = word.strip_suffix('s').filter(|it| it.len() > 1).unwrap_or(&word);
     let pair = PARTNERS.iter().position(|pair| pair.contains(&word))?;
-    Some((pair, if PARTNERS[pair][0] == word { Axis::Row } else { Axis::Column }))
+    let axis = if PARTNERS[pair][0] == word { Axis::Row } else { Axis::Column };
+    Some(Coordinate { pair, axis })
 }
 
-/// The row that a variable such as `q3`, `Q_3` or `row_3` is for, with its name less that number.
-pub fn variable(word: &str) -> Option<(&str, i64)> {
+/// A model's name for the queen of one row, such as `q3`, `Q_3` or `row_3`.
+pub struct Variable<'a> {
+    /// The name without its number.
+    pub stem: &'a str,
+    pub row: i64,
+}
+
+/// Reads `word` as a variable.
+pub fn variable(word: &str) -> Option<Variable<'_>> {
     let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = name.trim_end_matches(['_', ' ']);
-    let index = word[name.len()..].parse().ok()?;
-    is_variable(stem).then_some((stem, index))
+    let row = word[name.len()..].parse().ok()?;
+    is_variable(stem).then_some(Variable { stem, row })
 }
 
 /// Whether models name each row's queen with `stem` and a number.

@@ -10,23 +10,29 @@ use super::lines::{Line, Lines};
 /// A quote that is still open after this many lines is a stray one.
 const MAX_LINES_IN_ROW: usize = 100;
 
+/// The fault of a row with a stray quote.
 pub const UNPAIRED: &str = "the quotes in this row do not pair up";
 
+/// The cells of a row. They stay bytes, so that any encoding can be written back.
 pub type Cells = Vec<Vec<u8>>;
 
+/// Where the splitter is within a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     /// Nothing but spaces so far in this cell.
     Start,
+    /// Within a cell that has no quotes.
     Bare,
     Quoted,
     /// Just after a quote in a quoted cell: its end, or the first of a pair.
     AfterQuote,
+    /// After the closing quote and some spaces.
     Closed,
     /// Text follows a closing quote.
     Broken,
 }
 
+/// Splits one row, which may come in several lines.
 struct Splitter {
     delimiter: u8,
     cells: Cells,
@@ -66,6 +72,7 @@ impl Splitter {
         next
     }
 
+    /// The cells, or None if the quotes do not pair up.
     fn finish(mut self) -> Option<Cells> {
         self.cells.push(self.cell);
         (!matches!(self.state, State::Quoted | State::Broken)).then_some(self.cells)
@@ -102,8 +109,8 @@ pub fn split_row(
     Ok(cells)
 }
 
-/// The same for a row with an answer, which may have any number of lines. None of them is ever taken for a
-/// row, however long the answer is, so a stray quote here spoils all up to the next.
+/// The cells of a row with an answer, which may have any number of lines. None of those is ever
+/// taken for a row, however long the answer is, so a stray quote here spoils all up to the next.
 pub fn split_long_row(
     first: &Line,
     lines: &mut Lines,
@@ -114,15 +121,18 @@ pub fn split_long_row(
     let mut last_line = first.number;
     splitter.feed(&first.bytes);
     while (splitter.state == State::Quoted || lines.is_within_long_line)
-        && let Some(piece) = lines.next_piece()?
+        && let Some(fragment) = lines.next_fragment()?
     {
-        if std::mem::replace(&mut last_line, piece.number) != piece.number {
+        if fragment.number != last_line {
             splitter.feed(b"\n");
         }
-        splitter.feed(&piece.bytes);
-        length += piece.bytes.len() + 1;
+        last_line = fragment.number;
+        splitter.feed(&fragment.bytes);
+        length += fragment.bytes.len() + 1;
+        // A row that is too long is still followed to its end, but no longer kept.
         if length > lines.max_bytes {
-            (splitter.cells, splitter.cell) = Default::default();
+            splitter.cells = Vec::new();
+            splitter.cell = Vec::new();
         }
     }
     Ok(match splitter.finish() {

@@ -8,16 +8,23 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::columns::{Columns, Fault, Layout, MAX_COLUMNS, Question};
-use super::lines::Lines;
-use super::row::{Record, Row, output_names};
+use super::columns::{Columns, MAX_COLUMNS};
+use super::layout::Layout;
+use super::lines::{Line, Lines};
+use super::row::{Fault, Question, Record, Row, output_names};
 use crate::notation::conventions::Conventions;
 use crate::notation::guard::Skipped;
 
+/// So many unread keys are remembered, for the note about them.
 const MAX_UNREAD_NAMES: usize = 100;
 
 /// The members of an object, in order and with any repeats.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+struct Members<'a>(Vec<Member<'a>>);
+
+struct Member<'a> {
+    key: String,
+    value: &'a RawValue,
+}
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -33,8 +40,8 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
+        while let Some((key, value)) = map.next_entry()? {
+            self.0.push(Member { key, value });
             if self.0.len() > MAX_COLUMNS {
                 return Err(serde::de::Error::custom(format_args!(
                     "it has over {MAX_COLUMNS} keys"
@@ -49,7 +56,7 @@ impl<'de> Visitor<'de> for Members<'de> {
 pub struct Objects {
     columns: Columns,
     conventions: Conventions,
-    /// That of the latest object, which the next one probably shares.
+    /// The layout of the latest object, which the next one probably shares.
     layout: Layout,
     /// The name of the first object's answer. A later object without it has none.
     answer: Option<String>,
@@ -78,13 +85,14 @@ impl Objects {
         Layout::new(names, &self.columns).own_names().cloned().collect()
     }
 
-    /// What the object in `text` asks. In one of the first rows, a suspect key counts even if it is empty.
+    /// What the object in `text` asks. In one of the first rows, a suspect key counts even if it is
+    /// empty.
     pub fn question(&mut self, text: &str, is_first: bool) -> Result<Question, Fault> {
         self.ask(&members(text.as_bytes()).map_err(Fault::Broken)?, is_first)
     }
 
     fn ask(&mut self, Members(members): &Members, is_first: bool) -> Result<Question, Fault> {
-        let names = members.iter().map(|member| &member.0);
+        let names = members.iter().map(|member| &member.key);
         if !names.clone().eq(&self.layout.names) {
             self.layout = Layout::new(names.cloned().collect(), &self.columns);
             let room = MAX_UNREAD_NAMES.saturating_sub(self.unread_names.len());
@@ -93,7 +101,8 @@ impl Objects {
         let answer = self.layout.answer.map(|at| &self.layout.names[at]);
         match &self.answer {
             None => {
-                self.layout.check_answer(&self.columns).map(|()| self.answer = answer.cloned())?
+                self.layout.check_answer(&self.columns)?;
+                self.answer = answer.cloned();
             }
             Some(first) if first == "solution" && answer.is_some_and(|it| it != first) => {
                 return Err(Fault::Unsettled(
@@ -103,16 +112,16 @@ impl Objects {
             Some(_) => {}
         }
         self.layout.check_names(&self.columns, |_| is_first)?;
-        self.layout.question(|at| members[at].1.get(), true, &self.columns, &self.conventions)
+        self.layout.question(|at| members[at].value.get(), true, &self.columns, &self.conventions)
     }
 
-    /// A value that is no string is read as it is written.
+    /// The answer among `members`. A value that is no string is read as it is written.
     fn answer_in(&self, Members(members): &Members) -> String {
         let Some(name) = &self.answer else { return String::new() };
         let value = members
             .iter()
-            .find(|member| member.0.eq_ignore_ascii_case(name))
-            .map_or("", |it| it.1.get());
+            .find(|member| member.key.eq_ignore_ascii_case(name))
+            .map_or("", |member| member.value.get());
         serde_json::from_str(value).unwrap_or_else(|_| value.to_owned())
     }
 
@@ -128,27 +137,34 @@ impl Objects {
                 line.skip(skipped);
                 continue;
             }
-            let (question, answer, members) =
-                match line.check_length().and_then(|()| members(&line.bytes)) {
-                    Ok(members) => (
-                        self.ask(&members, is_first),
-                        self.answer_in(&members),
-                        kept(&members, self.columns.added()),
-                    ),
-                    Err(cause) => (
-                        Err(Fault::Broken(cause)),
-                        String::new(),
-                        format!("\"input\":{},", json!(String::from_utf8_lossy(text))),
-                    ),
-                };
-            return Ok(Some(Row {
-                line: line.number,
-                question,
-                answer,
-                record: Record::Members(members),
-            }));
+            return Ok(Some(self.row(&line, is_first)));
         }
         Ok(None)
+    }
+
+    /// The row on `line`. If that is no object, its text is written back as the member `input`.
+    fn row(&mut self, line: &Line, is_first: bool) -> Row {
+        match line.check_length().and_then(|()| members(&line.bytes)) {
+            Ok(members) => {
+                // This comes first, since it learns the name of the answer.
+                let question = self.ask(&members, is_first);
+                Row {
+                    line: line.number,
+                    question,
+                    answer: self.answer_in(&members),
+                    record: Record::Members(kept(&members, self.columns.added())),
+                }
+            }
+            Err(cause) => {
+                let text = String::from_utf8_lossy(line.bytes.trim_ascii());
+                Row {
+                    line: line.number,
+                    question: Err(Fault::Broken(cause)),
+                    answer: String::new(),
+                    record: Record::Members(format!("\"input\":{},", json!(text))),
+                }
+            }
+        }
     }
 }
 
@@ -161,15 +177,19 @@ fn members(bytes: &[u8]) -> Result<Members<'_>, String> {
     })
 }
 
+/// The text of the members that are written back, each followed by a comma.
 fn kept(Members(members): &Members, added: &[&str]) -> String {
-    let names =
-        output_names(&members.iter().map(|(key, _)| key.as_bytes()).collect::<Vec<_>>(), added);
-    let member = |(name, (_, value)): (Option<Vec<u8>>, &(_, &RawValue))| {
-        Some(format!("{}:{value},", Value::from(String::from_utf8_lossy(&name?))))
-    };
-    names.into_iter().zip(members).filter_map(member).collect()
+    let keys = Vec::from_iter(members.iter().map(|member| member.key.as_bytes()));
+    let mut text = String::new();
+    for (name, member) in output_names(&keys, added).into_iter().zip(members) {
+        let Some(name) = name else { continue };
+        let key = Value::from(String::from_utf8_lossy(&name));
+        text += &format!("{key}:{},", member.value);
+    }
+    text
 }
 
+/// Writes one object: the user's own `members`, and then each of `names` with its value.
 pub fn write(
     out: &mut impl Write,
     members: &str,

@@ -8,19 +8,21 @@ use crate::notation::guard::Skipped;
 
 pub struct Line {
     pub number: usize,
-    /// Without the line's end, and within the limit.
+    /// Its text without the line's end, cut short at the limit.
     pub bytes: Vec<u8>,
     is_cut_short: bool,
 }
 
 impl Line {
+    /// Refuses a line that was cut short.
     pub fn check_length(&self) -> Result<(), String> {
-        match self.is_cut_short {
-            true => Err(format!("a line may be at most {} MiB", self.bytes.len() >> 20)),
-            false => Ok(()),
+        if self.is_cut_short {
+            return Err(format!("a line may be at most {} MiB", self.bytes.len() >> 20));
         }
+        Ok(())
     }
 
+    /// Reports this line as skipped.
     pub fn skip(&self, skipped: &mut Skipped) {
         skipped.add(self.number, &excerpt(String::from_utf8_lossy(&self.bytes).trim()));
     }
@@ -32,8 +34,10 @@ impl Line {
     }
 }
 
+/// The lines of an input, which can be put back after a look ahead.
 pub struct Lines {
     input: BufReader<Box<dyn Read + Send>>,
+    /// The lines that were put back.
     returned: VecDeque<Line>,
     count: usize,
     /// Looking ahead for the LF of a CRLF would stall on a pipe, so it is skipped when it comes.
@@ -97,7 +101,7 @@ impl Lines {
     }
 
     /// More of a line that is too long, or else the next line.
-    pub fn next_piece(&mut self) -> io::Result<Option<Line>> {
+    pub fn next_fragment(&mut self) -> io::Result<Option<Line>> {
         if self.is_within_long_line { self.read() } else { self.next() }
     }
 
@@ -120,7 +124,8 @@ impl Lines {
             let room = self.max_bytes - line.bytes.len();
             line.bytes.extend_from_slice(&buffer[..length.min(room)]);
             if length > room {
-                (line.is_cut_short, self.is_within_long_line) = (true, true);
+                line.is_cut_short = true;
+                self.is_within_long_line = true;
                 self.input.consume(room);
                 return Ok(Some(line));
             }

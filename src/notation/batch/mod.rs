@@ -1,226 +1,23 @@
-//! Files of many problems, in CSV, Markdown or JSON Lines, read a row at a time and written back in the
-//! same format with their answers. A bad row is a row like any other, with a fault for its question.
+//! Files of many problems, in CSV, Markdown or JSON Lines, read a row at a time and written back in
+//! the same format with their answers. A bad row is a row like any other, with a fault for its
+//! question.
 
 mod cells;
 mod columns;
+mod free_text;
 mod json_lines;
+mod layout;
 mod lines;
+mod reader;
 mod row;
 mod table;
 mod table_writer;
 #[cfg(test)]
 mod tests;
+mod writer;
 
-use std::collections::VecDeque;
-use std::io::{self, Read, Write};
-
-use serde_json::Value;
-
-pub use self::columns::{Columns, Fault, PUZZLE_FIELDS, Renamed, SIGNS_OF_PUZZLES};
+pub use self::columns::{Columns, PUZZLE_FIELDS, Renamed, SIGNS_OF_PUZZLES};
 pub use self::json_lines::Objects;
-use self::lines::{Line, Lines};
-pub use self::row::{Record, Row};
-use super::conventions::Conventions;
-use super::encoding;
-use super::error::{ParseError, quoted};
-use super::guard::Skipped;
-
-/// Holds every square of the largest board that can be counted, several times over.
-const MAX_ROW_BYTES: usize = 1 << 20;
-/// Holds the longest answer, even if JSON escapes each of its bytes.
-const MAX_ROW_BYTES_WITH_ANSWER: usize = 8 << 20;
-/// The header or first record must come within this many lines that are not blank.
-const MAX_PREAMBLE_LINES: usize = 100;
-/// A column that shows itself to be unsettled within this many rows stops the batch.
-pub const FIRST_ROWS: usize = 100;
-
-enum Format {
-    Table(table::Table),
-    JsonLines(Objects),
-}
-
-/// Yields rows until the input ends or cannot be read.
-pub struct Reader {
-    lines: Lines,
-    format: Format,
-    first_rows: VecDeque<Row>,
-    added: &'static [&'static str],
-    skipped: Skipped,
-}
-
-impl Reader {
-    /// Reads the header and the first rows. Of a pipe it takes only those that have arrived, since its
-    /// writer may be waiting for their answers.
-    pub fn new(
-        input: impl Read + Send + 'static,
-        is_pipe: bool,
-        columns: Columns,
-        conventions: Conventions,
-    ) -> Result<Self, ParseError> {
-        let decoded = encoding::decode(input)?;
-        let max_bytes = if columns.has_answers { MAX_ROW_BYTES_WITH_ANSWER } else { MAX_ROW_BYTES };
-        let mut lines = Lines::new(decoded.bytes, max_bytes);
-        let added = columns.added();
-        let mut skipped = Skipped::default();
-        let format =
-            recognise(&mut lines, decoded.had_byte_order_mark, columns, conventions, &mut skipped)?;
-        let needs_rows = !matches!(&format, Format::Table(table) if !table.layout.needs_rows());
-        let mut reader = Self { lines, format, first_rows: VecDeque::new(), added, skipped };
-        while needs_rows
-            && reader.first_rows.len() < FIRST_ROWS
-            && (!is_pipe || reader.first_rows.is_empty() || reader.lines.has_arrived())
-            && let Some(row) = reader.read(true)?
-        {
-            if let Err(Fault::Unsettled(cause)) = row.question {
-                return Err(ParseError::at(row.line, cause));
-            }
-            reader.first_rows.push_back(row);
-        }
-        Ok(reader)
-    }
-
-    fn read(&mut self, is_first: bool) -> io::Result<Option<Row>> {
-        let row = match &mut self.format {
-            Format::Table(table) => table.next_row(&mut self.lines, &mut self.skipped)?,
-            Format::JsonLines(objects) => {
-                objects.next_row(&mut self.lines, is_first, &mut self.skipped)?
-            }
-        };
-        if let Some(Row { line, question: Ok(question), .. }) = &row {
-            let first = question.skipped.first.as_ref().map(|(_, text)| (*line, text.clone()));
-            self.skipped.absorb(&Skipped { count: question.skipped.count, first });
-        }
-        Ok(row)
-    }
-
-    /// What to tell the user of the lines and the columns that have not been read so far.
-    pub fn notes(&self) -> Vec<String> {
-        let names = match &self.format {
-            Format::Table(table) => Vec::from_iter(table.layout.unread_names()),
-            Format::JsonLines(objects) => Vec::from_iter(&objects.unread_names),
-        };
-        let shown =
-            Vec::from_iter(names.iter().take(10).map(|name| quoted(name.trim()))).join(", ");
-        let of_columns = match names.len() {
-            0 => None,
-            1 => Some(format!("the column {shown} is passed through unread")),
-            2..=10 => Some(format!("the columns {shown} are passed through unread")),
-            _ => Some(format!("the columns {shown} and others are passed through unread")),
-        };
-        self.skipped.note().into_iter().chain(of_columns).collect()
-    }
-
-    /// Whether the next row can be had without waiting for a pipe.
-    pub fn has_arrived(&self) -> bool {
-        !self.first_rows.is_empty() || self.lines.has_arrived()
-    }
-
-    /// A writer of this reader's format. It starts with the header, if there is one.
-    pub fn writer<W: Write>(&self, out: W) -> io::Result<Writer<W>> {
-        Ok(Writer(match &self.format {
-            Format::Table(table) => {
-                Sink::Table(Box::new(table_writer::Writer::new(table, self.added, out)?))
-            }
-            Format::JsonLines(_) => Sink::JsonLines(io::BufWriter::new(out), self.added),
-        }))
-    }
-}
-
-impl Iterator for Reader {
-    type Item = io::Result<Row>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.first_rows.pop_front().map(Ok).or_else(|| self.read(false).transpose())
-    }
-}
-
-/// Reads up to the first row. The guard must let pass what stands above a header.
-fn recognise(
-    lines: &mut Lines,
-    has_byte_order_mark: bool,
-    columns: Columns,
-    conventions: Conventions,
-    skipped: &mut Skipped,
-) -> Result<Format, ParseError> {
-    let mut preamble = Vec::<Line>::new();
-    while preamble.len() < MAX_PREAMBLE_LINES
-        && let Some(line) = lines.next_filled()?
-    {
-        let text = line.bytes.trim_ascii();
-        if text.contains(&0) {
-            return Err(ParseError::binary());
-        }
-        if text.starts_with(b"{") {
-            preamble.push(line);
-            lines.put_back(preamble);
-            return Ok(Format::JsonLines(Objects::new(columns, conventions)));
-        }
-        if preamble.is_empty() && (text == b"[" || text.starts_with(b"[{")) {
-            let cause = "this is one JSON list, but a batch has one object a line; `jq -c '.[]'` converts it";
-            return Err(ParseError::at(line.number, cause));
-        }
-        if let Some(table) =
-            table::Table::read(&line, lines, has_byte_order_mark, &columns, &conventions)?
-        {
-            preamble.iter().try_for_each(|line| check_title(line, &conventions))?;
-            preamble.iter().for_each(|line| line.skip(skipped));
-            return Ok(Format::Table(table));
-        }
-        preamble.push(line);
-    }
-    let Some(first) = preamble.first() else { return Err(ParseError::new("the input is empty")) };
-    let names = preamble
-        .iter()
-        .map(table::rough_cells)
-        .find(|it| it.len() > 1)
-        .unwrap_or_else(|| table::rough_cells(first));
-    let cause = format!(
-        "a batch is CSV with a header that names a column n, or JSON Lines with objects such as \
-         {{\"n\": 8}}. If the size has another name, give something like {}",
-        columns.to_read(columns::likely_size(&names), "n")
-    );
-    Err(ParseError::at(first.number, cause))
-}
-
-fn check_title(line: &Line, conventions: &Conventions) -> Result<(), ParseError> {
-    let text = String::from_utf8_lossy(&line.bytes);
-    let is_comment =
-        text.trim_start().starts_with(['#', '%']) || text.trim_start().starts_with("//");
-    if is_comment || columns::may_be_skipped(&text, conventions) {
-        return Ok(());
-    }
-    let cause = format!(
-        "{} stands above the header, and may state a constraint. Put it in a column, or put // before it",
-        quoted(text.trim())
-    );
-    Err(ParseError::at(line.number, cause))
-}
-
-/// Writes rows back with their answers.
-pub struct Writer<W: Write>(Sink<W>);
-
-enum Sink<W: Write> {
-    Table(Box<table_writer::Writer<W>>),
-    JsonLines(io::BufWriter<W>, &'static [&'static str]),
-}
-
-impl<W: Write> Writer<W> {
-    /// `record` comes from the reader that made this writer. `added` are a count, whether it was
-    /// cached and an error, or for an answer the fields of its mark.
-    pub fn write(&mut self, record: &Record, added: &[Value]) -> io::Result<()> {
-        match (&mut self.0, record) {
-            (Sink::Table(table), Record::Cells(cells)) => table.write(cells, added),
-            (Sink::JsonLines(out, names), Record::Members(members)) => {
-                json_lines::write(out, members, names, added)
-            }
-            _ => unreachable!("a reader's rows are all of its own format"),
-        }
-    }
-
-    pub fn flush(&mut self) -> io::Result<()> {
-        match &mut self.0 {
-            Sink::Table(table) => table.flush(),
-            Sink::JsonLines(out, _) => out.flush(),
-        }
-    }
-}
+pub use self::reader::{FIRST_ROWS, Reader};
+pub use self::row::{Fault, Record, Row};
+pub use self::writer::Writer;

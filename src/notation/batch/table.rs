@@ -3,9 +3,11 @@
 use std::io;
 
 use super::cells::{self, Cells, is_blank};
-use super::columns::{self, Columns, Fault, Layout, MAX_COLUMNS, Question};
+use super::columns::{Columns, MAX_COLUMNS};
+use super::free_text;
+use super::layout::Layout;
 use super::lines::{Line, Lines};
-use super::row::{Record, Row, output_names};
+use super::row::{Fault, Question, Record, Row, output_names};
 use crate::notation::conventions::Conventions;
 use crate::notation::error::{OnLine, ParseError};
 use crate::notation::guard::Skipped;
@@ -35,7 +37,8 @@ pub fn rough_cells(line: &Line) -> Vec<String> {
 }
 
 impl Table {
-    /// The table whose header starts on `line`. None if that names no size or board, as a title does not.
+    /// The table whose header starts on `line`. None if that names no size or board, as a title
+    /// does not.
     pub fn read(
         line: &Line,
         lines: &mut Lines,
@@ -61,10 +64,8 @@ impl Table {
                 continue;
             };
             if names.len() > MAX_COLUMNS {
-                return Err(ParseError::at(
-                    line.number,
-                    format!("a batch may have at most {MAX_COLUMNS} columns"),
-                ));
+                let cause = format!("a batch may have at most {MAX_COLUMNS} columns");
+                return Err(ParseError::at(line.number, cause));
             }
             let rule = if delimiter == b'|' { take_rule(lines)? } else { None };
             if rule.is_some() {
@@ -74,21 +75,20 @@ impl Table {
             layout.check(columns).on_line(line.number)?;
             let output_names =
                 output_names(&Vec::from_iter(names.iter().map(Vec::as_slice)), columns.added());
-            let columns = columns.clone();
-            let conventions = conventions.clone();
             return Ok(Some(Self {
                 delimiter,
                 has_byte_order_mark,
                 rule,
                 output_names,
                 layout,
-                columns,
-                conventions,
+                columns: columns.clone(),
+                conventions: conventions.clone(),
             }));
         }
         Ok(None)
     }
 
+    /// The next row that is neither blank nor a caption.
     pub fn next_row(&self, lines: &mut Lines, skipped: &mut Skipped) -> io::Result<Option<Row>> {
         while let Some(line) = lines.next_filled()? {
             let cells = match self.rule {
@@ -112,12 +112,8 @@ impl Table {
                 }
             };
             let question = line.check_length().map_err(Fault::Broken).and(question);
-            let answer = self
-                .layout
-                .answer
-                .and_then(|at| cells.get(at))
-                .map(|cell| text(cell))
-                .unwrap_or_default();
+            let answer_cell = self.layout.answer.and_then(|at| cells.get(at));
+            let answer = answer_cell.map(|cell| text(cell)).unwrap_or_default();
             return Ok(Some(Row {
                 line: line.number,
                 question,
@@ -133,7 +129,7 @@ impl Table {
         let text = text(&line.bytes);
         !text.contains('|')
             && text.contains(char::is_alphabetic)
-            && columns::may_be_skipped(&text, &self.conventions)
+            && free_text::may_be_skipped(&text, &self.conventions)
     }
 
     fn question(&self, cells: &Cells) -> Result<Question, Fault> {

@@ -8,13 +8,16 @@ use serde_json::Value;
 use super::cells::{Cells, is_blank};
 use super::table::Table;
 
-pub struct Writer<W: Write> {
+/// Writes CSV, or Markdown, which is CSV with bars and no quotes.
+pub struct TableWriter<W: Write> {
     csv: csv::Writer<W>,
+    /// For each of the user's columns, whether it is written back.
     is_kept: Vec<bool>,
     is_markdown: bool,
 }
 
-impl<W: Write> Writer<W> {
+impl<W: Write> TableWriter<W> {
+    /// Writes the header of `table`, with the names that are `added`.
     pub fn new(table: &Table, added: &[&str], mut out: W) -> io::Result<Self> {
         // Without the mark, Excel would read UTF-8 as its old code page.
         if table.has_byte_order_mark {
@@ -44,7 +47,8 @@ impl<W: Write> Writer<W> {
             other => other.to_string().into(),
         }));
         let padded = cells.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
-        let own: Vec<_> = padded.zip(&self.is_kept).filter(|cell| *cell.1).map(|c| c.0).collect();
+        let own = padded.zip(&self.is_kept).filter(|(_, is_kept)| **is_kept);
+        let own = Vec::from_iter(own.map(|(cell, _)| cell));
         // Cells past the header go last, where they shift no column and are not lost.
         let surplus = cells.iter().skip(self.is_kept.len()).map(Vec::as_slice);
         let surplus = surplus.filter(|cell| !is_blank(cell));
@@ -52,11 +56,12 @@ impl<W: Write> Writer<W> {
     }
 
     fn write_cells<'a>(&mut self, cells: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
-        let written = match self.is_markdown {
-            true => self.csv.write_record(
-                [Vec::new()].into_iter().chain(cells.map(padded)).chain([Vec::new()]),
-            ),
-            false => self.csv.write_record(cells.map(inert)),
+        let written = if self.is_markdown {
+            // An empty cell at each end gives the outer bars.
+            let cells = [Vec::new()].into_iter().chain(cells.map(padded)).chain([Vec::new()]);
+            self.csv.write_record(cells)
+        } else {
+            self.csv.write_record(cells.map(inert))
         };
         // The crate's own conversion would hide a closed pipe.
         written.map_err(|error| match error.kind() {

@@ -1,6 +1,8 @@
+//! Batches in each format: what their rows ask, and how they are written back.
+
 use std::io::Cursor;
 
-use super::columns::Question;
+use super::row::Question;
 use super::{Columns, Reader};
 use crate::board::{Diagonal, Square};
 use crate::notation::{Conventions, ParseError};

@@ -1,21 +1,23 @@
-//! Finds the board in what a person or a program has written as an answer. In the part that decides, the
-//! last whole board counts, and all else is prose. Nothing is refused.
+//! Finds the board in what a person or a program has written as an answer. In the part that
+//! decides, the last whole board counts, and all else is prose. Nothing is refused.
 
 use std::collections::HashSet;
 
-use super::board::Board;
+use super::board::{Board, Queens, in_order};
 use super::deciding::{Tagged, without_thoughts};
 use crate::board::{Problem, Square};
 use crate::notation::conventions::{Base, Conventions};
 use crate::notation::fen::QUEENS;
+use crate::notation::located::Located;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Assembler, Grid, Record};
 use crate::notation::shapes::{List, Setting};
 use crate::notation::tokens::{Lexer, Plain, Source};
 
+/// The longest answer that is marked.
 pub const MAX_ANSWER_BYTES: usize = 1 << 20;
 
-/// The board of the part that decides. It gives up once `proceed` says no.
+/// The board in the part of `text` that decides. The search gives up once `proceed` says no.
 pub fn board_in(text: &str, problem: &Problem, proceed: &dyn Fn() -> bool) -> Option<Board> {
     let text = without_thoughts(text);
     let search = |is_tagged, part| last_board(part, is_tagged, problem, proceed);
@@ -28,7 +30,8 @@ pub fn board_in(text: &str, problem: &Problem, proceed: &dyn Fn() -> bool) -> Op
     }
 }
 
-/// The last whole board, or else the last that falls short. If it `is_tagged`, all of `text` is meant as the answer.
+/// The last whole board, or else the last that falls short. If it `is_tagged`, all of `text` is
+/// meant as the answer.
 fn last_board(
     text: &str,
     is_tagged: bool,
@@ -51,21 +54,22 @@ fn last_board(
 }
 
 /// Squares that stand together in a line.
-struct Run {
+struct SquaresInLine {
     line: usize,
     line_length: usize,
     places: Vec<Place>,
 }
 
-/// The last board of each kind so far.
+/// The last board of each kind in a section so far.
 struct Found<'a> {
     problem: &'a Problem,
     n: usize,
     is_tagged: bool,
     whole: Option<Board>,
+    /// A board that falls short, which counts only if no section has a whole one.
     broken: Option<Board>,
-    /// Short runs in consecutive lines, which may make one board.
-    runs: Vec<Run>,
+    /// The squares of consecutive lines, which are too few in each but may make one board together.
+    short_lines: Vec<SquaresInLine>,
 }
 
 impl<'a> Found<'a> {
@@ -76,7 +80,8 @@ impl<'a> Found<'a> {
         proceed: &dyn Fn() -> bool,
     ) -> Self {
         let n = problem.n() as usize;
-        let mut found = Self { problem, n, is_tagged, whole: None, broken: None, runs: Vec::new() };
+        let mut found =
+            Self { problem, n, is_tagged, whole: None, broken: None, short_lines: Vec::new() };
         let mut lexer = Lexer::new(section.as_bytes(), Source::Answer, &Default::default());
         let mut assembler = Assembler::for_answer(n);
         let mut is_at_end = false;
@@ -88,30 +93,32 @@ impl<'a> Found<'a> {
             }
             is_at_end = statement.is_none();
             let text = statement.as_ref().map_or("", |span| span.text().trim());
-            let context = (text, text.contains('{'));
-            while let Some((line, record)) = assembler.take() {
-                let run = |places| Run { line, line_length: text.len(), places };
+            let has_braces = text.contains('{');
+            while let Some(Located { line, value: record }) = assembler.take() {
+                let in_line = |places| SquaresInLine { line, line_length: text.len(), places };
                 match record {
-                    Record::Squares(places) => found.add_run(run(places)),
+                    Record::Squares(places) => found.add_line(in_line(places)),
                     Record::Pair(pair) => {
-                        found.add_run(run(vec![Place::Pair(pair, Numbering::Unstated)]))
+                        found.add_line(in_line(vec![Place::Pair(pair, Numbering::Unstated)]))
                     }
                     Record::Grid(grid) => found.add_grid(grid),
-                    Record::List(list) => found.add_list(list, context),
+                    Record::List(list) => found.add_list(list, text, has_braces),
                     Record::Number(digits) if digits.len() == n => {
                         let columns =
                             digits.chars().filter_map(|it| it.to_digit(10).map(i64::from));
-                        found.add_list(List::new(columns.collect(), Numbering::Unstated), context);
+                        let list = List::new(columns.collect(), Numbering::Unstated);
+                        found.add_list(list, text, has_braces);
                     }
                     _ => {}
                 }
             }
         }
-        found.end_runs();
+        found.end_lines();
         found
     }
 
-    /// The puzzle's own queens are no answer, and nor is a list of its blocked squares.
+    /// Whether `queens` only repeat the puzzle's own queens or its blocked squares, which is no
+    /// answer.
     fn is_restated(&self, queens: &[Square]) -> bool {
         let given = self.problem.constraints();
         let is_all_of = |list: &[Square]| {
@@ -125,34 +132,39 @@ impl<'a> Found<'a> {
         self.problem.constraints().queens.binary_search(queen).is_ok()
     }
 
+    /// Keeps a board of `n` as the last of its kind, unless it only restates the puzzle.
     fn add(&mut self, n: usize, queens: Queens, is_whole: bool) {
-        if !queens.as_ref().is_ok_and(|it| self.is_restated(it)) {
-            let board = Some(Board { line: None, n: n as u32, queens });
-            *if is_whole { &mut self.whole } else { &mut self.broken } = board;
+        if queens.as_ref().is_ok_and(|it| self.is_restated(it)) {
+            return;
+        }
+        let board = Some(Board { line: None, n: n as u32, queens });
+        if is_whole {
+            self.whole = board;
+        } else {
+            self.broken = board;
         }
     }
 
-    fn add_grid(&mut self, Grid { n, marks, fault, .. }: Grid) {
+    fn add_grid(&mut self, grid: Grid) {
+        let Grid { n, marks, fault, .. } = grid;
         let n = n as usize;
-        let queens = Vec::from_iter(marks.into_iter().map(|mark| mark.0));
+        let queens = Vec::from_iter(marks.into_iter().map(|mark| mark.square));
         let is_square = n == self.n && fault.is_none();
         let given = self.problem.constraints().queens.len();
         let is_most = 2 * queens.len() > self.n && queens.len() > given;
         if is_square || is_most || self.is_tagged && !queens.is_empty() {
-            self.end_runs();
+            self.end_lines();
             // People draw the empty board, or some of the puzzle, to explain their steps.
             let adds_nothing = queens.len() < given && queens.iter().all(|it| self.is_given(it));
-            self.add(
-                n,
-                fault.map_or(Ok(queens), |fault| Err(fault.error.cause)),
-                is_square && !adds_nothing,
-            );
+            let queens = fault.map_or(Ok(queens), |fault| Err(fault.error.cause));
+            self.add(n, queens, is_square && !adds_nothing);
         }
     }
 
-    /// The lists that check an answer are told by being off the board, as sums are, or in order, as the
-    /// columns used are. One in order is still an answer if it is all of its `line`.
-    fn add_list(&mut self, list: List, (line, has_braces): (&str, bool)) {
+    /// Takes a list, unless it only checks an answer. Such lists are told by being off the board,
+    /// as sums are, or in order, as the columns used are. One in order is still an answer if it is
+    /// all of its `line`, which `has_braces` if it shows a set.
+    fn add_list(&mut self, list: List, line: &str, has_braces: bool) {
         let n = self.n;
         let columns = list.columns.as_deref().unwrap_or_default();
         let base = base_of(columns.iter().copied(), n);
@@ -165,48 +177,53 @@ impl<'a> Found<'a> {
         let is_near = off_board < 2 && (is_whole || list.length.abs_diff(n) < 2 && !is_check);
         if is_near || self.is_tagged && list.length > 2 {
             let is_whole = is_whole && is_near;
-            self.end_runs();
+            self.end_lines();
             self.add(list.length, list.queens(base), is_whole);
         }
     }
 
-    fn add_run(&mut self, run: Run) {
-        let is_long = run.places.len() >= self.n;
-        if is_long || self.runs.last().is_some_and(|last| run.line > last.line + 1) {
-            self.end_runs();
+    /// Takes the squares of one line, which are a board by themselves if there are enough.
+    fn add_line(&mut self, squares: SquaresInLine) {
+        let is_long = squares.places.len() >= self.n;
+        if is_long || self.short_lines.last().is_some_and(|last| squares.line > last.line + 1) {
+            self.end_lines();
         }
-        match is_long {
-            true => self.add_squares(&run.places, true),
-            false => self.runs.push(run),
+        if is_long {
+            self.add_squares(&squares.places, true);
+        } else {
+            self.short_lines.push(squares);
         }
     }
 
-    fn end_runs(&mut self) {
-        let all = std::mem::take(&mut self.runs);
-        let mut runs = &all[..];
-        let mut squares = all.iter().map(|run| run.places.len()).sum::<usize>();
+    /// Takes the squares of `short_lines` as one board.
+    fn end_lines(&mut self) {
+        let all = std::mem::take(&mut self.short_lines);
+        let mut lines = &all[..];
+        let mut squares = all.iter().map(|line| line.places.len()).sum::<usize>();
         // A sentence just above or below a list may name a square too. It is told by its length.
         let needed = self.n.saturating_sub(self.problem.constraints().queens.len());
         while (squares > self.n || squares == needed + 1 && squares < self.n)
-            && let [first, .., last] = runs
+            && let [first, .., last] = lines
         {
             let (longer, rest) = if first.line_length > last.line_length {
-                (first, &runs[1..])
+                (first, &lines[1..])
             } else {
-                (last, &runs[..runs.len() - 1])
+                (last, &lines[..lines.len() - 1])
             };
             if 2 * longer.line_length < 3 * all[all.len() / 2].line_length {
                 break;
             }
-            (runs, squares) = (rest, squares - longer.places.len());
+            lines = rest;
+            squares -= longer.places.len();
         }
-        let places = Vec::from_iter(runs.iter().flat_map(|run| run.places.iter().copied()));
+        let places = Vec::from_iter(lines.iter().flat_map(|line| line.places.iter().copied()));
         let is_list =
-            runs.windows(2).all(|pair| pair[0].line < pair[1].line) && runs.len() == places.len();
+            lines.windows(2).all(|pair| pair[0].line < pair[1].line) && lines.len() == places.len();
         self.add_squares(&places, is_list);
     }
 
-    /// Unless they are surely a list, they are a board only if they take every row.
+    /// Takes squares as a board. Unless they are surely a list, they are one only if they take
+    /// every row.
     fn add_squares(&mut self, places: &[Place], is_list: bool) {
         let n = self.n;
         // Boards may follow one another with nothing between them.
@@ -222,11 +239,8 @@ impl<'a> Found<'a> {
         let base = base_of(numbers.flatten(), n).first() as u8;
         let queens = squares_of(places, base, n);
         if queens.as_ref().map_or(places.len(), Vec::len) < n {
-            return self.add_new_queens(
-                [queens, squares_of(places, 1 - base, n)],
-                places.len(),
-                is_list,
-            );
+            let readings = [queens, squares_of(places, 1 - base, n)];
+            return self.add_new_queens(readings, places.len(), is_list);
         }
         let rows = HashSet::<_>::from_iter(queens.iter().flatten().map(|queen| queen.row));
         if is_list && !are_several || rows.len() == places.len() || self.is_tagged {
@@ -235,8 +249,9 @@ impl<'a> Found<'a> {
         }
     }
 
-    /// Fewer than n squares stand beside the given queens. They may show no base by a 0 or an n, but in at
-    /// most one of the two `readings` do they take just the rows that are free.
+    /// Takes fewer than n squares, as queens to stand beside the given ones. They may show no base
+    /// by a 0 or an n, but in at most one of the two `readings` do they take just the rows that are
+    /// free.
     fn add_new_queens(&mut self, readings: [Queens; 2], listed: usize, is_list: bool) {
         let given = &self.problem.constraints().queens;
         let is_restated = |queens: &Vec<Square>| {
@@ -264,8 +279,7 @@ impl<'a> Found<'a> {
     }
 }
 
-type Queens = Result<Vec<Square>, String>;
-
+/// The squares that `places` name on a board of `n`, if their numbers start at `base`.
 fn squares_of(places: &[Place], base: u8, n: usize) -> Queens {
     let on_board = |place: &Place| {
         let place = match *place {
@@ -277,14 +291,8 @@ fn squares_of(places: &[Place], base: u8, n: usize) -> Queens {
     places.iter().map(on_board).collect::<Queens>().map(in_order)
 }
 
-/// A square that is said twice is said once.
-fn in_order(mut squares: Vec<Square>) -> Vec<Square> {
-    squares.sort_unstable();
-    squares.dedup();
-    squares
-}
-
-/// A whole board has a queen in its first line and in its last, so a right one shows where its numbers start.
+/// Where the `numbers` of a board start. A whole board has a queen in its first line and in its
+/// last, so a right one shows that.
 fn base_of(mut numbers: impl Iterator<Item = i64> + Clone, n: usize) -> Base {
     Base::Format(u8::from(!numbers.clone().any(|it| it == 0) && numbers.any(|it| it >= n as i64)))
 }

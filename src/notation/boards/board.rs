@@ -6,18 +6,22 @@ use crate::notation::guard::Skipped;
 use crate::notation::place::Numbering;
 use crate::notation::shapes::List;
 
+/// The queens of a board, all on it, or why they cannot be read.
+pub type Queens = Result<Vec<Square>, String>;
+
+/// One board as it was written, right or wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
-    /// Where it starts. A binary file has no lines.
+    /// The line on which it starts. A binary file has no lines.
     pub line: Option<usize>,
     /// Its own size, which may not be that of the others.
     pub n: u32,
-    /// All on the board.
-    pub queens: Result<Vec<Square>, String>,
+    pub queens: Queens,
 }
 
 impl Board {
-    /// They count from 0. If there are not `n` of them, they are not even copied.
+    /// The board of `columns`, which count from 0. If there are not `n` of them, they are not even
+    /// copied.
     pub fn of_columns(columns: &[i32], n: u32) -> Self {
         let rows = columns.len() as u32;
         let list =
@@ -28,6 +32,7 @@ impl Board {
     }
 }
 
+/// One thing that a file of boards yields.
 pub enum Entry {
     Board(Board),
     /// The boards from here on are to be of this size.
@@ -36,6 +41,14 @@ pub enum Entry {
     Skipped(Skipped),
 }
 
+/// `squares` sorted, so that one that is said twice is said once.
+pub fn in_order(mut squares: Vec<Square>) -> Vec<Square> {
+    squares.sort_unstable();
+    squares.dedup();
+    squares
+}
+
+/// The fault of a board that has so many `rows` in place of `n`.
 pub fn size_fault(rows: u32, n: u32) -> String {
     format!("it has {rows} row{}, but n is {n}", if rows == 1 { "" } else { "s" })
 }

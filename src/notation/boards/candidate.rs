@@ -1,4 +1,5 @@
-//! What the records of a file say before any board is judged: their shapes, their sizes and their base.
+//! What the records of a file say before any board is judged: their shapes, their sizes and their
+//! base.
 
 use std::collections::HashSet;
 
@@ -6,21 +7,25 @@ use crate::notation::number::as_size;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Record, Used};
 use crate::notation::shapes::{List, Setting};
+use crate::notation::whole_board::base_of_permutation;
 
 /// How a board is written. A program writes all of its boards in one way, or each in the same few.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shape {
     Grid(Used),
-    List(Setting, Numbering, u64),
+    List { setting: Setting, numbering: Numbering, label: u64 },
     Digits,
     ChessSquares,
     Pairs(Numbering),
 }
 
+/// How `record` is written, if it may be a board.
 pub fn shape(record: &Record) -> Option<Shape> {
     Some(match record {
         Record::Grid(grid) => Shape::Grid(grid.used),
-        Record::List(list) => Shape::List(list.setting, list.numbering, list.label),
+        Record::List(list) => {
+            Shape::List { setting: list.setting, numbering: list.numbering, label: list.label }
+        }
         Record::Number(_) => Shape::Digits,
         Record::Squares(places) => match places[0] {
             Place::Named(_) => Shape::ChessSquares,
@@ -28,24 +33,6 @@ pub fn shape(record: &Record) -> Option<Shape> {
         },
         _ => return None,
     })
-}
-
-/// The first of `numbers` in order, if they are each of 0 to n − 1, or each of 1 to n.
-pub fn first_of_all(numbers: impl ExactSizeIterator<Item = i64>) -> Option<u8> {
-    let n = numbers.len();
-    let mut is_taken = vec![false; n + 1];
-    for number in numbers {
-        let taken = is_taken.get_mut(usize::try_from(number).ok()?)?;
-        if std::mem::replace(taken, true) {
-            return None;
-        }
-    }
-    // Just one is left out.
-    match (is_taken[0], is_taken[n]) {
-        (true, false) => Some(0),
-        (false, true) => Some(1),
-        _ => None,
-    }
 }
 
 /// The row and the column of each square, as they are written. Chess squares count from 1.
@@ -60,11 +47,13 @@ pub fn pairs_of(places: &[Place]) -> impl ExactSizeIterator<Item = [i64; 2]> + C
 pub fn firsts(record: &Record) -> Option<[u8; 2]> {
     match record {
         Record::List(list) => {
-            first_of_all(list.columns.as_ref().ok()?.iter().copied()).map(|it| [it; 2])
+            base_of_permutation(list.columns.as_ref().ok()?.iter().copied()).map(|it| [it; 2])
         }
-        Record::Number(digits) => first_of_all(columns_of(digits)?.into_iter()).map(|it| [it; 2]),
+        Record::Number(digits) => {
+            base_of_permutation(columns_of(digits)?.into_iter()).map(|it| [it; 2])
+        }
         Record::Squares(places) => {
-            let first = |axis: usize| first_of_all(pairs_of(places).map(|pair| pair[axis]));
+            let first = |axis: usize| base_of_permutation(pairs_of(places).map(|pair| pair[axis]));
             Some([first(0)?, first(1)?])
         }
         _ => None,
@@ -79,56 +68,80 @@ pub fn columns_of(digits: &str) -> Option<Vec<i64>> {
 
 /// What shows a size, from the weakest up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
+pub enum Sign {
     /// A lone `1`.
     One,
     /// Numbers that would be mostly off their board.
     Numbers,
+    /// One number whose digits could be columns.
     Digits,
+    /// A board, right or wrong.
     Board,
-    /// It has as many queens as rows, and numbers show that no two share a line.
+    /// A board with as many queens as rows, whose numbers show that no two share a line.
     Whole,
 }
 
-pub fn size(record: &Record) -> Option<(Evidence, usize)> {
+/// The size that a record shows. Sizes are ordered by their sign first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ShownSize {
+    pub sign: Sign,
+    pub n: usize,
+}
+
+impl ShownSize {
+    pub fn is_sure(&self) -> bool {
+        self.sign >= Sign::Board
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.sign == Sign::Whole
+    }
+}
+
+/// The size of `record` as a board, if it could be one.
+pub fn size(record: &Record) -> Option<ShownSize> {
+    let shown = |sign, n| Some(ShownSize { sign, n });
     let is_whole = firsts(record).is_some();
-    Some(match record {
-        Record::Grid(grid) if grid.n == 0 => return None,
+    match record {
+        Record::Grid(grid) if grid.n == 0 => None,
         Record::Grid(grid) => {
             let is_whole = grid.fault.is_none() && grid.marks.len() == grid.n as usize;
-            (if is_whole { Evidence::Whole } else { Evidence::Board }, grid.n as usize)
+            shown(if is_whole { Sign::Whole } else { Sign::Board }, grid.n as usize)
         }
-        Record::List(list) if is_whole && list.length > 3 => (Evidence::Whole, list.length),
+        Record::List(list) if is_whole && list.length > 3 => shown(Sign::Whole, list.length),
         Record::List(list) if list.length == 0 => {
             let is_meant = list.numbering == Numbering::Format(0) && list.columns.is_ok();
-            return is_meant.then_some((Evidence::Board, 0));
+            if is_meant { shown(Sign::Board, 0) } else { None }
         }
-        Record::List(list) if list.is_tabled || list.is_mostly_negative() => return None,
+        Record::List(list) if list.is_tabled || list.is_mostly_negative() => None,
         Record::List(list) if list.least_n() as usize <= list.length => {
-            (Evidence::Board, list.length)
+            shown(Sign::Board, list.length)
         }
-        Record::List(list) if list.setting != Setting::Worded => (Evidence::Numbers, list.length),
-        Record::Squares(places) if is_whole && places.len() > 3 => (Evidence::Whole, places.len()),
+        Record::List(list) if list.setting != Setting::Worded => shown(Sign::Numbers, list.length),
+        Record::Squares(places) if is_whole && places.len() > 3 => shown(Sign::Whole, places.len()),
         Record::Squares(places) if places.len() > 1 || places[0].least_n() < 2 => {
-            // A queen may be missing, so the highest number tells more than the number of squares does.
+            // A queen may be missing, so the highest number tells more than the number of squares
+            // does.
             let numbers = || pairs_of(places).flatten();
             let highest =
                 as_size(numbers().max()?) as usize + usize::from(numbers().any(|it| it == 0));
-            let is_full =
-                first_of_all(pairs_of(places).map(|pair| pair[0])).is_some() && places.len() > 3;
+            let is_full = base_of_permutation(pairs_of(places).map(|pair| pair[0])).is_some()
+                && places.len() > 3;
             let is_near = highest <= places.len() + 1;
-            (Evidence::Board, if is_full && !is_near { places.len() } else { highest })
+            shown(Sign::Board, if is_full && !is_near { places.len() } else { highest })
         }
         // A number with a 0 is as likely a count.
-        Record::Number(digits) if firsts(record) == Some([1, 1]) => (Evidence::Whole, digits.len()),
-        Record::Number(digits) if columns_of(digits).is_some() => (Evidence::Digits, digits.len()),
-        Record::Number(digit) if digit == "1" => (Evidence::One, 1),
-        _ => return None,
-    })
+        Record::Number(digits) if firsts(record) == Some([1, 1]) => {
+            shown(Sign::Whole, digits.len())
+        }
+        Record::Number(digits) if columns_of(digits).is_some() => shown(Sign::Digits, digits.len()),
+        Record::Number(digit) if digit == "1" => shown(Sign::One, 1),
+        _ => None,
+    }
 }
 
-/// Where the numbers of a file start, if its boards of `n` rows agree. Each shows it by a 0 or by an n.
-/// Those that have each line once overrule the others, which may be wrong in just this.
+/// Where the numbers of a file start, if its boards of `n` rows agree. Each shows it by a 0 or by
+/// an n. Those that have each line once overrule the others, which may be wrong in just this.
 pub fn shown_base<'a>(records: impl Iterator<Item = &'a Record>, n: usize) -> Option<u8> {
     let mut by_whole = HashSet::new();
     let mut by_others = HashSet::new();
@@ -159,8 +172,8 @@ pub fn shown_base<'a>(records: impl Iterator<Item = &'a Record>, n: usize) -> Op
     bases.iter().next().copied().filter(|_| bases.len() == 1)
 }
 
-/// Whether each bare list starts with its own number, as in `1 2 4 1 3` above `2 3 1 4 2`. `n` is the size
-/// to expect, if it is known.
+/// Whether each bare list starts with its own number, as in `1 2 4 1 3` above `2 3 1 4 2`. `n` is
+/// the size to expect, if it is known.
 pub fn are_numbered<'a>(records: impl Iterator<Item = &'a Record>, n: Option<u32>) -> bool {
     let lists = Vec::from_iter(records.filter_map(|record| match record {
         Record::List(List { setting: Setting::Alone { .. }, columns: Ok(columns), .. }) => {
@@ -170,7 +183,7 @@ pub fn are_numbered<'a>(records: impl Iterator<Item = &'a Record>, n: Option<u32
     }));
     let is_board = |columns: &[i64]| {
         let fits = n.map_or(columns.len() > 3, |n| columns.len() == n as usize);
-        fits && first_of_all(columns.iter().copied()).is_some()
+        fits && base_of_permutation(columns.iter().copied()).is_some()
     };
     let boards_after =
         |skipped: usize| lists.iter().filter(|list| is_board(&list[skipped..])).count();
@@ -181,15 +194,15 @@ pub fn are_numbered<'a>(records: impl Iterator<Item = &'a Record>, n: Option<u32
         && boards_after(1) > boards_after(0)
 }
 
-/// Whether `numbers` are a whole board in a notation that is not read: its pairs or its matrix in one list,
-/// or a bit for each row. As columns they would be a wrong board.
+/// Whether `numbers` are a whole board in a notation that is not read: its pairs or its matrix in
+/// one list, or a bit for each row. As columns they would be a wrong board.
 pub fn is_other_notation(numbers: &[i64]) -> bool {
     let axis = |first| numbers.iter().copied().skip(first).step_by(2);
     let are_pairs = numbers.len() >= 8
         && numbers.len().is_multiple_of(2)
-        && first_of_all(axis(0)).is_some()
-        && first_of_all(axis(1)).is_some();
+        && base_of_permutation(axis(0)).is_some()
+        && base_of_permutation(axis(1)).is_some();
     let bit =
         |&number: &i64| if number.count_ones() == 1 { number.trailing_zeros().into() } else { -1 };
-    are_pairs || numbers.len() > 3 && first_of_all(numbers.iter().map(bit)) == Some(0)
+    are_pairs || numbers.len() > 3 && base_of_permutation(numbers.iter().map(bit)) == Some(0)
 }

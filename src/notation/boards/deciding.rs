@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 const THOUGHTS: [&str; 2] = ["think", "thinking"];
-/// With its attributes.
+/// The longest that a tag may be, with its attributes.
 const MAX_TAG_BYTES: usize = 200;
 
 /// A tag's name, whether it closes, and where it starts and ends.
@@ -20,6 +20,7 @@ impl Tag<'_> {
     }
 }
 
+/// All the tags of `text`, in order.
 fn tags(text: &str) -> impl DoubleEndedIterator<Item = Tag<'_>> {
     memchr::memchr_iter(b'<', text.as_bytes()).filter_map(|start| {
         let inside = &text[start + 1..];
@@ -47,21 +48,25 @@ pub fn without_thoughts(text: &str) -> &str {
 /// What the last `<answer>` or `\boxed{` holds.
 #[derive(Default)]
 pub struct Tagged<'a> {
-    /// Of those that are closed.
+    /// The content of the last one that is closed.
     pub closed: Option<&'a str>,
-    /// What follows a later one that is not. A stop sequence may have cut it, or it is only mentioned.
+    /// What follows a later one that is not. A stop sequence may have cut it, or it is only
+    /// mentioned.
     pub open: Option<&'a str>,
 }
 
 /// Where the content of a tag or a box starts, and where it ends if it does.
-type Content = (usize, Option<usize>);
+struct Content {
+    start: usize,
+    end: Option<usize>,
+}
 
 impl<'a> Tagged<'a> {
     pub fn in_text(text: &'a str) -> Self {
         let mut all = answers(text);
         all.extend(boxes(text));
-        let closed = all.iter().filter_map(|&(start, end)| Some((start, end?))).max();
-        let open = all.iter().filter(|it| it.1.is_none()).map(|it| it.0).max();
+        let closed = all.iter().filter_map(|it| Some((it.start, it.end?))).max();
+        let open = all.iter().filter(|it| it.end.is_none()).map(|it| it.start).max();
         let open = open.filter(|&start| closed.is_none_or(|(_, end)| end < start));
         Self {
             closed: closed.map(|(start, end)| &text[start..end]),
@@ -70,18 +75,20 @@ impl<'a> Tagged<'a> {
     }
 }
 
+/// The content of each `<answer>` in `text`.
 fn answers(text: &str) -> Vec<Content> {
     let mut all = Vec::<Content>::new();
     for tag in tags(text).filter(|tag| tag.is("answer")) {
         match all.last_mut() {
-            _ if !tag.is_closing => all.push((tag.end, None)),
-            Some((_, end @ None)) => *end = Some(tag.start),
+            _ if !tag.is_closing => all.push(Content { start: tag.end, end: None }),
+            Some(last) if last.end.is_none() => last.end = Some(tag.start),
             _ => {}
         }
     }
     all
 }
 
+/// The content of each `\boxed{` in `text`.
 fn boxes(text: &str) -> Vec<Content> {
     const COMMAND: &str = "\\boxed";
     let Some(first) = memmem::find(text.as_bytes(), COMMAND.as_bytes()) else { return Vec::new() };
@@ -95,9 +102,11 @@ fn boxes(text: &str) -> Vec<Content> {
         } else if text[at..].starts_with('{') {
             let is_box = before.trim_end_matches(' ').ends_with(COMMAND);
             open.push(is_box.then_some(all.len()));
-            all.extend(is_box.then_some((at + 1, None)));
+            if is_box {
+                all.push(Content { start: at + 1, end: None });
+            }
         } else if let Some(Some(number)) = open.pop() {
-            all[number].1 = Some(at);
+            all[number].end = Some(at);
         }
     }
     all

@@ -8,16 +8,18 @@ use crate::notation::{describe_cause, square_name};
 
 /// All that is known of a board, for those who give partial credit.
 pub struct Judgement {
-    /// In order. There are none if it is malformed.
+    /// The queens, in order. There are none if the board is malformed.
     pub queens: Vec<Square>,
-    /// Those that share a line, whether or not another queen stands between them.
+    /// The pairs of queens that share a line, whether or not another queen stands between them.
     pub attacking_pairs: u64,
     pub fault: Option<Fault>,
 }
 
+/// Why a board is no solution.
 pub struct Fault {
     pub kind: FaultKind,
     pub reason: String,
+    /// The squares that are at fault, if there are such.
     pub squares: Vec<Square>,
 }
 
@@ -39,6 +41,7 @@ impl Board {
         columns.ok_or_else(|| self.judge(problem).fault.expect("it is no solution").reason)
     }
 
+    /// The columns, if this solves `problem`. It leaves the queens in order, and each only once.
     fn solution(&mut self, problem: &Problem) -> Option<Vec<u32>> {
         let queens = self.queens.as_mut().ok()?;
         queens.sort_unstable();
@@ -57,7 +60,7 @@ impl Board {
                 fault: None,
             };
         }
-        let lines = Lines::of(self.queens.as_deref().unwrap_or_default());
+        let lines = QueensOnLines::of(self.queens.as_deref().unwrap_or_default());
         let without_squares = |kind, reason| Fault { kind, reason, squares: Vec::new() };
         let fault = match &self.queens {
             _ if self.n != problem.n() => {
@@ -74,8 +77,8 @@ impl Board {
     }
 }
 
-/// `queens` are in order, and no solution.
-fn fault(queens: &[Square], lines: &Lines, problem: &Problem) -> Fault {
+/// The first fault of `queens`, which are in order and no solution.
+fn fault(queens: &[Square], lines: &QueensOnLines, problem: &Problem) -> Fault {
     let n = problem.n();
     let those = |all: &[Square], is_such: &dyn Fn(Square) -> bool| {
         Vec::from_iter(all.iter().copied().filter(|&square| is_such(square)))
@@ -105,30 +108,47 @@ fn fault(queens: &[Square], lines: &Lines, problem: &Problem) -> Fault {
     Fault { kind: FaultKind::TooFew, reason, squares: Vec::new() }
 }
 
-/// How many queens stand on each row, column and diagonal that has any.
-struct Lines(HashMap<(u8, i32), u32>);
+/// One row, column or diagonal, by its number among its like. Its tag is one byte, which is quicker
+/// to hash.
+#[derive(PartialEq, Eq, Hash)]
+#[repr(u8)]
+enum Line {
+    Row(i32),
+    Column(i32),
+    Sum(i32),
+    Difference(i32),
+}
 
-impl Lines {
+/// How many queens stand on each row, column and diagonal that has any.
+struct QueensOnLines(HashMap<Line, u32>);
+
+impl QueensOnLines {
     fn of(queens: &[Square]) -> Self {
         let mut counts = HashMap::with_capacity(4 * queens.len().min(64));
-        queens
-            .iter()
-            .flat_map(|&queen| Self::through(queen))
-            .for_each(|line| *counts.entry(line).or_default() += 1);
+        for &queen in queens {
+            for line in Self::through(queen) {
+                *counts.entry(line).or_default() += 1;
+            }
+        }
         Self(counts)
     }
 
-    fn through(queen: Square) -> [(u8, i32); 4] {
+    fn through(queen: Square) -> [Line; 4] {
         let row = queen.row as i32;
         let column = queen.column as i32;
-        [(0, row), (1, column), (2, row + column), (3, row - column)]
+        [
+            Line::Row(row),
+            Line::Column(column),
+            Line::Sum(row + column),
+            Line::Difference(row - column),
+        ]
     }
 
     fn is_attacked(&self, queen: Square) -> bool {
         Self::through(queen).iter().any(|line| self.0[line] > 1)
     }
 
-    /// Two queens share one line at most.
+    /// How many pairs attack each other. Two queens share one line at most, so none counts twice.
     fn pairs(&self) -> u64 {
         self.0.values().map(|&queens| u64::from(queens) * u64::from(queens - 1) / 2).sum()
     }

@@ -23,8 +23,10 @@ use super::conventions::Conventions;
 use super::encoding;
 use super::error::ParseError;
 
+/// The entries of a file of boards, which is text or a NumPy array.
 pub struct Boards {
-    /// The size that was expected, or else that of most of the first boards, or else one that a line states.
+    /// The size that was expected, or else that of most of the first boards, or else one that a
+    /// line states.
     pub n: Option<u32>,
     /// Where numbers start, if the boards show it and the user has not said.
     pub base: Option<u8>,
@@ -41,7 +43,7 @@ impl Boards {
         let mut start = Vec::new();
         input.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut start)?;
         if start == npy::MAGIC {
-            let array = npy::Array::new(input, conventions)?;
+            let array = npy::ArrayReader::new(input, conventions)?;
             return Ok(Self {
                 n: n.or(Some(array.n)),
                 base: array.shown_base,
@@ -49,7 +51,8 @@ impl Boards {
             });
         }
         let bytes = encoding::decode(Cursor::new(start).chain(input))?.bytes;
-        let reader = text::Reader::new(BufReader::with_capacity(1 << 16, bytes), n, conventions)?;
+        let reader =
+            text::TextReader::new(BufReader::with_capacity(1 << 16, bytes), n, conventions)?;
         Ok(Self { n: reader.n, base: reader.shown_base(), entries: Box::new(reader) })
     }
 }

@@ -20,20 +20,23 @@ const BLOCK_BYTES: u64 = 8 << 20;
 /// The boards in so much of an array show its base.
 const SAMPLE_BYTES: usize = 8 << 10;
 
+/// What a file says of its array.
 struct Header {
     number_bytes: usize,
     is_signed: bool,
     is_column_major: bool,
-    /// The boards, and the rows of each.
-    shape: [u64; 2],
+    boards: u64,
+    /// The rows of each board.
+    n: u64,
 }
 
-pub struct Array {
+/// Yields the boards of an array.
+pub struct ArrayReader {
     pub n: u32,
-    /// That of the first boards, unless the user has given one.
+    /// The base that the first boards show, unless the user has given one.
     pub shown_base: Option<u8>,
     header: Header,
-    /// In the order of rows.
+    /// The array's numbers, a board at a time.
     input: Box<dyn Read + Send>,
     boards_left: u64,
     base: Base,
@@ -41,8 +44,8 @@ pub struct Array {
     row: Vec<u8>,
 }
 
-impl Array {
-    /// `input` is just past `MAGIC`.
+impl ArrayReader {
+    /// Reads the header from `input`, which is just past `MAGIC`.
     pub fn new(
         input: impl Read + Send + 'static,
         conventions: &Conventions,
@@ -50,15 +53,18 @@ impl Array {
         let mut input = BufReader::new(input);
         let mut start = [0; 4];
         input.read_exact(&mut start).map_err(cut_short)?;
-        let [1, _, low, high] = start else { return Err(unread()) };
+        let [1, _, low, high] = start else { return Err(unsupported()) };
         let mut text = vec![0; u16::from_le_bytes([low, high]).into()];
         input.read_exact(&mut text).map_err(cut_short)?;
-        let header = describe(&String::from_utf8_lossy(&text)).ok_or_else(unread)?;
-        let [boards_left, n] = header.shape;
-        let n = u32::try_from(n).ok().filter(|&n| n <= Problem::MAX_N).ok_or_else(unread)?;
+        let header = parse_header(&String::from_utf8_lossy(&text)).ok_or_else(unsupported)?;
+        let boards_left = header.boards;
+        let n = u32::try_from(header.n)
+            .ok()
+            .filter(|&n| n <= Problem::MAX_N)
+            .ok_or_else(unsupported)?;
         // Boards of no rows take no bytes, so the header alone could promise work without end.
         if n == 0 && boards_left > 1 {
-            return Err(unread());
+            return Err(unsupported());
         }
         let input: Box<dyn Read + Send> = match header.is_column_major && n > 1 {
             true => Box::new(Transposed::new(input, &header)?),
@@ -74,7 +80,7 @@ impl Array {
         Ok(array)
     }
 
-    /// It leaves them to be read again.
+    /// The base that the first boards show. They are put back, to be read again.
     fn base_of_first_boards(&mut self) -> Result<Option<u8>, ParseError> {
         let mut bytes = Vec::new();
         let length = self.row.len().max(1);
@@ -95,13 +101,16 @@ impl Array {
         List::new(columns.collect(), Numbering::Unstated)
     }
 
+    /// The little-endian number in `bytes`.
     fn number(&self, bytes: &[u8]) -> i64 {
         let is_negative = self.header.is_signed && bytes.last().is_some_and(|&high| high >= 0x80);
         bytes.iter().rfold(-i64::from(is_negative), |number, &byte| number << 8 | i64::from(byte))
     }
 }
 
-fn describe(header: &str) -> Option<Header> {
+/// Reads the header, which is a dictionary in Python's syntax. It is None for any array that is not
+/// supported.
+fn parse_header(header: &str) -> Option<Header> {
     let statement = Lexer::value(header, &Symbols::default()).ok()?;
     let members = statement.span().first()?.content();
     let member = |key| members.clone().skip_while(|item| item.text() != key).nth(2);
@@ -112,22 +121,24 @@ fn describe(header: &str) -> Option<Header> {
     };
     let lengths =
         member("shape")?.content().map(|length| u64::try_from(length.whole_number()?).ok());
-    let shape = match lengths.collect::<Option<Vec<_>>>()?[..] {
+    let [boards, n] = match lengths.collect::<Option<Vec<_>>>()?[..] {
         [n] => [1, n],
         [boards, n] => [boards, n],
         _ => return None,
     };
     let number_bytes = (size - b'0').into();
     let is_column_major = member("fortran_order")?.text() == "True";
+    // The lexer leaves the mark of big-endian numbers in the gap.
     (!descr.gap().contains('>')).then_some(Header {
         number_bytes,
         is_signed: sign == b'i',
         is_column_major,
-        shape,
+        boards,
+        n,
     })
 }
 
-fn unread() -> ParseError {
+fn unsupported() -> ParseError {
     ParseError::new(
         "a NumPy array must hold little-endian integers, with a row of columns for each board",
     )
@@ -144,17 +155,14 @@ fn goes_on() -> ParseError {
     ParseError::new("this NumPy file goes on after its last board")
 }
 
-impl Iterator for Array {
+impl Iterator for ArrayReader {
     type Item = Result<Entry, ParseError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let Some(left) = self.boards_left.checked_sub(1) else {
             // Arrays that were joined with `cat` must not pass on the strength of the first.
-            return self
-                .input
-                .read(&mut [0])
-                .is_ok_and(|length| length > 0)
-                .then(|| Err(goes_on()));
+            let has_more = self.input.read(&mut [0]).is_ok_and(|length| length > 0);
+            return has_more.then(|| Err(goes_on()));
         };
         self.boards_left = left;
         Some(self.input.read_exact(&mut self.row).map_err(cut_short).map(|()| {
@@ -164,12 +172,13 @@ impl Iterator for Array {
     }
 }
 
-/// A column-major array in the order of its rows. No board is whole before the end, so the array waits
-/// in a temporary file.
+/// A column-major array in the order of its rows. No board is whole before the end, so the array
+/// waits in a temporary file.
 struct Transposed {
     file: File,
     number_bytes: u64,
-    shape: [u64; 2],
+    boards: u64,
+    n: u64,
     next_board: u64,
     block: Cursor<Vec<u8>>,
 }
@@ -177,18 +186,22 @@ struct Transposed {
 impl Transposed {
     fn new(input: impl Read, header: &Header) -> Result<Self, ParseError> {
         let number_bytes = header.number_bytes as u64;
-        let shape = header.shape;
-        let length = shape[0].saturating_mul(shape[1] * number_bytes);
+        let Header { boards, n, .. } = *header;
+        let length = boards.saturating_mul(n * number_bytes);
         let mut file = tempfile::tempfile()?;
         match io::copy(&mut input.take(length.saturating_add(1)), &mut file)? {
             copied if copied < length => Err(cut_short(io::ErrorKind::UnexpectedEof.into())),
             copied if copied > length => Err(goes_on()),
-            _ => Ok(Self { file, number_bytes, shape, next_board: 0, block: Cursor::default() }),
+            _ => {
+                Ok(Self { file, number_bytes, boards, n, next_board: 0, block: Cursor::default() })
+            }
         }
     }
 
+    /// The next boards, as many as fit in `BLOCK_BYTES`.
     fn read_block(&mut self) -> io::Result<Vec<u8>> {
-        let [all, n] = self.shape;
+        let all = self.boards;
+        let n = self.n;
         let size = self.number_bytes;
         let boards = (BLOCK_BYTES / (n * size)).min(all - self.next_board);
         let mut block = vec![0; (boards * n * size) as usize];
@@ -197,9 +210,9 @@ impl Transposed {
             self.file.seek(SeekFrom::Start((row * all + self.next_board) * size))?;
             self.file.read_exact(&mut column)?;
             let places = block.chunks_mut(size as usize).skip(row as usize).step_by(n as usize);
-            places
-                .zip(column.chunks(size as usize))
-                .for_each(|(to, from)| to.copy_from_slice(from));
+            for (to, from) in places.zip(column.chunks(size as usize)) {
+                to.copy_from_slice(from);
+            }
         }
         self.next_board += boards;
         Ok(block)

@@ -1,37 +1,38 @@
 //! The records of a file of boards, with its squares grouped into boards.
 
-use std::collections::VecDeque;
 use std::io::BufRead;
 
 use crate::notation::conventions::Conventions;
 use crate::notation::error::ParseError;
 use crate::notation::guard::{Skipped, Unread};
+use crate::notation::located::Located;
 use crate::notation::place::{Numbering, Place};
-use crate::notation::records::{Assembler, Record, SquareGroups};
+use crate::notation::records::{Assembler, Record, RecordQueue, SquareGroups};
 use crate::notation::shapes::Purpose;
 use crate::notation::tokens::{Kind, Lexer, Source};
 
-pub struct Records<R> {
+/// Reads statements on demand, and keeps their records until they are taken.
+pub struct RecordReader<R> {
     lexer: Lexer<R>,
     assembler: Assembler,
     squares: SquareGroups,
     /// The pairs of lines that say each square twice, as `c6 (row 1, column 3)` does.
     restated: SquareGroups,
-    /// Here, a record of squares is a whole board.
-    pub ready: VecDeque<(usize, Record)>,
+    /// The records so far, among which one of squares is a whole board.
+    pub ready: RecordQueue,
     pub is_at_end: bool,
     /// Comments and Prolog's queries, to which the reader of boards adds what the guard lets pass.
     pub skipped: Skipped,
 }
 
-impl<R: BufRead> Records<R> {
+impl<R: BufRead> RecordReader<R> {
     pub fn new(input: R, conventions: &Conventions) -> Self {
         Self {
             lexer: Lexer::new(input, Source::Boards, &conventions.symbols),
             assembler: Assembler::new(Purpose::Check, conventions),
             squares: SquareGroups::default(),
             restated: SquareGroups::default(),
-            ready: VecDeque::new(),
+            ready: RecordQueue::new(),
             is_at_end: false,
             skipped: Skipped::default(),
         }
@@ -58,17 +59,17 @@ impl<R: BufRead> Records<R> {
                 self.is_at_end = true;
             }
         }
-        while let Some((line, record)) = self.assembler.take() {
+        while let Some(Located { line, value: record }) = self.assembler.take() {
             match record {
                 Record::Squares(places) => self.add_squares(line, &places),
                 Record::Pair(pair) => {
                     self.add_squares(line, &[Place::Pair(pair, Numbering::Unstated)])
                 }
                 Record::End => self.end_squares(),
-                Record::Unread(_) => self.ready.push_back((line, record)),
+                Record::Unread(_) => self.ready.push_back(Located::new(line, record)),
                 _ => {
                     self.end_squares();
-                    self.ready.push_back((line, record));
+                    self.ready.push_back(Located::new(line, record));
                 }
             }
         }
@@ -78,8 +79,11 @@ impl<R: BufRead> Records<R> {
         Ok(())
     }
 
+    /// Takes the squares of one line. If just half are chess names, the line is taken to say each
+    /// square twice.
     fn add_squares(&mut self, line: usize, places: &[Place]) {
-        let mut emit = |line, places| self.ready.push_back((line, Record::Squares(places)));
+        let mut emit =
+            |line, places| self.ready.push_back(Located::new(line, Record::Squares(places)));
         let is_named = |place: &Place| matches!(place, Place::Named(_));
         if 2 * places.iter().filter(|place| is_named(place)).count() != places.len() {
             return self.squares.push(line, places, emit);
@@ -91,7 +95,9 @@ impl<R: BufRead> Records<R> {
 
     fn end_squares(&mut self) {
         for groups in [&mut self.squares, &mut self.restated] {
-            groups.end(|line, places| self.ready.push_back((line, Record::Squares(places))));
+            groups.end(|line, places| {
+                self.ready.push_back(Located::new(line, Record::Squares(places)))
+            });
         }
     }
 }

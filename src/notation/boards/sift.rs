@@ -1,5 +1,5 @@
-//! Tells the records that are boards, right or wrong, from statistics and other numbers that only have a
-//! board's shape.
+//! Tells the records that are boards, right or wrong, from statistics and other numbers that only
+//! have a board's shape.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,9 @@ use super::survey::Survey;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Grid, Record};
 use crate::notation::shapes::{List, Setting};
+use crate::notation::whole_board::base_of_permutation;
 
+/// What a record has proved to be.
 pub enum Sifted {
     Board,
     /// The guard decides whether it may be skipped.
@@ -17,7 +19,7 @@ pub enum Sifted {
     Unclear,
 }
 
-/// `record` stands among boards of `n`.
+/// Decides what `record` is, among boards of `n`.
 pub fn sift(record: &Record, n: usize, survey: &Survey) -> Sifted {
     // A program that is cut short leaves a part of a board, written as its whole ones are.
     let is_usual = || {
@@ -52,7 +54,8 @@ fn board_if(is_board: bool) -> Sifted {
     if is_board { Sifted::Board } else { Sifted::NoBoard }
 }
 
-/// For a list that does not have each column once.
+/// Decides about a list that does not have each column once. It `is_usual` if it is written as the
+/// file's whole boards are.
 fn sift_list(list: &List, n: usize, is_usual: bool, survey: &Survey) -> Sifted {
     let columns = list.columns.as_deref().unwrap_or_default();
     let fits = list.least_n() as usize <= n;
@@ -90,19 +93,19 @@ fn sift_list(list: &List, n: usize, is_usual: bool, survey: &Survey) -> Sifted {
     }
 }
 
-/// Most lone numbers are counts.
+/// Whether a lone number is a board such as `2413`. Most are counts.
 fn is_packed_board(digits: &str, n: usize, survey: &Survey) -> bool {
     let Some(columns) = candidate::columns_of(digits) else {
         return n == 1 && !survey.has_boards && digits.len() == 1;
     };
     let fits = columns.iter().all(|&column| column <= n as i64 + 1);
     let is_usual = survey.is_packed || survey.usual.contains(&Shape::Digits);
-    candidate::first_of_all(columns.iter().copied()) == Some(1)
+    base_of_permutation(columns.iter().copied()) == Some(1)
         || is_usual && columns.len().abs_diff(n) <= 1
         || fits && columns.len() == n
 }
 
-/// All the squares of a board in one row.
+/// Whether `grid` is all the squares of a board in one row.
 fn is_flat_matrix(grid: &Grid) -> bool {
     let n = grid.n.isqrt();
     grid.height == 1 && n > 3 && n * n == grid.n

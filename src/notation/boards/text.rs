@@ -3,36 +3,40 @@
 use std::io::BufRead;
 use std::ops::RangeInclusive;
 
-use super::board::{Board, Entry};
+use super::board::{Board, Entry, Queens, in_order};
 use super::candidate::{self, Shape};
-use super::records::Records;
+use super::records::RecordReader;
 use super::sift::{Sifted, sift};
 use super::survey::Survey;
-use crate::board::{Constraints, Problem, Square};
+use crate::board::{Problem, Square};
 use crate::notation::conventions::{Conventions, Unclear};
 use crate::notation::error::{OnLine, ParseError};
 use crate::notation::guard::{BoardGuard, Extent, Unread};
+use crate::notation::located::Located;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Grid, Record};
 use crate::notation::shapes::{List, Setting};
+use crate::notation::whole_board::is_solution;
 
 const DISAGREEING_BASES: &str = "this board counts its rows or columns from another number than the \
                                  others do; give --base 0 or --base 1 to judge all by one";
 
+/// The sizes that people commonly try.
 const COMMON_SIZES: RangeInclusive<u32> = 4..=16;
 
-pub struct Reader<R> {
-    /// That of the boards that come now.
+/// Yields the entries of a text.
+pub struct TextReader<R> {
+    /// The size of the boards that come now.
     pub n: Option<u32>,
-    /// Whether the user has given it, so that no line can change it.
+    /// Whether the user has given the size, so that no line can change it.
     is_size_given: bool,
     /// A size that a title or a lone number has named since the last board.
     named_size: Option<usize>,
     is_base_given: bool,
     conventions: Conventions,
-    records: Records<R>,
+    records: RecordReader<R>,
     survey: Survey,
-    /// One for the size. If the file shows none, one for each size that people commonly try.
+    /// One guard for the size. If the file shows none, there is one for each common size.
     guards: Vec<BoardGuard>,
     /// The last line that was skipped though it could be a row.
     last_unread_row: Option<usize>,
@@ -51,9 +55,15 @@ struct Previous {
     lone_queen: Option<usize>,
 }
 
-impl<R: BufRead> Reader<R> {
+/// The queens of a record, and the size that they show.
+struct Reading {
+    size: u32,
+    queens: Queens,
+}
+
+impl<R: BufRead> TextReader<R> {
     pub fn new(input: R, n: Option<u32>, conventions: &Conventions) -> Result<Self, ParseError> {
-        let mut records = Records::new(input, conventions);
+        let mut records = RecordReader::new(input, conventions);
         let survey = Survey::of(&mut records, n)?;
         let mut reader = Self {
             n: survey.n,
@@ -78,13 +88,18 @@ impl<R: BufRead> Reader<R> {
         self.survey.base.filter(|_| !self.is_base_given)
     }
 
-    /// pandas may write `0,1,2,3` above its rows, which is also a wrong board.
+    /// Drops a header, or asks the user about it. pandas may write `0,1,2,3` above its rows, which
+    /// is also a wrong board.
     fn drop_header(&mut self) -> Result<(), ParseError> {
         let ready = &mut self.records.ready;
-        let mut read = ready.iter().enumerate().filter(|it| !matches!(it.1.1, Record::Unread(_)));
-        let (Some((at, (line, Record::List(first)))), Some(_)) = (read.next(), read.next()) else {
+        let mut read =
+            ready.iter().enumerate().filter(|(_, it)| !matches!(it.value, Record::Unread(_)));
+        let Some((at, Located { line, value: Record::List(first) })) = read.next() else {
             return Ok(());
         };
+        if read.next().is_none() {
+            return Ok(());
+        }
         let is_table = matches!(first.setting, Setting::Alone { .. }) && first.is_counting();
         let is_like_pandas = first.numbering == Numbering::Unstated
             && first.columns.as_ref().is_ok_and(|it| it.first() == Some(&0));
@@ -92,7 +107,7 @@ impl<R: BufRead> Reader<R> {
             Some(true) if is_table => {
                 ready.remove(at);
                 let n = self.n.unwrap_or(0) as usize;
-                self.survey.base = candidate::shown_base(ready.iter().map(|it| &it.1), n);
+                self.survey.base = candidate::shown_base(ready.iter().map(|it| &it.value), n);
                 self.conventions.shown_base = self.survey.base;
             }
             None if is_table && is_like_pandas => {
@@ -104,7 +119,7 @@ impl<R: BufRead> Reader<R> {
         Ok(())
     }
 
-    /// None if `record` is no board, and changes nothing.
+    /// The entry that `record` gives. It is None if the record is no board, and changes nothing.
     fn entry(&mut self, line: usize, record: Record) -> Result<Option<Entry>, ParseError> {
         match record {
             Record::Unread(unread) => return self.guard(line, &unread),
@@ -116,7 +131,7 @@ impl<R: BufRead> Reader<R> {
             _ => {}
         }
         let new_size = self.named_size.take().filter(|&size| {
-            !self.is_size_given && candidate::size(&record).is_some_and(|own| own.1 == size)
+            !self.is_size_given && candidate::size(&record).is_some_and(|own| own.n == size)
         });
         let resized = new_size.and_then(|size| self.resize(size as u32));
         let entry = match sift(&record, self.n.unwrap_or(0) as usize, &self.survey) {
@@ -138,29 +153,32 @@ impl<R: BufRead> Reader<R> {
         Ok(resized)
     }
 
-    /// A stated size holds for the boards below it.
+    /// Takes a stated size, which holds for the boards below it.
     fn state_size(&mut self, line: usize, size: [i64; 2]) -> Result<Option<Entry>, ParseError> {
         let [rows, columns] = size;
         let n = self.n.unwrap_or(0);
         let stated = u32::try_from(rows).ok().filter(|&it| rows == columns && it <= Problem::MAX_N);
         match stated.filter(|&stated| stated == n || !self.is_size_given) {
             Some(stated) => Ok(self.resize(stated)),
-            None => Err(ParseError::at(
-                line,
-                format!(
+            None => {
+                let cause = format!(
                     "the size is given as {rows} × {columns}, but the boards are judged as {n} × {n}; see --problem"
-                ),
-            )),
+                );
+                Err(ParseError::at(line, cause))
+            }
         }
     }
 
+    /// Changes the size to `n`, and gives the entry that says so if that is new.
     fn resize(&mut self, n: u32) -> Option<Entry> {
-        (self.n.replace(n) != Some(n)).then(|| {
-            self.guards = vec![BoardGuard::new(n)];
-            Entry::Size(n)
-        })
+        if self.n.replace(n) == Some(n) {
+            return None;
+        }
+        self.guards = vec![BoardGuard::new(n)];
+        Some(Entry::Size(n))
     }
 
+    /// Skips text that is no board, unless it could be a constraint or a board that cannot be read.
     fn guard(&mut self, line: usize, unread: &Unread) -> Result<Option<Entry>, ParseError> {
         let n = self.n.unwrap_or(0);
         if unread.rule_from_n.is_some_and(|least| least <= n)
@@ -177,11 +195,10 @@ impl<R: BufRead> Reader<R> {
             self.last_unread_row = Some(line);
         }
         match self.guards.iter_mut().filter_map(|guard| guard.add(line, unread)).min() {
-            Some(start) if start < line => self.unclear(
-                start,
-                unread,
-                &format!("on line {line} may end a board that cannot be read"),
-            ),
+            Some(start) if start < line => {
+                let what = format!("on line {line} may end a board that cannot be read");
+                self.unclear(start, unread, &what)
+            }
             Some(_) => self.unclear(line, unread, "may be a board, but cannot be read as one"),
             None => {
                 self.skip(line, unread);
@@ -196,7 +213,7 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    /// For text of which only the user can say what it is.
+    /// Does as `--unclear` says with text of which only the user can say what it is.
     fn unclear(
         &mut self,
         line: usize,
@@ -223,11 +240,12 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    /// None if it only says the board before in another shape.
+    /// The entry for a record that is a board. It is None if it only says the board before in
+    /// another shape.
     fn board(&mut self, line: usize, record: Record) -> Result<Option<Entry>, ParseError> {
         let n = self.n.unwrap_or(0);
         let shape = candidate::shape(&record).expect("only a board has come this far");
-        let (size, queens) = match &record {
+        let Reading { size, queens } = match &record {
             Record::List(list) => self.of_list(list, n).on_line(line)?,
             Record::Number(digits) => {
                 let columns = digits.chars().filter_map(|digit| digit.to_digit(10).map(i64::from));
@@ -235,13 +253,14 @@ impl<R: BufRead> Reader<R> {
                     .on_line(line)?
             }
             Record::Squares(places) => self.of_squares(places, n).on_line(line)?,
-            Record::Grid(grid) => (grid.n, self.of_grid(line, grid)?),
+            Record::Grid(grid) => Reading { size: grid.n, queens: self.of_grid(line, grid)? },
             _ => unreachable!("it has a shape"),
         };
         // A right board must not be called wrong for a base or a size that was only inferred.
         let is_fixed = matches!(
             shape,
-            Shape::List(_, Numbering::Format(_), _) | Shape::Pairs(Numbering::Format(_))
+            Shape::List { numbering: Numbering::Format(_), .. }
+                | Shape::Pairs(Numbering::Format(_))
         );
         if queens.is_err()
             && !self.is_base_given
@@ -251,7 +270,9 @@ impl<R: BufRead> Reader<R> {
         {
             return Err(ParseError::at(line, DISAGREEING_BASES));
         }
-        if size != n && !self.is_size_given && queens.as_ref().is_ok_and(|it| is_solution(it, size))
+        if size != n
+            && !self.is_size_given
+            && queens.as_ref().is_ok_and(|it| is_telling_solution(it, size))
         {
             let cause = format!(
                 "this board is right for n = {size}, but the boards are judged as {n} × {n}. Put \
@@ -265,20 +286,24 @@ impl<R: BufRead> Reader<R> {
         Ok(Some(Entry::Board(Board { line: Some(line), n: size, queens })))
     }
 
-    /// The outer error is the file's, and the inner one the board's.
-    fn of_list(&self, list: &List, n: u32) -> Result<(u32, Queens), String> {
+    /// Reads a list among boards of `n`. An error is the file's. The board's own is in its queens.
+    fn of_list(&self, list: &List, n: u32) -> Result<Reading, String> {
         if list.length > Problem::MAX_N as usize {
-            return Ok((n, Err(format!("a board may have at most {} rows", Problem::MAX_N))));
+            let cause = format!("a board may have at most {} rows", Problem::MAX_N);
+            return Ok(Reading { size: n, queens: Err(cause) });
         }
         // A list of another length is wrong in any base.
         let base = match list.numbering.base(&self.conventions) {
             Err(_) if list.length != n as usize || list.columns.is_err() => list.likely_base(),
             base => base?,
         };
-        Ok((if list.columns.is_ok() { list.length as u32 } else { n }, list.queens(base)))
+        let size = if list.columns.is_ok() { list.length as u32 } else { n };
+        Ok(Reading { size, queens: list.queens(base) })
     }
 
-    fn of_squares(&self, places: &[Place], n: u32) -> Result<(u32, Queens), String> {
+    /// Reads squares among boards of `n`. They have another size only if they are a whole board of
+    /// it.
+    fn of_squares(&self, places: &[Place], n: u32) -> Result<Reading, String> {
         if let Place::Pair(_, numbering) = places[0].in_board() {
             numbering.base(&self.conventions)?;
         }
@@ -287,23 +312,20 @@ impl<R: BufRead> Reader<R> {
         let size = if is_other_size { places.len() as u32 } else { n };
         let queens: Queens =
             places.iter().map(|it| it.in_board().on_board(size, &self.conventions)).collect();
-        let said_once = |mut queens: Vec<Square>| {
-            queens.sort_unstable();
-            queens.dedup();
-            queens
-        };
-        let queens = queens.map(said_once);
+        let queens = queens.map(in_order);
         let is_smaller = |queens: &Vec<Square>| {
-            queens.len() < n as usize && is_solution(queens, queens.len() as u32)
+            queens.len() < n as usize && is_telling_solution(queens, queens.len() as u32)
         };
         let size = if !self.is_size_given && queens.as_ref().is_ok_and(is_smaller) {
             places.len() as u32
         } else {
             size
         };
-        Ok((size, queens))
+        Ok(Reading { size, queens })
     }
 
+    /// Reads a grid. It is the file's error if the grid may only look wrong for the way that it is
+    /// drawn.
     fn of_grid(&mut self, line: usize, grid: &Grid) -> Result<Queens, ParseError> {
         let lone_queen = (grid.n == 1).then_some(line);
         let above = std::mem::replace(&mut self.previous.lone_queen, lone_queen);
@@ -321,17 +343,16 @@ impl<R: BufRead> Reader<R> {
                     "this board has no queens; if '{star}' is one, give --symbols 'queen={star}'"
                 )
             }
-            (None, _) => return Ok(Ok(grid.marks.iter().map(|&(square, _)| square).collect())),
+            (None, _) => return Ok(Ok(grid.marks.iter().map(|mark| mark.square).collect())),
         };
         Err(ParseError::at(line, cause))
     }
 }
 
-type Queens = Result<Vec<Square>, String>;
-
 impl Previous {
-    /// Programs often list a board and then draw it, some with rows and columns swapped. The two boards of
-    /// n = 4 are each other's image in that way.
+    /// Whether `queens` are the board before in a new `shape`. Programs often list a board and then
+    /// draw it, some with rows and columns swapped. A swap does not count for n = 4, whose two
+    /// boards are each other's image in that way.
     fn is_said_again(&mut self, queens: &Queens, shape: Shape) -> bool {
         let queens = queens.as_deref().unwrap_or_default();
         let is_same = || {
@@ -351,11 +372,10 @@ impl Previous {
     }
 }
 
-fn is_solution(queens: &[Square], n: u32) -> bool {
-    let placed = Constraints { queens: queens.to_vec(), ..Constraints::default() };
-    n > 3
-        && queens.len() == n as usize
-        && Problem::new(n.into(), placed).is_ok_and(|it| it.attacking_pair().is_none())
+/// Whether `queens` are a solution that shows its size to be `n`. A lone queen or none would be one
+/// too, and shows nothing.
+fn is_telling_solution(queens: &[Square], n: u32) -> bool {
+    n > 3 && is_solution(queens, n)
 }
 
 /// The numbers of a record that has proved to be no board, for the guard.
@@ -373,15 +393,15 @@ fn as_unread(record: &Record) -> Unread {
     }
 }
 
-impl<R: BufRead> Iterator for Reader<R> {
+impl<R: BufRead> Iterator for TextReader<R> {
     type Item = Result<Entry, ParseError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while !self.has_ended {
             let outcome = if let Some(entry) = self.waiting.take() {
                 Ok(Some(entry))
-            } else if let Some((line, record)) = self.records.ready.pop_front() {
-                self.entry(line, record)
+            } else if let Some(record) = self.records.ready.pop_front() {
+                self.entry(record.line, record.value)
             } else if self.records.is_at_end {
                 self.has_ended = true;
                 let skipped = std::mem::take(&mut self.records.skipped);

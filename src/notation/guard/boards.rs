@@ -1,8 +1,9 @@
-//! In a file of boards, logs lie between the boards. So only what could be a whole board is stopped.
+//! The guard of a file of boards. Logs lie between the boards, so it stops only what could be a
+//! whole board.
 
 use std::collections::HashSet;
 
-use super::{Extent, Position, Unread};
+use super::unread::{Extent, Position, Unread};
 
 /// Beside a board, a label may well have a few small numbers.
 const LEAST_QUEENS_IN_A_LABEL: usize = 5;
@@ -12,27 +13,30 @@ const LEAST_QUEENS_IN_A_LABEL: usize = 5;
 pub struct BoardGuard {
     n: u32,
     previous: Option<Position>,
-    /// The pieces of the latest line, which readers may have cut up.
-    pieces: Lines,
+    /// The queens that the parts of the latest line could hold. Readers may have cut it up.
+    parts_of_line: Streak,
     /// The neighbouring lines that could each hold a square.
-    of_squares: Lines,
-    /// Those that could each hold a column.
-    of_columns: Lines,
+    of_squares: Streak,
+    /// The neighbouring lines that could each hold a column.
+    of_columns: Streak,
+    /// The different patterns of the lines in `of_columns`.
     patterns: HashSet<u64>,
+    /// The column that each line in `of_columns` could hold.
     columns: Vec<u32>,
-    /// Those without words, and the columns that they could hold together.
-    wrapped: Lines,
+    /// The neighbouring lines without words, and the columns that they could hold together.
+    wrapped: Streak,
 }
 
-/// The first of some lines, and how much they hold.
+/// Lines in a row that could each hold a part of a board.
 #[derive(Default)]
-struct Lines {
+struct Streak {
     first: usize,
+    /// How many queens they could hold together.
     amount: usize,
 }
 
-impl Lines {
-    /// Nothing at all ends them.
+impl Streak {
+    /// Adds a line that could hold `amount` queens. A line that holds none ends the streak.
     fn add(&mut self, line: usize, amount: usize) {
         if self.amount == 0 {
             self.first = line;
@@ -42,23 +46,24 @@ impl Lines {
 }
 
 impl BoardGuard {
-    /// For boards of `n`.
+    /// A guard for boards of `n`.
     pub fn new(n: u32) -> Self {
         Self { n, ..Self::default() }
     }
 
-    /// If this line could be a board, or could end one: the line on which that starts.
+    /// Takes an unread line. If it could be a board or end one, returns that board's first line.
     pub fn add(&mut self, line: usize, unread: &Unread) -> Option<usize> {
         let n = self.n;
         // A board may lack a queen, but the smallest have none to spare.
         let enough = (n as usize).saturating_sub(1).max(3);
         let traces = &unread.traces;
         let queens = traces.most_queens(n);
-        let before = if self.pieces.first == line { self.pieces.amount } else { 0 };
-        self.pieces = Lines { first: line, amount: before + queens };
+        let before = if self.parts_of_line.first == line { self.parts_of_line.amount } else { 0 };
+        self.parts_of_line = Streak { first: line, amount: before + queens };
         if before > 0 && before + queens >= enough {
             return Some(line);
-        } else if unread.extent == Extent::RestOfLine {
+        }
+        if unread.extent == Extent::RestOfLine {
             return (queens >= enough.max(LEAST_QUEENS_IN_A_LABEL)).then_some(line);
         }
         let position = Position { line, stretch: unread.stretch };
@@ -77,13 +82,17 @@ impl BoardGuard {
             Some(line)
         } else if self.of_columns.amount >= enough && self.could_be_columns(n, traces.has_words) {
             Some(self.of_columns.first)
+        } else if self.of_squares.amount >= enough {
+            Some(self.of_squares.first)
+        } else if self.wrapped.amount >= enough {
+            Some(self.wrapped.first)
         } else {
-            [&self.of_squares, &self.wrapped]
-                .into_iter()
-                .find(|it| it.amount >= enough)
-                .map(|it| it.first)
+            None
         };
-        start.inspect(|_| self.end_lines())
+        if start.is_some() {
+            self.end_lines();
+        }
+        start
     }
 
     fn add_column(&mut self, line: usize, column: Option<u32>, pattern: u64) {
@@ -100,7 +109,8 @@ impl BoardGuard {
         }
     }
 
-    /// Statistics have a name and a number in each line too. But they differ in their names and repeat their
+    /// Whether the lines of `of_columns` could be a board with a column on each line. Statistics
+    /// have a name and a number in each line too. But they differ in their names and repeat their
     /// numbers, or else they count the steps of a log.
     fn could_be_columns(&self, n: u32, has_words: bool) -> bool {
         let is_counting = self.columns.is_sorted_by(|a, b| a + 1 == *b);

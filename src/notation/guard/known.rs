@@ -1,47 +1,52 @@
-//! Numbers that are known to be no square: dates, times of day, decimals, versions, digests, and `8x8`.
+//! Numbers that are known to be no square: dates, times of day, decimals, versions, digests, and
+//! `8x8`.
 
-use super::traces::Number;
+use super::numbers::Number;
 
+/// What is known of a number from the text around it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sense {
+pub enum Meaning {
+    /// It is part of something that is no square.
     Known,
-    /// Such as `9:30`, which is also a square on boards from this size.
+    /// It ends a time such as `9:30`, which is also a square on boards from this size.
     TimeOrSquare(u32),
     Unknown,
 }
 
-/// One for each of `numbers`, which are all those of a text.
-pub fn senses(numbers: &[Number]) -> Vec<Sense> {
+/// The meaning of each of `numbers`, which are all those of a text.
+pub fn meanings(numbers: &[Number]) -> Vec<Meaning> {
     let has_year = numbers.iter().any(is_year);
-    let mut senses = Vec::with_capacity(numbers.len());
-    while let rest @ [first, ..] = &numbers[senses.len()..] {
-        let is_fraction = first.before == "." && senses.last() == Some(&Sense::Known);
+    let mut meanings = Vec::with_capacity(numbers.len());
+    while let rest @ [first, ..] = &numbers[meanings.len()..] {
+        let is_fraction = first.before == "." && meanings.last() == Some(&Meaning::Known);
         let chain = chain(rest);
-        let known = [digest(rest), formula(chain), size(rest), date_in_words(rest, has_year)];
-        match (known.into_iter().max().unwrap_or(0), chain) {
-            (0, _) if is_fraction => senses.push(Sense::Known),
-            (0, [hour, minute]) if is_time(chain) => {
-                let is_padded = hour.digits.starts_with('0') || minute.digits.starts_with('0');
-                let has_suffix = ["am", "pm"].iter().any(|it| {
-                    minute
-                        .after
-                        .trim_start()
-                        .get(..2)
-                        .is_some_and(|text| text.eq_ignore_ascii_case(it))
-                });
-                let is_sure = is_padded || has_suffix || has_year;
-                let least_n = hour.value.max(minute.value);
-                senses.extend([
-                    Sense::Known,
-                    if is_sure { Sense::Known } else { Sense::TimeOrSquare(least_n) },
-                ]);
+        // Each test gives how many numbers it accounts for, and the longest match wins.
+        let lengths = [digest(rest), formula(chain), size(rest), date_in_words(rest, has_year)];
+        let known = lengths.into_iter().max().unwrap_or(0);
+        match chain {
+            _ if known > 0 => meanings.extend(std::iter::repeat_n(Meaning::Known, known)),
+            _ if is_fraction => meanings.push(Meaning::Known),
+            [hour, minute] if is_time(chain) => {
+                meanings.extend([Meaning::Known, meaning_of_time(hour, minute, has_year)]);
             }
             // No part of a chain such as `2.4.1.3` is a decimal.
-            (0, _) => senses.extend(chain.iter().map(|_| Sense::Unknown)),
-            (length, _) => senses.extend(std::iter::repeat_n(Sense::Known, length)),
+            _ => meanings.extend(chain.iter().map(|_| Meaning::Unknown)),
         }
     }
-    senses
+    meanings
+}
+
+/// A time without seconds could be a square, unless it has a leading zero, am or pm, or a year
+/// beside it.
+fn meaning_of_time(hour: &Number, minute: &Number, has_year: bool) -> Meaning {
+    let is_padded = hour.digits.starts_with('0') || minute.digits.starts_with('0');
+    let suffix = minute.after.trim_start().get(..2).unwrap_or_default();
+    let has_suffix = suffix.eq_ignore_ascii_case("am") || suffix.eq_ignore_ascii_case("pm");
+    if is_padded || has_suffix || has_year {
+        Meaning::Known
+    } else {
+        Meaning::TimeOrSquare(hour.value.max(minute.value))
+    }
 }
 
 /// The first of `numbers`, and those that one and the same mark joins to it.
@@ -73,7 +78,7 @@ fn formula(chain: &[Number]) -> usize {
     if is_known { chain.len() } else { 0 }
 }
 
-/// 2 for `8x8`, with equal sides.
+/// How many of `numbers` start a size with equal sides, such as `8x8`: two or none.
 fn size(numbers: &[Number]) -> usize {
     match numbers {
         [rows, columns, ..]
@@ -85,7 +90,8 @@ fn size(numbers: &[Number]) -> usize {
     }
 }
 
-/// 1 for the day of `5 March 2026` or `Mar 5 10:30:15 2026`, and 3 for all of `2026年3月5日`.
+/// How many of `numbers` start a date in words. That is one for the day of `5 March 2026` or
+/// `Mar 5 10:30:15 2026`, and three for all of `2026年3月5日`.
 fn date_in_words(numbers: &[Number], has_year: bool) -> usize {
     let is_one_letter = |text: &str| {
         let mut letters = text.trim_end().chars();
@@ -103,7 +109,8 @@ fn date_in_words(numbers: &[Number], has_year: bool) -> usize {
         }
         [day, next, ..] if has_year && (1..=31).contains(&day.value) && is_plain(day.after) => {
             let is_before_time = next.after == ":" && day.after.trim().is_empty();
-            // In `2, 5 March 2026` the day could be half of a square, and so could that of `b4, 2026`.
+            // In `2, 5 March 2026` the day could be half of a square, and so could that of
+            // `b4, 2026`.
             let stands_apart = day.before.is_empty()
                 || day.before.contains(char::is_alphabetic)
                     && !day.before.ends_with(char::is_alphabetic)

@@ -1,52 +1,65 @@
-//! Runs of symbols that could be rows of a drawing, whatever those symbols are.
+//! Finds strings of symbols that could be rows of a drawing, whatever those symbols are.
 
 use crate::notation::conventions::is_visible;
 use crate::notation::fen::QUEENS;
 
-/// Shorter runs are punctuation, unless they have a queen.
+/// A shorter string is punctuation, unless it has a queen.
 const LEAST_WIDTH: usize = 4;
-/// Open squares of two colours, and a queen.
+/// A row has at most this many different symbols: open squares of two colours, and a queen.
 const MOST_SYMBOLS: usize = 3;
 
+/// The strings of symbols in a text that could be rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Runs {
-    /// How many could be rows, and the symbols of those.
+pub struct PossibleRows {
     pub rows: usize,
+    /// How many symbols they have together.
     pub symbols: usize,
 }
 
-impl Runs {
-    /// A row is one word of symbols, such as `..Q.`, or several words of one symbol each.
+impl PossibleRows {
+    /// Finds them. A row is one word of symbols, such as `..Q.`, or several words of one symbol
+    /// each.
     pub fn in_text(text: &str) -> Self {
-        let mut runs = Self::default();
+        let mut found = Self::default();
         let mut spaced = Vec::new();
         for word in text.split(is_gap).filter(|word| !word.is_empty()) {
             let symbols = word.chars().filter(|&symbol| is_visible(symbol));
-            match symbols.clone().next().filter(|_| symbols.clone().nth(1).is_none()) {
+            let only_symbol = symbols.clone().next().filter(|_| symbols.clone().nth(1).is_none());
+            match only_symbol {
                 Some(symbol) if !symbol.is_numeric() => spaced.push(symbol),
                 _ => {
-                    runs.add_spaced(&spaced);
+                    found.add_spaced(&spaced);
                     spaced.clear();
-                    let packed = Run::starting(symbols.clone(), MOST_SYMBOLS);
+                    let packed = SymbolCounts::of_prefix(symbols.clone(), MOST_SYMBOLS);
                     if packed.width() == symbols.count() && packed.could_be_a_row(false) {
-                        runs.add_row(packed.width());
+                        found.add_row(packed.width());
                     }
                 }
             }
         }
-        runs.add_spaced(&spaced);
-        runs
+        found.add_spaced(&spaced);
+        found
     }
 
-    /// Labels and marks of one symbol may stand among the rows.
+    /// Adds the rows among `symbols`, which stood apart. Labels and marks of one symbol may stand
+    /// between the rows.
     fn add_spaced(&mut self, mut symbols: &[char]) {
         while let [first, ..] = symbols {
-            let runs = [2, MOST_SYMBOLS].map(|most| Run::starting(symbols.iter().copied(), most));
-            let row = runs.iter().find(|run| run.could_be_a_row(true)).map(Run::width);
-            row.inspect(|&width| self.add_row(width));
-            // A long run that is no row is not tried again from each of its symbols.
-            let same = symbols.iter().take_while(|&symbol| symbol == first).count();
-            symbols = &symbols[row.unwrap_or(same.max(runs[0].width().saturating_sub(64)))..];
+            let of_two = SymbolCounts::of_prefix(symbols.iter().copied(), 2);
+            let of_most = SymbolCounts::of_prefix(symbols.iter().copied(), MOST_SYMBOLS);
+            let row = [&of_two, &of_most].into_iter().find(|prefix| prefix.could_be_a_row(true));
+            let taken = match row {
+                Some(row) => {
+                    self.add_row(row.width());
+                    row.width()
+                }
+                // A long string that is no row is not tried again from each of its symbols.
+                None => {
+                    let same = symbols.iter().take_while(|&symbol| symbol == first).count();
+                    same.max(of_two.width().saturating_sub(64))
+                }
+            };
+            symbols = &symbols[taken..];
         }
     }
 
@@ -56,46 +69,57 @@ impl Runs {
     }
 }
 
-/// What stands between squares, and is none itself.
+/// Whether `symbol` stands between squares, and is none itself.
 fn is_gap(symbol: char) -> bool {
     let is_bracket = matches!(symbol, '«' | '»' | '‹' | '›' | '‘'..='‟' | '⟦'..='⟯' | '⦃'..='⦘' | '〈'..='】' | '〔'..='〛');
     let is_box = ('─'..='╿').contains(&symbol);
     symbol.is_whitespace() || ",;:|()[]{}<>\"'`/\\".contains(symbol) || is_bracket || is_box
 }
 
-/// Each symbol, and how often it has come.
+/// The different symbols of a string, and how often each comes.
 #[derive(Default)]
-struct Run {
-    tally: [(char, usize); MOST_SYMBOLS],
+struct SymbolCounts {
+    entries: [SymbolCount; MOST_SYMBOLS],
 }
 
-impl Run {
-    /// As many of `symbols` as have at `most` different ones.
-    fn starting(symbols: impl Iterator<Item = char>, most: usize) -> Self {
-        let mut run = Self::default();
+#[derive(Clone, Copy, Default)]
+struct SymbolCount {
+    symbol: char,
+    /// This is 0 in an entry that is still free.
+    count: usize,
+}
+
+impl SymbolCounts {
+    /// Counts the longest prefix of `symbols` that has at `most` different ones.
+    fn of_prefix(symbols: impl Iterator<Item = char>, most: usize) -> Self {
+        let mut counts = Self::default();
         for symbol in symbols {
-            match run.tally[..most].iter_mut().find(|entry| entry.0 == symbol || entry.1 == 0) {
-                Some(entry) => *entry = (symbol, entry.1 + 1),
-                None => break,
-            }
+            let mut entries = counts.entries[..most].iter_mut();
+            let Some(entry) = entries.find(|it| it.symbol == symbol || it.count == 0) else {
+                break;
+            };
+            entry.symbol = symbol;
+            entry.count += 1;
         }
-        run
+        counts
     }
 
     fn width(&self) -> usize {
-        self.tally.iter().map(|entry| entry.1).sum()
+        self.entries.iter().map(|entry| entry.count).sum()
     }
 
     fn could_be_a_row(&self, is_spaced: bool) -> bool {
         let width = self.width();
-        let symbols = || self.tally.iter().filter(|entry| entry.1 > 0).map(|entry| entry.0);
+        let symbols = || self.entries.iter().filter(|it| it.count > 0).map(|it| it.symbol);
         let count = |is_such: fn(char) -> bool| symbols().filter(|&it| is_such(it)).count();
         if symbols().count() < 2 {
-            // A rule, or leading dots. Only open squares are set apart.
-            return is_spaced && width >= LEAST_WIDTH && matches!(self.tally[0].0, '.' | '·');
+            // One symbol over and over is a rule or leading dots, unless it is dots set apart.
+            return is_spaced
+                && width >= LEAST_WIDTH
+                && matches!(self.entries[0].symbol, '.' | '·');
         }
         // A word or a number has several letters or digits, and most of a row is one symbol.
-        let is_mostly_one = self.tally.iter().any(|entry| 4 * entry.1 >= 3 * width);
+        let is_mostly_one = self.entries.iter().any(|entry| 4 * entry.count >= 3 * width);
         let is_text = count(char::is_alphanumeric) > 1 && !is_mostly_one
             || count(char::is_numeric) > count(|it| it == '0')
             || count(char::is_alphabetic) == 0 && count(char::is_numeric) > 0;

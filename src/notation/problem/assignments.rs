@@ -2,28 +2,38 @@
 //! MiniZinc data (`n = 8;`).
 
 use super::fields;
-use super::parts::Parts;
+use super::parts::{MarkedPlace, Parts};
 use crate::notation::conventions::{Conventions, Mark};
 use crate::notation::error::{OnLine, ParseError, quoted};
+use crate::notation::located::Located;
 use crate::notation::number::whole_number;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::shapes::squares;
 use crate::notation::tokens::{Kind, Span};
 use crate::notation::vocabulary::{Field, plain};
 
+/// The names of CSPLib's parameters and MiniZinc's data, as a message lists them.
 const NAMES: &str = "n, blocks, init, blocked, queens, numdiags, diags";
 
+/// A name and its value.
 pub struct Assignment<'a> {
     name: &'a str,
     pub line: usize,
+    /// Whether it starts with `letting`, as in CSPLib's language Essence.
     is_essence: bool,
     /// Whether it is written as in a program, and so cannot be a title.
     is_code: bool,
     pub value: Span<'a>,
 }
 
+/// The start of an assignment.
+struct Name<'a> {
+    text: &'a str,
+    is_essence: bool,
+}
+
 /// Takes `[letting] NAME =`, where the name may be two words.
-fn take_name<'a>(rest: &mut Span<'a>) -> Option<(&'a str, bool)> {
+fn take_name<'a>(rest: &mut Span<'a>) -> Option<Name<'a>> {
     let mut ahead = rest.clone();
     let is_essence = ahead.next_if(|it| it.text().eq_ignore_ascii_case("letting")).is_some();
     let start = ahead.clone();
@@ -32,10 +42,10 @@ fn take_name<'a>(rest: &mut Span<'a>) -> Option<(&'a str, bool)> {
     if longer.accept(Kind::Word).is_some() && Field::named(start.up_to(&longer).text()).is_some() {
         ahead = longer;
     }
-    let name = start.up_to(&ahead).text();
+    let text = start.up_to(&ahead).text();
     ahead.next_if(|it| it.kind() == Kind::Colon || (is_essence && it.text() == "be"))?;
     *rest = ahead;
-    Some((name, is_essence))
+    Some(Name { text, is_essence })
 }
 
 fn is_known(name: &str) -> bool {
@@ -48,12 +58,14 @@ pub fn split<'a>(span: &Span<'a>) -> Option<Vec<Assignment<'a>>> {
     let mut all = Vec::new();
     rest.next_if(|bullet| matches!(bullet.text(), "-" | "*"));
     while let Some(first) = rest.first() {
-        let (name, is_essence) = take_name(&mut rest)?;
+        let Name { text: name, is_essence } = take_name(&mut rest)?;
         rest.next_if(|emphasis| emphasis.text() == "**");
         let is_next = |rest: &Span| {
             let is_apart = rest.first().is_some_and(|it| it.gap().contains(';'));
-            take_name(&mut rest.clone()).is_some_and(|(name, is_essence)| {
-                is_essence || is_known(name) || (is_apart && !["sum", "difference"].contains(&name))
+            take_name(&mut rest.clone()).is_some_and(|next| {
+                next.is_essence
+                    || is_known(next.text)
+                    || (is_apart && !["sum", "difference"].contains(&next.text))
             })
         };
         let value = rest.take_until(is_next);
@@ -89,17 +101,20 @@ impl Assignment<'_> {
         }
     }
 
+    /// The refusal of its name.
     pub fn unknown(&self) -> ParseError {
         ParseError::at(self.line, format!("{} is none of {NAMES}", quoted(self.name)))
     }
 
+    /// Adds what it states to `parts`.
     pub fn apply(&self, parts: &mut Parts, conventions: &Conventions) -> Result<(), ParseError> {
         let name = plain(self.name);
         let line = self.line;
+        // The mark of the squares that it lists. It is None for CSPLib's diagonals.
         let mark = match (name.as_str(), self.field()) {
             ("numdiags", _) => {
-                parts.diagonal_count =
-                    Some((line, whole_number("numdiags", self.value.text()).on_line(line)?));
+                let count = whole_number("numdiags", self.value.text()).on_line(line)?;
+                parts.diagonal_count = Some(Located::new(line, count));
                 return Ok(());
             }
             ("diags", _) => None,
@@ -120,14 +135,15 @@ impl Assignment<'_> {
             _ => Numbering::Unstated,
         };
         if numbering == Numbering::Custom(1) && mark.is_some() && conventions.base.is_none() {
-            parts
-                .notes
-                .push("rows and columns count from 1, as is usual in MiniZinc; see --base".into());
+            let note = "rows and columns count from 1, as is usual in MiniZinc; see --base";
+            parts.notes.push(note.into());
         }
         let mut has_names = false;
         self.read_places(&mut |line, place| match (mark, place) {
-            (Some(mark), _) => parts.places.push((line, mark, place.or_numbered(numbering))),
-            (None, Place::Pair(pair, _)) => parts.numbered_diagonals.push((line, pair)),
+            (Some(mark), _) => {
+                parts.places.push(MarkedPlace { line, mark, place: place.or_numbered(numbering) })
+            }
+            (None, Place::Pair(pair, _)) => parts.numbered_diagonals.push(Located::new(line, pair)),
             (None, Place::Named(_)) => has_names = true,
         })?;
         if has_names {
@@ -137,6 +153,7 @@ impl Assignment<'_> {
         }
     }
 
+    /// Gives `put` each square of its value, which is a list of squares or MiniZinc's `array2d`.
     fn read_places(&self, put: &mut dyn FnMut(usize, Place)) -> Result<(), ParseError> {
         let Some([_, arguments]) =
             self.value.exactly().filter(|[name, _]| name.text() == "array2d")
@@ -146,9 +163,10 @@ impl Assignment<'_> {
         let refusal =
             || ParseError::at(self.line, "expected array2d(1..K, 1..2, [...]), with K pairs");
         let [_, width, list] = arguments.content().exactly().ok_or_else(refusal)?;
-        let mut numbers = Some(list.content())
-            .filter(|_| matches!(width.text(), "1..2" | "0..1"))
-            .ok_or_else(refusal)?;
+        if !matches!(width.text(), "1..2" | "0..1") {
+            return Err(refusal());
+        }
+        let mut numbers = list.content();
         while let Some(row) = numbers.next() {
             let pair = row.whole_number().zip(numbers.next().and_then(|it| it.whole_number()));
             put(row.line(), Place::Pair(pair.ok_or_else(refusal)?.into(), Numbering::Unstated));

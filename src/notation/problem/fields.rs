@@ -1,42 +1,65 @@
 //! Named values: the members of a JSON object, the labels of a file, or the cells of a batch's row.
 
-use super::parts::{Parts, unknown_key};
+use super::parts::{HalfSquare, MarkedPlace, Parts, unknown_key};
 use super::position;
 use crate::board::Diagonal;
 use crate::notation::conventions::{Conventions, Symbols};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError, printable, quoted};
 use crate::notation::guard::Unread;
+use crate::notation::located::Located;
 use crate::notation::number::{is_missing, truth, whole_number};
 use crate::notation::place::{Numbering, Place};
 use crate::notation::shapes::{Purpose, list, rules, squares};
 use crate::notation::tokens::{Bracket, Item, Kind, Lexer, Span};
 use crate::notation::vocabulary::{Field, coordinate, is_option, is_own_name, likely_field, plain};
 
+/// More unknown keys than this are refused, and not kept for the guard.
 const MAX_UNKNOWN_KEYS: usize = 1000;
 
-/// The problem that a row of a batch states. Each value is a name, its field and its text, which is
-/// JSON if `is_json`. An error comes with the value's name, if that value may be no constraint at all.
+/// One cell of a batch's row, with the name of its column and the field that this is read as.
+pub struct NamedValue<'a> {
+    pub name: &'a str,
+    pub field: Field,
+    pub text: &'a str,
+}
+
+/// Why the values of a row state no problem.
+pub struct FieldError<'a> {
+    /// The name of the value at fault, if that value may be no constraint at all.
+    pub name: Option<&'a str>,
+    pub cause: String,
+}
+
+impl From<ParseError> for FieldError<'_> {
+    fn from(error: ParseError) -> Self {
+        Self { name: None, cause: error.cause }
+    }
+}
+
+/// The problem that a row of a batch states. The text of each value is JSON if `is_json`.
 pub fn of_fields<'a>(
-    values: impl Iterator<Item = (&'a str, Field, &'a str)>,
+    values: &[NamedValue<'a>],
     is_json: bool,
     conventions: &Conventions,
-) -> Result<Draft, (Option<&'a str>, String)> {
+) -> Result<Draft, FieldError<'a>> {
     let mut parts = Parts::default();
-    for (name, field, text) in values.filter(|it| !it.2.trim().is_empty()) {
-        let named = |cause| format!("{}: {cause}", printable(name.trim()));
+    for &NamedValue { name, field, text } in values.iter().filter(|it| !it.text.trim().is_empty()) {
         if field == Field::Size
             && let Ok(n) = text.parse()
         {
-            parts.set_size(1, n).map_err(|it| (None, it.cause))?;
+            parts.set_size(1, n)?;
             continue;
         }
-        let value =
-            Lexer::value(text, &conventions.symbols).map_err(|it| (None, named(it.cause)))?;
-        apply(&mut parts, name, field, &value.span(), is_json, conventions)
-            .map_err(|it| ((field != Field::Size).then_some(name), it.cause))?;
+        let value = Lexer::value(text, &conventions.symbols).map_err(|error| FieldError {
+            name: None,
+            cause: format!("{}: {}", printable(name.trim()), error.cause),
+        })?;
+        apply(&mut parts, name, field, &value.span(), is_json, conventions).map_err(|error| {
+            FieldError { name: (field != Field::Size).then_some(name), cause: error.cause }
+        })?;
     }
-    parts.finish(1, conventions).map_err(|error| (None, error.cause))
+    Ok(parts.finish(1, conventions)?)
 }
 
 /// The squares in the value of a flag.
@@ -52,14 +75,16 @@ pub fn diagonals_in(text: &str) -> Result<Vec<Diagonal>, String> {
     let value = Lexer::value(text, &Symbols::default()).map_err(|it| it.cause)?;
     let mut parts = Parts::default();
     exclude(&mut parts, &value.span()).map_err(|it| it.cause)?;
-    Ok(parts.diagonals.into_iter().map(|(_, diagonal)| diagonal).collect())
+    Ok(parts.diagonals.into_iter().map(|diagonal| diagonal.value).collect())
 }
 
+/// Whether `item` is a JSON object, and not a set in the same braces.
 pub fn is_object(item: &Item) -> bool {
     item.kind() == Kind::Group(Bracket::Curly)
         && (item.content().is_empty() || item.content().has(Kind::Colon))
 }
 
+/// Whether `value` states nothing, as `[]` and `null` do. Bars may draw an empty board.
 fn is_empty(value: &Span) -> bool {
     let is_nothing = |item: Item| {
         matches!(item.kind(), Kind::Blank | Kind::Newline)
@@ -91,16 +116,16 @@ pub fn read_object(
                 || coordinate(name).is_some()
                 || parts.unread.len() >= MAX_UNKNOWN_KEYS =>
             {
-                return Err(unknown_key(
-                    key.line(),
-                    &format!("the key {} is unknown", quoted(name)),
-                ));
+                let cause = format!("the key {} is unknown", quoted(name));
+                return Err(unknown_key(key.line(), &cause));
             }
             None => {
                 let unread = Unread::line(&format!("{name}: {}", value.text()));
                 let rule_from_n =
                     value.first().and_then(|it| rules::least_n(&it.content(), Purpose::Problem));
-                parts.unread.push((key.line(), Unread { rule_from_n, stretch: Some(0), ..unread }));
+                // All the members of an object are neighbours, so they share one stretch.
+                let unread = Unread { rule_from_n, stretch: Some(0), ..unread };
+                parts.unread.push(Located::new(key.line(), unread));
             }
         }
     }
@@ -110,6 +135,8 @@ pub fn read_object(
     Ok(())
 }
 
+/// Adds to `parts` what `value` states as that `field`. `name` is the user's own spelling, for
+/// messages.
 pub fn apply(
     parts: &mut Parts,
     name: &str,
@@ -136,12 +163,8 @@ pub fn apply(
         Field::Size => Ok(()),
         Field::Unique => parts.set_unique(line, truth(name, text.text()).on_line(line)?),
         Field::Coordinate(mark, axis) => {
-            parts.coordinates.push((
-                line,
-                mark,
-                axis,
-                whole_number(name, text.text()).on_line(line)?,
-            ));
+            let number = whole_number(name, text.text()).on_line(line)?;
+            parts.coordinates.push(HalfSquare { line, mark, axis, number });
             Ok(())
         }
         Field::Constraints => match text.exactly().filter(|[object]| is_object(object)) {
@@ -155,8 +178,9 @@ pub fn apply(
             } else {
                 Numbering::Unstated
             };
-            let mut put =
-                |line, place: Place| parts.places.push((line, mark, place.or_numbered(numbering)));
+            let mut put = |line, place: Place| {
+                parts.places.push(MarkedPlace { line, mark, place: place.or_numbered(numbering) });
+            };
             squares::read_all(value, &mut put).map_err(named)
         }
         Field::Diagonals => exclude(parts, value).map_err(named),
@@ -167,7 +191,7 @@ pub fn apply(
                 }
                 None => position::read(value, conventions),
             };
-            parts.boards.push((line, board.map_err(named)?));
+            parts.boards.push(Located::new(line, board.map_err(named)?));
             Ok(())
         }
     }
@@ -197,7 +221,7 @@ fn exclude(parts: &mut Parts, value: &Span) -> Result<(), ParseError> {
         };
         rest.accept(Kind::Colon);
         let number = whole_number(&family, rest.next().map_or("", |it| it.text())).on_line(line)?;
-        parts.diagonals.push((line, diagonal(number)));
+        parts.diagonals.push(Located::new(line, diagonal(number)));
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ mod sizes;
 #[cfg(test)]
 mod tests;
 
-pub use fields::{diagonals_in, of_fields, places_in};
+pub use fields::{NamedValue, diagonals_in, of_fields, places_in};
 pub use file::read_problems;
 pub use position::read_position;
 pub use sizes::read_sizes;

@@ -5,32 +5,49 @@ use crate::notation::conventions::{Conventions, Mark};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError};
 use crate::notation::guard::{ProblemGuard, Unread};
+use crate::notation::located::Located;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::vocabulary::Axis;
 
-/// Each part is kept with its line.
+/// A queen or a blocked square, as it was written.
+pub struct MarkedPlace {
+    pub line: usize,
+    pub mark: Mark,
+    pub place: Place,
+}
+
+/// The row or the column of a square, from a field such as `queen_row`.
+pub struct HalfSquare {
+    pub line: usize,
+    pub mark: Mark,
+    pub axis: Axis,
+    pub number: i64,
+}
+
+/// The parts of one problem, each with its line.
 #[derive(Default)]
 pub struct Parts {
-    pub size: Option<(usize, i64)>,
-    pub boards: Vec<(usize, Draft)>,
-    pub places: Vec<(usize, Mark, Place)>,
-    pub coordinates: Vec<(usize, Mark, Axis, i64)>,
-    pub diagonals: Vec<(usize, Diagonal)>,
-    /// CSPLib's, which are numbered by the size.
-    pub numbered_diagonals: Vec<(usize, [i64; 2])>,
+    pub size: Option<Located<i64>>,
+    pub boards: Vec<Located<Draft>>,
+    pub places: Vec<MarkedPlace>,
+    pub coordinates: Vec<HalfSquare>,
+    pub diagonals: Vec<Located<Diagonal>>,
+    /// CSPLib's diagonals, each an index and a kind, whose meaning depends on the size.
+    pub numbered_diagonals: Vec<Located<[i64; 2]>>,
     /// How many of those the text says there are.
-    pub diagonal_count: Option<(usize, i64)>,
+    pub diagonal_count: Option<Located<i64>>,
     pub unique: Option<bool>,
     pub notes: Vec<String>,
     /// The members of JSON objects whose keys are not known.
-    pub unread: Vec<(usize, Unread)>,
+    pub unread: Vec<Located<Unread>>,
 }
 
 impl Parts {
     pub fn set_size(&mut self, line: usize, n: i64) -> Result<(), ParseError> {
-        self.size
-            .replace((line, n))
-            .map_or(Ok(()), |_| Err(ParseError::at(line, "n is given twice")))
+        match self.size.replace(Located::new(line, n)) {
+            Some(_) => Err(ParseError::at(line, "n is given twice")),
+            None => Ok(()),
+        }
     }
 
     pub fn set_unique(&mut self, line: usize, unique: bool) -> Result<(), ParseError> {
@@ -44,8 +61,12 @@ impl Parts {
 
     /// Takes on all of `other`.
     pub fn absorb(&mut self, line: usize, mut other: Self) -> Result<(), ParseError> {
-        other.size.map_or(Ok(()), |(line, n)| self.set_size(line, n))?;
-        other.unique.map_or(Ok(()), |unique| self.set_unique(line, unique))?;
+        if let Some(size) = other.size {
+            self.set_size(size.line, size.value)?;
+        }
+        if let Some(unique) = other.unique {
+            self.set_unique(line, unique)?;
+        }
         self.boards.append(&mut other.boards);
         self.places.append(&mut other.places);
         self.coordinates.append(&mut other.coordinates);
@@ -63,10 +84,13 @@ impl Parts {
         self.stated_size().is_some()
     }
 
-    pub fn stated_size(&self) -> Option<(usize, i64)> {
-        self.size.or(self.boards.first().map(|(line, board)| (*line, board.n().into())))
+    /// The size that is given, or else that of the first board.
+    pub fn stated_size(&self) -> Option<Located<i64>> {
+        let board = self.boards.first();
+        self.size.or(board.map(|board| Located::new(board.line, board.value.n().into())))
     }
 
+    /// Whether it has no board and no constraint.
     pub fn is_bare_size(&self) -> bool {
         self.boards.is_empty()
             && self.places.is_empty()
@@ -74,57 +98,72 @@ impl Parts {
             && self.numbered_diagonals.is_empty()
     }
 
-    /// `line` is where the problem starts.
+    /// Places all the parts on one board. `line` is where the problem starts.
     pub fn finish(mut self, line: usize, conventions: &Conventions) -> Result<Draft, ParseError> {
-        let (line, n) = self.stated_size().ok_or_else(|| match self.places.first() {
-            Some(&(line, _, Place::Named(_))) => {
-                ParseError::at(line, "n is missing: chess squares need the board's size, such as 8")
-            }
-            _ => ParseError::at(line, "n is missing"),
-        })?;
+        let Some(Located { line, value: n }) = self.stated_size() else {
+            return Err(self.missing_size(line));
+        };
         let mut draft = Draft::new(n).on_line(line)?;
         self.pair_coordinates()?;
         let mut guard = ProblemGuard::default();
-        self.unread.into_iter().for_each(|(line, unread)| guard.add(line, unread));
-        let refusal =
-            |(line, member)| unknown_key(line, &format!("'{member}' may state a constraint"));
-        draft.skipped = guard.verdict(draft.n()).map_err(refusal)?.clone();
-        for (line, board) in self.boards {
-            draft.absorb(board).on_line(line)?;
+        for unread in self.unread {
+            guard.add(unread.line, unread.value);
         }
-        for (line, mark, place) in self.places {
+        let skipped = guard.verdict(draft.n()).map_err(|member| {
+            unknown_key(member.line, &format!("'{}' may state a constraint", member.excerpt))
+        })?;
+        draft.skipped = skipped.clone();
+        for board in self.boards {
+            draft.absorb(board.value).on_line(board.line)?;
+        }
+        for MarkedPlace { line, mark, place } in self.places {
             draft.put(mark, place, conventions).on_line(line)?;
         }
         let listed = self.numbered_diagonals.len();
-        if let Some((line, stated)) = self.diagonal_count.filter(|it| it.1 != listed as i64) {
-            return Err(ParseError::at(
-                line,
-                format!("numdiags is {stated}, but diags lists {listed}"),
-            ));
-        }
-        let numbered =
-            self.numbered_diagonals.into_iter().map(|(line, it)| (line, numbered_diagonal(it, n)));
-        for (line, diagonal) in
-            numbered.chain(self.diagonals.into_iter().map(|(line, it)| (line, Ok(it))))
+        if let Some(Located { line, value: stated }) = self.diagonal_count
+            && stated != listed as i64
         {
-            diagonal.and_then(|it| draft.exclude(it)).on_line(line)?;
+            let cause = format!("numdiags is {stated}, but diags lists {listed}");
+            return Err(ParseError::at(line, cause));
+        }
+        for Located { line, value: [index, kind] } in self.numbered_diagonals {
+            let diagonal = numbered_diagonal(index, kind, n).on_line(line)?;
+            draft.exclude(diagonal).on_line(line)?;
+        }
+        for diagonal in self.diagonals {
+            draft.exclude(diagonal.value).on_line(diagonal.line)?;
         }
         self.notes.into_iter().for_each(|note| draft.note(note));
         draft.unique = self.unique == Some(true);
         Ok(draft)
     }
 
+    /// The refusal of a problem that starts on `line` and has no size.
+    fn missing_size(&self, line: usize) -> ParseError {
+        match self.places.first() {
+            Some(&MarkedPlace { line, place: Place::Named(_), .. }) => {
+                ParseError::at(line, "n is missing: chess squares need the board's size, such as 8")
+            }
+            _ => ParseError::at(line, "n is missing"),
+        }
+    }
+
+    /// Makes a square of the row and the column of each mark.
     fn pair_coordinates(&mut self) -> Result<(), ParseError> {
         for mark in [Mark::Queen, Mark::Blocked] {
-            let mut halves = Vec::from_iter(self.coordinates.iter().filter(|it| it.1 == mark));
-            halves.sort_by_key(|it| it.2 == Axis::Column);
+            let mut halves = Vec::from_iter(self.coordinates.iter().filter(|it| it.mark == mark));
+            halves.sort_by_key(|it| it.axis == Axis::Column);
             match halves[..] {
                 [] => {}
-                [&(line, _, Axis::Row, row), &(_, _, Axis::Column, column)] => {
-                    self.places.push((line, mark, Place::Pair([row, column], Numbering::Unstated)));
+                [row, column] if row.axis == Axis::Row && column.axis == Axis::Column => {
+                    let place = Place::Pair([row.number, column.number], Numbering::Unstated);
+                    self.places.push(MarkedPlace { line: row.line, mark, place });
                 }
                 [first, ..] => {
-                    return Err(ParseError::at(first.0, "a square needs one row and one column"));
+                    return Err(ParseError::at(
+                        first.line,
+                        "a square needs one row and one column",
+                    ));
                 }
             }
         }
@@ -132,6 +171,7 @@ impl Parts {
     }
 }
 
+/// The refusal of a key of a JSON object, with the keys that are known.
 pub fn unknown_key(line: usize, cause: &str) -> ParseError {
     ParseError::at(
         line,
@@ -139,7 +179,8 @@ pub fn unknown_key(line: usize, cause: &str) -> ParseError {
     )
 }
 
-fn numbered_diagonal([index, kind]: [i64; 2], n: i64) -> Result<Diagonal, String> {
+/// The diagonal that CSPLib writes as `[index, kind]`, on a board of `n`.
+fn numbered_diagonal(index: i64, kind: i64, n: i64) -> Result<Diagonal, String> {
     let last = 2 * n - 2;
     match kind {
         0 | 1 if !(0..=last).contains(&index) => {

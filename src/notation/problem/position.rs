@@ -1,15 +1,17 @@
 //! A whole board as a problem: its queens are given, and its blocked squares are closed.
 
-use crate::board::{Constraints, Problem, Square};
+use crate::board::Constraints;
 use crate::notation::conventions::{Content, Conventions, Mark};
 use crate::notation::draft::Draft;
 use crate::notation::error::{OnLine, ParseError};
 use crate::notation::fen;
-use crate::notation::guard::ProblemGuard;
+use crate::notation::guard::{ProblemGuard, Stopped};
+use crate::notation::located::Located;
 use crate::notation::place::{Numbering, Place};
 use crate::notation::records::{Assembler, Grid, Record};
 use crate::notation::shapes::{List, Purpose};
 use crate::notation::tokens::Span;
+use crate::notation::whole_board::is_solution;
 
 /// The position that an argument describes. None if it is not FEN.
 pub fn read_position(text: &str) -> Option<Result<Draft, String>> {
@@ -17,18 +19,22 @@ pub fn read_position(text: &str) -> Option<Result<Draft, String>> {
     Some(of_grid(1, Grid::of_fen(1, placement), &Conventions::default()).map_err(|it| it.cause))
 }
 
+/// The position of a grid that starts on `line`.
 pub fn of_grid(line: usize, grid: Grid, conventions: &Conventions) -> Result<Draft, ParseError> {
     if let Some(fault) = grid.fault {
         return Err(fault.error);
     }
     let mut draft = Draft::new(grid.n.into()).on_line(line)?;
-    grid.marks.iter().try_for_each(|&(square, mark)| draft.push(mark, square)).on_line(line)?;
+    for marked in &grid.marks {
+        draft.push(marked.mark, marked.square).on_line(line)?;
+    }
     if conventions.symbols.are_usual() {
         draft.notes.extend(doubt(&draft, &grid));
     }
     Ok(draft)
 }
 
+/// The position with a queen in each column of `list`.
 pub fn of_list(list: List, conventions: &Conventions) -> Result<Draft, String> {
     if list.length == 0 && list.numbering != Numbering::Format(0) {
         return Err("this list holds no board".to_owned());
@@ -43,25 +49,22 @@ pub fn of_list(list: List, conventions: &Conventions) -> Result<Draft, String> {
 pub fn of_squares(places: Vec<Place>, conventions: &Conventions) -> Result<Draft, String> {
     let mut draft = Draft::new(places.len() as i64)?;
     for place in places {
-        match place {
-            Place::Named(_) => {
-                return Err(
-                    "chess squares need the board's size on a line above, such as 8".to_owned()
-                );
-            }
-            _ => draft.put(Mark::Queen, place.in_board(), conventions)?,
+        if matches!(place, Place::Named(_)) {
+            return Err("chess squares need the board's size on a line above, such as 8".to_owned());
         }
+        draft.put(Mark::Queen, place.in_board(), conventions)?;
     }
     Ok(draft)
 }
 
 /// The refusal of a line that the guard has stopped.
-pub fn unread((line, excerpt): (usize, &str)) -> ParseError {
+pub fn refuse_stopped(stopped: &Stopped) -> ParseError {
+    let excerpt = &stopped.excerpt;
     let cause = format!(
         "'{excerpt}' may state a constraint, but cannot be read as one. Write it like 'queens: d8', \
          'blocked: a1' or 'excluded_diagonals: sum=4', or put // before it to make it a comment"
     );
-    ParseError::at(line, cause)
+    ParseError::at(stopped.line, cause)
 }
 
 /// The one position in a cell or in the value of a field.
@@ -74,14 +77,14 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
     let mut others = Vec::new();
     let mut places = Vec::new();
     let mut guard = ProblemGuard::default();
-    while let Some((line, record)) = assembler.take() {
+    while let Some(Located { line, value: record }) = assembler.take() {
         match record {
             Record::Grid(grid) => drafts.push(of_grid(line, grid, conventions)?),
             Record::List(list) => drafts.push(of_list(list, conventions).on_line(line)?),
             Record::Squares(squares) => places.extend(squares),
             Record::End => {}
             Record::Unread(unread) => guard.add(line, *unread),
-            other => others.push((line, other)),
+            other => others.push(Located::new(line, other)),
         }
     }
     if !places.is_empty() {
@@ -90,37 +93,30 @@ pub fn read(value: &Span, conventions: &Conventions) -> Result<Draft, ParseError
         return Err(ParseError::at(value.line(), cause));
     }
     let [mut draft] = <[Draft; 1]>::try_from(drafts).map_err(|drafts| {
-        ParseError::at(
-            value.line(),
-            format!("expected one grid or FEN position, but found {}", drafts.len()),
-        )
+        let cause = format!("expected one grid or FEN position, but found {}", drafts.len());
+        ParseError::at(value.line(), cause)
     })?;
-    draft.skipped = guard.verdict(draft.n()).map_err(unread)?.clone();
+    draft.skipped = guard.verdict(draft.n()).map_err(refuse_stopped)?.clone();
     let n = i64::from(draft.n());
-    for (line, record) in others {
+    for Located { line, value: record } in others {
         match record {
             Record::Number(size) if size == n.to_string() => {}
             Record::Size(size) | Record::Pair(size) if size == [n, n] => {}
             _ => {
-                return Err(ParseError::at(
-                    line,
-                    format!("a number beside the board is not its size, {n}"),
-                ));
+                let cause = format!("a number beside the board is not its size, {n}");
+                return Err(ParseError::at(line, cause));
             }
         }
     }
     Ok(draft)
 }
 
-/// Says so if the usual symbols make an unlikely problem, since some judges use them otherwise.
+/// A note for the user if the usual symbols make an unlikely problem, since some judges use them
+/// otherwise.
 fn doubt(draft: &Draft, grid: &Grid) -> Option<String> {
     let n = draft.n() as usize;
     let Constraints { queens, blocked, .. } = draft.constraints();
-    let is_solution = |queens: &[Square]| {
-        let placed = Constraints { queens: queens.to_vec(), ..Constraints::default() };
-        Problem::new(n as i64, placed).is_ok_and(|it| it.attacking_pair().is_none())
-    };
-    if n > 1 && queens.is_empty() && blocked.len() == n && is_solution(blocked) {
+    if n > 1 && queens.is_empty() && is_solution(blocked, draft.n()) {
         let star = grid.used.first(Content::Marked(Mark::Blocked))?;
         return Some(format!(
             "each '{star}' is read as a blocked square, but they look like queens; \

@@ -1,59 +1,31 @@
 //! A drawn board: what its symbols mean, and what is wrong with it.
 
+use super::used::Used;
 use crate::board::Square;
-use crate::notation::conventions::{BLANK, Content, Mark, Symbols};
+use crate::notation::conventions::{Content, Mark, Symbols};
 use crate::notation::error::{ParseError, quoted};
 use crate::notation::fen;
 use crate::notation::shapes::{Form, Purpose, Row};
 
-/// The usual symbols, each with a bit. Others cannot be mistaken for anything.
-const USUAL: [char; 10] = ['.', '_', '·', BLANK, '-', '0', '1', 'Q', '*', '#'];
-const OPEN: u16 = 0b11_1111;
-
-fn bit(symbol: char) -> u16 {
-    match symbol {
-        '.' => 1,
-        'Q' | 'q' | '♛' | '♕' => 1 << 7,
-        _ => USUAL.iter().position(|&it| it == symbol).map_or(0, |at| 1 << at),
-    }
+/// A queen or a blocked square in a row whose place in its grid is not yet known.
+pub struct MarkedColumn {
+    column: u32,
+    mark: Mark,
 }
 
-/// The usual symbols that some rows use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Used(u16);
+/// A queen or a blocked square of a grid.
+#[derive(Clone, Copy)]
+pub struct MarkedSquare {
+    pub square: Square,
+    pub mark: Mark,
+}
 
-impl Used {
-    /// Tells a grid in other symbols from FEN, which has no usual ones either.
-    const OTHER_SYMBOLS: Self = Self(1 << 15);
-
-    pub fn has(self, symbol: char) -> bool {
-        self.0 & bit(symbol) != 0
-    }
-
-    pub fn has_open(self) -> bool {
-        self.0 & OPEN != 0
-    }
-
-    pub fn first(self, content: Content) -> Option<char> {
-        USUAL
-            .into_iter()
-            .find(|&it| self.has(it) && Symbols::default().meaning(it) == Some(content))
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// A symbol that may mean something else, since another already means the same.
-    fn rival(self) -> Option<char> {
-        let is_beside =
-            |symbol, others: u16| self.has(symbol) && self.0 & others & !bit(symbol) != 0;
-        let drawn = OPEN & !bit('0') & !bit(BLANK) | bit('Q');
-        [('-', OPEN & !bit(BLANK)), ('0', OPEN), ('1', drawn)]
-            .into_iter()
-            .find(|it| is_beside(it.0, it.1))
-            .map(|it| it.0)
-    }
+/// A symbol that has no meaning.
+#[derive(Clone, Copy)]
+struct Stray {
+    /// Its column, counted from 1.
+    column: usize,
+    symbol: char,
 }
 
 /// A row that has been read, less its open squares.
@@ -61,10 +33,11 @@ pub struct DrawnRow {
     pub line: usize,
     pub width: usize,
     pub form: Form,
+    /// Whether any line stands between it and the row before.
     pub follows_gap: bool,
     pub used: Used,
-    /// The first symbol that has no meaning, and its column from 1.
-    stray: Option<(usize, char)>,
+    /// The first symbol that has no meaning.
+    stray: Option<Stray>,
     /// How many of the grid's marks are in this row.
     pub marks: usize,
     /// How many bytes of the grid's kept cells are this row's.
@@ -74,19 +47,20 @@ pub struct DrawnRow {
 }
 
 impl DrawnRow {
-    /// Adds the column of each queen and blocked square to `marks`.
+    /// Reads `row`, and adds each of its queens and blocked squares to `marks`.
     pub fn read(
         line: usize,
         row: &Row,
         symbols: &Symbols,
         purpose: Purpose,
-        marks: &mut Vec<(u32, Mark)>,
+        marks: &mut Vec<MarkedColumn>,
     ) -> Self {
-        let mut used = 0;
+        let mut used = Used::default();
         let mut stray = None;
         let start = marks.len();
         let mut open = '\0';
-        // Most rows of a long file are as `solve` writes them, so their dots are passed over at once.
+        // Most rows of a long file are as `solve` writes them, so their dots are passed over at
+        // once.
         let dots = |cells: &str| {
             if symbols.are_usual() { cells.bytes().take_while(|&it| it == b'.').count() } else { 0 }
         };
@@ -95,14 +69,16 @@ impl DrawnRow {
             .strip_prefix('Q')
             .is_some_and(|rest| dots(rest) == rest.len() && symbols.are_usual());
         if is_plain {
-            used = bit('Q') | if row.width > 1 { bit('.') } else { 0 };
-            marks.push((first as u32, Mark::Queen));
+            used = Used::of('Q').with(if row.width > 1 { Used::of('.') } else { Used::default() });
+            marks.push(MarkedColumn { column: first as u32, mark: Mark::Queen });
         }
         for (column, symbol) in row.cells.chars().enumerate().take_while(|_| !is_plain) {
             if open == symbol {
                 continue;
             }
-            used |= if symbols.is_named(symbol) { 0 } else { bit(symbol) };
+            if !symbols.is_named(symbol) {
+                used = used.with(Used::of(symbol));
+            }
             match symbols.meaning(symbol) {
                 Some(Content::Open) => open = symbol,
                 // Two queens in a row clash already, so in a long file the rest need no memory.
@@ -110,67 +86,88 @@ impl DrawnRow {
                     if purpose != Purpose::Problem
                         && (mark == Mark::Blocked
                             || purpose == Purpose::Check && marks.len() > start + 1) => {}
-                Some(Content::Marked(mark)) => marks.push((column as u32, mark)),
+                Some(Content::Marked(mark)) => {
+                    marks.push(MarkedColumn { column: column as u32, mark })
+                }
                 // People cross out the squares that they have ruled out.
                 None if purpose == Purpose::Answer && matches!(symbol, 'X' | 'x') => {}
-                None => stray = stray.or(Some((column + 1, symbol))),
+                None => stray = stray.or(Some(Stray { column: column + 1, symbol })),
             }
         }
-        let width = row.width;
-        let form = row.form;
-        let marks = marks.len() - start;
         Self {
             line,
-            width,
-            form,
+            width: row.width,
+            form: row.form,
             follows_gap: false,
-            used: Used(used),
+            used,
             stray,
-            marks,
+            marks: marks.len() - start,
             bytes: 0,
             may_be_rule: false,
         }
     }
 }
 
+/// A board that was drawn or given in FEN, which may have a fault.
 pub struct Grid {
     /// The width of most rows.
     pub n: u32,
     pub height: usize,
     pub last_line: usize,
-    pub marks: Vec<(Square, Mark)>,
+    pub marks: Vec<MarkedSquare>,
     pub used: Used,
-    pub fault: Option<Fault>,
+    pub fault: Option<GridFault>,
 }
 
-pub struct Fault {
+/// What is wrong with a grid.
+pub struct GridFault {
     pub error: ParseError,
     /// Whether the grid could not be read, as against being a wrong board.
     pub is_unclear: bool,
 }
 
-impl Grid {
-    pub fn of_fen(line: usize, text: &str) -> Self {
-        let (marks, fault) = match fen::queens(text) {
-            Ok(queens) => (queens.into_iter().map(|queen| (queen, Mark::Queen)).collect(), None),
-            Err(cause) => {
-                (Vec::new(), Some(Fault { error: ParseError::at(line, cause), is_unclear: false }))
-            }
-        };
-        let height = fen::size(text);
-        Self { n: height as u32, height, last_line: line, marks, used: Used::default(), fault }
+impl GridFault {
+    /// The fault of a grid that can be read, but is no board.
+    pub(super) fn wrong(line: usize, cause: impl Into<String>) -> Self {
+        Self { error: ParseError::at(line, cause), is_unclear: false }
     }
 
-    /// `marks` are those of `rows`, in order. Most rows are `n` wide.
+    /// The fault of a grid that cannot be read.
+    fn unclear(line: usize, cause: impl Into<String>) -> Self {
+        Self { error: ParseError::at(line, cause), is_unclear: true }
+    }
+}
+
+impl Grid {
+    pub fn of_fen(line: usize, text: &str) -> Self {
+        let height = fen::size(text);
+        let mut grid = Self {
+            n: height as u32,
+            height,
+            last_line: line,
+            marks: Vec::new(),
+            used: Used::default(),
+            fault: None,
+        };
+        match fen::queens(text) {
+            Ok(queens) => grid.marks = marked_as_queens(queens),
+            Err(cause) => grid.fault = Some(GridFault::wrong(line, cause)),
+        }
+        grid
+    }
+
+    /// The grid of `rows`, most of which are `n` wide. `marks` are theirs, in order.
     pub(super) fn of_rows(
         rows: &[DrawnRow],
         n: usize,
-        marks: impl Iterator<Item = (u32, Mark)>,
+        marks: impl Iterator<Item = MarkedColumn>,
     ) -> Self {
         let numbers =
             (0..).zip(rows).flat_map(|(number, row)| std::iter::repeat_n(number, row.marks));
-        let marks =
-            numbers.zip(marks).map(|(row, (column, mark))| (Square::new(row, column), mark));
+        let marks = numbers.zip(marks).map(|(row, MarkedColumn { column, mark })| MarkedSquare {
+            square: Square::new(row, column),
+            mark,
+        });
         let used = rows.iter().fold(Used::default(), |used, row| used.with(row.used));
         let last_line = rows[rows.len() - 1].line;
         let fault = fault(rows, n, used);
@@ -181,7 +178,7 @@ impl Grid {
 
     /// A whole board, in symbols that have been told apart.
     pub(super) fn of_queens(n: usize, last_line: usize, queens: Vec<Square>) -> Self {
-        let marks = queens.into_iter().map(|queen| (queen, Mark::Queen)).collect();
+        let marks = marked_as_queens(queens);
         Self { n: n as u32, height: n, last_line, marks, used: Used::OTHER_SYMBOLS, fault: None }
     }
 
@@ -190,16 +187,19 @@ impl Grid {
         self.used.first(Content::Marked(Mark::Blocked))
     }
 
+    /// Stands for a grid that cannot be read, for that `cause`.
     pub(super) fn unclear(line: usize, cause: String) -> Self {
-        let fault = Some(Fault { error: ParseError::at(line, cause), is_unclear: true });
+        let fault = Some(GridFault::unclear(line, cause));
         Self { n: 0, height: 0, last_line: line, marks: Vec::new(), used: Used::default(), fault }
     }
 }
 
-fn fault(rows: &[DrawnRow], n: usize, used: Used) -> Option<Fault> {
-    let fault = |row: &DrawnRow, is_unclear, cause| {
-        Some(Fault { error: ParseError::at(row.line, cause), is_unclear })
-    };
+fn marked_as_queens(queens: Vec<Square>) -> Vec<MarkedSquare> {
+    queens.into_iter().map(|square| MarkedSquare { square, mark: Mark::Queen }).collect()
+}
+
+/// The first thing that is wrong with `rows` as a board of `n`.
+fn fault(rows: &[DrawnRow], n: usize, used: Used) -> Option<GridFault> {
     let height = 1 + rows[1..].iter().take_while(|row| !row.follows_gap).count();
     if height > 3
         && n >= 2 * height
@@ -207,37 +207,40 @@ fn fault(rows: &[DrawnRow], n: usize, used: Used) -> Option<Fault> {
         && !used.has('*')
         && !used.has('#')
     {
-        return fault(
-            &rows[0],
-            true,
-            "these boards stand side by side; put one under another".to_owned(),
-        );
+        let cause = "these boards stand side by side; put one under another";
+        return Some(GridFault::unclear(rows[0].line, cause));
     }
-    if let Some((row, (column, symbol))) = rows.iter().find_map(|row| Some((row, row.stray?))) {
+    for row in rows {
+        let Some(stray) = row.stray else { continue };
+        // One stray symbol is a slip, but a grid with one in each row is drawn in other symbols.
         let is_throughout = rows.len() > 1 && rows.iter().all(|row| row.stray.is_some());
-        return fault(row, is_throughout, stray(column, symbol, used));
+        let error = ParseError::at(row.line, describe_stray(stray, used));
+        return Some(GridFault { error, is_unclear: is_throughout });
     }
     if let Some(symbol) = used.rival() {
         let row = rows.iter().find(|row| row.used.has(symbol)).unwrap_or(&rows[0]);
         let cause = format!(
             "it is unclear what '{symbol}' is beside this grid's other symbols; say so with --symbols"
         );
-        return fault(row, true, cause);
+        return Some(GridFault::unclear(row.line, cause));
     }
     if let Some((number, row)) = (1..).zip(rows).find(|(_, row)| row.width != n) {
-        return fault(
-            row,
-            false,
-            format!("row {number} has {} squares, but others have {n}", row.width),
-        );
+        let cause = format!("row {number} has {} squares, but others have {n}", row.width);
+        return Some(GridFault::wrong(row.line, cause));
     }
-    let plural = if rows.len() == 1 { "" } else { "s" };
-    let cause =
-        || format!("the grid has {} row{plural} of {n} squares, but a board is square", rows.len());
-    (rows.len() != n).then(|| fault(&rows[rows.len() - 1], false, cause()))?
+    if rows.len() != n {
+        let plural = if rows.len() == 1 { "" } else { "s" };
+        let cause = format!(
+            "the grid has {} row{plural} of {n} squares, but a board is square",
+            rows.len()
+        );
+        return Some(GridFault::wrong(rows[rows.len() - 1].line, cause));
+    }
+    None
 }
 
-fn stray(column: usize, symbol: char, used: Used) -> String {
+fn describe_stray(stray: Stray, used: Used) -> String {
+    let Stray { column, symbol } = stray;
     let place = format!("{} in column {column}", quoted(&symbol.to_string()));
     match symbol {
         'X' | 'x' => format!(

@@ -1,12 +1,19 @@
 //! What a text is made of.
 
+use std::collections::VecDeque;
+
 use super::grid::Grid;
 use crate::notation::guard::Unread;
+use crate::notation::located::Located;
 use crate::notation::place::Place;
 use crate::notation::shapes::List;
 
+/// Records that are ready, in the order that they are to be read.
+pub type RecordQueue = VecDeque<Located<Record>>;
+
+/// A whole board, or one thing that stands between boards.
 pub enum Record {
-    /// Drawn, or in FEN.
+    /// A board that is drawn, or in FEN.
     Grid(Grid),
     List(List),
     /// The squares of one line or one list.

@@ -1,5 +1,5 @@
-//! Boards in a table whose header numbers the rows, as `row_0,row_1` and `q1,q2` do. Spreadsheets and
-//! DataFrames may add columns of their own, or move these.
+//! Boards in a table whose header numbers the rows, as `row_0,row_1` and `q1,q2` do. Spreadsheets
+//! and DataFrames may add columns of their own, or move these.
 
 use std::collections::BTreeMap;
 
@@ -7,19 +7,21 @@ use crate::notation::number::whole_number;
 use crate::notation::place::Numbering;
 use crate::notation::shapes::{List, list};
 use crate::notation::tokens::{Kind, Span};
-use crate::notation::vocabulary::variable;
+use crate::notation::vocabulary::{Variable, variable};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
+/// What a header says of the lines under it.
 pub struct Table {
     /// The cell that holds each row's column.
     places: Vec<usize>,
     width: usize,
-    /// None for a table that is aligned with spaces.
+    /// This is None for a table that is aligned with spaces.
     separator: Option<char>,
     numbering: Numbering,
 }
 
+/// The cells of `line`, without their quotes.
 fn cells(line: &str, separator: Option<char>) -> Vec<&str> {
     let Some(separator) = separator else { return line.split_whitespace().collect() };
     let mut is_quoted = false;
@@ -31,7 +33,7 @@ fn cells(line: &str, separator: Option<char>) -> Vec<&str> {
 }
 
 impl Table {
-    /// None if `line` is no such header.
+    /// The table that `line` is the header of, if it is one.
     pub fn of_header(line: &Span) -> Option<Self> {
         if !line.has(Kind::Word) || line.has(Kind::Colon) {
             return None;
@@ -40,11 +42,19 @@ impl Table {
         let separator = SEPARATORS.into_iter().find(|&it| text.contains(it));
         let names = cells(text, separator);
         // After a name such as `id`, bare numbers will do.
-        let numbered =
-            |name| variable(name).or(separator.and(name.parse().ok().map(|row| ("", row))));
-        let (stem, _) = names.iter().rev().find_map(|name| numbered(name))?;
-        let row = |(at, name)| numbered(name).filter(|it| it.0 == stem).map(|it| (it.1, at));
-        let rows = BTreeMap::from_iter(names.iter().copied().enumerate().filter_map(row));
+        let numbered = |name| {
+            let bare =
+                || separator.and(str::parse(name).ok()).map(|row| Variable { stem: "", row });
+            variable(name).or_else(bare)
+        };
+        let stem = names.iter().rev().find_map(|name| numbered(name))?.stem;
+        // For each row of the board, the cell that holds its column.
+        let mut rows = BTreeMap::new();
+        for (at, name) in names.iter().enumerate() {
+            if let Some(variable) = numbered(name).filter(|it| it.stem == stem) {
+                rows.insert(variable.row, at);
+            }
+        }
         let first = i64::from(!rows.contains_key(&0));
         let is_ours = stem.eq_ignore_ascii_case("row") && first == 0;
         let is_in_order =
@@ -63,7 +73,8 @@ impl Table {
         })
     }
 
-    /// None if `line` is no row of the table, and so is read as any other line is.
+    /// The board in `line`. It is None if that is no row of the table, and so is read as any other
+    /// line is.
     pub fn row(&self, line: &Span) -> Option<List> {
         let cells = cells(line.whole_text(), self.separator);
         // A printed DataFrame has no name above its index.
@@ -91,17 +102,13 @@ impl Table {
             return None;
         }
         let column = |&at: &usize| whole_number("a column", cells.get(at + shift).unwrap_or(&""));
-        let list = match self.places.iter().map(column).collect() {
-            _ if filled > self.width + shift => {
-                Err(format!("it has {filled} cells, but the header has {}", self.width))
-            }
-            columns => columns,
-        };
-        Some(
-            list.map_or_else(
-                |cause| List::broken(length, cause),
-                |it| List::new(it, self.numbering),
-            ),
-        )
+        if filled > self.width + shift {
+            let cause = format!("it has {filled} cells, but the header has {}", self.width);
+            return Some(List::broken(length, cause));
+        }
+        Some(match self.places.iter().map(column).collect() {
+            Ok(columns) => List::new(columns, self.numbering),
+            Err(cause) => List::broken(length, cause),
+        })
     }
 }

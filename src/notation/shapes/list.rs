@@ -1,6 +1,7 @@
-//! A column for each row, in any brackets or none: `2 4 1 3`, `[1, 3, 0, 2]`. Or as variables: `Q_2 = 3`.
+//! A column for each row, in any brackets or none: `2 4 1 3`, `[1, 3, 0, 2]`. Or as variables:
+//! `Q_2 = 3`.
 
-use super::part::{List, Setting};
+use super::part::{List, Setting, Variable};
 use crate::notation::number::{is_missing, whole_number};
 use crate::notation::place::Numbering;
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
@@ -17,12 +18,14 @@ pub fn is_entry(item: &Item) -> bool {
 
 /// Reads each item of `span` as a column.
 pub fn of(span: &Span, setting: Setting) -> List {
-    let column = |(at, item): (usize, Item)| match at > 0
-        && item.gap().len() > 1
-        && item.gap().matches(',').count() > 1
-    {
-        true => Err("a column is missing".to_owned()),
-        false => whole_number("a column", item.text()),
+    let column = |(at, item): (usize, Item)| {
+        let follows_empty_entry =
+            at > 0 && item.gap().len() > 1 && item.gap().matches(',').count() > 1;
+        if follows_empty_entry {
+            Err("a column is missing".to_owned())
+        } else {
+            whole_number("a column", item.text())
+        }
     };
     let columns: Result<Vec<_>, _> = span.clone().enumerate().map(column).collect();
     let entries =
@@ -51,8 +54,8 @@ pub fn of_api(span: &Span) -> List {
 pub fn plain(span: &Span) -> Option<List> {
     let mut columns = Vec::with_capacity(32);
     for item in span.clone() {
-        let is_plain =
-            item.kind() == Kind::Number && item.gap() == if columns.is_empty() { "" } else { " " };
+        let plain_gap = if columns.is_empty() { "" } else { " " };
+        let is_plain = item.kind() == Kind::Number && item.gap() == plain_gap;
         columns.push(item.text().parse().ok().filter(|_| is_plain)?);
     }
     // With more zeros and ones it may be a row, and with more digits a board of rows.
@@ -83,29 +86,31 @@ pub fn fills(content: &Span, bracket: Bracket) -> bool {
             length > 2 && (entries == length || may_have_slips && 2 * entries > length)
         }
         _ => {
-            length > 1
-                && (entries == length
-                    || may_have_slips
-                        && (entries > 0 || content.clone().all(|it| it.text().len() == 1)))
+            let is_list_with_slips = || {
+                may_have_slips && (entries > 0 || content.clone().all(|it| it.text().len() == 1))
+            };
+            length > 1 && (entries == length || is_list_with_slips())
         }
     }
 }
 
-/// A time or a rate, which is no slip for a column.
+/// Whether `item` has a fraction, as a time or a rate does. That is no slip for a column.
 fn is_measure(item: &Item) -> bool {
     item.kind() == Kind::Number && item.text().contains('.') && item.whole_number().is_none()
 }
 
-/// Takes three or more numbers that start `rest`. `is_first` if no word stands before them but a label.
-pub fn take_run<'a>(rest: &mut Span<'a>, is_first: bool) -> Option<Span<'a>> {
+/// Takes three or more numbers that start `rest`. `is_first` if no word stands before them but a
+/// label.
+pub fn take_numbers<'a>(rest: &mut Span<'a>, is_first: bool) -> Option<Span<'a>> {
     rest.first().filter(is_entry)?;
     let is_pause = |it: Item| it.is_group() || matches!(it.kind(), Kind::Colon | Kind::Newline);
     let mut after = rest.clone();
-    let run = after.take_before(|it| !is_entry(it));
+    let numbers = after.take_before(|it| !is_entry(it));
     // With a slip in it, as in `2 4 x 3`, a list must be all that is left of the line.
     if is_first && after.first().is_some_and(|it| !is_pause(it)) {
         let mut end = rest.clone();
         let all = end.take_before(|it| is_pause(*it));
+        // One number makes up for a stray character, and three for a word or a dash.
         let weigh = |it: Item| match it.text().chars().nth(1) {
             _ if is_entry(&it) => 1,
             None if it.text() != "-" => -1,
@@ -120,11 +125,12 @@ pub fn take_run<'a>(rest: &mut Span<'a>, is_first: bool) -> Option<Span<'a>> {
             return Some(all);
         }
     }
-    let length = run.clone().count();
-    (length > 2 && 2 * run.clone().filter(is_measure).count() < length).then(|| {
-        *rest = after;
-        run
-    })
+    let length = numbers.clone().count();
+    if length <= 2 || 2 * numbers.clone().filter(is_measure).count() >= length {
+        return None;
+    }
+    *rest = after;
+    Some(numbers)
 }
 
 /// `span` without a number that is set apart before a list or a row: `1.`, `1)`, `1 -`, or one
@@ -146,21 +152,18 @@ pub fn without_index<'a>(span: &Span<'a>) -> Span<'a> {
         || (is_wide(next.gap()) && !rest.clone().skip(1).any(|it| is_wide(it.gap())));
     // Only `1.` and `1)` are sure enough to stand before a mere pair.
     let is_numbered = index.text().ends_with('.') || next.gap().contains(')');
-    if is_apart && rest.clone().nth(if is_numbered { 1 } else { 2 }).is_some() {
-        rest
-    } else {
-        span.clone()
-    }
+    let least_items = if is_numbered { 2 } else { 3 };
+    if is_apart && rest.clone().nth(least_items - 1).is_some() { rest } else { span.clone() }
 }
 
-/// Takes `Q_2 = 3`, `q[2] = 3` or `Row 2: 3`, and returns both numbers. In an object, `2: 3` will do.
-pub fn take_variable(rest: &mut Span, is_member: bool) -> Option<(i64, Option<i64>)> {
+/// Takes `Q_2 = 3`, `q[2] = 3` or `Row 2: 3`. If it `is_member` of an object, `2: 3` will do.
+pub fn take_variable(rest: &mut Span, is_member: bool) -> Option<Variable> {
     let mut ahead = rest.clone();
     let name = ahead.next()?;
     // Most words are ruled out by this alone: a colon follows the name, or its index.
     ahead.clone().take(2).find(|it| it.kind() == Kind::Colon)?;
     let index = match vocabulary::variable(name.content().text()) {
-        Some((_, index)) => index,
+        Some(variable) => variable.row,
         None if is_member && name.kind() == Kind::Number => name.whole_number()?,
         None if !vocabulary::is_variable(name.text()) => return None,
         None => {
@@ -176,10 +179,11 @@ pub fn take_variable(rest: &mut Span, is_member: bool) -> Option<(i64, Option<i6
     ahead.accept(Kind::Colon)?;
     ahead.next_if(|it| sense(it.text()) == Sense::Line(Axis::Column));
     let value = ahead.next_if(is_entry)?;
+    // Another number makes it a labelled list, unless that number is the next label.
     let mut next = ahead.clone();
     if next.accept(Kind::Number).is_some() && next.accept(Kind::Colon).is_none() {
         return None;
     }
     *rest = ahead;
-    Some((index, value.whole_number()))
+    Some(Variable { index, value: value.whole_number() })
 }

@@ -1,4 +1,5 @@
-//! Finds the shapes in a statement. Each has one small reader, and what none takes is left for the guard.
+//! Finds the shapes in a statement. Each has one small reader, and what none takes is left for the
+//! guard.
 
 pub mod list;
 mod object;
@@ -10,5 +11,5 @@ pub mod size;
 pub mod squares;
 mod wording;
 
-pub use part::{Doubt, Form, List, Part, Purpose, Row, Setting};
+pub use part::{Doubt, Form, List, Part, Purpose, Row, Setting, Variable};
 pub use scanner::Scanner;

@@ -8,13 +8,17 @@ use crate::notation::number::is_missing;
 use crate::notation::tokens::{Bracket, Item, Kind};
 use crate::notation::vocabulary::{Field, Sense, is_own_name, sense};
 
+/// What is to be done with a member of an object.
 pub enum Member {
+    /// It states no board and no constraint.
     Skipped,
+    /// Its key alone says what it is.
     Part(Part<'static>),
     /// It is to be read like a line, after a label of this kind.
     Text(Wording),
 }
 
+/// Decides about the member that has this `key` and `value`.
 pub fn member(key: &str, value: Item) -> Member {
     let content = value.content();
     let is_columns =

@@ -7,24 +7,25 @@ use crate::notation::conventions::{Base, Conventions};
 use crate::notation::guard::Unread;
 use crate::notation::number::{as_size, whole_number};
 use crate::notation::place::{Numbering, Place};
+use crate::notation::whole_board::base_of_permutation;
 
 const FROM_ZERO: &str = "there is a 0 here, but rows and columns count from 1 without --base 0";
 
+/// Why a text is read, which decides how much doubt a shape may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
+    /// It states a problem.
     Problem,
+    /// It is a file of boards to check.
     Check,
-    /// Any shape may be the board, whatever the words around it say.
+    /// It is an answer in free text. Any shape may be the board, whatever the words around it say.
     Answer,
 }
 
+/// One shape of a line, or what is left of the line.
 pub enum Part<'a> {
     Row(Row<'a>),
-    /// A variable of a model, such as `Q_2 = 3`.
-    Variable {
-        index: i64,
-        value: Option<i64>,
-    },
+    Variable(Variable),
     Fen(&'a str),
     List(List),
     Squares(Vec<Place>),
@@ -39,6 +40,14 @@ pub enum Part<'a> {
     Unread(Box<Unread>),
 }
 
+/// A variable of a model, such as `Q_2 = 3`.
+pub struct Variable {
+    pub index: i64,
+    /// This is None if the value is missing, or no whole number.
+    pub value: Option<i64>,
+}
+
+/// One row of a drawing.
 pub struct Row<'a> {
     /// A symbol for each square.
     pub cells: &'a str,
@@ -47,10 +56,14 @@ pub struct Row<'a> {
     pub doubt: Option<Doubt>,
 }
 
+/// How the squares of a row are set apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
+    /// Not at all, as in `.Q..`.
     Packed,
+    /// By spaces, commas or the like.
     Spaced,
+    /// By bars.
     Boxed,
 }
 
@@ -71,16 +84,17 @@ pub enum Doubt {
 #[derive(Clone, Debug)]
 pub struct List {
     pub length: usize,
+    /// The numbers as they were written, or why one of them cannot be read.
     pub columns: Result<Vec<i64>, String>,
     pub numbering: Numbering,
     pub setting: Setting,
     /// Whether a comma follows its last number.
     pub is_open: bool,
-    /// The same for lists whose labels differ only in their numbers.
+    /// A hash of its label, which is the same for labels that differ only in their numbers.
     pub label: u64,
     /// Whether a header above it has a name for each of its numbers.
     pub is_tabled: bool,
-    /// If `columns` is an error: the text of its entries.
+    /// The text of its entries, which is kept only if `columns` is an error.
     pub entries: String,
 }
 
@@ -88,11 +102,10 @@ pub struct List {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
     /// It is all of the line, and so may go on from the line before, or number a grid's columns.
-    Alone {
-        is_indented: bool,
-    },
+    Alone { is_indented: bool },
+    /// It stands within brackets.
     Bracketed,
-    /// Among words, where it may be statistics.
+    /// It stands among words, where it may be statistics.
     Worded,
 }
 
@@ -110,37 +123,38 @@ impl List {
         }
     }
 
+    /// A list of `length` entries that cannot be read, for that `cause`.
     pub fn broken(length: usize, cause: String) -> Self {
         Self { length, columns: Err(cause), ..Self::new(Vec::new(), Numbering::Format(0)) }
     }
 
-    /// A list that holds each column from 0 is no slip in one that counts from 1, and so is refused.
+    /// The base to read it by. A list that holds each column from 0 is no slip in one that counts
+    /// from 1 by custom, and so is refused.
     pub fn base(&self, conventions: &Conventions) -> Result<Base, String> {
         let base = match &self.columns {
             Ok(columns) if !columns.is_empty() => self.numbering.base(conventions)?,
             _ => Base::Format(0),
         };
-        let from_zero = |it: &Vec<i64>| {
-            it.contains(&0)
-                && it.len() > 1
-                && BTreeSet::from_iter(it.iter().copied()).into_iter().eq(0..it.len() as i64)
-        };
-        match base == Base::Custom(1) && self.columns.as_ref().is_ok_and(from_zero) {
-            true => Err(FROM_ZERO.to_owned()),
-            false => Ok(base),
+        let counts_from_zero =
+            |it: &Vec<i64>| it.len() > 1 && base_of_permutation(it.iter().copied()) == Some(0);
+        if base == Base::Custom(1) && self.columns.as_ref().is_ok_and(counts_from_zero) {
+            return Err(FROM_ZERO.to_owned());
         }
+        Ok(base)
     }
 
+    /// The queen of each row, or why a column is not on the board.
     pub fn queens(&self, base: Base) -> Result<Vec<Square>, String> {
         let n = self.length as u32;
-        let queen = |(row, column)| match base.line(column, n) {
-            Some(column) => Ok(Square::new(row, column)),
-            None => Err(format!("column {column} is off the {n} × {n} board: {}", base.rule())),
-        };
-        (0..)
-            .zip(self.columns.as_ref().map_err(String::clone)?.iter().copied())
-            .map(queen)
-            .collect()
+        let columns = self.columns.as_ref().map_err(String::clone)?;
+        let mut queens = Vec::with_capacity(columns.len());
+        for (row, &number) in (0..).zip(columns) {
+            let Some(column) = base.line(number, n) else {
+                return Err(format!("column {number} is off the {n} × {n} board: {}", base.rule()));
+            };
+            queens.push(Square::new(row, column));
+        }
+        Ok(queens)
     }
 
     pub fn has_repeats(&self) -> bool {
@@ -155,27 +169,19 @@ impl List {
         self.length > 2 && self.columns.as_ref().is_ok_and(counts)
     }
 
-    /// Whether its numbers differ, and none is past their count. They may start at 0 or at 1.
+    /// Whether it has each column once, counted from 0 or from 1. The empty list has, for n = 0.
     pub fn has_each_once(&self) -> bool {
         let Ok(columns) = &self.columns else { return false };
-        if columns.len() < 64 {
-            let bit = |&column: &i64| if (0..64).contains(&column) { 1u64 << column } else { 0 };
-            let all = columns.iter().fold(0, |all, column| all | bit(column));
-            let from_zero = (1 << columns.len()) - 1;
-            return all == from_zero || all == from_zero << 1;
-        }
-        let fits = |first: i64| {
-            columns.iter().all(|it| (first..first + columns.len() as i64).contains(it))
-        };
-        (fits(0) || fits(1)) && !self.has_repeats()
+        columns.is_empty() || base_of_permutation(columns.iter().copied()).is_some()
     }
 
-    /// The base of a list that stands by itself.
+    /// The base of a list that stands by itself: 0 if it has a 0, and else 1.
     pub fn likely_base(&self) -> Base {
         Base::Shown(self.columns.as_ref().is_ok_and(|columns| !columns.contains(&0)).into())
     }
 
-    /// As in a SAT solver's model. A board marks its empty rows with -1 alone.
+    /// Whether most numbers are below -1, as in a SAT solver's model. A board marks its empty rows
+    /// with -1 alone.
     pub fn is_mostly_negative(&self) -> bool {
         self.columns
             .as_ref()

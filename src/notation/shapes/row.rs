@@ -3,15 +3,19 @@
 use super::part::{Doubt, Form, Row};
 use crate::notation::conventions::{BLANK, Content, Symbols, is_visible};
 use crate::notation::fen::is_fen;
+use crate::notation::located::Located;
 use crate::notation::number::digit;
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
 
 /// Shorter rows of dots are never taken for a rule.
 const LEAST_RULE_OF_DOTS: usize = 20;
+/// Wider strings of unknown symbols are never taken for a row.
 const MAX_FOREIGN_WIDTH: usize = 64;
+/// The label before a row has at most this many items.
 const MAX_LABEL_ITEMS: usize = 3;
 
-/// The row that all of `span` is. Its symbols go into `cells`. `is_listed` if it is within brackets.
+/// The row that all of `span` is. Its symbols go into `cells`. `is_listed` if it is within
+/// brackets.
 pub fn read<'a>(
     span: &Span,
     is_listed: bool,
@@ -22,12 +26,7 @@ pub fn read<'a>(
     cells.clear();
     let form = match span.exactly() {
         // The lexer takes the stars of `**o*` for emphasis.
-        Some([word])
-            if word.kind() == Kind::Word
-                && (word.text().chars().nth(1).is_some()
-                    || span.whole_text().contains(['*', '_', '-', '~'])
-                        && !span.whole_text().trim().contains([' ', '|', ','])) =>
-        {
+        Some([word]) if is_row_of_letters(word, &span) => {
             cells.push_str(span.whole_text().trim());
             let width = cells.chars().count();
             let doubt = Some(Doubt::Foreign);
@@ -42,11 +41,25 @@ pub fn read<'a>(
         _ => read_cells(&span, is_listed, symbols, cells)?,
     };
     let width = if cells.is_ascii() { cells.len() } else { cells.chars().count() };
-    let doubt = judge(cells, width, form, symbols)?;
+    let doubt = match judge(cells, width, form, symbols) {
+        Verdict::NoRow => return None,
+        Verdict::Row => None,
+        Verdict::Doubtful(doubt) => Some(doubt),
+    };
     Some(Row { cells, width, form, doubt })
 }
 
-/// The row that is all of `span` but for a label, such as `R2` or `row two`. Its symbols go into `cells`.
+/// Whether `word`, which is all of `span`, is long enough to be a row in other symbols.
+fn is_row_of_letters(word: Item, span: &Span) -> bool {
+    let has_emphasis = || {
+        let text = span.whole_text();
+        text.contains(['*', '_', '-', '~']) && !text.trim().contains([' ', '|', ','])
+    };
+    word.kind() == Kind::Word && (word.text().chars().nth(1).is_some() || has_emphasis())
+}
+
+/// The row that is all of `span` but for a label, such as `R2` or `row two`. Its symbols go into
+/// `cells`.
 pub fn after_label<'a>(span: &Span, symbols: &Symbols, cells: &'a mut String) -> Option<Row<'a>> {
     let mut rest = span.clone();
     let mut has_word = false;
@@ -66,7 +79,8 @@ pub fn after_label<'a>(span: &Span, symbols: &Symbols, cells: &'a mut String) ->
     None
 }
 
-/// The row that is all of `span`, if it is as `solve` writes it. This is only a quick way to `read`.
+/// The row that is all of `span`, if it is as `solve` writes it. This is only a quick way to
+/// `read`.
 pub fn plain<'a>(span: &Span<'a>, symbols: &Symbols) -> Option<Row<'a>> {
     let cells = span.whole_text();
     let is_plain = span.first()?.kind() == Kind::Cells
@@ -75,6 +89,7 @@ pub fn plain<'a>(span: &Span<'a>, symbols: &Symbols) -> Option<Row<'a>> {
     is_plain.then_some(Row { cells, width: cells.len(), form: Form::Packed, doubt: None })
 }
 
+/// Whether `item` could be all the squares of a row.
 fn is_packed(item: Item) -> bool {
     let text = item.text();
     match item.kind() {
@@ -119,6 +134,7 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
     let separator = ['|', ',', ';'].into_iter().find(|&it| text.contains(it)).unwrap_or('\t');
     let count =
         |gap: &str| if is_listed || gap == " " { 0 } else { gap.matches(separator).count() };
+    // The separators before the first square, once that has come.
     let mut leading = None;
     let mut has_inner_blank = false;
     for item in span.clone() {
@@ -135,6 +151,7 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
     let trailing = count(span.last_gap());
     let has_open =
         cells.chars().any(|it| it != BLANK && symbols.meaning(it) == Some(Content::Open));
+    // How many blank squares stand before the first item, and after the last.
     let (leading, trailing) = match leading {
         None if is_boxed => (0, trailing.saturating_sub(1)),
         None => (0, trailing + usize::from(trailing > 0)),
@@ -148,6 +165,7 @@ fn read_cells(span: &Span, is_listed: bool, symbols: &Symbols, cells: &mut Strin
     Some(if is_boxed { Form::Boxed } else { Form::Spaced })
 }
 
+/// The symbol of the one square that `item` is.
 fn cell(item: Item, is_listed: bool) -> Option<char> {
     match item.kind() {
         Kind::Blank => Some(BLANK),
@@ -169,16 +187,23 @@ fn cell(item: Item, is_listed: bool) -> Option<char> {
     }
 }
 
-/// Markdown's `**Q**` is a queen, where it is one square among others.
+/// `text` without Markdown's emphasis, since `**Q**` is a queen where it is one square among
+/// others.
 fn without_emphasis(text: &str) -> &str {
     let within = |mark| text.strip_prefix(mark)?.strip_suffix(mark).filter(|it| !it.is_empty());
     ["***", "**", "__", "*", "_"].into_iter().find_map(within).unwrap_or(text)
 }
 
-/// None if `cells` are no row, and else what they may be instead.
-fn judge(cells: &str, width: usize, form: Form, symbols: &Symbols) -> Option<Option<Doubt>> {
-    let first = cells.chars().next()?;
+/// Whether some cells are a row.
+enum Verdict {
+    NoRow,
+    Row,
+    Doubtful(Doubt),
+}
 
+/// Decides by their symbols alone whether `cells` are a row.
+fn judge(cells: &str, width: usize, form: Form, symbols: &Symbols) -> Verdict {
+    let Some(first) = cells.chars().next() else { return Verdict::NoRow };
     let count = |is_such: &dyn Fn(char) -> bool| cells.chars().filter(|&it| is_such(it)).count();
     let known = count(&|it| it == '1' || symbols.is_square(it));
     let digits = count(&|it| it.is_ascii_digit() && !symbols.is_named(it));
@@ -187,21 +212,28 @@ fn judge(cells: &str, width: usize, form: Form, symbols: &Symbols) -> Option<Opt
         // `0 1 2` and `1 0 3 2` are columns, and `8,,,` is a size.
         let is_row =
             width > 1 && 2 * known > width && (known == width || (digits == width && known > 2));
-        return is_row.then_some((is_size || width == 2).then_some(Doubt::Numbers));
+        return if !is_row {
+            Verdict::NoRow
+        } else if is_size || width == 2 {
+            Verdict::Doubtful(Doubt::Numbers)
+        } else {
+            Verdict::Row
+        };
     }
     if cells.chars().all(|it| it == first) && !symbols.is_named(first) && symbols.is_square(first) {
         return match first {
-            BLANK if form == Form::Boxed => (width > 1).then_some(None),
-            '.' if width < LEAST_RULE_OF_DOTS => Some(None),
-            '.' | '-' | '_' | '*' | '#' | BLANK => Some(Some(Doubt::Rule(first))),
-            'X' | 'x' if width < 3 => None,
-            _ => Some(None),
+            BLANK if form == Form::Boxed && width > 1 => Verdict::Row,
+            BLANK if form == Form::Boxed => Verdict::NoRow,
+            '.' if width < LEAST_RULE_OF_DOTS => Verdict::Row,
+            '.' | '-' | '_' | '*' | '#' | BLANK => Verdict::Doubtful(Doubt::Rule(first)),
+            'X' | 'x' if width < 3 => Verdict::NoRow,
+            _ => Verdict::Row,
         };
     }
     if 2 * known > width && count(&|it| it.is_ascii_digit() && !symbols.is_square(it)) * 2 < width {
-        return Some(None);
+        return Verdict::Row;
     }
-    may_be_drawn(cells, width).then_some(Some(Doubt::Foreign))
+    if may_be_drawn(cells, width) { Verdict::Doubtful(Doubt::Foreign) } else { Verdict::NoRow }
 }
 
 /// Whether `cells` could be a row in symbols that we do not know.
@@ -217,20 +249,21 @@ pub fn several<'a>(
     span: &Span<'a>,
     is_listed: bool,
     symbols: &Symbols,
-) -> Option<Vec<(usize, &'a str)>> {
+) -> Option<Vec<Located<&'a str>>> {
     let first = span.first().filter(|it| it.text().len() > 1)?;
     let rows = if first.kind() == Kind::Word && first.text().contains('/') {
         let text = span.whole_text().trim_matches([' ', ',', '"', '\'', '/']);
         let has_zeros = text.split('/').any(|row| row.starts_with('0'));
         span.exactly::<1>().filter(|_| has_zeros || !is_fen(text))?;
-        Vec::from_iter(text.split('/').map(|row| (first.line(), row)))
+        Vec::from_iter(text.split('/').map(|row| Located::new(first.line(), row)))
     } else {
         let is_row = |it: Item| matches!(it.kind(), Kind::Cells | Kind::Word) || is_packed(it);
-        span.clone().map(|it| is_row(it).then(|| (it.line(), it.text()))).collect::<Option<_>>()?
+        let row = |it: Item<'a>| is_row(it).then(|| Located::new(it.line(), it.text()));
+        span.clone().map(row).collect::<Option<_>>()?
     };
     let height = rows.len();
     let width = |row: &str| row.chars().count();
-    let count = |is_such: &dyn Fn(&str) -> bool| rows.iter().filter(|it| is_such(it.1)).count();
+    let count = |is_such: &dyn Fn(&str) -> bool| rows.iter().filter(|it| is_such(it.value)).count();
     let is_drawn =
         |row: &str| 2 * row.matches(|it| it == '1' || symbols.is_square(it)).count() > width(row);
     let is_number = |row: &str| !row.starts_with('0') && row.bytes().all(|it| it.is_ascii_digit());
@@ -242,8 +275,8 @@ pub fn several<'a>(
     (is_known && (is_square || (is_listed && height > 1)) || is_foreign()).then_some(rows)
 }
 
-/// Takes the squares that start `rest`. They give the rows of a board of `n` if they are all of it, or one
-/// row if they are that and `is_first` in their line.
+/// Takes the squares that start `rest`. They give the rows of a board of `n` if they are all of it,
+/// or one row if they are that and `is_first` in their line.
 pub fn take_among_words(rest: &mut Span, n: usize, is_first: bool) -> Option<Vec<String>> {
     let is_drawn = |item: &Item| match item.kind() {
         Kind::Word => {
@@ -255,12 +288,14 @@ pub fn take_among_words(rest: &mut Span, n: usize, is_first: bool) -> Option<Vec
     rest.first().filter(|it| {
         is_drawn(it) && (it.text().len() > 1 || rest.clone().nth(1).as_ref().is_some_and(is_drawn))
     })?;
-    let run = rest.take_before(|it| !is_drawn(it));
+    let drawn = rest.take_before(|it| !is_drawn(it));
     let mut cells = Vec::from_iter(
-        run.whole_text().chars().filter(|&it| is_visible(it) && !"/,;|\"'".contains(it)),
+        drawn.whole_text().chars().filter(|&it| is_visible(it) && !"/,;|\"'".contains(it)),
     );
-    // A full stop after a board, or the start of a comment after a row.
-    let (squares, stop) = if cells.len() >= n * n { (n * n, '.') } else { (n, '#') };
+    // One more cell may be a full stop after a board, or the start of a comment after a row.
+    let is_whole_board = cells.len() >= n * n;
+    let squares = if is_whole_board { n * n } else { n };
+    let stop = if is_whole_board { '.' } else { '#' };
     if cells.len() == squares + 1 && cells[squares] == stop {
         cells.pop();
     }

@@ -1,5 +1,5 @@
-//! Constraints in words, which name no square for the guard to find: `blocked: the rest`, `unique = true`,
-//! `sum=4`, `No queen in a corner`. They are never read, only refused.
+//! Constraints in words, which name no square for the guard to find: `blocked: the rest`,
+//! `unique = true`, `sum=4`, `No queen in a corner`. They are never read, only refused.
 
 use super::part::Purpose;
 use super::wording::senses;
@@ -15,7 +15,7 @@ pub fn least_n(span: &Span, purpose: Purpose) -> Option<u32> {
     [name_with_value(span), about_a_region, about_a_line].into_iter().flatten().min()
 }
 
-/// One of our names with a value.
+/// The smallest board on which `span` gives one of our names a value, as `unique = true` does.
 fn name_with_value(span: &Span) -> Option<u32> {
     let mut rest = span.clone();
     let mut least_n = None;
@@ -45,7 +45,8 @@ fn name_with_value(span: &Span) -> Option<u32> {
     least_n
 }
 
-/// As in `a queen in the corner` and `the diagonals are blocked`, but not in `no two queens in the same row`.
+/// Whether `span` places or bans queens in a part of the board. `A queen in the corner` and
+/// `the diagonals are blocked` do, but `no two queens in the same row` does not.
 fn names_a_region(span: &Span, purpose: Purpose) -> bool {
     let mut has_ban = false;
     let mut has_region = false;
@@ -75,7 +76,8 @@ fn names_a_region(span: &Span, purpose: Purpose) -> bool {
     has_ban && has_region || is_placed && !is_rule_of_the_game()
 }
 
-/// As in `row 3`, `column b` and `diagonal 4`.
+/// The smallest board that has a line that `span` names, as in `row 3`, `column b` and
+/// `diagonal 4`.
 fn names_a_line(span: &Span) -> Option<u32> {
     let mut rest = span.clone();
     let mut least_n = None;

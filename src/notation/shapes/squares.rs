@@ -1,4 +1,5 @@
-//! Squares, in any order: `b4`, `(2, 3)`, `queen(2,3)`, `{"row": 2, "col": 3}` or `row 2, column 3`.
+//! Squares, in any order: `b4`, `(2, 3)`, `queen(2,3)`, `{"row": 2, "col": 3}` or
+//! `row 2, column 3`.
 
 use crate::notation::chess::ChessSquare;
 use crate::notation::error::{ParseError, quoted};
@@ -33,14 +34,13 @@ pub fn take(rest: &mut Span) -> Option<Place> {
     Some(place)
 }
 
+/// The square that a bracket holds: two numbers, or a named row and column.
 fn in_brackets(group: Item) -> Option<Place> {
     let mut content = group.content();
     if let Some(pair) = pair(&content) {
         let is_tuple = group.kind() == Kind::Group(Bracket::Round);
-        return Some(Place::Pair(
-            pair,
-            if is_tuple { Numbering::Tuple } else { Numbering::Unstated },
-        ));
+        let numbering = if is_tuple { Numbering::Tuple } else { Numbering::Unstated };
+        return Some(Place::Pair(pair, numbering));
     }
     // The API's own spelling fixes the base.
     let numbering = match group.kind() {
@@ -74,10 +74,11 @@ fn take_coordinates(rest: &mut Span, numbering: Numbering) -> Option<Place> {
         ahead.next_if(|it| it.kind() == Kind::Colon || it.text() == "and");
         Some((axis, number))
     };
-    let pair = match (take()?, take()?) {
-        ((Axis::Row, row), (Axis::Column, column)) | ((Axis::Column, column), (Axis::Row, row)) => {
-            [row, column]
-        }
+    let (first_axis, first) = take()?;
+    let (second_axis, second) = take()?;
+    let pair = match (first_axis, second_axis) {
+        (Axis::Row, Axis::Column) => [first, second],
+        (Axis::Column, Axis::Row) => [second, first],
         _ => return None,
     };
     *rest = ahead;
@@ -87,6 +88,7 @@ fn take_coordinates(rest: &mut Span, numbering: Numbering) -> Option<Place> {
 /// The pairs that are all of `span`, such as `4,1 3,3` or `4 1; 3 3`. They must be clearly apart,
 /// since `1 3 0 2` is more likely the columns of a board.
 pub fn bare_pairs(span: &Span) -> Option<Vec<Place>> {
+    // The gap between two pairs must be wider than the gap within one.
     let width = |gap: &str| if gap.contains([';', '|', '\n']) { 2 } else { u8::from(gap != ",") };
     let mut rest = span.clone();
     let mut places = Vec::new();
@@ -95,8 +97,8 @@ pub fn bare_pairs(span: &Span) -> Option<Vec<Place>> {
         if rest.first().is_some_and(|next| width(next.gap()) <= width(column.gap())) {
             return None;
         }
-        places
-            .push(Place::Pair([row.whole_number()?, column.whole_number()?], Numbering::Unstated));
+        let pair = [row.whole_number()?, column.whole_number()?];
+        places.push(Place::Pair(pair, Numbering::Unstated));
     }
     Some(places)
 }
@@ -117,7 +119,7 @@ pub fn read_all(span: &Span, put: &mut dyn FnMut(usize, Place)) -> Result<(), Pa
         let refuse = |cause: String| Err(ParseError::at(item.line(), cause));
         let is_fact = !item.is_group()
             && rest.clone().nth(1).is_some_and(|it| it.is_group() && it.gap().is_empty());
-        if let Some(place) = (!is_fact).then(|| take(&mut rest)).flatten() {
+        if !is_fact && let Some(place) = take(&mut rest) {
             put(item.line(), place);
             continue;
         }

@@ -16,11 +16,13 @@ pub enum Wording {
     Other,
 }
 
+/// The sense of each word in `item`, which may have several, as `blocked_squares` does.
 pub fn senses<'a>(item: &Item<'a>) -> impl Iterator<Item = Sense> + use<'a> {
     let text = if item.kind() == Kind::Word { item.text() } else { "" };
     text.split(|it: char| !it.is_alphabetic()).filter(|it| !it.is_empty()).map(sense)
 }
 
+/// The wording of `item`, which is the strongest of its words.
 pub fn wording(item: &Item) -> Wording {
     let of = |sense| match sense {
         Sense::Heading => Wording::Heading,
@@ -30,8 +32,8 @@ pub fn wording(item: &Item) -> Wording {
     senses(item).map(of).max().unwrap_or_default()
 }
 
-/// Whether `item` is a mark that could keep a queen off the square beside it, as in `X b4` or `⛔ b4`. A
-/// bullet, a full stop and a queen cannot.
+/// Whether `item` is a mark that could keep a queen off the square beside it, as in `X b4` or
+/// `⛔ b4`. A bullet, a full stop and a queen cannot.
 pub fn may_forbid(item: &Item) -> bool {
     let is_neutral = |symbol| "-*•.+".contains(symbol) || QUEENS.contains(&symbol);
     matches!(item.kind(), Kind::Word | Kind::Cells | Kind::Decoration)

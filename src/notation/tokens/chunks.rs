@@ -1,4 +1,5 @@
-//! What the text between two separators is, and what only looks like text: comments, tags and colour codes.
+//! What the text between two separators is, and what only looks like text: comments, tags and
+//! colour codes.
 
 use std::ops::Range;
 
@@ -21,8 +22,9 @@ pub fn is_separator(symbol: char) -> bool {
     }
 }
 
-/// The kind and the length of the chunk that starts `rest`, if it is a number or a row as `solve` writes
-/// them, or a common word. Files of millions of boards have little else, and nor have answers.
+/// The kind and the length of the chunk that starts `rest`, if it is a number or a row as `solve`
+/// writes them, or a common word. Files of millions of boards have little else, and nor have
+/// answers.
 #[inline]
 pub fn plain(rest: &str, symbols: &Symbols) -> Option<(Kind, usize)> {
     let length =
@@ -84,8 +86,8 @@ fn is_drawn(chunk: &str, symbols: &Symbols) -> bool {
     slips == 0 || (squares > slips && !is_banner)
 }
 
-/// Whether the `#` that starts `rest` opens a comment. It may also be a blocked square, a directive, a
-/// number such as `#1`, or a spreadsheet's error such as `#N/A`.
+/// Whether the `#` that starts `rest` opens a comment. It may also be a blocked square, a
+/// directive, a number such as `#1`, or a spreadsheet's error such as `#N/A`.
 pub fn is_hash_comment(rest: &str, symbols: &Symbols) -> bool {
     // A few characters decide, so that a long row of blocked squares takes linear time.
     let after = rest.trim_start_matches('#');

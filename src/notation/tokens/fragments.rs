@@ -1,41 +1,44 @@
-//! Text a line at a time, whichever way lines end. A judge prints millions of boards on one line, so
-//! a long line comes in several segments.
+//! Text a line at a time, whichever way lines end. A judge prints millions of boards on one line,
+//! so a long line comes in several fragments.
 
 use std::io::BufRead;
 
 use crate::notation::error::ParseError;
-use crate::notation::guard::fold;
+use crate::notation::folding::fold;
 
-const SEGMENT_BYTES: usize = 1 << 16;
-/// Holds the columns of a million queens.
+/// Past this length, a line is cut at a space or a comma.
+const FRAGMENT_BYTES: usize = 1 << 16;
+/// This is enough for the columns of a million queens.
 pub const MAX_ROW_BYTES: usize = 16 << 20;
 
 pub fn too_long(line: usize) -> ParseError {
     ParseError::at(line, format!("a row or a board may be at most {} MiB", MAX_ROW_BYTES >> 20))
 }
 
-pub struct Segments<R> {
+/// Reads lines, and cuts the long ones.
+pub struct Fragments<R> {
     input: R,
     bytes: Vec<u8>,
-    /// Of the latest segment.
+    /// The line that the latest fragment is on.
     pub line: usize,
+    /// Whether the latest fragment is the last of its line.
     pub ends_line: bool,
     follows_carriage_return: bool,
 }
 
-impl<R: BufRead> Segments<R> {
+impl<R: BufRead> Fragments<R> {
     pub fn new(input: R) -> Self {
         Self { input, bytes: Vec::new(), line: 0, ends_line: true, follows_carriage_return: false }
     }
 
-    /// Replaces `text` with the next segment. Returns false at the end of the input.
+    /// Replaces `text` with the next fragment. Returns false at the end of the input.
     pub fn read(&mut self, text: &mut String) -> Result<bool, ParseError> {
         let starts_line = std::mem::take(&mut self.ends_line);
         self.line += usize::from(starts_line);
         self.bytes.clear();
         loop {
             let buffer = self.input.fill_buf()?;
-            let buffer = &buffer[..buffer.len().min(SEGMENT_BYTES)];
+            let buffer = &buffer[..buffer.len().min(FRAGMENT_BYTES)];
             if std::mem::take(&mut self.follows_carriage_return) && buffer.starts_with(b"\n") {
                 self.input.consume(1);
                 continue;
@@ -46,7 +49,7 @@ impl<R: BufRead> Segments<R> {
                 return Ok(false);
             }
             let line_end = memchr::memchr2(b'\n', b'\r', buffer);
-            let is_long = line_end.is_none() && self.bytes.len() >= SEGMENT_BYTES;
+            let is_long = line_end.is_none() && self.bytes.len() >= FRAGMENT_BYTES;
             let pause = is_long.then(|| memchr::memrchr2(b',', b' ', buffer)).flatten();
             let length = line_end.or(pause.map(|at| at + 1)).unwrap_or(buffer.len());
             self.bytes.extend_from_slice(&buffer[..length]);

@@ -2,7 +2,7 @@
 
 use super::chunks::tag;
 
-/// The lexer takes a few more.
+/// No more brackets than this are left open at once, which keeps within the lexer's limit.
 const MAX_DEPTH: usize = 10;
 
 /// Text whose brackets pair up, in sections that share no board.
@@ -19,8 +19,9 @@ enum Open {
     Command(&'static str),
 }
 
+/// The plain text so far, and what is still open in it.
 #[derive(Default)]
-struct Writer {
+struct Stripper {
     bytes: Vec<u8>,
     open: Vec<Open>,
     section_starts: Vec<usize>,
@@ -28,17 +29,17 @@ struct Writer {
 
 impl Plain {
     pub fn of(text: &str) -> Self {
-        let mut writer = Writer::default();
+        let mut stripper = Stripper::default();
         let mut rest = text;
         while let Some(at) = rest.bytes().position(is_special) {
-            writer.bytes.extend_from_slice(&rest.as_bytes()[..at]);
+            stripper.bytes.extend_from_slice(&rest.as_bytes()[..at]);
             rest = &rest[at..];
-            rest = &rest[writer.read(rest)..];
+            rest = &rest[stripper.read(rest)..];
         }
-        writer.bytes.extend_from_slice(rest.as_bytes());
-        writer.drop_outermost(writer.open.len());
-        let text = String::from_utf8(writer.bytes).expect("only ASCII was replaced");
-        Self { text, section_starts: writer.section_starts }
+        stripper.bytes.extend_from_slice(rest.as_bytes());
+        stripper.drop_outermost(stripper.open.len());
+        let text = String::from_utf8(stripper.bytes).expect("only ASCII was replaced");
+        Self { text, section_starts: stripper.section_starts }
     }
 
     pub fn sections_from_the_end(&self) -> impl Iterator<Item = &str> {
@@ -49,6 +50,7 @@ impl Plain {
     }
 }
 
+/// Whether `byte` may start markup or end a line, and so is not simply copied.
 fn is_special(byte: u8) -> bool {
     matches!(
         byte,
@@ -69,6 +71,7 @@ fn is_special(byte: u8) -> bool {
     )
 }
 
+/// Whether `line` starts with a letter and has two words in lower case.
 fn is_sentence(line: &str) -> bool {
     let is_word = |word: &&[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_lowercase);
     let words = line.as_bytes().split(|&byte| byte == b' ');
@@ -79,12 +82,12 @@ fn has_squares(line: &str) -> bool {
     ["_", "..", ". .", "Q ", "Q."].iter().any(|squares| line.contains(squares))
 }
 
-impl Writer {
+impl Stripper {
     /// Reads what starts `rest`, and returns its length.
     fn read(&mut self, rest: &str) -> usize {
         let first = &rest[..1];
         let last = self.bytes.last().copied().unwrap_or(b'\n');
-        // Rows have stars too, but never beside these.
+        // Stars are emphasis beside these bytes. Rows have stars too, but never beside them.
         let is_text =
             |byte: u8| byte != b'Q' && (byte.is_ascii_alphanumeric() || b"[](){}:".contains(&byte));
         let (plain, length) = match rest.as_bytes() {
@@ -97,18 +100,7 @@ impl Writer {
             [b'\n', ..] => return self.end_line(rest),
             // What a tag or a fence holds stands by itself, unless it is one square of a row.
             [b'<', ..] => match tag(rest) {
-                Some(length)
-                    if ["td", "th", "b"]
-                        .contains(&rest[..length].trim_matches(['<', '/', '>'])) =>
-                {
-                    (" ", length)
-                }
-                Some(length) => {
-                    if rest[..length].contains("answer") {
-                        self.start_section();
-                    }
-                    ("\n", length)
-                }
+                Some(length) => (self.replace_tag(&rest[..length]), length),
                 None => (" ", 1),
             },
             [b'`', b'`', b'`', ..] => {
@@ -132,10 +124,23 @@ impl Writer {
         length
     }
 
-    /// What stands for the command of LaTeX that starts `rest`, and its length. Escapes of JSON stay.
+    /// What stands for `tag`. The tags of a table's cell and of bold text do not end a line.
+    fn replace_tag(&mut self, tag: &str) -> &'static str {
+        if ["td", "th", "b"].contains(&tag.trim_matches(['<', '/', '>'])) {
+            return " ";
+        }
+        if tag.contains("answer") {
+            self.start_section();
+        }
+        "\n"
+    }
+
+    /// What stands for the command of LaTeX that starts `rest`, and its length. Escapes of JSON
+    /// stay.
     fn command(&mut self, rest: &str) -> (&'static str, usize) {
         let end = 1 + rest[1..].bytes().take_while(u8::is_ascii_alphabetic).count();
-        // The name of an environment, or the layout of its columns.
+        // Where the argument at `at` ends: the name of an environment, or the layout of its
+        // columns.
         let argument = |at: usize| {
             let inside = rest[at..]
                 .strip_prefix('{')
@@ -174,15 +179,20 @@ impl Writer {
             Some(&Open::Bracket(at)) => {
                 self.open.pop();
                 let is_pair = [*b"()", *b"[]", *b"{}"].contains(&[self.bytes[at], closer]);
-                (!is_pair).then(|| self.bytes[at] = b' ').map(|()| " ")
+                if is_pair {
+                    return None;
+                }
+                self.bytes[at] = b' ';
+                Some(" ")
             }
-            // As in `1)`.
+            // Nothing is open, as in `1)`.
             _ => None,
         }
     }
 
-    /// A section also starts with a sentence that cannot be the next line of a board, and with a drawing under
-    /// a sentence that cannot be its first.
+    /// Copies the line end and the spaces that start `rest`, and returns their length. A section
+    /// starts with a sentence that cannot be the next line of a board, and with a drawing under a
+    /// sentence that cannot be its first.
     fn end_line(&mut self, rest: &str) -> usize {
         let next = rest.trim_start();
         let gap = &rest[..rest.len() - next.len()];
@@ -206,7 +216,8 @@ impl Writer {
         gap.len()
     }
 
-    /// No board spans this place, so what stands before it is read only if no board comes after.
+    /// Marks a place that no board spans, so what stands before it is read only if no board comes
+    /// after.
     fn start_section(&mut self) {
         self.drop_outermost(self.open.len());
         self.section_starts.push(self.bytes.len());
@@ -217,6 +228,7 @@ impl Writer {
         self.open.push(open);
     }
 
+    /// Gives up so many of the outermost `brackets`, which become spaces.
     fn drop_outermost(&mut self, brackets: usize) {
         for open in self.open.drain(..brackets) {
             if let Open::Bracket(at) = open {

@@ -2,6 +2,7 @@
 
 use crate::notation::number::whole_number;
 
+/// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Number,
@@ -16,7 +17,9 @@ pub enum Kind {
     Decoration,
     /// `\n` in a string.
     Newline,
+    /// The opening bracket of a group.
     Group(Bracket),
+    /// The closing bracket of a group.
     Close,
 }
 
@@ -29,24 +32,26 @@ pub enum Bracket {
     Quote,
 }
 
+/// A token, as a range of its statement's text.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
     pub kind: Kind,
     pub start: u32,
     pub end: u32,
-    /// Counted from the statement's first.
+    /// Its line, counted from the statement's first.
     pub line: u32,
-    /// 1, or for a group, its tokens with both brackets.
+    /// How many tokens it spans: one, or for a group all that it holds and both brackets.
     pub length: u32,
 }
 
+/// The text of one statement, and its tokens in order.
 #[derive(Debug, Default)]
 pub struct Statement {
     pub line: usize,
     pub(super) has_comment: bool,
     /// The start of the comment that ends its line.
     pub(super) comment: String,
-    /// Without comments, tags and colour codes.
+    /// The text without comments, tags and colour codes.
     pub(super) text: String,
     pub(super) tokens: Vec<Token>,
 }
@@ -97,10 +102,12 @@ impl<'a> Span<'a> {
         (!self.is_empty()).then_some(Item { statement: self.statement, at: self.from })
     }
 
+    /// Takes the next item if it `is_wanted`.
     pub fn next_if(&mut self, is_wanted: impl FnOnce(&Item<'a>) -> bool) -> Option<Item<'a>> {
         self.first().filter(is_wanted).and_then(|_| self.next())
     }
 
+    /// Takes the next item if it is of that `kind`.
     pub fn accept(&mut self, kind: Kind) -> Option<Item<'a>> {
         self.next_if(|item| item.kind() == kind)
     }
@@ -115,7 +122,7 @@ impl<'a> Span<'a> {
         rest.is_empty().then_some(items)
     }
 
-    /// The part before `rest`, which is a later part.
+    /// The part of this span before `rest`, which is a later part of it.
     pub fn up_to(&self, rest: &Self) -> Self {
         Self { to: rest.from, ..*self }
     }
@@ -152,14 +159,14 @@ impl<'a> Span<'a> {
         self.first().map_or(self.statement.line, |item| item.line())
     }
 
-    /// From its first item to its last.
+    /// The text from its first item to its last.
     pub fn text(&self) -> &'a str {
         let start = self.statement.start_of(self.from);
         let end = self.statement.end_before(self.to);
         self.statement.text.get(start..end).unwrap_or_default()
     }
 
-    /// The same, with the gaps on both sides.
+    /// The text of its items, with the gaps on both sides.
     pub fn whole_text(&self) -> &'a str {
         &self.statement.text[self.statement.end_before(self.from)..self.statement.start_of(self.to)]
     }
@@ -169,6 +176,7 @@ impl<'a> Span<'a> {
         &self.statement.comment
     }
 
+    /// The spaces, commas and bars after its last item.
     pub fn last_gap(&self) -> &'a str {
         self.statement.gap_before(self.to)
     }
@@ -198,7 +206,7 @@ impl<'a> Item<'a> {
         self.statement.line + self.token().line as usize
     }
 
-    /// For a group, its opening bracket.
+    /// The token's text, which for a group is its opening bracket.
     #[inline]
     pub fn text(&self) -> &'a str {
         &self.statement.text[self.token().start as usize..self.token().end as usize]
@@ -233,6 +241,6 @@ impl<'a> Item<'a> {
     }
 
     pub fn whole_number(&self) -> Option<i64> {
-        (self.kind() == Kind::Number).then(|| whole_number("", self.text()).ok())?
+        if self.kind() == Kind::Number { whole_number("", self.text()).ok() } else { None }
     }
 }

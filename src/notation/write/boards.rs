@@ -138,6 +138,7 @@ impl<'a, W: Write> BoardWriter<'a, W> {
     }
 }
 
+/// Writes the column of each of `queens` with `push`, and `separator` between them.
 fn push_joined(
     text: &mut Vec<u8>,
     queens: impl Iterator<Item = (u32, u32)>,
@@ -152,6 +153,7 @@ fn push_joined(
     }
 }
 
+/// Writes FEN's count of empty squares, which is left out if there are none.
 fn push_gap(text: &mut Vec<u8>, squares: u32) {
     if squares > 0 {
         push_number(text, squares);

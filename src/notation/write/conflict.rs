@@ -13,6 +13,7 @@ pub fn square_name(square: Square, n: u32) -> String {
     format!("{} (row {row}, column {column})", ChessSquare::of(square, n))
 }
 
+/// Says why a position has no solution, and which of its queens bring that about.
 pub fn describe_conflict(conflict: &Conflict, n: u32) -> String {
     let Conflict { queens, cause, .. } = conflict;
     let names = listed(queens.iter().map(|&queen| ChessSquare::of(queen, n)));
@@ -25,6 +26,7 @@ pub fn describe_conflict(conflict: &Conflict, n: u32) -> String {
     }
 }
 
+/// Says what is wrong on a board of `n`, without listing the queens that lead to it.
 pub fn describe_cause(cause: &Cause, n: u32) -> String {
     let name = |square: &Square| square_name(*square, n);
     match cause {
@@ -52,7 +54,7 @@ pub fn describe_cause(cause: &Cause, n: u32) -> String {
     }
 }
 
-/// Such as "rows 2 and 5 from the top".
+/// Names rows or columns, as in "rows 2 and 5 from the top".
 fn lines(family: Family, lines: &[u32]) -> String {
     let side = if family == Family::Rows { "top" } else { "left" };
     let numbers = listed(lines.iter().map(|line| line + 1));
@@ -72,7 +74,7 @@ fn plural(count: usize, one: &'static str, many: &'static str) -> &'static str {
     if count == 1 { one } else { many }
 }
 
-/// Such as "a, b and c".
+/// Lists `items` as a sentence does: "a, b and c".
 fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     let more = items.len().saturating_sub(MAX_LISTED);
     let mut words = Vec::from_iter(items.take(MAX_LISTED).map(|item| item.to_string()));

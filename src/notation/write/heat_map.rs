@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use super::svg::{self, MARGIN};
 use crate::notation::chess::column_letters;
 
-/// From few solutions to many. Lightness falls all the way, so the order shows in grey too.
+/// The colour scale, from few solutions to many. Lightness falls all the way, so the order shows in
+/// grey too.
 const RAMP: [[u8; 3]; 5] =
     [[255, 247, 188], [254, 196, 79], [236, 112, 20], [176, 48, 16], [92, 16, 32]];
-/// For squares that no solution uses.
+/// The colour of squares that no solution uses.
 const UNUSED: [u8; 3] = [228, 230, 234];
 
 /// A count for each square of a board.
@@ -22,7 +23,7 @@ pub struct HeatMap {
 }
 
 impl HeatMap {
-    /// None unless `counts` has n × n entries, row by row.
+    /// The map of `counts`, row by row. It is None unless there are n × n of them.
     pub fn new(n: usize, counts: Vec<u128>) -> Option<Self> {
         let solutions = solutions(n, &counts);
         let used = counts.iter().copied().filter(|&count| count > 0 && count < solutions);
@@ -94,13 +95,14 @@ impl HeatMap {
         let solutions = self.solutions;
         let title = format!("Queens on each square: n = {n}, solutions: {solutions}");
         let width = board.max(title.len() as u64 * 7) + 2 * MARGIN;
-        svg::open(out, [width, board + 3 * MARGIN], &title)?;
+        svg::open(out, width, board + 3 * MARGIN, &title)?;
         writeln!(out, r#"<text x="{}" y="{MARGIN}">{title}</text>"#, width / 2)?;
         writeln!(out, r#"<g transform="translate({} {})">"#, (width - board) / 2, MARGIN * 3 / 2)?;
         for (y, row) in (0..).step_by(side as usize).zip(self.rows()) {
             for (x, &count) in (0..).step_by(side as usize).zip(row) {
                 let [back, text] = self.colours(count).map(hex);
-                let [middle, base]: [u64; 2] = [x + side / 2, y + side / 2 + 5];
+                let middle: u64 = x + side / 2;
+                let base: u64 = y + side / 2 + 5;
                 writeln!(
                     out,
                     r##"<rect x="{x}" y="{y}" width="{side}" height="{side}" fill="{back}" stroke="#fff"/><text x="{middle}" y="{base}" fill="{text}">{count}</text>"##
@@ -112,7 +114,8 @@ impl HeatMap {
     }
 }
 
-/// Each solution has one queen in the first row. With no rows there is one solution.
+/// The number of solutions, each of which has one queen in the first row. With no rows there is one
+/// solution.
 fn solutions(n: usize, counts: &[u128]) -> u128 {
     if n == 0 { 1 } else { counts.iter().take(n).fold(0, |sum, &count| sum.saturating_add(count)) }
 }

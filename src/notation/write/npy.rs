@@ -11,6 +11,7 @@ const ALIGNMENT: usize = 64;
 const MEMORY_BYTES: usize = 32 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 
+/// An array of boards that is being written.
 pub struct Array {
     n: u32,
     boards: u64,
@@ -23,6 +24,7 @@ impl Array {
         Self { n, boards: 0, buffer: Vec::new(), file: SpooledTempFile::new(MEMORY_BYTES) }
     }
 
+    /// Whether each column fits in one byte. Otherwise it takes four.
     fn is_of_bytes(&self) -> bool {
         self.n <= 256
     }
@@ -41,6 +43,7 @@ impl Array {
         Ok(())
     }
 
+    /// Writes the header, and then all the boards.
     pub fn write_to(&mut self, out: &mut impl Write) -> io::Result<()> {
         let kind = if self.is_of_bytes() { "|u1" } else { "<u4" };
         let shape = (self.boards, self.n);

@@ -26,7 +26,7 @@ const DEFINITIONS: &str = r##"<pattern id="squares" width="80" height="80" patte
 <path d="M13 13l14 14m0-14L13 27" stroke="#ddd" stroke-width="2"/></g>"##;
 
 /// Opens a white picture. `title` is the program's own text, never a user's.
-pub fn open(out: &mut impl Write, [width, height]: [u64; 2], title: &str) -> io::Result<()> {
+pub fn open(out: &mut impl Write, width: u64, height: u64, title: &str) -> io::Result<()> {
     let longest = width.max(height).max(MAX_PIXELS);
     let [across, down] = [width, height].map(|length| length * MAX_PIXELS / longest);
     writeln!(
@@ -99,11 +99,11 @@ fn open_sheet<W: Write>(
     let count = boards as u64;
     let pitch = u64::from(n) * SIDE + 2 * MARGIN;
     let across = (count - 1).isqrt() + 1;
-    open(out, [across * pitch, count.div_ceil(across) * pitch], title)?;
+    open(out, across * pitch, count.div_ceil(across) * pitch, title)?;
     Ok((0..count).map(move |index| [index % across, index / across].map(|at| at * pitch + MARGIN)))
 }
 
-/// What all of a problem's solutions share: the squares, the labels and the constraints.
+/// Draws what all of a problem's solutions share: the squares, the labels and the constraints.
 fn setting(out: &mut impl Write, problem: &Problem) -> io::Result<()> {
     let n = problem.n();
     let constraints = problem.constraints();
@@ -141,6 +141,7 @@ fn ends(diagonal: Diagonal, n: i64) -> [i64; 4] {
     }
 }
 
+/// Draws the `shape` of that id in `DEFINITIONS` on `square`.
 fn stamp(out: &mut impl Write, shape: &str, square: Square) -> io::Result<()> {
     let [x, y] = [square.column, square.row].map(|line| u64::from(line) * SIDE);
     writeln!(out, r##"<use href="#{shape}" x="{x}" y="{y}"/>"##)

@@ -1,7 +1,9 @@
 //! The scanner's way into brackets: strings, lists and objects.
 
-use super::{Context, Scanner, Sink};
+use super::context::Context;
+use super::{Scanner, Sink};
 use crate::notation::conventions::is_visible;
+use crate::notation::located::Located;
 use crate::notation::number::digit;
 use crate::notation::place::Numbering;
 use crate::notation::shapes::object::{self, Member};
@@ -11,7 +13,7 @@ use crate::notation::shapes::{list, row, squares};
 use crate::notation::tokens::{Bracket, Item, Kind, Span};
 
 impl Scanner {
-    /// `is_alone` if it is all of its line but a label.
+    /// Reads a string, a list or an object. It `is_alone` if it is all of its line but a label.
     pub(super) fn group(
         &mut self,
         group: Item,
@@ -34,18 +36,15 @@ impl Scanner {
                 let is_board = bracket == Bracket::Square
                     && context.wording <= Wording::Heading
                     && (is_alone || is_listed);
+                // `[]` and `[0]` are the boards of n = 0 and n = 1.
                 if is_board
                     && (content.is_empty()
                         || content.exactly::<1>().is_some() && content.is_count())
                 {
                     let setting = if is_listed { Setting::Bracketed } else { Setting::Worded };
-                    sink(
-                        line,
-                        Part::List(List {
-                            numbering: Numbering::Unstated,
-                            ..list::of(&content, setting)
-                        }),
-                    );
+                    let list =
+                        List { numbering: Numbering::Unstated, ..list::of(&content, setting) };
+                    sink(line, Part::List(list));
                     return true;
                 }
                 let mut rest = content.clone();
@@ -87,8 +86,9 @@ impl Scanner {
             it.doubt != Some(Doubt::Numbers)
                 && (bracket == Bracket::Square || (it.width > 2 && it.form != Form::Packed))
         }) {
-            row.doubt
-                .take_if(|it| *it != Doubt::Foreign && row.width > 1 && row.form != Form::Packed);
+            if row.doubt != Some(Doubt::Foreign) && row.width > 1 && row.form != Form::Packed {
+                row.doubt = None;
+            }
             let is_sure = row.doubt.is_none();
             sink(line, Part::Row(row));
             if is_sure {
@@ -104,14 +104,15 @@ impl Scanner {
         self.line(content, Context { bracket: Some(bracket), ..context }, sink)
     }
 
+    /// Reads the `members` of an object.
     fn object(&mut self, members: Span, sink: &mut Sink) -> bool {
         // The API may give a board both ways.
         let has_columns = members.clone().any(|it| it.text() == "columns");
         let mut rest = members;
         let mut is_found = false;
         while let Some(first) = rest.first() {
-            if let Some((index, value)) = list::take_variable(&mut rest, true) {
-                sink(first.line(), Part::Variable { index, value });
+            if let Some(variable) = list::take_variable(&mut rest, true) {
+                sink(first.line(), Part::Variable(variable));
                 is_found = true;
                 continue;
             }
@@ -137,14 +138,15 @@ impl Scanner {
 }
 
 /// The rows of `[[0, 1], [0, 0]]`, which are no pairs in a problem.
-fn tiny_matrix<'a>(rows: [Item<'a>; 2]) -> Option<Vec<(usize, &'a str)>> {
+fn tiny_matrix<'a>(rows: [Item<'a>; 2]) -> Option<Vec<Located<&'a str>>> {
     let is_row = |row: &Item| {
         let pair =
             squares::pair(&row.content()).filter(|_| row.kind() == Kind::Group(Bracket::Square));
         pair.is_some_and(|it| it.iter().all(|it| (0..=1).contains(it)))
             && !row.content().text().contains('.')
     };
-    rows.iter().all(is_row).then(|| Vec::from(rows.map(|row| (row.line(), row.content().text()))))
+    let located = |row: Item<'a>| Located::new(row.line(), row.content().text());
+    rows.iter().all(is_row).then(|| Vec::from(rows.map(located)))
 }
 
 /// Takes all of a list, or one of the rows that MATLAB and MiniZinc part with semicolons and bars.

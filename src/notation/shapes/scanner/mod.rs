@@ -1,16 +1,20 @@
 //! Walks a statement, and offers each part of it to the readers of the shapes.
+//!
+//! This file takes a line at a time, and tries the shapes that fill one. `anywhere` finds those
+//! that stand among words, and `brackets` goes into strings, lists and objects.
 
+mod anywhere;
 mod brackets;
+mod context;
 
-use super::part::{Doubt, Form, List, Part, Purpose, Row, Setting};
+use self::context::Context;
+use super::part::{Doubt, Form, Part, Purpose, Row};
 use super::wording::{self, Wording};
 use super::{list, row, rules, size, squares};
 use crate::notation::conventions::{Symbols, is_visible};
-use crate::notation::error::quoted;
-use crate::notation::fen;
 use crate::notation::guard::{Extent, Traces, Unread};
-use crate::notation::place::{Numbering, Place};
-use crate::notation::tokens::{Bracket, Item, Kind, Span};
+use crate::notation::located::Located;
+use crate::notation::tokens::{Item, Kind, Span};
 
 /// So many squares are a board, whatever words stand around them.
 const SQUARES_OF_A_BOARD: usize = 4;
@@ -18,44 +22,18 @@ const SQUARES_OF_A_BOARD: usize = 4;
 /// Takes each part, with its line.
 type Sink<'a> = dyn FnMut(usize, Part) + 'a;
 
+/// Finds the parts of one statement after another.
 pub struct Scanner {
     purpose: Purpose,
     symbols: Symbols,
+    /// The buffer that each row's symbols are read into.
     cells: String,
     /// What the readers have passed over in the present line.
     passed: String,
-    /// The smallest board on which its words state a constraint.
+    /// The smallest board on which the words of the present line state a constraint.
     rule_from_n: Option<u32>,
-    /// If it is known, rows are also found among words.
+    /// The size of the board. If it is known, rows are also found among words.
     pub size: Option<usize>,
-}
-
-/// What stands before a span, or around it.
-#[derive(Clone, Copy, Default)]
-struct Context {
-    wording: Wording,
-    /// Whether any word stands after the last colon.
-    is_in_sentence: bool,
-    bracket: Option<Bracket>,
-}
-
-impl Context {
-    /// Takes the word or the numbers that start `rest`, which are no shape.
-    fn pass<'a>(&mut self, rest: &mut Span<'a>) -> Span<'a> {
-        let numbers = rest.take_before(|it| !list::is_entry(it));
-        let Some(item) = rest.next_if(|_| numbers.is_empty()) else {
-            let ends_label = rest.first().is_some_and(|it| it.kind() == Kind::Colon);
-            self.wording =
-                self.wording.max(if ends_label { Wording::Heading } else { Wording::Placing });
-            return numbers;
-        };
-        if self.wording != Wording::Other {
-            self.wording = self.wording.max(wording::wording(&item));
-        }
-        self.is_in_sentence =
-            item.kind() == Kind::Word || (self.is_in_sentence && item.kind() != Kind::Colon);
-        item.span()
-    }
 }
 
 /// Each method that reads returns whether it found a shape.
@@ -71,11 +49,14 @@ impl Scanner {
         }
     }
 
+    /// Gives each part of the statement `span` to `sink`.
     pub fn read(&mut self, span: &Span, sink: &mut Sink) -> bool {
-        let Some(part) = row::plain(span, &self.symbols)
-            .map(Part::Row)
-            .or_else(|| list::plain(span).filter(|_| self.symbols.are_usual()).map(Part::List))
-        else {
+        // Nearly all lines of a long file are as `solve` writes them, and need no search.
+        let part = if let Some(row) = row::plain(span, &self.symbols) {
+            Part::Row(row)
+        } else if let Some(list) = list::plain(span).filter(|_| self.symbols.are_usual()) {
+            Part::List(list)
+        } else {
             return self.whole_lines(span, sink);
         };
         sink(span.line(), part);
@@ -106,20 +87,20 @@ impl Scanner {
         }
     }
 
-    /// None if it is nothing, a mere rule, or a label that could hold no square.
+    /// What the guard must see of `line`. That is nothing if the line is empty or a mere rule, or
+    /// if all that is left of it is a label that could hold no square.
     fn unread(&self, line: &Span, is_found: bool) -> Option<Unread> {
         let rule_from_n = self.rule_from_n;
         if self.purpose == Purpose::Answer || line.is_empty() {
             return None;
-        } else if is_found {
-            // Most lines of a long file end here. A short label with one number cannot hold a board.
-            let is_short = self.passed.len() < if self.purpose == Purpose::Check { 20 } else { 2 }
-                && self
-                    .passed
-                    .split(|it: char| !it.is_numeric())
-                    .filter(|it| !it.is_empty())
-                    .nth(1)
-                    .is_none();
+        }
+        if is_found {
+            // Most lines of a long file end here. A short label with one number cannot hold a
+            // board.
+            let short = if self.purpose == Purpose::Check { 20 } else { 2 };
+            let mut numbers =
+                self.passed.split(|it: char| !it.is_numeric()).filter(|it| !it.is_empty());
+            let is_short = self.passed.len() < short && numbers.nth(1).is_none();
             let may_matter =
                 rule_from_n.is_some() || !is_short && Traces::of(&self.passed).least_n().is_some();
             return may_matter.then(|| Unread {
@@ -146,6 +127,7 @@ impl Scanner {
         }
     }
 
+    /// Reads a string of several lines.
     fn lines(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
         let mut rest = span.clone();
         let mut is_found = false;
@@ -181,7 +163,8 @@ impl Scanner {
         false
     }
 
-    /// Tries the shapes that take all of a line but its label, and then those that may stand anywhere.
+    /// Tries the shapes that take all of a line but its label, and then those that may stand
+    /// anywhere.
     fn shapes(&mut self, span: &Span, context: Context, sink: &mut Sink) -> bool {
         if context.bracket.is_some() {
             return self.scan(span, context, sink);
@@ -192,18 +175,19 @@ impl Scanner {
         let is_bare = label.is_empty() && context.wording == Wording::None;
         let body = list::without_index(&body);
         let is_labelled = !span.up_to(&body).is_empty();
-        let is_sure = self.drawing(&body, is_labelled, sink);
-        if is_sure == Some(true) {
+        let drawing = self.drawing(&body, is_labelled, sink);
+        if drawing == Drawing::Sure {
             if !label.is_empty() {
                 self.scan(&label, context, sink);
             }
             return true;
         }
         // An answer's rows are also looked for among words, which would find this one again.
-        if is_sure.is_some() && self.purpose == Purpose::Answer && !body.has(Kind::Word) {
+        if drawing == Drawing::Doubtful && self.purpose == Purpose::Answer && !body.has(Kind::Word)
+        {
             return false;
         }
-        if is_sure.is_none()
+        if drawing == Drawing::None
             && is_bare
             && self.purpose != Purpose::Answer
             && let Some(row) = row::after_label(&body, &self.symbols, &mut self.cells)
@@ -239,29 +223,33 @@ impl Scanner {
         true
     }
 
-    /// Reads the row or rows that are all of `span`, and gives whether they are sure, or may be text.
-    fn drawing(&mut self, span: &Span, is_labelled: bool, sink: &mut Sink) -> Option<bool> {
+    /// Reads the row or rows that are all of `span`.
+    fn drawing(&mut self, span: &Span, is_labelled: bool, sink: &mut Sink) -> Drawing {
         if let Some(rows) = row::several(span, false, &self.symbols) {
             sink(span.line(), Part::End);
             self.rows(&rows, sink);
             sink(span.line(), Part::End);
-            return Some(true);
+            return Drawing::Sure;
         }
-        let row = row::read(span, false, &self.symbols, &mut self.cells)?;
+        let Some(row) = row::read(span, false, &self.symbols, &mut self.cells) else {
+            return Drawing::None;
+        };
+        // All the squares of a board in one line are cut into rows by `scan`.
         if self.size.is_some_and(|n| row.width.abs_diff(n * n) < 2) && span.has(Kind::Cells) {
-            return None;
+            return Drawing::None;
         }
         let doubt = row.doubt;
         if is_labelled && (matches!(doubt, Some(Doubt::Numbers | Doubt::Foreign)) || row.width < 3)
         {
-            return None;
+            return Drawing::None;
         }
         sink(span.line(), Part::Row(row));
-        Some(matches!(doubt, None | Some(Doubt::Numbers)))
+        if matches!(doubt, None | Some(Doubt::Numbers)) { Drawing::Sure } else { Drawing::Doubtful }
     }
 
-    fn rows(&mut self, rows: &[(usize, &str)], sink: &mut Sink) {
-        for &(line, text) in rows {
+    /// Hands on each of `rows` as a row that is beyond doubt.
+    fn rows(&mut self, rows: &[Located<&str>], sink: &mut Sink) {
+        for &Located { line, value: text } in rows {
             self.cells.clear();
             self.cells.extend(text.chars().filter(|&symbol| is_visible(symbol) && symbol != ','));
             let cells = &self.cells[..];
@@ -270,151 +258,18 @@ impl Scanner {
             sink(line, Part::Row(row));
         }
     }
-
-    /// Reads the shapes that may stand anywhere in a line.
-    fn scan(&mut self, span: &Span, mut context: Context, sink: &mut Sink) -> bool {
-        let mut rest = span.clone();
-        let mut places = Vec::new();
-        let mut is_found = false;
-        let mut is_first = true;
-        let mut is_marked = false;
-        while let Some(item) = rest.first() {
-            let line = item.line();
-            let was_first = std::mem::replace(&mut is_first, item.kind() == Kind::Colon);
-            if let Some((index, value)) = list::take_variable(&mut rest, false) {
-                sink(line, Part::Variable { index, value });
-            } else if let Some(place) = squares::take(&mut rest) {
-                // The name of a fact is a word like any other.
-                if matches!(place, Place::Pair(_, Numbering::Custom(1))) {
-                    context.wording =
-                        context.wording.max(wording::wording(&item)).max(Wording::Placing);
-                }
-                is_marked |= item.gap().contains(['!', '~']);
-                places.push(place);
-                continue;
-            } else if let Some(run) = list::take_run(&mut rest, was_first) {
-                let is_alone = context.bracket.is_none() && run.text().len() == span.text().len();
-                let is_indented = !item.gap().is_empty();
-                let setting =
-                    if is_alone { Setting::Alone { is_indented } } else { Setting::Worded };
-                if !self.list(line, list::of(&run, setting), context, sink) {
-                    continue;
-                }
-            } else if self.is_position(item, was_first, context) {
-                sink(line, Part::Fen(item.text()));
-                skip_position(&mut rest);
-            } else if let Some(rows) =
-                self.size.and_then(|n| row::take_among_words(&mut rest, n, was_first))
-            {
-                self.rows(&Vec::from_iter(rows.iter().map(|row| (line, &row[..]))), sink);
-            } else if item.kind() == Kind::Cells
-                && context.bracket == Some(Bracket::Square)
-                && item.text().len() > 3
-            {
-                self.rows(&[(line, item.text())], sink);
-                rest.next();
-            } else if item.is_group() {
-                rest.next();
-                let is_alone = was_first && rest.clone().all(|it| it.text() == ".");
-                is_found |= self.group(item, is_alone, context, sink);
-                continue;
-            } else {
-                if self.purpose == Purpose::Answer
-                    && !places.is_empty()
-                    && wording::wording(&item) == Wording::Other
-                {
-                    sink(span.line(), Part::Squares(std::mem::take(&mut places)));
-                }
-                let passed = context.pass(&mut rest);
-                self.pass_over(&passed);
-                is_marked |= self.purpose == Purpose::Problem && wording::may_forbid(&item);
-                // In a list of boards, a value that is no list is a broken one.
-                let is_among_lists =
-                    span.first().into_iter().chain(rest.first()).any(|it| it.is_group());
-                if list::is_entry(&item)
-                    && context.bracket == Some(Bracket::Square)
-                    && is_among_lists
-                {
-                    self.list(
-                        line,
-                        List::broken(0, format!("it is {}", quoted(passed.text()))),
-                        context,
-                        sink,
-                    );
-                }
-                continue;
-            }
-            is_found = true;
-        }
-        if is_marked && self.purpose == Purpose::Problem && context.wording == Wording::None {
-            context.wording = Wording::Other;
-        }
-        is_found | self.places(span, places, context, sink)
-    }
-
-    fn is_position(&self, item: Item, is_first: bool, context: Context) -> bool {
-        let text = item.text();
-        item.kind() == Kind::Word && fen::is_fen(text) && {
-            // A date or a fraction is none, though `2/2` alone is an empty board.
-            let is_meant = text.contains(fen::QUEENS)
-                || (self.purpose == Purpose::Problem
-                    && is_first
-                    && context.wording <= Wording::Heading
-                    && context.bracket.is_none());
-            fen::size(text) > 3 || (is_meant && fen::queens(text).is_ok())
-        }
-    }
-
-    /// In a problem, a list within a sentence is not read.
-    fn list(&mut self, line: usize, mut list: List, context: Context, sink: &mut Sink) -> bool {
-        if context.wording != Wording::None && self.purpose != Purpose::Answer {
-            let is_doubtful = context.is_in_sentence && context.wording > Wording::Heading;
-            if self.purpose == Purpose::Problem
-                && (is_doubtful || list.least_n() as usize > list.length)
-            {
-                self.passed += &format!(" {}", list.text());
-                return false;
-            }
-            list.setting = Setting::Worded;
-            let letters = self
-                .passed
-                .bytes()
-                .take(64)
-                .filter(|it| !it.is_ascii() || it.is_ascii_alphabetic());
-            list.label =
-                letters.fold(0, |label: u64, letter| label.rotate_left(7) ^ u64::from(letter));
-        }
-        sink(line, Part::List(list));
-        true
-    }
-
-    /// Squares are queens only where the words around them say no other.
-    fn places(
-        &mut self,
-        span: &Span,
-        places: Vec<Place>,
-        context: Context,
-        sink: &mut Sink,
-    ) -> bool {
-        if places.is_empty() {
-            return false;
-        }
-        let is_board = places.len() >= SQUARES_OF_A_BOARD;
-        let are_queens = match (self.purpose, context.wording) {
-            (_, Wording::None) | (Purpose::Answer, _) => true,
-            (Purpose::Problem, wording) => is_board && wording == Wording::Heading,
-            (Purpose::Check, wording) => is_board || wording == Wording::Placing,
-        };
-        if are_queens {
-            sink(span.line(), Part::Squares(places));
-        } else {
-            places.iter().for_each(|place| self.passed += &format!(" {place}"));
-        }
-        are_queens
-    }
 }
 
-/// All of `span` if it has none.
+/// Whether a line is part of a drawing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Drawing {
+    None,
+    /// It was handed on as a row, but may be text or a rule.
+    Doubtful,
+    Sure,
+}
+
+/// What follows the last colon of `span`, or all of it if it has none.
 fn after_last_colon<'a>(span: &Span<'a>) -> Span<'a> {
     let mut rest = span.clone();
     let mut body = span.clone();
@@ -422,13 +277,4 @@ fn after_last_colon<'a>(span: &Span<'a>) -> Span<'a> {
         body = rest.clone();
     }
     body
-}
-
-/// Takes a FEN position, with whose move it is and what else a chess program adds.
-fn skip_position(rest: &mut Span) {
-    rest.next();
-    if rest.next_if(|it| matches!(it.text(), "w" | "b")).is_some() {
-        rest.take_before(|it| !it.text().chars().all(|it| "-KQkq".contains(it)));
-        let _ = (rest.accept(Kind::Number), rest.accept(Kind::Number));
-    }
 }
