@@ -1,9 +1,12 @@
+//! Files of boards, as programs and people write them.
+
 use std::io::{self, Cursor, Read};
 
 use super::{Board, Boards, Entry};
 use crate::board::{Constraints, Problem, Square};
 use crate::notation::{BoardFormat, BoardWriter, Conventions, ParseError};
 
+/// The two solutions of n = 4.
 const BOTH: [[u32; 4]; 2] = [[1, 3, 0, 2], [2, 0, 3, 1]];
 
 fn read(bytes: impl AsRef<[u8]>, base: Option<u8>) -> Result<Vec<Board>, ParseError> {

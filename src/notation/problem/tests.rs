@@ -1,3 +1,5 @@
+//! Problem files in each format, and the refusals of broken ones.
+
 use std::io::{self, Cursor, Read};
 
 use super::read_problems;
@@ -43,6 +45,7 @@ fn expected(n: i64, queens: &[(u32, u32)], blocked: &[(u32, u32)]) -> Problem {
     Problem::new(n, Constraints { queens, blocked, ..Constraints::default() }).unwrap()
 }
 
+/// Ways to write the board of 4 with a queen on b4.
 const QUEEN: &[&str] = &[
     ".Q..\n....\n....\n....\n",
     "_ ♛\u{fe0f} _ _\n_ _ _ _\n_ _ _ _\n_ _ _ _\n",
@@ -84,6 +87,7 @@ const QUEEN: &[&str] = &[
     "[{\"n\": 4, \"queen\": \"b4\", \"cache_mode\": 1}]\n",
 ];
 
+/// Ways to write the board of 4 with a4, c4 and d2 blocked.
 const BLOCKED: &[&str] = &[
     "#.#.\n....\n...*\n....\n",
     "# . # .\n. . . .\n. . . #\n. . . .\n",
@@ -99,6 +103,7 @@ const BLOCKED: &[&str] = &[
     "n = 4;\nblocked = array2d(1..3, 1..2, [1, 1, 1, 3, 3, 4]);\n",
 ];
 
+/// Each sample text, with the problem that it states.
 fn samples() -> impl Iterator<Item = (&'static str, Problem)> {
     let queen = QUEEN.iter().map(|&text| (text, expected(4, &[(0, 1)], &[])));
     let blocked = BLOCKED.iter().map(|&text| (text, expected(4, &[], &[(0, 0), (0, 2), (2, 3)])));

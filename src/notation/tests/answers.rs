@@ -1,6 +1,6 @@
 //! Answers in free text: seeded boards in every shape, among prose and earlier attempts.
 
-use super::{Random, shapes};
+use super::{Random, SHAPES_WITH_EMPTY_ROWS, Style, each_row, shapes};
 use crate::board::{Constraints, Matrix, Problem, Square};
 use crate::notation::boards::{FaultKind, board_in};
 use crate::notation::square_name;
@@ -25,7 +25,7 @@ const PROSE: [&str; 16] = [
     "It took 0.25 s and 1,234 nodes on 25/12/2024.",
 ];
 
-/// `B` is the board. The first few need it to be on one line.
+/// Texts in which a board takes the place of `B`. The first few need it to be on one line.
 const WRAPS: [&str; 9] = [
     "I think that the answer is B, as no two queens attack.",
     "### Final answer: B",
@@ -46,32 +46,28 @@ const TAGS: [&str; 5] = [
     "\\[ \\boxed{\\text{B}} \\]",
 ];
 
-/// Those of a file of boards, and some more that only answers have.
+/// Every way to write a board that a file of boards has, and some more that only answers have.
 fn shapes_of_answer(columns: &[usize]) -> Vec<String> {
-    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| {
-        Vec::from_iter(columns.iter().enumerate().map(|(row, &at)| write(row, at))).join(gap)
-    };
-    let row = |at, [open, queen, gap]: [&str; 3]| {
-        Vec::from_iter((0..columns.len()).map(|it| if it == at { queen } else { open })).join(gap)
-    };
+    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| each_row(columns, gap, write);
+    let row = |at, open, queen, gap| Style { open, queen, gap }.row(columns.len(), at);
     let mut all = shapes(columns);
     all.extend([
-        each("\n", &|_, at| row(at, ["_", "Q", " "])),
-        each("\n", &|_, at| row(at, ["X", "**Q**", " | "])),
-        each("\n", &|line, at| format!("Row {line}: {}  (so far)", row(at, [".", "Q", " "]))),
-        each("\\n", &|_, at| row(at, ["_", "Q", " "])),
-        each("/", &|_, at| row(at, [".", "Q", ""])),
-        each(" ", &|_, at| row(at, [".", "Q", ""])),
+        each("\n", &|_, at| row(at, "_", "Q", " ")),
+        each("\n", &|_, at| row(at, "X", "**Q**", " | ")),
+        each("\n", &|line, at| format!("Row {line}: {}  (so far)", row(at, ".", "Q", " "))),
+        each("\\n", &|_, at| row(at, "_", "Q", " ")),
+        each("/", &|_, at| row(at, ".", "Q", "")),
+        each(" ", &|_, at| row(at, ".", "Q", "")),
         format!(
             "\\begin{{array}}{{cc}} {} \\end{{array}}",
-            each(" \\\\\n", &|_, at| row(at, ["\\_", "\\text{Q}", " & "]))
+            each(" \\\\\n", &|_, at| row(at, "\\_", "\\text{Q}", " & "))
         ),
         format!("[{}]", each(", ", &|_, at| at.to_string())),
         format!("**[{}]**", each(", ", &|row, at| format!("({row}, {at})"))),
         each(", ", &|row, at| format!("({row},{at})")),
         each("\n", &|row, at| format!("- Queen {}: ({row}, {at})", row + 1)),
         each("\n", &|row, at| format!("{}. Row {row}, column {at}", row + 1)),
-        format!("{{\"answer\": \"{}\"}}", each("\\n", &|_, at| row(at, [".", "Q", ""]))),
+        format!("{{\"answer\": \"{}\"}}", each("\\n", &|_, at| row(at, ".", "Q", ""))),
     ]);
     all
 }
@@ -87,6 +83,7 @@ fn problem(n: usize, queens: &[Square], blocked: &[Square]) -> Problem {
 }
 
 impl Random {
+    /// The board of `columns` in a random shape, within a random text.
     fn wrapped(&mut self, columns: &[usize]) -> String {
         let shape = self.pick(&shapes_of_answer(columns));
         // A bare number in a sentence is no board.
@@ -96,6 +93,7 @@ impl Random {
         [before, &shape, after].concat()
     }
 
+    /// Up to three lines that hold no board.
     fn prose(&mut self) -> String {
         let lines = (0..self.below(4))
             .map(|_| format!("{}{}", self.pick(&PROSE), self.pick(&["\n", "\n\n"])));
@@ -114,7 +112,7 @@ fn the_last_whole_board_decides_whatever_stands_around_it() {
         let n = right.len();
         let given = Square::new(1, right[1] as u32);
         let puzzle = Vec::from_iter((0..n).map(|row| if row == 1 { right[1] } else { n }));
-        let restated = random.pick(&shapes(&puzzle)[..7]);
+        let restated = random.pick(&shapes(&puzzle)[..SHAPES_WITH_EMPTY_ROWS]);
         let problem = problem(n, &[given], &[]);
         let mut text = String::new();
         let mut expected = None;
@@ -142,7 +140,9 @@ fn the_last_whole_board_decides_whatever_stands_around_it() {
             }
             (expected, marked) => expected.is_none() && marked.is_none(),
         };
-        faults.extend((!is_right).then(|| format!("{expected:?} was marked {marked:?}:\n{text}")));
+        if !is_right {
+            faults.push(format!("{expected:?} was marked {marked:?}:\n{text}"));
+        }
     }
     faults.sort_by_key(String::len);
 
@@ -194,7 +194,8 @@ fn text_outside_the_deciding_part_never_changes_a_verdict() {
             columns.swap(0, random.below(2));
             columns
         };
-        let [answer, decoy] = [board(), board()];
+        let answer = board();
+        let decoy = board();
         let tagged = |random: &mut Random, text: &str| random.pick(&TAGS).replacen('B', text, 1);
         let shape = random.pick(&shapes_of_answer(&answer));
         let gives_up = random.below(5) == 0;
@@ -296,13 +297,22 @@ fn a_judgement_agrees_with_a_look_at_every_pair() {
                 - 1
         };
         let attacked = Vec::from_iter(queens.iter().copied().filter(|it| attackers(it) > 0));
-        let expected = match () {
-            () if queens.contains(&blocked) => Some((FaultKind::Forbidden, vec![blocked])),
-            () if !queens.contains(&given) => Some((FaultKind::GivenMissing, vec![given])),
-            () if !attacked.is_empty() => Some((FaultKind::Attack, attacked)),
-            () => (queens.len() < 5).then_some((FaultKind::TooFew, Vec::new())),
+        let expected = if queens.contains(&blocked) {
+            Some((FaultKind::Forbidden, vec![blocked]))
+        } else if !queens.contains(&given) {
+            Some((FaultKind::GivenMissing, vec![given]))
+        } else if !attacked.is_empty() {
+            Some((FaultKind::Attack, attacked))
+        } else if queens.len() < 5 {
+            Some((FaultKind::TooFew, Vec::new()))
+        } else {
+            None
         };
-        kinds.extend(expected.as_ref().map(|it| it.0).filter(|kind| !kinds.contains(kind)));
+        if let Some((kind, _)) = &expected
+            && !kinds.contains(kind)
+        {
+            kinds.push(*kind);
+        }
         let judgement = board.judge(&problem);
         assert_eq!(
             2 * judgement.attacking_pairs as usize,

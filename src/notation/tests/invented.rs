@@ -1,8 +1,9 @@
-//! Notations that no reader has heard of, made up from random labels, brackets, separators and orders.
+//! Notations that no reader has heard of, made up from random labels, brackets, separators and
+//! orders.
 
 use std::ops::RangeInclusive;
 
-use super::{Random, problem_file, problems, shapes, verdicts};
+use super::{Asked, ProblemFile, Random, problem_file, problems, shapes, verdicts};
 use crate::board::{Problem, Square};
 
 const SCRIPTS: [RangeInclusive<char>; 7] =
@@ -12,9 +13,11 @@ const ZEROS: [char; 8] = ['0', '0', '0', '0', '0', '０', '٠', '०'];
 const BRACKETS: [&str; 16] = [
     "", "", "", "", "()", "[]", "{}", "<>", "«»", "【】", "（）", "「」", "⟨⟩", "||", "\"\"", "``",
 ];
-/// A full stop is left out, since it would make a decimal.
+/// The marks that may stand between numbers. A full stop is left out, since it would make a
+/// decimal.
 const MARKS: &str = ",;:|/\\-_+=~^&@!?>→·•、，；：–";
 
+/// A way to write squares and columns.
 struct Notation {
     label: String,
     is_label_last: bool,
@@ -23,8 +26,11 @@ struct Notation {
     zero: char,
     around_number: &'static str,
     around_all: &'static str,
+    /// What stands between the numbers of a square or of a list.
     within: String,
+    /// What stands between squares.
     between: String,
+    /// Whether the column comes before the row.
     is_swapped: bool,
 }
 
@@ -100,6 +106,7 @@ impl Notation {
     }
 }
 
+/// The board of `columns`, drawn in invented symbols.
 fn drawing(random: &mut Random, columns: &[usize]) -> String {
     let symbols = Vec::from_iter("+~=o○□▫░·@&●■★♞☺✓Ж王KM".chars());
     let open = random.pick(&symbols[..9]);
@@ -125,18 +132,18 @@ fn a_square_in_an_invented_notation_is_obeyed_or_refused() {
     let mut random = Random::new(4);
     let mut missed = Vec::new();
     for _ in 0..20_000 {
-        let (file, n) = problem_file(&mut random);
+        let ProblemFile { lines: file, n } = problem_file(&mut random);
         // In the last column, both numbers may be n, and so state the size.
         let row = random.below(n);
         let column = random.below(n - 1);
         let line = Notation::invent(&mut random).square(row, column);
         let text = random.insert(&file, &line);
         let Ok(read) = problems(&text) else { continue };
-        let (clean, _) = problems(&file.join("\n")).unwrap().remove(0);
+        let clean = problems(&file.join("\n")).unwrap().remove(0).problem;
         let with = |row: usize, column: usize| {
             let mut constraints = clean.constraints().clone();
             constraints.queens.push(Square::new(row as u32, column as u32));
-            vec![(Problem::new(n as i64, constraints).unwrap(), false)]
+            vec![Asked { problem: Problem::new(n as i64, constraints).unwrap(), unique: false }]
         };
         // A comment is the user's own word, and several problems are answered one by one.
         let is_plain = line.contains("//") || read.len() > 1;
@@ -177,7 +184,9 @@ fn a_wrong_board_in_an_invented_notation_is_never_passed() {
 fn a_title_with_a_date_a_time_or_a_version_changes_nothing() {
     let mut random = Random::new(6);
     for _ in 0..10_000 {
-        let [a, b, c] = [(); 3].map(|()| 1 + random.below(9));
+        let a = 1 + random.below(9);
+        let b = 1 + random.below(9);
+        let c = 1 + random.below(9);
         let year = 1990 + random.below(50);
         let stamps = [
             format!("{year}-0{a}-0{b}"),
@@ -192,7 +201,7 @@ fn a_title_with_a_date_a_time_or_a_version_changes_nothing() {
             format!("{a}.{b}.{c}"),
         ];
         let title = format!("{} {} {}", random.word(5), random.pick(&stamps), random.word(5));
-        let (file, _) = problem_file(&mut random);
+        let file = problem_file(&mut random).lines;
         let text = random.insert(&file, &title);
         assert_eq!(problems(&text), Ok(problems(&file.join("\n")).unwrap()), "{text}");
 

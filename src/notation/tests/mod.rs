@@ -13,6 +13,7 @@ use super::chess::ChessSquare;
 use super::{Conventions, ParseError, read_problems};
 use crate::board::{Constraints, Diagonal, Problem, Square};
 
+/// Lines that state nothing, with bars between them.
 const PROSE: &str = "Puzzle 12|8 Queens|***** N QUEENS *****|Found 92 solutions in 3 ms|\
     Nauck, 1850|25/12/2024 10:30:15|Difficulty: hard|Nodes: 1,234,567|Blocked queens, instance 3|\
     No two queens may stand in the same diagonal|Built for x86, v2.1|Constraints : 84|\
@@ -40,34 +41,50 @@ impl Random {
     }
 }
 
-fn lines(text: String) -> Vec<String> {
-    text.lines().map(String::from).collect()
+/// How the squares of a row are drawn.
+struct Style {
+    open: &'static str,
+    queen: &'static str,
+    gap: &'static str,
 }
 
-/// Every way to write the board that has a queen in each of `columns` that is on it. Numbers count from 1.
+impl Style {
+    /// A row of `n` squares, with a queen in the column `at` if that is on the board.
+    fn row(&self, n: usize, at: usize) -> String {
+        let squares = (0..n).map(|column| if column == at { self.queen } else { self.open });
+        Vec::from_iter(squares).join(self.gap)
+    }
+}
+
+/// The text that `write` gives for each row and its column, with `gap` between them.
+fn each_row(columns: &[usize], gap: &str, write: &dyn Fn(usize, usize) -> String) -> String {
+    Vec::from_iter(columns.iter().enumerate().map(|(row, &at)| write(row, at))).join(gap)
+}
+
+/// So many of the first `shapes` can show a row without a queen.
+const SHAPES_WITH_EMPTY_ROWS: usize = 7;
+
+/// Every way to write the board that has a queen in each of `columns` that is on it. Numbers count
+/// from 1.
 fn shapes(columns: &[usize]) -> Vec<String> {
     let n = columns.len();
-    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| {
-        Vec::from_iter(columns.iter().enumerate().map(|(row, &at)| write(row, at))).join(gap)
-    };
-    let row = |at, [open, queen, gap]: [&str; 3]| {
-        Vec::from_iter((0..n).map(|it| if it == at { queen } else { open })).join(gap)
-    };
+    let each = |gap: &str, write: &dyn Fn(usize, usize) -> String| each_row(columns, gap, write);
+    let row = |at, open, queen, gap| Style { open, queen, gap }.row(n, at);
     let number = |_, at: usize| (at + 1).to_string();
     let gap = |squares: usize| if squares > 0 { squares.to_string() } else { String::new() };
     let rank =
         |_, at| if at < n { format!("{}Q{}", gap(at), gap(n - 1 - at)) } else { n.to_string() };
     vec![
-        each("\n", &|_, at| row(at, [".", "Q", ""])),
-        each("\n", &|_, at| row(at, ["0", "1", " "])),
-        each("\n", &|_, at| row(at, ["0", "1", ","])),
-        each("\n", &|line, at| format!("{} | {} |", n - line, row(at, [" ", "♛", " | "]))),
-        each("\n", &|_, at| format!("[{}]", row(at, ["'.'", "'Q'", ", "]))),
-        format!("[{}]", each(", ", &|_, at| format!("\"{}\"", row(at, [".", "Q", ""])))),
+        each("\n", &|_, at| row(at, ".", "Q", "")),
+        each("\n", &|_, at| row(at, "0", "1", " ")),
+        each("\n", &|_, at| row(at, "0", "1", ",")),
+        each("\n", &|line, at| format!("{} | {} |", n - line, row(at, " ", "♛", " | "))),
+        each("\n", &|_, at| format!("[{}]", row(at, "'.'", "'Q'", ", "))),
+        format!("[{}]", each(", ", &|_, at| format!("\"{}\"", row(at, ".", "Q", "")))),
         each("/", &rank),
         // The shapes from here on have a queen in every row.
-        each("\n", &|_, at| row(at, ["-", "Q", " "])),
-        each("\n", &|_, at| row(at, ["_", "Q", ""])),
+        each("\n", &|_, at| row(at, "-", "Q", " ")),
+        each("\n", &|_, at| row(at, "_", "Q", "")),
         each(" ", &number),
         format!("Solution #7: {}", each(" ", &number)),
         format!("Qs = [{}].", each(", ", &number)),
@@ -89,23 +106,33 @@ fn conventions() -> Conventions {
     Conventions { base: Some(1), ..Conventions::default() }
 }
 
-fn problems(text: &str) -> Result<Vec<(Problem, bool)>, ParseError> {
-    let drafts = read_problems(Cursor::new(text.to_owned()), &conventions())?;
-    Ok(drafts
-        .into_iter()
-        .map(|draft| (draft.unique, draft))
-        .map(|(unique, it)| (it.finish(), unique))
-        .collect())
+/// What a file asks of one problem.
+#[derive(Debug, PartialEq)]
+struct Asked {
+    problem: Problem,
+    unique: bool,
 }
 
-/// The lines of a readable file with one queen, and its size.
-fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
+fn problems(text: &str) -> Result<Vec<Asked>, ParseError> {
+    let drafts = read_problems(Cursor::new(text.to_owned()), &conventions())?;
+    let asked =
+        drafts.into_iter().map(|draft| Asked { unique: draft.unique, problem: draft.finish() });
+    Ok(asked.collect())
+}
+
+/// A readable file of one problem, which has at most one queen.
+struct ProblemFile {
+    lines: Vec<String>,
+    n: usize,
+}
+
+fn problem_file(random: &mut Random) -> ProblemFile {
     let n = 4 + random.below(6);
     let row = random.below(n);
     let column = random.below(n);
     let name = ChessSquare::of(Square::new(row as u32, column as u32), n as u32);
     let mut files = shapes(&Vec::from_iter((0..n).map(|it| if it == row { column } else { n })));
-    files.truncate(7);
+    files.truncate(SHAPES_WITH_EMPTY_ROWS);
     files.extend([
         format!("{n}"),
         format!("{n}\n{}", files[0]),
@@ -115,7 +142,16 @@ fn problem_file(random: &mut Random) -> (Vec<String>, usize) {
         format!("num(1..{n}).\nqueen({},{}).", row + 1, column + 1),
         format!(r#"{{"n": {n}, "queens": ["{name}"]}}"#),
     ]);
-    (lines(random.pick(&files)), n)
+    ProblemFile { lines: random.pick(&files).lines().map(String::from).collect(), n }
+}
+
+/// What an inserted line states.
+#[derive(Clone, Copy, PartialEq)]
+enum Stated {
+    Queen,
+    Blocked,
+    Diagonal,
+    Unique,
 }
 
 #[test]
@@ -123,35 +159,68 @@ fn an_inserted_constraint_is_obeyed_or_refused() {
     let mut random = Random::new(1);
     let mut obeyed = 0;
     for _ in 0..20_000 {
-        let (file, n) = problem_file(&mut random);
+        let ProblemFile { lines: file, n } = problem_file(&mut random);
         let square = Square::new(random.below(n) as u32, random.below(n) as u32);
         let name = ChessSquare::of(square, n as u32);
         let row = square.row + 1;
         let column = square.column + 1;
-        let kind = random.below(4);
-        let forms = match kind {
-            0 => format!("queens: {name}|queen({row},{column}).|Queen at {name}|Q{name}|letting init = [[{}, {}]]|\
-                A queen is in row {row}, column {column}|placed queens = [({row}, {column})]|hints: {name}|\
-                {{\"queen\": \"{name}\"}}|queen {row} {column}|Q_{row} = {column}", row - 1, column - 1),
-            1 => format!("blocked: {name}|block({row},{column}).|{name} is blocked|letting blocks = [[{row}, {column}]]|\
-                {{\"blocked\": [\"{name}\"]}}|Not on ({row}, {column})|obstacles = [[{row}, {column}]];|\
-                - **Blocked:** {name}|Note: blocked = {name}"),
-            2 => format!("excluded_diagonals: sum={row}|diags = [[{row}, 1]]|sum={row}|No queen on the diagonal {row}|\
-                {{\"constraints\": {{\"excludedDiagonals\": [{{\"sum\": {row}}}]}}}}|Excluded diagonals: sum {row}"),
-            _ => "unique: true|unique = yes;|{\"unique\": true}|unique|Count unique solutions only|Mode: unique = true".to_owned(),
+        let stated =
+            random.pick(&[Stated::Queen, Stated::Blocked, Stated::Diagonal, Stated::Unique]);
+        let forms = match stated {
+            Stated::Queen => vec![
+                format!("queens: {name}"),
+                format!("queen({row},{column})."),
+                format!("Queen at {name}"),
+                format!("Q{name}"),
+                format!("letting init = [[{}, {}]]", row - 1, column - 1),
+                format!("A queen is in row {row}, column {column}"),
+                format!("placed queens = [({row}, {column})]"),
+                format!("hints: {name}"),
+                format!(r#"{{"queen": "{name}"}}"#),
+                format!("queen {row} {column}"),
+                format!("Q_{row} = {column}"),
+            ],
+            Stated::Blocked => vec![
+                format!("blocked: {name}"),
+                format!("block({row},{column})."),
+                format!("{name} is blocked"),
+                format!("letting blocks = [[{row}, {column}]]"),
+                format!(r#"{{"blocked": ["{name}"]}}"#),
+                format!("Not on ({row}, {column})"),
+                format!("obstacles = [[{row}, {column}]];"),
+                format!("- **Blocked:** {name}"),
+                format!("Note: blocked = {name}"),
+            ],
+            Stated::Diagonal => vec![
+                format!("excluded_diagonals: sum={row}"),
+                format!("diags = [[{row}, 1]]"),
+                format!("sum={row}"),
+                format!("No queen on the diagonal {row}"),
+                format!(r#"{{"constraints": {{"excludedDiagonals": [{{"sum": {row}}}]}}}}"#),
+                format!("Excluded diagonals: sum {row}"),
+            ],
+            Stated::Unique => vec![
+                "unique: true".to_owned(),
+                "unique = yes;".to_owned(),
+                r#"{"unique": true}"#.to_owned(),
+                "unique".to_owned(),
+                "Count unique solutions only".to_owned(),
+                "Mode: unique = true".to_owned(),
+            ],
         };
-        let line = random.pick(&Vec::from_iter(forms.split('|')));
-        let text = random.insert(&file, line);
+        let line = random.pick(&forms);
+        let text = random.insert(&file, &line);
         let Ok(read) = problems(&text) else { continue };
-        let (problem, _) = problems(&file.join("\n")).unwrap().remove(0);
-        let mut constraints = problem.constraints().clone();
-        match kind {
-            0 => constraints.queens.push(square),
-            1 => constraints.blocked.push(square),
-            2 => constraints.excluded_diagonals.push(Diagonal::Sum(row.into())),
-            _ => {}
+        let clean = problems(&file.join("\n")).unwrap().remove(0).problem;
+        let mut constraints = clean.constraints().clone();
+        match stated {
+            Stated::Queen => constraints.queens.push(square),
+            Stated::Blocked => constraints.blocked.push(square),
+            Stated::Diagonal => constraints.excluded_diagonals.push(Diagonal::Sum(row.into())),
+            Stated::Unique => {}
         }
-        assert_eq!(read, [(Problem::new(n as i64, constraints).unwrap(), kind == 3)], "{text}");
+        let problem = Problem::new(n as i64, constraints).unwrap();
+        assert_eq!(read, [Asked { problem, unique: stated == Stated::Unique }], "{text}");
         obeyed += 1;
     }
     assert!(obeyed > 5000, "only {obeyed} were obeyed");
@@ -161,7 +230,7 @@ fn an_inserted_constraint_is_obeyed_or_refused() {
 fn inserted_prose_changes_nothing() {
     let mut random = Random::new(2);
     for _ in 0..10_000 {
-        let (file, _) = problem_file(&mut random);
+        let file = problem_file(&mut random).lines;
         let line = random.pick(&Vec::from_iter(PROSE.split('|')));
         let text = random.insert(&file, line);
         assert_eq!(problems(&text), Ok(problems(&file.join("\n")).unwrap()), "{text}");
