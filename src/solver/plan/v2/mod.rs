@@ -4,13 +4,13 @@
 
 mod chains;
 mod cost;
+mod numbering;
 mod ranks;
-mod tiles;
 
 #[cfg(test)]
 mod tests;
 
-pub use tiles::Tiles;
+pub use numbering::Tiles;
 
 use super::term::{Choice, Method, Term};
 use super::v1;

@@ -8,7 +8,7 @@ pub mod halves;
 pub mod search;
 
 pub use colours::grid::{BLACK, Columns, EVEN, Grid, Lines, MAX_COLUMNS, ODD, WHITE};
-pub use colours::tile::{
+pub use colours::tiling::{Extent, Tiling};
+pub use colours::unit::{
     Cell, HEAVY, LIGHT, Rows, Segment, Work, least_moment, least_total_moment,
 };
-pub use colours::tiling::{Extent, Tiling};

@@ -1,5 +1,5 @@
 //! The work of a count by colours: a grid, and for each unit the row sets and cells to count on it.
 
 pub mod grid;
-pub mod tile;
 pub mod tiling;
+pub mod unit;

@@ -1,7 +1,7 @@
 //! A count by colours, as a plan hands it over.
 
 use super::grid::Grid;
-use super::tile::Work;
+use super::unit::Work;
 
 /// Numbered units, each a `Work` on one grid.
 pub trait Tiling: Send + Sync {
