@@ -1,4 +1,5 @@
-//! Who may call: TLS certificates, bearer tokens, and the origins of web pages.
+//! Who may call: TLS certificates, bearer tokens, and the origins of web pages. These say
+//! what is valid, and `admission` refuses each call that is not.
 
 pub mod origins;
 mod tls;

@@ -14,8 +14,6 @@
 //! The row sets of a segment share their heavy colour, which is why their light counts can be added
 //! up before they are multiplied.
 
-use std::cell::Cell;
-
 use super::classes::BLOCK;
 use super::colour::Colour;
 use super::lights::Lights;
@@ -70,7 +68,7 @@ pub enum Totals<'a> {
     BySegment(&'a mut [u128]),
     /// A total for each square of the board, row by row. A solution counts on the squares of its
     /// queens in the heavy colour's programmed class.
-    BySquare(&'a [Cell<u128>]),
+    BySquare(&'a [std::cell::Cell<u128>]),
 }
 
 /// Counts the pieces of one schedule, on whichever kernel. It is fastest if they come in the
@@ -183,8 +181,8 @@ impl<'a, M: PairingKernel> Counter<'a, M> {
         }
     }
 
-    /// Whether even the widest columns of `blocks` are too close together for the heavy queens of
-    /// `segment` to have a diagonal each.
+    /// Whether even the most spread-out columns of `blocks` are too close together for the heavy
+    /// queens of `segment` to have a diagonal each.
     fn is_crowded(&self, segment: &Segment, blocks: BlockPair) -> bool {
         let widest_listed = self.schedule.blocks[blocks.listed].cells[0];
         let widest_programmed = self.programmed_blocks[blocks.programmed].cells[0];

@@ -202,8 +202,8 @@ impl<'a> Placer<'a> {
 fn list_placements(rows: &[Row], free: Columns, queens: Queens, placements: &mut Vec<Queens>) {
     let Some((row, rest)) = rows.split_first() else { return placements.push(queens) };
     for column in lines((row.open & free).into()) {
-        if row.squares[column] & queens.signature == 0 {
-            let signature = queens.signature | row.squares[column];
+        if row.signatures[column] & queens.signature == 0 {
+            let signature = queens.signature | row.signatures[column];
             let path = queens.path << 4 | column as u64;
             list_placements(rest, free ^ 1 << column, Queens { signature, path }, placements);
         }

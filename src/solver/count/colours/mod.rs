@@ -2,12 +2,19 @@
 //!
 //! A diagonal has one colour, so black queens and white queens clash only on rows and columns. The
 //! count is a sum, over the sets of rows and columns that the black queens may use, of the black
-//! placements on those lines times the white placements on the others. Solutions are multiplied,
-//! never visited. `docs/algorithm.md` works a small board through.
+//! placements on those lines times the white placements on the others. So no solution is ever
+//! visited. `docs/algorithm.md` works a small board through.
 //!
-//! A plan hands that sum over in units, each a `Work`. Its row sets come in *segments*, and a
-//! column set is a pair of *cells*, one of even and one of odd columns. The colours are called
-//! *heavy* and *light* there, by their numbers of queens.
+//! A plan hands that sum over in units, each a `Work`, in these words:
+//!
+//! - The colour with more queens is *heavy*, and the other is *light*.
+//! - A *cell* is no square. It says which columns of one parity the heavy colour has, so a column
+//!   set is a pair of cells.
+//! - A *segment* is some row sets whose heavy rows differ only by a move up or down, so that one
+//!   count of the heavy colour serves them all.
+//!
+//! Of a colour's two classes, one is kept as a *list* of signatures. The other is kept as a
+//! *program*: a recorded search, which is replayed against each list.
 //!
 //! The fast count takes the steps of the plain one, for many column sets at once. Read on in this
 //! order:

@@ -1,10 +1,14 @@
-//! On an empty even board, a colour keeps its count when its columns are reflected.
+//! Columns *slide*: on an empty even board, a colour keeps its count when its columns are reflected
+//! about one beside the centre. Two such reflections move it sideways.
 //!
 //! ```text
 //! column  0 1 2 3 4 5 6 7
-//!         x . x x . . x .     If the last is unused, reflect about the column before the centre.
-//!         x . . x x . x .     If the first is unused, reflect about the column after it.
+//! before  x . x x . . x .
+//! after   x . . x x . x .     reflected about column 3
 //! ```
+//!
+//! If the last column is unused, as here, reflect about the column before the centre. If the first
+//! is unused, reflect about the one after it.
 //!
 //! Both reflections keep the parity of each column, so they map cells to cells. Whether the first
 //! applies depends on the odd cell alone, and the second on the even one. So of two such cells that

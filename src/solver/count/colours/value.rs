@@ -8,7 +8,7 @@ use super::gpu::{self, Batches, Span};
 use super::schedule::{Schedule, Stage};
 use super::tuning::Tuning;
 use crate::solver::count::position::{Counted, Position, Resume};
-use crate::solver::kernel::cuda::{Gpus, Moment};
+use crate::solver::kernel::cuda::{Gpus, Occasion};
 use crate::solver::kernel::{CpuKernel, Kernel};
 use crate::solver::plan::work::{Grid, Work};
 use crate::solver::runtime::clock::Clock;
@@ -23,7 +23,7 @@ pub struct Unit<'a> {
     pub tuning: Tuning,
     pub kernel: CpuKernel,
     /// Gives the GPUs, if the unit is to use them from this moment on.
-    pub gpus_at: &'a dyn Fn(Moment) -> Option<&'a Gpus>,
+    pub gpus_at: &'a dyn Fn(Occasion) -> Option<&'a Gpus>,
 }
 
 /// Whether a run has GPUs to count on.
@@ -57,7 +57,7 @@ impl Unit<'_> {
     /// Counts the unit from the position in `resume`, and tells `resume` of the later ones.
     pub fn value(self, resume: Resume, pace: &dyn Pace) -> Result<Counted, Stopped> {
         pace.tick()?;
-        let Some(gpus) = (self.gpus_at)(Moment::Start) else {
+        let Some(gpus) = (self.gpus_at)(Occasion::Start) else {
             return self.by_pieces(GpuOffer::NotYet, resume, pace);
         };
         if resume.from.is_some() || !gpu::is_one_span(self.work, self.tuning.span_entries) {
@@ -121,7 +121,7 @@ impl Unit<'_> {
             (resume.reached)(progress.position);
 
             if let GpuOffer::NotYet = progress.offer
-                && let Some(gpus) = (self.gpus_at)(Moment::BetweenPieces)
+                && let Some(gpus) = (self.gpus_at)(Occasion::BetweenPieces)
             {
                 progress.offer = GpuOffer::Open(gpus);
             }

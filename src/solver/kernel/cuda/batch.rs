@@ -11,9 +11,9 @@ pub type Columns = u16;
 pub struct Batch {
     /// The heavy colour, and then the light one.
     pub colours: [Colour; 2],
-    /// One for each row of a table.
+    /// One for each line of a table.
     pub listed_cells: Vec<Cell>,
-    /// One for each entry of a row.
+    /// One for each entry of a line.
     pub searched_cells: Vec<Cell>,
     pub terms: Arc<[Term]>,
     /// The batch fails if an entry may have passed this.
@@ -23,7 +23,7 @@ pub struct Batch {
 pub struct Colour {
     pub listed_classes: Arc<[Class]>,
     pub tables: Arc<[Table]>,
-    /// Between them, they fill each row of a table.
+    /// Between them, they fill each line of a table.
     pub sources: Vec<Source>,
     /// For each searched cell: this colour's columns, and those columns reversed.
     pub searched_columns: Vec<[Columns; 2]>,
@@ -48,16 +48,17 @@ pub struct Row {
 
 pub struct Table {
     /// Its place among the colour's listed classes.
-    pub listed: u32,
+    pub listed_class: u32,
     pub searched: Class,
 }
 
-/// A listed cell whose placements are counted.
+/// A listed cell that is really counted. Its image under a reflection copies the result.
 pub struct Source {
     pub columns: Columns,
-    /// Its row in each table.
+    /// Its line in each table.
     pub place: u32,
-    /// A row that has the same counts, each for the reversed columns of the searched class.
+    /// The line of its image, which has the same counts, each for the reversed columns of the
+    /// searched class.
     pub image_place: Option<u32>,
 }
 
@@ -86,7 +87,10 @@ impl Batch {
                 colour.sources.iter().flat_map(|it| it.image_place.into_iter().chain([it.place]));
             colour.searched_columns.len() == self.searched_cells.len()
                 && places.all(|place| place < height)
-                && colour.tables.iter().all(|it| (it.listed as usize) < colour.listed_classes.len())
+                && colour
+                    .tables
+                    .iter()
+                    .all(|it| (it.listed_class as usize) < colour.listed_classes.len())
         });
         let has_tables = |term: &Term| {
             let mut tables = term.tables.iter().zip(&self.colours);

@@ -10,6 +10,8 @@ pub enum GpuError {
     OutOfMemory,
     #[error("this board needs {needed} bytes of shared memory in a block, and it has {most}")]
     TooLittleSharedMemory { needed: u32, most: u32 },
+    #[error("a batch lists more placements than it can number")]
+    TooManyPlacements,
     #[error("a count of placements may not fit in its 32 bits")]
     MayHaveOverflowed,
     #[error("it failed its self-test")]
@@ -23,7 +25,10 @@ impl GpuError {
     pub(super) fn leaves_gpu_sound(&self) -> bool {
         matches!(
             self,
-            Self::OutOfMemory | Self::TooLittleSharedMemory { .. } | Self::MayHaveOverflowed
+            Self::OutOfMemory
+                | Self::TooLittleSharedMemory { .. }
+                | Self::TooManyPlacements
+                | Self::MayHaveOverflowed
         )
     }
 }

@@ -20,10 +20,18 @@ static CHANGED: Condvar = Condvar::new();
 pub(super) fn in_driver<T>(work: impl FnOnce() -> T) -> T {
     let waited = CHANGED.wait_while(lock(&THREADS), |threads| threads.is_exiting);
     waited.expect("nothing panics under the lock").inside += 1;
-    let result = work();
-    lock(&THREADS).inside -= 1;
-    CHANGED.notify_all();
-    result
+    let _inside = Inside;
+    work()
+}
+
+/// Dropping it notes that a thread has left the driver, even by a panic.
+struct Inside;
+
+impl Drop for Inside {
+    fn drop(&mut self) {
+        lock(&THREADS).inside -= 1;
+        CHANGED.notify_all();
+    }
 }
 
 /// Waits for the batches that are running, and lets no other begin. Call it last of all.

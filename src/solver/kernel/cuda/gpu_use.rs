@@ -7,14 +7,15 @@ use super::gpus::{Gpus, SelfTest};
 
 /// In rough CPU seconds. A shorter count is over before GPUs that are running would gain on it.
 const WORTH_RUNNING_GPUS: f64 = 1.0;
-/// The same for each thread, if they are yet to be started.
+/// The GPUs are started only for a count that takes each CPU thread so many rough seconds.
 const WORTH_STARTING_GPUS: f64 = 3.0;
 
 static GPUS: OnceLock<Result<Gpus, NoGpu>> = OnceLock::new();
 
-/// When a unit asks for the GPUs. Once it has them, it keeps them to its end.
+/// When a unit asks for the GPUs. Once it has them, it keeps them until it ends or a batch
+/// fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
+pub enum Occasion {
     Start,
     BetweenPieces,
 }
@@ -44,7 +45,7 @@ impl GpuUse {
     }
 
     /// The GPUs, if they should take a unit of a plan of so many `rough_seconds` now.
-    pub fn gpus_at(self, moment: Moment, rough_seconds: f64) -> Option<&'static Gpus> {
+    pub fn gpus_at(self, occasion: Occasion, rough_seconds: f64) -> Option<&'static Gpus> {
         match self {
             Self::Never => return None,
             Self::Always(gpus) => return Some(gpus),
@@ -56,7 +57,7 @@ impl GpuUse {
         }
         let gpus = GPUS.get()?.as_ref().ok().filter(|_| rough_seconds >= WORTH_RUNNING_GPUS)?;
         // A unit that moves loses its programs, so that is only for when the GPUs have nothing else.
-        let is_free = if moment == Moment::Start { gpus.has_room() } else { gpus.are_idle() };
+        let is_free = if occasion == Occasion::Start { gpus.has_room() } else { gpus.are_idle() };
         is_free.then_some(gpus)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -30,7 +30,8 @@ pub type SelfTest = fn(&mut Stream) -> Result<bool, GpuError>;
 pub struct Gpus {
     /// Sending fails once every stream's thread has ended.
     queue: Sender<Request>,
-    streams: usize,
+    /// The queue's other end, which each stream's thread holds until it ends.
+    far_end: Weak<Mutex<Receiver<Request>>>,
     /// Each request holds a clone until it is answered.
     requests: Arc<()>,
 }
@@ -71,13 +72,10 @@ impl Gpus {
 
         let (queue, requests) = mpsc::channel();
         let requests = Arc::new(Mutex::new(requests));
-        let mut gpus = Self { queue, streams: 0, requests: Arc::default() };
+        let gpus = Self { queue, far_end: Arc::downgrade(&requests), requests: Arc::default() };
         for (number, opened) in opened.into_iter().enumerate() {
             match opened {
-                Ok(streams) => {
-                    gpus.streams += streams.len();
-                    spawn_threads(number, streams, &requests);
-                }
+                Ok(streams) => spawn_threads(number, streams, &gpus.queue, &requests),
                 Err(error) => tracing::warn!(gpu = number, "this GPU will not be used: {error}"),
             }
         }
@@ -86,15 +84,15 @@ impl Gpus {
 
     /// So many batches can run at once.
     pub fn streams(&self) -> usize {
-        self.streams
+        self.far_end.strong_count()
     }
 
     pub fn has_room(&self) -> bool {
-        self.unanswered() < BATCHES_PER_STREAM * self.streams
+        self.unanswered() < BATCHES_PER_STREAM * self.streams()
     }
 
     pub fn are_idle(&self) -> bool {
-        self.unanswered() == 0
+        self.unanswered() == 0 && self.streams() > 0
     }
 
     fn unanswered(&self) -> usize {
@@ -149,11 +147,16 @@ fn open_tested(number: usize, self_test: SelfTest) -> Result<Vec<Stream>, GpuErr
     Ok(streams)
 }
 
-fn spawn_threads(number: usize, streams: Vec<Stream>, requests: &Arc<Mutex<Receiver<Request>>>) {
+fn spawn_threads(
+    number: usize,
+    streams: Vec<Stream>,
+    queue: &Sender<Request>,
+    requests: &Arc<Mutex<Receiver<Request>>>,
+) {
     let state = GpuState { busy_until: Instant::now(), last_error: None, has_failed: false };
     let state = Arc::new(Mutex::new(state));
     for stream in streams {
-        let worker = StreamThread { number, stream, state: state.clone() };
+        let worker = StreamThread { number, stream, state: state.clone(), queue: queue.clone() };
         let requests = requests.clone();
         let builder = thread::Builder::new().name(format!("gpu-{number}"));
         builder.spawn(move || worker.serve(requests)).expect("the system has room for a thread");
@@ -173,6 +176,7 @@ struct StreamThread {
     number: usize,
     stream: Stream,
     state: Arc<Mutex<GpuState>>,
+    queue: Sender<Request>,
 }
 
 impl StreamThread {
@@ -182,6 +186,11 @@ impl StreamThread {
         while !lock(&self.state).has_failed
             && let Ok(request) = next_request()
         {
+            // The GPU's other stream may have failed while this one waited.
+            if lock(&self.state).has_failed {
+                let _ = self.queue.send(request);
+                break;
+            }
             if request.is_abandoned.load(Ordering::Relaxed) {
                 continue;
             }

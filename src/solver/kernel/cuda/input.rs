@@ -78,7 +78,7 @@ impl Words for Class {
 
 impl Words for Table {
     fn write(&self, words: &mut Vec<u32>) {
-        words.push(self.listed);
+        words.push(self.listed_class);
         self.searched.write(words);
     }
 }

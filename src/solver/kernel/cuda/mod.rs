@@ -19,7 +19,7 @@ mod stream;
 pub use batch::{Batch, Cell, Class, Colour, Row, Source, Table, Term};
 pub use error::{GpuError, NoGpu};
 pub use exit::leave_driver;
-pub use gpu_use::{GpuUse, Moment};
+pub use gpu_use::{GpuUse, Occasion};
 pub use gpus::{Gpus, Pending};
 #[cfg(test)]
 pub use stream::Gpu;

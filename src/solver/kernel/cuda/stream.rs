@@ -1,4 +1,4 @@
-//! Runs one batch at a time on one GPU. This is the only file that calls the driver.
+//! Runs one batch at a time on one GPU. All allocations and launches are here.
 
 use std::sync::Arc;
 
@@ -132,7 +132,7 @@ impl Stream {
     ) -> Result<Buffers, GpuError> {
         // The GPU numbers placements with 32 bits.
         if placements > 1 << 31 {
-            return Err(GpuError::OutOfMemory);
+            return Err(GpuError::TooManyPlacements);
         }
         let lists = batch.colours.iter().map(list_count).max().unwrap_or(0);
         let entries = batch.listed_cells.len() * batch.searched_cells.len();

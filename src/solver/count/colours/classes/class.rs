@@ -14,18 +14,18 @@ pub struct Row {
     /// The columns whose squares are open.
     pub open: Columns,
     /// The signature of a queen in each column.
-    pub squares: [u64; MAX_COLUMNS],
+    pub signatures: [u64; MAX_COLUMNS],
 }
 
 impl Row {
     fn new(grid: &Grid, row: u32, parity: usize) -> Self {
         let mut open = 0;
-        let mut squares = [0; MAX_COLUMNS];
+        let mut signatures = [0; MAX_COLUMNS];
         for (at, &column) in grid.columns[parity].positions.iter().enumerate() {
             open |= Columns::from(grid.matrix.is_open(Square::new(row, column))) << at;
-            squares[at] = signature(grid.n(), row, column);
+            signatures[at] = signature(grid.n(), row, column);
         }
-        Self { open, squares }
+        Self { open, signatures }
     }
 
     /// The columns where a queen fits with `placement`.
@@ -33,7 +33,7 @@ impl Row {
     pub fn fits(&self, placement: Placement) -> impl Iterator<Item = usize> + use<> {
         let mut open = self.open & !placement.columns;
         for column in lines(open.into()) {
-            open ^= Columns::from(self.squares[column] & placement.signature != 0) << column;
+            open ^= Columns::from(self.signatures[column] & placement.signature != 0) << column;
         }
         lines(open.into())
     }
@@ -42,7 +42,7 @@ impl Row {
     #[inline(always)]
     pub fn place(&self, column: usize, placement: Placement) -> Placement {
         Placement {
-            signature: placement.signature | self.squares[column],
+            signature: placement.signature | self.signatures[column],
             columns: placement.columns | 1 << column,
         }
     }

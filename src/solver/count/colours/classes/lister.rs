@@ -69,7 +69,7 @@ impl Lister {
     pub fn new(rows: &[Row], columns: usize) -> Self {
         let (head, bands) = rows.split_at(rows.len().saturating_sub(2 * BAND_ROWS));
         let (first, second) = bands.split_at(bands.len().saturating_sub(BAND_ROWS));
-        let all = rows.iter().flat_map(|row| row.squares).fold(0, |all, square| all | square);
+        let all = rows.iter().flat_map(|row| row.signatures).fold(0, |all, square| all | square);
         let bands = [first, second].map(|rows| Band::new(rows, columns));
         Self { head: head.to_vec(), bands, width: u64::BITS - all.leading_zeros() }
     }

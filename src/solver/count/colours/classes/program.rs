@@ -1,15 +1,15 @@
 //! The placements of a class as a program: the masks to build, and the pairs of them to count.
 //!
-//! The first rows of a placement are its *prefix*, and the last rows, up to five, its *ending*. The
-//! ending rows fall into two bands. A mask says which placements of the other class fit with a
-//! placement of one band, so an ending is a pair of masks. Endings with the same prefix and cell
-//! form *groups*.
+//! The rows that are filled first are a placement's *prefix*, and those filled last, up to five,
+//! its *ending*. The ending rows fall into two bands. A mask says which placements of the other
+//! class fit with a placement of one band, so an ending is a pair of masks. Endings with the same
+//! prefix and cell form *groups*.
 
 use super::class::Row;
 use crate::solver::kernel::{MAX_WEIGHED, Slot};
 
-/// The most endings in a group. Each adds up to 8 to the count of a lane, which must stay small
-/// enough for a kernel to weigh.
+/// The most endings in a group. Each adds at most 8 to the count of a lane, which is eight listed
+/// placements of one cell. That count must stay small enough for a kernel to weigh.
 pub const MAX_GROUP: usize = MAX_WEIGHED / 8;
 
 /// The column of the queen at `depth`. A path has four bits for each queen, from the lowest.

@@ -176,7 +176,7 @@ impl<'a> Writer<'a> {
         for (row, squares) in rows.iter().zip(&mut self.squares) {
             squares.clear();
             for column in row.fits(prefix) {
-                let signature = row.squares[column];
+                let signature = row.signatures[column];
                 slot += 1;
                 squares.push(Masked { signature, columns: 1 << column, slot: Slot::new(slot) });
                 program.squares.push([signature.trailing_zeros() as u8, signature.ilog2() as u8]);

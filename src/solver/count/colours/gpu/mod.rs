@@ -1,5 +1,7 @@
 //! Counts by colours on GPUs. `docs/gpu.md` explains the method.
 //!
+//! The class that the CPU keeps as a program is *searched* here, afresh from each listed placement.
+//!
 //! The work is cut into batches (`batches`), which are some segments (`segments`) on a block of
 //! listed cells (`cells`). `spans` fits them into the sequence of pieces that checkpoints name.
 
@@ -27,7 +29,7 @@ pub fn count(gpus: &Gpus, batches: &Batches, pace: &dyn Pace) -> Result<Option<u
     let mut total = 0;
     loop {
         // One thread alone can keep every stream busy.
-        let room = gpus.streams() + 1 - pending.len();
+        let room = (gpus.streams() + 1).saturating_sub(pending.len());
         pending.extend(unsent.by_ref().take(room).map(|batch| gpus.hand_in(batch)));
         let Some(oldest) = pending.pop_front() else { return Ok(Some(total)) };
         let Some(answer) = oldest.wait(pace)? else { return Ok(None) };

@@ -66,7 +66,7 @@ impl<'a> Distinct<'a> {
         // Counting from the listed class's first row lets tables share a list wherever it lies.
         let first_row = self.grid.shape(rows[self.listed]).offset;
         let table = Table {
-            listed: self.listed_class_of(rows[self.listed]),
+            listed_class: self.listed_class_of(rows[self.listed]),
             searched: self.class(
                 rows[1 - self.listed],
                 1 - self.listed,

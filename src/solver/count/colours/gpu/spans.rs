@@ -68,7 +68,7 @@ impl Span {
 fn work_of(schedule: &Schedule, bundles: Vec<&Bundle>, blocks: &[Block]) -> Work {
     let members = bundles.into_iter().flat_map(|bundle| &bundle.members);
     let mut numbers = Vec::from_iter(members.map(|member| member.number));
-    // Neighbours in a chain share a light table.
+    // Consecutive segments share a light table.
     numbers.sort_unstable();
     let mut cells = schedule.work.cells.clone();
     cells[schedule.tuning.listed] = blocks.iter().flat_map(|block| block.cells.clone()).collect();

@@ -10,7 +10,7 @@ use crate::board::{Matrix, Square};
 use crate::solver::count::colours::schedule::Schedule;
 use crate::solver::count::colours::{self, Limits, Tuning, Unit};
 use crate::solver::kernel::cuda::GpuUse;
-use crate::solver::kernel::cuda::{Gpu, Gpus, Moment};
+use crate::solver::kernel::cuda::{Gpu, Gpus, Occasion};
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{EVEN, Grid, ODD, Tiling};
 use crate::solver::residue::settle;
@@ -96,7 +96,7 @@ fn run(
     unit: usize,
     tuning: Tuning,
     from: Option<Position>,
-    is_offered: &dyn Fn(Moment) -> bool,
+    is_offered: &dyn Fn(Occasion) -> bool,
 ) -> (Counted, Vec<Position>) {
     let unit = Unit {
         grid: tiles.grid(),
@@ -104,7 +104,7 @@ fn run(
         weight: -3,
         tuning,
         kernel: CpuKernel::available()[0],
-        gpus_at: &|moment| is_offered(moment).then(gpus),
+        gpus_at: &|occasion| is_offered(occasion).then(gpus),
     };
     let positions = RefCell::new(Vec::new());
     let reached = &|position| positions.borrow_mut().push(position);
@@ -136,7 +136,7 @@ fn a_gpu_goes_on_from_the_cpus_positions_and_saves_only_such() {
 fn a_gpu_takes_over_from_the_cpu_between_pieces() {
     let tiles = Tiles::new(Grid::new(Matrix::full(12)));
     let (by_cpu, positions) = run(&tiles, 0, Tuning::USUAL, None, &|_| false);
-    let (mixed, saved) = run(&tiles, 0, Tuning::USUAL, None, &|it| it == Moment::BetweenPieces);
+    let (mixed, saved) = run(&tiles, 0, Tuning::USUAL, None, &|it| it == Occasion::BetweenPieces);
     assert_eq!(mixed, Counted { value: by_cpu.value, kernel: Kernel::Cuda });
     assert_eq!(saved, [positions[0], *positions.last().unwrap()]);
 }

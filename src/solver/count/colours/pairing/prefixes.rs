@@ -47,7 +47,7 @@ pub fn for_each_prefix<M: Copy, L: Sieved<M>>(
             };
             clock.enter(Phase::Sieve);
             clock.sieved.update(|sum| sum + left.placements() as u64);
-            let queen = row.squares[column_on(path, done)].rotate_left(shift);
+            let queen = row.signatures[column_on(path, done)].rotate_left(shift);
             left.sieve(kernel, queen, &mut after[0], ticker)?;
             done += 1;
         }

@@ -119,7 +119,7 @@ impl<'a, M: Masks> Slicer<'a, M> {
                 by_slot.resize(1 + step.squares.len() + step.ands.len(), 0);
                 endings::weigh_by_slot::<M, V>(kernel, step, slots, layers, weights, by_slot);
                 let rows = partner.program.prefix_rows.iter().enumerate();
-                let prefix = rows.map(|(depth, row)| row.squares[column_on(step.path, depth)]);
+                let prefix = rows.map(|(depth, row)| row.signatures[column_on(step.path, depth)]);
                 squares.add(step, by_slot, prefix);
             }
             Output::Weighted { weights, total } => {

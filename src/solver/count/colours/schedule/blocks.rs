@@ -37,7 +37,8 @@ impl Block {
         self.kept[LIGHT].extend(&other.kept[LIGHT]);
     }
 
-    /// Sorts by moment. Cells of like moment are of like length, which fills fixed lanes better.
+    /// Sorts by moment. Cells of like moment have about as many placements, which fills fixed lanes
+    /// better.
     fn sort(&mut self) {
         let [heavy, light] = &mut self.kept;
         for cells in [&mut self.cells, heavy, light] {

@@ -1,8 +1,8 @@
 //! Groups row sets so that they share a sieve.
 //!
-//! Sieving and slicing depend only on the list and on the rows of the prefix. Any rows of a program
-//! may be its prefix, though those amid the list's rows sieve best. A *bundle* is row sets with the
-//! same list and the same prefix, which differ only in the rows of their endings.
+//! Sieving and slicing depend only on the list and on the rows of the prefix. Any consecutive rows
+//! of a program may be its prefix, though those amid the list's rows sieve best. A *bundle* is row
+//! sets with the same list and the same prefix, which differ only in the rows of their endings.
 //!
 //! ```text
 //!     the list's rows     . x . x . . . x . x . . .

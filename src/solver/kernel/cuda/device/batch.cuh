@@ -1,4 +1,5 @@
-// A batch as the host lays it out. ../batch.rs says what each field means.
+// A batch in a GPU's memory. ../input.rs writes it from ../batch.rs, which says what the fields
+// mean, and reverses the rows of each class.
 
 #pragma once
 
@@ -56,7 +57,7 @@ struct Source {
 };
 
 struct Table {
-  u32 listed;
+  u32 listed_class;
   Class searched;
 };
 

@@ -4,9 +4,9 @@
 
 #include "warp.cuh"
 
-// All those sets have one size, so the other columns tell whether the last is in a set. Leaving it
-// out halves the memory. One more counter comes first, and takes the adds of lanes that have
-// nothing.
+// Every counted set has the same size, so the bit of the last column follows from the others, and
+// is left out of the index. That halves the memory. One more counter comes first, and takes the
+// adds of lanes that have nothing to count.
 struct Counters {
   Address start;
   // All columns before the last.
@@ -27,7 +27,8 @@ struct Counters {
   __device__ void count_first(u32 offset, u32 &choices) const {
     // This is 0 if there is no choice, and otherwise greater than any offset.
     u32 negated = opaque(-choices);
-    atomicAdd(&shared_at<u32>(start + min(with_column(offset, choices & negated), negated)), 1u);
-    choices = opaque(choices & ~negated);
+    u32 column = logic<ALL_THREE>(choices, negated, counted_columns);
+    atomicAdd(&shared_at<u32>(start + min(offset + 4 * column, negated)), 1u);
+    choices = logic<FIRST_AND_THIRD_ONLY>(choices, negated, 0xffff);
   }
 };

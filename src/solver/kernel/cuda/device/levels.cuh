@@ -14,7 +14,7 @@
 
 #include "endings.cuh"
 
-enum class Pace { WHEN_FULL, DRAINING };
+enum class Stepping { WHEN_FULL, DRAINING };
 
 // The endings that wait for a level, and the one that this lane holds.
 template <int ROWS> struct Supply {
@@ -29,15 +29,16 @@ template <int ROWS> struct Supply {
 
   __device__ explicit Supply(Address room) : waiting(room) {}
 
-  template <Pace PACE> __device__ bool allows_step() const {
-    return PACE == Pace::WHEN_FULL ? waiting.has(idle_lanes) : waiting.has(1) || idle_lanes < LANES;
+  template <Stepping STEPPING> __device__ bool allows_step() const {
+    return STEPPING == Stepping::WHEN_FULL ? waiting.has(idle_lanes)
+                                           : waiting.has(1) || idle_lanes < LANES;
   }
 
-  template <Pace PACE> __device__ void refill(bool is_idle) {
-    u32 endings = PACE == Pace::WHEN_FULL ? idle_lanes : min(idle_lanes, waiting.size());
+  template <Stepping STEPPING> __device__ void refill(bool is_idle) {
+    u32 endings = STEPPING == Stepping::WHEN_FULL ? idle_lanes : min(idle_lanes, waiting.size());
     waiting.drop(endings);
-    if (is_idle && (PACE == Pace::WHEN_FULL || idle.rank() < endings)) {
-      held = waiting.dropped(idle.rank());
+    if (is_idle && (STEPPING == Stepping::WHEN_FULL || idle.lanes_before() < endings)) {
+      held = waiting.dropped(idle.lanes_before());
       choices = held.open(ROWS);
     }
   }
@@ -64,21 +65,22 @@ template <int ROWS> struct Level {
 
   __device__ void take(bool has_ending, const Ending<ROWS> &ending) {
     supply.waiting.push(has_ending & ending.has_square_in_every_row(), ending);
-    run<Pace::WHEN_FULL>();
+    run<Stepping::WHEN_FULL>();
   }
 
   __device__ void drain() {
-    run<Pace::DRAINING>();
+    run<Stepping::DRAINING>();
     next.drain();
   }
 
-  template <Pace PACE> __device__ void run() {
-    while (supply.template allows_step<PACE>()) {
-      supply.template refill<PACE>(supply.choices == 0);
+  template <Stepping STEPPING> __device__ void run() {
+    while (supply.template allows_step<STEPPING>()) {
+      supply.template refill<STEPPING>(supply.choices == 0);
       u32 queen = lowest_bit(supply.choices);
       supply.choices ^= queen;
       supply.note_idle(supply.choices == 0);
-      next.take(PACE == Pace::WHEN_FULL || queen != 0, attacks.place(queen, supply.held, counters));
+      next.take(STEPPING == Stepping::WHEN_FULL || queen != 0,
+                attacks.place(queen, supply.held, counters));
       steps++;
     }
   }
@@ -113,24 +115,25 @@ template <> struct Level<2> {
   __device__ void take(bool has_ending, Ending<2> ending) {
     bool is_wanted = has_ending & ending.has_square_in_every_row();
     // Two rows can be filled in either order, and the one with fewer squares takes fewer steps.
-    if (__popc(ending.open(2)) > __popc(ending.open(1))) {
-      ending.words[0] = __byte_perm(ending.words[0], 0, 0x1032);
-    }
+    u32 both = ending.words[0];
+    bool last_has_fewer = 2 * __popc(both * opaque(1 << 16)) < __popc(both);
+    ending.words[0] = opaque(last_has_fewer ? __byte_perm(both, 0, 0x1032) : both);
     supply.waiting.push(is_wanted, ending);
-    run<Pace::WHEN_FULL>();
+    run<Stepping::WHEN_FULL>();
   }
 
-  __device__ void drain() { run<Pace::DRAINING>(); }
+  __device__ void drain() { run<Stepping::DRAINING>(); }
 
   __device__ bool is_idle() const { return (supply.choices | last_choices) == 0; }
 
-  template <Pace PACE> __device__ void run() {
-    while (supply.allows_step<PACE>()) {
-      supply.refill<PACE>(is_idle());
+  template <Stepping STEPPING> __device__ void run() {
+    while (supply.allows_step<STEPPING>()) {
+      supply.refill<STEPPING>(is_idle());
       u32 queen = lowest_bit(supply.choices);
-      u32 open = supply.held.open(1) & ~opaque(attacks.on_low_half(queen, 1));
+      u32 open =
+          logic<FIRST_AND_THIRD_ONLY>(supply.held.words[0], attacks.on_low_half(queen, 1), 0xffff);
       u32 offset_with_queen = opaque(counters.with_column(supply.held.words[1], queen));
-      if (last_choices == 0 && (PACE == Pace::WHEN_FULL || queen != 0)) {
+      if (last_choices == 0 && (STEPPING == Stepping::WHEN_FULL || queen != 0)) {
         supply.choices ^= queen;
         last_choices = open;
         offset = offset_with_queen;

@@ -24,7 +24,7 @@ __device__ inline u64 sum_over_warp(u64 value) {
   return value;
 }
 
-// A block adds up row y of the two tables of term x.
+// A block adds up line y of the two tables of term x.
 extern "C" __global__ void add_products(const Term *terms, const Cell *listed_cells,
                                         const Cell *searched_cells, u32 width,
                                         const u32 *heavy_counts, const u32 *light_counts,

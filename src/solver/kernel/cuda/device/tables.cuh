@@ -5,8 +5,8 @@
 
 #include "levels.cuh"
 
-// Rows before these take about four times as long for each queen. More levels would not fit in the
-// registers that a block of 32 warps has.
+// So many of the last rows go through levels, which place a queen about four times as fast as
+// `search` does. More levels would not fit in the registers that a block of 32 warps has.
 constexpr int ENDING_ROWS = 7;
 
 // Shared memory begins with this. The counters follow, and then the stacks of each warp.
@@ -42,13 +42,14 @@ struct Dealer {
   }
 };
 
-// Places the rows before the ending, and hands the endings to `levels`.
+// Places the rows before the ending, and hands the endings to `levels`. `in_registers` is a copy of
+// `searched` of which only fixed rows are read.
 //
 // A step takes the top nodes off the stack, puts back those with more choices, and puts their
 // children above them. A child lies at most 32 places above its parent, and listed placements come
 // in only on a stack of fewer than 32. So the stack needs 32 places for each row before the ending,
 // and 32 more.
-__device__ inline void search(Dealer dealer, const Class &searched, const Class &ending_rows,
+__device__ inline void search(Dealer dealer, const Class &searched, const Class &in_registers,
                               WarpStack<Node> stack, Level<ENDING_ROWS> &levels) {
   u32 lane = threadIdx.x % LANES;
   while (dealer.has_more || stack.has(1)) {
@@ -61,26 +62,26 @@ __device__ inline void search(Dealer dealer, const Class &searched, const Class 
     Node child = parent.take_choice(searched);
     bool has_child = lane < parents;
     if (dealer.has_more && parents < LANES && dealer.deal(parents, child.taken)) {
-      child = {child.taken, 0xffff0000, ending_rows.size};
+      child = {child.taken, 0xffff0000, in_registers.size};
       has_child = true;
     }
 
     bool is_ending = child.rows_left <= ENDING_ROWS;
-    if (ending_rows.size > ENDING_ROWS) {
+    if (in_registers.size > ENDING_ROWS) {
       Node opened = has_child && !is_ending ? child.opened(searched) : child;
       stack.push(parent.choices() != 0, parent);
       stack.push(opened.choices() != 0, opened);
     }
     levels.take(has_child && is_ending,
-                Ending<ENDING_ROWS>::of(child, ending_rows, levels.counters));
+                Ending<ENDING_ROWS>::of(child, in_registers, levels.counters));
   }
   levels.drain();
 }
 
-// A block fills the row of table x for source y, and that for the source's image.
+// A block fills the line of table x for source y, and that for the source's image.
 //
-// `cells` has the searched class's columns for each entry of a row: in the low half as they are,
-// and in the high half reversed. A table has `height` rows.
+// `cells` has the searched class's columns for each entry of a line: in the low half as they are,
+// and in the high half reversed. A table has `height` lines.
 extern "C" __global__ void __launch_bounds__(1024)
     fill_tables(const Table *tables, const Source *sources, const List *lists,
                 const Diagonals *placements, const u32 *cells, u32 width, u32 height,
@@ -88,7 +89,7 @@ extern "C" __global__ void __launch_bounds__(1024)
                 Status *status) {
   const Table &table = tables[blockIdx.x];
   Source source = sources[blockIdx.y];
-  List list = lists[table.listed * gridDim.y + blockIdx.y];
+  List list = lists[table.listed_class * gridDim.y + blockIdx.y];
 
   BlockState &block = shared_at<BlockState>(address_of(shared_memory));
   Counters counters = {opaque(address_of(&block + 1)), counted_columns};
@@ -107,21 +108,20 @@ extern "C" __global__ void __launch_bounds__(1024)
   // The shuffle shows the compiler that all lanes have the same number.
   u32 warp = __shfl_sync(ALL_LANES, threadIdx.x / LANES, 0);
   Address room = counters.start + counter_bytes + warp * warp_bytes;
-  // Of this copy only fixed rows are read, so it lives in registers.
-  Class ending_rows = table.searched;
-  Level<ENDING_ROWS> levels(room, ending_rows, counters);
+  Class in_registers = table.searched;
+  Level<ENDING_ROWS> levels(room, in_registers, counters);
   Dealer dealer = {placements + list.start, list.length, &block.placements_taken};
-  search(dealer, block.searched, ending_rows, WarpStack<Node>(room + levels.BYTES), levels);
+  search(dealer, block.searched, in_registers, WarpStack<Node>(room + levels.BYTES), levels);
   if (levels.most_added() * (blockDim.x / LANES) > most_count) {
     atomicAdd(&status->may_have_overflowed, 1ull);
   }
   __syncthreads();
 
-  u32 *rows = counts + u64(blockIdx.x) * height * width;
+  u32 *lines = counts + u64(blockIdx.x) * height * width;
   for (u32 at = threadIdx.x; at < width; at += blockDim.x) {
-    rows[source.place * width + at] = counters.count_of(cells[at]);
+    lines[source.place * width + at] = counters.count_of(cells[at]);
     if (source.image_place != NO_PLACE) {
-      rows[source.image_place * width + at] = counters.count_of(cells[at] >> 16);
+      lines[source.image_place * width + at] = counters.count_of(cells[at] >> 16);
     }
   }
 }

@@ -27,6 +27,21 @@ __device__ inline u32 opaque(u32 value) {
   return value;
 }
 
+// Truth tables: a & b & c, and a & ~b & c.
+constexpr u32 ALL_THREE = 0x80;
+constexpr u32 FIRST_AND_THIRD_ONLY = 0x20;
+
+// Any bitwise function of three words is one instruction, but the compiler would often spend two.
+template <u32 TRUTH_TABLE> __device__ inline u32 logic(u32 a, u32 b, u32 c) {
+#ifdef __CUDA_ARCH__
+  u32 result;
+  asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(TRUTH_TABLE));
+  return result;
+#else
+  return a & (TRUTH_TABLE == ALL_THREE ? b : ~b) & c;
+#endif
+}
+
 __device__ inline u32 lowest_bit(u32 bits) { return bits & -bits; }
 
 // The lanes for which something holds.
@@ -38,7 +53,9 @@ struct Ballot {
   __device__ u32 size() const { return __popc(lanes); }
 
   // How many of them come before the calling lane.
-  __device__ u32 rank() const { return __popc(lanes & opaque((1u << threadIdx.x % LANES) - 1)); }
+  __device__ u32 lanes_before() const {
+    return __popc(lanes & opaque((1u << threadIdx.x % LANES) - 1));
+  }
 };
 
 // A stack in shared memory that belongs to one warp. All lanes call each function together.
@@ -58,7 +75,7 @@ template <typename T> struct WarpStack {
     // Other lanes may still be reading what was last dropped.
     __syncwarp();
     if (has_item) {
-      shared_at<T>(top + pushers.rank() * u32(sizeof(T))) = item;
+      shared_at<T>(top + pushers.lanes_before() * u32(sizeof(T))) = item;
     }
     __syncwarp();
     top += pushers.size() * u32(sizeof(T));

@@ -72,7 +72,7 @@ impl Lines {
 
 /// A board that is to be counted by colours.
 pub struct Grid {
-    /// The whole board, which is settled.
+    /// The whole board, with its forced queens placed by `residue::settle`.
     pub matrix: Matrix,
     /// The free rows, by parity.
     pub rows: [Lines; 2],

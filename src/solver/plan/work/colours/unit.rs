@@ -21,7 +21,8 @@ pub struct Cell {
     pub moment: u32,
     /// This is 2 if the cell stands for its mirror image too, and else 1.
     pub mirrored: u8,
-    /// The rank of the columns of a board is the lesser of those of its two cells.
+    /// Ranks pick which of a board and its transpose is counted; see `v2::ranks`. That of a board's
+    /// columns is the lesser of those of its two cells.
     pub rank: u16,
 }
 
