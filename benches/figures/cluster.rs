@@ -9,7 +9,6 @@ use futures::StreamExt;
 use prost::Message;
 use tokio::task::JoinSet;
 
-use self::wire::{Report, RollCall, Status, Task, UnitResult};
 use crate::Setup;
 use crate::report::{figure, mebibytes, medians, timed};
 use crate::support::Process;
@@ -18,10 +17,7 @@ use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, DeleteJobRequest};
 use crate::support::sizes::NEWEST_VERSION;
-
-mod wire {
-    tonic::include_proto!("nqueens.cluster.v1");
-}
+use crate::support::wire::{Report, RollCall, Status, Task, UnitResult};
 
 /// It takes long enough to hide the start of a job.
 const N: i32 = 21;
@@ -62,7 +58,7 @@ pub async fn coordinator(setup: &Setup) {
     let url = &broker.url();
     let server = setup.serve(&format!("--threads 0 --nats {url}")).await;
     let id = server.start_job(SIMULATED_N, false).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    server.waiting_for_a_worker(&id).await;
 
     let mut fleet = JoinSet::new();
     for first in (0..SIMULATED_WORKERS).step_by(WORKERS_PER_CONNECTION) {

@@ -117,7 +117,8 @@ async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
     };
     tokio::select! {
         () = follow => {}
-        () = part.ends_its_log() => assert_eq!(part.times_logged("is complete"), 1),
+        () = part.ends_its_log() => {}
     }
+    part.finish().await.ok();
     (ticks / 100, peak)
 }

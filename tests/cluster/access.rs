@@ -15,11 +15,15 @@ async fn assert_admits(broker: &Broker, flags: &str, wrong: &[&str]) {
     let _worker = broker.launch_worker("ada", flags);
     assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
     for flags in wrong {
-        let mut worker = broker.launch_worker("stranger", flags);
-        worker.logged("error: cannot connect to the broker").await;
-        assert_eq!(worker.exit().await.code(), Some(2), "{flags}");
-        assert_eq!(worker.times_logged("hunter"), 0, "a secret was logged");
+        assert_rejects(broker, flags).await;
     }
+}
+
+/// A worker with `flags` exits as it does for bad input, and logs no secret.
+async fn assert_rejects(broker: &Broker, flags: &str) {
+    let ran = broker.launch_worker("stranger", flags).finish().await;
+    assert!(!ran.stderr.contains("hunter"), "a secret was logged");
+    ran.says(2, "error: cannot connect to the broker");
 }
 
 #[tokio::test]
@@ -38,12 +42,14 @@ async fn a_token() {
 async fn a_password_in_the_url() {
     let broker = Broker::start_in(Home::new(), "--user me --pass hunter@2").await;
     let url = |password| format!("--nats nats://me:{password}@127.0.0.1:{}", broker.port);
-    broker.launch_worker("ada", &url("hunter%402")).logged("connected to the broker").await;
-    let mut stranger = broker.launch_worker("stranger", &url("hunter3"));
-    stranger.logged("error: cannot connect to the broker").await;
-    assert_eq!((stranger.exit().await.code(), stranger.times_logged("hunter")), (Some(2), 0));
+    let right = url("hunter%402");
+    let server = Home::new().serve(&format!("{right} --threads 0")).await;
+    let _worker = broker.launch_worker("ada", &right);
+    assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
+    assert_rejects(&broker, &url("hunter3")).await;
 }
 
+/// The token in which `issuer` vouches for `subject`, in the format of NATS.
 fn jwt(issuer: &KeyPair, subject: &KeyPair, mut claims: Value) -> String {
     claims["version"] = 2.into();
     let iss = issuer.public_key();
@@ -55,6 +61,7 @@ fn jwt(issuer: &KeyPair, subject: &KeyPair, mut claims: Value) -> String {
     format!("{signed}.{}", URL_SAFE_NO_PAD.encode(issuer.sign(signed.as_bytes()).unwrap()))
 }
 
+/// The text of a credentials file for a new user of `account`.
 fn credentials(account: &KeyPair) -> String {
     let user = KeyPair::new_user();
     let jwt = jwt(account, &user, json!({"type": "user", "subs": -1, "data": -1, "payload": -1}));
@@ -101,11 +108,11 @@ async fn tls_with_certificates_on_both_sides() {
     let wrong = format!("--nats-ca other.pem {identity}");
     assert_admits(&broker, &format!("--nats-ca ca.pem {identity}"), &[&wrong]).await;
     let nameless = broker.launch_worker("nameless", "--nats-ca ca.pem");
-    nameless.logged("cannot connect to the broker").await;
+    nameless.fails_to_connect().await;
 
     let plain = Broker::start_in(Home::new(), "").await;
     let insisting = plain.launch_worker("ada", &format!("--nats tls://127.0.0.1:{}", plain.port));
-    insisting.logged("cannot connect to the broker").await;
+    insisting.fails_to_connect().await;
 }
 
 #[tokio::test]
@@ -117,11 +124,8 @@ async fn beyond_loopback_a_broker_needs_credentials_or_a_trusted_network() {
     for command in ["worker", "serve --listen 127.0.0.1:0"] {
         broker.home.run(&format!("{command} {url}")).await.says(2, "--trusted-network");
     }
-    for flag in ["--trusted-network", "--nats-token hunter2"] {
-        broker
-            .launch_worker("ada", &format!("{url} {flag}"))
-            .logged("connected to the broker")
-            .await;
+    for (name, flag) in [("ada", "--trusted-network"), ("bob", "--nats-token hunter2")] {
+        broker.worker_with(name, &format!("{url} {flag}")).await;
     }
 }
 

@@ -2,29 +2,18 @@
 
 use std::time::Duration;
 
-use crate::impostor::wire::RollCall;
-use crate::impostor::{Impostor, hear, work_stream};
-use crate::support::broker::Broker;
+use crate::impostor::{Impostor, RESULTS_STREAM, work_stream};
+use crate::support::broker::{Broker, hear};
 use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::proto::Job;
 use crate::support::sizes::{HUGE_N, size_taking};
-use crate::support::{Home, Process, Server, poll_until, seals};
-
-/// A job of `HUGE_N`, and the worker "holder", which has an endless task of it in hand.
-async fn task_in_hand(broker: &Broker) -> (Server, String, Process, String) {
-    let server = broker.serve(&Home::new(), "").await;
-    let id = server.start_job(HUGE_N, false).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    let units = Impostor::join(broker).await.leave_an_endless_task().await;
-    let holder = broker.worker("holder").await;
-    assert!(holder.logged("began a task").await.ends_with(&units));
-    (server, id, holder, units)
-}
+use crate::support::wire::RollCall;
+use crate::support::{Home, Server, poll_until, seals};
 
 /// Stops the broker for longer than the acknowledgement time, and keeps its store.
 async fn restart(broker: &mut Broker, server: &Server, id: &str) {
-    // It then saves what it has delivered, as it does by itself within a moment.
+    // At this signal the broker saves what it has delivered. Unasked, it does so a moment later.
     broker.process.signal("INT").await;
     broker.process.exit().await;
     server.watch(id, |job| job.waiting_for.starts_with("the broker")).await;
@@ -39,7 +28,7 @@ async fn after_a_restart_of_the_broker_the_server_sends_no_task_again() {
     let mut broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(HUGE_N, false).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    server.waiting_for_a_worker(&id).await;
     let holder = Impostor::join(&broker).await;
     let _in_hand = [holder.take_task("holder").await, holder.take_task("holder").await];
     restart(&mut broker, &server, &id).await;
@@ -58,7 +47,12 @@ async fn after_a_restart_of_the_broker_the_server_sends_no_task_again() {
 #[ignore = "needs nats-server"]
 async fn after_a_restart_of_the_broker_no_worker_repeats_a_task_that_is_in_hand() {
     let mut broker = Broker::start().await;
-    let (server, id, _holder, units) = task_in_hand(&broker).await;
+    let server = broker.serve(&Home::new(), "").await;
+    let id = server.start_job(HUGE_N, false).await;
+    server.waiting_for_a_worker(&id).await;
+    let endless = Impostor::join(&broker).await.leave_an_endless_task().await;
+    let holder = broker.worker("holder").await;
+    assert_eq!(holder.begins_a_task().await.units, endless);
     restart(&mut broker, &server, &id).await;
     server.watch(&id, |job| job.waiting_for.is_empty()).await;
 
@@ -67,8 +61,8 @@ async fn after_a_restart_of_the_broker_no_worker_repeats_a_task_that_is_in_hand(
     let acknowledgement = format!("$JS.ACK.{}.workers.1.3.3.0.0", work_stream());
     Impostor::join(&broker).await.say(&acknowledgement, b"-NAK".into()).await;
     let other = broker.worker("other").await;
-    assert!(other.logged("left a task to its holder").await.ends_with(&units));
-    assert_eq!(other.times_logged(&format!("began a task {units}")), 0);
+    assert_eq!(other.leaves_a_task_to_its_holder().await, endless);
+    assert!(other.tasks_begun().iter().all(|task| task.units != endless));
 }
 
 #[tokio::test]
@@ -88,14 +82,14 @@ async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
     let observer = Impostor::join(&members[0]).await;
     let mut leader = None;
     poll_until("replicas", async || {
-        leader = observer
-            .leader_of("nqueens_results")
-            .await
-            .and(observer.leader_of(&work_stream()).await);
-        leader.is_some()
+        let has_result_replicas = observer.leader_of(RESULTS_STREAM).await.is_some();
+        leader = observer.leader_of(&work_stream()).await;
+        has_result_replicas && leader.is_some()
     })
     .await;
-    members[leader.unwrap()[1..].parse::<usize>().unwrap()].process.kill().await;
+    // The members are named "m0", "m1" and so on.
+    let index: usize = leader.unwrap()[1..].parse().unwrap();
+    members[index].process.kill().await;
     assert_eq!(server.job(&id).await.unwrap().count, "");
     worker.signal("CONT").await;
     assert_eq!(server.finished(&id).await.count, total(n));
@@ -110,21 +104,24 @@ async fn ending_one_job_leaves_the_tasks_of_another_as_they_are() {
     let mut ids = Vec::new();
     for double_check in [false, true] {
         let id = server.start_job(HUGE_N, double_check).await;
-        ids.push(server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await.id);
+        ids.push(server.waiting_for_a_worker(&id).await.id);
     }
-    let (task, _in_hand) = impostor.take_task("ada").await;
+    let held = impostor.take_task("ada").await;
     poll_until("both windows fill", async || impostor.messages_in(&work_stream()).await == 4).await;
-    server.run(&format!("job cancel {}", ids[usize::from(!task.double_check)])).await.ok();
+    let other_job = if held.task.double_check { &ids[0] } else { &ids[1] };
+    server.run(&format!("job cancel {other_job}")).await.ok();
     poll_until("its tasks go", async || impostor.messages_in(&work_stream()).await == 2).await;
     assert_eq!(impostor.tasks_left().await, 2);
 }
 
+/// A broker whose configuration file has this text.
 async fn broker_with(configuration: &str) -> Broker {
     let home = Home::new();
     home.write("nats.conf", configuration);
     Broker::start_in(home, "--config nats.conf").await
 }
 
+/// The flag with which a program reaches `broker` as the user `name`.
 fn as_user(broker: &Broker, name: &str) -> String {
     format!("--nats nats://{name}:secret@127.0.0.1:{}", broker.port)
 }

@@ -2,26 +2,37 @@
 
 use prost::Message;
 
-use crate::impostor::wire::{Report, RollCall, Status, Task, UnitResult};
-use crate::impostor::{Impostor, hear, report_on, status};
-use crate::support::broker::Broker;
+use crate::impostor::{Impostor, report_on, status};
+use crate::support::broker::{Broker, hear};
 use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::sizes::size_with_units;
-use crate::support::{Home, Server, poll_until};
+use crate::support::wire::{Report, RollCall, Status, Task, UnitResult};
+use crate::support::{Home, Server};
 
 /// A job that waits for workers, and one of its tasks in the hands of an impostor.
-async fn job_with_impostor(double_check: bool) -> (Broker, Server, String, Impostor, Task) {
-    let broker = Broker::start().await;
-    let server = broker.serve(&Home::new(), "").await;
-    let id = server.start_job(size_with_units(10).await, double_check).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    let impostor = Impostor::join(&broker).await;
-    let (task, message) = impostor.take_task("mallory").await;
-    message.double_ack().await.unwrap();
-    (broker, server, id, impostor, task)
+struct Scene {
+    broker: Broker,
+    server: Server,
+    id: String,
+    impostor: Impostor,
+    task: Task,
 }
 
+impl Scene {
+    async fn begin(double_check: bool) -> Self {
+        let broker = Broker::start().await;
+        let server = broker.serve(&Home::new(), "").await;
+        let id = server.start_job(size_with_units(10).await, double_check).await;
+        server.waiting_for_a_worker(&id).await;
+        let impostor = Impostor::join(&broker).await;
+        let held = impostor.take_task("mallory").await;
+        held.message.double_ack().await.unwrap();
+        Self { broker, server, id, impostor, task: held.task }
+    }
+}
+
+/// The impostor's report that the first unit of `task` has this value.
 fn claim(task: &Task, value_low: u64) -> Report {
     let results = vec![UnitResult { value_low, ..Default::default() }];
     Report { results, ..report_on(task, "mallory") }
@@ -32,7 +43,8 @@ fn claim(task: &Task, value_low: u64) -> Report {
 async fn the_second_run_of_a_double_check_goes_to_another_worker() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
-    let _workers = (broker.worker("ada").await, broker.worker("bob").await);
+    let _ada = broker.worker("ada").await;
+    let _bob = broker.worker("bob").await;
     let id = server.start_job(16, true).await;
     let job = server.finished(&id).await;
     assert_eq!(job.count, total(16));
@@ -48,7 +60,7 @@ async fn the_second_run_of_a_double_check_goes_to_another_worker() {
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn a_double_check_rejects_a_wrong_result_and_a_lone_worker_does_both_runs() {
-    let (broker, server, id, impostor, task) = job_with_impostor(true).await;
+    let Scene { broker, server, id, impostor, task } = Scene::begin(true).await;
     impostor.report(&task, &claim(&task, 7)).await;
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
@@ -58,15 +70,13 @@ async fn a_double_check_rejects_a_wrong_result_and_a_lone_worker_does_both_runs(
 
 /// The impostor's wrong value is summed, and only its own repeat gives it away.
 async fn a_contradicted_result_is_replaced(kills_server: bool) {
-    let (broker, mut server, id, impostor, task) = job_with_impostor(false).await;
+    let Scene { broker, mut server, id, impostor, task } = Scene::begin(false).await;
     impostor.report(&task, &claim(&task, 7)).await;
     impostor.report(&task, &claim(&task, 7)).await;
     assert_eq!(done(&server.watch(&id, |job| done(job) > 0).await), 1);
     impostor.report(&task, &claim(&task, 9)).await;
-    server.logged("two runs of a unit disagree").await;
+    impostor.has_reports_acknowledged(3).await;
     if kills_server {
-        let is_committed = async || impostor.messages_in("nqueens_results").await == 0;
-        poll_until("the reports are acknowledged", is_committed).await;
         server = broker.serve(&server.kill().await, "").await;
     }
     let _worker = broker.worker("ada").await;
@@ -93,7 +103,7 @@ async fn a_disagreement_outlives_the_server() {
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn malformed_messages_are_logged_and_dropped() {
-    let (broker, server, id, impostor, task) = job_with_impostor(false).await;
+    let Scene { broker, server, id, impostor, task } = Scene::begin(false).await;
     let channel = &task.channel.clone();
     let noise = || b"\xff\xff\xff not protobuf".to_vec();
     impostor.say(&format!("nqueens.results.{}", task.channel), noise()).await;
@@ -123,9 +133,11 @@ async fn malformed_messages_are_logged_and_dropped() {
 #[tokio::test]
 #[ignore = "needs nats-server"]
 async fn a_worker_refuses_another_plan_version_or_numbering_and_says_so() {
-    let (broker, _server, _, impostor, task) = job_with_impostor(false).await;
+    let Scene { broker, server, id, impostor, task } = Scene::begin(false).await;
     let worker = broker.worker("ada").await;
-    worker.logged("began a task").await;
+    server
+        .watch(&id, |job| job.workers.iter().any(|it| it.name == "ada" && it.units_run > 0))
+        .await;
     let mut answers = impostor.listen("nqueens.status.future").await;
     let call = RollCall { channel: "future".into(), plan_version: 99, ..Default::default() };
     impostor.say("nqueens.roll-call", call.encode_to_vec()).await;
@@ -150,7 +162,7 @@ async fn a_job_names_the_worker_that_refuses_it() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(16, false).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    server.waiting_for_a_worker(&id).await;
     let foreign = Status { plan_versions: vec![99], ..status("newer") };
     Impostor::join(&broker).await.say("nqueens.status", foreign.encode_to_vec()).await;
     server.watch(&id, |job| job.waiting_for.contains("newer refuses")).await;

@@ -6,12 +6,11 @@
 use std::time::Duration;
 
 use crate::impostor::Impostor;
-use crate::support::Process;
 use crate::support::broker::Broker;
 use crate::support::jobs::done;
 use crate::support::problems::total;
 use crate::support::sizes::{HUGE_N, LONG_N, size_taking};
-use crate::support::{Home, Server};
+use crate::support::{Home, Server, WorkerProcess};
 
 const NAMES: [&str; 3] = ["ada", "bob", "cy"];
 
@@ -19,17 +18,20 @@ const NAMES: [&str; 3] = ["ada", "bob", "cy"];
 struct Scene {
     broker: Broker,
     server: Server,
-    workers: Vec<Process>,
+    workers: Vec<WorkerProcess>,
+    /// The index of the worker that a test may kill or freeze. It has begun a task.
     victim: usize,
     n: i32,
     id: String,
 }
 
+/// The number in the environment variable `name`.
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
 impl Scene {
+    /// Lets a job get from 5% to 30% of the way. Each `scenario` has its own moment and victim.
     async fn begin(scenario: u64) -> Self {
         let n = size_taking(setting("NQUEENS_TEST_SECONDS", 2) as f64).await;
         let dice = (setting("NQUEENS_TEST_SEED", 1) * 5 + scenario).wrapping_mul(0x9e37_79b9) >> 8;
@@ -42,7 +44,7 @@ impl Scene {
             .watch(&id, |job| 100 * done(job) >= percent * job.progress.unwrap().units_total)
             .await;
         let victim = (dice / 25 % 3) as usize;
-        workers[victim].logged("began a task").await;
+        workers[victim].begins_a_task().await;
         Self { broker, server, workers, victim, n, id }
     }
 
@@ -51,6 +53,7 @@ impl Scene {
         assert_eq!(self.server.watch(&self.id, |_| true).await.count, "");
     }
 
+    /// Waits for the job, and checks its count and that workers ran each of its units.
     async fn ends_exactly(&self) {
         let job = self.server.finished(&self.id).await;
         assert_eq!(job.count, total(self.n));
@@ -86,14 +89,14 @@ async fn a_worker_is_frozen_past_the_acknowledgement_time_and_resumed() {
     let scene = Scene::begin(1).await;
     // The others would finish the job meanwhile, and leave nothing for the victim to repeat.
     scene.signal_workers("STOP").await;
-    scene.server.watch(&scene.id, |job| job.waiting_for.starts_with("a worker")).await;
+    scene.server.waiting_for_a_worker(&scene.id).await;
     // The server has waited the acknowledgement time, and the broker's own began a little later.
     tokio::time::sleep(Duration::from_secs(1)).await;
     let victim = &scene.workers[scene.victim];
     let other = &scene.workers[(scene.victim + 1) % 3];
-    let begun = other.times_logged("began a task");
+    let begun = other.tasks_begun().len();
     other.signal("CONT").await;
-    other.logged_times("began a task", begun + 1).await;
+    other.begins_a_task_after(begun).await;
     victim.signal("CONT").await;
     scene.signal_workers("CONT").await;
     scene.ends_exactly().await;
@@ -115,7 +118,7 @@ async fn the_broker_comes_back_without_its_store() {
     scene.kill_broker().await;
     std::fs::remove_dir_all(scene.broker.home.path("store")).unwrap();
     scene.broker.revive().await;
-    scene.server.logged("the broker has lost tasks").await;
+    scene.server.resends_lost_tasks().await;
     scene.ends_exactly().await;
 }
 
@@ -137,15 +140,15 @@ async fn a_worker_that_is_told_to_stop_says_so_and_exits_cleanly() {
     let broker = Broker::start().await;
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(HUGE_N, false).await;
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
+    server.waiting_for_a_worker(&id).await;
     let endless = Impostor::join(&broker).await.leave_an_endless_task().await;
     let mut leaver = broker.worker("leaver").await;
-    assert!(leaver.logged("began a task").await.ends_with(&endless));
+    assert_eq!(leaver.begins_a_task().await.units, endless);
     server.watch(&id, |job| job.workers.iter().any(|worker| worker.name == "leaver")).await;
     leaver.signal("TERM").await;
     assert!(leaver.exit().await.success());
-    server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await;
-    assert!(broker.worker("heir").await.logged("began a task").await.ends_with(&endless));
+    server.waiting_for_a_worker(&id).await;
+    assert_eq!(broker.worker("heir").await.begins_a_task().await.units, endless);
 }
 
 #[tokio::test]
@@ -159,7 +162,7 @@ async fn another_worker_goes_on_inside_the_unit_of_one_that_is_stopped_or_killed
         server.watch(&id, |job| job.progress.unwrap().units_in_progress > 0.0).await;
         first.signal(signal).await;
         first.exit().await;
-        broker.worker(NAMES[1]).await.logged("resumed=1").await;
+        broker.worker(NAMES[1]).await.resumes_a_unit().await;
     };
     tokio::join!(interrupt("TERM"), interrupt("KILL"));
 }

@@ -1,23 +1,33 @@
 //! Speaks the cluster's protocol by hand, to say what no sound server or worker would.
 
+use std::ops::Range;
+use std::time::Duration;
+
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{self, Context};
 use async_nats::{Client, Subscriber};
 use futures::StreamExt;
 use prost::Message;
 
-use self::wire::{Report, Status, Task};
-use crate::support::broker::Broker;
-use crate::support::eventually;
+use crate::support::broker::{Broker, subscribe};
+use crate::support::poll_until;
 use crate::support::sizes::NEWEST_VERSION;
+use crate::support::wire::{Report, Status, Task};
 
-pub mod wire {
-    tonic::include_proto!("nqueens.cluster.v1");
-}
+/// Where workers' reports wait until a server has acknowledged them.
+pub const RESULTS_STREAM: &str = "nqueens_results";
 
+/// A client of the broker that a test plays a worker or a server with.
 pub struct Impostor {
     client: Client,
     context: Context,
+}
+
+/// A task that the impostor has taken, and has not acknowledged.
+pub struct HeldTask {
+    pub task: Task,
+    /// The broker's delivery, through which the task is acknowledged.
+    pub message: jetstream::Message,
 }
 
 /// Where the tasks of new jobs wait.
@@ -25,6 +35,7 @@ pub fn work_stream() -> String {
     format!("nqueens_work_v{NEWEST_VERSION}")
 }
 
+/// What a worker of one thread and the newest plan version says of itself.
 pub fn status(name: &str) -> Status {
     Status {
         name: name.into(),
@@ -59,40 +70,50 @@ impl Impostor {
     }
 
     pub async fn listen(&self, subject: &str) -> Subscriber {
-        let subscriber = self.client.subscribe(subject.to_owned()).await.unwrap();
-        self.client.flush().await.unwrap();
-        subscriber
+        subscribe(&self.client, subject).await
     }
 
     /// Offers a thread to a job that is waiting for workers, and holds the task that comes.
-    pub async fn take_task(&self, name: &str) -> (Task, jetstream::Message) {
+    pub async fn take_task(&self, name: &str) -> HeldTask {
         self.say("nqueens.status", status(name).encode_to_vec()).await;
         let queue = self.context.get_consumer_from_stream("workers", work_stream());
         let queue: PullConsumer = queue.await.unwrap();
-        let request = queue.batch().max_messages(1).expires(std::time::Duration::from_secs(180));
+        let request = queue.batch().max_messages(1).expires(Duration::from_secs(180));
         let message = request.messages().await.unwrap().next().await.unwrap().unwrap();
-        (Task::decode(message.payload.clone()).unwrap(), message)
+        HeldTask { task: Task::decode(message.payload.clone()).unwrap(), message }
     }
 
+    /// Puts an encoded task in the work queue, as the job of `channel` would.
     pub async fn post(&self, channel: &str, task: Vec<u8>) {
         self.say(&format!("nqueens.work.v{NEWEST_VERSION}.{channel}"), task).await;
     }
 
     /// Swaps the two tasks that a job of `HUGE_N` gives one thread for one that nobody can finish,
-    /// and leaves. The next worker is held by that task, whose units it gives as logs have them.
-    pub async fn leave_an_endless_task(&self) -> String {
+    /// and leaves. The next worker is held by that task, whose units this gives.
+    pub async fn leave_an_endless_task(&self) -> Range<u32> {
         let taken = [self.take_task("idler").await, self.take_task("idler").await];
         self.say("nqueens.status", Status { threads: 0, ..status("idler") }.encode_to_vec()).await;
-        let task = Task { first_unit: 0, unit_count: 4096, progress_ms: 0, ..taken[0].0.clone() };
+        let task =
+            Task { first_unit: 0, unit_count: 4096, progress_ms: 0, ..taken[0].task.clone() };
         self.post(&task.channel, task.encode_to_vec()).await;
-        for (_, message) in taken {
-            message.double_ack().await.unwrap();
+        for held in taken {
+            held.message.double_ack().await.unwrap();
         }
-        format!("units=0..{}", task.unit_count)
+        0..task.unit_count
     }
 
     pub async fn report(&self, task: &Task, report: &Report) {
         self.say(&format!("nqueens.results.{}", task.channel), report.encode_to_vec()).await;
+    }
+
+    /// Waits until the broker has stored so many `reports`, and a server has acknowledged them all.
+    pub async fn has_reports_acknowledged(&self, reports: u64) {
+        poll_until("the reports are acknowledged", async || {
+            let stream = self.context.get_stream(RESULTS_STREAM).await.unwrap();
+            let state = &stream.cached_info().state;
+            state.last_sequence >= reports && state.messages == 0
+        })
+        .await;
     }
 
     /// The member of a NATS cluster that leads `stream`, once its two replicas have caught up.
@@ -111,17 +132,4 @@ impl Impostor {
     pub async fn messages_in(&self, stream: &str) -> u64 {
         self.context.get_stream(stream).await.unwrap().cached_info().state.messages
     }
-}
-
-/// The next message that passes `test`.
-pub async fn hear<M: Message + Default>(from: &mut Subscriber, test: impl Fn(&M) -> bool) -> M {
-    let heard = async {
-        loop {
-            let message = M::decode(from.next().await.unwrap().payload);
-            if let Some(message) = message.ok().filter(&test) {
-                return message;
-            }
-        }
-    };
-    eventually("a message", heard).await
 }

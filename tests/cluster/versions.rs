@@ -2,7 +2,6 @@
 
 use prost::Message;
 
-use crate::impostor::wire::Status;
 use crate::impostor::{Impostor, status};
 use crate::support::Home;
 use crate::support::broker::Broker;
@@ -10,6 +9,7 @@ use crate::support::jobs::{done, job_for};
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, CreateJobRequest};
 use crate::support::sizes::LONG_N;
+use crate::support::wire::Status;
 
 fn job_in(plan_version: u32, n: i32) -> CreateJobRequest {
     CreateJobRequest { plan_version, ..job_for(n) }
@@ -38,7 +38,7 @@ async fn a_job_names_a_worker_that_lacks_its_version_and_the_remedy() {
     let old = server.create(job_in(1, 16)).await.id;
     let new = server.create(job_in(2, 16)).await.id;
     for id in [&old, &new] {
-        server.watch(id, |job| job.waiting_for.starts_with("a worker")).await;
+        server.waiting_for_a_worker(id).await;
     }
     let older = Status { plan_versions: vec![1], ..status("older") };
     Impostor::join(&broker).await.say("nqueens.status", older.encode_to_vec()).await;

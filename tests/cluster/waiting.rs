@@ -2,7 +2,7 @@
 
 use async_nats::jetstream::AckKind;
 
-use crate::impostor::Impostor;
+use crate::impostor::{HeldTask, Impostor};
 use crate::support::broker::Broker;
 use crate::support::calls::empty;
 use crate::support::jobs::done;
@@ -28,7 +28,7 @@ async fn a_job_waits_for_the_broker_and_then_for_a_worker() {
     assert_direct_calls_work(&server).await;
 
     broker.revive().await;
-    assert_eq!(done(&server.watch(&id, |job| job.waiting_for.starts_with("a worker")).await), 0);
+    assert_eq!(done(&server.waiting_for_a_worker(&id).await), 0);
     assert!(server.show(&id).await.contains("waiting for   a worker: none is connected"));
 
     let _worker = broker.worker("ada").await;
@@ -48,7 +48,7 @@ async fn a_worker_waits_for_its_broker() {
     let mut broker = Broker::start().await;
     broker.process.kill().await;
     let worker = broker.launch_worker("early", "");
-    worker.logged("cannot connect to the broker").await;
+    worker.fails_to_connect().await;
     broker.revive().await;
     let server = broker.serve(&Home::new(), "").await;
     assert_eq!(server.finished(&server.start_job(15, false).await).await.count, total(15));
@@ -77,8 +77,9 @@ async fn a_server_with_threads_takes_over_the_tasks_of_a_worker_that_never_answe
     let mut calls = impostor.listen("nqueens.roll-call").await;
     let id = server.start_job(n, false).await;
     futures::StreamExt::next(&mut calls).await;
-    let (task, message) = impostor.take_task("sloth").await;
+    let HeldTask { task, message } = impostor.take_task("sloth").await;
     drop(busy);
+    // The impostor keeps saying that it is at work, so the broker never delivers the task again.
     let hold = poll_until("never", async || message.ack_with(AckKind::Progress).await.is_err());
     tokio::select! {
         job = server.finished(&id) => assert_eq!(job.count, total(n)),

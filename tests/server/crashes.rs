@@ -12,7 +12,7 @@ use crate::support::jobs::{done, job_for};
 use crate::support::proto::batch_count_response::Result::Response;
 use crate::support::proto::*;
 use crate::support::sizes::LONG_N;
-use crate::support::{Home, Server, serve};
+use crate::support::{Home, Server, poll_until, serve};
 
 const OFTEN: &str = "--checkpoint-interval 5ms";
 
@@ -143,7 +143,8 @@ async fn a_cache_that_is_moved_or_replaced_loses_nothing_of_either_file() {
     home.run("count 9 --cache backup.db").await;
     fs::hard_link(home.cache(), home.path("moved.db")).unwrap();
     fs::rename(home.path("backup.db"), home.cache()).unwrap();
-    server.logged("was deleted or replaced").await;
+    // Only the new file has this count, and the server reads it once it has written its own there.
+    poll_until("it turns to the new file", async || server.stored(9).await.is_ok()).await;
     let server = server.kill().await.serve("").await;
     assert!(server.is_cached(empty(8)).await && server.is_cached(empty(9)).await);
     assert_eq!(server.check().await.fault_count, 0);

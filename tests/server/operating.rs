@@ -6,6 +6,7 @@ use crate::support::{Home, Ran, Server, poll_until};
 
 const OTHER: &str = "hunter2-of-another";
 
+/// A server with an admin and two users, of whom only `USER` has a name.
 async fn team_server() -> Server {
     let home = Home::new();
     home.write("tokens", format!("user {USER} Ada Lovelace\nuser {OTHER}\nadmin {ADMIN} root\n"));
@@ -17,10 +18,11 @@ impl Server {
         self.run(&format!("{arguments} --token {token}")).await
     }
 
-    async fn reload(&self, outcome: &str) {
-        let before = self.times_logged(outcome);
+    /// Asks the server to reload files that it cannot use, and checks that it logs the `fault`.
+    async fn assert_reload_fails(&self, fault: &str) {
+        let before = self.times_logged(fault);
         self.signal("HUP").await;
-        self.logged_times(outcome, before + 1).await;
+        self.logged_times(fault, before + 1).await;
     }
 }
 
@@ -74,7 +76,9 @@ async fn an_owner_controls_their_own_job_alone_even_with_a_new_token() {
     server
         .home
         .write("tokens", format!("user {OTHER}\nuser {WRONG} Ada Lovelace\nadmin {ADMIN}\n"));
-    server.reload("reloaded").await;
+    server.signal("HUP").await;
+    let lets_the_new_token_in = async || server.run_as(WRONG, "job list").await.status == Some(0);
+    poll_until("it reloads", lets_the_new_token_in).await;
     for (id, owner, stranger) in [(&adas, WRONG, OTHER), (&others, OTHER, WRONG)] {
         for (action, state) in [("cancel", "cancelled\n"), ("resume", "queued\n")] {
             let command = format!("job {action} {id}");
@@ -98,18 +102,18 @@ async fn sighup_takes_new_tokens_and_certificates_unless_one_is_broken() {
     };
     home.write("tokens", format!("user {OTHER}\n"));
     home.write("server.pem", home.read("stranger.pem"));
-    server.reload("is not a usable key for server.pem").await;
+    server.assert_reload_fails("is not a usable key for server.pem").await;
     count("ca", USER).await.ok();
     count("ca", OTHER).await.says(1, "not one of this server's");
 
     home.write("server.key", home.read("stranger.key"));
-    server.reload("reloaded").await;
-    count("other", OTHER).await.ok();
+    server.signal("HUP").await;
+    poll_until("it reloads", async || count("other", OTHER).await.status == Some(0)).await;
     count("other", USER).await.says(1, "not one of this server's");
     count("ca", OTHER).await.says(1, "UnknownIssuer");
 
     home.write("tokens", "");
-    server.reload("it has no tokens").await;
+    server.assert_reload_fails("it has no tokens").await;
     count("other", OTHER).await.ok();
     server.stop().await;
 }

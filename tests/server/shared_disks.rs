@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use tokio::process::Command;
 
-use crate::calls::empty;
+use crate::calls::{empty, in_mode};
+use crate::support::proto::CacheMode;
 use crate::support::{Home, Process, poll_until};
 
 const CACHE: &str = "--cache data/team.db";
@@ -117,7 +118,7 @@ async fn without_common_locks_a_live_holder_keeps_the_cache_and_a_silent_one_los
     poll_until("it stores no more", async || {
         beats += 1;
         beat(beats);
-        server.times_logged("nothing more will be stored") > 0
+        server.count(in_mode(CacheMode::Recompute, empty(8))).await.unstored
     })
     .await;
     assert!(server.count(empty(9)).await.unstored);

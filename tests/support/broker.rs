@@ -2,9 +2,17 @@
 
 use std::net::TcpListener;
 
+use async_nats::{Client, RequestErrorKind, Subscriber};
+use futures::StreamExt;
+use prost::Message;
 use tokio::process::Command;
 
-use super::{Home, Process, Server};
+use super::home::Home;
+use super::process::Process;
+use super::server::Server;
+use super::waiting::eventually;
+use super::wire::Status;
+use super::worker::WorkerProcess;
 
 pub struct Broker {
     pub process: Process,
@@ -58,17 +66,49 @@ impl Broker {
     }
 
     /// A worker of one thread, which may or may not get in.
-    pub fn launch_worker(&self, name: &str, flags: &str) -> Process {
+    pub fn launch_worker(&self, name: &str, flags: &str) -> WorkerProcess {
         let mut command = self.home.command(&format!("worker --threads 1 --name {name} {flags}"));
         command.env("NQUEENS_NATS", self.url()).env("NQUEENS_LOG", "nqueens=debug");
-        Process::start(name, &mut command)
+        WorkerProcess(Process::start(name, &mut command))
     }
 
-    pub async fn worker(&self, name: &str) -> Process {
-        let worker = self.launch_worker(name, "");
-        worker.logged("connected to the broker").await;
+    /// A worker of one thread that is ready for tasks.
+    pub async fn worker(&self, name: &str) -> WorkerProcess {
+        self.worker_with(name, "").await
+    }
+
+    /// Starts a worker with `flags`, and waits for the greeting that it sends once it listens for
+    /// roll calls. The broker must let a client in without credentials.
+    pub async fn worker_with(&self, name: &str, flags: &str) -> WorkerProcess {
+        let client = async_nats::connect(self.url()).await.unwrap();
+        let mut greetings = subscribe(&client, "nqueens.status").await;
+        let worker = self.launch_worker(name, flags);
+        hear(&mut greetings, |status: &Status| status.name == name && status.threads > 0).await;
         worker
     }
+}
+
+/// Subscribes to `subject`, and waits until the broker has taken note of that.
+pub async fn subscribe(client: &Client, subject: &str) -> Subscriber {
+    let subscriber = client.subscribe(subject.to_owned()).await.unwrap();
+    // The broker handles a connection's messages in order, and answers a request that nobody takes.
+    let request = async_nats::Request::new().timeout(None);
+    let answer = eventually("a subscription", client.send_request("nobody", request)).await;
+    assert_eq!(answer.unwrap_err().kind(), RequestErrorKind::NoResponders);
+    subscriber
+}
+
+/// Waits for the next message that passes `test`. It skips any that cannot be decoded.
+pub async fn hear<M: Message + Default>(from: &mut Subscriber, test: impl Fn(&M) -> bool) -> M {
+    let heard = async {
+        loop {
+            let message = M::decode(from.next().await.unwrap().payload);
+            if let Some(message) = message.ok().filter(&test) {
+                return message;
+            }
+        }
+    };
+    eventually("a message", heard).await
 }
 
 async fn launch(home: &Home, port: &str, flags: &str) -> (Process, u16) {

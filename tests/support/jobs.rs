@@ -49,7 +49,19 @@ impl Server {
         self.watch(id, |job| job.state() == JobState::Running).await
     }
 
-    /// It waits for as long as the job makes progress.
+    /// Waits until the job says that it lacks a worker. By then its server has reached the broker.
+    pub async fn waiting_for_a_worker(&self, id: &str) -> Job {
+        self.watch(id, |job| job.waiting_for.starts_with("a worker")).await
+    }
+
+    /// Waits until the server sends again some tasks that the broker has lost. Only its log shows
+    /// that.
+    pub async fn resends_lost_tasks(&self) {
+        self.logged("the broker has lost tasks").await;
+    }
+
+    /// Waits for the end of a job, for as long as it makes progress: each tenth of its units gets a
+    /// time limit of its own.
     pub async fn finished(&self, id: &str) -> Job {
         let is_done = |job: &Job| job.state() == JobState::Done;
         let mut tenths = 0;

@@ -10,34 +10,18 @@ pub mod jobs;
 mod oracle;
 pub mod problems;
 mod process;
+pub mod proto;
 mod ran;
 pub mod seals;
 mod server;
 pub mod sizes;
-
-use std::time::Duration;
+mod waiting;
+pub mod wire;
+mod worker;
 
 pub use self::home::Home;
 pub use self::process::Process;
 pub use self::ran::Ran;
 pub use self::server::{Server, serve};
-
-pub mod proto {
-    tonic::include_proto!("nqueens.v1");
-}
-
-/// Fails a test that would otherwise hang. It is no measure of speed.
-pub async fn eventually<T>(what: &str, event: impl Future<Output = T>) -> T {
-    let limit = Duration::from_secs(180);
-    tokio::time::timeout(limit, event).await.unwrap_or_else(|_| panic!("never happened: {what}"))
-}
-
-/// Waits for a state that sends no event.
-pub async fn poll_until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    eventually(what, async {
-        while !holds().await {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-    })
-    .await;
-}
+pub use self::waiting::{eventually, poll_until};
+pub use self::worker::WorkerProcess;

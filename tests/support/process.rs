@@ -105,7 +105,12 @@ impl Process {
     }
 
     pub fn times_logged(&self, text: &str) -> usize {
-        self.log.borrow().iter().filter(|line| line.contains(text)).count()
+        self.lines_logged(text).len()
+    }
+
+    /// The lines of the log so far that hold `text`.
+    pub fn lines_logged(&self, text: &str) -> Vec<String> {
+        self.log.borrow().iter().filter(|line| line.contains(text)).cloned().collect()
     }
 
     pub async fn signal(&self, name: &str) {
