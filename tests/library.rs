@@ -16,13 +16,19 @@ fn naive(n: u32, open: &dyn Fn(u32, u32) -> bool, board: &[u32]) -> Vec<Vec<u32>
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(13), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 100,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn every_call_agrees_with_a_naive_search(n in 1..11u32, picks: [(u8, u8); 4], seed: u64) {
-        let [queen, blocked, sum, difference] = picks.map(|(a, b)| (u32::from(a) % n, u32::from(b) % n));
-        let sum = sum.0 + sum.1;
-        let difference = difference.0 as i32 - difference.1 as i32;
+        let [queen, blocked, on_sum, on_difference] =
+            picks.map(|(row, column)| (u32::from(row) % n, u32::from(column) % n));
+        let sum = on_sum.0 + on_sum.1;
+        let difference = on_difference.0 as i32 - on_difference.1 as i32;
         let problem = Problem::new(n)?
             .with_queen(queen.0, queen.1)?
             .with_blocked(blocked.0, blocked.1)?

@@ -59,7 +59,7 @@ async fn an_export_never_replaces_a_cache() {
 async fn stats_say_what_is_stored() {
     let home = exported().await;
     let server = home.serve("--max-cache-size 5MiB").await;
-    let address = server.address.clone();
+    let address = &server.address;
     let stats = home.run(&format!("cache --server {address} stats --json")).await.json().remove(0);
     assert_eq!((&stats["counts"], &stats["max_size_bytes"]), (&5.into(), &(5 << 20).into()));
     let text = home.run("cache stats").await.ok();

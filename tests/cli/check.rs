@@ -7,48 +7,65 @@ use crate::support::problems::{solutions, total};
 
 const FORMATS: [&str; 7] = ["board", "pairs", "columns", "json", "csv", "npy", "fen"];
 
+/// The bytes that a command writes, which need not be text.
 async fn written(home: &Home, arguments: &str) -> Vec<u8> {
     let output = home.command(arguments).output().await.unwrap();
     assert!(output.status.success(), "{output:?}");
     output.stdout
 }
 
-/// `boards` in `format`, written without the program's help, and the lines that each takes.
-fn write(boards: &[Vec<u8>], format: &str) -> (Vec<u8>, usize) {
-    let n = boards[0].len();
-    let join = |parts: Vec<String>, separator: &str| parts.join(separator);
-    let text = |board: &Vec<u8>| {
-        let each = |write: &dyn Fn(usize, usize) -> String| {
-            Vec::from_iter(board.iter().enumerate().map(|(row, &at)| write(row, at as usize)))
-        };
-        let gap = |squares: usize| if squares > 0 { squares.to_string() } else { String::new() };
-        let drawn = |_, at| format!("{}Q{}\n", ".".repeat(at), ".".repeat(n - 1 - at));
-        match format {
-            "board" => join(each(&drawn), ""),
-            "pairs" => join(each(&|row, at| format!("({}, {})", row + 1, at + 1)), "\n"),
-            "columns" => join(each(&|_, at| (at + 1).to_string()), " "),
-            "json" => json!({"columns": board}).to_string(),
-            "csv" => join(each(&|_, at| at.to_string()), ","),
-            _ => join(each(&|_, at| format!("{}Q{}", gap(at), gap(n - 1 - at))), "/"),
-        }
-    };
-    let lines = text(&boards[0]).matches('\n').count() + 1;
-    let body = String::from_iter(boards.iter().map(|board| text(board) + "\n"));
-    let bytes = match format {
-        "csv" => {
-            (join((0..n).map(|row| format!("row_{row}")).collect(), ",") + "\n" + &body).into()
-        }
-        "npy" => {
-            let shape = (boards.len(), n);
-            let header =
-                format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape:?}}}\n");
-            let columns = boards.concat();
-            [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes(), &columns]
-                .concat()
-        }
-        _ => body.into(),
-    };
-    (bytes, lines)
+/// The empty squares before or after a queen, as FEN writes them.
+fn gap(squares: usize) -> String {
+    if squares > 0 { squares.to_string() } else { String::new() }
+}
+
+/// One board in a format of text, without the end of its last line.
+fn as_text(board: &[u8], format: &str) -> String {
+    if format == "json" {
+        return json!({"columns": board}).to_string();
+    }
+    let mut rows = Vec::new();
+    for (row, &column) in board.iter().enumerate() {
+        let before = usize::from(column);
+        let after = board.len() - 1 - before;
+        rows.push(match format {
+            "board" => format!("{}Q{}\n", ".".repeat(before), ".".repeat(after)),
+            "pairs" => format!("({}, {})", row + 1, column + 1),
+            "columns" => (column + 1).to_string(),
+            "csv" => column.to_string(),
+            _ => format!("{}Q{}", gap(before), gap(after)),
+        });
+    }
+    rows.join(match format {
+        "board" => "",
+        "pairs" => "\n",
+        "columns" => " ",
+        "csv" => ",",
+        _ => "/",
+    })
+}
+
+fn as_npy(boards: &[Vec<u8>]) -> Vec<u8> {
+    let shape = (boards.len(), boards[0].len());
+    let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape:?}}}\n");
+    let magic = b"\x93NUMPY\x01\0";
+    [&magic[..], &[header.len() as u8, 0], header.as_bytes(), &boards.concat()].concat()
+}
+
+/// A file of `boards` in `format`, written without the program's help.
+fn as_file(boards: &[Vec<u8>], format: &str) -> Vec<u8> {
+    if format == "npy" {
+        return as_npy(boards);
+    }
+    let mut file = String::new();
+    if format == "csv" {
+        let names = Vec::from_iter((0..boards[0].len()).map(|row| format!("row_{row}")));
+        file += &(names.join(",") + "\n");
+    }
+    for board in boards {
+        file += &(as_text(board, format) + "\n");
+    }
+    file.into()
 }
 
 #[tokio::test]
@@ -75,12 +92,12 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
         boards.insert(2, boards[0].clone());
         boards.insert(1, Vec::from_iter(0..n as u8));
         for format in FORMATS {
-            let (bytes, lines) = write(&boards, format);
+            let lines_per_board = as_text(&boards[0], format).matches('\n').count() + 1;
             let line = |board: usize| match format {
                 "npy" => None,
-                _ => Some((board - 1) * lines + 1 + usize::from(format == "csv")),
+                _ => Some((board - 1) * lines_per_board + 1 + usize::from(format == "csv")),
             };
-            home.write("boards", bytes);
+            home.write("boards", as_file(&boards, format));
             let report = home.run("check boards --all --json").await.says(3, "");
             let mut report: serde_json::Value = serde_json::from_str(&report).unwrap();
             let [spoilt, repeat] = [0, 1].map(|fault| {
@@ -88,7 +105,8 @@ async fn a_dropped_a_repeated_and_a_spoilt_board_are_reported_exactly() {
             });
             report.as_object_mut().unwrap().remove("base");
             let expected = json!({
-                "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1, "prose_lines": 0,
+                "boards": boards.len(), "valid": boards.len() - 2, "invalid": 1, "repeated": 1,
+                "prose_lines": 0,
                 "faults": [
                     {"kind": "invalid", "board": 2, "line": line(2)},
                     {"kind": "repeated", "board": 4, "line": line(4)},

@@ -52,9 +52,14 @@ async fn grpcurl_needs_no_proto_file_for_services_health_or_errors() {
     }
 }
 
-/// Relays connections to `server`. The first stalls partway through the boards of n = 14, and is
-/// dropped when the sender that this returns with the relay's address is.
-fn unreliable_relay(server: String) -> (String, mpsc::Sender<()>) {
+/// Passes connections on to a server. The first stalls partway through the boards of n = 14.
+struct UnreliableRelay {
+    address: String,
+    /// Dropping this cuts the stalled connection.
+    cutter: mpsc::Sender<()>,
+}
+
+fn unreliable_relay(server: String) -> UnreliableRelay {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     let (cutter, cut) = mpsc::channel();
@@ -72,19 +77,21 @@ fn unreliable_relay(server: String) -> (String, mpsc::Sender<()>) {
             let _ = [client, server].map(|end| end.shutdown(Shutdown::Both));
         }
     });
-    (address, cutter)
+    UnreliableRelay { address, cutter }
 }
 
+/// Runs an example client through a relay that drops its connection, and checks its output.
 async fn check_example(example: &mut Command) {
     let home = Home::new();
     let server = home.serve("").await;
-    let address = server.address.clone();
-    let (relay, cutter) = unreliable_relay(address);
-    let mut client =
-        Process::start("example", example.arg(relay).current_dir(env!("CARGO_MANIFEST_DIR")));
+    let relay = unreliable_relay(server.address.clone());
+    let mut client = Process::start(
+        "example",
+        example.arg(relay.address).current_dir(env!("CARGO_MANIFEST_DIR")),
+    );
     assert_eq!(client.line().await, "count: 14200");
     assert_eq!(client.line().await, "first board: 0 2 4 6 11 9 12 3 13 8 1 5 7 10");
-    drop(cutter);
+    drop(relay.cutter);
     let rest = "boards: 365596\nbatch classic: 92\nbatch corner: 4\n\
                 batch negative: INVALID_FIELD\nerror: INVALID_FIELD in n\n";
     assert_eq!(client.finish().await.says(0, "connection lost; resuming"), rest);

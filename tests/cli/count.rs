@@ -73,7 +73,7 @@ async fn a_plan_version_is_passed_on_and_an_unknown_one_is_bad_input() {
     };
     assert_eq!([method("").await, method("--plan-version 1").await], ["colours", "join"]);
     let server = home.serve("").await;
-    let address = server.address.clone();
+    let address = &server.address;
     home.write("in.csv", "n\n8\n");
     let job = format!("job start 8 --server {address}");
     for command in ["count 8", "estimate 8", "batch in.csv", "part 8 --index 0 --of 1 -o p", &job] {

@@ -8,7 +8,7 @@ use crate::support::Home;
 async fn a_job_is_started_watched_exported_and_deleted() {
     let home = Home::new();
     let server = home.serve("").await;
-    let address = server.address.clone();
+    let address = &server.address;
     let job =
         async |arguments: &str| home.run(&format!("job {arguments} --server {address}")).await;
     let id = job("start 15 --double-check").await.ok().trim().to_owned();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::impostor::{Impostor, RESULTS_STREAM, work_stream};
 use crate::support::broker::{Broker, hear};
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::problems::total;
 use crate::support::proto::Job;
 use crate::support::sizes::{HUGE_N, size_taking};
@@ -76,7 +76,7 @@ async fn a_job_finishes_after_the_leading_one_of_three_members_is_killed() {
         .await;
     let worker = members[0].launch_worker("ada", &urls);
     let id = server.start_job(n, false).await;
-    server.watch(&id, |job| done(job) > 0).await;
+    server.watch(&id, |job| units_done(job) > 0).await;
     worker.signal("STOP").await;
 
     let observer = Impostor::join(&members[0]).await;

@@ -4,7 +4,7 @@ use prost::Message;
 
 use crate::impostor::{Impostor, report_on, status};
 use crate::support::broker::{Broker, hear};
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::problems::total;
 use crate::support::sizes::size_with_units;
 use crate::support::wire::{Report, RollCall, Status, Task, UnitResult};
@@ -73,7 +73,7 @@ async fn a_contradicted_result_is_replaced(kills_server: bool) {
     let Scene { broker, mut server, id, impostor, task } = Scene::begin(false).await;
     impostor.report(&task, &claim(&task, 7)).await;
     impostor.report(&task, &claim(&task, 7)).await;
-    assert_eq!(done(&server.watch(&id, |job| done(job) > 0).await), 1);
+    assert_eq!(units_done(&server.watch(&id, |job| units_done(job) > 0).await), 1);
     impostor.report(&task, &claim(&task, 9)).await;
     impostor.has_reports_acknowledged(3).await;
     if kills_server {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::impostor::Impostor;
 use crate::support::broker::Broker;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::problems::total;
 use crate::support::sizes::{HUGE_N, LONG_N, size_taking};
 use crate::support::{Home, Server, WorkerProcess};
@@ -41,7 +41,7 @@ impl Scene {
         let id = server.start_job(n, false).await;
         let percent = 5 + dice % 25;
         server
-            .watch(&id, |job| 100 * done(job) >= percent * job.progress.unwrap().units_total)
+            .watch(&id, |job| 100 * units_done(job) >= percent * job.progress.unwrap().units_total)
             .await;
         let victim = (dice / 25 % 3) as usize;
         workers[victim].begins_a_task().await;
@@ -126,7 +126,7 @@ async fn the_broker_comes_back_without_its_store() {
 #[ignore = "needs nats-server"]
 async fn the_server_is_killed() {
     let mut scene = Scene::begin(4).await;
-    let before = done(&scene.server.watch(&scene.id, |_| true).await);
+    let before = units_done(&scene.server.watch(&scene.id, |_| true).await);
     let home = scene.server.kill().await;
     scene.server = scene.broker.serve(&home, "").await;
     let resumed = scene.server.resumes().await;

@@ -5,7 +5,7 @@ use prost::Message;
 use crate::impostor::{Impostor, status};
 use crate::support::Home;
 use crate::support::broker::Broker;
-use crate::support::jobs::{done, job_for};
+use crate::support::jobs::{job_for, units_done};
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, CreateJobRequest};
 use crate::support::sizes::LONG_N;
@@ -23,7 +23,7 @@ async fn one_thread_finishes_a_job_of_either_version_beside_a_long_one_of_the_ot
     let _worker = broker.worker("ada").await;
     for (long, short) in [(1, 2), (2, 1)] {
         let id = server.create(job_in(long, LONG_N)).await.id;
-        server.watch(&id, |job| done(job) > 0).await;
+        server.watch(&id, |job| units_done(job) > 0).await;
         let job = server.finished(&server.create(job_in(short, 9)).await.id).await;
         assert_eq!((job.count, job.plan_version), (total(9), short));
         server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();

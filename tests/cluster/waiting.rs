@@ -5,7 +5,7 @@ use async_nats::jetstream::AckKind;
 use crate::impostor::{HeldTask, Impostor};
 use crate::support::broker::Broker;
 use crate::support::calls::empty;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::problems::total;
 use crate::support::proto::{CountRequest, JobState};
 use crate::support::sizes::{ALLOW_LONG, LONG_N, size_with_units};
@@ -24,18 +24,18 @@ async fn a_job_waits_for_the_broker_and_then_for_a_worker() {
     let server = broker.serve(&Home::new(), "").await;
     let id = server.start_job(16, false).await;
     let job = server.watch(&id, |job| job.waiting_for.contains(&broker.url())).await;
-    assert_eq!((job.state(), done(&job)), (JobState::Running, 0));
+    assert_eq!((job.state(), units_done(&job)), (JobState::Running, 0));
     assert_direct_calls_work(&server).await;
 
     broker.revive().await;
-    assert_eq!(done(&server.waiting_for_a_worker(&id).await), 0);
+    assert_eq!(units_done(&server.waiting_for_a_worker(&id).await), 0);
     assert!(server.show(&id).await.contains("waiting for   a worker: none is connected"));
 
     let _worker = broker.worker("ada").await;
     let job = server.finished(&id).await;
     assert_eq!((&job.count, &*job.waiting_for), (&total(16), ""));
     let [ada] = &job.workers[..] else { panic!("{job:?}") };
-    assert!(ada.units_run >= done(&job) && ada.units_per_second > 0.0);
+    assert!(ada.units_run >= units_done(&job) && ada.units_per_second > 0.0);
     assert_eq!(ada.kernel, job.provenance.unwrap().kernel);
     let shown = server.show(&id).await;
     assert!(shown.contains(&format!("ada: {} x 1, {} units, ", ada.kernel, ada.units_run)));

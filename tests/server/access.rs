@@ -2,64 +2,14 @@
 
 use std::fs;
 
-use futures::stream;
-use prost::Message;
-use tonic::{Code, Request, Status};
+use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::calls::*;
-use crate::support::{Home, Process, Ran, Server};
-
-pub const USER: &str = "hunter2-of-a-user";
-pub const ADMIN: &str = "hunter2-of-an-admin";
-pub const WRONG: &str = "hunter2-of-nobody";
-
-pub fn home_with_tokens() -> Home {
-    let home = Home::new();
-    fs::write(home.path("tokens"), format!("# The team\nuser {USER}\nadmin {ADMIN}\n")).unwrap();
-    home
-}
-
-/// With tokens, TLS and client certificates. It needs openssl.
-pub async fn guarded_server() -> Server {
-    let home = home_with_tokens();
-    home.make_certificates().await;
-    let flags = "--tokens tokens --tls-cert server.pem --tls-key server.key --tls-client-ca ca.pem";
-    home.launch(home.command(&format!("serve {flags}")).env("NQUEENS_LOG", "trace")).await
-}
-
-#[track_caller]
-pub fn assert_says(output: Ran, succeeds: bool, words: &str) {
-    let said = format!("{}{}", output.stdout, output.stderr);
-    assert!((output.status == Some(0)) == succeeds && said.contains(words), "{words}: {output:?}");
-}
-
-/// The path of every method of the API.
-pub fn paths() -> Vec<String> {
-    let descriptors: &[u8] = tonic::include_file_descriptor_set!("nqueens_descriptor");
-    let files = prost_types::FileDescriptorSet::decode(descriptors).unwrap().file;
-    let services = files.into_iter().flat_map(|file| file.service);
-    let paths = services.flat_map(|it| {
-        Vec::from_iter(it.method.iter().map(|m| format!("/nqueens.v1.{}/{}", it.name(), m.name())))
-    });
-    paths.collect()
-}
-
-/// Calls any method with an empty message.
-pub async fn call(
-    server: &Server,
-    path: &str,
-    authorization: Option<String>,
-) -> Result<(), Status> {
-    let mut request = Request::new(stream::iter([()]));
-    if let Some(value) = authorization {
-        request.metadata_mut().insert("authorization", value.parse().unwrap());
-    }
-    let mut client = tonic::client::Grpc::new(server.channel.clone());
-    client.ready().await.unwrap();
-    let codec = tonic_prost::ProstCodec::<(), ()>::default();
-    all(client.streaming(request, path.parse().unwrap(), codec).await).await.map(drop)
-}
+use crate::credentials::{
+    ADMIN, USER, WRONG, assert_says, call, guarded_server, home_with_tokens, paths,
+};
+use crate::support::{Home, Process};
 
 #[tokio::test]
 async fn every_method_needs_a_token_and_some_need_an_admins() {
@@ -72,7 +22,7 @@ async fn every_method_needs_a_token_and_some_need_an_admins() {
             [format!("Bearer {WRONG}"), format!("Basic {ADMIN}"), "Bearer ".into(), ADMIN.into()];
         for authorization in wrong.map(Some).into_iter().chain([None]) {
             let refusal = failure(call(&server, path, authorization).await);
-            assert_eq!(refusal, (Code::Unauthenticated, "BAD_CREDENTIALS".into()), "{path}");
+            assert_eq!(refusal, Failure::new(Code::Unauthenticated, "BAD_CREDENTIALS"), "{path}");
         }
         let code = async |token| {
             let outcome = call(&server, path, Some(format!("bearer {token}"))).await;

@@ -19,7 +19,7 @@ async fn only_a_count_is_pointed_to_estimates_and_jobs() {
 #[tokio::test]
 async fn only_an_interrupted_count_is_told_of_checkpoints() {
     let home = Home::new();
-    // Neither ends by itself: the count is too long, and the board too large for a pipe that nobody reads.
+    // Neither ends by itself: the count is too long, and the board too large for an unread pipe.
     let count = format!("count 4 {LONG_N} {ALLOW_LONG}");
     for (command, has_checkpoints) in [(&*count, true), ("find 4 1000000", false)] {
         let mut process = home.start(command);

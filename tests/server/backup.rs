@@ -2,7 +2,7 @@
 
 use crate::calls::*;
 use crate::problems::total;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::proto::JobState;
 use crate::support::sizes::{LONG_N, SLOWLY, size_to_interrupt};
 use crate::support::{Home, serve};
@@ -13,7 +13,7 @@ async fn a_backup_from_the_middle_of_a_job_finishes_it_elsewhere() {
     let server = serve(SLOWLY).await;
     server.count(empty(8)).await;
     let id = server.start_job(n, false).await;
-    let before = done(&server.watch(&id, |job| done(job) > 0).await);
+    let before = units_done(&server.watch(&id, |job| units_done(job) > 0).await);
     let elsewhere = Home::new();
     server.run(&format!("cache backup {}", elsewhere.cache().display())).await.ok();
     drop(server);
@@ -21,7 +21,7 @@ async fn a_backup_from_the_middle_of_a_job_finishes_it_elsewhere() {
     let restored = elsewhere.serve("").await;
     let job = restored.finished(&id).await;
     assert_eq!((&job.count, job.provenance.as_ref().unwrap().confirmations), (&total(n), 0));
-    assert!((before..done(&job)).contains(&restored.units_resumed().await));
+    assert!((before..units_done(&job)).contains(&restored.units_resumed().await));
     assert!(restored.is_cached(empty(8)).await && restored.check().await.fault_count == 0);
 }
 
@@ -42,7 +42,7 @@ async fn a_backup_replaces_an_earlier_one_and_never_a_cache() {
 async fn a_cancelled_job_is_resumed_by_its_id_and_any_other_stays_as_it_is() {
     let server = serve("--checkpoint-interval 20ms").await;
     let id = server.start_job(LONG_N, false).await;
-    let before = done(&server.watch(&id, |job| done(job) > 0).await);
+    let before = units_done(&server.watch(&id, |job| units_done(job) > 0).await);
     assert_eq!(server.run(&format!("job cancel {id}")).await.ok(), "cancelled\n");
     assert_eq!(server.run(&format!("job resume {id}")).await.ok(), "queued\n");
     assert!(server.resumes().await >= before);

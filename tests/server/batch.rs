@@ -1,3 +1,5 @@
+//! BatchCount.
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};

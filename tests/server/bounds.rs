@@ -27,7 +27,7 @@ fn assert_overloaded<T: std::fmt::Debug>(outcome: Result<T, Status>, flag: &str)
     let status = outcome.as_ref().unwrap_err();
     assert!(status.message().contains(flag), "{status}");
     assert_eq!(status.get_details_retry_info().unwrap().retry_delay, Some(Duration::from_secs(1)));
-    assert_eq!(failure(outcome), (Code::ResourceExhausted, "OVERLOADED".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::ResourceExhausted, "OVERLOADED"));
 }
 
 async fn is_healthy(channel: Channel) -> bool {
@@ -171,11 +171,14 @@ async fn a_message_that_is_too_large_fails_its_batch_after_the_items_before_it()
     let items = stream::iter([item("small".into()), item("x".repeat(1024))]);
     let mut answers = server.queens().batch_count(items).await.unwrap().into_inner();
     assert_eq!(answers.message().await.unwrap().unwrap().id, "small");
-    assert_eq!(failure(answers.message().await), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+    assert_eq!(
+        failure(answers.message().await),
+        Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE")
+    );
 
     let chunk = ImportCacheRequest { data: Bytes::from(vec![0; 2000]) };
     let imported = server.cache().import_cache(stream::iter([chunk])).await;
-    assert_eq!(failure(imported), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+    assert_eq!(failure(imported), Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE"));
 }
 
 #[cfg(target_os = "linux")]
@@ -184,7 +187,7 @@ async fn lengths_that_are_only_announced_take_no_memory_and_nobodys_room() {
     let home = Home::new();
     let server = home.launch(home.capped(512, "serve").env("TOKIO_WORKER_THREADS", "2")).await;
     let announce = |path, length| announce(server.channel.clone(), path, length);
-    let too_large = (Code::OutOfRange, "MESSAGE_TOO_LARGE".to_owned());
+    let too_large = Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE");
     let count = "/nqueens.v1.NQueensService/Count";
     assert_eq!(failure(announce(count, u32::MAX).await), too_large);
     assert_eq!(failure(announce("/grpc.health.v1.Health/Check", 1 << 20).await), too_large);

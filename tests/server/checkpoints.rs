@@ -6,16 +6,15 @@ use crate::support::proto::Progress;
 use crate::support::sizes::{SLOWLY, size_to_interrupt};
 use crate::support::{Home, Server, serve};
 
-/// A cache whose server was killed while it counted a board, after a checkpoint, and its size.
-async fn killed_in_mid_count() -> (Home, i32) {
-    let n = size_to_interrupt().await;
+/// A home whose server was killed while it counted the empty board `n`, after a checkpoint.
+async fn killed_in_mid_count(n: i32) -> Home {
     let server = serve(SLOWLY).await;
     let _count = server.count_in_progress(empty(n)).await;
-    server.has_a_checkpoint().await;
-    (server.kill().await, n)
+    server.saves_a_unit().await;
+    server.kill().await
 }
 
-/// A count that has barely begun leaves no checkpoint.
+/// Whether a count is a third done. One that has barely begun leaves no checkpoint.
 fn is_worth_saving(progress: &Progress) -> bool {
     3 * progress.units_done > progress.units_total
 }
@@ -30,7 +29,8 @@ async fn finish(server: &Server, n: i32) -> u64 {
 
 #[tokio::test]
 async fn after_kill_9_a_count_goes_on_with_other_threads_and_another_kernel() {
-    let (home, n) = killed_in_mid_count().await;
+    let n = size_to_interrupt().await;
+    let home = killed_in_mid_count(n).await;
     let server = home.serve("--threads 3").await;
     assert!(!server.is_cached(empty(n)).await, "only finished work is a result");
     assert!(finish(&server, n).await > 0);
@@ -42,7 +42,7 @@ async fn a_cancelled_count_keeps_every_finished_unit() {
     let server = serve("--threads 1 --kernel portable --checkpoint-interval 1h").await;
     let n = size_to_interrupt().await;
     drop(server.count_until(empty(n), is_worth_saving).await);
-    server.has_a_checkpoint().await;
+    server.saves_a_unit().await;
     let done = server.metric("units_total").await.unwrap() as u64;
     assert_eq!(finish(&server.kill().await.serve("").await, n).await, done);
 }
@@ -60,7 +60,8 @@ async fn a_shutdown_saves_the_counts_in_progress() {
 
 #[tokio::test]
 async fn a_flipped_byte_in_a_checkpoint_is_caught_and_never_reaches_the_total() {
-    let (home, n) = killed_in_mid_count().await;
+    let n = size_to_interrupt().await;
+    let home = killed_in_mid_count(n).await;
     let sql = home.sql();
     let (id, mut page): (i64, Vec<u8>) =
         sql.query_row("SELECT id, records FROM checkpoints", [], |row| row.try_into()).unwrap();

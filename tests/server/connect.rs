@@ -9,15 +9,22 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::access::home_with_tokens;
 use crate::calls::*;
+use crate::credentials::home_with_tokens;
 use crate::support::proto::FindResponse;
 use crate::support::sizes::{ALLOW_LONG, LONG_N};
 use crate::support::{Server, poll_until, serve};
 
 const SERVICE: &str = "POST /nqueens.v1.NQueensService";
 
-/// Over HTTP/1.1, and kept between calls.
+/// A response over HTTP/1.1.
+struct Reply {
+    /// The status line and the headers, in lower case.
+    head: String,
+    body: Vec<u8>,
+}
+
+/// A connection over HTTP/1.1, which is kept between calls.
 struct Connection(BufReader<TcpStream>);
 
 impl Connection {
@@ -25,31 +32,51 @@ impl Connection {
         Self(BufReader::new(TcpStream::connect(&server.address).await.unwrap()))
     }
 
-    /// Gives the response's head, in lower case, and its body.
-    async fn ask(&mut self, start: &str, headers: &str, body: &[u8]) -> (String, Vec<u8>) {
+    /// Sends a request, whose `start` is its method and its path, and reads the response.
+    async fn ask(&mut self, start: &str, headers: &str, body: &[u8]) -> Reply {
         let length = body.len();
         let head = format!(
             "{start} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {length}\r\n{headers}\r\n\r\n"
         );
         self.0.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+        self.read_reply().await
+    }
+
+    async fn read_reply(&mut self) -> Reply {
         let mut head = String::new();
-        let mut body = Vec::new();
+        // The head ends with an empty line, which has two bytes.
         while self.0.read_line(&mut head).await.unwrap() > 2 {}
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+        let body = match head.lines().find_map(|line| line.strip_prefix("content-length: ")) {
+            Some(length) => self.read_bytes(length.parse().unwrap()).await,
+            None => self.read_chunks().await,
+        };
+        Reply { head: head.to_lowercase(), body }
+    }
+
+    /// Reads a body that comes in chunks. Each has its size on a line before it, and the last is
+    /// empty.
+    async fn read_chunks(&mut self) -> Vec<u8> {
+        let mut body = Vec::new();
         loop {
-            let mut line = String::new();
-            let size = match length {
-                Some(length) => length.parse().unwrap(),
-                None => {
-                    self.0.read_line(&mut line).await.unwrap();
-                    u64::from_str_radix(line.trim(), 16).unwrap()
-                }
-            };
-            (&mut self.0).take(size).read_to_end(&mut body).await.unwrap();
-            if length.is_some() || (self.0.read_line(&mut line).await.unwrap(), size) == (2, 0) {
-                return (head.to_lowercase(), body);
+            let size = u64::from_str_radix(self.read_line().await.trim(), 16).unwrap();
+            body.extend(self.read_bytes(size).await);
+            assert_eq!(self.read_line().await, "\r\n");
+            if size == 0 {
+                return body;
             }
         }
+    }
+
+    async fn read_line(&mut self) -> String {
+        let mut line = String::new();
+        self.0.read_line(&mut line).await.unwrap();
+        line
+    }
+
+    async fn read_bytes(&mut self, length: u64) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        (&mut self.0).take(length).read_to_end(&mut bytes).await.unwrap();
+        bytes
     }
 }
 
@@ -63,6 +90,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     all_of(GzEncoder::new(bytes, Compression::fast()))
 }
 
+/// A message as Connect's streams frame it.
 fn envelope(flags: u8, message: &[u8]) -> Vec<u8> {
     [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat()
 }
@@ -74,13 +102,13 @@ async fn a_long_response_is_compressed_only_for_a_client_that_asks() {
     let find = format!("{SERVICE}/Find");
     let request = empty(2000).encode_to_vec();
     let proto = "content-type: application/proto";
-    let (head, plain) = connection.ask(&find, proto, &request).await;
+    let Reply { head, body: plain } = connection.ask(&find, proto, &request).await;
     let board = FindResponse::decode(&*plain).unwrap().board;
     assert!(!head.contains("content-encoding") && board.as_ref().unwrap().columns.len() == 2000);
     for (header, body) in
         [("accept-encoding", request.clone()), ("content-encoding", gzip(&request))]
     {
-        let (head, body) =
+        let Reply { head, body } =
             connection.ask(&find, &format!("{proto}\r\n{header}: gzip"), &body).await;
         assert!(head.contains("content-encoding: gzip"), "{head}");
         assert_eq!(FindResponse::decode(&*all_of(GzDecoder::new(&*body))).unwrap().board, board);
@@ -103,7 +131,8 @@ async fn what_a_client_accepts_overrules_how_it_wrote_its_request() {
         let headers = format!(
             "content-type: application/proto\r\ncontent-encoding: gzip\r\naccept-encoding: {accepted}"
         );
-        let (head, _) = connection.ask(&format!("{SERVICE}/Find"), &headers, &request).await;
+        let Reply { head, .. } =
+            connection.ask(&format!("{SERVICE}/Find"), &headers, &request).await;
         assert_eq!(head.contains("content-encoding: gzip"), is_gzip, "{accepted}");
     }
 }
@@ -113,7 +142,8 @@ async fn every_response_has_the_version_and_an_id_even_if_it_is_no_call() {
     let server = serve("").await;
     let version = format!("nqueens-version: {}\r\n", env!("CARGO_PKG_VERSION"));
     for start in ["GET /healthz", "GET /absent", &format!("{SERVICE}/Count")] {
-        let (head, _) = Connection::to(&server).await.ask(start, "x-request-id: r-17", b"").await;
+        let Reply { head, .. } =
+            Connection::to(&server).await.ask(start, "x-request-id: r-17", b"").await;
         assert!(head.contains(&version) && head.contains("x-request-id: r-17\r\n"), "{head}");
     }
 }
@@ -160,7 +190,8 @@ async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
         ("Sample", "connect+json", envelope(2, eight), 200, "unknown flags"),
     ] {
         let headers = format!("content-type: application/{headers}");
-        let (head, body) = connection.ask(&format!("{SERVICE}/{method}"), &headers, &body).await;
+        let Reply { head, body } =
+            connection.ask(&format!("{SERVICE}/{method}"), &headers, &body).await;
         assert!(head.starts_with(&format!("http/1.1 {status}")), "{words}: {head}");
         let json = |bytes| serde_json::from_slice::<Value>(bytes).unwrap();
         let error = if status == 200 && body[0] == 2 {
@@ -174,8 +205,9 @@ async fn a_bad_call_gets_its_cause_and_leaves_the_connection_usable() {
 
 #[tokio::test]
 async fn a_probe_needs_no_token_and_hears_of_a_shutdown() {
-    let probe =
-        async |server| Connection::to(server).await.ask("GET /healthz", "accept: */*", b"").await.0;
+    let probe = async |server| {
+        Connection::to(server).await.ask("GET /healthz", "accept: */*", b"").await.head
+    };
     let guarded = home_with_tokens().serve("--tokens tokens").await;
     let draining = serve(&format!("--drain-time 1h {ALLOW_LONG}")).await;
     assert!(probe(&guarded).await.starts_with("http/1.1 200"));

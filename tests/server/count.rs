@@ -1,3 +1,5 @@
+//! Count and WatchCount.
+
 use futures::future::join_all;
 use tonic::Code;
 
@@ -26,17 +28,15 @@ async fn a_unique_count_stores_the_total_and_uses_a_cached_one() {
     let all = server.count(empty(15)).await;
     assert_eq!((all.count, all.cached), (total(15), true));
 
-    let units = async |request| {
-        let before = server.metric("units_total").await.unwrap();
-        let count = server.count(request).await.count;
-        (count, server.metric("units_total").await.unwrap() - before)
-    };
-    let (_, of_all) = units(empty(16)).await;
-    let (count, of_turns) = units(unique(16)).await;
-    assert_eq!(count, UNIQUE[16].to_string());
-    // A total that was counted once does not serve a double check.
-    let checked = units(CountRequest { double_check: true, ..unique(16) }).await;
-    assert_eq!(checked, (count, of_all + of_turns));
+    let units_run = async || server.metric("units_total").await.unwrap();
+    let at_start = units_run().await;
+    server.count(empty(16)).await;
+    assert_eq!(server.count(unique(16)).await.count, UNIQUE[16].to_string());
+    let before_the_check = units_run().await;
+    // A total that was counted once does not serve a double check, which runs the units of both.
+    let checked = server.count(CountRequest { double_check: true, ..unique(16) }).await;
+    assert_eq!(checked.count, UNIQUE[16].to_string());
+    assert_eq!(units_run().await - before_the_check, before_the_check - at_start);
 }
 
 #[tokio::test]
@@ -83,7 +83,7 @@ async fn a_recount_that_disagrees_is_data_loss_until_a_further_count_settles_it(
     for mode in [CacheMode::Recompute, CacheMode::Unspecified, CacheMode::Only] {
         let outcome = server.try_count(in_mode(mode, empty(8))).await;
         assert!(outcome.as_ref().unwrap_err().message().contains("93 and 92"));
-        assert_eq!(failure(outcome), (Code::DataLoss, "CACHE_CONFLICT".into()));
+        assert_eq!(failure(outcome), Failure::new(Code::DataLoss, "CACHE_CONFLICT"));
     }
     assert_eq!((server.stats().await.conflicts, server.check().await.fault_count), (1, 1));
     assert!(!server.export().await.contains("\"93\""));

@@ -15,6 +15,7 @@ use crate::support::sizes::HUGE_N;
 use crate::support::{Home, Process, Ran};
 
 const FOLDER: &str = "data/nqueens";
+/// The default cache of this version, on a local disk.
 const OWN: &str = "data/nqueens/cache.db";
 /// The default of 0.1.0 and 0.2.0.
 const FORMER: &str = "former/nqueens/cache.db";
@@ -24,6 +25,7 @@ fn named_for_this_host() -> String {
     format!("{FOLDER}/cache-{}.db", gethostname::gethostname().display())
 }
 
+/// Copies the cache that `release` wrote to `path`.
 fn put_cache_of(release: &str, path: &Path) {
     let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
     fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -36,10 +38,12 @@ fn home_with(release: &str, path: &str) -> Home {
     home
 }
 
+/// Runs a command that is not told where its cache is.
 async fn by_default(home: &Home, arguments: &str) -> Ran {
     Process::run(home.command(arguments).env_remove("NQUEENS_CACHE")).await
 }
 
+/// A command on a machine named `host`, which is not told where its cache is.
 fn on_host(home: &Home, host: &str, arguments: &str) -> Command {
     let mut command = home.apart(&format!("hostname {host}"), arguments);
     command.env_remove("NQUEENS_CACHE");
@@ -219,7 +223,7 @@ async fn the_log_of_a_deleted_default_is_not_taken_for_that_of_the_file_that_mov
     assert!(rows_of(home.path(OWN)) == rows);
 }
 
-/// However it is damaged, every row that could be read is still somewhere, and the message is true.
+/// However the file is damaged, each row that could be read is kept, and the message is true.
 #[tokio::test]
 async fn a_damaged_default_is_never_deleted() {
     const PAGE_BYTES: usize = 4096;
@@ -264,13 +268,14 @@ async fn an_impossible_page_number_is_called_corruption_and_not_a_full_disk() {
     assert!(home.path(FORMER).exists() && !home.path(OWN).exists());
 }
 
-/// strace kills the program as it enters each call that changes a file, for the first time, the second and
-/// so on, until a run gets through.
+/// strace kills the program as it enters each call that changes a file: the first time, the second
+/// and so on, until the program gets through.
 #[tokio::test]
 #[ignore = "needs strace"]
 async fn killed_at_any_step_the_next_start_ends_the_move_and_leaves_no_temporary_file() {
     const CALLS: [&str; 5] = ["pwrite64", "fsync", "ftruncate", "/^rename", "/^unlink"];
-    // The last two cannot be renamed: the one is on another disk, and the other finds the name taken.
+    // In the last two cases the file cannot be renamed: it is on another disk, or its new name is
+    // taken.
     for case in ["renamed", "renamed and migrated", "on another disk", "beside a new cache"] {
         let mut kills = 0;
         for call in CALLS {

@@ -1,3 +1,5 @@
+//! Estimate.
+
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::estimate_request::Effort;
@@ -10,7 +12,7 @@ async fn estimate(server: &Server, n: i32, seed: u64, effort: Option<Effort>) ->
     server.queens().estimate(request).await.unwrap().into_inner()
 }
 
-/// It takes longer to count than these tests give a population.
+/// A board that takes longer to count than these tests give a population.
 const N: i32 = 19;
 
 #[tokio::test]

@@ -6,17 +6,16 @@ use crate::seals;
 use crate::support::jobs::job_for;
 use crate::support::proto::*;
 use crate::support::sizes::size_with_units;
-use crate::support::{Home, Server, serve};
+use crate::support::{Home, Server, Stored, serve};
 
 const CONFLICT: &str = "CACHE_CONFLICT";
 
-/// Writes the parts "p0" and "p1", and "faulty", which is "p0" with a wrong unit. Gives their size
-/// and the wrong count.
-async fn two_parts(home: &Home) -> (i32, String) {
-    let n = size_with_units(4).await;
+/// Writes the parts "p0" and "p1" of the empty board `n`, and "faulty", which is "p0" with a wrong
+/// unit. Gives the wrong count that "faulty" leads to.
+async fn two_parts(home: &Home, n: i32) -> String {
     home.parts(&n.to_string(), 2).await;
-    home.write("faulty", seals::with_a_wrong_unit(&home.read("p0")).0);
-    (n, (TOTALS[n as usize] + 8).to_string())
+    home.write("faulty", seals::with_a_wrong_unit(&home.read("p0")));
+    (TOTALS[n as usize] + 8).to_string()
 }
 
 async fn run_part(home: &Home, n: i32, index: usize, file: &str) {
@@ -30,6 +29,7 @@ impl Server {
         self.watch(&id, |job| matches!(job.state(), JobState::Done | JobState::Failed)).await
     }
 
+    /// Deletes every job first, so that the count is a fresh one.
     async fn run_fresh_job(&self, n: i32) -> Job {
         let jobs = self.jobs().list_jobs(ListJobsRequest::default()).await.unwrap();
         for Job { id, .. } in jobs.into_inner().jobs {
@@ -43,12 +43,13 @@ impl Server {
 async fn a_faulty_part_never_confirms_itself_however_its_siblings_are_rerun() {
     let server = serve("").await;
     let home = &server.home;
-    let (n, wrong) = two_parts(&server.home).await;
+    let n = size_with_units(4).await;
+    let wrong = two_parts(&server.home, n).await;
     assert_eq!(home.run("merge faulty p1").await.ok().trim(), wrong);
     for _ in 0..2 {
         home.run("merge faulty p1").await.says(0, "confirm nothing");
     }
-    assert_eq!(server.stored(n).await, Ok((wrong, 0)));
+    assert_eq!(server.stored(n).await, Ok(Stored { count: wrong, confirmations: 0 }));
 
     home.run(&format!("count {n} --recompute")).await.says(1, "disagree");
     run_part(home, n, 1, "again").await;
@@ -56,9 +57,9 @@ async fn a_faulty_part_never_confirms_itself_however_its_siblings_are_rerun() {
     assert_eq!(server.stored(n).await, Err(CONFLICT.into()));
 
     home.run("merge p0 again").await.ok();
-    assert_eq!(server.stored(n).await, Ok((total(n), 1)));
+    assert_eq!(server.stored(n).await, Ok(Stored { count: total(n), confirmations: 1 }));
     assert_eq!(home.run("merge faulty p1").await.says(1, "overruled"), "");
-    assert_eq!(server.stored(n).await, Ok((total(n), 1)));
+    assert_eq!(server.stored(n).await, Ok(Stored { count: total(n), confirmations: 1 }));
 }
 
 #[tokio::test]
@@ -73,7 +74,7 @@ async fn jobs_and_merges_correct_a_count_that_no_direct_call_may_compute() {
         } else {
             assert_eq!(server.run_fresh_job(10).await.count, total(10));
         }
-        assert_eq!(server.stored(10).await, Ok((total(10), 1)));
+        assert_eq!(server.stored(10).await, Ok(Stored { count: total(10), confirmations: 1 }));
     }
 }
 
@@ -87,7 +88,7 @@ async fn runs_are_known_in_a_jobs_export_and_in_a_cache_that_imports_their_count
         let out = cache.home.path("job.part");
         server.run(&format!("job export {id} --out {}", out.display())).await.ok();
         cache.home.run("merge job.part").await.says(0, "confirm nothing");
-        assert_eq!(cache.stored(12).await, Ok((total(12), 0)));
+        assert_eq!(cache.stored(12).await, Ok(Stored { count: total(12), confirmations: 0 }));
     }
 }
 
@@ -103,7 +104,7 @@ async fn damaged_evidence_is_reported_and_lets_no_repeat_through() {
     }
     assert_eq!(
         (server.check().await.fault_count, server.stored(12).await),
-        (0, Ok((total(12), 0)))
+        (0, Ok(Stored { count: total(12), confirmations: 0 }))
     );
 }
 
@@ -117,7 +118,7 @@ struct World {
 }
 
 impl World {
-    /// Gives the new file's name.
+    /// Computes a part afresh into a new file, and gives the file's name.
     async fn rerun_part(&mut self, index: usize) -> String {
         let file = format!("p{index}.{}", self.files[index].len());
         run_part(&self.folder, self.n, index, &file).await;
@@ -125,6 +126,7 @@ impl World {
         file
     }
 
+    /// Merges `files` into the cache of server `at`, which may refuse them as disputed.
     async fn merge(&self, at: usize, files: &[String]) {
         let cache = self.servers[at].home.cache();
         let merge = format!("merge {} --cache {}", files.join(" "), cache.display());
@@ -132,6 +134,7 @@ impl World {
         assert!(ran.status == Some(0) || ran.stderr.contains("For a fresh count"), "{ran:?}");
     }
 
+    /// Merges a random version of each part. Two times in three, the first is the faulty one.
     async fn merge_old_files(&mut self, at: usize) {
         let mut files =
             self.files.clone().map(|all| all[self.dice.below(all.len() as i32) as usize].clone());
@@ -141,6 +144,7 @@ impl World {
         self.merge(at, &files).await;
     }
 
+    /// Counts with all new runs: by a direct call, by a job or by parts.
     async fn count_afresh(&mut self, at: usize) {
         let server = &self.servers[at];
         let n = self.n;
@@ -154,6 +158,7 @@ impl World {
         }
     }
 
+    /// Does one random thing, to the cache of server `at` or to the files.
     async fn step(&mut self, at: usize) {
         match self.dice.below(10) {
             0..5 => self.merge_old_files(at).await,
@@ -168,7 +173,8 @@ impl World {
 #[tokio::test]
 async fn in_any_history_a_wrong_value_is_never_confirmed_and_two_fresh_counts_settle_it() {
     let folder = Home::new();
-    let (n, wrong) = two_parts(&folder).await;
+    let n = size_with_units(4).await;
+    let wrong = two_parts(&folder, n).await;
     let mut times_wrong = 0;
     let mut conflicts = 0;
     for seed in 0..10 {
@@ -181,9 +187,10 @@ async fn in_any_history_a_wrong_value_is_never_confirmed_and_two_fresh_counts_se
             let at = world.dice.below(2) as usize;
             world.step(at).await;
             match world.servers[at].stored(n).await {
-                Ok((count, _)) if count == total(n) => {}
+                Ok(Stored { count, .. }) if count == total(n) => {}
                 Ok(served) => {
-                    assert_eq!(served, (wrong.clone(), 0), "seed {seed}, step {step}");
+                    let unconfirmed = Stored { count: wrong.clone(), confirmations: 0 };
+                    assert_eq!(served, unconfirmed, "seed {seed}, step {step}");
                     times_wrong += 1;
                 }
                 Err(reason) => conflicts += u32::from(reason == CONFLICT),
@@ -195,7 +202,7 @@ async fn in_any_history_a_wrong_value_is_never_confirmed_and_two_fresh_counts_se
                 world.merge(at, &["faulty".into(), "p1".into()]).await;
                 world.count_afresh(at).await;
             }
-            let (count, confirmations) = world.servers[at].stored(n).await.unwrap();
+            let Stored { count, confirmations } = world.servers[at].stored(n).await.unwrap();
             assert!(count == total(n) && confirmations > 0, "seed {seed}");
         }
     }

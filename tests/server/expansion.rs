@@ -1,4 +1,4 @@
-//! Small requests that stand for much memory. Each server runs under a cap that the whole would break.
+//! Small requests that stand for much memory. Servers run under a cap that all of it would break.
 
 use std::io::Read;
 
@@ -27,8 +27,14 @@ fn gzip(text: &str) -> Vec<u8> {
     compressed
 }
 
-/// The status and the body that a client of its own gets for JSON in gzip.
-async fn post(server: &Server, method: &str, compressed: Vec<u8>) -> (u16, String) {
+/// A response to a call in JSON.
+struct Reply {
+    status: u16,
+    body: String,
+}
+
+/// Posts JSON in gzip, on a connection of its own.
+async fn post(server: &Server, method: &str, compressed: Vec<u8>) -> Reply {
     let request = http::Request::post(format!("/nqueens.v1.NQueensService/{method}"))
         .header("content-type", "application/json")
         .header("content-encoding", "gzip")
@@ -36,7 +42,7 @@ async fn post(server: &Server, method: &str, compressed: Vec<u8>) -> (u16, Strin
         .body(tonic::body::Body::new(Full::from(compressed)));
     let (head, body) = server.new_channel().oneshot(request.unwrap()).await.unwrap().into_parts();
     let body = body.collect().await.unwrap().to_bytes();
-    (head.status.as_u16(), String::from_utf8_lossy(&body).into_owned())
+    Reply { status: head.status.as_u16(), body: String::from_utf8_lossy(&body).into_owned() }
 }
 
 fn check_of(n: i32, board: Board) -> CheckRequest {
@@ -49,7 +55,9 @@ async fn millions_of_numbers_in_json_are_refused_before_they_are_parsed() {
     let server = capped_server().await;
     let zeros = vec!["0"; 8_300_000].join(",");
     let body = gzip(&format!(r#"{{"items":[{{"n":8,"board":{{"columns":[{zeros}]}}}}]}}"#));
-    for (status, error) in join_all((0..5).map(|_| post(&server, "Check", body.clone()))).await {
+    for Reply { status, body: error } in
+        join_all((0..5).map(|_| post(&server, "Check", body.clone()))).await
+    {
         assert!(status == 413 && error.contains("items in lists"), "{status}: {error}");
     }
 }
@@ -60,7 +68,7 @@ async fn millions_of_empty_items_in_protobuf_are_refused_before_they_are_decoded
     let request = check_of(8, Board { rows: vec![String::new(); 8_000_000], columns: Vec::new() });
     for _ in 0..3 {
         let outcome = server.queens().send_compressed(Gzip).check(request.clone()).await;
-        assert_eq!(failure(outcome), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+        assert_eq!(failure(outcome), Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE"));
     }
 }
 
@@ -75,7 +83,7 @@ async fn requests_that_fit_only_a_few_at_a_time_are_answered_or_told_to_wait() {
     for outcome in outcomes.into_iter().chain([check(0).await.map_err(|it| panic!("{it}"))]) {
         match outcome {
             Ok(response) => assert!(response.get_ref().marks[0].reason.contains("16000000 rows")),
-            refused => assert_eq!(failure(refused).1, "OVERLOADED"),
+            refused => assert_eq!(failure(refused).reason, "OVERLOADED"),
         }
     }
 }
@@ -83,10 +91,10 @@ async fn requests_that_fit_only_a_few_at_a_time_are_answered_or_told_to_wait() {
 #[tokio::test]
 async fn the_largest_board_can_be_checked_in_json_and_in_protobuf() {
     let server = serve("").await;
-    // The even columns and then the odd ones, counting from 1, solve a board whose size is 4 modulo 6.
+    // Counting from 1, the even columns and then the odd ones solve any size that is 4 modulo 6.
     let columns = Vec::from_iter((1..1_000_000).step_by(2).chain((0..1_000_000).step_by(2)));
     let body = format!(r#"{{"items":[{{"n":1000000,"board":{{"columns":{columns:?}}}}}]}}"#);
-    let (status, marks) = post(&server, "Check", gzip(&body)).await;
+    let Reply { status, body: marks } = post(&server, "Check", gzip(&body)).await;
     assert!(status == 200 && marks.contains("VERDICT_VALID"), "{status}: {marks}");
     let request = check_of(1_000_000, Board { columns, rows: Vec::new() });
     assert_eq!(
@@ -102,7 +110,7 @@ async fn the_most_items_and_names_fit_in_a_request_even_under_a_small_limit_on_i
     let groups = all(server.queens().count_many(many).await).await.unwrap();
     assert_eq!(groups.iter().map(|group| group.answers.len()).sum::<usize>(), 10_000);
     let columns = Vec::from_iter((0..1000).map(|at| format!(r#""name{at}":"blocked""#))).join(",");
-    let (status, text) =
+    let Reply { status, body: text } =
         post(&server, "ReadProblems", gzip(&format!(r#"{{"columns":{{{columns}}}}}"#))).await;
     assert_eq!(status, 200, "{text}");
 }

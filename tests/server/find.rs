@@ -1,3 +1,5 @@
+//! Find.
+
 use crate::calls::*;
 use crate::problems::*;
 use crate::support::proto::*;

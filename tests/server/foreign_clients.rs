@@ -1,6 +1,6 @@
 //! grpcurl against a server that has every guard, and the example of plain Python stubs.
 
-use crate::access::{ADMIN, USER, WRONG, assert_says, guarded_server};
+use crate::credentials::{ADMIN, USER, WRONG, assert_says, guarded_server};
 use crate::support::{Process, serve};
 
 #[tokio::test]

@@ -6,11 +6,12 @@ use futures::stream;
 use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::proto::*;
 use crate::support::sizes::{LONG_N, size_taking};
-use crate::support::{Home, Server, eventually, poll_until, serve};
+use crate::support::{Home, Server, Stored, eventually, poll_until, serve};
 
+/// Holds the cache's write lock until the result is dropped.
 fn lock(home: &Home) -> rusqlite::Connection {
     let connection = home.sql();
     connection.execute_batch("BEGIN IMMEDIATE").unwrap();
@@ -34,7 +35,7 @@ async fn answers_are_sent_while_the_cache_is_locked_and_stored_afterwards() {
             1
         );
         let recount = server.try_count(in_mode(CacheMode::Recompute, empty(9))).await;
-        assert_eq!(failure(recount).1, "CACHE_CONFLICT");
+        assert_eq!(failure(recount).reason, "CACHE_CONFLICT");
         assert_eq!(server.home.run("count 6").await.says(0, "locked by another process"), "4\n");
     };
     eventually("the answers", answers).await;
@@ -43,7 +44,7 @@ async fn answers_are_sent_while_the_cache_is_locked_and_stored_afterwards() {
     drop(held);
     poll_until("the last is stored", async || server.stats().await.conflicts == 1).await;
     for n in [7, 8, 10, n] {
-        assert_eq!(server.stored(n).await, Ok((total(n), 0)));
+        assert_eq!(server.stored(n).await, Ok(Stored { count: total(n), confirmations: 0 }));
     }
     assert_eq!(server.stats().await.checkpoints, 0);
     assert_eq!(server.metric("cache_write_failures_total").await, Some(0.0));
@@ -59,7 +60,7 @@ async fn a_job_goes_on_under_a_lock_and_the_server_still_stops() {
     server.watch(&id, |job| job.waiting_for.contains("locked")).await;
     poll_until("a unit", async || server.metric("units_total").await > Some(0.0)).await;
     drop(held);
-    server.watch(&id, |job| done(job) > 0).await;
+    server.watch(&id, |job| units_done(job) > 0).await;
     assert_eq!(server.stats().await.computations, 1, "the job began again");
 
     let _held = lock(&server.home);
@@ -68,8 +69,8 @@ async fn a_job_goes_on_under_a_lock_and_the_server_still_stops() {
 }
 
 impl Server {
-    /// Ends once some transaction has the write lock.
-    async fn is_writing(&self) {
+    /// Waits until some transaction has the write lock.
+    async fn begins_a_write(&self) {
         let probe = self.home.sql();
         probe.busy_timeout(std::time::Duration::ZERO).unwrap();
         poll_until("a write", async || probe.execute_batch("BEGIN IMMEDIATE; END").is_err()).await;
@@ -83,7 +84,7 @@ async fn an_import_that_is_stopped_adds_all_or_nothing_and_blocks_no_other_proce
     let server = serve("").await;
     server.home.write("large.jsonl", seals::large_export(RESULTS));
     let importer = server.home.start("cache import large.jsonl");
-    server.is_writing().await;
+    server.begins_a_write().await;
     importer.signal("STOP").await;
     assert_eq!(eventually("a count", server.count(empty(7))).await.count, total(7));
     importer.signal("TERM").await;

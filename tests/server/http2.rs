@@ -18,7 +18,7 @@ use crate::support::{Server, eventually, serve};
 
 const COUNT: &str = "/nqueens.v1.NQueensService/Count";
 
-/// HTTP/2 by hand, since a client library chooses its own frames.
+/// Frames of HTTP/2 that are written by hand, since a client library chooses its own.
 struct Frames(Vec<u8>);
 
 impl Frames {
@@ -29,6 +29,7 @@ impl Frames {
     const PING: u8 = 6;
     const GO_AWAY: u8 = 7;
 
+    /// The frames with which a connection begins.
     fn new() -> Self {
         let mut frames = Self(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec());
         frames.add(Self::SETTINGS, 0, 0, &[]);
@@ -40,6 +41,7 @@ impl Frames {
         self.0.extend([&length[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat());
     }
 
+    /// Adds the headers that begin a gRPC call on `stream`.
     fn open(&mut self, stream: u32, path: &str) {
         let fields = [
             (":method", "POST"),
@@ -54,7 +56,7 @@ impl Frames {
         self.add(Self::HEADERS, 4, stream, &fields.map(literal).concat());
     }
 
-    /// Sends them, and says whether the connection then still answers a ping.
+    /// Sends the frames, and says whether the connection then still answers a ping.
     async fn are_borne_by(mut self, socket: &mut TcpStream) -> bool {
         self.add(Self::PING, 0, 0, &[0; 8]);
         let (mut reader, mut writer) = socket.split();
@@ -156,7 +158,7 @@ async fn a_compressed_message_keeps_to_the_limit_once_it_is_inflated() {
     let server = serve("--max-message-size 64KiB").await;
     let large = constrained(8, blocked(&vec![(1, 1); 20_000]));
     let outcome = server.queens().send_compressed(Gzip).count(large).await;
-    assert_eq!(failure(outcome), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE"));
 }
 
 #[tokio::test]
@@ -164,7 +166,7 @@ async fn an_overloaded_watch_fails_before_its_headers_so_that_clients_retry_it()
     let server = serve(&format!("--max-queued 1 {ALLOW_LONG}")).await;
     let _long = server.count_in_progress(empty(LONG_N)).await;
     let refused = server.queens().watch_count(WatchCountRequest { request: Some(empty(9)) }).await;
-    assert_eq!(failure(refused), (Code::ResourceExhausted, "OVERLOADED".into()));
+    assert_eq!(failure(refused), Failure::new(Code::ResourceExhausted, "OVERLOADED"));
 }
 
 #[tokio::test]
@@ -184,7 +186,7 @@ async fn too_much_metadata_is_refused_with_its_limit() {
     request.metadata_mut().insert("note", "x".repeat(20_000).parse().unwrap());
     let outcome = server.queens().count(request).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("may have 16384"));
-    assert_eq!(failure(outcome), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE"));
 }
 
 #[tokio::test]

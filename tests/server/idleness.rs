@@ -11,8 +11,8 @@ use crate::support::proto::*;
 use crate::support::sizes::{LONG_N, size_to_interrupt};
 use crate::support::{eventually, poll_until, serve};
 
-fn too_idle() -> (Code, String) {
-    (Code::DeadlineExceeded, "IDLE_TOO_LONG".into())
+fn too_idle() -> Failure {
+    Failure::new(Code::DeadlineExceeded, "IDLE_TOO_LONG")
 }
 
 #[tokio::test]

@@ -64,5 +64,5 @@ async fn skipping_unique_boards_keeps_to_the_time_limit() {
     let server = serve("--max-call-time 500ms").await;
     let request = StreamSolutionsRequest { unique: true, offset: 1 << 40, ..packed(24) };
     let outcome = eventually("the end", server.batches(request)).await;
-    assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::DeadlineExceeded, "OUT_OF_TIME"));
 }

@@ -1,10 +1,12 @@
+//! Jobs on one server, without a cluster.
+
 use std::time::Duration;
 
 use tonic::Code;
 
 use crate::calls::*;
 use crate::problems::*;
-use crate::support::jobs::{done, job_for};
+use crate::support::jobs::{job_for, units_done};
 use crate::support::proto::*;
 use crate::support::sizes::{
     HUGE_N, LONG_N, SLOWLY, size_taking, size_to_interrupt, size_with_units,
@@ -19,10 +21,10 @@ async fn a_job_runs_to_exactly_100_percent_and_puts_its_result_in_the_cache() {
     let id = server.create(job_for(17)).await.id;
     let updates = all(server.jobs().watch_job(WatchJobRequest { id }).await).await.unwrap();
     let jobs = Vec::from_iter(updates.into_iter().map(|update| update.job.unwrap()));
-    assert!(jobs.is_sorted_by_key(done));
+    assert!(jobs.is_sorted_by_key(units_done));
     let last = jobs.last().unwrap();
     assert_eq!((last.state(), &last.count), (JobState::Done, &total(17)));
-    assert_eq!(done(last), last.progress.unwrap().units_total);
+    assert_eq!(units_done(last), last.progress.unwrap().units_total);
     let cached = server.count(empty(17)).await;
     assert_eq!((cached.cached, &cached.provenance), (true, &last.provenance));
     assert_eq!(&server.create(job_for(17)).await, last);
@@ -45,6 +47,8 @@ async fn the_same_problem_in_any_orientation_is_the_same_job_and_other_options_a
     assert!(server.finished(&checked).await.provenance.unwrap().double_checked);
 }
 
+/// Kills the server of one job so many times, each up to `most_milliseconds` after the job has
+/// moved on, and then lets the job finish.
 async fn survive_kills(n: i32, kills: u32, most_milliseconds: i32) {
     let home = Home::new();
     let mut dice = Dice(10);
@@ -53,11 +57,11 @@ async fn survive_kills(n: i32, kills: u32, most_milliseconds: i32) {
     for kill in 0..kills {
         let kernel = if kill % 2 == 0 { "--kernel portable" } else { "" };
         let server = home.serve(&format!("{OFTEN} --threads {} {kernel}", 1 + dice.below(3))).await;
-        assert!(done(&server.job(&id).await.unwrap()) >= reached, "progress fell");
-        server.watch(&id, |job| done(job) > reached || job.state() == JobState::Done).await;
+        assert!(units_done(&server.job(&id).await.unwrap()) >= reached, "progress fell");
+        server.watch(&id, |job| units_done(job) > reached || job.state() == JobState::Done).await;
         // This sleep picks the moment of the kill. Nothing waits on it.
         tokio::time::sleep(Duration::from_millis(dice.below(most_milliseconds) as u64)).await;
-        reached = done(&server.job(&id).await.unwrap());
+        reached = units_done(&server.job(&id).await.unwrap());
         server.kill().await;
     }
     let server = home.serve("").await;
@@ -81,7 +85,7 @@ async fn a_long_job_killed_20_times_ends_at_the_published_count() {
 async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
     let server = serve(OFTEN).await;
     let id = server.create(job_for(LONG_N)).await.id;
-    let running = server.watch(&id, |job| done(job) > 0).await;
+    let running = server.watch(&id, |job| units_done(job) > 0).await;
     assert!(running.progress.unwrap().time_left.is_some());
     let cancelled = server.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await.unwrap();
     assert_eq!(cancelled.into_inner().job.unwrap().state(), JobState::Cancelled);
@@ -91,7 +95,7 @@ async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
     let cancelled = server.job(&id).await.unwrap();
     assert_eq!(cancelled.state(), JobState::Cancelled);
     assert_eq!(server.create(job_for(LONG_N)).await.id, id);
-    assert_eq!(server.resumes().await, done(&cancelled));
+    assert_eq!(server.resumes().await, units_done(&cancelled));
 }
 
 #[cfg(target_os = "linux")]
@@ -99,14 +103,14 @@ async fn a_cancelled_job_stops_and_goes_on_when_created_again() {
 async fn deleting_a_job_stops_it_and_removes_its_records() {
     let server = serve(OFTEN).await;
     let id = server.create(job_for(LONG_N)).await.id;
-    server.watch(&id, |job| done(job) > 0).await;
+    server.watch(&id, |job| units_done(job) > 0).await;
     server.jobs().delete_job(DeleteJobRequest { id: id.clone() }).await.unwrap();
     server.falls_idle().await;
     assert_eq!(server.check().await.rows_checked, 0);
-    let not_found = (Code::NotFound, "JOB_NOT_FOUND".to_owned());
+    let not_found = Failure::new(Code::NotFound, "JOB_NOT_FOUND");
     assert_eq!(failure(server.job(&id).await), not_found);
     assert_eq!(failure(server.jobs().delete_job(DeleteJobRequest { id }).await), not_found);
-    assert_eq!(failure(server.job("").await).0, Code::InvalidArgument);
+    assert_eq!(failure(server.job("").await).code, Code::InvalidArgument);
 }
 
 #[tokio::test]
@@ -126,7 +130,7 @@ async fn a_job_goes_on_from_the_checkpoint_of_a_direct_call_but_a_recount_ignore
     let server = serve(SLOWLY).await;
     let n = size_to_interrupt().await;
     let count = server.count_in_progress(empty(n)).await;
-    server.has_a_checkpoint().await;
+    server.saves_a_unit().await;
     let server = server.kill().await.serve("").await;
     drop(count);
     assert_eq!(server.finished(&server.create(job_for(n)).await.id).await.count, total(n));
@@ -146,7 +150,7 @@ async fn two_servers_never_run_one_job_and_the_second_takes_over_from_a_dead_fir
     let second = home.serve(OFTEN).await;
     let mut seen = 0;
     for _ in 0..2 {
-        seen = done(&second.watch(&id, |job| done(job) > seen).await);
+        seen = units_done(&second.watch(&id, |job| units_done(job) > seen).await);
     }
     assert_eq!(second.stats().await.computations, 0);
     first.kill().await;
@@ -190,7 +194,7 @@ async fn a_damaged_job_is_reported_and_can_be_created_again() {
     server.finished(&id).await;
     let edit = "UPDATE jobs SET description = replace(description, '\"92\"', '\"93\"')";
     server.home.sql().execute(edit, []).unwrap();
-    assert_eq!(failure(server.job(&id).await), (Code::DataLoss, "CHECK_FAILED".into()));
+    assert_eq!(failure(server.job(&id).await), Failure::new(Code::DataLoss, "CHECK_FAILED"));
     assert_eq!(server.check().await.fault_count, 1);
     server.create(job_for(8)).await;
     let again = server.finished(&id).await;
@@ -213,7 +217,7 @@ async fn jobs_are_listed_in_pages_oldest_first() {
     }
     assert_eq!(pages, [vec![5, 0], vec![7, 2], vec![6]]);
     let damaged = ListJobsRequest { page_size: 0, page_token: "next".into() };
-    assert_eq!(failure(server.jobs().list_jobs(damaged).await).0, Code::InvalidArgument);
+    assert_eq!(failure(server.jobs().list_jobs(damaged).await).code, Code::InvalidArgument);
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::access::{USER, WRONG, guarded_server, home_with_tokens};
 use crate::calls::*;
+use crate::credentials::{USER, WRONG, guarded_server, home_with_tokens};
 use crate::problems::*;
 use crate::seals;
 use crate::support::sizes::{ALLOW_LONG, LONG_N};
@@ -11,11 +11,13 @@ use crate::support::{Process, Server, poll_until, serve};
 
 const JSON: [&str; 2] = ["-H", "content-type: application/json"];
 
+/// A response as curl got it.
 #[derive(Debug)]
 struct Reply {
     status: u16,
-    /// In lower case.
+    /// The status line and the headers, in lower case.
     headers: String,
+    /// The JSON value of each line of the body.
     lines: Vec<Value>,
 }
 
@@ -231,8 +233,8 @@ async fn a_web_page_gets_in_only_if_its_origin_is_named() {
     }
     assert!(!server.is_cached(empty(8)).await);
 
-    let (origin, shared) =
-        ("origin: https://puzzles.example", "access-control-allow-origin: https://puzzles.example");
+    let origin = "origin: https://puzzles.example";
+    let shared = "access-control-allow-origin: https://puzzles.example";
     let preflight = server.curl("http", path, &["-X", "OPTIONS", "-H", origin]).await;
     assert!(preflight.status == 204 && preflight.headers.contains(shared), "{preflight:?}");
     for (body, status) in [(eight, 200), ("{}", 400)] {

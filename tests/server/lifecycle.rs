@@ -59,7 +59,7 @@ async fn a_deadline_ends_a_stream_and_its_work() {
     let mut request = Request::new(WatchCountRequest { request: Some(endless()) });
     request.set_timeout(Duration::from_secs(1));
     let outcome = all(server.queens().watch_count(request).await).await;
-    assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::DeadlineExceeded, "OUT_OF_TIME"));
     server.falls_idle().await;
 }
 
@@ -91,7 +91,7 @@ async fn the_servers_own_time_limit_ends_a_call() {
     let n = size_taking(2.0).await;
     let outcome = server.try_count(empty(n)).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("--max-call-time"));
-    assert_eq!(failure(outcome), (Code::DeadlineExceeded, "OUT_OF_TIME".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::DeadlineExceeded, "OUT_OF_TIME"));
     if cfg!(target_os = "linux") {
         server.falls_idle().await;
         assert!(!server.is_cached(empty(n)).await, "the count went on to its end");
@@ -116,7 +116,7 @@ async fn a_stalled_reader_holds_no_thread_and_does_not_grow_memory() {
 #[tokio::test]
 async fn a_signal_ends_the_server_cleanly_despite_long_and_stalled_calls() {
     for signal in ["TERM", "INT"] {
-        let server = serve(ALLOW_LONG).await;
+        let mut server = serve(ALLOW_LONG).await;
         let mut long = server.count_in_progress(endless()).await;
         let _stalled = server.queens_on_new_connection().stream_solutions(packed(18)).await;
         let mut health = HealthClient::new(server.channel.clone());
@@ -130,15 +130,15 @@ async fn a_signal_ends_the_server_cleanly_despite_long_and_stalled_calls() {
                 break status;
             }
         };
-        assert_eq!(failure(Err::<(), _>(end)), (Code::Unavailable, "SHUTTING_DOWN".into()));
-        assert!(server.exit().await.0.success());
+        assert_eq!(failure(Err::<(), _>(end)), Failure::new(Code::Unavailable, "SHUTTING_DOWN"));
+        assert!(server.exit().await.success());
     }
 }
 
 #[cfg(unix)]
 #[tokio::test]
 async fn a_draining_server_finishes_its_calls_refuses_new_ones_and_says_so_in_health() {
-    let server = serve("--drain-time 1h").await;
+    let mut server = serve("--drain-time 1h").await;
     let mut batches = server.queens().stream_solutions(packed(15)).await.unwrap().into_inner();
     server.signal("TERM").await;
     poll_until("a new connection hears of it", async || {
@@ -148,13 +148,13 @@ async fn a_draining_server_finishes_its_calls_refuses_new_ones_and_says_so_in_he
     })
     .await;
     let refused = server.queens_on_new_connection().count(empty(8)).await;
-    assert_eq!(failure(refused), (Code::Unavailable, "SHUTTING_DOWN".into()));
+    assert_eq!(failure(refused), Failure::new(Code::Unavailable, "SHUTTING_DOWN"));
     let mut boards = 0;
     while let Some(batch) = batches.message().await.unwrap() {
         boards += batch.board_count;
     }
     assert_eq!(boards, TOTALS[15]);
-    assert!(server.exit().await.0.success());
+    assert!(server.exit().await.success());
 }
 
 #[tokio::test]

@@ -16,7 +16,8 @@ mod checkpoints;
 mod connect;
 mod count;
 mod crashes;
-// Elsewhere, no variable keeps these away from the former cache of whoever runs them.
+mod credentials;
+// On other systems, no variable keeps these tests away from the former cache of whoever runs them.
 #[cfg(target_os = "linux")]
 mod default_cache;
 mod estimate;

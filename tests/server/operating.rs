@@ -1,6 +1,6 @@
 //! What an operator does to a running server: sees and cancels calls, and changes who may call.
 
-use crate::access::{ADMIN, USER, WRONG, guarded_server};
+use crate::credentials::{ADMIN, USER, WRONG, guarded_server};
 use crate::support::sizes::{ALLOW_LONG, LONG_N};
 use crate::support::{Home, Ran, Server, poll_until};
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use tonic::Code;
 
-use crate::access::{WRONG, call, paths};
+use crate::credentials::{WRONG, call, paths};
 use crate::support::sizes::LONG_N;
 use crate::support::{Home, Process, serve};
 

@@ -16,10 +16,12 @@ async fn size_for_seven_parts() -> i32 {
 }
 
 impl Home {
+    /// The trimmed output of a command that must succeed.
     async fn succeed(&self, arguments: &str) -> String {
         self.run(arguments).await.ok().trim_end().to_owned()
     }
 
+    /// The message of a command that must refuse its input, and print no answer.
     async fn refusal(&self, arguments: &str) -> String {
         let output = self.run(arguments).await;
         assert_eq!((output.status, &*output.stdout), (Some(2), ""), "{output:?}");

@@ -17,6 +17,13 @@ fn partial_runs(home: &Home, file: &str) -> Vec<Value> {
     lines.filter_map(|line| line["partial"].as_array().cloned()).next().unwrap_or_default()
 }
 
+/// What the record of a finished unit says.
+struct Record {
+    value: i128,
+    attempt: Value,
+}
+
+/// The report of `nqueens status` on `files`.
 async fn status(home: &Home, files: &str) -> Value {
     home.run(&format!("status {files} --json")).await.json().remove(0)
 }
@@ -24,8 +31,8 @@ async fn status(home: &Home, files: &str) -> Value {
 #[cfg(unix)]
 #[tokio::test]
 async fn a_unit_goes_on_after_any_signal_with_another_kernel_and_memory() {
-    // With a part for each unit, this is unit 0.
     let home = Home::new();
+    // With a part for each unit, this is unit 0.
     let part = "part 22 --index 0 --of 100000 --out";
     let mut pieces = 0;
     for (signal, memory) in [("KILL", "64MiB"), ("TERM", "1GiB"), ("USR1", "16MiB")] {
@@ -52,13 +59,14 @@ async fn a_unit_goes_on_after_any_signal_with_another_kernel_and_memory() {
         home.run(&format!("{part} {file} {OFTEN}")).await.ok();
         let lines = seals::values(&home.read(file));
         assert_eq!(lines.len(), 2, "a complete part has no partial runs");
-        (lines[1]["value"].as_str().unwrap().parse::<i128>().unwrap(), lines[1]["attempt"].clone())
+        let value = lines[1]["value"].as_str().unwrap().parse().unwrap();
+        Record { value, attempt: lines[1]["attempt"].clone() }
     };
     let (resumed, altered, undisturbed) =
         tokio::join!(finish("p"), finish("altered"), finish("new"));
-    assert_eq!((resumed.0, altered.0), (undisturbed.0, undisturbed.0 + 8));
+    assert_eq!((resumed.value, altered.value), (undisturbed.value, undisturbed.value + 8));
     assert!(
-        resumed.1 == altered.1 && resumed.1 != undisturbed.1,
+        resumed.attempt == altered.attempt && resumed.attempt != undisturbed.attempt,
         "runs that share work share an id"
     );
 }

@@ -15,8 +15,14 @@ fn of_size(n: i32, size: u64) -> GenerateRequest {
     GenerateRequest { n: Some(n), size, seed: 1, ..Default::default() }
 }
 
-/// With the shortfall.
-async fn generate(server: &Server, request: GenerateRequest) -> (Vec<Puzzle>, String) {
+/// All that a Generate call sent.
+struct Generated {
+    puzzles: Vec<Puzzle>,
+    /// Why there are fewer puzzles than were asked for. It is empty if there are not.
+    shortfall: String,
+}
+
+async fn generate(server: &Server, request: GenerateRequest) -> Generated {
     let mut puzzles = Vec::new();
     let mut shortfall = String::new();
     for batch in all(server.queens().generate(request).await).await.unwrap() {
@@ -24,10 +30,10 @@ async fn generate(server: &Server, request: GenerateRequest) -> (Vec<Puzzle>, St
         puzzles.extend(batch.puzzles);
         shortfall = batch.shortfall;
     }
-    (puzzles, shortfall)
+    Generated { puzzles, shortfall }
 }
 
-/// The least of its eight rotations and reflections.
+/// The least of a board's eight rotations and reflections.
 fn least_image(board: &[String]) -> Vec<Vec<u8>> {
     let mut rows = Vec::from_iter(board.iter().map(|it| it.clone().into_bytes()));
     let mut images = vec![];
@@ -46,10 +52,13 @@ async fn a_seed_gives_the_same_distinct_puzzles_on_any_number_of_threads() {
     let three = serve("--threads 3 --kernel portable").await;
     for (n, clues) in [(9, Clues::Unspecified), (12, Clues::Unspecified), (7, Clues::Blocked)] {
         let request = |size| GenerateRequest { clues: clues.into(), ..of_size(n, size) };
-        let (puzzles, shortfall) = generate(&three, request(340)).await;
+        let Generated { puzzles, shortfall } = generate(&three, request(340)).await;
         assert_eq!((puzzles.len(), &*shortfall), (340, ""));
-        assert_eq!(generate(&one, request(150)).await.0, puzzles[..150]);
-        assert_ne!(generate(&one, GenerateRequest { seed: 2, ..request(5) }).await.0, puzzles[..5]);
+        assert_eq!(generate(&one, request(150)).await.puzzles, puzzles[..150]);
+        assert_ne!(
+            generate(&one, GenerateRequest { seed: 2, ..request(5) }).await.puzzles,
+            puzzles[..5]
+        );
         let images = HashSet::<_>::from_iter(puzzles.iter().map(|it| least_image(&it.board)));
         let keys = HashSet::<_>::from_iter(puzzles.iter().map(|it| &it.key));
         assert_eq!((images.len(), keys.len()), (340, 340));
@@ -61,13 +70,13 @@ async fn where_few_puzzles_exist_every_seed_gives_them_all_and_says_so() {
     let server = serve("").await;
     let mut keys = Vec::new();
     for seed in [1, 2] {
-        let (puzzles, shortfall) =
+        let Generated { puzzles, shortfall } =
             generate(&server, GenerateRequest { seed, ..of_size(7, 1000) }).await;
         assert_eq!(shortfall, format!("only {} of the 1000 puzzles exist", puzzles.len()));
         keys.push(HashSet::<_>::from_iter(puzzles.into_iter().map(|it| it.key)));
     }
     assert!(keys[0] == keys[1] && keys[0].len() > 10);
-    let (none, shortfall) =
+    let Generated { puzzles: none, shortfall } =
         generate(&server, GenerateRequest { min_difficulty: 9, ..of_size(13, 1) }).await;
     assert!(none.is_empty() && shortfall.contains("rare or do not exist"));
 }
@@ -75,10 +84,10 @@ async fn where_few_puzzles_exist_every_seed_gives_them_all_and_says_so() {
 #[tokio::test]
 async fn a_difficulty_chooses_among_the_same_puzzles() {
     let server = serve("").await;
-    let mut any = generate(&server, of_size(10, 200)).await.0;
+    let mut any = generate(&server, of_size(10, 200)).await.puzzles;
     any.retain(|it| it.difficulty == 1);
     let chosen = GenerateRequest { min_difficulty: 1, max_difficulty: Some(1), ..of_size(10, 20) };
-    assert_eq!(generate(&server, chosen).await.0, any[..20]);
+    assert_eq!(generate(&server, chosen).await.puzzles, any[..20]);
     for wrong in [
         GenerateRequest { min_difficulty: 2, ..chosen },
         GenerateRequest { clues: Clues::Blocked.into(), ..of_size(21, 1) },
@@ -87,7 +96,7 @@ async fn a_difficulty_chooses_among_the_same_puzzles() {
         of_size(8, 1_000_001),
     ] {
         let refusal = failure(all(server.queens().generate(wrong).await).await);
-        assert_eq!(refusal, (Code::InvalidArgument, "INVALID_FIELD".into()));
+        assert_eq!(refusal, Failure::new(Code::InvalidArgument, "INVALID_FIELD"));
     }
 }
 
@@ -118,13 +127,13 @@ async fn each_answer_gets_its_own_mark() {
         assert!(mark.verdict() == verdict && reason.contains(word), "{mark:?}");
     }
     let too_many = server.queens().check(CheckRequest { items: vec![item(None); 10_001] }).await;
-    assert_eq!(failure(too_many), (Code::OutOfRange, "MESSAGE_TOO_LARGE".into()));
+    assert_eq!(failure(too_many), Failure::new(Code::OutOfRange, "MESSAGE_TOO_LARGE"));
 }
 
 #[tokio::test]
 async fn both_calls_are_bounded_and_a_stream_ends_when_its_reader_leaves() {
     let server = serve(&format!("--max-streams 1 --max-queued 1 {ALLOW_LONG}")).await;
-    let overloaded = (Code::ResourceExhausted, "OVERLOADED".into());
+    let overloaded = Failure::new(Code::ResourceExhausted, "OVERLOADED");
     let mut endless = server.queens().generate(of_size(64, 1_000_000)).await.unwrap().into_inner();
     endless.message().await.unwrap().unwrap();
     let _long = server.count_in_progress(empty(LONG_N)).await;
@@ -142,14 +151,14 @@ async fn a_range_of_sizes_is_shared_out_and_a_small_board_leaves_its_share_to_th
     let server = serve("").await;
     let range = |size| GenerateRequest { max_n: Some(8), ..of_size(4, size) };
     let sizes = |puzzles: &[Puzzle]| Vec::from_iter(puzzles.iter().map(|it| it.n));
-    assert_eq!(sizes(&generate(&server, range(0)).await.0), [4, 5, 6, 7, 8]);
-    let (puzzles, shortfall) = generate(&server, range(40)).await;
+    assert_eq!(sizes(&generate(&server, range(0)).await.puzzles), [4, 5, 6, 7, 8]);
+    let Generated { puzzles, shortfall } = generate(&server, range(40)).await;
     assert_eq!((puzzles.len(), &*shortfall, puzzles[1].n), (40, "", 5));
     let of_eight = &puzzles[puzzles.partition_point(|it| it.n < 8)..];
-    assert_eq!(of_eight, generate(&server, of_size(8, of_eight.len() as u64)).await.0);
+    assert_eq!(of_eight, generate(&server, of_size(8, of_eight.len() as u64)).await.puzzles);
     let backwards = GenerateRequest { max_n: Some(7), ..of_size(8, 1) };
     assert_eq!(
-        failure(all(server.queens().generate(backwards).await).await).0,
+        failure(all(server.queens().generate(backwards).await).await).code,
         Code::InvalidArgument
     );
 }
@@ -158,7 +167,7 @@ async fn a_range_of_sizes_is_shared_out_and_a_small_board_leaves_its_share_to_th
 async fn a_solution_key_names_a_class_of_solutions_and_constraints_are_the_clues() {
     let server = serve("").await;
     for clues in [Clues::Unspecified, Clues::Blocked] {
-        let (puzzles, _) =
+        let Generated { puzzles, .. } =
             generate(&server, GenerateRequest { clues: clues.into(), ..of_size(8, 60) }).await;
         let class = |puzzle: &Puzzle| {
             let row =

@@ -10,9 +10,9 @@ use serde_json::Value;
 use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
-use crate::support::jobs::{done, job_for};
+use crate::support::jobs::{job_for, units_done};
 use crate::support::proto::*;
-use crate::support::{Home, Server};
+use crate::support::{Home, Server, Stored};
 
 /// A copy of each release's files.
 fn releases() -> Vec<Home> {
@@ -34,7 +34,7 @@ fn plan_version(home: &Home) -> u32 {
     seals::values(&home.read("0.part"))[0]["plan_version"].as_u64().unwrap() as u32
 }
 
-/// One result of each kind.
+/// Checks for the results that each release stored, which are one of each kind.
 async fn assert_has_the_results(server: &Server) {
     let stored = async |request| server.count(in_mode(CacheMode::Only, request)).await.count;
     assert_eq!(stored(empty(12)).await, total(12));
@@ -65,8 +65,8 @@ async fn a_cache_and_an_export_open_whole() {
 #[tokio::test]
 async fn a_stored_sample_answers_only_if_a_seed_still_gives_its_boards() {
     for home in releases() {
-        // The join's draws changed with the release that brought plan version 2.
         let server = home.serve("").await;
+        // The join's draws changed with the release that brought plan version 2.
         let draws_alike = plan_version(&home) > 1;
         for is_cached in [draws_alike, true] {
             let sample = SampleRequest { n: Some(8), size: 3, seed: 7, ..Default::default() };
@@ -92,16 +92,22 @@ async fn a_cache_that_cannot_be_migrated_still_serves_its_results() {
 async fn its_runs_confirm_nothing_when_they_are_summed_again_and_fresh_ones_do() {
     for home in releases() {
         let server = home.serve("").await;
-        let (count, before) = server.stored(14).await.unwrap();
+        let Stored { count, confirmations: before } = server.stored(14).await.unwrap();
         home.run("merge job.part").await.says(0, "confirm nothing");
-        assert_eq!(server.stored(14).await, Ok((count.clone(), before)));
-        // Runs without ids, as the first release's are, may be any others. So it takes two counts with ids.
-        for folder in [Home::new(), Home::new()].iter().skip(usize::from(plan_version(&home) > 1)) {
+        assert_eq!(
+            server.stored(14).await,
+            Ok(Stored { count: count.clone(), confirmations: before })
+        );
+        // The first release's runs have no ids, so they may be the same as any others. A count of
+        // that release is confirmed only by two fresh ones.
+        let fresh_counts = if plan_version(&home) > 1 { 1 } else { 2 };
+        for _ in 0..fresh_counts {
+            let folder = Home::new();
             folder.parts("14", 1).await;
             home.write("fresh", folder.read("p0"));
             home.run("merge fresh").await.ok();
         }
-        assert_eq!(server.stored(14).await, Ok((count, before + 1)));
+        assert_eq!(server.stored(14).await, Ok(Stored { count, confirmations: before + 1 }));
         assert_eq!(home.run("audit job.part --json").await.json()[0]["count"], total(14));
     }
 }
@@ -118,11 +124,11 @@ async fn checkpoints_and_jobs_go_on_to_the_published_counts() {
             server.jobs().list_jobs(ListJobsRequest::default()).await.unwrap().into_inner().jobs;
         let [finished, stopped] = &jobs[..] else { panic!("{jobs:?}") };
         assert_eq!((&finished.count, stopped.state()), (&total(14), JobState::Cancelled));
-        assert!(done(stopped) > 0);
+        assert!(units_done(stopped) > 0);
         let id = server.create(CreateJobRequest { unique: true, ..job_for(18) }).await.id;
         assert_eq!(server.finished(&stopped.id).await.count, UNIQUE[18].to_string());
         assert_eq!(id, stopped.id);
-        assert_eq!(server.units_resumed().await - by_the_count, done(stopped));
+        assert_eq!(server.units_resumed().await - by_the_count, units_done(stopped));
     }
 }
 

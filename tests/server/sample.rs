@@ -7,18 +7,24 @@ use crate::problems::*;
 use crate::support::proto::*;
 use crate::support::{Server, serve};
 
-/// The boards, and whether they came from the cache.
+/// All that a Sample call sent.
+#[derive(Debug, PartialEq)]
+struct Drawn {
+    boards: Vec<Vec<u8>>,
+    cached: bool,
+}
+
 async fn sample(
     server: &Server,
     n: i32,
     constraints: Option<Constraints>,
     size: u64,
     seed: u64,
-) -> (Vec<Vec<u8>>, bool) {
+) -> Drawn {
     draw(server, SampleRequest { n: Some(n), constraints, size, seed, ..Default::default() }).await
 }
 
-async fn draw(server: &Server, request: SampleRequest) -> (Vec<Vec<u8>>, bool) {
+async fn draw(server: &Server, request: SampleRequest) -> Drawn {
     let batches = all(server.queens().sample(request).await).await.unwrap();
     let mut boards = Vec::new();
     for batch in &batches {
@@ -29,17 +35,21 @@ async fn draw(server: &Server, request: SampleRequest) -> (Vec<Vec<u8>>, bool) {
         let bytes = |board: &Board| board.columns.iter().map(|&column| column as u8).collect();
         boards.extend(batch.boards.iter().map(bytes));
     }
-    (boards, batches[0].cached)
+    Drawn { boards, cached: batches[0].cached }
 }
 
 async fn heat_map(
     server: &Server,
     n: i32,
     constraints: Option<Constraints>,
-) -> (Vec<u64>, CountBySquareResponse) {
+) -> CountBySquareResponse {
     let request = CountBySquareRequest { n: Some(n), constraints };
-    let response = server.queens().count_by_square(request).await.unwrap().into_inner();
-    (response.counts.iter().map(|count| count.parse().unwrap()).collect(), response)
+    server.queens().count_by_square(request).await.unwrap().into_inner()
+}
+
+/// The count of each square, row by row.
+fn counts_in(heat_map: &CountBySquareResponse) -> Vec<u64> {
+    heat_map.counts.iter().map(|count| count.parse().unwrap()).collect()
 }
 
 #[tokio::test]
@@ -47,7 +57,7 @@ async fn samples_of_the_92_boards_pass_a_chi_squared_test() {
     let server = serve("").await;
     // The second takes two rounds, and is too large to store.
     for size in [9200, 1_100_000] {
-        assert_uniform(&sample(&server, 8, None, size, 1).await.0);
+        assert_uniform(&sample(&server, 8, None, size, 1).await.boards);
     }
 }
 
@@ -58,23 +68,24 @@ fn distinct(n: i32, size: u64, seed: u64) -> SampleRequest {
 #[tokio::test]
 async fn a_distinct_sample_is_the_plain_one_less_its_repeats_and_can_hold_every_board() {
     let server = serve("").await;
-    let mut plain = sample(&server, 9, None, 20_000, 4).await.0;
+    let mut plain = sample(&server, 9, None, 20_000, 4).await.boards;
     let mut seen = HashSet::new();
     plain.retain(|board| seen.insert(board.clone()));
     assert_eq!(plain.len() as u64, TOTALS[9]);
     for size in [1, 17, 200, 352] {
         assert_eq!(
             draw(&server, distinct(9, size, 4)).await,
-            (plain[..size as usize].to_vec(), false)
+            Drawn { boards: plain[..size as usize].to_vec(), cached: false }
         );
     }
     let outcome = all(server.queens().sample(distinct(9, 353, 4)).await).await;
     assert!(outcome.as_ref().unwrap_err().message().contains("only 352 distinct"));
-    assert_eq!(failure(outcome).1, "INVALID_FIELD");
-    assert_eq!(draw(&server, distinct(0, 1, 0)).await.0, [[0; 0]]);
-    assert!(draw(&server, distinct(3, 5, 0)).await.0.is_empty());
+    assert_eq!(failure(outcome).reason, "INVALID_FIELD");
+    assert_eq!(draw(&server, distinct(0, 1, 0)).await.boards, [[0; 0]]);
+    assert!(draw(&server, distinct(3, 5, 0)).await.boards.is_empty());
 }
 
+/// Tests by chi-squared that `boards` are drawn evenly from the solutions of n = 8.
 fn assert_uniform(boards: &[Vec<u8>]) {
     let all = solutions(8, &None, false);
     let mut seen = [0.0f64; 92];
@@ -90,9 +101,9 @@ async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
     let one = serve("--threads 3").await;
     let other = serve("--threads 1 --kernel portable").await;
     let constraints = blocked(&[(0, 1), (4, 4)]);
-    let (boards, _) = sample(&one, 13, constraints.clone(), 100, 5).await;
-    assert_eq!(sample(&other, 13, constraints.clone(), 40, 5).await.0, boards[..40]);
-    assert_ne!(sample(&other, 13, constraints.clone(), 40, 6).await.0, boards[..40]);
+    let Drawn { boards, .. } = sample(&one, 13, constraints.clone(), 100, 5).await;
+    assert_eq!(sample(&other, 13, constraints.clone(), 40, 5).await.boards, boards[..40]);
+    assert_ne!(sample(&other, 13, constraints.clone(), 40, 6).await.boards, boards[..40]);
     for board in boards {
         assert!(is_solution(13, &constraints, &Vec::from_iter(board.into_iter().map(i32::from))));
     }
@@ -101,22 +112,26 @@ async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
 #[tokio::test]
 async fn a_sample_stores_its_count_and_serves_smaller_samples() {
     let server = serve("").await;
-    let (boards, cached) = sample(&server, 10, None, 50, 1).await;
+    let Drawn { boards, cached } = sample(&server, 10, None, 50, 1).await;
     assert!(!cached && server.is_cached(empty(10)).await);
-    assert_eq!(sample(&server, 10, None, 20, 1).await, (boards[..20].to_vec(), true));
-    assert_eq!(sample(&server, 10, None, 0, 1).await.0, boards[..1]);
-    let (more, cached) = sample(&server, 10, None, 60, 1).await;
+    assert_eq!(
+        sample(&server, 10, None, 20, 1).await,
+        Drawn { boards: boards[..20].to_vec(), cached: true }
+    );
+    assert_eq!(sample(&server, 10, None, 0, 1).await.boards, boards[..1]);
+    let Drawn { boards: more, cached } = sample(&server, 10, None, 60, 1).await;
     assert_eq!((&more[..50], more.len(), cached), (&boards[..], 60, false));
     for cached in [false, true] {
-        assert_eq!(sample(&server, 3, None, 5, 0).await, (vec![], cached));
-        assert_eq!(sample(&server, 0, None, 2, 0).await, (vec![vec![]; 2], cached));
+        assert_eq!(sample(&server, 3, None, 5, 0).await, Drawn { boards: vec![], cached });
+        assert_eq!(sample(&server, 0, None, 2, 0).await, Drawn { boards: vec![vec![]; 2], cached });
     }
 }
 
 #[tokio::test]
 async fn a_heat_map_sums_to_the_count_along_every_line_and_has_the_published_first_row() {
     let server = serve("").await;
-    let (counts, response) = heat_map(&server, 12, None).await;
+    let response = heat_map(&server, 12, None).await;
+    let counts = counts_in(&response);
     assert_eq!(
         (&counts[..12], response.count, response.cached),
         (&FIRST_ROW_OF_12[..], total(12), false)
@@ -127,7 +142,7 @@ async fn a_heat_map_sums_to_the_count_along_every_line_and_has_the_published_fir
     }
     // One count for each of the 21 classes of squares, and one for the whole.
     assert_eq!(server.stats().await.computations, 22);
-    assert!(heat_map(&server, 12, None).await.1.cached);
+    assert!(heat_map(&server, 12, None).await.cached);
 }
 
 #[tokio::test]
@@ -139,11 +154,11 @@ async fn heat_maps_of_small_and_constrained_boards_equal_the_oracles() {
     {
         let mut expected = vec![0; (n * n) as usize];
         for board in solutions(n, &constraints, false) {
-            (0..)
-                .zip(board)
-                .for_each(|(row, column)| expected[(row * n) as usize + column as usize] += 1);
+            for (row, column) in (0..).zip(board) {
+                expected[(row * n) as usize + column as usize] += 1;
+            }
         }
-        assert_eq!(heat_map(&server, n, constraints).await.0, expected);
+        assert_eq!(counts_in(&heat_map(&server, n, constraints).await), expected);
     }
 }
 
@@ -153,16 +168,17 @@ async fn a_heat_map_that_contradicts_the_cached_count_is_not_sent() {
     server.plant(8, 93, 0).await;
     let request = CountBySquareRequest { n: Some(8), constraints: None };
     let outcome = server.queens().count_by_square(request).await;
-    assert_eq!(failure(outcome), (tonic::Code::DataLoss, "CHECK_FAILED".into()));
+    assert_eq!(failure(outcome), Failure::new(tonic::Code::DataLoss, "CHECK_FAILED"));
 }
 
 #[tokio::test]
 async fn a_large_heat_map_takes_one_pass_which_stores_each_square() {
     let server = serve("").await;
-    let (counts, response) = heat_map(&server, 17, None).await;
+    let response = heat_map(&server, 17, None).await;
+    let counts = counts_in(&response);
     assert_eq!((response.count, response.cached), (total(17), false));
     assert_eq!(server.stats().await.computations, 2, "the total, and the pass");
-    assert!(heat_map(&server, 17, None).await.1.cached);
+    assert!(heat_map(&server, 17, None).await.cached);
     for (row, column) in [(0, 0), (8, 8), (3, 12)] {
         let request = constrained(17, queens(&[(row, column)]));
         assert!(server.is_cached(request.clone()).await);

@@ -1,5 +1,5 @@
-//! Caches on disks that other machines may be using. A ramfs stands in for one, since it is no kind of file
-//! system that the program knows to be local.
+//! Caches on disks that other machines may be using. A ramfs stands in for one, since it is no kind
+//! of file system that the program knows to be local.
 
 use std::fs;
 use std::path::PathBuf;
@@ -81,14 +81,8 @@ async fn a_named_cache_has_one_process_at_a_time_and_no_shared_memory() {
     server.kill().await;
     assert_eq!(count("first").await.ok(), "92\n");
     assert_eq!(count("second").await.ok(), "92\n");
-    assert_eq!(
-        disk.path("")
-            .read_dir()
-            .unwrap()
-            .filter(|it| it.as_ref().unwrap().path().is_file())
-            .count(),
-        1
-    );
+    let entries = disk.path("").read_dir().unwrap().map(Result::unwrap);
+    assert_eq!(entries.filter(|entry| entry.path().is_file()).count(), 1);
 }
 
 /// The test plays a machine whose locks the others cannot see.

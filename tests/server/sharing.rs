@@ -1,5 +1,5 @@
-//! Identical calls at once compute once. A call that comes too late to share finds the cache filled,
-//! so the tally is the same however long the work takes.
+//! Identical calls at once compute once. A call that comes too late to share finds the cache
+//! filled, so the tally is the same however long the work takes.
 
 use futures::future::join_all;
 
@@ -8,7 +8,8 @@ use crate::problems::*;
 use crate::support::proto::*;
 use crate::support::{Server, serve};
 
-/// Makes the call ten times at once. They must agree, and take no more computations than one alone.
+/// Makes the call ten times at once. The answers must agree, and take no more computations than one
+/// call alone.
 async fn assert_computes_once<T: PartialEq + std::fmt::Debug>(call: impl AsyncFn(&Server) -> T) {
     let alone = serve("").await;
     let shared = serve("").await;

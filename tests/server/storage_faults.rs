@@ -1,10 +1,12 @@
 //! What users are told when their work cannot be saved.
 
 use crate::calls::*;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
+use crate::support::proto::CacheMode;
 use crate::support::sizes::LONG_N;
-use crate::support::{Home, serve};
+use crate::support::{Home, Stored, serve};
 
+/// SQL for a trigger named "full", which fails each insert into `table`.
 fn refuse_inserts_into(table: &str) -> String {
     format!(
         "CREATE TRIGGER full BEFORE INSERT ON {table} BEGIN SELECT raise(ABORT, 'no room'); END"
@@ -25,15 +27,13 @@ async fn a_job_that_cannot_save_says_why_until_it_can() {
         let job = server.watch(&id, |job| job.waiting_for.contains(cause)).await;
         assert_eq!(job.progress.unwrap().time_left, None);
         assert!(server.show(&id).await.contains(cause));
-        server
-            .home
-            .start(&format!("job watch {id} --server {}", server.address))
-            .logged(cause)
-            .await;
+        let watcher = server.home.start(&format!("job watch {id} --server {}", server.address));
+        watcher.logged(cause).await;
+        drop(watcher);
         sql.execute_batch(remedy).unwrap();
         server.watch(&id, |job| job.waiting_for.is_empty()).await;
     }
-    server.watch(&id, |job| done(job) > 0).await;
+    server.watch(&id, |job| units_done(job) > 0).await;
 }
 
 #[tokio::test]
@@ -59,12 +59,7 @@ async fn the_log_never_fills_a_small_disk() {
     let server = home.launch(&mut home.apart(disk, "serve --cache disk/cache.db")).await;
     // Each adds a few pages to the log.
     for _ in 0..400 {
-        assert!(
-            !server
-                .count(in_mode(crate::support::proto::CacheMode::Recompute, empty(6)))
-                .await
-                .unstored
-        );
+        assert!(!server.count(in_mode(CacheMode::Recompute, empty(6))).await.unstored);
     }
-    assert_eq!(server.stored(6).await, Ok(("4".to_owned(), 399)));
+    assert_eq!(server.stored(6).await, Ok(Stored { count: "4".to_owned(), confirmations: 399 }));
 }

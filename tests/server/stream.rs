@@ -1,3 +1,5 @@
+//! StreamSolutions.
+
 use tonic::Code;
 
 use crate::calls::*;
@@ -89,7 +91,7 @@ async fn only_a_stream_from_first_to_last_stores_its_count_and_only_a_small_one_
     server.boards(Request { limit: Some(5), ..packed(14) }).await;
     assert!(!server.is_cached(empty(9)).await && !server.is_cached(empty(14)).await);
     let only = |n| Request { cache_mode: CacheMode::Only.into(), ..packed(n) };
-    assert_eq!(failure(server.batches(only(9)).await), (Code::NotFound, "NOT_CACHED".into()));
+    assert_eq!(failure(server.batches(only(9)).await), Failure::new(Code::NotFound, "NOT_CACHED"));
 
     server.boards(packed(9)).await;
     server.boards(packed(14)).await;
@@ -98,14 +100,17 @@ async fn only_a_stream_from_first_to_last_stores_its_count_and_only_a_small_one_
         assert_eq!(server.count(in_mode(CacheMode::Only, empty(n))).await.count, total(n));
     }
     assert_eq!(server.boards(only(9)).await, solutions(9, &None, false));
-    assert_eq!(failure(server.batches(only(14)).await).0, Code::NotFound);
+    assert_eq!(failure(server.batches(only(14)).await).code, Code::NotFound);
 }
 
 #[tokio::test]
 async fn a_stream_that_contradicts_the_cached_count_ends_in_data_loss() {
     let server = serve("").await;
     server.plant(6, 5, 0).await;
-    assert_eq!(failure(server.batches(packed(6)).await), (Code::DataLoss, "CACHE_CONFLICT".into()));
+    assert_eq!(
+        failure(server.batches(packed(6)).await),
+        Failure::new(Code::DataLoss, "CACHE_CONFLICT")
+    );
 }
 
 #[tokio::test]
@@ -139,7 +144,7 @@ async fn a_damaged_or_foreign_resume_token_is_refused() {
         let outcome =
             server.batches(Request { resume_token: resume_token.into(), ..request }).await;
         let message = outcome.as_ref().unwrap_err().message().to_owned();
-        assert_eq!(failure(outcome), (Code::InvalidArgument, "INVALID_RESUME_TOKEN".into()));
+        assert_eq!(failure(outcome), Failure::new(Code::InvalidArgument, "INVALID_RESUME_TOKEN"));
         message
     };
     for at in 0..token.len() {
@@ -208,5 +213,5 @@ async fn an_offset_into_a_false_count_is_an_error_and_no_panic() {
     let server = serve("").await;
     server.plant(0, 30_000, 1).await;
     let batches = server.batches(StreamSolutionsRequest { offset: 20_000, ..packed(0) }).await;
-    assert_eq!(failure(batches), (Code::DataLoss, "CHECK_FAILED".into()));
+    assert_eq!(failure(batches), Failure::new(Code::DataLoss, "CHECK_FAILED"));
 }

@@ -6,15 +6,7 @@ use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
 use crate::support::proto::*;
-use crate::support::{Home, Process};
-
-/// The part `file`, with its first unit raised by `error`.
-fn raised(file: &str, error: i128) -> String {
-    let mut lines = seals::values(file);
-    let value: i128 = lines[1]["value"].as_str().unwrap().parse().unwrap();
-    lines[1]["value"] = (value + error).to_string().into();
-    seals::part(&lines)
-}
+use crate::support::{Home, Process, Stored};
 
 #[tokio::test]
 async fn a_wrong_total_is_neither_stored_nor_printed() {
@@ -22,7 +14,7 @@ async fn a_wrong_total_is_neither_stored_nor_printed() {
     let truth = i128::from(TOTALS[17]);
     home.parts("17", 1).await;
     for (error, cause) in [(1, "modulo 4"), (4, "modulo 8"), (20 * truth, "independent estimate")] {
-        home.write("wrong", raised(&home.read("p0"), error));
+        home.write("wrong", seals::with_first_unit_raised(&home.read("p0"), error));
         assert_eq!(home.run("merge wrong").await.says(3, cause), "");
         let report = home.run("audit wrong --sample 0 --time-budget 1s").await.says(3, "");
         assert!(report.contains(cause) && !report.contains("their sum"), "{report}");
@@ -65,13 +57,12 @@ async fn a_job_whose_total_is_wrong_fails_with_status_3_and_keeps_its_records() 
     server.finished(&other).await;
     server.kill().await;
     let sql = home.sql();
-    let units = "SELECT plan, records FROM checkpoints WHERE job = ?";
-    let page = |id: &str| {
-        sql.query_row(units, [id], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get::<_, Vec<u8>>(1)?)))
-            .unwrap()
+    let of_checkpoint = |column: &str, job: &str| -> Vec<u8> {
+        let query = format!("SELECT {column} FROM checkpoints WHERE job = ?");
+        sql.query_row(&query, [job], |row| row.get(0)).unwrap()
     };
-    let plan = page(&other).0;
-    let records = page(&id).1;
+    let plan = of_checkpoint("plan", &other);
+    let records = of_checkpoint("records", &id);
     sql.execute_batch("DELETE FROM jobs; DELETE FROM results; DELETE FROM checkpoints").unwrap();
     let insert = "INSERT INTO checkpoints VALUES (1, '', ?, 0, ?, ?)";
     sql.execute(insert, (&plan, seals::checksum(&[&plan, &records]), &records)).unwrap();
@@ -91,7 +82,7 @@ async fn a_finished_job_says_when_its_count_is_disputed_or_overruled() {
         // Two faulty machines agree with each other.
         let home = Home::new();
         home.parts("16", 1).await;
-        server.home.write("wrong", raised(&home.read("p0"), 8));
+        server.home.write("wrong", seals::with_first_unit_raised(&home.read("p0"), 8));
         server.home.run("merge wrong").await;
         let job = server.job(&id).await.unwrap();
         assert_eq!((job.state(), &*job.count), (JobState::Failed, ""));
@@ -106,16 +97,16 @@ async fn a_file_whose_attempt_ids_were_dropped_never_confirms_itself() {
         let home = &server.home;
         home.parts("14", 1).await;
         let mut lines = seals::values(&home.read("p0"));
-        lines
-            .iter_mut()
-            .for_each(|line| drop(line.as_object_mut().unwrap().shift_remove("attempt")));
+        for line in &mut lines {
+            line.as_object_mut().unwrap().shift_remove("attempt");
+        }
         home.write("bare", seals::part(&lines));
         for file in order.repeat(2) {
             home.run(&format!("merge {file}")).await.ok();
-            assert_eq!(server.stored(14).await, Ok((total(14), 0)));
+            assert_eq!(server.stored(14).await, Ok(Stored { count: total(14), confirmations: 0 }));
         }
         server.count(in_mode(CacheMode::Recompute, empty(14))).await;
-        assert_eq!(server.stored(14).await, Ok((total(14), 1)));
+        assert_eq!(server.stored(14).await, Ok(Stored { count: total(14), confirmations: 1 }));
     }
 }
 
@@ -126,12 +117,8 @@ async fn a_strangers_program_reproduces_units_from_their_definition() {
     let program = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recompute_unit.py");
     let recompute = async |n: i32, unit: u32| {
         home.run(&format!("part {n} --index {unit} --of 1000 --out {n}")).await.ok();
-        let ran = Process::run(home.program("python3", "").args([
-            program,
-            &n.to_string(),
-            &unit.to_string(),
-        ]))
-        .await;
+        let arguments = [program, &n.to_string(), &unit.to_string()];
+        let ran = Process::run(home.program("python3", "").args(arguments)).await;
         let value: Value = seals::values(&home.read(&n.to_string()))[1]["value"].take();
         assert!(value != "0" && ran.ok().contains(&format!("is {},", value.as_str().unwrap())));
     };

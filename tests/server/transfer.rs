@@ -77,7 +77,7 @@ async fn a_truncated_or_edited_export_changes_nothing_and_says_why() {
     ] {
         let outcome = server.import(&file).await;
         assert!(outcome.as_ref().unwrap_err().message().contains(why), "{why}: {outcome:?}");
-        assert_eq!(failure(outcome), (Code::InvalidArgument, "INVALID_EXPORT".into()));
+        assert_eq!(failure(outcome), Failure::new(Code::InvalidArgument, "INVALID_EXPORT"));
         assert_eq!(server.check().await.rows_checked, 0);
     }
 }
@@ -90,7 +90,7 @@ async fn an_import_that_contradicts_the_cache_is_reported_and_changes_nothing() 
     let outcome = server.import(&export).await;
     let message = outcome.as_ref().unwrap_err().message();
     assert!(message.contains("n = 6: the cache has 5 and the export 4"), "{message}");
-    assert_eq!(failure(outcome), (Code::FailedPrecondition, "IMPORT_CONFLICT".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::FailedPrecondition, "IMPORT_CONFLICT"));
     assert_eq!((server.check().await.rows_checked, &*server.count(empty(6)).await.count), (1, "5"));
 }
 

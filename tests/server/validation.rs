@@ -1,3 +1,5 @@
+//! Requests that are refused, and how the error names the fault.
+
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -95,7 +97,7 @@ async fn an_unknown_plan_version_is_refused_with_the_range_of_those_that_are_kno
 #[tokio::test]
 async fn work_too_long_for_a_direct_call_is_refused_and_points_to_jobs() {
     let server = serve("--max-direct-n 10").await;
-    let too_long = (Code::FailedPrecondition, "TOO_LONG".to_owned());
+    let too_long = Failure::new(Code::FailedPrecondition, "TOO_LONG");
     for request in
         [empty(11), constrained(30, blocked(&[(0, 1)])), constrained(64, queens(&[(0, 1)]))]
     {

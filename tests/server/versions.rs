@@ -5,7 +5,7 @@ use tonic::Code;
 
 use crate::calls::*;
 use crate::problems::*;
-use crate::support::jobs::{done, job_for};
+use crate::support::jobs::{job_for, units_done};
 use crate::support::proto::*;
 use crate::support::serve;
 use crate::support::sizes::{LONG_N, NEWEST_VERSION};
@@ -17,35 +17,54 @@ fn in_version(plan_version: u32, request: CountRequest) -> CountRequest {
     CountRequest { plan_version, ..request }
 }
 
-/// Whether it was cached, its method and its confirmations.
-fn origin(response: &CountResponse) -> (bool, &str, u32) {
+/// Where an answer came from.
+#[derive(Debug, PartialEq)]
+struct Origin<'a> {
+    cached: bool,
+    method: &'a str,
+    confirmations: u32,
+}
+
+fn computed_by(method: &str, confirmations: u32) -> Origin<'_> {
+    Origin { cached: false, method, confirmations }
+}
+
+fn cached_from(method: &str, confirmations: u32) -> Origin<'_> {
+    Origin { cached: true, method, confirmations }
+}
+
+/// The origin of a response, which must have the count of `N`.
+fn origin(response: &CountResponse) -> Origin<'_> {
     assert_eq!(response.count, total(N));
-    let provenance = response.provenance.as_ref().unwrap();
-    (response.cached, &provenance.method, provenance.confirmations)
+    let Provenance { method, confirmations, .. } = response.provenance.as_ref().unwrap();
+    Origin { cached: response.cached, method, confirmations: *confirmations }
 }
 
 #[tokio::test]
 async fn version_1_gives_a_second_count_of_what_colours_counted() {
     let server = serve("").await;
-    assert_eq!(origin(&server.count(empty(N)).await), (false, "colours", 0));
+    assert_eq!(origin(&server.count(empty(N)).await), computed_by("colours", 0));
     assert!(server.is_cached(in_version(2, empty(N))).await);
     assert!(!server.is_cached(in_version(1, empty(N))).await);
-    assert_eq!(origin(&server.count(in_version(1, empty(N))).await), (false, "join", 1));
-    assert_eq!(origin(&server.count(empty(N)).await), (true, "colours", 1));
+    assert_eq!(origin(&server.count(in_version(1, empty(N))).await), computed_by("join", 1));
+    assert_eq!(origin(&server.count(empty(N)).await), cached_from("colours", 1));
 
     let other = serve("").await;
     other.import(&server.export().await).await.unwrap();
-    assert_eq!(origin(&other.count(empty(N)).await), (true, "colours", 1));
+    assert_eq!(origin(&other.count(empty(N)).await), cached_from("colours", 1));
 }
 
 #[tokio::test]
 async fn a_count_by_version_1_serves_every_request_but_one_for_version_2() {
     let server = serve("").await;
-    assert_eq!(origin(&server.count(in_version(1, empty(N))).await), (false, "join", 0));
+    assert_eq!(origin(&server.count(in_version(1, empty(N))).await), computed_by("join", 0));
     for version in [0, 1] {
-        assert_eq!(origin(&server.count(in_version(version, empty(N))).await), (true, "join", 0));
+        assert_eq!(
+            origin(&server.count(in_version(version, empty(N))).await),
+            cached_from("join", 0)
+        );
     }
-    assert_eq!(origin(&server.count(in_version(2, empty(N))).await), (false, "colours", 1));
+    assert_eq!(origin(&server.count(in_version(2, empty(N))).await), computed_by("colours", 1));
 }
 
 #[tokio::test]
@@ -53,7 +72,7 @@ async fn a_second_count_that_disagrees_is_a_conflict() {
     let server = serve("").await;
     server.plant(8, 93, 0).await;
     let outcome = server.try_count(in_version(1, empty(8))).await;
-    assert_eq!(failure(outcome), (Code::DataLoss, "CACHE_CONFLICT".into()));
+    assert_eq!(failure(outcome), Failure::new(Code::DataLoss, "CACHE_CONFLICT"));
 }
 
 #[tokio::test]
@@ -68,9 +87,9 @@ async fn simultaneous_requests_for_two_versions_share_no_computation() {
     assert_eq!((answers.len(), server.stats().await.computations), (2, 2));
     for BatchCountResponse { id, result } in answers {
         let Some(batch_count_response::Result::Response(response)) = result else { panic!("{id}") };
-        assert_eq!(origin(&response).1, if id == "1" { "join" } else { "colours" });
+        assert_eq!(origin(&response).method, if id == "1" { "join" } else { "colours" });
     }
-    assert_eq!(origin(&server.count(empty(N)).await).2, 1);
+    assert_eq!(origin(&server.count(empty(N)).await).confirmations, 1);
 }
 
 #[tokio::test]
@@ -111,11 +130,11 @@ async fn a_restarted_server_goes_on_with_a_job_of_version_1() {
     let flags = "--checkpoint-interval 20ms";
     let server = serve(flags).await;
     let id = server.create(CreateJobRequest { plan_version: 1, ..job_for(LONG_N) }).await.id;
-    let before = done(&server.watch(&id, |job| done(job) > 0).await);
+    let before = units_done(&server.watch(&id, |job| units_done(job) > 0).await);
     let server = server.kill().await.serve(flags).await;
     assert!(server.resumes().await >= before);
-    let before = done(&server.job(&id).await.unwrap());
-    assert_eq!(server.watch(&id, |job| done(job) > before).await.plan_version, 1);
+    let before = units_done(&server.job(&id).await.unwrap());
+    assert_eq!(server.watch(&id, |job| units_done(job) > before).await.plan_version, 1);
 }
 
 #[tokio::test]

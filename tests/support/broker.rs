@@ -14,6 +14,7 @@ use super::waiting::eventually;
 use super::wire::Status;
 use super::worker::WorkerProcess;
 
+/// A running `nats-server` with JetStream. Dropping it kills the process.
 pub struct Broker {
     pub process: Process,
     pub home: Home,
@@ -26,13 +27,14 @@ impl Broker {
         Self::start_in(Home::new(), "").await
     }
 
-    /// Files that `flags` name are in `home`.
+    /// Starts a broker with `flags`. The files that they name are in `home`.
     pub async fn start_in(home: Home, flags: &str) -> Self {
-        let (process, port) = launch(&home, "-1", flags).await;
+        let process = launch(&home, "-1", flags).await;
+        let port = port_of(&process).await;
         Self { process, home, port, flags: flags.to_owned() }
     }
 
-    /// Members of one NATS cluster.
+    /// Starts the members of one NATS cluster, which are named "m0", "m1" and so on.
     pub async fn start_cluster(members: usize) -> Vec<Self> {
         // Each must be told of the others' ports, so these cannot be left to it.
         let free = Vec::from_iter((0..members).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
@@ -49,9 +51,9 @@ impl Broker {
         futures::future::join_all(urls.iter().enumerate().map(start)).await
     }
 
-    /// Starts it again on the same port, once it has been killed.
+    /// Starts the broker again on the same port and store, once it has ended.
     pub async fn revive(&mut self) {
-        self.process = launch(&self.home, &self.port.to_string(), &self.flags).await.0;
+        self.process = launch(&self.home, &self.port.to_string(), &self.flags).await;
     }
 
     pub fn url(&self) -> String {
@@ -65,7 +67,7 @@ impl Broker {
         home.serve(&format!("--nats {} {timing} {threads} {flags}", self.url())).await
     }
 
-    /// A worker of one thread, which may or may not get in.
+    /// Starts a worker of one thread, and does not wait to see whether the broker lets it in.
     pub fn launch_worker(&self, name: &str, flags: &str) -> WorkerProcess {
         let mut command = self.home.command(&format!("worker --threads 1 --name {name} {flags}"));
         command.env("NQUEENS_NATS", self.url()).env("NQUEENS_LOG", "nqueens=debug");
@@ -111,12 +113,18 @@ pub async fn hear<M: Message + Default>(from: &mut Subscriber, test: impl Fn(&M)
     eventually("a message", heard).await
 }
 
-async fn launch(home: &Home, port: &str, flags: &str) -> (Process, u16) {
+/// Starts `nats-server` on `port`, where "-1" is any free one, and waits until it is ready.
+async fn launch(home: &Home, port: &str, flags: &str) -> Process {
     let mut command = Command::new("nats-server");
     command.args(["--jetstream", "--store_dir", "store", "--addr", "127.0.0.1", "--port", port]);
     command.args(flags.split_whitespace()).current_dir(home.path(""));
     let process = Process::start("nats-server", &mut command);
-    let line = process.logged("Listening for client connections on").await;
     process.logged("Server is ready").await;
-    (process, line.rsplit(':').next().unwrap().parse().unwrap())
+    process
+}
+
+/// The port on which `nats-server` says that it listens for clients.
+async fn port_of(process: &Process) -> u16 {
+    let line = process.logged("Listening for client connections on").await;
+    line.rsplit(':').next().unwrap().parse().unwrap()
 }

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{Process, Ran};
+use super::process::Process;
+use super::ran::Ran;
 
+/// A temporary folder. Clones share it, and it goes with the last of them.
 #[derive(Clone)]
 pub struct Home(Arc<TempDir>);
 
@@ -43,7 +45,8 @@ impl Home {
         self.program(env!("CARGO_BIN_EXE_nqueens"), arguments)
     }
 
-    /// Any program, deaf to the user's own settings.
+    /// Any program, to be run in this folder without the settings, the cache or the GPU of whoever
+    /// runs the tests.
     pub fn program(&self, name: &str, arguments: &str) -> Command {
         let mut command = Command::new(name);
         for (name, _) in std::env::vars_os() {
@@ -82,8 +85,8 @@ impl Home {
         command
     }
 
-    /// The binary as root of a machine of its own, after a shell has run `setup` there. It needs Linux's
-    /// user namespaces.
+    /// The binary as root of a machine of its own, after a shell has run `setup` there. It needs
+    /// Linux's user namespaces.
     pub fn apart(&self, setup: &str, arguments: &str) -> Command {
         let mut command = self.program("unshare", "--map-root-user --mount --uts sh -c");
         command
@@ -101,7 +104,8 @@ impl Home {
         self.start(arguments).finish_with(input).await
     }
 
-    /// Writes the files "p0", "p1" and so on, and gives their names.
+    /// Computes all parts of `problem` into the files "p0", "p1" and so on, and gives their names
+    /// with spaces between.
     pub async fn parts(&self, problem: &str, of: u32) -> String {
         for index in 0..of {
             self.run(&format!("part {problem} --index {index} --of {of} --out p{index}"))

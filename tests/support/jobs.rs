@@ -2,16 +2,17 @@
 
 use tonic::Status;
 
-use super::Server;
 use super::calls::all;
-use super::eventually;
 use super::proto::*;
+use super::server::Server;
+use super::waiting::eventually;
 
 pub fn job_for(n: i32) -> CreateJobRequest {
     CreateJobRequest { n: Some(n), ..Default::default() }
 }
 
-pub fn done(job: &Job) -> u64 {
+/// How many units of `job` are finished.
+pub fn units_done(job: &Job) -> u64 {
     job.progress.unwrap().units_done
 }
 
@@ -20,7 +21,7 @@ impl Server {
         self.jobs().create_job(request).await.unwrap().into_inner().job.unwrap()
     }
 
-    /// Gives the job's id.
+    /// Starts a job for the empty board, and gives the job's id.
     pub async fn start_job(&self, n: i32, double_check: bool) -> String {
         self.create(CreateJobRequest { double_check, ..job_for(n) }).await.id
     }
@@ -29,7 +30,7 @@ impl Server {
         Ok(self.jobs().get_job(GetJobRequest { id: id.into() }).await?.into_inner().job.unwrap())
     }
 
-    /// Watches until the job passes `test`.
+    /// Gives the first update of the job that passes `test`. The job must not end first.
     pub async fn watch(&self, id: &str, test: impl Fn(&Job) -> bool) -> Job {
         let mut updates = self.jobs().watch_job(WatchJobRequest { id: id.into() }).await.unwrap();
         let passed = async {
@@ -65,7 +66,7 @@ impl Server {
     pub async fn finished(&self, id: &str) -> Job {
         let is_done = |job: &Job| job.state() == JobState::Done;
         let mut tenths = 0;
-        let tenths_of = |job: &Job| 10 * done(job) / job.progress.unwrap().units_total;
+        let tenths_of = |job: &Job| 10 * units_done(job) / job.progress.unwrap().units_total;
         loop {
             match self.watch(id, |job| is_done(job) || tenths_of(job) > tenths).await {
                 job if is_done(&job) => return job,
@@ -79,6 +80,7 @@ impl Server {
         all(self.jobs().export_job(request).await).await.unwrap()
     }
 
+    /// The record of each finished unit of a job.
     pub async fn records(&self, id: &str) -> Vec<UnitRecord> {
         self.export_job(id, false).await.into_iter().flat_map(|piece| piece.units).collect()
     }

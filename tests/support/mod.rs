@@ -4,9 +4,11 @@
 #![allow(dead_code, unused_imports, reason = "each test program uses only some of it")]
 
 pub mod broker;
+mod cache;
 pub mod calls;
 mod home;
 pub mod jobs;
+mod metrics;
 mod oracle;
 pub mod problems;
 mod process;
@@ -19,6 +21,7 @@ mod waiting;
 pub mod wire;
 mod worker;
 
+pub use self::cache::Stored;
 pub use self::home::Home;
 pub use self::process::Process;
 pub use self::ran::Ran;

@@ -40,6 +40,7 @@ pub const UNIQUE: [u64; 20] = [
 pub const FIRST_ROW_OF_12: [u64; 12] =
     [500, 806, 1165, 1359, 1631, 1639, 1639, 1631, 1359, 1165, 806, 500];
 
+/// The published count of the empty board, in decimal as the API gives it.
 pub fn total(n: i32) -> String {
     TOTALS[n as usize].to_string()
 }
@@ -68,13 +69,13 @@ impl Dice {
     /// Constraints of every kind, which are symmetric under a half turn one time in three.
     pub fn constraints(&mut self, n: i32) -> Option<Constraints> {
         let is_symmetric = self.below(3) == 0;
-        let mut some = |most| {
+        let mut squares_up_to = |most| {
             let len = self.below(most + 1);
             Vec::from_iter((0..len).map(|_| (self.below(n), self.below(n))))
         };
-        let placed = some(1);
-        let mut closed = some(n);
-        let crossed = some(1);
+        let placed = squares_up_to(1);
+        let mut closed = squares_up_to(n);
+        let crossed = squares_up_to(1);
         if is_symmetric {
             closed
                 .extend(closed.clone().iter().map(|&(row, column)| (n - 1 - row, n - 1 - column)));

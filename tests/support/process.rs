@@ -8,9 +8,10 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdout, Command};
 use tokio::sync::watch;
 
-use super::{Ran, eventually, poll_until};
+use super::ran::Ran;
+use super::waiting::{eventually, poll_until};
 
-/// Dropping it is `kill -9`.
+/// A running program. Dropping it is `kill -9`.
 pub struct Process {
     child: Child,
     output: Option<BufReader<ChildStdout>>,
@@ -24,7 +25,7 @@ impl Process {
         Self::start("command", command).finish().await
     }
 
-    /// Its log is shown after `name` if the test fails.
+    /// Starts `command`. If the test fails, each line of its log is shown after `name`.
     pub fn start(name: &str, command: &mut Command) -> Self {
         command
             .stdin(Stdio::piped())
@@ -63,7 +64,7 @@ impl Process {
         self.finish_with("").await
     }
 
-    /// The same, after some last `input`.
+    /// Sends some last `input`, ends the input, and waits for the rest of the output.
     pub async fn finish_with(mut self, input: &str) -> Ran {
         let stdin = self.child.stdin.take();
         let mut stdout = String::new();
@@ -85,12 +86,13 @@ impl Process {
         Ran { status, stdout, stderr }
     }
 
-    /// The first line of the log that holds `text`, once there is one.
+    /// The first line of the log that holds `text`, once there is one. It is for tests whose
+    /// subject is the log; others wait on state.
     pub async fn logged(&self, text: &str) -> String {
         self.logged_times(text, 1).await
     }
 
-    /// The line in which `text` comes for that many times.
+    /// Waits until so many lines of the log hold `text`, and gives the last of them.
     pub async fn logged_times(&self, text: &str, times: usize) -> String {
         let find =
             |log: &[String]| log.iter().filter(|line| line.contains(text)).nth(times - 1).cloned();
@@ -99,7 +101,7 @@ impl Process {
         find(&log.unwrap_or_else(|_| panic!("it ended without saying {text:?}"))).unwrap()
     }
 
-    /// Waits, without limit, until it has said all that it will.
+    /// Waits, without limit, until the process closes its standard error.
     pub async fn ends_its_log(&self) {
         let _ = self.log.clone().wait_for(|_| false).await;
     }
@@ -113,6 +115,7 @@ impl Process {
         self.log.borrow().iter().filter(|line| line.contains(text)).cloned().collect()
     }
 
+    /// Sends the signal `name`, such as "TERM".
     pub async fn signal(&self, name: &str) {
         let script = format!("kill -{name} {}", self.child.id().unwrap());
         assert!(Command::new("sh").args(["-c", &script]).status().await.unwrap().success());
@@ -129,17 +132,18 @@ impl Process {
 
 /// These read /proc, so they are for Linux.
 impl Process {
+    /// The file `name` in the process's folder of /proc.
     pub fn in_proc(&self, name: &str) -> PathBuf {
         format!("/proc/{}/{name}", self.child.id().unwrap()).into()
     }
 
-    /// In hundredths of a second.
+    /// The CPU time that the process has used, in hundredths of a second.
     pub fn cpu_ticks(&self) -> u64 {
         let stat = std::fs::read_to_string(self.in_proc("stat")).unwrap();
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
-    /// Ends once it has gone a quarter of a second without using the CPU.
+    /// Waits until the process has gone a quarter of a second without using the CPU.
     pub async fn falls_idle(&self) {
         poll_until("the process falls idle", async || {
             let before = self.cpu_ticks();
@@ -149,7 +153,7 @@ impl Process {
         .await;
     }
 
-    /// In bytes.
+    /// The memory that the process holds now, in bytes.
     pub fn memory(&self) -> u64 {
         self.size_in_status("VmRSS:")
     }
@@ -163,7 +167,7 @@ impl Process {
         self.in_proc("fd").read_dir().unwrap().count() as u64
     }
 
-    /// 0 once it has ended.
+    /// A size from the process's status file, in bytes. It is 0 once the process has ended.
     fn size_in_status(&self, field: &str) -> u64 {
         let status = std::fs::read_to_string(self.in_proc("status")).unwrap();
         let size = status.lines().find_map(|line| line.strip_prefix(field));

@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
+/// The outcome of a command that has ended.
 #[derive(Debug)]
 pub struct Ran {
+    /// The exit status, or `None` if a signal ended the command.
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -17,7 +19,7 @@ impl Ran {
         self.stdout
     }
 
-    /// The same, as a value for each line.
+    /// The output of a command that must have succeeded, as a JSON value for each line.
     #[track_caller]
     pub fn json(self) -> Vec<Value> {
         self.ok().lines().map(|line| serde_json::from_str(line).unwrap()).collect()

@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+/// The first 8 bytes of the SHA-256 of `fields`, each with its length before it.
 pub fn checksum(fields: &[&[u8]]) -> Vec<u8> {
     let mut hasher = Sha256::new();
     for field in fields {
@@ -14,44 +15,62 @@ pub fn checksum(fields: &[&[u8]]) -> Vec<u8> {
     hasher.finalize()[..8].to_vec()
 }
 
-/// The line for `value`, and its checksum.
-fn seal(value: &Value, salt: &[u8]) -> (String, Vec<u8>) {
+/// A line that ends with its own checksum.
+struct Sealed {
+    line: String,
+    checksum: Vec<u8>,
+}
+
+/// The line for `value`, with a new checksum in place of any that it has.
+fn seal(value: &Value, salt: &[u8]) -> Sealed {
     let mut value = value.clone();
     value.as_object_mut().unwrap().shift_remove("checksum");
     let text = value.to_string();
     let content = text.strip_suffix('}').unwrap();
     let checksum = checksum(&[salt, content.as_bytes()]);
-    (format!("{content},\"checksum\":\"{}\"}}\n", hex::encode(&checksum)), checksum)
+    let line = format!("{content},\"checksum\":\"{}\"}}\n", hex::encode(&checksum));
+    Sealed { line, checksum }
 }
 
+/// The JSON value of each line of `file`.
 pub fn values(file: &str) -> Vec<Value> {
     file.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// Each line is salted with the one before.
+/// An export of `lines`. Each line's checksum is salted with that of the line before.
 pub fn export(lines: impl IntoIterator<Item = impl Borrow<Value>>) -> String {
     let mut salt = vec![0; 8];
     let mut file = String::new();
     for value in lines {
-        let line;
-        (line, salt) = seal(value.borrow(), &salt);
-        file += &line;
+        let sealed = seal(value.borrow(), &salt);
+        file += &sealed.line;
+        salt = sealed.checksum;
     }
     file
 }
 
-/// Each record is salted with the header.
+/// A part file of `lines`. Each record's checksum is salted with that of the header.
 pub fn part(lines: &[Value]) -> String {
-    let (header, salt) = seal(&lines[0], &[0; 8]);
-    lines[1..].iter().fold(header, |file, line| file + &seal(line, &salt).0)
+    let header = seal(&lines[0], &[0; 8]);
+    let mut file = header.line;
+    for record in &lines[1..] {
+        file += &seal(record, &header.checksum).line;
+    }
+    file
 }
 
-/// The part `file` as a faulty machine would have written it, and the unit that it raises by 8.
-pub fn with_a_wrong_unit(file: &str) -> (String, u64) {
+/// The part `file` as a faulty machine would have written it: the value in its first record is too
+/// high by `error`, and every checksum is right.
+pub fn with_first_unit_raised(file: &str, error: i128) -> String {
     let mut lines = values(file);
     let value: i128 = lines[1]["value"].as_str().unwrap().parse().unwrap();
-    lines[1]["value"] = (value + 8).to_string().into();
-    (part(&lines), lines[1]["unit"].as_u64().unwrap())
+    lines[1]["value"] = (value + error).to_string().into();
+    part(&lines)
+}
+
+/// The part `file` with its first record raised by 8, which no test of a total's remainder sees.
+pub fn with_a_wrong_unit(file: &str) -> String {
+    with_first_unit_raised(file, 8)
 }
 
 /// An export that gives the empty board `n` this `count`.
@@ -70,6 +89,7 @@ pub fn large_export(results: u32) -> String {
     }))
 }
 
+/// An export's line for the count of `matrix`.
 fn result(matrix: Vec<String>, count: u128, cpu_seconds: u64) -> Value {
     let provenance = json!({
         "method": "hearsay", "kernel": "none", "program_version": "0", "computed_at_unix_ms": 0,

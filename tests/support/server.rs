@@ -8,25 +8,29 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Request, Status};
 
+use super::home::Home;
+use super::process::Process;
 use super::proto::admin_service_client::AdminServiceClient;
 use super::proto::cache_service_client::CacheServiceClient;
 use super::proto::job_service_client::JobServiceClient;
 use super::proto::n_queens_service_client::NQueensServiceClient;
-use super::{Home, Process, Ran};
+use super::ran::Ran;
 
-/// Dropping it kills the process.
+/// A running `nqueens serve`. Dropping it kills the process.
 pub struct Server {
     process: Process,
     pub home: Home,
     pub address: String,
     /// Empty if it was launched without `--metrics-listen`.
     pub metrics_address: String,
-    /// It connects at its first call.
+    /// The connection that most calls share. It connects at its first call.
     pub channel: Channel,
 }
 
+/// A channel whose calls carry the token of the server's owner.
 type AsOwner = InterceptedService<Channel, Token>;
 
+/// A bearer token to send with each call. An empty one is not sent.
 #[derive(Clone)]
 pub struct Token(String);
 
@@ -46,6 +50,7 @@ pub async fn serve(flags: &str) -> Server {
 }
 
 impl Home {
+    /// Starts a server on this folder's cache, with metrics and a full log.
     pub async fn serve(&self, flags: &str) -> Server {
         let mut command = self.command(&format!("serve {flags}"));
         command.args(["--metrics-listen", "127.0.0.1:0"]);
@@ -88,7 +93,8 @@ impl Server {
         NQueensServiceClient::new(self.channel.clone())
     }
 
-    /// It is another client, and shares no flow-control window with the others.
+    /// A new connection. The server takes it for another client, and it shares no flow-control
+    /// window with the others.
     pub fn new_channel(&self) -> Channel {
         channel_to(&self.address)
     }
@@ -121,21 +127,21 @@ impl Server {
         self.home.run(&format!("{arguments} --server {}", self.address)).await
     }
 
-    /// `kill -9`.
+    /// Ends the server by `kill -9`, and gives its folder for the next one.
     pub async fn kill(mut self) -> Home {
         self.process.kill().await;
         self.home
     }
 
-    pub async fn exit(mut self) -> (ExitStatus, Home) {
-        (self.process.exit().await, self.home)
+    /// Waits for the server to exit.
+    pub async fn exit(&mut self) -> ExitStatus {
+        self.process.exit().await
     }
 
     /// Ends the server cleanly.
-    pub async fn stop(self) -> Home {
+    pub async fn stop(mut self) -> Home {
         self.signal("TERM").await;
-        let (status, home) = self.exit().await;
-        assert!(status.success());
-        home
+        assert!(self.exit().await.success());
+        self.home
     }
 }

@@ -3,22 +3,25 @@
 
 use tokio::sync::OnceCell;
 
-use super::{Home, seals};
+use super::home::Home;
+use super::seals;
 
 /// The plan version that new work gets.
 pub const NEWEST_VERSION: u32 = 2;
 
-/// Its count outlasts any test many times over, and its first units end within about a second.
+/// A board whose count outlasts any test many times over, and whose first units end within about a
+/// second.
 pub const LONG_N: i32 = 22;
-/// Lets a direct call count `LONG_N`.
+/// Flags that let a direct call count `LONG_N`.
 pub const ALLOW_LONG: &str = "--max-direct-n 24 --max-call-time 1000days";
-/// No machine finishes its count, nor some thousands of its units.
+/// A board of which no machine finishes the count, or even some thousands of units.
 pub const HUGE_N: i32 = 30;
 
 /// Flags under which a count is several times slower, and saves its work at once.
 pub const SLOWLY: &str = "--threads 1 --kernel portable --checkpoint-interval 20ms";
 
-/// A test has time to interrupt its count, if that goes `SLOWLY`, and can still wait for the end.
+/// A board whose count a test has time to interrupt, if that goes `SLOWLY`, and can still wait for
+/// to the end.
 pub async fn size_to_interrupt() -> i32 {
     size_taking(0.5).await
 }
