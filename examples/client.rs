@@ -54,7 +54,8 @@ async fn for_each_solution(
     }
 }
 
-/// Answers come as they finish, so each carries the id of its problem.
+/// Counts named problems in one batch, and gives each count or the reason for its error. Answers
+/// come as they finish, so each carries the id of its problem.
 async fn count_all(
     client: &mut Client,
     problems: Vec<(&'static str, CountRequest)>,
@@ -74,7 +75,8 @@ async fn count_all(
     Ok(answers)
 }
 
-/// The reason is stable, so programs should test it rather than the message.
+/// An error's reason and the fields at fault. The reason is stable, so programs should test it
+/// rather than the message.
 fn explain(error: &Status) -> Option<String> {
     let violations = error.get_details_bad_request().map(|details| details.field_violations);
     let fields: Vec<_> = violations.into_iter().flatten().map(|fault| fault.field).collect();

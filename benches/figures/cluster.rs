@@ -9,22 +9,22 @@ use futures::StreamExt;
 use prost::Message;
 use tokio::task::JoinSet;
 
-use crate::Setup;
-use crate::report::{figure, mebibytes, medians, timed};
+use crate::report::{Timed, figure, mebibytes, medians, timed};
+use crate::setup::Setup;
 use crate::support::Process;
 use crate::support::broker::Broker;
-use crate::support::jobs::done;
+use crate::support::jobs::units_done;
 use crate::support::problems::total;
 use crate::support::proto::{CancelJobRequest, DeleteJobRequest};
 use crate::support::sizes::NEWEST_VERSION;
 use crate::support::wire::{Report, RollCall, Status, Task, UnitResult};
 
-/// It takes long enough to hide the start of a job.
+/// A board that takes long enough to hide the start of a job.
 const N: i32 = 21;
-/// It has more units than the simulated workers can report in `LOAD_TIME`.
+/// A board with more units than the simulated workers can report in `LOAD_TIME`.
 const SIMULATED_N: i32 = 32;
 const SIMULATED_WORKERS: usize = 1000;
-/// Keeps within the usual limit of 1,024 open files.
+/// Workers share connections, to keep within the usual limit of 1,024 open files.
 const WORKERS_PER_CONNECTION: usize = 4;
 const LOAD_TIME: Duration = Duration::from_secs(20);
 
@@ -37,9 +37,9 @@ pub async fn two_workers(setup: &Setup) {
     let _workers =
         [(); 2].map(|()| Process::start("worker", &mut setup.nqueens(&broker.home, &worker)));
     let [alone, spread, busy] = medians(setup.rounds, async || {
-        let (alone, _) = local.recount(N, None).await;
+        let alone = local.recount(N, None).await.seconds;
         let count = async { coordinator.finished(&coordinator.start_job(N, false).await).await };
-        let (spread, job) = timed(count).await;
+        let Timed { seconds: spread, value: job } = timed(count).await;
         assert_eq!(job.count, total(N));
         let summed: f64 = coordinator.records(&job.id).await.iter().map(|it| it.cpu_seconds).sum();
         let busy = summed / (2.0 * spread);
@@ -68,12 +68,12 @@ pub async fn coordinator(setup: &Setup) {
         }
     }
     let first = server.watch(&id, |job| job.workers.len() == SIMULATED_WORKERS).await;
-    let first = server.watch(&id, |job| done(job) > done(&first)).await;
+    let first = server.watch(&id, |job| units_done(job) > units_done(&first)).await;
     let began = Instant::now();
     let due = server.watch(&id, |_| began.elapsed() >= LOAD_TIME).await;
-    let last = server.watch(&id, |job| done(job) > done(&due)).await;
+    let last = server.watch(&id, |job| units_done(job) > units_done(&due)).await;
     let seconds = began.elapsed().as_secs_f64();
-    let results = (done(&last) - done(&first)) as f64;
+    let results = (units_done(&last) - units_done(&first)) as f64;
     figure("results committed, one to a message", format!("{:.0} a second", results / seconds));
     figure("the server's peak memory", mebibytes(server.peak_memory()));
 

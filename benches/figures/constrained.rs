@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::support::Home;
-
-use crate::Setup;
 use crate::program::{output, square};
-use crate::report::{cost, figure, medians, speed, timed};
-use crate::support::Server;
+use crate::report::{Timed, cost, figure, medians, speed, timed};
+use crate::setup::Setup;
 use crate::support::proto::{Constraints, FindRequest, Outcome, Square, StreamSolutionsRequest};
+use crate::support::{Home, Server};
 
 pub async fn counts_and_offsets(setup: &Setup) {
     let [empty, blocked, offset] = medians(setup.rounds, async || {
@@ -22,26 +20,31 @@ pub async fn counts_and_offsets(setup: &Setup) {
         let first = async {
             server.queens().stream_solutions(request).await.unwrap().into_inner().message().await
         };
-        let (offset, batch) = timed(first).await;
+        let Timed { seconds: offset, value: batch } = timed(first).await;
         assert_eq!(batch.unwrap().unwrap().boards.len(), 1);
         let blocked = Constraints { blocked: vec![square(5, 8)], ..Default::default() };
-        [server.recount(18, None).await.0, server.recount(18, Some(blocked)).await.0, offset]
+        [
+            server.recount(18, None).await.seconds,
+            server.recount(18, Some(blocked)).await.seconds,
+            offset,
+        ]
     })
     .await;
     cost("n = 18 with one blocked square", blocked, "the empty board", empty);
     cost("board 600,000,000 of n = 18", offset, "a count", empty);
 }
 
-async fn find(server: &Server, n: i32, queens: Vec<Square>) -> (f64, Vec<i32>) {
+/// Finds a board with these `queens`, which the cache must not have.
+async fn find(server: &Server, n: i32, queens: Vec<Square>) -> Timed<Vec<i32>> {
     let request = FindRequest {
         n: Some(n),
         constraints: Some(Constraints { queens, ..Default::default() }),
         ..Default::default()
     };
-    let (seconds, response) = timed(server.queens().find(request)).await;
+    let Timed { seconds, value: response } = timed(server.queens().find(request)).await;
     let response = response.unwrap().into_inner();
     assert_eq!((response.outcome(), response.cached), (Outcome::Found, false));
-    (seconds, response.board.unwrap().columns)
+    Timed { seconds, value: response.board.unwrap().columns }
 }
 
 /// Random queens that do not attack each other, chosen with no solution in mind.
@@ -63,14 +66,14 @@ fn random_queens(n: i32, count: usize) -> Vec<Square> {
 pub async fn large_finds(setup: &Setup) {
     let [small, large, half, nearly] = medians(3 * setup.rounds, async || {
         let server = setup.serve("--threads 1").await;
-        let solution = (0..).zip(find(&server, 2500, Vec::new()).await.1);
+        let solution = (0..).zip(find(&server, 2500, Vec::new()).await.value);
         let given =
             solution.filter(|(row, _)| row % 167 != 0).map(|(row, column)| square(row, column));
         [
-            find(&server, 100_000, Vec::new()).await.0,
-            find(&server, 1_000_000, Vec::new()).await.0,
-            find(&server, 1000, random_queens(1000, 500)).await.0,
-            find(&server, 2500, given.collect()).await.0,
+            find(&server, 100_000, Vec::new()).await.seconds,
+            find(&server, 1_000_000, Vec::new()).await.seconds,
+            find(&server, 1000, random_queens(1000, 500)).await.seconds,
+            find(&server, 2500, given.collect()).await.seconds,
         ]
     })
     .await;
@@ -81,29 +84,22 @@ pub async fn large_finds(setup: &Setup) {
 
 pub async fn against_fewest(setup: &Setup) {
     let Some(folder) = &setup.blocked else { return figure("not run", "give --blocked") };
-    let files: Vec<PathBuf> = folder
-        .canonicalize()
-        .unwrap()
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let entries = folder.canonicalize().unwrap().read_dir().unwrap();
+    let files: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     let find = async |threads: usize| {
         let home = Home::new();
         let mut command = setup.nqueens(&home, &format!("find --json --threads {threads}"));
         timed(async { output(command.args(&files)) }).await
     };
     let [one, two, theirs] = medians(setup.rounds, async || {
-        let (one, answers) = find(1).await;
-        let (two, _) = find(2).await;
+        let Timed { seconds: one, value: answers } = find(1).await;
+        let two = find(2).await.seconds;
         let Some(mut fewest) = setup.yardstick("fewest") else { return [one, two, f64::NAN] };
-        let (theirs, verdicts) = timed(async { output(fewest.args(&files)) }).await;
-        assert!(
-            answers
-                .lines()
-                .map(|line| line.contains("FOUND"))
-                .eq(verdicts.lines().map(|line| line.ends_with("true")))
-        );
+        let Timed { seconds: theirs, value: verdicts } =
+            timed(async { output(fewest.args(&files)) }).await;
+        let found_by_us = answers.lines().map(|line| line.contains("FOUND"));
+        let found_by_them = verdicts.lines().map(|line| line.ends_with("true"));
+        assert!(found_by_us.eq(found_by_them));
         [one, two, theirs]
     })
     .await;

@@ -6,9 +6,9 @@ use std::time::Instant;
 use serde_json::Value;
 use tokio::process::Command;
 
-use crate::Setup;
 use crate::program::output;
 use crate::report::{figure, mebibytes, medians, speed};
+use crate::setup::Setup;
 use crate::support::problems::{TOTALS, total};
 use crate::support::proto::estimate_request::Effort;
 use crate::support::proto::{EstimateRequest, EstimateResponse, Interval};
@@ -24,11 +24,20 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
     server.queens().estimate(request).await.unwrap().into_inner()
 }
 
-/// Runs `arguments` on one thread, by this program or by the one that it is measured against.
-fn one_thread(setup: &Setup, home: &Home, is_ours: bool, arguments: &str) -> Command {
+/// Which of two programs is timed.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    /// This program, with plan version 2.
+    Ours,
+    /// The program that `--against` names, or else this one with plan version 1.
+    Theirs,
+}
+
+/// The command that runs `arguments` on one thread, for one `side`.
+fn one_thread(setup: &Setup, home: &Home, side: Side, arguments: &str) -> Command {
     let mut ours = setup.nqueens(home, &format!("{arguments} --threads 1"));
-    let Some(earlier) = setup.against.as_ref().filter(|_| !is_ours) else {
-        ours.args(["--plan-version", if is_ours { "2" } else { "1" }]);
+    let Some(earlier) = setup.against.as_ref().filter(|_| side == Side::Theirs) else {
+        ours.args(["--plan-version", if side == Side::Ours { "2" } else { "1" }]);
         return ours;
     };
     let mut theirs = Command::new(earlier);
@@ -43,29 +52,29 @@ fn seconds_to_count(command: &mut Command, n: i32) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
+/// The time that `side` takes to count the empty board `n`. For a large one it is an estimate.
+fn seconds_of(setup: &Setup, side: Side, n: i32, seed: u64) -> f64 {
+    let home = Home::new();
+    if n <= setup.whole_to {
+        return seconds_to_count(&mut one_thread(setup, &home, side, &format!("count {n}")), n);
+    }
+    let shards = match side {
+        Side::Ours => 400,
+        // Version 1's shards grow with the board, so fewer of them are timed.
+        Side::Theirs => ((1000.0 / 2.3f64.powi(n - 22)) as u64).max(4),
+    };
+    let arguments = format!("estimate {n} --sample-size {shards} --seed {seed} --json");
+    let report = output(&mut one_thread(setup, &home, side, &arguments));
+    let report: Value = serde_json::from_str(&report).unwrap();
+    report["cpu_seconds"]["value"].as_f64().unwrap()
+}
+
 pub async fn against_version_1(setup: &Setup) {
     for &n in &setup.sizes {
         let mut seed = 0;
-        // Fewer of version 1's shards, which grow with the board.
-        let shards = [400, (1000.0 / 2.3f64.powi(n - 22)) as u64];
         let [ours, theirs] = medians(setup.rounds, async || {
             seed += 1;
-            [true, false].map(|is_ours| {
-                let home = Home::new();
-                if n <= setup.whole_to {
-                    return seconds_to_count(
-                        &mut one_thread(setup, &home, is_ours, &format!("count {n}")),
-                        n,
-                    );
-                }
-                let shards = shards[usize::from(!is_ours)].max(4);
-                let arguments = format!("estimate {n} --sample-size {shards} --seed {seed} --json");
-                let report: Value = serde_json::from_str(&output(&mut one_thread(
-                    setup, &home, is_ours, &arguments,
-                )))
-                .unwrap();
-                report["cpu_seconds"]["value"].as_f64().unwrap()
-            })
+            [Side::Ours, Side::Theirs].map(|side| seconds_of(setup, side, n, seed))
         })
         .await;
         speed(format!("n = {n}"), ours, "version 1", theirs);
@@ -107,27 +116,47 @@ pub fn phases(setup: &Setup) {
     for name in ["cpu", "kernel"] {
         figure(name, report[name].as_str().unwrap());
     }
-    let colours = [("sieve", "sieved", 64.0), ("endings", "ending_masks", 1.0)];
-    let halves = [("cuts", "cut_bytes", 64.0), ("leaves", "leaf_pairs", 512.0)];
-    for (method, steps) in [(&report["colours"], colours), (&report, halves)] {
-        figure("signature", method["signature"].as_str().unwrap());
-        for board in method["boards"].as_array().unwrap() {
-            let phases = board["phase_seconds"].as_object().unwrap();
-            let share = |seconds: &Value| {
-                100.0 * seconds.as_f64().unwrap() / board["seconds"].as_f64().unwrap()
-            };
-            let shares: Vec<_> = phases
-                .iter()
-                .map(|(name, seconds)| format!("{name} {:.0}%", share(seconds)))
-                .collect();
-            figure(format!("n = {}", board["n"]), shares.join(", "));
-            let cycles = steps.map(|(phase, steps, per)| {
-                let cycles =
-                    phases[phase].as_f64().unwrap() * hertz * per / board[steps].as_f64().unwrap();
-                format!("{cycles:.1} cycles for {per} {steps}")
-            });
-            figure("", cycles.join(", "));
+    let colours = [
+        InnerLoop { phase: "sieve", steps: "sieved", per: 64.0 },
+        InnerLoop { phase: "endings", steps: "ending_masks", per: 1.0 },
+    ];
+    let join = [
+        InnerLoop { phase: "cuts", steps: "cut_bytes", per: 64.0 },
+        InnerLoop { phase: "leaves", steps: "leaf_pairs", per: 512.0 },
+    ];
+    print_phases(&report["colours"], &colours, hertz);
+    print_phases(&report, &join, hertz);
+}
+
+/// A loop whose cost is printed in cycles.
+struct InnerLoop {
+    /// The phase of `nqueens bench` that times the loop.
+    phase: &'static str,
+    /// The field of that report which counts the loop's steps.
+    steps: &'static str,
+    /// How many steps the cost is given for.
+    per: f64,
+}
+
+/// Prints where the time goes on each board of one `method` of `nqueens bench`.
+fn print_phases(method: &Value, loops: &[InnerLoop], hertz: f64) {
+    figure("signature", method["signature"].as_str().unwrap());
+    for board in method["boards"].as_array().unwrap() {
+        let phases = board["phase_seconds"].as_object().unwrap();
+        let mut shares = Vec::new();
+        for (name, seconds) in phases {
+            let share = 100.0 * seconds.as_f64().unwrap() / board["seconds"].as_f64().unwrap();
+            shares.push(format!("{name} {share:.0}%"));
         }
+        figure(format!("n = {}", board["n"]), shares.join(", "));
+
+        let mut costs = Vec::new();
+        for &InnerLoop { phase, steps, per } in loops {
+            let cycles =
+                phases[phase].as_f64().unwrap() * hertz * per / board[steps].as_f64().unwrap();
+            costs.push(format!("{cycles:.1} cycles for {per} {steps}"));
+        }
+        figure("", costs.join(", "));
     }
 }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use futures::future::join_all;
 use tokio::time::sleep;
 
-use crate::Setup;
 use crate::report::{figure, mebibytes, medians, timed};
+use crate::setup::Setup;
 use crate::support::calls::empty;
 use crate::support::proto::estimate_request::Effort;
 use crate::support::proto::{EstimateRequest, FindRequest, Outcome};
@@ -19,7 +19,7 @@ const HEAD_START: Duration = Duration::from_secs(3);
 
 async fn time_units(server: &Server) -> f64 {
     sleep(HEAD_START).await;
-    timed(server.count_until(empty(22), |progress| progress.units_done >= UNITS)).await.0
+    timed(server.count_until(empty(22), |progress| progress.units_done >= UNITS)).await.seconds
 }
 
 pub async fn shares(setup: &Setup) {
@@ -58,12 +58,12 @@ async fn small_counts_during(server: &Server, other: impl Future<Output = ()>) -
     let mut times = Vec::new();
     let count = async {
         loop {
-            times.push(server.recount(7, None).await.0 * 1e3);
+            times.push(server.recount(7, None).await.seconds * 1e3);
             sleep(Duration::from_millis(100)).await;
         }
     };
     let seconds = tokio::select! {
-        (seconds, ()) = timed(other) => seconds,
+        ended = timed(other) => ended.seconds,
         never = count => never,
     };
     times.sort_by(f64::total_cmp);

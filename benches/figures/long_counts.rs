@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use crate::support::{Home, Process, Server};
-
-use crate::Setup;
 use crate::program::{output, outside_solver};
-use crate::report::{cost, figure, mebibytes, medians, timed};
+use crate::report::{Timed, cost, figure, mebibytes, medians, timed};
+use crate::setup::Setup;
 use crate::support::jobs::job_for;
 use crate::support::problems::total;
+use crate::support::{Home, Process, Server};
 
-/// It takes long enough for many checkpoints, and for parts to hide the start of a process.
+/// A board that takes long enough for many checkpoints, and for parts to hide the start of a
+/// process.
 const N: i32 = 21;
 
 /// The time that each server takes to count `N`. The machine's speed wanders by more than the
@@ -28,9 +28,9 @@ async fn count_in_turns(servers: &[Server; 2]) -> [f64; 2] {
                 servers[side].signal("STOP").await;
                 counted
             };
-            let (time, counted) = timed(turn).await;
+            let Timed { seconds: time, value: counted } = timed(turn).await;
             seconds[side] += time;
-            if let Ok((_, response)) = counted {
+            if let Ok(Timed { value: response, .. }) = counted {
                 assert_eq!(response.count, total(N));
                 counts[side] = None;
             }
@@ -84,7 +84,7 @@ pub async fn records(setup: &Setup) {
     let server = setup.serve("--memory 2GiB").await;
     let home = server.home.clone();
     let before = bytes_in(&server.home);
-    let (seconds, job) = timed(server.create(job_for(28))).await;
+    let Timed { seconds, value: job } = timed(server.create(job_for(28))).await;
     let growth = (bytes_in(&home) - before) >> 10;
     figure("creating its job", format!("{seconds:.3} s, and {growth} KiB of cache"));
     server.kill().await;
@@ -92,7 +92,7 @@ pub async fn records(setup: &Setup) {
     // Symmetry leaves some units next to nothing, and those say nothing of memory.
     let units = job.progress.unwrap().units_total;
     for unit in units / 2..units {
-        let (seconds, peak) = run_unit(setup, unit, units).await;
+        let Usage { seconds, peak } = run_unit(setup, unit, units).await;
         if seconds > 0 {
             let usage = format!("{seconds} s of CPU, and {}", mebibytes(peak));
             return figure(format!("unit {unit} of {units}, in 1 GiB"), usage);
@@ -100,8 +100,16 @@ pub async fn records(setup: &Setup) {
     }
 }
 
-/// The whole CPU seconds and the peak memory of one unit of n = 28.
-async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
+/// What a process used of the machine.
+struct Usage {
+    /// Its CPU time, in whole seconds.
+    seconds: u64,
+    /// The most memory that it held, in bytes.
+    peak: u64,
+}
+
+/// Runs one unit of n = 28 in a process of its own.
+async fn run_unit(setup: &Setup, unit: u64, units: u64) -> Usage {
     // Part I of as many parts as there are units is unit I.
     let arguments =
         format!("part 28 --index {unit} --of {units} -o part --threads 1 --memory 1GiB");
@@ -111,7 +119,8 @@ async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
     let mut peak = 0;
     let follow = async {
         loop {
-            (ticks, peak) = (part.cpu_ticks(), part.peak_memory().max(peak));
+            ticks = part.cpu_ticks();
+            peak = part.peak_memory().max(peak);
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
@@ -120,5 +129,5 @@ async fn run_unit(setup: &Setup, unit: u64, units: u64) -> (u64, u64) {
         () = part.ends_its_log() => {}
     }
     part.finish().await.ok();
-    (ticks / 100, peak)
+    Usage { seconds: ticks / 100, peak }
 }

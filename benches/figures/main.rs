@@ -1,4 +1,4 @@
-//! Measures the figures of docs/performance.md, and some more, against the release binary, on Linux.
+//! Measures the figures of docs/performance.md, and some more, on Linux with the release binary.
 
 mod cluster;
 mod constrained;
@@ -10,75 +10,14 @@ mod positions;
 mod program;
 mod report;
 mod serving;
+mod setup;
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use std::path::PathBuf;
-
 use clap::{Parser, ValueEnum};
 
-/// Runs the two sides of each figure in turn, and prints their medians and the ratio.
-#[derive(Parser)]
-struct Setup {
-    /// The folder of the built yardsticks: plain and fewest
-    yardsticks: Option<PathBuf>,
-    /// The folder of CSPLib's 400 blocked-queens files
-    #[arg(long, value_name = "FOLDER")]
-    blocked: Option<PathBuf>,
-    /// The CP-SAT yardstick, for a python3 that has ortools
-    #[arg(long, value_name = "SCRIPT")]
-    cpsat: Option<PathBuf>,
-    /// The sections to run [default: all]
-    #[arg(long, value_delimiter = ',')]
-    only: Vec<Section>,
-    /// The sizes of the count section
-    #[arg(long, value_delimiter = ',', default_value = "17,18,19,20,21,22,23,24,25,26,28")]
-    sizes: Vec<i32>,
-    /// The largest size that is counted whole; larger ones go by sample
-    #[arg(long, default_value_t = 21)]
-    whole_to: i32,
-    /// Another build of the program to measure counts against [default: plan version 1 of this one]
-    #[arg(long, value_name = "PROGRAM")]
-    against: Option<PathBuf>,
-    /// The kernel of both sides [default: the best]
-    #[arg(long)]
-    kernel: Option<String>,
-    #[arg(long, default_value_t = 3)]
-    rounds: usize,
-    /// Cargo passes it
-    #[arg(long, hide = true)]
-    bench: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Section {
-    Count,
-    Threads,
-    Phases,
-    Growth,
-    Intervals,
-    Streams,
-    Cache,
-    Memory,
-    Shares,
-    Flood,
-    Import,
-    Constraints,
-    Find,
-    Blocked,
-    Positions,
-    Check,
-    Batch,
-    Samples,
-    LargeSamples,
-    Python,
-    Checkpoints,
-    Parts,
-    Records,
-    Workers,
-    Coordinator,
-}
+use self::setup::{Section, Setup};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {

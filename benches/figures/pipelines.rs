@@ -9,10 +9,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use tokio::time::sleep;
 
-use crate::Setup;
 use crate::program::{output, outside_solver, square};
-use crate::report::{cost, figure, mebibytes, medians, timed};
+use crate::report::{Timed, cost, figure, mebibytes, medians, timed};
 use crate::serving::{rate, receive_all};
+use crate::setup::Setup;
 use crate::support::calls::all;
 use crate::support::proto::batch_count_response::Result as Answer;
 use crate::support::proto::{
@@ -20,6 +20,7 @@ use crate::support::proto::{
 };
 use crate::support::{Home, Process, Server};
 
+/// A seeded source of random numbers below the bound that it is given.
 pub fn random_below(seed: u64) -> impl FnMut(i32) -> i32 {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     move |bound| (random.next_u64() % bound as u64) as i32
@@ -48,8 +49,16 @@ fn problems(count: usize) -> Vec<CountRequest> {
     problems
 }
 
-/// The seconds that a batch takes, its hits, and the solver's seconds for its misses.
-async fn send(server: &Server, problems: &[CountRequest]) -> (f64, usize, f64) {
+/// What one batch cost.
+struct BatchCost {
+    seconds: f64,
+    hits: usize,
+    /// The solver's CPU time for the misses.
+    solver_seconds: f64,
+}
+
+/// Counts `problems` in one batch.
+async fn send(server: &Server, problems: &[CountRequest]) -> BatchCost {
     let item = |(id, request): (usize, &CountRequest)| BatchCountRequest {
         id: id.to_string(),
         request: Some(request.clone()),
@@ -72,9 +81,9 @@ async fn send(server: &Server, problems: &[CountRequest]) -> (f64, usize, f64) {
             }
         }
     };
-    let seconds = timed(receive).await.0;
+    let seconds = timed(receive).await.seconds;
     assert_eq!(hits + misses, problems.len());
-    (seconds, hits, solver_seconds)
+    BatchCost { seconds, hits, solver_seconds }
 }
 
 pub async fn batches(setup: &Setup) {
@@ -82,17 +91,18 @@ pub async fn batches(setup: &Setup) {
     let [small, small_memory, first, outside, memory, second, single_rate] =
         medians(setup.rounds, async || {
             let server = setup.serve("").await;
-            let small = send(&server, &problems[..10_000]).await.0;
+            let small = send(&server, &problems[..10_000]).await.seconds;
             let small_memory = server.peak_memory();
 
             let server = setup.serve("").await;
-            let (first, _, solver_seconds) = send(&server, &problems).await;
-            // Provenance counts time that a thread was preempted, and the threads' time counts the pool's work.
+            let BatchCost { seconds: first, solver_seconds, .. } = send(&server, &problems).await;
+            // Both measures are too high, so the lower is taken: provenance counts time that a
+            // thread was preempted, and the threads' time counts the pool's own work.
             let outside = outside_solver(solver_seconds.min(server.solver_seconds()), first);
             let memory = server.peak_memory();
 
             let server = setup.serve_in(&server.kill().await, "").await;
-            let (second, hits, _) = send(&server, &problems).await;
+            let BatchCost { seconds: second, hits, .. } = send(&server, &problems).await;
             assert_eq!(hits, problems.len());
             let single_rate =
                 rate(1, async || drop(server.queens().count(problems[0].clone()).await.unwrap()))
@@ -119,7 +129,7 @@ pub async fn batches(setup: &Setup) {
 async fn time_sample(server: &Server, n: i32, size: u64) -> f64 {
     let request =
         SampleRequest { n: Some(n), size, encoding: Encoding::Packed.into(), ..Default::default() };
-    let (seconds, batches) =
+    let Timed { seconds, value: batches } =
         timed(async { all(server.queens().sample(request).await).await }).await;
     assert_eq!(batches.unwrap().iter().map(|batch| batch.board_count).sum::<u64>(), size);
     seconds
@@ -131,7 +141,7 @@ pub async fn large_samples(setup: &Setup) {
         let other = setup.serve("").await;
         [
             time_sample(&one, 14, 1_000_000).await,
-            timed(receive_all(&other, 14, Encoding::Packed)).await.0,
+            timed(receive_all(&other, 14, Encoding::Packed)).await.seconds,
         ]
     })
     .await;
@@ -140,7 +150,7 @@ pub async fn large_samples(setup: &Setup) {
         let one = setup.serve("").await;
         let other = setup.serve("").await;
         let by_join = CountRequest { n: Some(18), plan_version: 1, ..Default::default() };
-        [time_sample(&one, 18, 1_000_000).await, timed(other.count(by_join)).await.0]
+        [time_sample(&one, 18, 1_000_000).await, timed(other.count(by_join)).await.seconds]
     })
     .await;
     cost("a million samples of n = 18", sample, "a count by plan version 1", count);
@@ -163,14 +173,14 @@ pub async fn samples(setup: &Setup) {
         let server = setup.serve("--threads 1").await;
         let samples = time_sample(&server, 16, 1000).await;
         let server = setup.serve("--threads 1").await;
-        let (heat_map, response) = timed(
+        let Timed { seconds: heat_map, value: response } = timed(
             server
                 .queens()
                 .count_by_square(CountBySquareRequest { n: Some(16), constraints: None }),
         )
         .await;
         assert_eq!(response.unwrap().into_inner().counts.len(), 256);
-        [samples, heat_map, server.recount(16, None).await.0]
+        [samples, heat_map, server.recount(16, None).await.seconds]
     })
     .await;
     cost("1,000 samples of n = 16", samples, "a count", count);
@@ -192,7 +202,7 @@ pub async fn check(setup: &Setup) {
                 }
                 peak
             };
-            let (seconds, memory) = timed(watch).await;
+            let Timed { seconds, value: memory } = timed(watch).await;
             checking.finish().await.ok();
             [seconds, memory as f64]
         })

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use tokio::process::Command;
 
-use crate::Setup;
-use crate::report::timed;
+use crate::report::{Timed, timed};
+use crate::setup::Setup;
 use crate::support::calls::{constrained, in_mode};
 use crate::support::proto::{CacheMode, Constraints, CountResponse, Square};
 use crate::support::{Home, Server};
@@ -22,6 +22,7 @@ pub fn square(row: i32, column: i32) -> Square {
 }
 
 impl Setup {
+    /// The binary, with all cores, the chosen kernel and a quiet log.
     pub fn nqueens(&self, home: &Home, arguments: &str) -> Command {
         let mut command = home.command(arguments);
         command.env_remove("NQUEENS_THREADS").env("NQUEENS_LOG", "error");
@@ -41,11 +42,12 @@ impl Setup {
         server
     }
 
+    /// The yardstick `name`, if their folder was given.
     pub fn yardstick(&self, name: &str) -> Option<Command> {
         self.yardsticks.as_ref().map(|folder| Command::new(folder.join(name)))
     }
 
-    /// The time that `plain` reports, or NaN if there are no yardsticks.
+    /// The time that a yardstick reports, or NaN if there are no yardsticks.
     pub fn yardstick_seconds(&self, name: &str, arguments: &[i32]) -> f64 {
         let Some(mut command) = self.yardstick(name) else { return f64::NAN };
         let line = output(command.args(arguments.iter().map(i32::to_string)));
@@ -59,7 +61,7 @@ impl Setup {
 
 impl Server {
     /// Counts afresh, and returns how long the call took.
-    pub async fn recount(&self, n: i32, constraints: Option<Constraints>) -> (f64, CountResponse) {
+    pub async fn recount(&self, n: i32, constraints: Option<Constraints>) -> Timed<CountResponse> {
         timed(self.count(in_mode(CacheMode::Recompute, constrained(n, constraints)))).await
     }
 

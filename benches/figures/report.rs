@@ -3,10 +3,16 @@
 use std::fmt::Display;
 use std::time::Instant;
 
-pub async fn timed<T>(work: impl Future<Output = T>) -> (f64, T) {
+/// What some work gave, and how long it took.
+pub struct Timed<T> {
+    pub seconds: f64,
+    pub value: T,
+}
+
+pub async fn timed<T>(work: impl Future<Output = T>) -> Timed<T> {
     let start = Instant::now();
-    let result = work.await;
-    (start.elapsed().as_secs_f64(), result)
+    let value = work.await;
+    Timed { seconds: start.elapsed().as_secs_f64(), value }
 }
 
 /// The median of each of the measurements that a `round` takes, one after the other.
@@ -24,6 +30,7 @@ pub async fn medians<const SIDES: usize>(
     })
 }
 
+/// Prints one line of the report.
 pub fn figure(name: impl Display, value: impl Display) {
     println!("  {:46} {value}", name.to_string());
 }

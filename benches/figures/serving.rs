@@ -7,8 +7,8 @@ use tonic::Streaming;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::Setup;
-use crate::report::{cost, figure, mebibytes, medians, speed, timed};
+use crate::report::{Timed, cost, figure, mebibytes, medians, speed, timed};
+use crate::setup::Setup;
 use crate::support::Server;
 use crate::support::proto::{
     CountRequest, Encoding, StreamSolutionsRequest, StreamSolutionsResponse,
@@ -39,7 +39,7 @@ pub async fn streams(setup: &Setup) {
     let server = setup.serve("").await;
     for (n, total) in [(15, 2_279_184), (16, 14_772_512)] {
         let seconds = async |encoding| {
-            let (seconds, boards) = timed(receive_all(&server, n, encoding)).await;
+            let Timed { seconds, value: boards } = timed(receive_all(&server, n, encoding)).await;
             assert_eq!(boards, total);
             seconds
         };
@@ -74,7 +74,7 @@ pub async fn rate(callers: usize, call: impl AsyncFn()) -> f64 {
             call().await;
         }
     };
-    CALLS as f64 / timed(join_all((0..callers).map(&caller))).await.0
+    CALLS as f64 / timed(join_all((0..callers).map(&caller))).await.seconds
 }
 
 pub async fn cached_counts(setup: &Setup) {
@@ -107,7 +107,7 @@ pub async fn cached_counts(setup: &Setup) {
     let small = async {
         tokio::time::sleep(Duration::from_millis(500)).await;
         for _ in 0..200 {
-            small_counts.push(server.recount(8, None).await.0 * 1e3);
+            small_counts.push(server.recount(8, None).await.seconds * 1e3);
         }
     };
     tokio::select! {

@@ -20,13 +20,14 @@ use crate::support::proto::n_queens_service_client::NQueensServiceClient;
 use crate::support::proto::*;
 
 const BATCH_ITEMS: usize = 40;
-/// Their answers are more than a connection buffers.
+/// So many items have more answers than a connection buffers.
 const SLOW_BATCH_ITEMS: usize = 30_000;
 const BURST_CALLS: usize = 500;
 const LARGE_N: i32 = 1_000_000;
-/// Its boards outlast any reader's window.
+/// A board whose solutions outlast any reader's window.
 const LONG_STREAM_N: usize = 16;
 
+/// How often each thing has happened, over all clients.
 #[derive(Default)]
 pub struct Tallies(RefCell<BTreeMap<&'static str, u64>>);
 
@@ -40,6 +41,13 @@ impl Tallies {
     }
 }
 
+/// A problem, with the solutions that the oracle gives.
+struct Solved {
+    request: CountRequest,
+    boards: Vec<Vec<u8>>,
+}
+
+/// One user of the server, on a connection of its own.
 pub struct Client<'a> {
     server: &'a Server,
     tallies: &'a Tallies,
@@ -53,6 +61,7 @@ impl<'a> Client<'a> {
         Self { server, tallies, queens: server.queens_on_new_connection(), dice }
     }
 
+    /// Acts at random until `end`. A refusal for overload is the only error that is allowed.
     pub async fn run(mut self, mean_pause: Duration, end: Instant) {
         while Instant::now() < end {
             sleep(self.up_to(2 * mean_pause)).await;
@@ -80,13 +89,13 @@ impl<'a> Client<'a> {
         most * self.dice.below(1000) as u32 / 1000
     }
 
-    /// A random problem, and the oracle's solutions.
-    fn problem(&mut self) -> (CountRequest, Vec<Vec<u8>>) {
+    /// A random problem that is small enough for the oracle.
+    fn problem(&mut self) -> Solved {
         let n = 7 + self.dice.below(3);
         let unique = self.dice.below(4) == 0;
         let constraints = self.dice.constraints(n);
         let boards = solutions(n, &constraints, unique);
-        (CountRequest { unique, ..constrained(n, constraints) }, boards)
+        Solved { request: CountRequest { unique, ..constrained(n, constraints) }, boards }
     }
 
     async fn expect(&mut self, request: CountRequest, count: String) -> Result<(), Status> {
@@ -101,14 +110,14 @@ impl<'a> Client<'a> {
     }
 
     async fn miss(&mut self) -> Result<(), Status> {
-        let (request, boards) = self.problem();
+        let Solved { request, boards } = self.problem();
         self.expect(request, boards.len().to_string()).await
     }
 
     async fn batch(&mut self) -> Result<(), Status> {
         let mut expected = BTreeMap::new();
         let items = Vec::from_iter((0..BATCH_ITEMS).map(|id| {
-            let (request, boards) = self.problem();
+            let Solved { request, boards } = self.problem();
             expected.insert(id.to_string(), boards.len().to_string());
             BatchCountRequest { id: id.to_string(), request: Some(request) }
         }));
@@ -122,7 +131,8 @@ impl<'a> Client<'a> {
     }
 
     async fn stream(&mut self) -> Result<(), Status> {
-        let (CountRequest { n, constraints, unique, .. }, boards) = self.problem();
+        let Solved { request, boards } = self.problem();
+        let CountRequest { n, constraints, unique, .. } = request;
         let offset = self.dice.below(2) as usize * boards.len() / 2;
         let request =
             StreamSolutionsRequest { n, constraints, unique, offset: offset as u64, ..packed(0) };
@@ -169,8 +179,8 @@ impl<'a> Client<'a> {
         reading.check_a_batch(self.tallies).await
     }
 
-    /// Sends small items, and reads no answer for a while. It has a connection of its own, as the docs
-    /// advise, since h2 keeps the room for the unread frames until the connection closes.
+    /// Sends small items, and reads no answer for a while. It has a connection of its own, as the
+    /// docs advise, since h2 keeps the room for the unread frames until the connection closes.
     async fn read_a_batch_slowly(&mut self) -> Result<(), Status> {
         let item = |index: usize| {
             let n = index as i32 % 15;
@@ -211,7 +221,7 @@ impl<'a> Client<'a> {
     }
 }
 
-/// Too long for the oracle, so its boards are checked one by one.
+/// A stream that is too long for the oracle, so that its boards are checked one by one.
 struct LongStream {
     batches: Streaming<StreamSolutionsResponse>,
     next_index: u64,

@@ -88,8 +88,8 @@ async fn main() -> ExitCode {
     ExitCode::from(u8::from(!faults.is_empty()))
 }
 
-/// The time of each call, least first. They have a thread of their own, so that they do not wait
-/// for the other clients' oracle.
+/// Makes cached counts until `end`, and gives their times, least first. They have a thread of their
+/// own, so that they do not wait for the other clients' oracle.
 async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
     let url = format!("http://{}", server.address);
     let calls = async move {
@@ -109,7 +109,8 @@ async fn time_cached_counts(server: &Server, end: Instant) -> Vec<Duration> {
     tokio::task::spawn_blocking(run).await.unwrap()
 }
 
-/// Says how many imports were made. Eviction leaves each some results to add again.
+/// Imports one file again and again, and says how often. Eviction leaves each import some results
+/// to add again.
 async fn keep_importing(server: &Server, end: Instant) -> u64 {
     let mut imports = 0;
     while Instant::now() + IMPORT_PERIOD < end {

@@ -7,11 +7,12 @@ use tokio::time::sleep;
 use crate::support::Server;
 
 const PERIODS: usize = 10;
-/// How far the last third of the run may be above the middle one.
+/// How far the last third of the soak may be above the middle one.
 const ALLOWED_GROWTH: f64 = 1.1;
 /// The cache keeps up to eight connections for reading, with two files each.
 const CACHE_FILES: u64 = 16;
 
+/// What the server holds at one moment: bytes of memory, and open files.
 #[derive(Clone, Copy)]
 pub struct Vitals {
     memory: u64,
@@ -35,6 +36,7 @@ impl std::fmt::Display for Vitals {
     }
 }
 
+/// Takes the server's vitals four times a second until `end`.
 pub async fn follow(server: &Server, end: Instant) -> Vec<Vitals> {
     let mut history = Vec::new();
     while Instant::now() < end || history.len() < PERIODS {
@@ -44,7 +46,7 @@ pub async fn follow(server: &Server, end: Instant) -> Vec<Vitals> {
     history
 }
 
-/// Call it once the clients have gone. It prints the figures, and gives what is wrong with them.
+/// Prints the figures, and gives what is wrong with them. The clients must have gone.
 pub async fn judge(server: &Server, at_rest: Vitals, history: &[Vitals]) -> Vec<&'static str> {
     println!("Before the load: {at_rest}");
     for (index, period) in history.chunks(history.len().div_ceil(PERIODS)).enumerate() {
