@@ -43,9 +43,11 @@ def compare(name: str, ours: Callable[[], object], unit: str, theirs: Callable[[
 
 def problems(count: int) -> pd.DataFrame:
     """Boards of n = 8 to 12 with six to twelve blocked squares, half of them with a queen."""
-    rng, rows = random.Random(7), []
+    rng = random.Random(7)
+    rows = []
     for _ in range(count):
-        n, queens = rng.randint(8, 12), rng.randint(0, 1)
+        n = rng.randint(8, 12)
+        queens = rng.randint(0, 1)
         squares = [divmod(at, n) for at in rng.sample(range(n * n), queens + rng.randint(6, 12))]
         rows.append({"n": n, "queens": squares[:queens], "blocked": squares[queens:]})
     return pd.DataFrame(rows)
@@ -96,7 +98,8 @@ def boards(address: str) -> None:
 
     options = [("grpc.enable_http_proxy", 0)]
     with nqueens.Client(address) as client, grpc.insecure_channel(address, options) as channel:
-        stub, size = NQueensServiceStub(channel), client.solutions(15).size
+        stub = NQueensServiceStub(channel)
+        size = client.solutions(15).size
         bare()
         compare("solutions(15)", lambda: client.solutions(15), "a bare packed stream", bare)
 

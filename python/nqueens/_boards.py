@@ -21,6 +21,7 @@ def _array(packed: bytes | bytearray, count: int, n: int) -> Boards:
 
 
 def solutions(connection: Connection, request: api.StreamSolutionsRequest) -> Batches:
+    """The batches of a stream. It moves `request` on, so that a retry resumes after them."""
     with closing(connection.stream(request, api.StreamSolutionsResponse)) as batches:
         for batch in batches:
             request.resume_token = batch.resume_token
@@ -31,7 +32,7 @@ def solutions(connection: Connection, request: api.StreamSolutionsRequest) -> Ba
 
 
 def sample(connection: Connection, request: api.SampleRequest) -> Batches:
-    """A retry draws the same boards from the start, so those that have come are skipped."""
+    """The batches of a sample. A retry starts over, so boards that have come are skipped."""
     received = 0
     with closing(connection.stream(request, api.SampleResponse)) as batches:
         for batch in batches:
@@ -41,13 +42,18 @@ def sample(connection: Connection, request: api.SampleRequest) -> Batches:
 
 
 def writable(batches: Batches) -> Batches:
+    """A copy of each batch, since an array over the bytes of a message is read-only."""
     with closing(batches):
         yield from (batch.copy() for batch in batches)
 
 
 def joined(batches: Batches, n: int) -> Boards:
-    """One buffer grows in place, where joining at the end would take twice the memory."""
-    packed, count = bytearray(), 0
+    """All batches as one array.
+
+    One buffer grows in place, where joining at the end would take twice the memory.
+    """
+    packed = bytearray()
+    count = 0
     with closing(batches):
         for batch in batches:
             packed += batch.data

@@ -52,6 +52,8 @@ class Interval:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """What a count would give, and what it would cost."""
+
     count: Interval
     cpu_seconds: Interval | None
     """What an exact count would take on one of the server's threads. None if it is too large."""
@@ -69,7 +71,7 @@ class Conflict:
     minimal: bool
     """Whether there is a solution without any one of `queens`."""
     rows: list[int]
-    """Those that have too few open squares once `queens` stand, if a count shows it."""
+    """The rows that have too few open squares once `queens` stand, if a count shows it."""
     columns: list[int]
 
 
@@ -117,16 +119,16 @@ class Client:
         """
         given = {"cache": cache, "threads": threads, "memory": memory}
         flags = {name: value for name, value in given.items() if value is not None}
-        server, token = None, (token or "").strip()
-        retry_time, trusted = (
-            seconds("retry_time", retry_time),
-            flag("trusted_network", trusted_network),
-        )
+        server = None
+        token = (token or "").strip()
+        retry_time = seconds("retry_time", retry_time)
+        trusted = flag("trusted_network", trusted_network)
         if address is None:
             if token or ca or cert or key:
                 raise invalid("token, ca, cert and key need an address")
             server = PrivateServer(flags)
-            address, token = server.address, server.token
+            address = server.address
+            token = server.token
         elif flags:
             raise invalid("cache, threads and memory are for a private server, with no address")
         endpoint = Endpoint(address, Credentials(token, ca, cert, key, trusted))
@@ -157,7 +159,7 @@ class Client:
     ) -> int:
         """The number of solutions. `double_check` computes it twice, by different routes."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
-        request = api.CountRequest(**posed, **_kind(unique, double_check))
+        request = api.CountRequest(**posed, **_count_options(unique, double_check))
         return int(self._connection.call(request, api.CountResponse).count)
 
     @overload
@@ -243,12 +245,8 @@ class Client:
         offset: int = 0,
     ) -> Boards:
         """The solutions in lexicographic order, a row for each: `boards[i, row]` is a column."""
-        request = _listing(
-            problem(self._connection, n, queens, blocked, excluded_diagonals, board),
-            unique,
-            limit,
-            offset,
-        )
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
+        request = _stream_request(posed, unique, limit, offset)
         return _boards.joined(_boards.solutions(self._connection, request), request.n)
 
     def batches(
@@ -264,12 +262,8 @@ class Client:
         offset: int = 0,
     ) -> Batches:
         """`solutions`, an array of up to about 1 MiB at a time."""
-        request = _listing(
-            problem(self._connection, n, queens, blocked, excluded_diagonals, board),
-            unique,
-            limit,
-            offset,
-        )
+        posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
+        request = _stream_request(posed, unique, limit, offset)
         return _boards.writable(_boards.solutions(self._connection, request))
 
     def sample(
@@ -332,11 +326,17 @@ class Client:
         found = self._find(api.FindRequest(**posed, explain=True), time_budget)
         if found.outcome == api.OUTCOME_FOUND:
             return None
-        it = found.conflict
-        at_fault = [(queen.row, queen.column) for queen in it.queens]
-        return Conflict(at_fault, it.reason, it.minimal, list(it.rows), list(it.columns))
+        conflict = found.conflict
+        return Conflict(
+            queens=[(queen.row, queen.column) for queen in conflict.queens],
+            reason=conflict.reason,
+            minimal=conflict.minimal,
+            rows=list(conflict.rows),
+            columns=list(conflict.columns),
+        )
 
     def _find(self, request: api.FindRequest, time_budget: float | None) -> api.FindResponse:
+        """A response with a board or a proof that there is none. It raises for any other."""
         if time_budget is not None:
             request.time_budget.FromTimedelta(
                 timedelta(seconds=seconds("time_budget", time_budget))
@@ -389,7 +389,7 @@ class Client:
         """The count and its cost, from a sample of `sample_size` or `time_budget` seconds."""
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
         request = api.EstimateRequest(
-            **posed, **_kind(unique, double_check), seed=unsigned("seed", seed)
+            **posed, **_count_options(unique, double_check), seed=unsigned("seed", seed)
         )
         if sample_size is not None and time_budget is not None:
             raise invalid("give sample_size or time_budget, not both")
@@ -400,10 +400,13 @@ class Client:
                 timedelta(seconds=seconds("time_budget", time_budget))
             )
         self._connection.require("0.3.0", unique=unique, double_check=double_check)
-        it = self._connection.call(request, api.EstimateResponse)
-        count, time = (Interval(i.value, i.low, i.high) for i in (it.count, it.cpu_seconds))
+        response = self._connection.call(request, api.EstimateResponse)
+        has_time = response.HasField("cpu_seconds")
         return Estimate(
-            count, time if it.HasField("cpu_seconds") else None, it.sample_size, it.shards
+            count=_interval(response.count),
+            cpu_seconds=_interval(response.cpu_seconds) if has_time else None,
+            sample_size=response.sample_size,
+            shards=response.shards,
         )
 
     def generate(
@@ -434,10 +437,9 @@ class Client:
         )
         if difficulty is not None:
             request.min_difficulty, request.max_difficulty = bounds("difficulty", difficulty, 0)
+        puzzles = _puzzles.generate(self._connection, request)
         # The server takes a size of 0 for one of each.
-        return _puzzles.generate(self._connection, request)[
-            : None if size is None else request.size
-        ]
+        return puzzles if size is None else puzzles[: request.size]
 
     def check(
         self,
@@ -522,7 +524,7 @@ class Client:
         On a private server it pauses when the client closes, and goes on when one opens that cache.
         """
         posed = problem(self._connection, n, queens, blocked, excluded_diagonals, board)
-        request = job_pb2.CreateJobRequest(**posed, **_kind(unique, double_check))
+        request = job_pb2.CreateJobRequest(**posed, **_count_options(unique, double_check))
         return self.job(self._connection.call(request, job_pb2.CreateJobResponse).job.id)
 
     def job(self, id: str) -> Job:
@@ -530,11 +532,16 @@ class Client:
         return Job(self._connection, str(id))
 
 
-def _kind(unique: bool, double_check: bool) -> dict[str, Any]:
+def _interval(message: api.Interval) -> Interval:
+    return Interval(message.value, message.low, message.high)
+
+
+def _count_options(unique: bool, double_check: bool) -> dict[str, Any]:
+    """The fields of a request that say what is counted, and how."""
     return {"unique": flag("unique", unique), "double_check": flag("double_check", double_check)}
 
 
-def _listing(
+def _stream_request(
     posed: dict[str, Any], unique: bool, limit: int | None, offset: int
 ) -> api.StreamSolutionsRequest:
     return api.StreamSolutionsRequest(

@@ -18,7 +18,8 @@ from nqueens.v1.nqueens_pb2 import CountManyRequest, CountManyResponse, ReadProb
 
 Response = TypeVar("Response", bound=Message)
 
-_FIRST_DELAY, _LONGEST_DELAY = 0.1, 2.0
+_FIRST_DELAY = 0.1
+_LONGEST_DELAY = 2.0
 
 
 class Retries:
@@ -32,8 +33,8 @@ class Retries:
         self._waited = 0.0
 
     def may_retry(self, error: Error) -> bool:
-        is_passing = isinstance(error, UnavailableError) or error.retry_after is not None
-        return is_passing and self._waited < self._seconds
+        is_transient = isinstance(error, UnavailableError) or error.retry_after is not None
+        return is_transient and self._waited < self._seconds
 
     def wait_or_raise(self, error: Error) -> None:
         if not self.may_retry(error):
@@ -59,13 +60,19 @@ class Stream(Generic[Response]):
 
 
 def _path(request: Message) -> str:
-    """Each method has a request of its own name, in the file of its service."""
+    """The path of the method that takes `request`.
+
+    Each method has a request of its own name, in the file of its service.
+    """
     (service,) = request.DESCRIPTOR.file.services_by_name.values()
     return f"/{service.full_name}/{request.DESCRIPTOR.name.removesuffix('Request')}"
 
 
 class Connection:
-    """A copy of it, pickled or forked, connects to the same server when it is first used."""
+    """A client's link to its server.
+
+    A copy of it, pickled or forked, connects to the same server when it is first used.
+    """
 
     def __init__(
         self, endpoint: Endpoint, retry_time: float, server: PrivateServer | SharedServer | None
@@ -74,7 +81,7 @@ class Connection:
         self._endpoint = endpoint
         self._server = server
         self._is_closed = False
-        # By process. A child must neither use nor close what it has inherited.
+        # These are keyed by process id. A child must neither use nor close what it has inherited.
         self._transports: dict[int, Transport] = {}
         self._locks: dict[int, threading.Lock] = {}
         self._version: str | None = None
@@ -84,6 +91,7 @@ class Connection:
         return Connection, (self._endpoint, self.retry_time, self._server and self._server.shared)
 
     def transport(self) -> Transport:
+        """This process's transport, which is made at its first use."""
         self._check_open()
         process = os.getpid()
         with self._locks.setdefault(process, threading.Lock()):
@@ -102,7 +110,7 @@ class Connection:
         return response_type.FromString(self._call(request))
 
     def _call(self, request: Message) -> bytes:
-        """Every method may be repeated."""
+        """Makes a unary call, with retries. Every method of the API is safe to repeat."""
         retries = Retries(self.retry_time)
         while True:
             transport = self.transport()
@@ -116,13 +124,17 @@ class Connection:
                 return response
 
     def begin(self, request: Message, response_type: type[Response]) -> Stream[Response]:
+        """Begins a stream, with no retries."""
         call = self.transport().begin(_path(request), request.SerializeToString())
         return Stream(call, response_type)
 
     def stream(
         self, request: Message, response_type: type[Response]
     ) -> Generator[Response, None, None]:
-        """A retry sends `request` as it then is, so the reader should move it on as it reads."""
+        """The responses of a stream, with retries.
+
+        A retry sends `request` as it then is, so the reader should move it on as it reads.
+        """
         retries = Retries(self.retry_time)
         while True:
             with closing(self.begin(request, response_type)) as responses:
@@ -143,7 +155,10 @@ class Connection:
             raise Error(f"{message}, and this one would ignore it", "UNIMPLEMENTED")
 
     def _has_reached(self, version: str) -> bool:
-        """From 0.4.0 a server tells its version. Earlier ones differ in their calls."""
+        """Whether the server is of `version` or later.
+
+        From 0.4.0 a server tells its version. An earlier one is known by the methods it lacks.
+        """
         if self._version:
             return True
         try:

@@ -30,6 +30,8 @@ _OPTIONS = {
 
 @dataclass(frozen=True, slots=True)
 class Credentials:
+    """The arguments of `Client` that say who calls, and whom it trusts."""
+
     token: str
     ca: File | None = None
     cert: File | None = None
@@ -38,6 +40,8 @@ class Credentials:
 
 
 class Endpoint:
+    """A server's address and the credentials for it, checked against each other."""
+
     def __init__(self, address: str, given: Credentials) -> None:
         parts = re.fullmatch(r"(?:(https?)://)?(([^/\s]+?)(?::([0-9]+))?)/?", address)
         if not parts:
@@ -51,32 +55,33 @@ class Endpoint:
             raise invalid("cert and key must be given together")
         if scheme == "http" and (given.ca or given.cert):
             raise invalid(f"ca and cert are for TLS, so the address must be https://{target}")
-        is_tls, loopback = bool(scheme == "https" or given.ca or given.cert), _on_loopback(host)
+        is_tls = bool(scheme == "https" or given.ca or given.cert)
+        loopback = _on_loopback(host)
         if given.token and not (is_tls or loopback or given.trusted_network):
             raise invalid(
                 "the token would cross the network in the clear. Use https://, or give"
                 " trusted_network=True if you trust all who are on it"
             )
-        own = next(
-            (ip for ip in loopback if port and not given.token and owner_token(ip, port)), None
-        )
+        # The address at which this user runs a server, whose owner's token is then sent.
+        own = None
+        if port and not given.token:
+            own = next((ip for ip in loopback if owner_token(ip, port)), None)
         # Another user may listen on the other address of "localhost".
         if own and not is_tls:
             target = f"[{own}]:{port}" if ":" in own else f"{own}:{port}"
         self.address = address
         self.target: str = target
         self.is_tls = is_tls
-        # A worker may have another working folder.
-        self.ca, self.key, self.cert = (
-            Path(file).expanduser().absolute() if file else None
-            for file in (given.ca, given.key, given.cert)
-        )
+        # A process that gets a copy may have another working folder.
+        self.ca = _absolute(given.ca)
+        self.key = _absolute(given.key)
+        self.cert = _absolute(given.cert)
         self._is_on_loopback = bool(loopback)
         self._owner = (own, port) if own else None
         self._token = given.token
 
     def token(self) -> str:
-        """The owner's is new after each restart."""
+        """The token for the next call. The owner's is read each time, as a restart changes it."""
         return owner_token(*self._owner) if self._owner else self._token
 
     def grpc_channel(self) -> grpc.Channel:
@@ -88,12 +93,17 @@ class Endpoint:
         return grpc.secure_channel(self.target, grpc.ssl_channel_credentials(*pems), options)
 
     def unreachable(self, cause: object) -> UnavailableError:
+        """The error for a failed connection, with a hint about TLS."""
         if self.is_tls:
             hint = "check that it serves TLS, and check ca and cert"
         else:
             hint = "if it serves TLS, give ca or write https://"
         message = f"cannot talk to a server at {self.address} ({hint}): {cause}"
         return UnavailableError(message, "UNAVAILABLE")
+
+
+def _absolute(file: File | None) -> Path | None:
+    return Path(file).expanduser().absolute() if file else None
 
 
 def _read(file: Path) -> bytes:

@@ -92,6 +92,7 @@ def from_message(error: common_pb2.Error) -> Error:
 
 
 def from_call(call: grpc.RpcError) -> Error:
+    """The failure of a call over gRPC."""
     details: Iterable[Any] = ()
     for entry in call.trailing_metadata() or ():
         if entry.key == "grpc-status-details-bin":
@@ -100,10 +101,13 @@ def from_call(call: grpc.RpcError) -> Error:
 
 
 def from_status(code: int, message: str | None, details: Iterable[Any]) -> Error:
-    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    """The failure that a status's code, message and details stand for."""
+    info = error_details_pb2.ErrorInfo()
+    retry = error_details_pb2.RetryInfo()
     for detail in details:
         # Unpack does nothing if the detail is of another type.
         detail.Unpack(info)
         detail.Unpack(retry)
-    name, delay = code_pb2.Code.Name(code), retry.retry_delay.ToTimedelta().total_seconds()
+    name = code_pb2.Code.Name(code)
+    delay = retry.retry_delay.ToTimedelta().total_seconds()
     return _BY_CODE.get(code, Error)(message or name, info.reason or name, delay or None)

@@ -25,6 +25,8 @@ _IS_LAST = 2
 
 
 class ForkedTransport:
+    """A `Transport` over HTTP/1.1. It keeps the connections of unary calls for later ones."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._tls = _tls_of(endpoint) if endpoint.is_tls else None
@@ -40,7 +42,8 @@ class ForkedTransport:
             response = _response(connection)
             body = response.read()
             on_failure.pop_all()
-        self._idle += [connection] if connection.sock else []
+        if connection.sock:
+            self._idle.append(connection)
         return body, response.getheader("nqueens-version")
 
     def begin(self, path: str, request: bytes) -> Generator[bytes, None, None]:
@@ -62,7 +65,7 @@ class ForkedTransport:
             self._idle.pop().close()
 
     def _take(self) -> HTTPConnection:
-        """If the server has closed an idle one, the call fails and is tried again."""
+        """An idle connection, or a new one. If the server has closed it, the call is retried."""
         try:
             return self._idle.pop()
         except IndexError:
@@ -115,6 +118,7 @@ def _as_our_errors() -> Iterator[None]:
 
 
 def _response(connection: HTTPConnection) -> HTTPResponse:
+    """The response to the request that was sent. It raises unless the status is 200."""
     response = connection.getresponse()
     if response.status == 200:
         return response
@@ -130,6 +134,7 @@ def _response(connection: HTTPConnection) -> HTTPResponse:
 
 
 def _exactly(response: HTTPResponse, length: int) -> bytes:
+    """The next `length` bytes of a stream."""
     data = response.read(length)
     if len(data) < length:
         raise ConnectionError("the stream ended early")
@@ -137,6 +142,7 @@ def _exactly(response: HTTPResponse, length: int) -> bytes:
 
 
 def _error(error: dict[str, Any]) -> Error:
+    """The exception for an error in Connect's JSON."""
     name = error["code"].upper().replace("CANCELED", "CANCELLED")
     details = [
         Detail(type_url=f"/{it['type']}", value=base64.b64decode(it["value"] + "=="))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import narwhals.stable.v2 as nw
 from narwhals.dependencies import is_pandas_dataframe
@@ -21,6 +21,13 @@ class Frame(Protocol):
 
     @property
     def columns(self) -> object: ...
+
+
+class _NewColumn(NamedTuple):
+    """A column of results, to be added to a table."""
+
+    cells: list[Any]
+    kind: nw.dtypes.DType
 
 
 def is_table(problems: object) -> bool:
@@ -46,6 +53,7 @@ def columns_of(table: Any) -> list[tuple[object, Collection[object]]]:  # noqa: 
 def rows_of(
     columns: Sequence[tuple[object, Collection[object]]], is_read: Iterable[bool]
 ) -> Iterator[dict[object, object]]:
+    """Each row as a dict, with only the columns for which `is_read` is true."""
     used = [column for column, is_used in zip(columns, is_read, strict=True) if is_used]
     names = [name for name, _ in used]
     if twins := [name for name, times in Counter(names).items() if times > 1]:
@@ -75,46 +83,57 @@ def problems_in(
 
 
 def with_marks(table: Any, marks: Sequence[Mark]) -> Any:  # noqa: ANN401
+    """A copy of `table` with a column for each field of a mark but its error."""
     squares = nw.List(nw.List(nw.Int64()))
     kinds: dict[str, nw.dtypes.DType] = {
         **dict.fromkeys(["verdict", "reason", "fault"], nw.String()),
         **dict.fromkeys(["fault_squares", "squares_read"], squares),
         **dict.fromkeys(["queens_placed", "attacking_pairs"], nw.Int64()),
     }
-    added = {name: ([getattr(it, name) for it in marks], kind) for name, kind in kinds.items()}
+    added = {
+        name: _NewColumn([getattr(it, name) for it in marks], kind) for name, kind in kinds.items()
+    }
     return with_columns(table, **added)
 
 
 def with_counts(table: Any, results: Sequence[CountResult]) -> Any:  # noqa: ANN401
+    """A copy of `table` with the columns `count`, `cached` and `error`."""
     counts = [result.count for result in results]
     fits = all(count is None or count < 2**63 for count in counts)
     return with_columns(
         table,
-        count=(counts, nw.Int64() if fits else nw.Decimal(38, 0)),
-        cached=([result.cached for result in results], nw.Boolean()),
-        error=([result.error and result.error.message for result in results], nw.String()),
+        count=_NewColumn(counts, nw.Int64() if fits else nw.Decimal(38, 0)),
+        cached=_NewColumn([result.cached for result in results], nw.Boolean()),
+        error=_NewColumn(
+            [result.error and result.error.message for result in results], nw.String()
+        ),
     )
 
 
-def with_columns(table: Any, **added: tuple[list[Any], nw.dtypes.DType]) -> Any:  # noqa: ANN401
-    """A copy. It replaces an earlier result: all these columns, or a verdict and a reason."""
+def with_columns(table: Any, **added: _NewColumn) -> Any:  # noqa: ANN401
+    """A copy of `table` with the `added` columns.
+
+    They replace an earlier result, which is known by all these columns, or by a verdict and a
+    reason. Any other column with one of their names is kept, with "input_" before the name.
+    """
     names = {name for name, _ in columns_of(table)}
     earlier = next((it for it in (set(added), {"verdict", "reason"}) if names >= it), set())
-    own = {it: f"input_{it}" for it in added if it in names - earlier}
+    new_names = {it: f"input_{it}" for it in added if it in names - earlier}
     if _is_record_batch(table):
         whole = with_columns(_frame(table).to_native(), **added)
         return type(table).from_arrays([it.combine_chunks() for it in whole], schema=whole.schema)
     if isinstance(table, Mapping):
-        renamed = {own.get(name, name): cells for name, cells in table.items()}
+        renamed = {new_names.get(name, name): cells for name, cells in table.items()}
         return renamed | {name: cells for name, (cells, _) in added.items()}
     if is_pandas_dataframe(table):
-        table, series = table.rename(columns=own), nw.dependencies.get_pandas().Series
+        table = table.rename(columns=new_names)
+        series = nw.dependencies.get_pandas().Series
         for name, (cells, kind) in added.items():
             # Any other type would round a large count, and make NaN of None, which is true.
             is_plain = kind == nw.Boolean or (kind == nw.Int64 and name != "count")
             table[name] = series(cells, table.index, None if is_plain and cells else object)
         return table
-    frame = _frame(table).rename(own)
+    frame = _frame(table).rename(new_names)
     for name, (cells, kind) in added.items():
         exact = [it if it is None else Decimal(it) for it in cells] if kind == nw.Decimal else cells
         frame = frame.with_columns(nw.new_series(name, exact, kind, backend=frame.implementation))
@@ -122,7 +141,7 @@ def with_columns(table: Any, **added: tuple[list[Any], nw.dtypes.DType]) -> Any:
 
 
 def _is_record_batch(table: object) -> bool:
-    """Arrow's streams give these, and narwhals reads only its tables."""
+    """Whether `table` is a batch from one of Arrow's streams, which narwhals does not read."""
     arrow = nw.dependencies.get_pyarrow()
     return arrow is not None and isinstance(table, arrow.RecordBatch)
 

@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 
 def owner_token(ip: str, port: str) -> str:
-    """That of the server at exactly this address. Empty unless this user runs one there."""
+    """The token of the server at exactly this address. Empty unless this user runs one there."""
     chosen = Path(os.environ.get("XDG_DATA_HOME", ""))
     data = (chosen if chosen.is_absolute() else user_data_path()) / "nqueens"
     on_shared_disk = data / f"admin-tokens-{quote(socket.gethostname(), safe='')}"

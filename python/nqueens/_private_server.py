@@ -80,6 +80,8 @@ class SharedServer:
 
 
 class PrivateServer:
+    """A server that this process has started. `stop` ends it, and so does its collection."""
+
     def __init__(self, flags: Mapping[str, object]) -> None:
         self.token = secrets.token_hex(32)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
@@ -107,7 +109,7 @@ class PrivateServer:
         threading.Thread(target=_log, args=(process.stderr, self._last_lines), daemon=True).start()
 
     def check_running(self) -> None:
-        """Once it has ended, its port may be anyone's."""
+        """Raises if the server has ended, since its port may then be anyone's."""
         if os.getpid() != self._owner:
             self.shared.check_running()
         elif self._process.poll() is not None:
@@ -137,6 +139,7 @@ def _start(arguments: list[str], environment: Mapping[str, str]) -> subprocess.P
 
 
 def _log(stderr: IO[str], last_lines: deque[str]) -> None:
+    """Passes the server's log on to Python's, and keeps the last lines for an error."""
     with stderr:
         for line in stderr:
             last_lines.append(line.rstrip())

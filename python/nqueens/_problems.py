@@ -35,7 +35,7 @@ def problem(
     diagonals: object,
     board: object,
 ) -> dict[str, Any]:
-    """The fields `n` and `constraints`."""
+    """The fields `n` and `constraints` of a request."""
     given = {"queens": queens, "blocked": blocked, "excluded_diagonals": diagonals}
     lists = {name: _items(name, value) for name, value in given.items()}
     size = None if n is None and board is not None else whole_number("n", n)
@@ -92,13 +92,14 @@ def flag(name: str, value: object) -> bool:
 
 
 def seconds(name: str, value: object) -> float:
-    """Infinity, and any other time that nobody will wait for, is a century."""
+    """A time in seconds. Infinity, and any other that nobody will wait for, becomes a century."""
     if isinstance(value, int | float | np.integer | np.floating) and value >= 0:
         return float(min(value, _CENTURY))
     raise invalid(f"{name} must be a number of seconds, not {reprlib.repr(value)}")
 
 
 def _items(name: str, value: object) -> list[Any]:
+    """The items of one kind of constraint. A text is one item, and a missing value has none."""
     refuse_nonzero(name, value)
     value = unwrapped(value)
     if isinstance(value, str):

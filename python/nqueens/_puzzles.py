@@ -28,7 +28,7 @@ class Puzzle(TypedDict):
 
 
 def generate(connection: Connection, request: api.GenerateRequest) -> list[Puzzle]:
-    """A retry makes the same puzzles from the start, so those that have come are skipped."""
+    """All puzzles of a stream. A retry starts over, so those that have come are skipped."""
     # An earlier server would leave each solution_key empty, and so spoil a split.
     connection.require("0.4.0", generate=True)
     puzzles: list[Puzzle] = []

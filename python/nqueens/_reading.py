@@ -35,7 +35,7 @@ class Reader:
         return [self._is_read[name] for name in names]
 
     def read(self, rows: Sequence[object]) -> list[ReadProblem | Error]:
-        """Ids, notes and kept columns stay here, and are never sent."""
+        """Each row's problem, or its error. Ids, notes and kept columns are never sent."""
         names = {name for row in rows if isinstance(row, Mapping) for name in row}
         if not names <= self._is_read.keys():
             self._is_read.clear()
@@ -45,11 +45,13 @@ class Reader:
         return [line if isinstance(line, Error) else next(read) for line in lines]
 
     def _learn(self, names: Sequence[object], is_header: bool) -> None:
+        """Asks the server which of these columns it reads."""
         request = ReadProblemsRequest(names=map(str, names), is_header=is_header)
         own = set(self._call(request).own_names)
         self._is_read.update((name, str(name) not in own) for name in names)
 
     def _line(self, row: object) -> str | Error:
+        """A row as a line of JSON, with only the columns that the server reads."""
         if not isinstance(row, Mapping):
             return invalid(
                 f'a problem must be a mapping such as {{"n": 8}}, not {reprlib.repr(row)}'
@@ -62,6 +64,7 @@ class Reader:
             return invalid(f"a value of this problem cannot be read: {error}")
 
     def _read_lines(self, lines: list[str]) -> list[ReadProblem | Error]:
+        """Has the server read `lines`, in halves if they are too large for one message."""
         try:
             response = self._call(
                 ReadProblemsRequest(rows="\n".join(lines), is_start=self._is_start)
@@ -104,7 +107,10 @@ class Reader:
 
 
 def refuse_nonzero(name: object, value: object) -> None:
-    """Two arrays may be two squares, or the rows and the columns that `np.nonzero` gives."""
+    """Refuses a tuple of two arrays, which is ambiguous.
+
+    It may be two squares, or the rows and the columns that `np.nonzero` gives.
+    """
     if type(value) is tuple and len(value) == 2 and getattr(value[0], "ndim", 0) > 0:
         raise invalid(
             f"{name} is a tuple of two arrays, as np.nonzero gives; "
@@ -113,6 +119,7 @@ def refuse_nonzero(name: object, value: object) -> None:
 
 
 def _cell(name: object, value: object) -> object:
+    """A cell as JSON can hold it: None if it is missing, and text if it is infinite."""
     if type(value) in (int, str, list):
         return value
     refuse_nonzero(name, value)
@@ -133,7 +140,7 @@ def as_container(value: object) -> object:
 
 
 def _plain(value: object) -> object:
-    """A cell may be a date or the like, which the server judges as text."""
+    """A value that JSON lacks, as a container or else as text, which the server then judges."""
     try:
         return as_container(value)
     except TypeError:

@@ -26,8 +26,10 @@ def skipped_in(problem: ReadProblem) -> Skipped | None:
 
 
 def warn(message: str) -> None:
-    """Names the line of the user's own code, however deep the call is."""
-    frame, level = inspect.currentframe(), 1
+    """Gives a warning that names the line of the user's own code, however deep the call is."""
+    frame = inspect.currentframe()
+    level = 1
     while frame and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, SkippedWarning, stacklevel=level)

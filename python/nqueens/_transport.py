@@ -22,6 +22,8 @@ class Call(Protocol):
 
 
 class Transport(Protocol):
+    """A way to make calls whose messages are already encoded."""
+
     def call(self, path: str, request: bytes) -> tuple[bytes, str | None]:
         """The response, and the server's version if it tells one."""
 
@@ -31,12 +33,14 @@ class Transport(Protocol):
 
 
 def connect(endpoint: Endpoint) -> Transport:
-    """A wrong address or certificate fails now."""
+    """A transport that suits this process. A wrong address or certificate fails now."""
     is_forked = os.getpid() != _FIRST_PROCESS
     return ForkedTransport(endpoint) if is_forked else _GrpcTransport(endpoint)
 
 
 class _GrpcTransport:
+    """A `Transport` over gRPC, for the process that imported this package."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._channel = endpoint.grpc_channel()
@@ -49,7 +53,7 @@ class _GrpcTransport:
                 raise endpoint.unreachable(error.details()) from None
 
     def call(self, path: str, request: bytes) -> tuple[bytes, str | None]:
-        """gRPC cancels the call if Ctrl-C interrupts it."""
+        """Makes a unary call. gRPC cancels it if Ctrl-C interrupts it."""
         try:
             response, call = self._unary(path).with_call(request, metadata=self._metadata())
         except grpc.RpcError as error:

@@ -7,6 +7,7 @@ import numpy as np
 
 
 def is_missing(value: object) -> bool:
+    """Whether `value` is None, NaN or pandas' NA."""
     if isinstance(value, float | np.floating):
         return math.isnan(value)
     return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)

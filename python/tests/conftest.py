@@ -1,3 +1,5 @@
+"""Fixtures: a folder for each test, servers and clients."""
+
 import subprocess
 
 import pytest

@@ -10,12 +10,16 @@ import urllib.request
 
 from nqueens._private_server import program
 
-USER, ADMIN = "u" * 32, "a" * 32
-# A count that never ends.
-LONG_N, ALLOW_LONG = 26, ["--max-direct-n=32", "--max-call-time=1000000h"]
+USER = "u" * 32
+ADMIN = "a" * 32
+# A board whose count outlasts any test, and the flags that let a direct call begin it.
+LONG_N = 26
+ALLOW_LONG = ["--max-direct-n=32", "--max-call-time=1000000h"]
 
 
 def solutions(n, queens=(), blocked=(), excluded_diagonals=()):
+    """All solutions in order, by naive backtracking."""
+
     def is_open(row, column):
         lines = {("sum", row + column), ("difference", row - column)}
         is_taken = any(r == row and c != column for r, c in queens)
@@ -41,11 +45,14 @@ def wait_until(condition):
 
 
 def python(code):
+    """Starts another Python that runs `code`."""
     pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
     return subprocess.Popen([sys.executable, "-uc", code], text=True, **pipes)
 
 
 class Server:
+    """A running `nqueens serve`. Once killed, it can be started again on the same port."""
+
     def __init__(self, *flags):
         self.flags = flags
         self.address = "127.0.0.1:0"
@@ -55,7 +62,8 @@ class Server:
         command = [program(), "serve", f"--listen={self.address}", "--metrics-listen=127.0.0.1:0"]
         self.process = subprocess.Popen([*command, *self.flags], stdout=subprocess.PIPE, text=True)
         with self.process.stdout as lines:
-            self.address, self.metrics = (lines.readline().split()[-1] for _ in range(2))
+            self.address = lines.readline().split()[-1]
+            self.metrics = lines.readline().split()[-1]
 
     def kill(self):
         self.process.kill()
@@ -68,6 +76,7 @@ class Server:
         return sum(float(it.split()[-1]) for it in lines if it.startswith(f"nqueens_{name} "))
 
     def other_calls(self):
+        """The calls in progress, besides the one that lists them."""
         command = [program(), "call", "list", "--json", f"--server={self.address}"]
         calls = subprocess.check_output(command, text=True).splitlines()
         return [call for call in calls if "ListCalls" not in call]
@@ -78,7 +87,9 @@ class DroppingProxy:
 
     def __init__(self, address, *limits):
         host, port = address.split(":")
-        self.target, self.limits, self.drops = (host, int(port)), list(limits), 0
+        self.target = (host, int(port))
+        self.limits = list(limits)
+        self.drops = 0
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
         threading.Thread(target=self.accept, daemon=True).start()
@@ -86,7 +97,8 @@ class DroppingProxy:
     def accept(self):
         with contextlib.suppress(OSError):
             while True:
-                near, far = self.listener.accept()[0], socket.create_connection(self.target)
+                near = self.listener.accept()[0]
+                far = socket.create_connection(self.target)
                 limit = self.limits.pop(0) if self.limits else float("inf")
                 for arguments in [(near, far, float("inf")), (far, near, limit)]:
                     threading.Thread(target=self.copy, args=arguments, daemon=True).start()

@@ -1,3 +1,5 @@
+"""Many problems at once, as mappings and as tables."""
+
 import hashlib
 import itertools
 import json
@@ -27,7 +29,8 @@ def test_results_keep_their_order_and_a_bad_row_fails_alone(client, capsys):
     expected = [len(solutions(**problem)) for problem in problems]
     bad = [{"n": 99}, {}, 8, {"n": 8, "hints": [(0, 0)]}, {"n": 8, "unique": "maybe"}]
     for at, problem in zip([0, 999, 1000, 4321, 5499], bad, strict=True):
-        problems[at], expected[at] = problem, None
+        problems[at] = problem
+        expected[at] = None
     results = client.count_many(problems, progress=True)
     assert [result.count for result in results] == expected
     assert [bool(result.error) for result in results] == [count is None for count in expected]
@@ -57,7 +60,8 @@ def test_a_frame_comes_back_with_three_more_columns(any_client):
         ],
         index=[5, 5, 3, 2, 1, 0],
     )
-    before, answered = frame.copy(), any_client.count_many(frame)
+    before = frame.copy()
+    answered = any_client.count_many(frame)
     assert frame.equals(before)
     assert answered.drop(columns=["count", "cached", "error"]).equals(frame)
     assert answered["count"].tolist() == [92, 2, 2, 88, 12, None]

@@ -62,7 +62,8 @@ def test_an_impossible_position_is_explained(client):
 
 
 def test_find_heat_map_and_estimate(any_client):
-    board, rows = any_client.find(1000), np.arange(1000)
+    board = any_client.find(1000)
+    rows = np.arange(1000)
     assert [len(set(lines)) for lines in (board, board + rows, board - rows)] == [1000] * 3
     assert any_client.find(3) is None
     boards = np.array(solutions(8, **POSED))

@@ -15,7 +15,8 @@ from support import USER, solutions
 
 from nqueens.v1 import nqueens_pb2 as api
 
-ROOT, SERVICE = Path(__file__).parents[2], "nqueens.v1.NQueensService"
+ROOT = Path(__file__).parents[2]
+SERVICE = "nqueens.v1.NQueensService"
 
 NODE = """
 import { readFileSync } from "node:fs";
@@ -97,10 +98,13 @@ def test_every_proto_file_names_its_go_package():
 @pytest.mark.parametrize("codec", [google_protobuf_binary_codec, google_protobuf_json_codec])
 def test_connectrpc(url, version, codec):
     def call(name, n, token=USER):
-        request, response = getattr(api, f"{name}Request"), getattr(api, f"{name}Response")
-        execute, kind = client.execute_server_stream, StreamType.SERVER_STREAM
+        request = getattr(api, f"{name}Request")
+        response = getattr(api, f"{name}Response")
+        execute = client.execute_server_stream
+        kind = StreamType.SERVER_STREAM
         if name == "Count":
-            execute, kind = client.execute_unary, StreamType.UNARY
+            execute = client.execute_unary
+            kind = StreamType.UNARY
         method = MethodInfo(
             name=name,
             service_name=SERVICE,

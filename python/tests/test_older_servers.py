@@ -56,7 +56,8 @@ class Older(grpc.GenericRpcHandler):
     """Passes on to a real server what a release would have understood."""
 
     def __init__(self, release, channel):
-        self.api, self.channel = api_of(release), channel
+        self.api = api_of(release)
+        self.channel = channel
 
     def service(self, call):
         try:

@@ -1,3 +1,5 @@
+"""The server that a client starts for itself."""
+
 import os
 import shutil
 import signal

@@ -1,3 +1,5 @@
+"""Generating puzzles, and marking answers."""
+
 import json
 import re
 import subprocess
@@ -30,9 +32,8 @@ def test_puzzles_go_from_nothing_to_a_marked_frame(any_client):
 
 def test_options_choose_the_puzzles_and_a_shortfall_warns(client):
     puzzles = client.generate(7, 5, clues="blocked", difficulty=(1, 2))
-    assert [it["difficulty"] in (1, 2) and "*" in "".join(it["board"]) for it in puzzles] == [
-        True
-    ] * 5
+    assert len(puzzles) == 5
+    assert all(it["difficulty"] in (1, 2) and "*" in "".join(it["board"]) for it in puzzles)
     with pytest.warns(UserWarning, match="only 1 of the 3"):
         assert len(client.generate(4, size=3)) == 1
     with pytest.raises(nqueens.InvalidArgumentError):

@@ -1,3 +1,5 @@
+"""What each release made public must stay."""
+
 from pathlib import Path
 
 from public_items import public_items

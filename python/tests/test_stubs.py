@@ -1,3 +1,5 @@
+"""The generated stubs are up to date."""
+
 import importlib
 import subprocess
 import sys
