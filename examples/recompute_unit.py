@@ -29,7 +29,8 @@ def rank(lines: Lines, parity: int) -> tuple[int, int, int]:
 
 def groups(parity: int, size: int) -> list[list[Lines]]:
     sets = sorted(map(frozenset, combinations(halves[parity], size)), key=lambda s: rank(s, parity))
-    least, made = 24 if parity and n % 2 else 7, [[sets[0]]]
+    least = 24 if parity and n % 2 else 7
+    made = [[sets[0]]]
     for lines in sets[1:]:
         is_new_rank = rank(lines, parity)[0] != rank(made[-1][-1], parity)[0]
         made += [[]] if is_new_rank and len(made[-1]) >= least else []
@@ -39,10 +40,12 @@ def groups(parity: int, size: int) -> list[list[Lines]]:
 
 def seconds(black: list[int]) -> float:
     """The plan's rough time for a balance."""
-    sets, time = [comb(len(half), size) for half, size in zip(halves, black, strict=True)], 0.0
+    sets = [comb(len(half), size) for half, size in zip(halves, black, strict=True)]
+    time = 0.0
     for colour, sizes in enumerate([black, [len(halves[p]) - black[p] for p in (0, 1)]]):
         each = [prod((i + 1) * (1 - 2.8 / n) ** i for i in range(size)) for size in sizes]
-        listed, written = each[0] * sets[0], each[1] * sets[1]
+        listed = each[0] * sets[0]
+        written = each[1] * sets[1]
         time += -(-sets[0] // 64) * (500 + 6 * sets[1] + (1 + 0.7 * each[0] ** 0.25) * written)
         time += 2 * listed + 10 * written / min(sets[colour], 16)
         time += (5 * listed + 100 * sets[0]) / min(sets[1 - colour], 16)
@@ -59,7 +62,8 @@ def units() -> Iterator[tuple[list[Lines], int, int]]:
         moments = [sorted(((2 * x + 1 - n) ** 2 for x in half), reverse=True) for half in halves]
         rows = sum(sum(moments[p][: heavy[p]]) for p in (0, 1))
         if 2 * rows >= 4 * (sum(heavy) ** 3 - sum(heavy)) // 3:
-            evens, odds = groups(0, black[0]), groups(1, black[1])
+            evens = groups(0, black[0])
+            odds = groups(1, black[1])
             numbers = range(len(evens)), range(len(odds))
             pairs = product(*numbers) if n % 2 else combinations_with_replacement(numbers[0], 2)
             tiles = [(evens[i], odds[j]) for i, j in pairs]
@@ -78,7 +82,8 @@ def images(black: Lines) -> set[Lines]:
 
 def family(black: Lines) -> set[Lines]:
     """All that symmetries and steps of a chain lead to."""
-    found, new = set[Lines](), {black}
+    found = set[Lines]()
+    new = {black}
     while new:
         found |= new
         by = 1 + n % 2
@@ -102,7 +107,8 @@ def table(rows: Lines, colour: int) -> dict[Lines, int]:
     """The placements of one colour on `rows`, by their columns."""
     even, odd = (placements([r for r in rows if (r + p) % 2 == colour], p) for p in (0, 1))
     cells: dict[Lines, int] = {}
-    users, counts = [0] * 4 * n, dict[Lines, int]()
+    users = [0] * 4 * n
+    counts = dict[Lines, int]()
     for number, (columns, diagonals) in enumerate(even):
         cells[columns] = cells.get(columns, 0) | 1 << number
         for diagonal in diagonals:
@@ -125,8 +131,10 @@ def board_rank(lines: Lines) -> int:
 @cache
 def term(black: Lines) -> int:
     """The solutions with black queens on these rows, each weighted for its transpose."""
-    everything, own = frozenset(range(n)), board_rank(black)
-    white, total = table(everything - black, 1), 0
+    everything = frozenset(range(n))
+    own = board_rank(black)
+    white = table(everything - black, 1)
+    total = 0
     for columns, count in table(black, 0).items():
         weight = (board_rank(columns) >= own) + (board_rank(columns) > own)
         total += weight * count * white.get(everything - columns, 0)

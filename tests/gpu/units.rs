@@ -2,8 +2,9 @@
 
 use crate::stand_in::{BOARD_COUNT, count_and_kernel, home_with_board, self_test_batches};
 use crate::support::Home;
-use crate::support::broker::Broker;
+use crate::support::broker::{Broker, hear, subscribe};
 use crate::support::problems::total;
+use crate::support::wire::Status;
 
 #[tokio::test]
 #[ignore = "needs a C++ compiler"]
@@ -40,10 +41,12 @@ async fn a_double_check_puts_a_worker_with_a_gpu_against_one_without() {
     let broker = Broker::start().await;
     let home = home_with_board();
     let server = broker.serve(&home, "").await;
+    let client = async_nats::connect(broker.url()).await.unwrap();
+    let mut greetings = subscribe(&client, "nqueens.status").await;
     let worker = format!("worker --nats {} --name ada --kernel cuda", broker.url());
-    let ada = home.start_on_stand_in("", &worker);
+    let _ada = home.start_on_stand_in("", &worker);
+    hear(&mut greetings, |status: &Status| status.kernel == "cuda" && status.threads > 0).await;
     let _bob = broker.worker("bob").await;
-    ada.logged("connected").await;
 
     let start = format!("job start board --double-check --server {}", server.address);
     let id = home.run(&start).await.ok();
