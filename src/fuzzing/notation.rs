@@ -87,7 +87,8 @@ pub fn batch(bytes: &[u8]) {
     let mut last_line = 0;
     for row in reader.map(Result::unwrap) {
         assert!(row.line > last_line);
-        (rows, last_line) = (rows + 1, row.line);
+        rows += 1;
+        last_line = row.line;
         let fault = row.question.err().map(|fault| fault.to_string());
         let mut added = vec!["92".into(), false.into(), fault.into()];
         added.resize(if has_answers { 7 } else { 3 }, 0.into());

@@ -8,8 +8,9 @@
 //!
 //! Imports point one way. No module here imports one from a later line:
 //!
-//! - `runtime`, `residue`, `matching`: pace, clocks, random numbers, and what is left of a board.
-//! - `kernel`, `setup`: the inner loops for each instruction set, and the choice of one.
+//! - `runtime`: pace, clocks and random numbers.
+//! - `kernel`: the inner loops for each kind of processor.
+//! - `residue`, `matching`, `setup`: what is left of a board, and how units are run.
 //! - `plan`: a count as numbered units.
 //! - `count`: the methods that count them.
 //! - `stream`, `find`, `estimate`, `sample`, `heat_map`, `puzzle`: the other questions.
