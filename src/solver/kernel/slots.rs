@@ -17,6 +17,20 @@ impl Slot {
         Self(8 * number as u16)
     }
 
+    /// Two slots as one number, with the first in its high half. Two such numbers with a slot of 0
+    /// on different sides can be joined by an or.
+    #[inline(always)]
+    pub fn pack([first, second]: [Self; 2]) -> u32 {
+        u32::from(first.0) << 16 | u32::from(second.0)
+    }
+
+    /// The opposite of `pack`. Any number gives two valid slots.
+    #[inline(always)]
+    pub fn unpack(both: u32) -> [Self; 2] {
+        const VALID: u32 = 8 * (SLOTS as u32 - 1);
+        [Self((both >> 16 & VALID) as u16), Self((both & VALID) as u16)]
+    }
+
     #[inline(always)]
     pub fn number(self) -> usize {
         usize::from(self.0 / 8)

@@ -61,7 +61,7 @@ pub fn write_programs<V: Vectors>(
                 #[inline(always)]
                 || writer.add(vectors, path, program),
             );
-            ticker.add_cycles(1000 + 30 * writer.endings.len())?;
+            ticker.add_cycles(1000 + 30 * writer.endings)?;
         }
         if programs.iter().map(Program::bytes).sum::<usize>() >= limit {
             take(std::mem::replace(&mut programs, sources.iter().map(empty).collect()), false)?;
@@ -80,20 +80,19 @@ struct PartialPrefix {
     placement: Placement,
 }
 
-/// An ending that has not yet been sorted into a group.
-#[derive(Clone, Copy)]
-struct Ending {
-    cell: u16,
-    /// The mask of its placement in each band.
-    slots: [Slot; 2],
-}
-
 /// A placement on the first rows of a band, and its mask.
 #[derive(Clone, Copy, Default)]
 struct Masked {
     signature: u64,
     columns: Columns,
     slot: Slot,
+}
+
+impl Masked {
+    #[inline(always)]
+    fn tag(&self, slots: [Slot; 2]) -> u64 {
+        u64::from(self.columns) << 32 | u64::from(Slot::pack(slots))
+    }
 }
 
 /// Where the endings of one cell go. As many as can make full groups, and the rest a smaller one.
@@ -116,11 +115,12 @@ struct Writer<'a> {
     spare: Vec<Masked>,
     /// The signatures of the second band, padded to whole vectors.
     second_signatures: Vec<u64>,
-    /// A *tag* for each of those: its columns from bit 32, and its place in the band from bit 0.
+    /// A *tag* for each of those: its columns from bit 32, and its packed slot below that.
     second_tags: Vec<u64>,
-    /// The tags of the pairs that fit. They also have the place in the first band, from bit 16.
+    /// The joined tags of the pairs that fit. The first `endings` of them are those whose cells are
+    /// wanted, and have their cell in place of their columns.
     pairs: Vec<u64>,
-    endings: Vec<Ending>,
+    endings: usize,
     /// The distinct cells of the endings.
     cells: Vec<u16>,
     /// An entry for each cell of the source.
@@ -137,7 +137,7 @@ impl<'a> Writer<'a> {
             second_signatures: Vec::new(),
             second_tags: Vec::new(),
             pairs: Vec::new(),
-            endings: Vec::new(),
+            endings: 0,
             cells: Vec::new(),
             places: vec![Places::default(); source.cells],
         }
@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
         let ands_before = program.ands.len();
         self.write_masks(prefix, program);
         self.pair_bands(vectors, prefix.columns);
-        if self.endings.is_empty() {
+        if self.endings == 0 {
             program.squares.truncate(squares_before);
             program.ands.truncate(ands_before);
         }
@@ -163,7 +163,7 @@ impl<'a> Writer<'a> {
             path,
             squares: (program.squares.len() - squares_before) as u16,
             ands: (program.ands.len() - ands_before) as u16,
-            endings: self.endings.len() as u32,
+            endings: self.endings as u32,
             groups,
         });
     }
@@ -227,9 +227,11 @@ impl<'a> Writer<'a> {
         let signatures = &mut self.second_signatures;
         let tags = &mut self.second_tags;
         signatures.clear();
-        signatures.extend(seconds.iter().map(|second| second.signature));
         tags.clear();
-        tags.extend((0..).zip(seconds).map(|(at, second)| u64::from(second.columns) << 32 | at));
+        for second in seconds {
+            signatures.push(second.signature);
+            tags.push(second.tag([Slot::default(), second.slot]));
+        }
         let padded = seconds.len().next_multiple_of(lanes);
         signatures.resize(padded, 0);
         tags.resize(padded, u64::MAX);
@@ -239,9 +241,9 @@ impl<'a> Writer<'a> {
         let signatures = &signatures[..];
         let tags = &tags[..];
         let mut len = 0;
-        for (at, first) in (0u64..).zip(firsts) {
+        for first in firsts {
             // The top bit clashes with the padding.
-            let tag = 1 << 63 | u64::from(first.columns) << 32 | at << 16;
+            let tag = 1 << 63 | first.tag([first.slot, Slot::default()]);
             let signature = vectors.splat(first.signature);
             let tag = vectors.splat(tag);
             for (signatures, tags) in signatures.chunks_exact(lanes).zip(tags.chunks_exact(lanes)) {
@@ -261,12 +263,7 @@ impl<'a> Writer<'a> {
             pairs[wanted] = u64::from(cell) << 32 | u64::from(pair as u32);
             wanted += usize::from(cell != NO_CELL);
         }
-        self.endings.clear();
-        self.endings.extend(pairs[..wanted].iter().map(|&pair| {
-            let first = usize::from((pair >> 16) as u16);
-            let second = usize::from(pair as u16);
-            Ending { cell: (pair >> 32) as u16, slots: [firsts[first].slot, seconds[second].slot] }
-        }));
+        self.endings = wanted;
     }
 
     /// Sorts the endings into groups, and the groups by size, so that the loops over them are easy
@@ -274,11 +271,15 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     fn write_groups(&mut self, program: &mut Program) -> [u16; MAX_GROUP] {
         const FULL: usize = MAX_GROUP;
-        self.cells.resize(self.endings.len(), 0);
+        let pairs = &self.pairs[..self.endings];
+        let cell_of = |pair: u64| (pair >> 32) as u16;
+        let places = &mut self.places[..];
+        self.cells.resize(pairs.len(), 0);
+        let cells = &mut self.cells[..];
         let mut distinct = 0;
-        for &Ending { cell, .. } in &self.endings {
-            let places = &mut self.places[usize::from(cell)];
-            self.cells[distinct] = cell;
+        for &pair in pairs {
+            let places = &mut places[usize::from(cell_of(pair))];
+            cells[distinct] = cell_of(pair);
             distinct += usize::from(places.endings == 0);
             places.endings += 1;
         }
@@ -289,7 +290,7 @@ impl<'a> Writer<'a> {
         let mut next_group = [0; FULL + 1];
         let mut next_ending = [0; FULL + 1];
         for &cell in &self.cells {
-            let endings = self.places[usize::from(cell)].endings as usize;
+            let endings = places[usize::from(cell)].endings as usize;
             groups[FULL] += endings / FULL;
             groups[endings % FULL] += 1;
         }
@@ -303,7 +304,7 @@ impl<'a> Writer<'a> {
         }
         let cells = grow(&mut program.cells, all_groups);
         for &cell in &self.cells {
-            let places = &mut self.places[usize::from(cell)];
+            let places = &mut places[usize::from(cell)];
             let full = places.endings as usize / FULL;
             let rest = places.endings as usize % FULL;
             places.in_full_groups = (full * FULL) as u32;
@@ -323,12 +324,12 @@ impl<'a> Writer<'a> {
             }
         }
         let endings = grow(&mut program.endings, all_endings);
-        for &Ending { cell, slots } in &self.endings {
+        for &pair in pairs {
             // The count runs down to 0, ready for the next prefix.
-            let places = &mut self.places[usize::from(cell)];
+            let places = &mut places[usize::from(cell_of(pair))];
             places.endings -= 1;
             let start = places.starts[usize::from(places.endings >= places.in_full_groups)];
-            endings[start.wrapping_add(places.endings) as usize] = slots;
+            endings[start.wrapping_add(places.endings) as usize] = Slot::unpack(pair as u32);
         }
         std::array::from_fn(|size| groups[size + 1] as u16)
     }

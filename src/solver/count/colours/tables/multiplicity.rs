@@ -13,6 +13,20 @@ pub struct Multiplicity {
 }
 
 impl Multiplicity {
+    /// The number of different values that a cell can have.
+    pub const KINDS: usize = 6;
+
+    #[inline(always)]
+    pub fn of_kind(kind: usize) -> Self {
+        Self { mirrored: 1 + kind as u8 / 3, transposed: kind as u8 % 3 }
+    }
+
+    /// The number of this value, below `KINDS`.
+    #[inline(always)]
+    pub fn kind(self) -> usize {
+        usize::from(3 * (self.mirrored - 1) + self.transposed)
+    }
+
     /// Transposing a board swaps the rank of its rows with that of its columns, which is the lesser
     /// of its two cells' ranks. A board stands for its transpose too if its rows rank lower, and is
     /// left to its transpose if they rank higher. Without that symmetry all ranks are 0.

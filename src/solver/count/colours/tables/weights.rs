@@ -12,6 +12,9 @@ use crate::solver::kernel::{LANES, Mask};
 /// boards. The light colour has at most 16 queens, with far fewer placements on given lines.
 const SUM_LIMIT: u32 = 1 << 29;
 
+/// A number for each kind of row and each lane of a half.
+type ByKind = [[u32; LANES]; Multiplicity::KINDS];
+
 /// A sum of tables of the light colour.
 #[derive(Default)]
 pub struct Sums {
@@ -49,9 +52,16 @@ impl Sums {
     pub fn add(&mut self, table: &Counts) {
         self.sums.resize(table.counters.len(), [0; LANES]);
         // A segment has at most 32 tables, so only what was spilled can fill a sum.
-        let kept = if std::mem::take(&mut self.is_empty) { 0 } else { u32::MAX };
-        for (sums, counters) in self.sums.iter_mut().zip(&table.counters) {
-            *sums = from_fn(|lane| (sums[lane] & kept) + u32::from(counters.0[lane]));
+        let rows = self.sums.iter_mut().zip(&table.counters);
+        if std::mem::take(&mut self.is_empty) {
+            for (sums, counters) in rows {
+                *sums = from_fn(|lane| counters.0[lane].into());
+            }
+        } else {
+            for (sums, counters) in rows {
+                let more: [u32; LANES] = from_fn(|lane| counters.0[lane].into());
+                *sums = from_fn(|lane| sums[lane].wrapping_add(more[lane]));
+            }
         }
         for (sums, spilled) in self.sums.iter_mut().zip(&table.spilled) {
             for (sum, &spilled) in sums.iter_mut().zip(spilled) {
@@ -80,39 +90,52 @@ impl Sums {
     /// into the bytes of `weights`.
     #[inline(always)]
     pub fn finish(
-        &mut self,
+        &self,
         rows: &[Multiplicity],
         lanes: &[Multiplicity; BLOCK],
         weights: &mut Weights,
     ) {
-        // These gather every bit that is set in a sum, and in a product.
-        let mut sum_bits = [0; LANES];
-        let mut bits = [0; LANES];
-        for (sums, lanes) in self.sums.chunks_mut(rows.len()).zip(lanes.as_chunks::<LANES>().0) {
-            // Rows come in few kinds, so look up what each kind makes of the lanes.
-            let kinds: [[u32; LANES]; 6] = from_fn(|kind| {
-                let row = Multiplicity { mirrored: 1 + kind as u8 / 3, transposed: kind as u8 % 3 };
-                from_fn(|at| lanes[at].with(row))
-            });
-            for (sums, row) in sums.iter_mut().zip(rows) {
-                let boards = &kinds[usize::from(3 * (row.mirrored - 1) + row.transposed)];
-                sum_bits = from_fn(|lane| sum_bits[lane] | sums[lane]);
-                *sums = from_fn(|lane| sums[lane].wrapping_mul(boards[lane]));
-                bits = from_fn(|lane| bits[lane] | sums[lane]);
+        // Rows come in few kinds, so look up what each kind makes of the lanes of each half.
+        let mut boards = [[[0; LANES]; Multiplicity::KINDS]; 2];
+        for (boards, lanes) in boards.iter_mut().zip(lanes.as_chunks::<LANES>().0) {
+            for (kind, boards) in boards.iter_mut().enumerate() {
+                *boards = from_fn(|lane| lanes[lane].with(Multiplicity::of_kind(kind)));
             }
         }
-        let sum_bits = sum_bits.iter().fold(0, |all, bits| all | bits);
-        let bits = bits.iter().fold(0, |all, bits| all | bits);
-        assert!(sum_bits < SUM_LIMIT, "a weight fits in 32 bits");
-        let bytes = (u32::BITS - bits.leading_zeros()).div_ceil(8) as usize;
+        let bytes = self.bytes_of_greatest_weight(rows, &boards);
         weights.bytes = bytes;
         weights.planes.resize(rows.len() * bytes, [Mask::ZERO; 2]);
-        for (half, sums) in self.sums.chunks(rows.len()).enumerate() {
-            for (planes, sums) in weights.planes.chunks_mut(bytes.max(1)).zip(sums) {
+        for (half, (sums, boards)) in self.sums.chunks(rows.len()).zip(&boards).enumerate() {
+            let planes = weights.planes.chunks_mut(bytes.max(1));
+            for ((planes, sums), row) in planes.zip(sums).zip(rows) {
+                let boards = &boards[row.kind()];
+                let products: [u32; LANES] = from_fn(|lane| sums[lane].wrapping_mul(boards[lane]));
                 for (byte, masks) in planes.iter_mut().enumerate() {
-                    masks[half].0 = from_fn(|lane| (sums[lane] >> (8 * byte)) as u8);
+                    masks[half].0 = from_fn(|lane| (products[lane] >> (8 * byte)) as u8);
                 }
             }
         }
+    }
+
+    /// `boards` has the boards that each lane stands for, by half and by the kind of its row.
+    #[inline(always)]
+    fn bytes_of_greatest_weight(&self, rows: &[Multiplicity], boards: &[ByKind; 2]) -> usize {
+        let mut weight_bits = 0;
+        for (sums, boards) in self.sums.chunks(rows.len()).zip(boards) {
+            // This gathers every bit that is set in a sum. A number of boards is 0 or a power of
+            // two, so multiplying only moves those bits.
+            let mut sum_bits: ByKind = [[0; LANES]; _];
+            for (sums, row) in sums.iter().zip(rows) {
+                let bits = &mut sum_bits[row.kind()];
+                *bits = from_fn(|lane| bits[lane] | sums[lane]);
+            }
+            let sum_bits = sum_bits.as_flattened();
+            let all_bits = sum_bits.iter().fold(0, |all, bits| all | bits);
+            assert!(all_bits < SUM_LIMIT, "a weight fits in 32 bits");
+            for (bits, &boards) in sum_bits.iter().zip(boards.as_flattened()) {
+                weight_bits |= bits.wrapping_mul(boards);
+            }
+        }
+        (u32::BITS - weight_bits.leading_zeros()).div_ceil(8) as usize
     }
 }
