@@ -19,10 +19,6 @@ use self::work::HEAVY;
 use super::matching::{self, WORTH_A_MATCHING_TEST};
 use crate::board::{Matrix, Symmetry};
 
-/// A sample goes by colours if its count takes more rough CPU seconds than this. Colours count
-/// sooner than the join, but each draw from them takes longer.
-const WORTH_DRAWING_BY_COLOURS: f64 = 3.0;
-
 /// Which solutions count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tally {
@@ -91,9 +87,7 @@ impl Plan {
     /// A plan to draw solutions from. It is of `matrix` as it lies, not of its canonical form, and
     /// the orbits of its shards hold each solution once.
     pub(super) fn for_drawing(choice: Choice, matrix: &Matrix) -> Self {
-        if let Some(plan) = Self::by_colours(choice, matrix)
-            && (choice == Choice::Colours || plan.rough_seconds() > WORTH_DRAWING_BY_COLOURS)
-        {
+        if let Some(plan) = Self::by_colours(choice, matrix) {
             return plan;
         }
         Self::of_terms(matrix, PlanVersion::V1, v1::terms_for_drawing(choice, matrix), 1)

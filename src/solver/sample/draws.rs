@@ -1,11 +1,12 @@
 //! Makes many draws together. Opening a shard costs far more than a draw from it, so each is opened
-//! once for all the draws that fall in it.
+//! once for all the draws that fall in it, and together with the shards that share its work.
 //!
 //! A draw depends on its seed and its number alone, and never on which others are made with it.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::shard::ShardDraws;
 use super::weights::Weights;
 use crate::solver::runtime::lock::lock;
 use crate::solver::runtime::pace::{Pace, Stopped};
@@ -49,7 +50,7 @@ pub struct Draws {
     blocks: Vec<Block>,
     /// The stretches of all blocks, in order of shard.
     stretches: Vec<Stretch>,
-    /// A group is a range of stretches, all of one shard.
+    /// A group is a range of stretches, whose shards are opened together.
     groups: Vec<Range<usize>>,
 }
 
@@ -98,8 +99,9 @@ impl Draws {
         n + size_of::<Draw>() + size_of::<Stretch>() + size_of::<Range<usize>>()
     }
 
-    /// Groups the draws of `blocks`, which were made with `seed`, for boards of size `n`.
-    pub fn new(n: usize, seed: u64, mut blocks: Vec<Block>) -> Self {
+    /// Groups the draws of `blocks`, which were made with `weights` and `seed`, for boards of size
+    /// `n`.
+    pub fn new(weights: &Weights, n: usize, seed: u64, mut blocks: Vec<Block>) -> Self {
         let mut stretches = Vec::new();
         for (Block { draws, boards, .. }, block) in blocks.iter_mut().zip(0..) {
             *boards = Mutex::new(vec![0; draws.len() * n]);
@@ -111,7 +113,7 @@ impl Draws {
             }
         }
         stretches.sort_unstable_by_key(|stretch| stretch.shard);
-        let groups = group(&stretches);
+        let groups = group(weights, &stretches);
         Self { n, seed: Seed::new(seed), blocks, stretches, groups }
     }
 
@@ -126,22 +128,37 @@ impl Draws {
             .map(|block| (block.draws.len(), std::mem::take(&mut *lock(&block.boards))))
     }
 
+    /// The random numbers with which each draw of `stretches` picks within its shard.
+    fn randoms_of(&self, weights: &Weights, stretches: &[Stretch]) -> Vec<Random> {
+        let mut randoms = Vec::new();
+        for stretch in stretches {
+            let block = self.block_of(stretch);
+            randoms.extend(block.places(stretch).map(|place| {
+                let (_, random) = begin(weights, self.seed, block.first + place as u64);
+                random
+            }));
+        }
+        randoms
+    }
+
     fn block_of(&self, stretch: &Stretch) -> &Block {
         &self.blocks[stretch.block as usize]
     }
 }
 
-/// Cuts `stretches`, which are in order of shard, wherever the shard changes or a group is full.
-fn group(stretches: &[Stretch]) -> Vec<Range<usize>> {
+/// Cuts `stretches`, which are in order of shard, wherever the next shard is not opened with those
+/// before it, or a group is full.
+fn group(weights: &Weights, stretches: &[Stretch]) -> Vec<Range<usize>> {
     let mut groups = Vec::<Range<usize>>::new();
+    let mut shards = 0..0;
     let mut size = 0;
     for (at, stretch) in stretches.iter().enumerate() {
+        let shard = stretch.shard as usize;
         match groups.last_mut() {
-            Some(group) if stretches[group.start].shard == stretch.shard && size < FULL_GROUP => {
-                group.end += 1
-            }
+            Some(group) if shards.contains(&shard) && size < FULL_GROUP => group.end += 1,
             _ => {
                 groups.push(at..at + 1);
+                shards = weights.opened_with(shard);
                 size = 0;
             }
         }
@@ -161,15 +178,17 @@ impl Solver {
     ) -> Result<(), Stopped> {
         let stretches = &draws.stretches[draws.groups[group].clone()];
         let n = draws.n;
-        let mut randoms = Vec::new();
-        for stretch in stretches {
-            let block = draws.block_of(stretch);
-            randoms.extend(block.places(stretch).map(|place| {
-                let (_, random) = begin(weights, draws.seed, block.first + place as u64);
-                random
-            }));
+        let unit = weights.unit_of(stretches[0].shard as usize);
+        let mut shards = Vec::new();
+        for of_shard in stretches.chunk_by(|a, b| a.shard == b.shard) {
+            let shard = of_shard[0].shard as usize;
+            shards.push(ShardDraws {
+                position: shard - unit.first_shard,
+                count: weights.count_of(shard),
+                randoms: draws.randoms_of(weights, of_shard),
+            });
         }
-        let drawn = weights.shard(stretches[0].shard as usize).draw(self, &mut randoms, pace)?;
+        let drawn = unit.draw(self, &mut shards, pace)?;
         let mut drawn = drawn.chunks(n.max(1));
         for stretch in stretches {
             let block = draws.block_of(stretch);

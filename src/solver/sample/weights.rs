@@ -1,7 +1,9 @@
 //! Counts every shard of a problem, and finds the shard that holds the solution with a given
 //! number.
 
-use super::shard::CountedShard;
+use std::ops::Range;
+
+use super::shard::DrawnUnit;
 use crate::board::Matrix;
 use crate::solver::estimate::shards::shards_of;
 use crate::solver::plan::Plan;
@@ -104,16 +106,27 @@ impl Weights {
         first + self.before[first + 1..=last].partition_point(|&before| before <= solution)
     }
 
-    /// Finds the shard with this `number` in the plan. It has a solution.
-    pub(super) fn shard(&self, number: usize) -> CountedShard<'_> {
-        let unit = self.first_shards.partition_point(|&first| first <= number) - 1;
-        let (term, unit_in_term) = self.plan.unit(unit as u32).expect("a unit with a solution");
-        CountedShard {
-            term,
-            unit: unit_in_term,
-            position: number - self.first_shards[unit],
-            count: self.before[number + 1] - self.before[number],
+    /// The number of solutions that `shard` stands for.
+    pub(super) fn count_of(&self, shard: usize) -> u128 {
+        self.before[shard + 1] - self.before[shard]
+    }
+
+    /// Finds the unit of `shard`, which has a solution.
+    pub(super) fn unit_of(&self, shard: usize) -> DrawnUnit<'_> {
+        let unit = self.first_shards.partition_point(|&first| first <= shard) - 1;
+        let (term, number) = self.plan.unit(unit as u32).expect("a unit with a solution");
+        DrawnUnit { term, number, first_shard: self.first_shards[unit] }
+    }
+
+    /// The shards that it pays to open together with `shard`, which has a solution. The segments of
+    /// a unit of colours share much of their work, and other shards share none.
+    pub(super) fn opened_with(&self, shard: usize) -> Range<usize> {
+        let DrawnUnit { term, first_shard, .. } = self.unit_of(shard);
+        if term.choice() != Choice::Colours {
+            return shard..shard + 1;
         }
+        let next_unit = self.first_shards.partition_point(|&first| first <= shard);
+        first_shard..self.first_shards.get(next_unit).copied().unwrap_or(self.shards())
     }
 }
 

@@ -8,7 +8,7 @@ use super::{matrices, seeded, solvers};
 use crate::board::{Matrix, Square};
 use crate::solver::plan::term::Choice;
 use crate::solver::runtime::random::Random;
-use crate::solver::{Block, Draws, Sampler, Solver, Tally, Weights, oracle};
+use crate::solver::{Block, Draws, Plan, PlanVersion, Sampler, Solver, Tally, Weights, oracle};
 
 const METHODS: [Choice; 3] = [Choice::Colours, Choice::Halves, Choice::Search];
 
@@ -30,7 +30,8 @@ fn draws(
     numbers: Range<u64>,
 ) -> Vec<Vec<u8>> {
     let block = |first: u64| Block::new(weights, seed, first..numbers.end.min(first + 1000), &());
-    let draws = Draws::new(n, seed, numbers.clone().step_by(1000).flat_map(block).collect());
+    let blocks = numbers.clone().step_by(1000).flat_map(block).collect();
+    let draws = Draws::new(weights, n, seed, blocks);
     (0..draws.groups()).for_each(|group| solver.draw(weights, &draws, group, &()).unwrap());
     let mut boards = Vec::new();
     for (count, packed) in draws.take_boards() {
@@ -67,6 +68,75 @@ fn a_draw_is_the_same_alone_and_among_others() {
                 together[number as usize]
             );
         }
+    }
+}
+
+#[test]
+fn colours_draw_uniformly_under_every_kind_of_constraint() {
+    let solver = solvers()[0];
+    let blocked = |n: usize, is_blocked: fn(u32, u32) -> bool| {
+        let mut matrix = Matrix::full(n);
+        let squares = Vec::from_iter(matrix.squares().filter(|it| is_blocked(it.row, it.column)));
+        squares.into_iter().for_each(|square| matrix.block(square));
+        matrix
+    };
+    let matrices = [
+        Matrix::full(12).with_queen(Square::new(1, 4)),
+        blocked(11, |row, column| (3 * row + column * column) % 7 == 0),
+        blocked(10, |row, column| row == column || row + column == 9),
+        blocked(11, |row, column| row < 3 && column.abs_diff(5) == 2),
+        blocked(12, |row, column| row + column == 7).with_queen(Square::new(9, 9)),
+    ];
+    for matrix in matrices {
+        let boards = oracle::solutions(&matrix, Tally::All);
+        let weights = weights(&solver, Choice::Colours, &matrix);
+        assert_eq!(weights.plan().method(), "colours");
+        let drawn = draws(&solver, &weights, matrix.n(), 1, 0..50_000);
+        let drawn = Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));
+        oracle::assert_uniform(&drawn, boards.len());
+    }
+}
+
+/// The weights of the empty board `n`, as if only its `unit` had solutions.
+fn weights_of_one_unit(solver: &Solver, n: usize, unit: usize) -> Weights {
+    let sampler = Sampler::new(&Matrix::full(n));
+    let mut units = vec![Vec::new(); sampler.plan().units() as usize];
+    units[unit] = solver.weigh(&sampler, unit as u32, &()).unwrap();
+    sampler.into_weights(units)
+}
+
+#[test]
+fn segments_that_are_opened_together_draw_as_they_do_alone_on_any_kernel_and_memory() {
+    // The cells of n = 20 take several blocks.
+    for n in [17, 20] {
+        let solver = solvers()[0];
+        let weights = weights_of_one_unit(&solver, n, 0);
+        let together = draws(&solver, &weights, n, 5, 0..1000);
+        for number in (0..1000).step_by(37) {
+            let alone = draws(&solver, &weights, n, 5, number..number + 1);
+            assert_eq!(alone[0], together[number as usize]);
+        }
+        let cramped = Solver { memory: Solver::MIN_MEMORY, ..solver };
+        for other in solvers().into_iter().chain([cramped]) {
+            assert_eq!(draws(&other, &weights, n, 5, 0..100), together[..100]);
+        }
+    }
+}
+
+/// Caches hold samples that were drawn so. If this fails, they must no longer be served.
+#[test]
+fn a_seed_keeps_the_boards_that_it_draws_by_colours() {
+    let solver = solvers()[0];
+    let drawn = |n| draws(&solver, &weights_of_one_unit(&solver, n, 0), n, 7, 0..1).remove(0);
+    assert_eq!([drawn(17), drawn(20)], [vec![0], vec![0]]);
+}
+
+#[test]
+fn a_board_is_drawn_by_colours_if_it_is_counted_by_them() {
+    let with_a_queen = Matrix::full(19).with_queen(Square::new(2, 5));
+    for matrix in (15..=20).map(Matrix::full).chain([with_a_queen]) {
+        let counted = Plan::new(&matrix, Tally::All, PlanVersion::V2);
+        assert_eq!(Sampler::new(&matrix).plan().method(), counted.method());
     }
 }
 

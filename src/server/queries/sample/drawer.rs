@@ -82,8 +82,10 @@ impl Drawer {
             Block::new(&weights, seed, first..end.min(first + Block::SIZE), pace)
         });
         let Timed { value: blocks, cpu: cpu_of_blocks } = sweep.collect().await?;
-        let draws =
-            share.spawn(Load::Small, move |_| Arc::new(Draws::new(n, seed, blocks))).await?;
+
+        let weights = self.weights.clone();
+        let grouping = share.spawn(Load::Small, move |_| Draws::new(&weights, n, seed, blocks));
+        let draws = Arc::new(grouping.await?);
 
         let weights = self.weights.clone();
         let filled = draws.clone();

@@ -10,17 +10,19 @@ use crate::server::queries::sending::{Chunk, Listing};
 use crate::server::values::{Entry, Error, Key, Kind, MAX_STORED_BOARD_BYTES};
 use crate::solver::Weights;
 
-/// A release in which a seed gave other boards than it does now.
-struct OtherDraws {
-    program_version: &'static str,
-    /// The least n for which it may have.
-    least_n: usize,
+/// Whether a seed may have given other boards of `matrix` in this `release` than it does now.
+fn may_have_drawn_others(release: &str, matrix: &Matrix) -> bool {
+    // A board needs this many free rows to go by colours.
+    const LEAST_ROWS: usize = 17;
+    let rows_with_a_choice = matrix.rows().iter().filter(|open| open.count_ones() > 1).count();
+    match release {
+        "0.1.0" => true,
+        "0.2.0" => matrix.n() >= LEAST_ROWS,
+        // It drew by colours only where a count takes seconds, as for empty boards from n = 20.
+        "0.3.0" => rows_with_a_choice >= LEAST_ROWS && !(matrix.is_full() && matrix.n() >= 20),
+        _ => false,
+    }
 }
-
-const OTHER_DRAWS: [OtherDraws; 2] = [
-    OtherDraws { program_version: "0.1.0", least_n: 0 },
-    OtherDraws { program_version: "0.2.0", least_n: 18 },
-];
 
 /// A request for the first `size` boards of the endless sample that a seed names.
 #[derive(Clone)]
@@ -70,13 +72,9 @@ impl Question for SampleQuery {
 
     /// A smaller sample is the start of a larger one, if both were drawn the same way.
     fn is_served_by(&self, stored: &Entry) -> bool {
-        let drew_others = |release: &OtherDraws| {
-            stored.provenance.program_version == release.program_version
-                && self.matrix.n() >= release.least_n
-        };
         stored.count >= self.size.into()
             && !self.is_distinct
-            && !OTHER_DRAWS.iter().any(drew_others)
+            && !may_have_drawn_others(&stored.provenance.program_version, &self.matrix)
     }
 
     fn answer(&self, entry: Entry) -> Result<Self::Answer, Error> {

@@ -54,7 +54,7 @@ mod plain;
 mod tests;
 
 pub use counter::count;
-pub use draw::draw;
+pub use draw::{SegmentDraws, draw};
 pub use gpu::Batches;
 pub use shards::{measure, measure_on_gpu, shards_per_unit};
 pub use squares::count_by_square;
