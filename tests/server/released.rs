@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::calls::*;
 use crate::problems::*;
 use crate::seals;
 use crate::support::jobs::{job_for, units_done};
 use crate::support::proto::*;
-use crate::support::{Home, Server, Stored};
+use crate::support::{Home, Server, Stored, serve};
 
 /// A copy of each release's files.
 fn releases() -> Vec<Home> {
@@ -32,6 +32,12 @@ fn releases() -> Vec<Home> {
 /// The newest plan version that the release had.
 fn plan_version(home: &Home) -> u32 {
     seals::values(&home.read("0.part"))[0]["plan_version"].as_u64().unwrap() as u32
+}
+
+/// The release's version, such as "0.3.0".
+fn version_of(home: &Home) -> String {
+    let result = &seals::values(&home.read("export.jsonl"))[1];
+    result["provenance"]["program_version"].as_str().unwrap().to_owned()
 }
 
 /// Checks for the results that each release stored, which are one of each kind.
@@ -75,6 +81,81 @@ async fn a_stored_sample_answers_only_if_a_seed_still_gives_its_boards() {
                 is_cached
             );
         }
+    }
+}
+
+/// An export in which `release` has stored one `board` as the sample of seed 7. The problem is the
+/// board's first `placed` queens.
+fn export_with_sample(release: &Home, board: &[u8], placed: usize) -> String {
+    let n = board.len();
+    let is_open = |row: usize, column: usize| {
+        board[..placed].iter().map(|&it| usize::from(it)).enumerate().all(
+            |(its_row, its_column)| {
+                let rows_apart = row.abs_diff(its_row);
+                let columns_apart = column.abs_diff(its_column);
+                (rows_apart == 0 && columns_apart == 0)
+                    || (rows_apart != 0 && columns_apart != 0 && rows_apart != columns_apart)
+            },
+        )
+    };
+    let row = |row| String::from_iter((0..n).map(|it| if is_open(row, it) { '.' } else { '#' }));
+    let lines = seals::values(&release.read("export.jsonl"));
+    let mut sample = lines.iter().find(|line| line["kind"] == "sample").unwrap().clone();
+    sample["n"] = n.into();
+    sample["matrix"] = Vec::from_iter((0..n).map(row)).into();
+    sample["count"] = "1".into();
+    sample["boards"] = hex::encode(board).into();
+    seals::export([&lines[0], &sample, &json!({"line": "end", "results": 1})])
+}
+
+/// The first batch of the sample of seed 7, in which the first `placed` queens of `board` stand.
+async fn sample_around(server: &Server, board: &[u8], placed: usize, size: u64) -> SampleResponse {
+    let squares = Vec::from_iter((0..).zip(board[..placed].iter().map(|&it| i32::from(it))));
+    let request = SampleRequest {
+        n: Some(board.len() as i32),
+        constraints: queens(&squares),
+        size,
+        seed: 7,
+        encoding: Encoding::Packed.into(),
+        ..Default::default()
+    };
+    all(server.queens().sample(request).await).await.unwrap().remove(0)
+}
+
+/// A solution of a size that leaves 0, 1, 4 or 5 when it is divided by 6: a queen on each odd
+/// column in turn, and then on each even one.
+fn staircase(n: u8) -> Vec<u8> {
+    (1..n).step_by(2).chain((0..n).step_by(2)).collect()
+}
+
+#[tokio::test]
+async fn a_stored_sample_that_the_join_drew_is_replaced_where_colours_draw_now() {
+    let fresh = serve("").await;
+    let before_0_4_0 = |home: &Home| ["0.1.0", "0.2.0", "0.3.0"].contains(&&*version_of(home));
+    for home in releases().into_iter().filter(before_0_4_0) {
+        let server = serve("").await;
+        for (board, placed) in [(staircase(17), 0), (staircase(18), 1)] {
+            let expected = sample_around(&fresh, &board, placed, 2).await.packed;
+            let imported = server.import(&export_with_sample(&home, &board, placed)).await;
+            assert_eq!(imported.unwrap().imported, 1);
+            for is_cached in [false, true] {
+                let sample = sample_around(&server, &board, placed, 1).await;
+                assert_eq!(sample.cached, is_cached);
+                assert_eq!(sample.packed, expected[..board.len()]);
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_sample_that_0_3_0_stored_still_answers_where_its_method_is_the_same() {
+    let home = releases().into_iter().find(|home| version_of(home) == "0.3.0").unwrap();
+    let server = serve("").await;
+    for (board, placed) in [(staircase(16), 0), (staircase(22), 6), (staircase(22), 0)] {
+        server.import(&export_with_sample(&home, &board, placed)).await.unwrap();
+        let sample = sample_around(&server, &board, placed, 1).await;
+        assert!(sample.cached);
+        assert_eq!(sample.packed, board);
     }
 }
 

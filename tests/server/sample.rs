@@ -110,6 +110,20 @@ async fn a_seed_gives_the_same_sample_on_any_kernel_and_thread_count() {
 }
 
 #[tokio::test]
+async fn a_sample_by_colours_is_the_start_of_a_larger_one_and_stores_their_count() {
+    let one = serve("--threads 3").await;
+    let other = serve("--threads 1 --kernel portable").await;
+    let constraints = queens(&[(2, 5)]);
+    let Drawn { boards, .. } = sample(&one, 18, constraints.clone(), 40_000, 5).await;
+    assert_eq!(sample(&other, 18, constraints.clone(), 40, 5).await.boards, boards[..40]);
+    for board in boards {
+        assert!(is_solution(18, &constraints, &Vec::from_iter(board.into_iter().map(i32::from))));
+    }
+    let stored = one.count(in_mode(CacheMode::Only, constrained(18, constraints))).await;
+    assert_eq!(stored.provenance.unwrap().method, "colours");
+}
+
+#[tokio::test]
 async fn a_sample_stores_its_count_and_serves_smaller_samples() {
     let server = serve("").await;
     let Drawn { boards, cached } = sample(&server, 10, None, 50, 1).await;

@@ -91,7 +91,7 @@ fn colours_draw_uniformly_under_every_kind_of_constraint() {
         let boards = oracle::solutions(&matrix, Tally::All);
         let weights = weights(&solver, Choice::Colours, &matrix);
         assert_eq!(weights.plan().method(), "colours");
-        let drawn = draws(&solver, &weights, matrix.n(), 1, 0..50_000);
+        let drawn = draws(&solver, &weights, matrix.n(), 1, 0..200_000);
         let drawn = Vec::from_iter(drawn.iter().map(|board| boards.binary_search(board).unwrap()));
         oracle::assert_uniform(&drawn, boards.len());
     }
@@ -128,7 +128,8 @@ fn segments_that_are_opened_together_draw_as_they_do_alone_on_any_kernel_and_mem
 fn a_seed_keeps_the_boards_that_it_draws_by_colours() {
     let solver = solvers()[0];
     let drawn = |n| draws(&solver, &weights_of_one_unit(&solver, n, 0), n, 7, 0..1).remove(0);
-    assert_eq!([drawn(17), drawn(20)], [vec![0], vec![0]]);
+    assert_eq!(drawn(17), [9, 7, 13, 2, 14, 1, 10, 15, 6, 3, 0, 16, 12, 4, 11, 8, 5]);
+    assert_eq!(drawn(20), [7, 0, 2, 15, 10, 16, 3, 12, 4, 13, 5, 19, 1, 14, 6, 18, 9, 11, 8, 17]);
 }
 
 #[test]
