@@ -9,6 +9,7 @@ mod pipelines;
 mod positions;
 mod program;
 mod report;
+mod sampling;
 mod serving;
 mod setup;
 
@@ -45,6 +46,7 @@ async fn main() {
             Section::Batch => pipelines::batches(&setup).await,
             Section::Samples => pipelines::samples(&setup).await,
             Section::LargeSamples => pipelines::large_samples(&setup).await,
+            Section::SampleSizes => sampling::sample_sizes(&setup).await,
             Section::Python => pipelines::python(&setup),
             Section::Checkpoints => long_counts::checkpoints(&setup).await,
             Section::Parts => long_counts::parts(&setup).await,

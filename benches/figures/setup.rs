@@ -58,6 +58,7 @@ pub enum Section {
     Batch,
     Samples,
     LargeSamples,
+    SampleSizes,
     Python,
     Checkpoints,
     Parts,
