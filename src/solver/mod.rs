@@ -39,6 +39,7 @@ mod tests;
 
 pub use bench::{Timing, Workload};
 pub use count::position::{Counted, Position, Resume};
+pub use count::square_counts::SquareCounts;
 pub use estimate::population::Population;
 pub use estimate::statistics::{Interval, MIN_TRIALS, Mean};
 pub use estimate::{Estimate, Survey};

@@ -1,5 +1,5 @@
 //! Counts the solutions that have a queen on each square. Each is a count like any other, so it is
-//! cached by itself. On a large board, one pass by colours first fills the cache with them all.
+//! cached by itself. One pass fills the cache with them all, unless it lacks only a few.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,15 +8,18 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::count::Counts;
 use super::limits::CallLimits;
-use crate::board::{Matrix, Square};
+use crate::board::{Matrix, Square, Symmetry};
 use crate::server::answers::{Cache, Flights, Leader};
-use crate::server::runs::{Compute, Sweep, load_of};
+use crate::server::runs::{Compute, Sweep, Timed, load_of};
 use crate::server::values::provenance::computed_now;
 use crate::server::values::{CacheMode, Caller, CountQuery, Entry, Error, Key, Reason};
-use crate::solver::{SquarePlan, Tally};
+use crate::solver::{SquareCounts, SquarePlan, Tally};
 
 /// How many squares are counted at once, which is enough to hide their planning and their writes.
 const AT_ONCE: usize = 8;
+/// A pass of up to so many rough CPU seconds gives the total too. Before a longer one the board is
+/// counted, since a count keeps its work if it is stopped, and gives the pass a second opinion.
+const BRIEF_PASS_SECONDS: f64 = 5.0;
 
 /// How many of a problem's solutions have a queen on each square.
 pub struct HeatMap {
@@ -35,39 +38,38 @@ pub struct HeatMaps {
     counts: Counts,
     compute: Compute,
     limits: CallLimits,
-    /// The passes in progress, by the canonical form of their boards.
-    passes: Flights<Matrix, (), Option<CountsByKey>>,
+    /// The maps in progress, by the query for their total.
+    flights: Flights<CountQuery, (), Arc<CanonicalMap>>,
 }
 
-/// The count of each square, by the key of the problem with a queen there.
-type CountsByKey = Arc<HashMap<Key, u128>>;
-
-/// The open squares, by the canonical form of the problem with a queen there. The squares of a
-/// class have one count.
-type Classes = HashMap<Matrix, Vec<Square>>;
-
-/// The classes of a board, and how many of their counts the cache surely lacks.
-struct Sorted {
-    classes: Classes,
-    missing: usize,
-}
-
-/// The count that each square of one class has.
-struct ClassCount {
-    squares: Vec<Square>,
-    count: u128,
+/// The heat map of a problem's canonical form.
+struct CanonicalMap {
+    counts: SquareCounts,
     cached: bool,
+}
+
+/// Open squares that give one problem, in its canonical form, when a queen stands on any of them.
+/// So they have one count.
+struct Class {
+    query: CountQuery,
+    squares: Vec<Square>,
+}
+
+/// The classes of a board, and the share of their counts that the cache surely lacks.
+struct Sorted {
+    classes: Vec<Class>,
+    missing: f64,
 }
 
 impl HeatMaps {
     pub fn new(cache: &Cache, counts: &Counts, compute: &Compute, limits: &CallLimits) -> Self {
-        let passes = Flights::new(&limits.shutdown);
+        let flights = Flights::new(&limits.shutdown);
         Self {
             cache: cache.clone(),
             counts: counts.clone(),
             compute: compute.clone(),
             limits: limits.clone(),
-            passes,
+            flights,
         }
     }
 
@@ -82,135 +84,170 @@ impl HeatMaps {
         }
     }
 
+    /// Waits for the flight that maps the canonical form of `matrix`, and starts it if there is
+    /// none.
     async fn count_squares(
         &self,
         caller: &Caller,
         matrix: Matrix,
         cache_mode: CacheMode,
     ) -> Result<HeatMap, Error> {
-        let n = matrix.n();
-        let whole = self.counts.count_step(caller, query_of(&matrix, cache_mode)).await?;
-        let mut map =
-            HeatMap { counts: vec![0; n * n], total: whole.answer.count, cached: whole.cached };
-        if map.total == 0 {
-            return Ok(map);
-        }
-        let canonical = matrix.canonical();
-        let cache = self.cache.clone();
-        let sorting = self.compute.briefly(caller, move || sort_squares(&matrix, &cache));
-        let Sorted { classes, missing } = sorting.await?;
-        let mut passed = None;
-        if cache_mode == CacheMode::Use && missing > classes.len() / 4 {
-            passed = self.share_pass(caller, canonical, map.total).await?;
-        }
-        let passed = passed.as_ref();
-        let mut counts = stream::iter(classes)
-            .map(|(matrix, squares)| self.count_class(caller, matrix, squares, cache_mode, passed))
-            .buffer_unordered(AT_ONCE);
-        while let Some(ClassCount { squares, count, cached }) = counts.try_next().await? {
-            map.cached &= cached;
-            for Square { row, column } in squares {
-                map.counts[row as usize * n + column as usize] = count;
-            }
-        }
-        if lines_sum_to(map.total, n, &map.counts) { Ok(map) } else { Err(wrong_sums()) }
-    }
-
-    /// Counts the class of `squares`, whose problem is `matrix`, unless a pass has counted it.
-    async fn count_class(
-        &self,
-        caller: &Caller,
-        matrix: Matrix,
-        squares: Vec<Square>,
-        cache_mode: CacheMode,
-        passed: Option<&CountsByKey>,
-    ) -> Result<ClassCount, Error> {
-        let query = query_of(&matrix, cache_mode);
-        if let Some(&count) = passed.and_then(|counts| counts.get(&query.key)) {
-            return Ok(ClassCount { squares, count, cached: false });
-        }
-        let counted = self.counts.count_step(caller, query).await?;
-        Ok(ClassCount { squares, count: counted.answer.count, cached: counted.cached })
-    }
-
-    /// Waits for the flight that makes a pass over `canonical`, and starts it if there is none.
-    async fn share_pass(
-        &self,
-        caller: &Caller,
-        canonical: Matrix,
-        total: u128,
-    ) -> Result<Option<CountsByKey>, Error> {
+        let whole = query_of(&matrix, cache_mode);
         let start = |leader: Leader<()>| {
-            let pass = self.clone().pass(caller.clone(), canonical.clone(), total);
+            let map = self.clone().map(caller.clone(), whole.clone());
             async move {
-                let passed = leader.stop.run_until_cancelled(pass).await;
-                passed.ok_or_else(Error::shutting_down)?
+                let map = leader.stop.run_until_cancelled(map).await;
+                map.ok_or_else(Error::shutting_down)?.map(Arc::new)
             }
         };
-        self.passes.join(canonical.clone(), start).answer().await
+        let map = self.flights.join(whole.clone(), start).answer().await?;
+
+        let n = matrix.n() as u32;
+        let to_canonical = Symmetry::ALL
+            .into_iter()
+            .find(|&symmetry| matrix.transformed(symmetry) == whole.matrix)
+            .expect("the canonical form is an image");
+        let count = |at| map.counts.get(to_canonical.square(n, Square::new(at / n, at % n)));
+        let counts = (0..n * n).map(count).collect();
+        Ok(HeatMap { counts, total: map.counts.total, cached: map.cached })
     }
 
-    /// Counts and stores every square at once. None unless colours suit the board, and there is
-    /// time.
-    async fn pass(
-        self,
-        caller: Caller,
-        matrix: Matrix,
-        total: u128,
-    ) -> Result<Option<CountsByKey>, Error> {
-        let n = matrix.n();
-        let board = matrix.clone();
-        let plan = self.compute.briefly(&caller, move || SquarePlan::new(&board)).await?;
-        let Some(plan) = plan.map(Arc::new) else { return Ok(None) };
-        // A pass that ran out of time would lose all, where counts of single squares keep their
-        // work.
-        let seconds = SquarePlan::COUNTS * plan.plan().rough_seconds();
-        if !self.limits.has_time_for(seconds) {
-            return Ok(None);
-        }
-        self.compute.computations.inc();
-        let solver = self.compute.solver;
-        let share = self.compute.pool.share(&caller);
-        let planned = plan.clone();
-        let mut sweep = Sweep::new(
-            &share,
-            load_of(plan.plan()),
-            0..plan.plan().units().into(),
-            move |unit, pace| solver.count_by_square(&planned, unit as u32, pace),
-        );
-        let mut sums = vec![0; n * n];
-        while let Some(units) = sweep.next().await? {
-            self.compute.units.inc_by(units.len() as u64);
-            for (_, more) in units {
-                for (sum, more) in sums.iter_mut().zip(more) {
-                    *sum += more;
-                }
+    /// The work of a flight: maps the problem whose count is `whole`.
+    async fn map(self, caller: Caller, whole: CountQuery) -> Result<CanonicalMap, Error> {
+        let may_compute = whole.cache_mode == CacheMode::Use;
+        let mut plan = None;
+        if may_compute && !self.cache.may_have(&whole.key) {
+            self.limits.admit_size(&whole.matrix)?;
+            plan = self.plan_pass(&caller, &whole.matrix).await?;
+            let is_brief = |plan: &mut SquarePlan| {
+                plan.has_own_total() && plan.rough_seconds() <= BRIEF_PASS_SECONDS
+            };
+            if let Some(plan) = plan.take_if(is_brief) {
+                self.cache.misses.inc();
+                return self.pass(&caller, &whole, plan, None).await;
             }
         }
-        let counts = plan.counts(&sums, total).filter(|counts| lines_sum_to(total, n, counts));
-        let counts = counts.ok_or_else(wrong_sums)?;
-        let by_key = self.compute.briefly(&caller, move || key_counts(&matrix, &counts)).await?;
 
-        let cpu = sweep.cpu() / by_key.len() as u32;
-        let provenance = computed_now(plan.plan().method(), solver.cpu_kernel(), cpu);
-        let mut entries = Vec::with_capacity(by_key.len());
-        for (key, &count) in &by_key {
-            entries.push((key.clone(), Entry::of_count(count, provenance.clone())));
+        let counted = self.counts.count_step(&caller, whole.clone()).await?;
+        let mut counts = SquareCounts::new(whole.matrix.n());
+        counts.total = counted.answer.count;
+        let map = CanonicalMap { counts, cached: counted.cached };
+        if map.counts.total == 0 {
+            return Ok(map);
+        }
+        let cache = self.cache.clone();
+        let board = whole.clone();
+        let sorting = self.compute.briefly(&caller, move || sort_squares(&board, &cache));
+        let Sorted { classes, missing } = sorting.await?;
+        if may_compute && missing > 0.0 {
+            if plan.is_none() {
+                plan = self.plan_pass(&caller, &whole.matrix).await?;
+            }
+            if let Some(plan) = plan.filter(|plan| plan.beats_counting(missing)) {
+                return self.pass(&caller, &whole, plan, Some(map.counts.total)).await;
+            }
+        }
+        self.count_classes(&caller, classes, map).await
+    }
+
+    /// Fills in the squares of `map` with a count for each class, from the cache if it is there.
+    async fn count_classes(
+        &self,
+        caller: &Caller,
+        classes: Vec<Class>,
+        mut map: CanonicalMap,
+    ) -> Result<CanonicalMap, Error> {
+        let count = |Class { query, squares }| async move {
+            Ok::<_, Error>((squares, self.counts.count_step(caller, query).await?))
+        };
+        let mut counts = stream::iter(classes).map(count).buffer_unordered(AT_ONCE);
+        while let Some((squares, counted)) = counts.try_next().await? {
+            map.cached &= counted.cached;
+            for square in squares {
+                map.counts.add(square, counted.answer.count);
+            }
+        }
+        if map.counts.lines_sum_to_total() { Ok(map) } else { Err(wrong_sums()) }
+    }
+
+    /// Plans a pass over `matrix`. It gives None if that might run out of time. A pass would then
+    /// lose all, where counts of single squares keep their work.
+    async fn plan_pass(
+        &self,
+        caller: &Caller,
+        matrix: &Matrix,
+    ) -> Result<Option<SquarePlan>, Error> {
+        let matrix = matrix.clone();
+        let plan = self.compute.briefly(caller, move || SquarePlan::new(&matrix)).await?;
+        Ok(self.limits.has_time_for(plan.rough_seconds()).then_some(plan))
+    }
+
+    /// Counts and stores every square at once. The pass must agree with the `total`, if that is
+    /// known, and otherwise its own total is stored.
+    async fn pass(
+        &self,
+        caller: &Caller,
+        whole: &CountQuery,
+        plan: SquarePlan,
+        total: Option<u128>,
+    ) -> Result<CanonicalMap, Error> {
+        let plan = Arc::new(plan);
+        let Timed { value: sum, cpu } = self.sum_units(caller, whole.matrix.n(), &plan).await?;
+        let counts = plan
+            .heat_map(&sum)
+            .filter(|counts| total.is_none_or(|total| total == counts.total))
+            .ok_or_else(wrong_sums)?;
+
+        let entry = |count, cpu| {
+            let kernel = self.compute.solver.cpu_kernel();
+            Entry::of_count(count, computed_now(plan.plan().method(), kernel, cpu))
+        };
+        let mut entries = Vec::new();
+        if total.is_none() {
+            entries.push((whole.key.clone(), entry(counts.total, cpu)));
+        }
+        // A total of 0 says all.
+        if counts.total > 0 {
+            let board = whole.clone();
+            let mut classes = self.compute.briefly(caller, move || classes_of(&board)).await?;
+            // A queen that is already placed gives the whole problem again.
+            classes.retain(|class| class.query.key != whole.key);
+            let cpu = cpu / classes.len().max(1) as u32;
+            for Class { query, squares } in classes {
+                entries.push((query.key, entry(counts.get(squares[0]), cpu)));
+            }
         }
         for standing in self.cache.store_all(entries, None).await {
             standing?;
         }
-        Ok(Some(Arc::new(by_key)))
+        Ok(CanonicalMap { counts, cached: false })
     }
-}
 
-/// Whether each row and each column of `counts` sums to `total`.
-fn lines_sum_to(total: u128, n: usize, counts: &[u128]) -> bool {
-    let sums_to_total = |first: usize, step: usize| {
-        let mut line = counts[first..].iter().step_by(step).take(n);
-        line.try_fold(0, |sum, &count| count.checked_add(sum)) == Some(total)
-    };
-    (0..n).all(|line| sums_to_total(line * n, 1) && sums_to_total(line, n))
+    /// Runs the units of a pass over a board of `n` rows on all threads, and adds them up.
+    async fn sum_units(
+        &self,
+        caller: &Caller,
+        n: usize,
+        plan: &Arc<SquarePlan>,
+    ) -> Result<Timed<SquareCounts>, Error> {
+        self.compute.computations.inc();
+        let solver = self.compute.solver;
+        let planned = plan.clone();
+        let mut sweep = Sweep::new(
+            &self.compute.pool.share(caller),
+            load_of(plan.plan()),
+            0..plan.plan().units().into(),
+            move |unit, pace| solver.count_by_square(&planned, unit as u32, pace),
+        );
+        let mut sum = SquareCounts::new(n);
+        while let Some(units) = sweep.next().await? {
+            self.compute.units.inc_by(units.len() as u64);
+            for (_, counts) in units {
+                sum.add_all(&counts);
+            }
+        }
+        Ok(Timed { value: sum, cpu: sweep.cpu() })
+    }
 }
 
 fn wrong_sums() -> Error {
@@ -222,30 +259,19 @@ fn query_of(matrix: &Matrix, cache_mode: CacheMode) -> CountQuery {
     CountQuery { cache_mode, ..CountQuery::new(matrix, Tally::All) }
 }
 
-fn key_of(matrix: &Matrix) -> Key {
-    CountQuery::new(matrix, Tally::All).key
+fn sort_squares(whole: &CountQuery, cache: &Cache) -> Sorted {
+    let classes = classes_of(whole);
+    let missing = classes.iter().filter(|class| !cache.may_have(&class.query.key)).count();
+    Sorted { missing: missing as f64 / classes.len().max(1) as f64, classes }
 }
 
-fn sort_squares(matrix: &Matrix, cache: &Cache) -> Sorted {
-    let classes = classes(matrix);
-    let missing = classes.keys().filter(|class| !cache.may_have(&key_of(class))).count();
-    Sorted { classes, missing }
-}
-
-/// Turns the `counts` of the squares of `matrix`, row by row, into one count for each class.
-fn key_counts(matrix: &Matrix, counts: &[u128]) -> HashMap<Key, u128> {
-    let mut by_key = HashMap::new();
-    for (class, squares) in classes(matrix) {
-        let Square { row, column } = squares[0];
-        by_key.insert(key_of(&class), counts[row as usize * matrix.n() + column as usize]);
+/// The classes of the problem whose count is `whole`. Their queries use the cache as it does.
+fn classes_of(whole: &CountQuery) -> Vec<Class> {
+    let mut classes: HashMap<Key, Class> = HashMap::new();
+    for square in whole.matrix.squares() {
+        let query = query_of(&whole.matrix.with_queen(square), whole.cache_mode);
+        let class = classes.entry(query.key.clone());
+        class.or_insert(Class { query, squares: Vec::new() }).squares.push(square);
     }
-    by_key
-}
-
-fn classes(matrix: &Matrix) -> Classes {
-    let mut classes = Classes::new();
-    for square in matrix.squares() {
-        classes.entry(matrix.with_queen(square).canonical()).or_default().push(square);
-    }
-    classes
+    classes.into_values().collect()
 }

@@ -6,4 +6,5 @@ pub mod colours;
 pub mod halves;
 pub mod position;
 pub mod search;
+pub mod square_counts;
 mod units;

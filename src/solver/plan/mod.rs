@@ -105,6 +105,12 @@ impl Plan {
         Some(Self::of_terms(matrix, PlanVersion::V2, vec![term], 1))
     }
 
+    /// A plan of `matrix` as it lies, in one `term` of version 1's methods. A board that is known
+    /// to have no solution has none.
+    pub(super) fn of_term(matrix: &Matrix, term: Option<Term>) -> Self {
+        Self::of_terms(matrix, PlanVersion::V1, Vec::from_iter(term), 1)
+    }
+
     pub fn version(&self) -> PlanVersion {
         self.version
     }

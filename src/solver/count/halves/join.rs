@@ -120,7 +120,7 @@ impl<K: Vectors> Cutter<'_, K> {
                 return Ok(pairs + rest);
             }
 
-            let bit = self.best_cut(short, long, live);
+            let bit = best_cut(self.kernel, short, long, live);
             live &= !bit;
             self.clock
                 .cut_bytes
@@ -133,20 +133,6 @@ impl<K: Vectors> Cutter<'_, K> {
             let kept = long.len() - held;
             long = &mut long[..kept];
         }
-    }
-
-    /// The live bit that collides most often in a sample of the lists. The short list weighs twice,
-    /// because its signatures without the bit have to be copied.
-    #[inline(always)]
-    fn best_cut<T: Word>(&self, short: &[T], long: &[T], live: u64) -> u64 {
-        let size = (long.len() / 32).clamp(32, 255);
-        let in_short = self.kernel.count_bits(sample(short, size));
-        let in_long = self.kernel.count_bits(sample(long, size));
-        let score = |bit: usize| {
-            (u32::from(in_short[bit]).pow(2) * u32::from(in_long[bit])) << 6 | bit as u32
-        };
-        let best = lines(live).map(score).fold(0, u32::max);
-        1 << (best % 64)
     }
 
     /// Does `sieve::extract` a stride at a time, so that it can tick.
@@ -187,6 +173,19 @@ impl<K: Vectors> Cutter<'_, K> {
         }
         Ok(filled)
     }
+}
+
+/// The live bit that collides most often in a sample of the lists. The short list weighs twice,
+/// because its signatures without the bit have to be copied.
+#[inline(always)]
+pub fn best_cut<K: Vectors, T: Word>(kernel: K, short: &[T], long: &[T], live: u64) -> u64 {
+    let size = (long.len() / 32).clamp(32, 255);
+    let in_short = kernel.count_bits(sample(short, size));
+    let in_long = kernel.count_bits(sample(long, size));
+    let score =
+        |bit: usize| (u32::from(in_short[bit]).pow(2) * u32::from(in_long[bit])) << 6 | bit as u32;
+    let best = lines(live).map(score).fold(0, u32::max);
+    1 << (best % 64)
 }
 
 /// At most `size` evenly spaced signatures of `list`.

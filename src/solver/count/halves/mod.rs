@@ -5,17 +5,21 @@
 //! shard's count is the number of pairs whose signatures share no bit.
 //!
 //! `counter` takes a shard through its steps: `quarter` lists the placements in its quarters, those
-//! are multiplied into halves, and `join` counts the pairs of halves.
+//! are multiplied into halves, and `join` counts the pairs of halves. `squares` takes the same
+//! steps for a heat map.
 
 mod counter;
 mod join;
 mod quarter;
 mod sieve;
+mod squares;
 mod ties;
 mod workspace;
 
 #[cfg(test)]
 mod tests;
+
+pub use self::squares::count_by_square;
 
 use self::counter::ShardCounter;
 use self::workspace::{SizeLimits, Workspace};

@@ -4,6 +4,7 @@
 
 use std::ops::ControlFlow;
 
+use super::square_counts::SquareCounts;
 use crate::board::Square;
 use crate::solver::kernel::{CpuKernel, dispatch};
 use crate::solver::matching;
@@ -29,6 +30,28 @@ pub fn count(
     }
     let transposed: Path = path.iter().map(|queen| Square::new(queen.column, queen.row)).collect();
     subtrees.transposed_search().count(solver.kernel, &transposed, pace)
+}
+
+/// The solutions in one of `subtrees`, with a count for each square of the free rows.
+pub fn count_by_square(
+    solver: &Solver,
+    subtrees: &Subtrees,
+    subtree: usize,
+    pace: &dyn Pace,
+) -> Result<SquareCounts, Stopped> {
+    pace.tick()?;
+    let mut counts = SquareCounts::new(subtrees.matrix.n());
+    if subtrees.are_long && matching::refutes(&subtrees.matrix_of(subtree)) {
+        return Ok(counts);
+    }
+    subtrees.search.solutions(solver.kernel, &subtrees.paths[subtree], pace, |queens| {
+        counts.total += 1;
+        for &queen in queens {
+            counts.add(subtrees.residue.locate(queen), 1);
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(counts)
 }
 
 impl Search {

@@ -3,7 +3,7 @@
 //!
 //! It is released, and stored units rest on everything in this folder, so it never changes.
 
-mod cost;
+pub mod cost;
 
 use super::term::{Choice, Method, Term};
 use super::work::halves::Halves;

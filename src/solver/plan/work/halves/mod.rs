@@ -9,8 +9,8 @@ mod workspaces;
 
 use std::sync::{Arc, OnceLock};
 
-pub use layout::{BOTTOM, ByQuarter, LEFT, Layout, RIGHT, TIE_BITS, TOP};
-pub use quarter::{Quarter, subsets};
+pub use layout::{BOTTOM, ByQuarter, LEFT, Layout, Pattern, RIGHT, TIE_BITS, TOP};
+pub use quarter::{MAX_SIDE, Quarter, subsets};
 pub use shards::Shard;
 
 use self::shards::Shards;
