@@ -3,6 +3,7 @@
 mod cluster;
 mod constrained;
 mod counting;
+mod heat_maps;
 mod isolation;
 mod long_counts;
 mod pipelines;
@@ -38,6 +39,7 @@ async fn main() {
             Section::Flood => isolation::large_finds(&setup).await,
             Section::Import => isolation::import(&setup).await,
             Section::Constraints => constrained::counts_and_offsets(&setup).await,
+            Section::HeatMaps => heat_maps::positions(&setup).await,
             Section::Find => constrained::large_finds(&setup).await,
             Section::Blocked => constrained::against_fewest(&setup).await,
             Section::Positions => positions::against_cpsat(&setup).await,

@@ -51,6 +51,7 @@ pub enum Section {
     Flood,
     Import,
     Constraints,
+    HeatMaps,
     Find,
     Blocked,
     Positions,

@@ -15,14 +15,12 @@ use super::runtime::pace::{Pace, Stopped};
 use super::setup::Solver;
 use crate::board::{Matrix, Square};
 
-/// About how many counts by its own method a pass takes.
-const COUNTS_BY_COLOURS: f64 = 8.0;
-const COUNTS_BY_HALVES: f64 = 2.0;
-const COUNTS_BY_SEARCH: f64 = 1.0;
 /// About how many counts of a board it takes to count each of its squares by itself.
 const COUNTS_BY_SINGLE_SQUARES: f64 = 40.0;
 /// A search of so few seconds is not worth the estimate of a join.
 const BRIEF_SEARCH: f64 = 200e-6;
+/// No pass by colours beats another that takes so few seconds.
+const QUICKER_THAN_COLOURS: f64 = 0.1;
 
 /// A pass over a board, as units that each give a number for every square.
 pub struct SquarePlan {
@@ -54,30 +52,22 @@ impl SquarePlan {
 
     /// The CPU time of the pass, to within a factor of ten or so.
     pub fn rough_seconds(&self) -> f64 {
-        self.cost_in_counts() * self.plan.rough_seconds()
+        self.term().map_or(0.0, seconds_of_pass)
     }
 
     /// Whether the pass is quicker than single counts of this `share` of the squares.
     pub fn beats_counting(&self, share: f64) -> bool {
-        self.cost_in_counts() < share * COUNTS_BY_SINGLE_SQUARES
+        self.term().is_none_or(|term| counts_per_pass(term) < share * COUNTS_BY_SINGLE_SQUARES)
     }
 
     /// Whether the pass tallies the solutions apart from their squares, so that the one checks the
     /// other. A pass by colours has no total but the sum of a row.
     pub fn has_own_total(&self) -> bool {
-        self.choice() != Choice::Colours
+        self.term().is_none_or(|term| term.choice() != Choice::Colours)
     }
 
-    fn choice(&self) -> Choice {
-        self.plan.terms().first().map_or(Choice::Search, Term::choice)
-    }
-
-    fn cost_in_counts(&self) -> f64 {
-        match self.choice() {
-            Choice::Colours => COUNTS_BY_COLOURS,
-            Choice::Halves => COUNTS_BY_HALVES,
-            _ => COUNTS_BY_SEARCH,
-        }
+    fn term(&self) -> Option<&Term> {
+        self.plan.terms().first()
     }
 
     /// The heat map, from the `sum` of all units. It is None if no correct units have that sum.
@@ -104,35 +94,47 @@ impl SquarePlan {
     }
 }
 
+/// About how many times as long as its count a pass over `term` takes.
+fn counts_per_pass(term: &Term) -> f64 {
+    match &term.method {
+        Method::Colours(_) => 6.0,
+        // The longer a shard takes, the more of a pass goes into visiting its solutions.
+        Method::Halves(halves) => {
+            let seconds_per_shard = term.rough_seconds / halves.shards.count().max(1) as f64;
+            (seconds_per_shard / 6e-6).sqrt().max(1.0)
+        }
+        Method::Search(_) => 1.0,
+    }
+}
+
+fn seconds_of_pass(term: &Term) -> f64 {
+    counts_per_pass(term) * term.rough_seconds
+}
+
 /// The plan of the cheapest pass over a settled board, or of that by the method of `choice`.
 fn cheapest_pass(choice: Choice, settled: &Matrix) -> Plan {
     let residue = Residue::of(settled);
     let search = Search::new(&residue);
     let search_seconds = cost::of_search(&search, &residue);
-    let mut least = COUNTS_BY_SEARCH * search_seconds;
+    let is_cheapest = choice == Choice::Cheapest;
 
     let mut join = None;
-    if choice == Choice::Halves || (choice == Choice::Cheapest && least > BRIEF_SEARCH) {
-        join = join_term(settled, &residue).filter(|term| {
-            choice == Choice::Halves || COUNTS_BY_HALVES * term.rough_seconds < least
-        });
+    if choice == Choice::Halves || (is_cheapest && search_seconds > BRIEF_SEARCH) {
+        join = join_term(settled, &residue)
+            .filter(|term| !is_cheapest || seconds_of_pass(term) < search_seconds);
     }
-    if let Some(term) = &join {
-        least = COUNTS_BY_HALVES * term.rough_seconds;
-    }
-    if let Some(plan) = Plan::by_colours(choice, settled)
-        && (choice == Choice::Colours || COUNTS_BY_COLOURS * plan.rough_seconds() < least)
+    let least = join.as_ref().map_or(search_seconds, seconds_of_pass);
+    if (choice == Choice::Colours || (is_cheapest && least > QUICKER_THAN_COLOURS))
+        && let Some(plan) = Plan::by_colours(Choice::Colours, settled)
+        && (!is_cheapest || plan.terms().iter().all(|term| seconds_of_pass(term) < least))
     {
         return plan;
     }
     let term = join.unwrap_or_else(|| {
         let target = cost::subtrees_for(search_seconds);
         let subtrees = Subtrees::new(settled.clone(), residue, search, target, search_seconds);
-        Term {
-            weight: 1,
-            rough_seconds: search_seconds,
-            method: Method::Search(Box::new(subtrees)),
-        }
+        let method = Method::Search(Box::new(subtrees));
+        Term { weight: 1, rough_seconds: search_seconds, method }
     });
     Plan::of_term(settled, Some(term))
 }

@@ -140,9 +140,9 @@ async fn a_heat_map_sums_to_the_count_along_every_line_and_has_the_published_fir
         assert_eq!(counts[line * 12..][..12].iter().sum::<u64>(), TOTALS[12]);
         assert_eq!(counts[line..].iter().step_by(12).sum::<u64>(), TOTALS[12]);
     }
-    // One count for each of the 21 classes of squares, and one for the whole.
-    assert_eq!(server.stats().await.computations, 22);
+    assert_eq!(server.stats().await.computations, 1, "one pass gives the squares and the total");
     assert!(heat_map(&server, 12, None).await.cached);
+    assert!(server.is_cached(empty(12)).await);
 }
 
 #[tokio::test]
@@ -185,4 +185,49 @@ async fn a_large_heat_map_takes_one_pass_which_stores_each_square() {
         let recounted = server.count(in_mode(CacheMode::Recompute, request)).await;
         assert_eq!(recounted.count, counts[(17 * row + column) as usize].to_string());
     }
+}
+
+#[tokio::test]
+async fn the_heat_map_of_a_position_stores_each_square_and_serves_its_images() {
+    let server = serve("").await;
+    let position = [(0, 3), (5, 1), (9, 16), (12, 8), (16, 12)];
+    let response = heat_map(&server, 18, queens(&position)).await;
+    let counts = counts_in(&response);
+    assert!(!response.cached && response.count != "0");
+
+    let turned = position.map(|(row, column)| (column, 17 - row));
+    let image = heat_map(&server, 18, queens(&turned)).await;
+    assert!(image.cached);
+    let image = counts_in(&image);
+    for at in 0..18 * 18 {
+        assert_eq!(counts[at], image[at % 18 * 18 + 17 - at / 18]);
+    }
+    assert_eq!(server.stats().await.computations, 1);
+
+    for (column, &count) in (0..).zip(&counts[2 * 18..][..18]).filter(|(_, count)| **count > 0) {
+        let request = constrained(18, queens(&[&position[..], &[(2, column)]].concat()));
+        assert!(server.is_cached(request.clone()).await);
+        let recounted = server.count(in_mode(CacheMode::Recompute, request)).await;
+        assert_eq!(recounted.count, count.to_string());
+    }
+}
+
+#[tokio::test]
+async fn a_heat_map_that_lacks_one_square_counts_only_that() {
+    let server = serve("").await;
+    let closed = [(0, 1)];
+    let with_queen = |row, column| {
+        let constraints = blocked(&closed).unwrap();
+        constrained(8, Some(Constraints { queens: squares(&[(row, column)]), ..constraints }))
+    };
+    server.count(constrained(8, blocked(&closed))).await;
+    // No other square is in the class of (7, 6), which is number 62.
+    for at in (0..64).filter(|&at| at != 1 && at != 62) {
+        server.count(with_queen(at / 8, at % 8)).await;
+    }
+    let response = heat_map(&server, 8, blocked(&closed)).await;
+    assert!(!response.cached);
+    assert_eq!(server.count(with_queen(7, 6)).await.count, response.counts[62]);
+    // A pass would have counted the other squares a second time.
+    assert_eq!(server.count(with_queen(4, 4)).await.provenance.unwrap().confirmations, 0);
 }
