@@ -190,7 +190,7 @@ async fn a_large_heat_map_takes_one_pass_which_stores_each_square() {
 #[tokio::test]
 async fn the_heat_map_of_a_position_stores_each_square_and_serves_its_images() {
     let server = serve("").await;
-    let position = [(0, 3), (5, 1), (9, 16), (12, 8), (16, 12)];
+    let position = [(0, 3), (5, 1), (9, 16), (12, 7), (16, 13)];
     let response = heat_map(&server, 18, queens(&position)).await;
     let counts = counts_in(&response);
     assert!(!response.cached && response.count != "0");

@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use super::{matrices, nearly_solved, seeded, solvers, sparse, sparse_matrices};
 use crate::board::{Matrix, Square};
 use crate::solver::plan::term::Choice;
+use crate::solver::residue::{Residue, settle};
 use crate::solver::runtime::random::Random;
 use crate::solver::{
     Pace, Plan, PlanVersion, Solver, SquareCounts, SquarePlan, Stopped, Tally, oracle,
@@ -108,16 +109,14 @@ fn a_join_with_little_memory_splits_its_tables_and_its_lists() {
 
 #[test]
 fn the_search_maps_boards_with_more_free_rows_than_a_join_takes() {
-    let mut solved = 0;
-    for (seed, n) in (0..).zip([33, 36, 40]) {
+    for (seed, n) in (0..).zip([36, 39, 40]) {
         // Each row has the squares of two solutions open, and some others.
         let boards = [sparse(n, 1, seed), nearly_solved(n, 0, seed), nearly_solved(n, 0, seed + 9)];
         let open = |row: usize| boards.iter().fold(0, |open, board| open | board.rows()[row]);
         let matrix = Matrix::from_rows((0..n).map(open).collect()).unwrap();
-        solved += oracles_map(&matrix).total;
+        assert!(Residue::of(&settle(&matrix).unwrap()).size() > 32);
         check_within(1 << 30, &[Choice::Cheapest, Choice::Search, Choice::Halves], &matrix);
     }
-    assert!(solved >= 6);
 }
 
 #[test]
