@@ -86,6 +86,7 @@ impl Leaf {
     /// Shows `visit` each pair, with the word of `first` first. Either list may give the patterns,
     /// whichever costs less.
     #[inline(always)]
+    #[allow(clippy::redundant_closure, reason = "a call through `&mut` would not be inlined")]
     pub fn visit_pairs<K: Vectors>(
         &mut self,
         kernel: K,
