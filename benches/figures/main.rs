@@ -11,6 +11,7 @@ mod program;
 mod report;
 mod serving;
 mod setup;
+mod small_boards;
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -43,6 +44,7 @@ async fn main() {
             Section::Positions => positions::against_cpsat(&setup).await,
             Section::Check => pipelines::check(&setup).await,
             Section::Batch => pipelines::batches(&setup).await,
+            Section::SmallBoards => small_boards::batches(&setup).await,
             Section::Samples => pipelines::samples(&setup).await,
             Section::LargeSamples => pipelines::large_samples(&setup).await,
             Section::Python => pipelines::python(&setup),

@@ -56,6 +56,7 @@ pub enum Section {
     Positions,
     Check,
     Batch,
+    SmallBoards,
     Samples,
     LargeSamples,
     Python,

@@ -98,49 +98,59 @@ impl Matrix {
 
     /// The image of this matrix under `symmetry`.
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
-        let n = self.n();
-        let mut rows = self.rows.clone();
-        if symmetry.transpose {
-            rows.fill(0);
-            for (row, &open) in self.rows.iter().enumerate() {
-                lines(open).for_each(|column| rows[column] |= 1 << row);
-            }
-        }
-        if symmetry.flip {
-            rows.reverse();
-        }
-        if symmetry.mirror {
-            rows.iter_mut().for_each(|row| *row = row.reverse_bits() >> (64 - n));
-        }
+        let rows = match symmetry.transpose {
+            true => reflected(&self.columns(), symmetry).collect(),
+            false => reflected(&self.rows, symmetry).collect(),
+        };
         Self { rows }
     }
 
-    /// The image under each of `Symmetry::ALL`, for the price of one transposition.
-    fn images(&self) -> impl Iterator<Item = (Symmetry, Self)> + '_ {
-        let transposed = self.transformed(Symmetry::TRANSPOSE);
-        Symmetry::ALL.into_iter().map(move |symmetry| {
-            let source = if symmetry.transpose { &transposed } else { self };
-            (symmetry, source.transformed(Symmetry { transpose: false, ..symmetry }))
-        })
+    /// The open rows of each column.
+    fn columns(&self) -> Vec<u64> {
+        let all = self.all_lines();
+        let mut columns = vec![0; self.n()];
+        // A row that is mostly open goes by its closed squares, and is inverted at the end.
+        let mut inverted_rows = 0;
+        for (row, &open) in self.rows.iter().enumerate() {
+            let is_inverted = 2 * open.count_ones() as usize > self.n();
+            inverted_rows |= u64::from(is_inverted) << row;
+            for column in lines(if is_inverted { all & !open } else { open }) {
+                columns[column] |= 1 << row;
+            }
+        }
+        columns.iter_mut().for_each(|rows| *rows ^= inverted_rows);
+        columns
+    }
+
+    pub fn images(&self) -> Images<'_> {
+        Images { rows: &self.rows, columns: self.columns() }
     }
 
     /// The symmetries that map this matrix onto itself, the identity first.
     pub fn symmetries(&self) -> Vec<Symmetry> {
-        self.images().filter(|(_, image)| image == self).map(|(symmetry, _)| symmetry).collect()
+        let images = self.images();
+        let is_kept = |&symmetry: &Symmetry| images.rows(symmetry).eq(self.rows.iter().copied());
+        Symmetry::ALL.into_iter().filter(is_kept).collect()
     }
 
     /// The least of the eight images, comparing `rows()` as numbers from the top row down.
     /// Cache keys and plans rest on this order, so it never changes.
     pub fn canonical(&self) -> Self {
-        self.images().map(|(_, image)| image).min().expect("there are eight images")
+        let images = self.images();
+        let least = Symmetry::ALL.into_iter().min_by(|&a, &b| images.rows(a).cmp(images.rows(b)));
+        Self { rows: images.rows(least.expect("there are eight images")).collect() }
     }
 
     /// Encodes the matrix as `n`, and then each row in ⌈n/8⌉ little-endian bytes. Stored files rest
     /// on this layout.
     pub fn to_bytes(&self) -> Vec<u8> {
         let width = self.n().div_ceil(8);
-        let rows = self.rows.iter().flat_map(|row| row.to_le_bytes().into_iter().take(width));
-        std::iter::once(self.n() as u8).chain(rows).collect()
+        let mut bytes = Vec::with_capacity(1 + self.n() * width);
+        bytes.push(self.n() as u8);
+        for row in &self.rows {
+            bytes.extend(row.to_le_bytes().into_iter().take(width));
+        }
+        bytes
     }
 
     /// Decodes what `to_bytes` wrote. It gives None for any other bytes.
@@ -155,4 +165,26 @@ impl Matrix {
             |bytes: &[u8]| bytes.iter().rev().fold(0, |row, &byte| row << 8 | u64::from(byte));
         Self::from_rows(rows.chunks(width.max(1)).map(row).collect())
     }
+}
+
+/// The eight images of a matrix, for the price of one transposition.
+pub struct Images<'a> {
+    rows: &'a [u64],
+    columns: Vec<u64>,
+}
+
+impl Images<'_> {
+    /// The rows of the image under `symmetry`.
+    pub fn rows(&self, symmetry: Symmetry) -> impl ExactSizeIterator<Item = u64> {
+        reflected(if symmetry.transpose { &self.columns } else { self.rows }, symmetry)
+    }
+}
+
+/// The `rows` of a matrix, flipped and mirrored as `symmetry` says, but not transposed.
+fn reflected(rows: &[u64], symmetry: Symmetry) -> impl ExactSizeIterator<Item = u64> {
+    let n = rows.len();
+    (0..n).map(move |row| {
+        let open = rows[if symmetry.flip { n - 1 - row } else { row }];
+        if symmetry.mirror { open.reverse_bits() >> (64 - n) } else { open }
+    })
 }

@@ -14,6 +14,7 @@
 //! - `plan`: a count as numbered units.
 //! - `count`: the methods that count them.
 //! - `stream`, `find`, `estimate`, `sample`, `heat_map`, `puzzle`: the other questions.
+//! - `index`: all solutions of a small size, which answer its counts and heat maps.
 //! - `verify`, `bench`: checks and timings.
 
 mod bench;
@@ -21,6 +22,7 @@ mod count;
 mod estimate;
 mod find;
 mod heat_map;
+mod index;
 mod kernel;
 mod matching;
 mod plan;
@@ -44,6 +46,7 @@ pub use estimate::statistics::{Interval, MIN_TRIALS, Mean};
 pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
 pub use heat_map::SquarePlan;
+pub use index::Index;
 #[cfg(test)]
 pub use kernel::CpuKernel;
 pub use kernel::Kernel;

@@ -12,7 +12,7 @@ const LAYERS: [(&str, &str); 3] = [
     (
         "solver",
         "runtime kernel residue matching setup plan count \
-         stream find puzzle heat_map estimate sample verify bench mod",
+         stream find puzzle heat_map estimate sample index verify bench mod",
     ),
     (
         "server",

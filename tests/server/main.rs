@@ -29,6 +29,7 @@ mod foreign_clients;
 mod hold_ups;
 mod http2;
 mod idleness;
+mod index;
 mod isolation;
 mod jobs;
 mod json;

@@ -9,6 +9,8 @@ use super::lines::{Line, Lines};
 
 /// A quote that is still open after this many lines is a stray one.
 const MAX_LINES_IN_ROW: usize = 100;
+/// A cell has this much room at first, since growing takes longer than reading it.
+const USUAL_CELL_BYTES: usize = 64;
 
 /// The fault of a row with a stray quote.
 pub const UNPAIRED: &str = "the quotes in this row do not pair up";
@@ -42,7 +44,12 @@ struct Splitter {
 
 impl Splitter {
     fn new(delimiter: u8) -> Self {
-        Self { delimiter, cells: Vec::new(), cell: Vec::new(), state: State::Start }
+        Self {
+            delimiter,
+            cells: Vec::new(),
+            cell: Vec::with_capacity(USUAL_CELL_BYTES),
+            state: State::Start,
+        }
     }
 
     fn feed(&mut self, bytes: &[u8]) {
@@ -52,7 +59,8 @@ impl Splitter {
                 (State::Quoted, b'"') => State::AfterQuote,
                 (State::Quoted, _) | (State::AfterQuote, b'"') => self.keep(byte, State::Quoted),
                 _ if byte == self.delimiter => {
-                    self.cells.push(std::mem::take(&mut self.cell));
+                    self.cells.push(self.cell.clone());
+                    self.cell.clear();
                     State::Start
                 }
                 (State::Start, b'"') => {

@@ -137,6 +137,14 @@ impl Memory {
         if self.budget.is_shared { rest - rest / parts } else { rest }
     }
 
+    /// The most that may be lent now: what no task holds, up to half the budget. What reservations
+    /// hold past their own half is beside the budget.
+    pub fn to_spare(&self) -> usize {
+        let half = self.budget.bytes / 2;
+        let held = self.total.by_units + self.total.reserved.min(half);
+        self.budget.bytes.saturating_sub(held).min(half)
+    }
+
     pub fn take(&mut self, account: Account, load: Load, bytes: usize) {
         for held in self.holdings(account) {
             *held.of_kind(load) += bytes;

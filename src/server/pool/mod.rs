@@ -8,6 +8,8 @@
 mod account;
 mod fair;
 mod grant;
+mod lent;
+mod loan;
 mod memory;
 mod queue;
 mod reservation;
@@ -26,6 +28,7 @@ use self::account::Account;
 use self::threads::Scheduler;
 use crate::server::values::Caller;
 pub use grant::Grant;
+pub use loan::Loan;
 pub use memory::{Budget, Load};
 pub use reservation::Reservation;
 pub use share::Share;
@@ -57,6 +60,15 @@ impl Pool {
     /// A reservation for `caller`, which holds nothing yet.
     pub fn reservation(&self, caller: &Caller) -> Reservation {
         Reservation::new(self.share(caller))
+    }
+
+    /// Keeps `value`, which takes up to `bytes`, until a task needs the memory. None if the budget
+    /// does not have so much to spare.
+    pub fn lend<T: Send + Sync + 'static>(&self, bytes: usize, value: T) -> Option<Loan<T>> {
+        let held = Arc::new(value);
+        let value = Arc::downgrade(&held);
+        let id = self.scheduler.lend(bytes, held)?;
+        Some(Loan { scheduler: self.scheduler.clone(), id, value })
     }
 
     /// A share of the time that no client wants.

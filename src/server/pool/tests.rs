@@ -160,3 +160,26 @@ fn background_work_gets_only_the_time_that_no_client_wants() {
     assert_eq!(turns_taken(&[None, Some(Client::LOCAL)]), [0, 1200]);
     assert_eq!(turns_taken(&[None, None]), [600, 600]);
 }
+
+#[tokio::test]
+async fn a_task_gets_as_much_beside_loans_and_the_largest_is_recalled_to_make_room() {
+    const MIB: usize = 1 << 20;
+    let pool = pool(1);
+    let small = pool.lend(100 * MIB, "small").unwrap();
+    let large = pool.lend(400 * MIB, "large").unwrap();
+    assert!(pool.lend(100 * MIB, "past half the budget").is_none());
+
+    let share = pool.share(&Caller::local());
+    share.spawn(Load::UpTo(500 * MIB), |_| ()).await.unwrap();
+    assert_eq!(large.value().upgrade().as_deref(), Some(&"large"));
+    assert_eq!(share.spawn(LARGE, |turn| turn.granted()).await.unwrap(), 768 * MIB);
+    assert!(large.value().upgrade().is_none());
+    assert_eq!(small.value().upgrade().as_deref(), Some(&"small"));
+}
+
+#[test]
+fn a_loan_that_is_dropped_frees_its_value_and_its_memory() {
+    let pool = pool(1);
+    let value = pool.lend(BUDGET.bytes / 2, 1).unwrap().value().clone();
+    assert!(value.upgrade().is_none() && pool.lend(BUDGET.bytes / 2, 2).is_some());
+}

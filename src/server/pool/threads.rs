@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::account::Account;
 use super::grant::Grant;
+use super::lent::{Lent, Value};
 use super::memory::{Budget, Load, Memory};
 use super::queue::{NewTask, Order, Queue, Room, Waiting};
 use super::turn::Turn;
@@ -24,6 +25,7 @@ struct State {
     queue: Queue,
     free_permits: usize,
     memory: Memory,
+    lent: Lent,
     /// How many more threads may be started. They are started only when they are needed.
     unspawned_threads: usize,
     /// The threads that hold no task. The most recently used is last, and is used first while its
@@ -45,6 +47,7 @@ impl Scheduler {
             queue: Queue::default(),
             free_permits: permits,
             memory: Memory::new(budget, permits),
+            lent: Lent::default(),
             unspawned_threads: 2 * permits + SPARE_THREADS,
             idle_threads: Vec::new(),
             closed: false,
@@ -63,6 +66,19 @@ impl Scheduler {
         self.dispatch(state);
     }
 
+    /// Holds `value` and gives the id of its loan, if so many `bytes` can be spared.
+    pub fn lend(&self, bytes: usize, value: Value) -> Option<u64> {
+        let mut state = self.lock();
+        let fits = state.lent.bytes() + bytes <= state.memory.to_spare();
+        fits.then(|| state.lent.add(bytes, value))
+    }
+
+    pub fn end_loan(&self, id: u64) {
+        let value = self.lock().lent.remove(id);
+        // Freeing a large value takes a while, so that is not done under the lock.
+        drop(value);
+    }
+
     /// Ends each thread once it has nothing to do.
     pub fn close(self: &Arc<Self>) {
         let mut state = self.lock();
@@ -74,8 +90,9 @@ impl Scheduler {
         self.0.lock().expect("tasks never run under the lock")
     }
 
-    /// Hands out the free permits. Threads are woken after the lock is released, since a woken
-    /// thread may take the core of the one that woke it.
+    /// Hands out the free permits, and recalls the lent memory that new tasks were given. Threads
+    /// are woken after the lock is released, since a woken thread may take the core of the one that
+    /// woke it.
     fn dispatch(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
         let mut wakeups = Vec::new();
         while let Some(wakeup) = state.give_a_permit() {
@@ -88,7 +105,10 @@ impl Scheduler {
                 wakeups.push(Wakeup { thread: Some(thread), order: Order::Exit });
             }
         }
+        let to_spare = state.memory.to_spare();
+        let recalled = state.lent.recall_down_to(to_spare);
         drop(state);
+        drop(recalled);
         for Wakeup { thread, order } in wakeups {
             let thread = thread.unwrap_or_else(|| self.spawn());
             thread.send(order).expect("a thread lives until it is told to exit");

@@ -15,6 +15,10 @@ impl AttemptId {
     /// that it rewrites, so a run with this id may be the same as any other.
     pub const UNKNOWN: Self = Self([0; 8]);
 
+    /// The id that all counts by an index share. Any two may have come from the same index, so
+    /// they never confirm each other.
+    pub const INDEX: Self = Self(*b"an index");
+
     pub fn random() -> Self {
         getrandom::u64().expect("the system has random numbers").into()
     }
@@ -51,6 +55,11 @@ impl Evidence {
     /// The evidence of a count whose attempts are not known.
     pub fn unknown() -> Self {
         Self([AttemptId::UNKNOWN].into())
+    }
+
+    /// The evidence of a count by an index.
+    pub fn of_index() -> Self {
+        Self([AttemptId::INDEX].into())
     }
 
     pub fn is_empty(&self) -> bool {

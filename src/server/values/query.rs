@@ -1,8 +1,10 @@
 //! A request for a count.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Key, Kind};
 use crate::board::Matrix;
-use crate::solver::{PlanVersion, Tally};
+use crate::solver::{Index, PlanVersion, Tally};
 
 /// How a call uses the cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +18,7 @@ pub enum CacheMode {
 }
 
 /// What to count, and on what terms.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CountQuery {
     /// The problem's canonical form.
     pub matrix: Matrix,
@@ -28,6 +30,13 @@ pub struct CountQuery {
     pub plan_version: Option<PlanVersion>,
 }
 
+/// Queries of one problem are few, so its bytes are enough, and quicker to hash than the rest.
+impl Hash for CountQuery {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.problem.hash(state);
+    }
+}
+
 impl CountQuery {
     /// A query that uses the cache, does not double-check, and takes any plan version.
     pub fn new(matrix: &Matrix, tally: Tally) -> Self {
@@ -36,6 +45,15 @@ impl CountQuery {
         let key = Key { kind, problem: matrix.to_bytes(), seed: 0 };
         let cache_mode = CacheMode::Use;
         Self { matrix, tally, key, cache_mode, double_check: false, plan_version: None }
+    }
+
+    /// The size of the index that may answer it, if any may. A caller who names a plan version, or
+    /// wants the count checked or done again, gets fresh runs of a plan.
+    pub fn size_of_index(&self) -> Option<usize> {
+        let wants_plan = self.plan_version.is_some()
+            || self.double_check
+            || self.cache_mode == CacheMode::Recompute;
+        (!wants_plan && Index::suits(&self.matrix)).then(|| self.matrix.n())
     }
 
     /// For a unique count, the count of all solutions on the same terms, which is most of its work.

@@ -83,7 +83,7 @@ impl Metrics {
     }
 
     fn register_counters(&self, registry: &mut Registry, engine: &Engine) {
-        let Engine { cache, compute, store, .. } = engine;
+        let Engine { cache, compute, counts, store, .. } = engine;
         let mut counter = |name: &str, help: &str, value: u64| {
             registry.register(name, help, ConstCounter::new(value));
         };
@@ -105,6 +105,7 @@ impl Metrics {
             "Units that were taken from checkpoints",
             compute.resumed_units.get(),
         );
+        counter("indexes_built", "Indexes that were built", counts.indexes.built.get());
         counter("boards_streamed", "Boards that streams and samples sent", self.boards.get());
     }
 }
@@ -117,6 +118,8 @@ fn register_gauges(registry: &mut Registry, load: ClientLoad, engine: &Engine) {
     gauge("queue_depth", "Calls that compute or wait to, streams aside", queue_depth as i64);
     gauge("streams", "Open streams", load.streams as i64);
     gauge("connections", "Open connections", load.connections as i64);
+    let index_bytes = engine.counts.indexes.bytes();
+    gauge("index_bytes", "What indexes hold of --memory", index_bytes as i64);
     if let Ok(size) = engine.store.size() {
         gauge("cache_size_bytes", "What the cache holds", size as i64);
     }

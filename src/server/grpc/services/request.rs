@@ -83,7 +83,7 @@ pub fn listable_matrix(
 
 /// The squares of the constraints' `list`, which must all be on a board of size `n`.
 fn squares(list: &str, messages: &[proto::Square], n: i64) -> Result<Vec<Square>, Error> {
-    let mut squares = Vec::new();
+    let mut squares = Vec::with_capacity(messages.len());
     for (index, square) in messages.iter().enumerate() {
         let line = |name: &str, value: Option<i32>| -> Result<u32, Error> {
             let field = || format!("constraints.{list}[{index}].{name}");

@@ -1,7 +1,7 @@
 //! Many counts at once. Lookups, tiny computations and writes all go in groups, and the rest go
 //! the way of a direct call, a few at a time.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,29 +13,24 @@ use tokio::task::spawn_blocking;
 use super::question::CountAnswer;
 use super::read_ahead::ReadAhead;
 use super::single::Counts;
-use super::tiny::{QuickTry, count_if_tiny};
+use super::tiny::QuickTry;
+use super::waiting::{AnsweredItems, BatchItem, Finished, Miss, NewQueries, WaitingItems};
 use crate::server::answers::Answered;
 use crate::server::pool::{Load, Share, Turn};
-use crate::server::values::{Caller, Count, CountQuery, Entry, Error, Standing};
+use crate::server::values::{Caller, CountQuery, Entry, Error, Standing};
 use crate::solver::PlanVersion;
 
 /// How many items are looked up in one snapshot.
 const LOOKUP_GROUP: usize = 512;
 /// How many misses one task tries to count on the spot.
 const TRY_GROUP: usize = 32;
+/// The same for misses that an index answers, which take far less time each.
+const INDEX_GROUP: usize = 128;
 /// How long counts wait for company while more are being computed. A commit rewrites an index page
 /// for each row, so few large commits cost far less than many small ones.
 const GATHERING: Duration = Duration::from_millis(100);
 /// How many counts that are not tiny run at once.
 const SLOW_LANES: usize = 16;
-
-/// A query or an answer, with the caller's name for it.
-pub struct BatchItem<T> {
-    pub id: String,
-    pub content: Result<T, Error>,
-}
-
-type AnsweredItems = Vec<BatchItem<Answered<Count>>>;
 
 /// A group of items after their look-up.
 struct LookedUp {
@@ -44,64 +39,24 @@ struct LookedUp {
     misses: Vec<Miss>,
 }
 
-/// An item that has to be computed.
-struct Miss {
-    id: String,
-    query: CountQuery,
+/// Misses that are ready to be tried on the spot.
+struct Prepared {
+    queries: Vec<Arc<CountQuery>>,
+    /// How many of them one task should take.
+    group: usize,
 }
 
 /// A query after the try to count it on the spot.
 struct Tried {
-    query: CountQuery,
+    query: Arc<CountQuery>,
     /// None if it is not tiny.
     count: Option<Entry>,
 }
 
 /// A tiny count that waits to be stored.
 struct Unsaved {
-    query: CountQuery,
+    query: Arc<CountQuery>,
     count: Entry,
-}
-
-/// A query with the answer that all its items get.
-struct Finished {
-    query: CountQuery,
-    answer: CountAnswer,
-}
-
-/// The ids of the items that wait for each query. Items with one query share its computation.
-#[derive(Default)]
-struct WaitingItems {
-    ids: HashMap<CountQuery, Vec<String>>,
-    /// How many items wait in all.
-    len: usize,
-}
-
-impl WaitingItems {
-    /// Adds `misses`, and returns the queries for which no item was waiting yet.
-    fn add(&mut self, misses: Vec<Miss>) -> Vec<CountQuery> {
-        let mut new_queries = Vec::new();
-        for Miss { id, query } in misses {
-            self.len += 1;
-            let ids = self.ids.entry(query.clone()).or_default();
-            ids.push(id);
-            if ids.len() == 1 {
-                new_queries.push(query);
-            }
-        }
-        new_queries
-    }
-
-    /// Takes out the items that wait for the `finished` queries, each with its answer.
-    fn answer(&mut self, finished: impl IntoIterator<Item = Finished>) -> AnsweredItems {
-        let mut items = Vec::new();
-        for Finished { query, answer } in finished {
-            let ids = self.ids.remove(&query).unwrap_or_default();
-            self.len -= ids.len();
-            items.extend(ids.into_iter().map(|id| BatchItem { id, content: answer.clone() }));
-        }
-        items
-    }
 }
 
 impl Counts {
@@ -118,8 +73,9 @@ impl Counts {
         let share = self.compute.pool.share(caller);
         let mut waiting = WaitingItems::default();
         let mut read_ahead = ReadAhead::new(&self.compute.pool, caller);
-        // A miss goes through `tries`. If it is tiny it goes on through `unsaved` and `saving`, and
-        // otherwise through `slow_queue` and `slow_lanes`.
+        // A miss goes through `preparing` and `tries`. If it is tiny it goes on through `unsaved`
+        // and `saving`, and otherwise through `slow_queue` and `slow_lanes`.
+        let mut preparing = FuturesUnordered::new();
         let mut tries = FuturesUnordered::new();
         let mut slow_lanes = FuturesUnordered::new();
         let mut unsaved = Vec::new();
@@ -129,10 +85,10 @@ impl Counts {
         loop {
             let is_done = items.is_done();
             // A caller who waits for answers is not idle.
-            let timeout = if waiting.len == 0 { idle_timeout } else { Duration::MAX };
+            let timeout = if waiting.len() == 0 { idle_timeout } else { Duration::MAX };
             let more = tokio::time::timeout(timeout, items.next());
-            read_ahead.fit(waiting.len);
-            let has_room = waiting.len < read_ahead.size();
+            read_ahead.fit(waiting.len());
+            let has_room = waiting.len() < read_ahead.size();
             let ready = tokio::select! {
                 Some(()) = read_ahead.widen() => Vec::new(),
                 items = more, if !is_done && has_room => {
@@ -141,10 +97,18 @@ impl Counts {
                     let counts = self.clone();
                     let LookedUp { ready, misses } =
                         spawn_blocking(move || counts.look_up_all(items)).await?;
-                    for group in waiting.add(misses).chunks(TRY_GROUP) {
-                        tries.push(self.try_all(&share, group.to_vec()));
+                    for queries in waiting.add(misses) {
+                        preparing.push(self.prepare(caller, queries));
                     }
                     ready
+                }
+                Some(Prepared { queries, group }) = preparing.next() => {
+                    let mut queries = queries.into_iter();
+                    while queries.len() > 0 {
+                        let group = queries.by_ref().take(group).collect();
+                        tries.push(self.try_all(caller, &share, group));
+                    }
+                    Vec::new()
                 }
                 Some(tried) = tries.next() => {
                     for Tried { query, count } in tried {
@@ -156,7 +120,7 @@ impl Counts {
                     Vec::new()
                 }
                 Some(stored) = saving.next() => waiting.answer(stored),
-                Some(finished) = slow_lanes.next() => waiting.answer([finished]),
+                Some(finished) = slow_lanes.next() => waiting.answer(vec![finished]),
                 else => return Ok(()),
             };
             let is_due = tries.is_empty() || last_save.elapsed() >= GATHERING;
@@ -179,8 +143,8 @@ impl Counts {
     fn look_up_all(&self, items: Vec<BatchItem<CountQuery>>) -> LookedUp {
         let mut ready = Vec::new();
         let mut misses = Vec::new();
-        let mut ids = Vec::new();
-        let mut queries = Vec::new();
+        let mut ids = Vec::with_capacity(items.len());
+        let mut queries = Vec::with_capacity(items.len());
         for BatchItem { id, content } in items {
             match content {
                 Ok(query) => {
@@ -200,29 +164,49 @@ impl Counts {
         LookedUp { ready, misses }
     }
 
-    /// Counts those of `queries` that are tiny, in one task.
-    async fn try_all(&self, share: &Share, queries: Vec<CountQuery>) -> Vec<Tried> {
+    /// Waits for the index that some new queries take, where that pays.
+    async fn prepare(&self, caller: &Caller, new: NewQueries) -> Prepared {
+        let NewQueries { queries, waiting } = new;
+        self.indexes.prepare_for_batch(caller, &queries, waiting).await;
+        let has_index = self.indexes.at_hand(&queries[0]).is_some();
+        Prepared { queries, group: if has_index { INDEX_GROUP } else { TRY_GROUP } }
+    }
+
+    /// Counts those of `queries` that are tiny, in one task. They all take the same index, or none.
+    async fn try_all(
+        &self,
+        caller: &Caller,
+        share: &Share,
+        queries: Vec<Arc<CountQuery>>,
+    ) -> Vec<Tried> {
         let queries = Arc::new(queries);
         let in_task = queries.clone();
-        let compute = self.compute.clone();
+        let counter = self.tiny_counter();
         let task = move |turn: &Turn| -> Vec<Option<Entry>> {
+            let queries = Vec::from_iter(in_task.iter().map(Arc::as_ref));
+            if let Ok(Some(counts)) = counter.by_index(&queries, turn) {
+                return counts.into_iter().map(Some).collect();
+            }
             let count = |query: &CountQuery| {
                 let version = query.plan_version.unwrap_or(PlanVersion::NEWEST);
-                match count_if_tiny(&compute, query, version, turn) {
+                match counter.try_count(query, version, turn) {
                     Ok(QuickTry::Done(count)) => Some(count),
                     _ => None,
                 }
             };
-            in_task.iter().map(count).collect()
+            queries.into_iter().map(count).collect()
         };
         // After a panic each query goes its own way, so that only the culprit fails.
         let mut counts = share.spawn(Load::Small, task).await.unwrap_or_default().into_iter();
+        self.indexes.build_if_paid_for(caller, &queries[0]);
         let queries = Arc::unwrap_or_clone(queries).into_iter();
         queries.map(|query| Tried { query, count: counts.next().flatten() }).collect()
     }
 
     /// Stores tiny counts in one commit.
-    async fn store_all(&self, unsaved: Vec<Unsaved>) -> Vec<Finished> {
+    async fn store_all(&self, mut unsaved: Vec<Unsaved>) -> Vec<Finished> {
+        // In this order, each row goes into the cache near the one before.
+        unsaved.sort_unstable_by(|a, b| a.query.key.problem.cmp(&b.query.key.problem));
         let mut entries = Vec::with_capacity(unsaved.len());
         let mut queries = Vec::with_capacity(unsaved.len());
         for Unsaved { query, count } in unsaved {
@@ -238,8 +222,10 @@ impl Counts {
     }
 
     /// Counts as a direct call does, with the same time limit.
-    async fn count_slowly(&self, caller: &Caller, query: CountQuery) -> Finished {
-        let answer = self.limits.in_time(self.join_flight(caller, &query, None)).await;
+    async fn count_slowly(&self, caller: &Caller, query: Arc<CountQuery>) -> Finished {
+        let count = || self.limits.in_time(self.join_flight(caller, &query, None));
+        let answer = self.indexes.giving_way_to_build(caller, &query, count).await;
+        self.indexes.build_if_paid_for(caller, &query);
         Finished { query, answer }
     }
 }

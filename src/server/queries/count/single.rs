@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
+use super::indexes::Indexes;
 use super::progress::relay_progress;
 use super::question::{CountAnswer, CountVariant};
-use super::tiny::{QuickTry, count_if_tiny};
+use super::tiny::{QuickTry, TinyCounter};
 use crate::server::answers::{Answers, Cache, Computed, Leader};
 use crate::server::pool::{Load, Share};
 use crate::server::queries::limits::CallLimits;
@@ -25,6 +26,7 @@ pub struct Counts {
     pub(super) answers: Answers<CountQuery>,
     checkpoints: Checkpoints,
     pub(super) compute: Compute,
+    pub indexes: Indexes,
     pub(super) limits: CallLimits,
 }
 
@@ -37,7 +39,8 @@ impl Counts {
     ) -> Self {
         let answers = Answers::new(cache, &limits.shutdown);
         let checkpoints = checkpoints.clone();
-        Self { answers, checkpoints, compute: compute.clone(), limits: limits.clone() }
+        let indexes = Indexes::new(compute, &limits.shutdown);
+        Self { answers, checkpoints, compute: compute.clone(), indexes, limits: limits.clone() }
     }
 
     /// Counts for a direct call, and sends `progress` while it computes. If it sends any, the last
@@ -53,7 +56,10 @@ impl Counts {
         }
         let _permit = self.limits.queue.take(caller.client)?;
         // The box keeps the future of a cache hit small.
-        Box::pin(self.limits.in_time(self.join_flight(caller, &query, progress))).await
+        let flight = Box::pin(self.limits.in_time(self.join_flight(caller, &query, progress)));
+        let answer = flight.await;
+        self.indexes.build_if_paid_for(caller, &query);
+        answer
     }
 
     /// A count that is a step of another call, which has been admitted and has its time limit.
@@ -120,9 +126,8 @@ impl Counts {
         leader: Leader<Progress>,
     ) -> Result<Computed<Count>, Error> {
         let share = self.compute.pool.share(&caller);
-        let compute = self.compute.clone();
-        let task =
-            share.spawn(Load::Small, move |turn| count_if_tiny(&compute, &query, version, turn));
+        let counter = self.tiny_counter();
+        let task = share.spawn(Load::Small, move |turn| counter.try_count(&query, version, turn));
         let Some(tried) = leader.stop.run_until_cancelled(task).await else {
             return Err(Error::shutting_down());
         };
@@ -130,9 +135,15 @@ impl Counts {
             QuickTry::Done(count) => Ok(Computed::Entry { entry: count, supersedes: None }),
             QuickTry::NotTiny(planned) => {
                 let count = self.run_units(&share, &planned, &leader).await?;
+                let cpu = Duration::from_micros(count.provenance.cpu_microseconds.unsigned_abs());
+                self.indexes.note_planned_count(&planned.query, cpu);
                 Ok(Computed::Entry { entry: count, supersedes: Some(planned.direct_checkpoint()) })
             }
         }
+    }
+
+    pub(super) fn tiny_counter(&self) -> TinyCounter {
+        TinyCounter { compute: self.compute.clone(), indexes: self.indexes.clone() }
     }
 
     /// Computes the units that the checkpoint lacks, on all threads, and returns their total.

@@ -1,12 +1,13 @@
-//! Plans a count and, if it is tiny, does it on the spot, in the same task.
+//! Does a count on the spot, in one task, if an index answers it or its plan is tiny.
 
 use std::time::Duration;
 
+use super::indexes::Indexes;
 use crate::server::pool::Turn;
 use crate::server::runs::{Compute, Interruptible};
 use crate::server::values::provenance::computed_now;
 use crate::server::values::{CountQuery, Entry, PlannedCount};
-use crate::solver::{Kernel, Pace, PlanVersion, Stopped, thread_cpu_time};
+use crate::solver::{Index, Kernel, Pace, PlanVersion, Stopped, Tally, thread_cpu_time};
 
 /// Below this estimate, threads and checkpoints would cost more than they give.
 const TINY_SECONDS: f64 = 0.002;
@@ -23,30 +24,71 @@ pub enum QuickTry {
     NotTiny(PlannedCount),
 }
 
-pub fn count_if_tiny(
-    compute: &Compute,
-    query: &CountQuery,
-    version: PlanVersion,
-    turn: &Turn,
-) -> Result<QuickTry, Stopped> {
-    let Compute { solver, computations, units, .. } = compute;
-    turn.tick()?;
-    let began = turn.time_run();
-    let cpu_before = thread_cpu_time();
-    let planned = PlannedCount::new(query.clone(), version);
-    let plan = &planned.plan;
-    if query.double_check
-        || solver.kernel_for(plan) == Kernel::Cuda
-        || plan.memory_wanted() > TINY_BYTES
-        || plan.rough_seconds() > TINY_SECONDS
-    {
-        return Ok(QuickTry::NotTiny(planned));
+/// All that a task needs to do counts on the spot.
+pub struct TinyCounter {
+    pub compute: Compute,
+    pub indexes: Indexes,
+}
+
+impl TinyCounter {
+    pub fn try_count(
+        &self,
+        query: &CountQuery,
+        version: PlanVersion,
+        turn: &Turn,
+    ) -> Result<QuickTry, Stopped> {
+        turn.tick()?;
+        match self.by_index(&[query], turn)?.and_then(|mut counts| counts.pop()) {
+            Some(count) => Ok(QuickTry::Done(count)),
+            None => Ok(self.by_plan(query, version, turn)),
+        }
     }
-    let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };
-    let Ok(Some(count)) = solver.count(plan, &pace) else { return Ok(QuickTry::NotTiny(planned)) };
-    computations.inc();
-    units.inc_by(plan.units().into());
-    let provenance =
-        computed_now(plan.method(), solver.cpu_kernel(), thread_cpu_time() - cpu_before);
-    Ok(QuickTry::Done(Entry::of_count(count, provenance)))
+
+    /// The counts of `queries`, which all take the same index or none. None unless it is at hand.
+    pub fn by_index(
+        &self,
+        queries: &[&CountQuery],
+        turn: &Turn,
+    ) -> Result<Option<Vec<Entry>>, Stopped> {
+        let Some(index) = self.indexes.at_hand(queries[0]) else { return Ok(None) };
+        let Compute { solver, computations, .. } = &self.compute;
+        let cpu_before = thread_cpu_time();
+        let problems = Vec::from_iter(queries.iter().map(|query| &query.matrix));
+        let mut counts = index.count_each(&problems, turn)?;
+        for (query, count) in queries.iter().zip(&mut counts) {
+            if query.tally == Tally::Unique {
+                *count = index.count_unique(&query.matrix, *count, turn)?;
+            }
+        }
+        computations.inc_by(queries.len() as u64);
+        let cpu_each = (thread_cpu_time() - cpu_before) / queries.len() as u32;
+        let provenance = computed_now(Index::METHOD, solver.cpu_kernel(), cpu_each);
+        let entry = |count| Entry::of_count(count, provenance.clone());
+        Ok(Some(counts.into_iter().map(entry).collect()))
+    }
+
+    fn by_plan(&self, query: &CountQuery, version: PlanVersion, turn: &Turn) -> QuickTry {
+        let Compute { solver, computations, units, .. } = &self.compute;
+        let began = turn.time_run();
+        let cpu_before = thread_cpu_time();
+        let planned = PlannedCount::new(query.clone(), version);
+        let plan = &planned.plan;
+        if query.double_check
+            || solver.kernel_for(plan) == Kernel::Cuda
+            || plan.memory_wanted() > TINY_BYTES
+            || plan.rough_seconds() > TINY_SECONDS
+        {
+            return QuickTry::NotTiny(planned);
+        }
+        let pace = Interruptible { turn, is_wanted: &|| turn.time_run() - began < MAX_TIME };
+        let Ok(Some(count)) = solver.count(plan, &pace) else { return QuickTry::NotTiny(planned) };
+        computations.inc();
+        units.inc_by(plan.units().into());
+        let cpu = thread_cpu_time() - cpu_before;
+        self.indexes.note_planned_count(query, cpu);
+        QuickTry::Done(Entry::of_count(
+            count,
+            computed_now(plan.method(), solver.cpu_kernel(), cpu),
+        ))
+    }
 }

@@ -21,6 +21,20 @@ macro_rules! select {
     };
 }
 
+/// An insertion of a whole row, in the order in which `write` binds it.
+macro_rules! insert {
+    ($rest:literal) => {
+        concat!(
+            "INSERT INTO results (
+                 kind, problem, seed, count, rival, method, kernel, program_version,
+                 computed_at_unix_ms, cpu_microseconds, confirmations, double_checked, spot_checks,
+                 disagreements, imported, checksum, boards)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) ",
+            $rest
+        )
+    };
+}
+
 /// A sound result, and the id of its row.
 pub struct StoredResult {
     pub id: i64,
@@ -30,6 +44,11 @@ pub struct StoredResult {
 /// Stores an answer, and gives the result as it then stands. A count is weighed against any that is
 /// there, and other answers replace what is there.
 pub fn record(connection: &Connection, key: &Key, entry: Entry) -> rusqlite::Result<Standing> {
+    // Nearly every count is its problem's first, so trying that spares a search of the table.
+    if key.kind.is_count() && write(connection, insert!("ON CONFLICT DO NOTHING"), key, &entry)? {
+        evidence::begin(connection, key, &entry)?;
+        return Ok(Standing::new(entry));
+    }
     let Some(stored) = stored_count(connection, key)? else {
         add(connection, key, &entry)?;
         return Ok(Standing::new(entry));
@@ -100,19 +119,19 @@ pub fn get(connection: &Connection, key: &Key) -> rusqlite::Result<Option<Stored
 
 /// Writes the result for `key`. A row that is there keeps its id and its uses.
 pub fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Result<()> {
-    let mut statement = connection.prepare_cached(
-        "INSERT INTO results (
-             kind, problem, seed, count, rival, method, kernel, program_version,
-             computed_at_unix_ms, cpu_microseconds, confirmations, double_checked, spot_checks,
-             disagreements, imported, checksum, boards)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
-         ON CONFLICT DO UPDATE SET (
+    let sql = insert!(
+        "ON CONFLICT DO UPDATE SET (
              count, rival, method, kernel, program_version, computed_at_unix_ms, cpu_microseconds,
              confirmations, double_checked, spot_checks, disagreements, imported, checksum, boards
-         ) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
-    )?;
+         ) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)"
+    );
+    write(connection, sql, key, entry).map(drop)
+}
+
+/// Runs `sql`, which is an `insert!`, and gives whether it wrote the row.
+fn write(connection: &Connection, sql: &str, key: &Key, entry: &Entry) -> rusqlite::Result<bool> {
     let source = &entry.provenance;
-    statement.execute(params![
+    let written = connection.prepare_cached(sql)?.execute(params![
         key.kind.name(),
         key.problem,
         key.seed.cast_signed(),
@@ -131,7 +150,7 @@ pub fn put(connection: &Connection, key: &Key, entry: &Entry) -> rusqlite::Resul
         entry.checksum(key),
         entry.boards,
     ])?;
-    Ok(())
+    Ok(written > 0)
 }
 
 fn key_of(row: &Row) -> Option<Key> {

@@ -1,13 +1,15 @@
 //! Weighs a second count of a problem against the stored one, and works out the evidence to keep.
 //!
 //! `Standing::after` is the conflict rule itself. This module gives it what earlier counts rest on.
-//! A count whose runs left no records needs no row of evidence. Any other value without a row rests
-//! on `Evidence::unknown`, since version 0.1.0 kept none.
+//! A count whose runs left no records needs no row of evidence, and nor does one by an index, whose
+//! method tells what it rests on. Any other value without a row rests on `Evidence::unknown`, since
+//! version 0.1.0 kept none.
 
 use rusqlite::Connection;
 
 use super::evidence::{self, StoredEvidence};
 use crate::server::values::{Entry, Evidence, Key, Standing};
+use crate::solver::Index;
 
 /// What a second count makes of the stored one.
 pub struct Weighed {
@@ -27,15 +29,19 @@ pub fn weigh(
     connection: &Connection,
     key: &Key,
     stored: Entry,
-    recount: Entry,
+    mut recount: Entry,
 ) -> rusqlite::Result<Weighed> {
+    if recount.evidence.is_empty() {
+        recount.evidence = implied_by_method(&recount);
+    }
     let value = recount.count;
     let new = recount.evidence.clone();
     // The values that the stored result names: its rival, if it has one, and its count.
     let claimed = Vec::from_iter(stored.rival.into_iter().chain([stored.count]));
     let unrecorded = unrecorded_value(&stored);
+    let implied = implied_by_method(&stored);
     let without_a_row =
-        |value| if unrecorded == Some(value) { Evidence::default() } else { Evidence::unknown() };
+        |value| if unrecorded == Some(value) { implied.clone() } else { Evidence::unknown() };
 
     let mut rows = Vec::new();
     let earlier = match evidence::get(connection, key, value)? {
@@ -74,6 +80,15 @@ pub fn weigh(
         rows.push(EvidenceRow { value, evidence: new.union(&earlier.unwrap_or_default()) });
     }
     Ok(Weighed { standing, rows })
+}
+
+/// What a count rests on if its runs left no records.
+fn implied_by_method(count: &Entry) -> Evidence {
+    if count.provenance.method == Index::METHOD {
+        Evidence::of_index()
+    } else {
+        Evidence::default()
+    }
 }
 
 /// The stored count, if having no row of evidence would mean that its runs left no records. That
