@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -13,7 +14,7 @@ use crate::server::answers::{Cache, Flights, Leader};
 use crate::server::runs::{Compute, Sweep, Timed, load_of};
 use crate::server::values::provenance::computed_now;
 use crate::server::values::{CacheMode, Caller, CountQuery, Entry, Error, Key, Reason};
-use crate::solver::{SquareCounts, SquarePlan, Tally};
+use crate::solver::{Index, SquareCounts, SquarePlan, Tally};
 
 /// How many squares are counted at once, which is enough to hide their planning and their writes.
 const AT_ONCE: usize = 8;
@@ -46,6 +47,13 @@ pub struct HeatMaps {
 struct CanonicalMap {
     counts: SquareCounts,
     cached: bool,
+}
+
+/// A heat map that has just been computed, by which method and in how much time.
+struct Mapped {
+    counts: SquareCounts,
+    method: &'static str,
+    cpu: Duration,
 }
 
 /// Open squares that give one problem, in its canonical form, when a queen stands on any of them.
@@ -191,16 +199,14 @@ impl HeatMaps {
         plan: SquarePlan,
         total: Option<u128>,
     ) -> Result<CanonicalMap, Error> {
-        let plan = Arc::new(plan);
-        let Timed { value: sum, cpu } = self.sum_units(caller, whole.matrix.n(), &plan).await?;
-        let counts = plan
-            .heat_map(&sum)
-            .filter(|counts| total.is_none_or(|total| total == counts.total))
-            .ok_or_else(wrong_sums)?;
+        let Mapped { counts, method, cpu } = self.map_squares(caller, whole, plan).await?;
+        if total.is_some_and(|total| total != counts.total) {
+            return Err(wrong_sums());
+        }
 
         let entry = |count, cpu| {
             let kernel = self.compute.solver.cpu_kernel();
-            Entry::of_count(count, computed_now(plan.plan().method(), kernel, cpu))
+            Entry::of_count(count, computed_now(method, kernel, cpu))
         };
         let mut entries = Vec::new();
         if total.is_none() {
@@ -221,6 +227,27 @@ impl HeatMaps {
             standing?;
         }
         Ok(CanonicalMap { counts, cached: false })
+    }
+
+    /// Maps the problem whose count is `whole` by its index, where that pays, and else by `plan`.
+    async fn map_squares(
+        &self,
+        caller: &Caller,
+        whole: &CountQuery,
+        plan: SquarePlan,
+    ) -> Result<Mapped, Error> {
+        let indexes = &self.counts.indexes;
+        if let Some(by_index) = indexes.heat_map(caller, whole, plan.rough_seconds()).await? {
+            let counts = Some(by_index.value).filter(SquareCounts::lines_sum_to_total);
+            let counts = counts.ok_or_else(wrong_sums)?;
+            return Ok(Mapped { counts, method: Index::METHOD, cpu: by_index.cpu });
+        }
+        let plan = Arc::new(plan);
+        let Timed { value: sum, cpu } = self.sum_units(caller, whole.matrix.n(), &plan).await?;
+        let counts = plan.heat_map(&sum).ok_or_else(wrong_sums)?;
+        indexes.note_planned_count(whole, cpu);
+        indexes.build_if_paid_for(caller, whole);
+        Ok(Mapped { counts, method: plan.plan().method(), cpu })
     }
 
     /// Runs the units of a pass over a board of `n` rows on all threads, and adds them up.

@@ -21,6 +21,7 @@ mod table;
 
 use self::filter::Filter;
 use self::table::Table;
+use super::count::square_counts::SquareCounts;
 use super::kernel::CpuKernel;
 use super::plan::version::PlanVersion;
 use super::plan::{Plan, Tally};
@@ -114,13 +115,8 @@ impl Index {
     /// Whether it has `total` solutions, and so many queens in each row and in each column. The
     /// second test reads the sets of the squares, which a count of the empty board does not.
     pub(super) fn agrees_with(&self, total: u128, pace: &dyn Pace) -> Result<bool, Stopped> {
-        let n = self.n;
-        let empty = Matrix::full(n);
-        let map = self.heat_map(&empty, pace)?;
-        let in_row = |row: usize| map[row * n..][..n].iter().sum::<u128>();
-        let in_column = |column: usize| map[column..].iter().step_by(n).sum::<u128>();
-        let lines_agree = (0..n).all(|line| in_row(line) == total && in_column(line) == total);
-        Ok(lines_agree && self.count_each(&[&empty], pace)? == [total])
+        let map = self.heat_map(&Matrix::full(self.n), pace)?;
+        Ok(map.total == total && map.lines_sum_to_total())
     }
 
     /// The number of solutions of each of `problems`, which have the index's size. Some dozens at
@@ -158,20 +154,23 @@ impl Index {
         Ok(fixed / symmetries.len() as u128)
     }
 
-    /// How many solutions of `matrix` have a queen on each square, row by row.
-    pub fn heat_map(&self, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u128>, Stopped> {
+    /// How many solutions of `matrix` there are, in all and with a queen on each square.
+    pub fn heat_map(&self, matrix: &Matrix, pace: &dyn Pace) -> Result<SquareCounts, Stopped> {
         let n = self.n as u32;
         let filters = self.filters(matrix);
+        let as_it_lies = &filters[..1];
         let of_images = self.asymmetric.count_by_square(self.kernel, &filters, pace)?;
-        let symmetric =
-            self.fixed_by_half_turn.count_by_square(self.kernel, &filters[..1], pace)?;
-        let count = |square: Square| {
-            let at = |Square { row, column }| (row * n + column) as usize;
-            let images = Symmetry::ALL.iter().zip(&of_images);
-            let asymmetric: u64 = images.map(|(image, map)| map[at(image.square(n, square))]).sum();
-            u128::from(asymmetric + symmetric[0][at(square)])
-        };
-        Ok((0..n * n).map(|at| count(Square::new(at / n, at % n))).collect())
+        let symmetric = self.fixed_by_half_turn.count_by_square(self.kernel, as_it_lies, pace)?;
+        let at = |Square { row, column }| (row * n + column) as usize;
+        let mut map = SquareCounts::new(self.n);
+        map.total = self.count_each(&[matrix], pace)?[0];
+        for square in matrix.squares() {
+            map.add(square, symmetric[0][at(square)].into());
+            for (symmetry, counts) in Symmetry::ALL.iter().zip(&of_images) {
+                map.add(square, counts[at(symmetry.square(n, square))].into());
+            }
+        }
+        Ok(map)
     }
 
     /// The filter of the image of `matrix` under each of `Symmetry::ALL`, so its own is the first.

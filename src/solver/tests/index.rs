@@ -36,7 +36,8 @@ fn assert_agrees_with_the_oracle(indexes: &[Index], matrix: &Matrix) {
         let counts = index.count_each(&[&Matrix::full(n), matrix, &Matrix::full(n)], &());
         assert_eq!(counts.unwrap(), [TOTALS[n], all, TOTALS[n]], "{matrix:?}");
         assert_eq!(index.count_unique(matrix, all, &()), Ok(unique), "{matrix:?}");
-        assert_eq!(index.heat_map(matrix, &()).unwrap(), map, "{matrix:?}");
+        let heat_map = index.heat_map(matrix, &()).unwrap();
+        assert_eq!((heat_map.total, &heat_map.by_square), (all, &map), "{matrix:?}");
     }
 }
 

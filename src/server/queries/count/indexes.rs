@@ -14,10 +14,10 @@ use tokio::sync::Notify;
 
 use crate::board::Matrix;
 use crate::server::pool::{Load, Loan, Task, Turn};
-use crate::server::runs::{Compute, Interruptible};
+use crate::server::runs::{Compute, Interruptible, Timed, with_cpu_time};
 use crate::server::shutdown::Shutdown;
-use crate::server::values::{Caller, Client, CountQuery};
-use crate::solver::{Index, Plan, PlanVersion, Stopped, Tally, thread_cpu_time};
+use crate::server::values::{Caller, Client, CountQuery, Error};
+use crate::solver::{Index, Plan, PlanVersion, SquareCounts, Stopped, Tally, thread_cpu_time};
 
 /// So many counts of one size show that more may follow.
 const LEAST_COUNTS: usize = 3;
@@ -127,9 +127,28 @@ impl Indexes {
         }
     }
 
+    /// The heat map of the problem whose count is `whole`, if its index is at hand or is built in
+    /// less than the `rough_seconds` of a pass.
+    pub async fn heat_map(
+        &self,
+        caller: &Caller,
+        whole: &CountQuery,
+        rough_seconds: f64,
+    ) -> Result<Option<Timed<SquareCounts>>, Error> {
+        self.prepare(caller, whole, rough_seconds).await;
+        let Some(index) = self.at_hand(whole) else { return Ok(None) };
+        self.compute.computations.inc();
+        let matrix = whole.matrix.clone();
+        let task = self.compute.pool.share(caller).spawn(Load::Small, move |turn: &Turn| {
+            let Timed { value, cpu } = with_cpu_time(|| index.heat_map(&matrix, turn));
+            value.map(|value| Timed { value, cpu })
+        });
+        Ok(Some(task.await??))
+    }
+
     /// Waits for the index that `query` takes, if it is built in less than the `rough_seconds` of
     /// the work that it would do.
-    pub async fn prepare(&self, caller: &Caller, query: &CountQuery, rough_seconds: f64) {
+    async fn prepare(&self, caller: &Caller, query: &CountQuery, rough_seconds: f64) {
         let is_sooner = |&n: &usize| Index::rough_seconds(n) < rough_seconds;
         let Some(n) = query.size_of_index().filter(is_sooner) else { return };
         self.begin_build(caller, n, &mut self.size(n));

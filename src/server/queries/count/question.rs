@@ -14,6 +14,7 @@ pub type CountAnswer = Result<Answered<Count>, Error>;
 pub struct CountVariant {
     pub double_check: bool,
     pub version: PlanVersion,
+    pub takes_index: bool,
 }
 
 impl Question for CountQuery {

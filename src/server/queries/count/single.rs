@@ -98,7 +98,8 @@ impl Counts {
         watcher: Option<&mpsc::Sender<Progress>>,
     ) -> CountAnswer {
         let version = self.checkpoints.version_for(caller, query).await?;
-        let variant = CountVariant { double_check: query.double_check, version };
+        let takes_index = query.size_of_index().is_some();
+        let variant = CountVariant { double_check: query.double_check, version, takes_index };
         loop {
             let compute =
                 |leader| self.clone().compute(caller.clone(), query.clone(), version, leader);
