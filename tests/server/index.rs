@@ -161,9 +161,10 @@ async fn a_job_that_needs_the_memory_takes_it_and_the_index_comes_back_afterward
     assert!(answer.count == total(14) && provenance(&answer).method != "index");
 
     server.jobs().cancel_job(CancelJobRequest { id }).await.unwrap();
-    let mut requests = open_boards(14).map(|request| CountRequest { unique: true, ..request });
+    let mut dice = Dice(2);
     poll_until("it is built again", async || {
-        server.count(requests.next().unwrap()).await;
+        let squares = [2, 5, 7, 9].map(|row| (row, dice.below(14)));
+        server.count(constrained(14, blocked(&squares))).await;
         server.indexes_built().await == 2
     })
     .await;
