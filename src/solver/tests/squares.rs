@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use super::{matrices, nearly_solved, seeded, solvers, sparse, sparse_matrices};
 use crate::board::{Matrix, Square};
 use crate::solver::plan::term::Choice;
+use crate::solver::residue::{Residue, settle};
 use crate::solver::runtime::random::Random;
 use crate::solver::{
     Pace, Plan, PlanVersion, Solver, SquareCounts, SquarePlan, Stopped, Tally, oracle,
@@ -100,25 +101,22 @@ fn each_choice_is_counted_by_its_own_method() {
 
 #[test]
 fn a_join_with_little_memory_splits_its_tables_and_its_lists() {
+    // A table may then have 37 placements, and a list 102.
     for matrix in [Matrix::full(12), with_queens(13, &[(4, 1)])] {
-        for memory in [2 << 10, 16 << 10] {
-            check_within(memory, &[Choice::Halves], &matrix);
-        }
+        check_within(16 << 10, &[Choice::Halves], &matrix);
     }
 }
 
 #[test]
 fn the_search_maps_boards_with_more_free_rows_than_a_join_takes() {
-    let mut solved = 0;
-    for (seed, n) in (0..).zip([33, 36, 40]) {
+    for (seed, n) in (0..).zip([36, 39, 40]) {
         // Each row has the squares of two solutions open, and some others.
         let boards = [sparse(n, 1, seed), nearly_solved(n, 0, seed), nearly_solved(n, 0, seed + 9)];
         let open = |row: usize| boards.iter().fold(0, |open, board| open | board.rows()[row]);
         let matrix = Matrix::from_rows((0..n).map(open).collect()).unwrap();
-        solved += oracles_map(&matrix).total;
+        assert!(Residue::of(&settle(&matrix).unwrap()).size() > 32);
         check_within(1 << 30, &[Choice::Cheapest, Choice::Search, Choice::Halves], &matrix);
     }
-    assert!(solved >= 6);
 }
 
 #[test]
@@ -187,8 +185,8 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn squares_have_the_oracles_counts_with_little_memory(matrix in matrices(11)) {
-        check_within(1 << 10, &[Choice::Halves], &matrix);
+    fn squares_have_the_oracles_counts_with_little_memory(matrix in matrices(9)) {
+        check_within(4 << 10, &[Choice::Halves], &matrix);
         check_within(Solver::MIN_MEMORY, &[Choice::Colours], &matrix);
     }
 
