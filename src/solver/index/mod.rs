@@ -32,7 +32,7 @@ use crate::board::{Matrix, Square, Symmetry};
 /// Up to this size, the index answers any problem about as soon as a plan for it is made.
 const ALWAYS_SUITED_N: usize = 14;
 /// On a larger board, a plan is quicker if the rows have no more open squares than this on average.
-const TIGHT_ROW: usize = 5;
+const TIGHT_ROW: usize = 6;
 /// The rough CPU time of a build: a part for any size, and a part for each solution.
 const SECONDS_TO_BEGIN: f64 = 0.001;
 const SECONDS_PER_SOLUTION: f64 = 25e-9;

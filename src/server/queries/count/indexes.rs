@@ -166,22 +166,24 @@ impl Indexes {
         query: &CountQuery,
         count: impl Fn() -> Count,
     ) -> Count::Output {
-        let build_begins = async {
-            loop {
-                let another_begins = self.build_begun.notified();
-                match self.own_build(caller, query) {
-                    Some(build) => return build,
-                    None => another_begins.await,
-                }
-            }
-        };
         let build = tokio::select! {
             biased;
-            build = build_begins => build,
+            build = self.own_build_once_begun(caller, query) => build,
             answer = count() => return answer,
         };
         let _ = build.await;
         count().await
+    }
+
+    /// Waits until there is an `own_build`, which may be never.
+    async fn own_build_once_begun(&self, caller: &Caller, query: &CountQuery) -> Shared<Task<()>> {
+        loop {
+            let another_begins = self.build_begun.notified();
+            match self.own_build(caller, query) {
+                Some(build) => return build,
+                None => another_begins.await,
+            }
+        }
     }
 
     /// The build of the index that `query` takes, if it is in the time of the caller's client.
