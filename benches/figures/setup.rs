@@ -57,6 +57,7 @@ pub enum Section {
     Positions,
     Check,
     Batch,
+    SmallBoards,
     Samples,
     LargeSamples,
     SampleSizes,
