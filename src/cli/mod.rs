@@ -140,7 +140,6 @@ pub fn run() -> ExitCode {
     let is_server = matches!(command, Command::Serve(_) | Command::Worker(_));
     logging::start(log_format, is_server);
     let outcome = run_on_runtime(command);
-    crate::solver::leave_driver();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if is_server && log_format == logging::Format::Json => {

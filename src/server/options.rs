@@ -19,7 +19,7 @@ pub struct Options {
     /// Whether to leave the cache's file as it is, even if it is absent or of an earlier release.
     pub only_reads_cache: bool,
     pub threads: NonZeroUsize,
-    /// The kernel to use, or None for the best that the machine has.
+    /// The kernel to use, or None for the best that the CPU has.
     pub kernel: Option<Kernel>,
     /// Bytes for the solver, all threads together.
     pub memory: u64,
@@ -103,7 +103,6 @@ impl Options {
                 "--memory is {memory} bytes, but each of the {threads} threads needs {least} KiB"
             )));
         }
-        Solver::for_threads(threads, self.kernel, per_thread)
-            .map_err(|error| Reason::InvalidOption.because(error))
+        Solver::new(self.kernel, per_thread).map_err(|error| Reason::InvalidOption.because(error))
     }
 }

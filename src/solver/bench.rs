@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::kernel::Kernel;
 use super::plan::version::PlanVersion;
 use super::plan::{Plan, Tally};
 use super::runtime::clock::{Clock, Phase};
@@ -65,12 +64,7 @@ impl Workload {
         let units = self.units_of(&plan);
         let run = |&unit: &u32| {
             let clock = Clock::fine();
-            // Only the CPU books its phases on a clock.
-            let value = if solver.kernel() == Kernel::Cuda && self.version == PlanVersion::V2 {
-                solver.run(&plan, unit, &())
-            } else {
-                solver.run_timed(&plan, unit, &(), &clock)
-            };
+            let value = solver.run_timed(&plan, unit, &(), &clock);
             (value.expect("nothing stops it"), clock)
         };
         let start = Instant::now();

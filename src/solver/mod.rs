@@ -40,7 +40,7 @@ pub mod oracle;
 mod tests;
 
 pub use bench::{Timing, Workload};
-pub use count::position::{Counted, Position, Resume};
+pub use count::position::{Position, Resume};
 pub use count::square_counts::SquareCounts;
 pub use estimate::population::Population;
 pub use estimate::statistics::{Interval, MIN_TRIALS, Mean};
@@ -48,10 +48,7 @@ pub use estimate::{Estimate, Survey};
 pub use find::{Finder, Outcome};
 pub use heat_map::SquarePlan;
 pub use index::Index;
-#[cfg(test)]
-pub use kernel::CpuKernel;
 pub use kernel::Kernel;
-pub use kernel::cuda::leave_driver;
 pub use plan::version::PlanVersion;
 pub use plan::{Plan, Tally};
 pub use puzzle::{Clues, Puzzle, Recipe};

@@ -45,7 +45,7 @@ impl Home {
         self.program(env!("CARGO_BIN_EXE_nqueens"), arguments)
     }
 
-    /// Any program, to be run in this folder without the settings, the cache or the GPU of whoever
+    /// Any program, to be run in this folder without the settings or the cache of whoever
     /// runs the tests.
     pub fn program(&self, name: &str, arguments: &str) -> Command {
         let mut command = Command::new(name);
@@ -57,8 +57,6 @@ impl Home {
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env("NQUEENS_CACHE", self.cache()).env("NQUEENS_THREADS", "2");
         command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CACHE_HOME", self.path("former"));
-        // A test runs alike on a machine with a GPU, unless it asks for that.
-        command.env("CUDA_VISIBLE_DEVICES", "");
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
     }

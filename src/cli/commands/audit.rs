@@ -127,13 +127,13 @@ fn add_tests_of_total(audit: &jobs::Audit, rows: &mut Vec<(&str, String)>) {
 
 /// Adds a row about the recomputed units, and one for each of the first few that differ.
 fn add_recomputed(audit: &jobs::Audit, seed: u64, rows: &mut Vec<(&str, String)>) {
-    let jobs::Audit { kernels, sampled, recomputed, .. } = audit;
+    let jobs::Audit { kernel, sampled, recomputed, .. } = audit;
     let verdict = match audit.disagreements().count() {
         0 => "none differs".to_owned(),
         wrong => format!("{wrong} wrong"),
     };
     let text = format!(
-        "{} units by the second route on {kernels}, {sampled} of them drawn with --seed {seed}: {}",
+        "{} units by the second route on {kernel}, {sampled} of them drawn with --seed {seed}: {}",
         recomputed.len(),
         verdict,
     );
@@ -220,7 +220,7 @@ fn print_json(audit: &jobs::Audit, seed: u64) -> Result<(), Failure> {
         "estimate": check.and_then(|check| check.estimate).map(interval),
         "balances": Vec::from_iter(check.iter().flat_map(|check| &check.balances).map(balance)),
         "weights_hold": audit.weights_hold,
-        "kernel": audit.kernels.to_string(),
+        "kernel": audit.kernel.name(),
         "seed": seed.to_string(),
         "sampled": audit.sampled,
         "recomputed": Vec::from_iter(recomputed.iter().map(|it| it.record.unit)),

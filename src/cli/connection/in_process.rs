@@ -75,6 +75,5 @@ async fn stop_on(
     stopped.cancelled().await;
     // The process is gone by now, unless the command is stuck writing to a stalled pipe.
     tokio::time::sleep(Duration::from_millis(500)).await;
-    crate::solver::leave_driver();
     std::process::exit(output::report(Failure::Interrupted).into());
 }

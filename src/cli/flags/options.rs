@@ -25,8 +25,8 @@ pub struct SolverOptions {
     /// Compute threads [default: one for each core]
     #[arg(long, global = true, env = "NQUEENS_THREADS", value_name = "N")]
     threads: Option<usize>,
-    /// What to compute with [default: this CPU's best, and any GPU for long counts]
-    #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "cuda|avx512|avx2|portable")]
+    /// The instructions to compute with [default: the best that this CPU has]
+    #[arg(long, global = true, env = "NQUEENS_KERNEL", value_name = "avx512|avx2|portable")]
     kernel: Option<Kernel>,
     /// Memory for the solver, over all threads; answers do not depend on it
     #[arg(long, global = true, env = "NQUEENS_MEMORY", value_name = "SIZE", value_parser = size)]

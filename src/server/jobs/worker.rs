@@ -8,7 +8,7 @@ use crate::server::cluster::{self, Broker, Outcome, Settings, Status, Task, Unit
 use crate::server::options::Options;
 use crate::server::pool::{Load, Share};
 use crate::server::runs::Routes;
-use crate::server::values::provenance::{Kernels, this_process};
+use crate::server::values::provenance::this_process;
 use crate::server::values::{
     Caller, CountQuery, Error, Partials, PlannedCount, Reason, Route, UnitRecord,
 };
@@ -108,14 +108,12 @@ impl TaskRunner {
     }
 }
 
-/// What a worker reports of a task's runs. It names the kernels of all of them together.
+/// What a worker reports of a task's runs.
 fn outcome_of(runs: &[UnitRecord]) -> Outcome {
-    let mut kernels = Kernels::default();
     let mut results = Vec::with_capacity(runs.len());
     for run in runs {
-        kernels.add(&run.witnesses[0].kernel);
         let cpu_microseconds = run.cpu_microseconds.cast_unsigned();
         results.push(UnitResult::new(run.value, cpu_microseconds, run.spot_checked));
     }
-    Outcome::Done { kernel: kernels.to_string(), results }
+    Outcome::Done { kernel: runs[0].witnesses[0].kernel.clone(), results }
 }

@@ -11,8 +11,8 @@ use crate::server::pool::{Load, Share, Turn};
 use crate::server::runs::{Compute, End, Interruptible, Sweep, Timed, load_of};
 use crate::server::values::{Caller, Error, Reason};
 use crate::solver::{
-    Estimate, Interval, Kernel, MIN_TRIALS, Mean, Plan, PlanVersion, Population, Solver, Stopped,
-    Survey, Tally,
+    Estimate, Interval, Kernel, MIN_TRIALS, Mean, Plan, PlanVersion, Population, Stopped, Survey,
+    Tally,
 };
 
 /// The most shards and the most trials, which bound the memory of the measurements.
@@ -137,6 +137,7 @@ impl Estimates {
 impl Estimator<'_> {
     async fn estimate(self) -> Result<Estimated, Error> {
         let Prepared { survey, population, symmetries } = self.prepare().await?;
+        let kernel = self.estimates.compute.solver.kernel();
         let Some(survey) = survey else {
             return Ok(Estimated {
                 count: self.run_trials(population, symmetries, self.deadline).await?,
@@ -144,10 +145,9 @@ impl Estimator<'_> {
                 cpu_seconds: None,
                 sample_size: 0,
                 shards: 0,
-                kernel: Kernel::Cpu(self.solver().cpu_kernel()),
+                kernel,
             });
         };
-        let kernel = self.solver().kernel_for(survey.plan());
         let runs_per_unit = if self.query.double_check { 2.0 } else { 1.0 };
         let estimated = |count, method, measured: Estimate| Estimated {
             count,
@@ -194,7 +194,7 @@ impl Estimator<'_> {
 
     /// Counts every unit. None if that takes half of the time.
     async fn count(&self, survey: &Arc<Survey>) -> Result<Option<Estimate>, Error> {
-        let solver = self.solver();
+        let solver = self.estimates.compute.solver;
         let plan = survey.plan();
         let counted = survey.clone();
         let units = u64::from(plan.units());
@@ -245,7 +245,7 @@ impl Estimator<'_> {
 
     /// Estimates the count and its cost from a sample of shards.
     async fn measure(&self, survey: &Arc<Survey>) -> Result<Estimate, Error> {
-        let solver = self.solver();
+        let solver = self.estimates.compute.solver;
         let plan = survey.plan();
         let most = self.sample_size.min(survey.shards());
         let least = if self.deadline.is_some() { most.min(Effort::MIN_SHARDS) } else { most };
@@ -286,13 +286,6 @@ impl Estimator<'_> {
         // Items after a gap would favour the quick ones, and so bias the estimate.
         let items = (0..).map_while(|index| results.remove(&index)).collect();
         Ok(Timed { value: items, cpu: sweep.cpu() })
-    }
-
-    /// The solver, held to one kernel, since an estimate times just one. So it uses a GPU only if
-    /// that was named.
-    fn solver(&self) -> Solver {
-        let solver = self.estimates.compute.solver;
-        solver.only_on(solver.kernel())
     }
 
     /// The moment halfway between now and the deadline.

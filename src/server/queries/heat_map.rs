@@ -205,7 +205,7 @@ impl HeatMaps {
         }
 
         let entry = |count, cpu| {
-            let kernel = self.compute.solver.cpu_kernel();
+            let kernel = self.compute.solver.kernel();
             Entry::of_count(count, computed_now(method, kernel, cpu))
         };
         let mut entries = Vec::new();

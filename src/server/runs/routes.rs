@@ -9,9 +9,7 @@ use super::pace::load_of;
 use crate::server::pool::{Load, Share, Turn};
 use crate::server::values::provenance::{HOST, witness};
 use crate::server::values::{AttemptId, Error, PartialRun, Partials, Route, UnitRecord};
-use crate::solver::{
-    Counted, Kernel, Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time,
-};
+use crate::solver::{Pace, Plan, Position, Resume, Solver, SpotCheck, Stopped, thread_cpu_time};
 
 /// The fewest units of a double-checked count that also get a spot check, and the most.
 const MIN_SPOT_CHECKS: u32 = 4;
@@ -24,7 +22,7 @@ const WORTH_SAVING: Duration = Duration::from_millis(100);
 /// A record, unless the work was stopped. The inner error is a check that failed again and again.
 type RunOutcome = Result<Result<UnitRecord, Error>, Stopped>;
 /// Computes a unit by a route.
-type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<Counted, Stopped> + Send + Sync;
+type ValueOf = dyn Fn(Route, u32, Resume, &dyn Pace) -> Result<i128, Stopped> + Send + Sync;
 
 /// The two ways to compute the units of one plan, in one attempt.
 pub struct Routes {
@@ -122,8 +120,8 @@ impl Routes {
                 }
             };
             let resume = Resume { from: earlier.map(|it| it.position), reached };
-            let Counted { value, kernel } = (self.value_of)(route, unit, resume, pace)?;
-            if !spot_checked || self.passes_spot_check(unit, kernel, pace)? {
+            let value = (self.value_of)(route, unit, resume, pace)?;
+            if !spot_checked || self.passes_spot_check(unit, pace)? {
                 // The value is kept as a partial run, until the other route agrees or the record is
                 // saved.
                 reached(Position::end(value));
@@ -132,7 +130,7 @@ impl Routes {
                     unit,
                     value,
                     attempt,
-                    witnesses: [witness(kernel)].into(),
+                    witnesses: [witness(self.solver.kernel())].into(),
                     cpu_microseconds,
                     spot_checked,
                     rejected: Box::default(),
@@ -152,17 +150,12 @@ impl Routes {
             && unit.is_multiple_of(self.plan.units().div_ceil(spot_checks))
     }
 
-    /// Whether `kernel`, which counted `unit`, agrees with backtracking on a small part of it.
-    fn passes_spot_check(
-        &self,
-        unit: u32,
-        kernel: Kernel,
-        pace: &dyn Pace,
-    ) -> Result<bool, Stopped> {
+    /// Whether the solver agrees with backtracking on a small part of `unit`.
+    fn passes_spot_check(&self, unit: u32, pace: &dyn Pace) -> Result<bool, Stopped> {
         let SpotCheck { board, solver, backtracking } =
-            self.solver.only_on(kernel).spot_check(&self.plan, unit, 0, pace)?;
+            self.solver.spot_check(&self.plan, unit, 0, pace)?;
         if solver != backtracking {
-            let by = witness(kernel);
+            let by = witness(self.solver.kernel());
             tracing::error!(unit, piece = ?board, solver, backtracking, ?by, "a spot check failed");
         }
         Ok(solver == backtracking)

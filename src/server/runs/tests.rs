@@ -23,9 +23,7 @@ fn faulty_routes(double_check: bool, faults: u32) -> Routes {
     routes.value_of = Box::new(move |route, unit, resume, pace| {
         let is_wrong =
             (route, unit) == (Route::First, 0) && runs.fetch_add(1, Ordering::Relaxed) < faults;
-        let mut counted = sound(route, unit, resume, pace)?;
-        counted.value += 8 * i128::from(is_wrong);
-        Ok(counted)
+        Ok(sound(route, unit, resume, pace)? + 8 * i128::from(is_wrong))
     });
     routes
 }

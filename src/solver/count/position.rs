@@ -1,7 +1,5 @@
 //! How far a unit has come, so that it can go on elsewhere.
 
-use crate::solver::kernel::Kernel;
-
 /// How far a run has come. A unit of colours is a sequence of pieces, and any other is one piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
@@ -26,9 +24,9 @@ impl Position {
         *self == Self::end(self.sum)
     }
 
-    /// Moves past some `pieces`, which have this `value` together.
-    pub fn advance(&mut self, pieces: u64, value: i128) {
-        self.pieces_done += pieces;
+    /// Moves past one piece, which has this `value`.
+    pub fn advance(&mut self, value: i128) {
+        self.pieces_done += 1;
         self.sum = self.sum.saturating_add(value);
     }
 
@@ -50,12 +48,4 @@ pub struct Resume<'a> {
 impl Resume<'_> {
     /// Starts at the beginning, and tells nobody of its positions.
     pub const NEVER: Self = Self { from: None, reached: &|_| () };
-}
-
-/// A unit that has come to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Counted {
-    pub value: i128,
-    /// The kernel that counted its last piece.
-    pub kernel: Kernel,
 }

@@ -1,11 +1,10 @@
 //! Runs a plan's units, each by its term's method.
 
 use super::colours::{self, Tuning};
-use super::position::{Counted, Position, Resume};
+use super::position::{Position, Resume};
 use super::{halves, search};
-use crate::solver::kernel::Kernel;
 use crate::solver::plan::Plan;
-use crate::solver::plan::term::{Choice, Method, Term};
+use crate::solver::plan::term::{Method, Term};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
 use crate::solver::setup::Solver;
@@ -13,7 +12,7 @@ use crate::solver::setup::Solver;
 impl Solver {
     /// The value of one unit. It is negative where the plan subtracts.
     pub fn run(&self, plan: &Plan, unit: u32, pace: &dyn Pace) -> Result<i128, Stopped> {
-        Ok(self.resume(plan, unit, Resume::NEVER, pace)?.value)
+        self.resume(plan, unit, Resume::NEVER, pace)
     }
 
     /// Runs a unit from a position that a run by the same route has reached, if there is one. Only
@@ -24,15 +23,14 @@ impl Solver {
         unit: u32,
         resume: Resume,
         pace: &dyn Pace,
-    ) -> Result<Counted, Stopped> {
+    ) -> Result<i128, Stopped> {
         let in_term = plan.unit(unit);
-        let on_cpu = |value| Counted { value, kernel: Kernel::Cpu(self.kernel) };
         if let Some(end) = resume.from.filter(Position::is_end) {
-            return Ok(on_cpu(end.sum));
+            return Ok(end.sum);
         }
         let Some((Term { weight, method: Method::Colours(tiling), .. }, unit_in_term)) = in_term
         else {
-            return self.run_timed(plan, unit, pace, &Clock::default()).map(on_cpu);
+            return self.run_timed(plan, unit, pace, &Clock::default());
         };
         let unit = colours::Unit {
             grid: tiling.grid(),
@@ -40,16 +38,8 @@ impl Solver {
             weight: *weight,
             tuning: Tuning::of(&self.within(pace), tiling.grid()),
             kernel: self.kernel,
-            gpus_at: &|moment| self.gpu_use.gpus_at(moment, plan.rough_seconds()),
         };
         unit.value(resume, pace)
-    }
-
-    /// The kernel that `plan` is sure to be counted on. That is the GPU's only if it was named, and
-    /// the plan counts by colours.
-    pub fn kernel_for(&self, plan: &Plan) -> Kernel {
-        let is_by_colours = plan.terms().iter().any(|term| term.choice() == Choice::Colours);
-        if is_by_colours { self.kernel() } else { Kernel::Cpu(self.kernel) }
     }
 
     /// Runs every unit on this thread, and gives the count. That is None if their sum is one that
@@ -62,7 +52,7 @@ impl Solver {
         Ok(plan.total(sum))
     }
 
-    /// Runs a unit on the CPU, and books its phases on `clock`.
+    /// Runs a unit, and books its phases on `clock`.
     pub fn run_timed(
         &self,
         plan: &Plan,

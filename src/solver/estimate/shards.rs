@@ -1,7 +1,6 @@
 //! A plan's units as shards: parts of a count that are small enough to sample.
 
 use crate::solver::count::{colours, halves, search};
-use crate::solver::kernel::cuda::GpuUse;
 use crate::solver::plan::Plan;
 use crate::solver::plan::term::{Method, Term};
 use crate::solver::runtime::clock::{Clock, Phase};
@@ -63,16 +62,7 @@ impl Shard<'_> {
         let spent = || (thread_cpu_time() - start).as_secs_f64();
         let [count, seconds] = match &self.term.method {
             Method::Colours(tiling) => {
-                let [count, cpu_seconds] =
-                    colours::measure(solver, &**tiling, self.number, self.per_unit, pace)?;
-                let gpu_seconds = match solver.gpu_use {
-                    GpuUse::Always(gpus) => {
-                        colours::measure_on_gpu(gpus, &**tiling, self.number, self.per_unit, pace)?
-                    }
-                    _ => None,
-                };
-                // What a GPU cannot count is left to the CPU.
-                [count, gpu_seconds.unwrap_or(cpu_seconds)]
+                colours::measure(solver, &**tiling, self.number, self.per_unit, pace)?
             }
             Method::Halves(halves) => {
                 let clock = Clock::coarse();

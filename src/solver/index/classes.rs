@@ -15,7 +15,7 @@
 //! ```
 
 use crate::board::{Matrix, Square, Symmetry, lines};
-use crate::solver::kernel::CpuKernel;
+use crate::solver::kernel::Kernel;
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 use crate::solver::stream::list_by_rows;
 
@@ -35,7 +35,7 @@ impl PackedBoard {
 /// Shows `visit` the distinct boards of each class, the least first. The classes come in the order
 /// of those least boards.
 pub fn for_each(
-    kernel: CpuKernel,
+    kernel: Kernel,
     n: usize,
     pace: &dyn Pace,
     mut visit: impl FnMut(&[PackedBoard]),

@@ -22,7 +22,7 @@ mod table;
 use self::filter::Filter;
 use self::table::Table;
 use super::count::square_counts::SquareCounts;
-use super::kernel::CpuKernel;
+use super::kernel::Kernel;
 use super::plan::version::PlanVersion;
 use super::plan::{Plan, Tally};
 use super::runtime::pace::{Pace, Stopped};
@@ -40,7 +40,7 @@ const SECONDS_PER_SOLUTION: f64 = 25e-9;
 /// All solutions of the empty board of one size.
 pub struct Index {
     n: usize,
-    kernel: CpuKernel,
+    kernel: Kernel,
     /// The least solution of each class that has eight.
     asymmetric: Table,
     /// Every solution that a half turn fixes. From n = 2 on, no other has a symmetry.
@@ -88,7 +88,7 @@ impl Index {
         SECONDS_TO_BEGIN + SECONDS_PER_SOLUTION * rough_solutions(n)
     }
 
-    pub(super) fn unchecked(kernel: CpuKernel, n: usize, pace: &dyn Pace) -> Result<Self, Stopped> {
+    pub(super) fn unchecked(kernel: Kernel, n: usize, pace: &dyn Pace) -> Result<Self, Stopped> {
         let mut asymmetric = Table::builder(n);
         let mut fixed_by_half_turn = Table::builder(n);
         let mut fixed_by_quarter_turn = Table::builder(n);

@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::classes::PackedBoard;
 use super::filter::Filter;
-use crate::solver::kernel::{CpuKernel, Vectors, dispatch};
+use crate::solver::kernel::{Kernel, Vectors, dispatch};
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 
 /// The rough CPU cycles of passing a block through a filter, and then of counting its squares.
@@ -41,7 +41,7 @@ impl Table {
     /// How many solutions pass each of `filters`.
     pub fn count(
         &self,
-        kernel: CpuKernel,
+        kernel: Kernel,
         filters: &[Filter],
         pace: &dyn Pace,
     ) -> Result<Vec<u64>, Stopped> {
@@ -61,7 +61,7 @@ impl Table {
     /// For each of `filters`, how many solutions that pass it use each square, row by row.
     pub fn count_by_square(
         &self,
-        kernel: CpuKernel,
+        kernel: Kernel,
         filters: &[Filter],
         pace: &dyn Pace,
     ) -> Result<Vec<Vec<u64>>, Stopped> {

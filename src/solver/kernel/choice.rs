@@ -6,24 +6,16 @@ use std::str::FromStr;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 
-/// What `--kernel` names, and what a result was computed on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kernel {
-    /// NVIDIA GPUs, which count by colours and do nothing else.
-    Cuda,
-    Cpu(CpuKernel),
-}
-
 /// An instruction set that the solver can use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CpuKernel {
+pub enum Kernel {
     Avx512,
     Avx2,
     Portable,
 }
 
-impl CpuKernel {
-    /// Every kernel for a CPU, the fastest first.
+impl Kernel {
+    /// Every kernel, the fastest first.
     pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Portable];
 
     pub fn name(self) -> &'static str {
@@ -48,32 +40,22 @@ impl CpuKernel {
     }
 }
 
-impl fmt::Display for CpuKernel {
+impl fmt::Display for Kernel {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(self.name())
     }
 }
 
-impl fmt::Display for Kernel {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Cuda => formatter.pad("cuda"),
-            Self::Cpu(kernel) => kernel.fmt(formatter),
-        }
-    }
-}
-
 /// The error for a name that is no kernel's.
 #[derive(Debug, thiserror::Error)]
-#[error("the kernels are cuda, avx512, avx2 and portable")]
+#[error("the kernels are avx512, avx2 and portable")]
 pub struct UnknownKernel;
 
 impl FromStr for Kernel {
     type Err = UnknownKernel;
 
     fn from_str(name: &str) -> Result<Self, UnknownKernel> {
-        let mut all = CpuKernel::ALL.into_iter().map(Self::Cpu).chain([Self::Cuda]);
-        all.find(|kernel| kernel.to_string() == name).ok_or(UnknownKernel)
+        Self::ALL.into_iter().find(|kernel| kernel.name() == name).ok_or(UnknownKernel)
     }
 }
 
@@ -84,20 +66,20 @@ macro_rules! dispatch {
         use $crate::solver::kernel as kernels;
         match $kernel {
             #[cfg(target_arch = "x86_64")]
-            kernels::CpuKernel::Avx512 => {
+            kernels::Kernel::Avx512 => {
                 let $vectors = kernels::avx512::Avx512::new().expect("a supported kernel");
                 $work
             }
             #[cfg(target_arch = "x86_64")]
-            kernels::CpuKernel::Avx2 => {
+            kernels::Kernel::Avx2 => {
                 let $vectors = kernels::avx2::Avx2::new().expect("a supported kernel");
                 $work
             }
             #[cfg(not(target_arch = "x86_64"))]
-            kernels::CpuKernel::Avx512 | kernels::CpuKernel::Avx2 => {
+            kernels::Kernel::Avx512 | kernels::Kernel::Avx2 => {
                 unreachable!("a supported kernel")
             }
-            kernels::CpuKernel::Portable => {
+            kernels::Kernel::Portable => {
                 let $vectors = kernels::portable::Portable;
                 $work
             }

@@ -1,9 +1,8 @@
-//! The solver's inner loops for each instruction set and for the GPU. All `unsafe` code is below
-//! here.
+//! The solver's inner loops for each instruction set. All `unsafe` code is below here.
 //!
-//! Each algorithm is written once, over the traits `Vectors` and `Masks`. A back end for a CPU is a
+//! Each algorithm is written once, over the traits `Vectors` and `Masks`. A back end is a
 //! type that implements both, and a value of it exists only where the CPU has the instructions.
-//! `dispatch!` turns a `CpuKernel` into such a value. The GPU runs a program of its own.
+//! `dispatch!` turns a `Kernel` into such a value.
 
 // The traits, and the choice among the back ends at run time.
 mod choice;
@@ -24,7 +23,6 @@ pub mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 pub mod avx512;
-pub mod cuda;
 pub mod portable;
 
 #[cfg(test)]
@@ -34,8 +32,8 @@ mod tests;
 pub use avx512::plane_lanes::PlaneLanes;
 #[cfg(target_arch = "x86_64")]
 pub use avx512::planes::Planes;
+pub use choice::Kernel;
 pub(super) use choice::dispatch;
-pub use choice::{CpuKernel, Kernel};
 pub use masks::{Counters, LANES, MAX_WEIGHED, Mask, Masks};
 pub use slots::{Slot, Slots};
 pub use squeeze::{CHUNK, Squeeze};

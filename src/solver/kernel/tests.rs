@@ -5,7 +5,7 @@ use std::array::from_fn;
 use proptest::prelude::*;
 
 use super::masks::MAX_WEIGHED;
-use super::{Counters, CpuKernel, LANES, Mask, Masks, Vectors, dispatch};
+use super::{Counters, Kernel, LANES, Mask, Masks, Vectors, dispatch};
 use crate::solver::runtime::random::Random;
 use crate::solver::tests::seeded;
 
@@ -109,7 +109,7 @@ proptest! {
 
     #[test]
     fn operations_on_masks_do_what_their_loops_do(seed: u64) {
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let random = &mut Random::new(seed, 0);
             dispatch!(kernel, |kernel| {
                 check_lanewise(kernel, random);
@@ -126,7 +126,7 @@ proptest! {
         let mut random = Random::new(seed, 0);
         let words: [u64; 64] = from_fn(|_| random.word());
         let bits = (0..bits).fold(0, |bits, _| bits | 1 << random.below(64));
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let mut to = [0; 64];
             let kept = dispatch!(kernel, |kernel| kernel.keep_disjoint(&words, bits, &mut to));
             let expected = words.iter().filter(|&word| word & bits == 0);
@@ -139,7 +139,7 @@ proptest! {
         let mut random = Random::new(seed, 0);
         let signatures: Vec<u64> = (0..100).map(|_| random.word()).collect();
         let starts: [u32; LANES] = from_fn(|_| random.below(93) as u32);
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let mut holders = [Mask::ZERO; 64];
             dispatch!(kernel, |kernel| kernel.slice(&signatures, &starts, width, &mut holders));
             for (bit, holders) in holders[..width as usize].iter().enumerate() {
@@ -165,7 +165,7 @@ fn check_greatest<M: Masks, const SIZE: usize>(kernel: M) {
 
 #[test]
 fn sums_hold_as_many_of_the_greatest_products_as_they_promise() {
-    for kernel in CpuKernel::available() {
+    for kernel in Kernel::available() {
         dispatch!(kernel, |kernel| {
             check_greatest::<_, 2>(kernel);
             check_greatest::<_, 3>(kernel);

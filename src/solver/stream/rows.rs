@@ -6,7 +6,7 @@
 
 use super::halt::Halt;
 use crate::board::{Matrix, lines};
-use crate::solver::kernel::{CpuKernel, SLACK, Vectors, dispatch};
+use crate::solver::kernel::{Kernel, SLACK, Vectors, dispatch};
 use crate::solver::runtime::pace::{Pace, Stopped};
 
 /// The widest board whose columns fit in a 32-bit lane.
@@ -23,11 +23,7 @@ const CHECKED_ROWS: usize = 5;
 const BLOCKS_PER_TICK: u32 = 32;
 
 /// All the solutions of a board that has few, packed in order. Its n is from 1 to `MAX_N`.
-pub fn list_by_rows(
-    kernel: CpuKernel,
-    matrix: &Matrix,
-    pace: &dyn Pace,
-) -> Result<Vec<u8>, Stopped> {
+pub fn list_by_rows(kernel: Kernel, matrix: &Matrix, pace: &dyn Pace) -> Result<Vec<u8>, Stopped> {
     let listed = dispatch!(kernel, |kernel| Rows::list(kernel, matrix.rows(), 0, usize::MAX, pace));
     listed.map_err(|_| Stopped)
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::halt::Halt;
 use crate::board::Matrix;
 use crate::solver::count::search::Search;
-use crate::solver::kernel::CpuKernel;
+use crate::solver::kernel::Kernel;
 use crate::solver::residue::{Residue, settle};
 use crate::solver::runtime::pace::{Pace, Stopped};
 
@@ -18,7 +18,7 @@ const MAX_WAIT: Duration = Duration::from_millis(250);
 /// The solutions of `matrix`, packed in order. It gives up if they take more than `max_bytes`, or
 /// if the search goes on for `MAX_WAIT` after the first.
 pub fn list_by_search(
-    kernel: CpuKernel,
+    kernel: Kernel,
     matrix: &Matrix,
     max_bytes: usize,
     pace: &dyn Pace,

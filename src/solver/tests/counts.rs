@@ -10,12 +10,12 @@ use crate::board::{Matrix, Square, Symmetry};
 use crate::solver::PlanVersion::{self, V1, V2};
 use crate::solver::plan::term::Choice;
 use crate::solver::runtime::random::Random;
-use crate::solver::{CpuKernel, Pace, Plan, Solver, Stopped, Tally, oracle};
+use crate::solver::{Kernel, Pace, Plan, Solver, Stopped, Tally, oracle};
 
 #[test]
 fn empty_boards_give_the_published_totals_on_every_kernel() {
     for solver in solvers() {
-        let kernel = solver.cpu_kernel();
+        let kernel = solver.kernel();
         for version in [V1, V2] {
             for (n, &total) in TOTALS.iter().enumerate().take(18) {
                 let plan = Plan::new(&Matrix::full(n), Tally::All, version);
@@ -68,7 +68,7 @@ proptest! {
         ];
         for (choice, version) in ways {
             let plan = Plan::by(choice, &matrix, tally, version);
-            for kernel in CpuKernel::available() {
+            for kernel in Kernel::available() {
                 let solver = Solver::new(Some(kernel), if tight { 0 } else { 1 << 30 }).unwrap();
                 let count = solver.count(&plan, &());
                 prop_assert_eq!(count, Ok(Some(expected)), "{:?} on {}", choice, kernel);

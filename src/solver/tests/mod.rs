@@ -17,7 +17,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::runtime::random::Random;
-use super::{CpuKernel, Plan, Solver};
+use super::{Kernel, Plan, Solver};
 use crate::board::{Matrix, Square, Symmetry};
 
 /// OEIS A000170, from n = 0.
@@ -38,7 +38,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 
 /// A solver for each kernel of this CPU, the best first.
 fn solvers() -> Vec<Solver> {
-    CpuKernel::available()
+    Kernel::available()
         .into_iter()
         .map(|kernel| Solver::new(Some(kernel), 1 << 30).unwrap())
         .collect()

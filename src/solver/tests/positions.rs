@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 
 use crate::board::{Matrix, Square};
-use crate::solver::{CpuKernel, Plan, PlanVersion, Position, Resume, Solver, Tally};
+use crate::solver::{Kernel, Plan, PlanVersion, Position, Resume, Solver, Tally};
 
 /// Runs a unit. Returns its value, and the position after each piece.
 fn run(solver: Solver, plan: &Plan, unit: u32, from: Option<Position>) -> (i128, Vec<Position>) {
     let positions = RefCell::new(Vec::new());
     let resume = Resume { from, reached: &|position| positions.borrow_mut().push(position) };
-    (solver.resume(plan, unit, resume, &()).unwrap().value, positions.into_inner())
+    (solver.resume(plan, unit, resume, &()).unwrap(), positions.into_inner())
 }
 
 fn plan(matrix: &Matrix) -> Plan {
@@ -30,7 +30,7 @@ fn a_unit_goes_on_with_any_kernel_and_memory_and_repeats_no_piece() {
                     run(on_route(Solver::new(None, memory).unwrap()), &plan, unit, None);
                 let middle = positions.len() / 2;
                 assert!(middle > 0 && positions.last().unwrap().share() == 1.0);
-                for kernel in CpuKernel::available() {
+                for kernel in Kernel::available() {
                     let other =
                         on_route(Solver::new(Some(kernel), memories[(at + 1) % 3]).unwrap());
                     let (resumed, rest) = run(other, &plan, unit, Some(positions[middle - 1]));

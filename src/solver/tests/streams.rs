@@ -112,7 +112,7 @@ proptest! {
         for solver in solvers() {
             prop_assert_eq!(&list_all(&solver, &matrix, Tally::All), &expected);
             if n <= 32 {
-                let by_rows = list_by_rows(solver.cpu_kernel(), &matrix, &());
+                let by_rows = list_by_rows(solver.kernel(), &matrix, &());
                 prop_assert_eq!(by_rows.ok(), Some(expected.concat()));
             }
         }

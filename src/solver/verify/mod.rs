@@ -2,12 +2,11 @@
 //!
 //! | Module | Checks | Against |
 //! |---|---|---|
-//! | `self_test`, `gpu_self_test` | A kernel | The portable kernel |
+//! | `self_test` | A kernel | The portable kernel |
 //! | `spot_check` | A method, on a small part of a unit | Plain backtracking |
 //! | `rehearsal` | The weights of a plan | A sum of hashes that has no weights |
 //! | `total_check` | A finished count | Congruences and an estimate |
 
-pub mod gpu_self_test;
 pub mod rehearsal;
 pub mod self_test;
 pub mod spot_check;

@@ -3,11 +3,9 @@
 
 use std::sync::OnceLock;
 
-use super::gpu_self_test::gpu_agrees;
 use crate::board::{Matrix, Square};
 use crate::solver::count::colours::{self, Tuning};
-use crate::solver::kernel::cuda::{GpuUse, NoGpu};
-use crate::solver::kernel::{CpuKernel, Kernel};
+use crate::solver::kernel::Kernel;
 use crate::solver::plan::Plan;
 use crate::solver::plan::term::Choice;
 use crate::solver::plan::v2::Tiles;
@@ -22,55 +20,35 @@ pub enum UnusableKernel {
     #[error(
         "this CPU cannot run the {0} kernel; leave the choice open to get the best that it has"
     )]
-    Unsupported(CpuKernel),
+    Unsupported(Kernel),
     #[error(
         "the {0} kernel failed its self-test; leave the choice open to get the best that passes"
     )]
-    Faulty(CpuKernel),
-    #[error("the cuda kernel cannot run: {0}; leave the choice open to count on the CPU")]
-    NoGpu(#[from] NoGpu),
+    Faulty(Kernel),
 }
 
 impl Solver {
-    /// A solver for each of so many `threads`. It uses `kernel`, or else the best that suits each
-    /// count.
-    pub fn for_threads(
-        threads: usize,
-        kernel: Option<Kernel>,
-        memory_per_unit: usize,
-    ) -> Result<Self, UnusableKernel> {
-        let gpu_use = match kernel {
-            Some(Kernel::Cpu(kernel)) => return Self::new(Some(kernel), memory_per_unit),
-            Some(Kernel::Cuda) => GpuUse::always(gpu_agrees)?,
-            None => GpuUse::WhereItPays { threads, self_test: gpu_agrees },
-        };
-        Ok(Self { gpu_use, ..Self::new(None, memory_per_unit)? })
-    }
-
-    /// A solver that uses the CPU alone, with `kernel` or else the best that passes its self-test.
-    pub fn new(kernel: Option<CpuKernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
+    /// A solver that uses `kernel`, or else the best that passes its self-test.
+    pub fn new(kernel: Option<Kernel>, memory_per_unit: usize) -> Result<Self, UnusableKernel> {
         if let Some(kernel) = kernel.filter(|kernel| !kernel.is_supported()) {
             return Err(UnusableKernel::Unsupported(kernel));
         }
-        let kernel = choose(kernel, CpuKernel::is_available)?;
+        let kernel = choose(kernel, Kernel::is_available)?;
         let memory = memory_per_unit.max(Self::MIN_MEMORY);
-        Ok(Self { kernel, gpu_use: GpuUse::Never, memory, is_second_route: false })
+        Ok(Self { kernel, memory, is_second_route: false })
     }
 }
 
 /// The kernel that was `named`, or else the best that `works`.
-fn choose(
-    named: Option<CpuKernel>,
-    works: fn(CpuKernel) -> bool,
-) -> Result<CpuKernel, UnusableKernel> {
+fn choose(named: Option<Kernel>, works: fn(Kernel) -> bool) -> Result<Kernel, UnusableKernel> {
     match named {
         Some(kernel) if works(kernel) => Ok(kernel),
         Some(kernel) => Err(UnusableKernel::Faulty(kernel)),
-        None => Ok(CpuKernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(CpuKernel::Portable)),
+        None => Ok(Kernel::ALL.into_iter().find(|&it| works(it)).unwrap_or(Kernel::Portable)),
     }
 }
 
-impl CpuKernel {
+impl Kernel {
     /// The kernels that work here, best first. The portable one always does.
     #[cfg(test)]
     pub fn available() -> Vec<Self> {
@@ -85,8 +63,8 @@ impl CpuKernel {
 }
 
 /// Whether `kernel` gives the same `answers` as the portable one. It warns if not.
-fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> bool {
-    let agrees = kernel == CpuKernel::Portable || answers(kernel) == answers(CpuKernel::Portable);
+fn passes<T: PartialEq>(kernel: Kernel, answers: impl Fn(Kernel) -> T) -> bool {
+    let agrees = kernel == Kernel::Portable || answers(kernel) == answers(Kernel::Portable);
     if !agrees {
         tracing::warn!(%kernel, "this kernel failed its self-test, and will not be used");
     }
@@ -95,9 +73,8 @@ fn passes<T: PartialEq>(kernel: CpuKernel, answers: impl Fn(CpuKernel) -> T) -> 
 
 /// A few milliseconds of work that uses every part of a kernel: one shard that is long enough to be
 /// cut at both widths, a search, a listing, and a little of a count by colours.
-fn answers(kernel: CpuKernel) -> impl PartialEq {
-    let solver =
-        Solver { kernel, gpu_use: GpuUse::Never, memory: usize::MAX, is_second_route: false };
+fn answers(kernel: Kernel) -> impl PartialEq {
+    let solver = Solver { kernel, memory: usize::MAX, is_second_route: false };
     // The top half has the even columns, and the bottom half the odd ones.
     let mut shard = Matrix::full(18);
     (0..18).for_each(|row| shard.restrict(row, 0x1_5555 << (row / 9)));
@@ -109,7 +86,7 @@ fn answers(kernel: CpuKernel) -> impl PartialEq {
 }
 
 /// A fraction of a millisecond of work that uses every part of a kernel's masks.
-fn by_colours(kernel: CpuKernel) -> Option<Vec<u128>> {
+fn by_colours(kernel: Kernel) -> Option<Vec<u128>> {
     // A board with one row set: each row has open squares in even columns, or in odd ones.
     let mut matrix = Matrix::full(17);
     (0..17).for_each(|row| matrix.restrict(row, 0x1_5555 << (0b0_0101_1011_0010_0110 >> row & 1)));
@@ -130,23 +107,20 @@ mod tests {
 
     #[test]
     fn a_kernel_that_disagrees_with_the_portable_one_fails() {
-        assert!(!passes(CpuKernel::Avx2, |kernel| kernel == CpuKernel::Portable));
+        assert!(!passes(Kernel::Avx2, |kernel| kernel == Kernel::Portable));
     }
 
     #[test]
     fn a_kernel_that_fails_is_passed_over_unless_it_was_named() {
-        let works = |kernel| kernel == CpuKernel::Portable;
-        assert_eq!(choose(None, works), Ok(CpuKernel::Portable));
-        assert_eq!(
-            choose(Some(CpuKernel::Avx2), works),
-            Err(UnusableKernel::Faulty(CpuKernel::Avx2))
-        );
+        let works = |kernel| kernel == Kernel::Portable;
+        assert_eq!(choose(None, works), Ok(Kernel::Portable));
+        assert_eq!(choose(Some(Kernel::Avx2), works), Err(UnusableKernel::Faulty(Kernel::Avx2)));
     }
 
     #[test]
     fn every_kernel_that_the_cpu_has_passes() {
         let supported: Vec<_> =
-            CpuKernel::ALL.into_iter().filter(|kernel| kernel.is_supported()).collect();
-        assert_eq!(CpuKernel::available(), supported);
+            Kernel::ALL.into_iter().filter(|kernel| kernel.is_supported()).collect();
+        assert_eq!(Kernel::available(), supported);
     }
 }

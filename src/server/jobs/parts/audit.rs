@@ -13,9 +13,8 @@ use super::split::{Split, read_split};
 use crate::server::options::Options;
 use crate::server::pool::{Load, Share};
 use crate::server::runs::{Ledger, Sweep, check_total, load_of};
-use crate::server::values::provenance::Kernels;
 use crate::server::values::{Caller, Error, PlannedCount, Progress, Reason, UnitRecord, checksum};
-use crate::solver::{Claim, Plan, Resume, Solver, TotalCheck};
+use crate::solver::{Claim, Kernel, Plan, Solver, TotalCheck};
 
 /// How sure `Audit::wrong_units_ruled_out` is.
 pub const CONFIDENCE: f64 = 0.95;
@@ -34,8 +33,8 @@ pub struct Selection {
 /// What an audit has found.
 pub struct Audit {
     pub planned: PlannedCount,
-    /// The kernels that recomputed units.
-    pub kernels: Kernels,
+    /// The kernel that recomputed units.
+    pub kernel: Kernel,
     /// What `merge` would refuse the files for.
     pub faults: Vec<String>,
     /// Whether some of the faults show that a value is wrong, and not just missing.
@@ -65,12 +64,6 @@ pub struct Recomputed {
 struct ClaimedTotal {
     count: u128,
     claim: Claim,
-}
-
-/// Units that were recomputed, in order, and the kernels that did it.
-struct Recomputation {
-    recomputed: Vec<Recomputed>,
-    kernels: Kernels,
 }
 
 /// Audits part files. It recomputes by the second route, so that the fault of a first route is not
@@ -119,11 +112,10 @@ pub async fn audit(
     }
     let contradicts_itself = !disputed.is_empty() || faults.len() > faults_before;
 
-    let Recomputation { recomputed, kernels } =
-        recompute(solver, &share, &planned.plan, &records, &progress).await?;
+    let recomputed = recompute(solver, &share, &planned.plan, &records, &progress).await?;
     Ok(Audit {
         planned,
-        kernels,
+        kernel: solver.kernel(),
         faults,
         contradicts_itself,
         count,
@@ -142,32 +134,27 @@ async fn recompute(
     plan: &Arc<Plan>,
     records: &[UnitRecord],
     progress: &watch::Sender<Progress>,
-) -> Result<Recomputation, Error> {
+) -> Result<Vec<Recomputed>, Error> {
     let plan = plan.clone();
     let units = Arc::<[u32]>::from_iter(records.iter().map(|it| it.unit));
     let load = load_of(&plan);
     let began = Instant::now();
     let mut sweep = Sweep::new(share, load, 0..units.len() as u64, move |index, pace| {
-        solver.resume(&plan, units[index as usize], Resume::NEVER, pace)
+        solver.run(&plan, units[index as usize], pace)
     });
     let mut recomputed = Vec::new();
-    let mut kernels = Kernels::default();
     while let Some(results) = sweep.next().await? {
-        for (index, counted) in results {
+        for (index, value) in results {
             let record = records[index as usize].clone();
-            recomputed.push(Recomputed { record, value: counted.value });
-            kernels.add(&counted.kernel.to_string());
+            recomputed.push(Recomputed { record, value });
         }
         let done = recomputed.len() as u32;
         let total = records.len() as u32;
         let units_per_second = f64::from(done) / began.elapsed().as_secs_f64();
         progress.send_replace(Progress { done, in_progress: 0.0, total, units_per_second });
     }
-    if recomputed.is_empty() {
-        kernels.add(&solver.kernel().to_string());
-    }
     recomputed.sort_unstable_by_key(|it| it.record.unit);
-    Ok(Recomputation { recomputed, kernels })
+    Ok(recomputed)
 }
 
 /// Sums `records`, which are of every unit of `plan`: as a whole, and for each balance.

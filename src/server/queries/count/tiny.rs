@@ -7,7 +7,7 @@ use crate::server::pool::Turn;
 use crate::server::runs::{Compute, Interruptible};
 use crate::server::values::provenance::computed_now;
 use crate::server::values::{CountQuery, Entry, PlannedCount};
-use crate::solver::{Index, Kernel, Pace, PlanVersion, Stopped, Tally, thread_cpu_time};
+use crate::solver::{Index, Pace, PlanVersion, Stopped, Tally, thread_cpu_time};
 
 /// Below this estimate, threads and checkpoints would cost more than they give.
 const TINY_SECONDS: f64 = 0.002;
@@ -62,7 +62,7 @@ impl TinyCounter {
         }
         computations.inc_by(queries.len() as u64);
         let cpu_each = (thread_cpu_time() - cpu_before) / queries.len() as u32;
-        let provenance = computed_now(Index::METHOD, solver.cpu_kernel(), cpu_each);
+        let provenance = computed_now(Index::METHOD, solver.kernel(), cpu_each);
         let entry = |count| Entry::of_count(count, provenance.clone());
         Ok(Some(counts.into_iter().map(entry).collect()))
     }
@@ -74,7 +74,6 @@ impl TinyCounter {
         let planned = PlannedCount::new(query.clone(), version);
         let plan = &planned.plan;
         if query.double_check
-            || solver.kernel_for(plan) == Kernel::Cuda
             || plan.memory_wanted() > TINY_BYTES
             || plan.rough_seconds() > TINY_SECONDS
         {
@@ -86,9 +85,6 @@ impl TinyCounter {
         units.inc_by(plan.units().into());
         let cpu = thread_cpu_time() - cpu_before;
         self.indexes.note_planned_count(query, cpu);
-        QuickTry::Done(Entry::of_count(
-            count,
-            computed_now(plan.method(), solver.cpu_kernel(), cpu),
-        ))
+        QuickTry::Done(Entry::of_count(count, computed_now(plan.method(), solver.kernel(), cpu)))
     }
 }

@@ -97,7 +97,7 @@ impl StageSearch {
         outcome: Outcome,
         cpu: Duration,
     ) -> Result<Computed<StageOutcome>, Error> {
-        let provenance = computed_now("find", self.compute.solver.cpu_kernel(), cpu);
+        let provenance = computed_now("find", self.compute.solver.kernel(), cpu);
         let entry = match outcome {
             Outcome::Found(board) => Entry::of_boards(1, self.verify(board).await?, provenance),
             Outcome::Impossible => Entry::of_count(0, provenance),

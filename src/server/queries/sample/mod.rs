@@ -131,7 +131,7 @@ impl Samples {
             }
             leader.updates.send_modify(|all| all.extend(chunks));
         }
-        let provenance = computed_now("sample", self.compute.solver.cpu_kernel(), cpu + drawer.cpu);
+        let provenance = computed_now("sample", self.compute.solver.kernel(), cpu + drawer.cpu);
         Ok(Computed::Entry {
             entry: Entry::of_boards(query.size.into(), boards, provenance),
             supersedes: None,
@@ -156,7 +156,7 @@ impl Samples {
         });
         let Timed { value: units, cpu } = sweep.collect().await?;
         self.compute.units.inc_by(units.len() as u64);
-        let provenance = computed_now(plan.method(), solver.cpu_kernel(), cpu);
+        let provenance = computed_now(plan.method(), solver.kernel(), cpu);
         let weights = Arc::into_inner(sampler).expect("the sweep has ended").into_weights(units);
         let key = CountQuery::new(matrix, Tally::All).key;
         let count = weights.total();

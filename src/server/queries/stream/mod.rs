@@ -233,7 +233,7 @@ impl Streams {
         tally: Tally,
         lister: &Lister,
     ) -> Result<Provenance, Error> {
-        let provenance = computed_now("list", self.compute.solver.cpu_kernel(), lister.cpu);
+        let provenance = computed_now("list", self.compute.solver.kernel(), lister.cpu);
         let key = CountQuery::new(matrix, tally).key;
         let count = Entry::of_count(lister.count, provenance.clone());
         self.answers.cache.store_count(&key, count).await?;

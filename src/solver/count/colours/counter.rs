@@ -22,14 +22,14 @@ use super::schedule::{Block, Budget, Bundle, MAX_MEMBERS, Piece, Schedule, deal_
 use super::sliding::Moves;
 use super::tables::{Fold, Multiplicity, Side, SquareCounts, Sums, Weights};
 use super::tuning::Tuning;
-use crate::solver::kernel::{CpuKernel, dispatch};
+use crate::solver::kernel::{Kernel, dispatch};
 use crate::solver::plan::work::{Grid, HEAVY, LIGHT, Segment, Work, least_moment};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
 
 /// The solutions that each segment of `work` stands for.
 pub fn count(
-    kernel: CpuKernel,
+    kernel: Kernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,
@@ -43,7 +43,7 @@ pub fn count(
 
 /// Adds all the solutions of `work` to `totals`.
 pub fn count_into(
-    kernel: CpuKernel,
+    kernel: Kernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,
@@ -87,7 +87,7 @@ pub trait PieceCounter {
 
 /// A counter that runs on `kernel`, and books each colour's time on its own one of `clocks`.
 pub fn counter_on<'a>(
-    kernel: CpuKernel,
+    kernel: Kernel,
     schedule: &'a Schedule<'a>,
     ticker: &'a Ticker<'a>,
     clocks: [&'a Clock; 2],

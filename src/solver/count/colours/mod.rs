@@ -29,15 +29,14 @@
 //! | `pairing`  | Counts the pairs of signatures that share no bit           | `pairs`      |
 //!
 //! `tables` holds counts by pair of cells, and `lights` keeps those of the light colour for reuse.
-//! `sliding` finds cells that need no count of their own, and `tuning` has the settings. `gpu`
-//! counts the same work on GPUs. Three modules answer other questions with the same parts: `draw`
+//! `sliding` finds cells that need no count of their own, and `tuning` has the settings.
+//! Three modules answer other questions with the same parts: `draw`
 //! for samples, `squares` for heat maps and `shards` for estimates.
 
 mod classes;
 mod colour;
 mod counter;
 mod draw;
-mod gpu;
 mod lights;
 mod pairing;
 mod schedule;
@@ -55,9 +54,8 @@ mod tests;
 
 pub use counter::count;
 pub use draw::{SegmentDraws, draw};
-pub use gpu::Batches;
-pub use shards::{measure, measure_on_gpu, shards_per_unit};
+pub use shards::{measure, shards_per_unit};
 pub use squares::count_by_square;
 pub use tables::Multiplicity;
-pub use tuning::{Limits, Tuning};
+pub use tuning::Tuning;
 pub use value::Unit;

@@ -13,16 +13,13 @@ use std::collections::HashSet;
 
 use super::classes::{BLOCK, Opening};
 use super::counter::{count, counter_on};
-use super::gpu::{self, Batches};
 use super::schedule::{Piece, Schedule, Sizes, Stage, deal_into_blocks};
-use super::tuning::{Limits, Tuning};
-use crate::solver::kernel::CpuKernel;
-use crate::solver::kernel::cuda::Gpus;
+use super::tuning::Tuning;
+use crate::solver::kernel::Kernel;
 use crate::solver::plan::work::{EVEN, Extent, Grid, HEAVY, LIGHT, ODD, Tiling};
 use crate::solver::runtime::clock::{Clock, Phase};
 use crate::solver::runtime::cpu_time::thread_cpu_time;
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
-use crate::solver::runtime::random::Random;
 use crate::solver::setup::Solver;
 
 /// A fragment has bundles for about this long, so that it runs as it would within its unit.
@@ -89,20 +86,6 @@ pub fn measure(
     let measured = fragment.measure(solver.kernel, &schedule, pace)?;
     let unit_seconds = unit_seconds(&schedule, &cuts, &fragment, &measured);
     Ok([measured.solutions as f64 * scale, unit_seconds / fragments as f64 * scale])
-}
-
-/// A shard's share of the seconds that a GPU takes, or None if the GPU failed.
-pub fn measure_on_gpu(
-    gpus: &Gpus,
-    tiling: &dyn Tiling,
-    shard: u64,
-    shards: u64,
-    pace: &dyn Pace,
-) -> Result<Option<f64>, Stopped> {
-    let work = tiling.work((shard / shards) as usize);
-    let batches = Batches::new(tiling.grid(), &work, EVEN, Limits::USUAL);
-    let unit_seconds = gpu::measure(gpus, &batches, &mut Random::new(shard, 0), pace)?;
-    Ok(unit_seconds.map(|seconds| seconds / shards as f64))
 }
 
 /// How the units of one balance are cut into fragments.
@@ -177,7 +160,7 @@ impl Fragment<'_> {
 
     fn measure(
         &self,
-        kernel: CpuKernel,
+        kernel: Kernel,
         schedule: &Schedule,
         pace: &dyn Pace,
     ) -> Result<Measured, Stopped> {

@@ -50,7 +50,7 @@ impl Sliding {
     }
 
     /// What the reflection that depends on the columns of `parity` makes of `set`, if it applies.
-    pub fn image(self, parity: usize, set: Columns) -> Option<Columns> {
+    fn image(self, parity: usize, set: Columns) -> Option<Columns> {
         match parity {
             EVEN if set & 1 == 0 => Some(self.reversed(set) << 1),
             ODD if set >> (self.width - 1) == 0 => Some(self.reversed(set) >> 1),

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::counter::{Totals, count_into};
 use super::tuning::Tuning;
-use crate::solver::kernel::CpuKernel;
+use crate::solver::kernel::Kernel;
 use crate::solver::plan::work::{Cell, EVEN, Grid, HEAVY, LIGHT, ODD, Segment, Work};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped};
@@ -17,7 +17,7 @@ use crate::solver::runtime::pace::{Pace, Stopped};
 /// The solutions of `work` with a queen on each square of the free rows. The counts come row by
 /// row, and the board's symmetries have not yet been applied to them.
 pub fn count_by_square(
-    kernel: CpuKernel,
+    kernel: Kernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,

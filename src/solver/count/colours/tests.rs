@@ -11,7 +11,7 @@ use super::plain::{self, Class};
 use super::sliding::Sliding;
 use super::{Tuning, measure, shards_per_unit};
 use crate::board::{Matrix, Square};
-use crate::solver::kernel::CpuKernel;
+use crate::solver::kernel::Kernel;
 use crate::solver::plan::term::Choice;
 use crate::solver::plan::v2::Tiles;
 use crate::solver::plan::work::{
@@ -22,14 +22,14 @@ use crate::solver::runtime::clock::Clock;
 use crate::solver::tests::{matrices, nearly_solved, seeded};
 use crate::solver::{Plan, PlanVersion, Solver, Tally, oracle};
 
-fn count_unit(tiles: &Tiles, unit: usize, kernel: CpuKernel, tuning: Tuning) -> u128 {
+fn count_unit(tiles: &Tiles, unit: usize, kernel: Kernel, tuning: Tuning) -> u128 {
     super::count(kernel, tuning, tiles.grid(), &tiles.work(unit), &(), &Clock::default())
         .unwrap()
         .iter()
         .sum()
 }
 
-fn count(matrix: &Matrix, kernel: CpuKernel, tuning: Tuning) -> u128 {
+fn count(matrix: &Matrix, kernel: Kernel, tuning: Tuning) -> u128 {
     let Some(tiles) = settle(matrix).map(Grid::new).map(Tiles::new) else { return 0 };
     (0..tiles.units()).map(|unit| count_unit(&tiles, unit, kernel, tuning)).sum()
 }
@@ -75,7 +75,7 @@ fn assert_units_have_their_plain_counts(matrix: &Matrix) {
         let work = tiles.work(unit);
         let plain_count = |segment| plain_count_of_segment(grid, &work, segment);
         let expected = Vec::from_iter(work.segments.iter().map(plain_count));
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             for listed in [EVEN, ODD] {
                 // Short endings leave rows for the sieve, even on a small board.
                 let tuning = Tuning { listed, ending_rows: Some(2), ..Tuning::USUAL };
@@ -137,7 +137,7 @@ proptest! {
     #[test]
     fn every_tuning_gives_the_oracles_count(matrix in matrices(11), tuning in tunings()) {
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
         }
     }
@@ -146,7 +146,7 @@ proptest! {
     fn the_widest_signatures_give_the_oracles_count(n in 29..=32usize, seed: u64, tuning in tunings()) {
         let matrix = nearly_solved(n, 12, seed);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
         }
     }
@@ -159,7 +159,7 @@ proptest! {
     fn columns_that_slide_give_the_oracles_count(half in 1..=6usize, tuning in tunings()) {
         let matrix = Matrix::full(2 * half);
         let expected = oracle::solutions(&matrix, Tally::All).len() as u128;
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             prop_assert_eq!(count(&matrix, kernel, tuning), expected, "on {}", kernel);
         }
     }
@@ -202,7 +202,7 @@ fn row_sets_of_larger_boards_agree_with_the_join_of_halves() {
         let by_halves = Plan::by(Choice::Halves, &matrix, Tally::All, PlanVersion::V1);
         let expected = Solver::new(None, 1 << 30).unwrap().count(&by_halves, &()).unwrap().unwrap();
         assert!(expected > 0);
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let usual = Tuning::USUAL;
             for tuning in
                 [usual, Tuning { listed: ODD, ending_rows: Some(3), counter_limit: 20, ..usual }]
@@ -238,7 +238,7 @@ fn a_counter_that_fills_up_is_counted_again_wider() {
         },
     );
     assert!(expected > u16::MAX.into(), "{expected}");
-    for kernel in CpuKernel::available() {
+    for kernel in Kernel::available() {
         let count = super::count(kernel, Tuning::USUAL, &grid, &work, &(), &Clock::default());
         assert_eq!(count, Ok(vec![expected]), "on {kernel}");
     }

@@ -28,9 +28,6 @@ pub struct Tuning {
     /// Whether the heavy colour must be counted on its own squares, and not on others with the same
     /// count. A heat map needs that.
     pub keeps_places: bool,
-    pub batch_limits: Limits,
-    /// A GPU saves its progress after about so many entries of the heavy colour's tables.
-    pub span_entries: usize,
 }
 
 impl Tuning {
@@ -41,9 +38,6 @@ impl Tuning {
         ending_rows: None,
         counter_limit: u16::MAX,
         keeps_places: false,
-        batch_limits: Limits::USUAL,
-        // That is some seconds at n = 30.
-        span_entries: 1 << 31,
     };
 
     /// The parity of the columns whose classes are programmed.
@@ -71,20 +65,4 @@ impl Tuning {
             ..Self::USUAL
         }
     }
-}
-
-/// The bounds on one batch of a GPU. The sum is the same whatever these are.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The most entries in one colour's tables, unless one segment on one family of cells has more.
-    pub entries: usize,
-    /// Roughly the most listed placements of one colour, with the same exception.
-    pub placements: usize,
-    /// The most that an entry can hold.
-    pub count: u32,
-}
-
-impl Limits {
-    /// On an H200 such a batch takes 5 ms at n = 24, and 0.1 s at n = 30.
-    pub const USUAL: Self = Self { entries: 1 << 25, placements: 1 << 24, count: u32::MAX };
 }

@@ -12,7 +12,7 @@ use crate::solver::residue::Residue;
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::random::Random;
 use crate::solver::tests::seeded;
-use crate::solver::{CpuKernel, Solver};
+use crate::solver::{Kernel, Solver};
 
 /// Lengths around those of vectors, groups, sets and blocks.
 fn lengths() -> impl Strategy<Value = usize> {
@@ -39,7 +39,7 @@ fn signatures(len: usize, bits: u64, sparseness: u32, random: &mut Random) -> Ve
 
 fn assert_joins(a: &[u64], b: &[u64]) {
     let expected: usize = a.iter().map(|a| b.iter().filter(|&b| a & b == 0).count()).sum();
-    for kernel in CpuKernel::available() {
+    for kernel in Kernel::available() {
         let mut a = a.to_vec();
         let mut b = b.to_vec();
         let mut scratch = Scratch::default();
@@ -115,7 +115,7 @@ proptest! {
         let filter = Filter { mask, value: mask & random.word() };
         let passing = from.iter().filter(|&signature| signature & mask == filter.value);
         let expected: Vec<u64> = passing.map(|signature| signature | added).collect();
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let mut list = SignatureList::default();
             for _ in 0..2 {
                 dispatch!(kernel, |vectors| list.extend(vectors, &from, filter, added));
@@ -133,7 +133,7 @@ proptest! {
         let layout = Layout::new(Residue::whole(&matrix), side, side).unwrap();
         let columns = columns % (1 << side);
         let on_board = |set: u32| Vec::from_iter(lines(set.into()).map(|line| side - 1 - line));
-        for kernel in CpuKernel::available() {
+        for kernel in Kernel::available() {
             let mut table = Placements::default();
             let mut spare = Placements::default();
             let quarter = &layout.quarters[TOP][LEFT];

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use super::square_counts::SquareCounts;
 use crate::board::Square;
-use crate::solver::kernel::{CpuKernel, dispatch};
+use crate::solver::kernel::{Kernel, dispatch};
 use crate::solver::matching;
 use crate::solver::plan::work::search::Subtrees;
 pub use crate::solver::plan::work::search::{Path, Search};
@@ -58,7 +58,7 @@ impl Search {
     /// Visits the solutions below `from` in a fixed order. Returns whether `visit` broke off.
     pub fn solutions(
         &self,
-        kernel: CpuKernel,
+        kernel: Kernel,
         from: &[Square],
         pace: &dyn Pace,
         mut visit: impl FnMut(&[Square]) -> ControlFlow<()>,
@@ -71,7 +71,7 @@ impl Search {
     /// The solution below `from` that follows `skip` others.
     pub fn nth(
         &self,
-        kernel: CpuKernel,
+        kernel: Kernel,
         from: &[Square],
         mut skip: u128,
         pace: &dyn Pace,
@@ -89,12 +89,7 @@ impl Search {
     }
 
     /// The number of solutions below `from`.
-    pub fn count(
-        &self,
-        kernel: CpuKernel,
-        from: &[Square],
-        pace: &dyn Pace,
-    ) -> Result<u128, Stopped> {
+    pub fn count(&self, kernel: Kernel, from: &[Square], pace: &dyn Pace) -> Result<u128, Stopped> {
         let mut count = 0;
         self.solutions(kernel, from, pace, |_| {
             count += 1;
@@ -124,7 +119,7 @@ mod tests {
             of_row.min(of_column)
         };
         assert_ne!(distance(&first), distance(&second));
-        let counts = [first, second].map(|search| search.count(CpuKernel::Portable, &[], &()));
+        let counts = [first, second].map(|search| search.count(Kernel::Portable, &[], &()));
         assert_eq!(counts, [Ok(352), Ok(352)]);
     }
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::{Learning, luby};
 use crate::board::{Constraints, Matrix, Problem};
 use crate::solver::count::search::{Path, Search};
-use crate::solver::kernel::CpuKernel;
+use crate::solver::kernel::Kernel;
 use crate::solver::matching::Graph;
 use crate::solver::residue::Residue;
 use crate::solver::runtime::pace::Ticker;
@@ -38,7 +38,7 @@ fn it_agrees_with_backtracking_on_hard_boards() {
         let matrix = sparse(30 + seed as usize % 12, 7, seed);
         let search = Search::new(&Residue::whole(&matrix));
         let has_board =
-            |path: &Path| search.nth(CpuKernel::available()[0], path, 0, &()).unwrap().is_some();
+            |path: &Path| search.nth(Kernel::available()[0], path, 0, &()).unwrap().is_some();
         let is_solvable = search.subtrees(1).iter().any(has_board);
         assert_eq!(finds(&matrix, seed), is_solvable, "seed {seed}");
         solvable += usize::from(is_solvable);

@@ -15,7 +15,7 @@ use self::terms::{Ticket, terms_of};
 use super::pairing::Pairing;
 use super::schedule::Schedule;
 use super::tuning::Tuning;
-use crate::solver::kernel::{CpuKernel, dispatch};
+use crate::solver::kernel::{Kernel, dispatch};
 use crate::solver::plan::work::{EVEN, Grid, ODD, Work};
 use crate::solver::runtime::clock::Clock;
 use crate::solver::runtime::pace::{Pace, Stopped, Ticker};
@@ -32,7 +32,7 @@ pub struct SegmentDraws<'a> {
 /// Makes the `draws` of each segment of `work`, which are uniform among the solutions that their
 /// segment stands for. The boards come end to end, segment after segment.
 pub fn draw(
-    kernel: CpuKernel,
+    kernel: Kernel,
     tuning: Tuning,
     grid: &Grid,
     work: &Work,

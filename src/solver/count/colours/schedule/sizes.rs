@@ -63,10 +63,6 @@ impl Sizes {
         self.placements[self.rows()]
     }
 
-    pub fn per_cell(&self) -> f64 {
-        self.per_cell
-    }
-
     /// The bytes of this class as a program on so many `cells`.
     pub fn program_bytes(&self, cells: usize) -> f64 {
         self.per_cell * cells as f64 * Program::BYTES_PER_PLACEMENT

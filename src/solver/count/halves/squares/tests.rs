@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::half::SIGNATURE_BITS;
 use super::leaf::{Leaf, TESTED_BITS};
 use super::pairs::{PairFinder, room_wanted};
-use crate::solver::CpuKernel;
+use crate::solver::Kernel;
 use crate::solver::kernel::dispatch;
 use crate::solver::runtime::pace::Ticker;
 use crate::solver::runtime::random::Random;
@@ -25,7 +25,7 @@ fn assert_visits(first: &[u64], second: &[u64], room: usize) {
         expected.extend(second.iter().filter(|&b| a & b & SIGNATURE_BITS == 0).map(|&b| [a, b]));
     }
     expected.sort_unstable();
-    for kernel in CpuKernel::available() {
+    for kernel in Kernel::available() {
         let mut visited = Vec::new();
         dispatch!(kernel, |kernel| {
             let leaf = &mut Leaf::default();
