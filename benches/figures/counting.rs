@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 use tokio::process::Command;
 
+use crate::one_thread::Ran;
 use crate::program::output;
 use crate::report::{figure, mebibytes, medians, speed};
 use crate::setup::Setup;
@@ -27,23 +28,20 @@ async fn estimate(server: &Server, n: i32, seed: u64, shards: Option<u64>) -> Es
 /// Which of two programs is timed.
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
-    /// This program, with plan version 2.
+    /// This program.
     Ours,
     /// The program that `--against` names, or else this one with plan version 1.
     Theirs,
 }
 
-/// The command that runs `arguments` on one thread, for one `side`.
-fn one_thread(setup: &Setup, home: &Home, side: Side, arguments: &str) -> Command {
-    let mut ours = setup.nqueens(home, &format!("{arguments} --threads 1"));
-    let Some(earlier) = setup.against.as_ref().filter(|_| side == Side::Theirs) else {
-        ours.args(["--plan-version", if side == Side::Ours { "2" } else { "1" }]);
-        return ours;
-    };
-    let mut theirs = Command::new(earlier);
-    theirs.args(ours.as_std().get_args());
-    theirs.envs(ours.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
-    theirs
+/// Runs `arguments` for one `side`, with a new cache.
+fn run(setup: &Setup, side: Side, arguments: &str) -> Ran {
+    let home = Home::new();
+    let by_version_1 = || setup.run_ours(&home, &format!("{arguments} --plan-version 1"));
+    match side {
+        Side::Ours => setup.run_ours(&home, arguments),
+        Side::Theirs => setup.run_theirs(&home, arguments).unwrap_or_else(by_version_1),
+    }
 }
 
 fn seconds_to_count(command: &mut Command, n: i32) -> f64 {
@@ -52,24 +50,23 @@ fn seconds_to_count(command: &mut Command, n: i32) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The time that `side` takes to count the empty board `n`. For a large one it is an estimate.
+/// The CPU time that `side` takes to count the empty board `n`. For a large one it is an estimate.
 fn seconds_of(setup: &Setup, side: Side, n: i32, seed: u64) -> f64 {
-    let home = Home::new();
     if n <= setup.whole_to {
-        return seconds_to_count(&mut one_thread(setup, &home, side, &format!("count {n}")), n);
+        let count = run(setup, side, &format!("count {n}"));
+        assert_eq!(count.printed.trim(), total(n));
+        return count.cpu_seconds;
     }
-    let shards = match side {
-        Side::Ours => 400,
-        // Version 1's shards grow with the board, so fewer of them are timed.
-        Side::Theirs => ((1000.0 / 2.3f64.powi(n - 22)) as u64).max(4),
-    };
+    // Version 1's shards grow with the board, so fewer of them are timed.
+    let is_version_1 = side == Side::Theirs && setup.against.is_none();
+    let shards = if is_version_1 { ((1000.0 / 2.3f64.powi(n - 22)) as u64).max(4) } else { 400 };
     let arguments = format!("estimate {n} --sample-size {shards} --seed {seed} --json");
-    let report = output(&mut one_thread(setup, &home, side, &arguments));
-    let report: Value = serde_json::from_str(&report).unwrap();
+    let report: Value = serde_json::from_str(&run(setup, side, &arguments).printed).unwrap();
     report["cpu_seconds"]["value"].as_f64().unwrap()
 }
 
-pub async fn against_version_1(setup: &Setup) {
+pub async fn empty_boards(setup: &Setup) {
+    let other = if setup.against.is_some() { "the other build" } else { "version 1" };
     for &n in &setup.sizes {
         let mut seed = 0;
         let [ours, theirs] = medians(setup.rounds, async || {
@@ -77,7 +74,7 @@ pub async fn against_version_1(setup: &Setup) {
             [Side::Ours, Side::Theirs].map(|side| seconds_of(setup, side, n, seed))
         })
         .await;
-        speed(format!("n = {n}"), ours, "version 1", theirs);
+        speed(format!("n = {n}"), ours, other, theirs);
     }
 }
 

@@ -1,7 +1,5 @@
 //! The speed of heat maps of positions, on one thread and with an empty cache.
 
-use std::path::{Path, absolute};
-
 use crate::report::{cost, medians, speed};
 use crate::setup::Setup;
 use crate::support::Home;
@@ -51,42 +49,19 @@ impl Position {
     }
 }
 
-/// What one command printed, and the CPU time that it took.
-struct Ran {
-    printed: String,
-    cpu_seconds: f64,
-}
-
-/// Runs `program` on one thread, with a new cache. The shell times it to a millisecond.
-fn run(setup: &Setup, program: &Path, arguments: &str) -> Ran {
-    let home = Home::new();
-    let mut command = home.program("bash", "-c");
-    command.args([r#"TIMEFORMAT="%3U %3S"; time "$0" "$@""#.as_ref(), program]);
-    command.args(arguments.split(' ')).args(["--threads", "1"]);
-    command.envs(setup.kernel.iter().map(|kernel| ("NQUEENS_KERNEL", kernel)));
-    let output = command.as_std_mut().output().expect("the shell starts");
-    let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{arguments}: {errors}");
-    let times = errors.lines().last().unwrap().split(' ');
-    let cpu_seconds = times.map(|seconds| seconds.parse::<f64>().unwrap()).sum();
-    Ran { printed: String::from_utf8(output.stdout).unwrap(), cpu_seconds }
-}
-
 /// Times each position's heat map against that of `--against`, and against its count.
 pub async fn positions(setup: &Setup) {
-    let ours = Path::new(env!("CARGO_BIN_EXE_nqueens"));
-    let theirs = setup.against.as_deref().map(|program| absolute(program).unwrap());
     for position in POSITIONS {
         let problem = position.arguments();
         let heat_map = format!("heatmap {problem} --format csv");
         let [our_seconds, their_seconds, count_seconds] = medians(setup.rounds, async || {
-            let our_map = run(setup, ours, &heat_map);
-            let their_seconds = theirs.as_ref().map_or(f64::NAN, |theirs| {
-                let their_map = run(setup, theirs, &heat_map);
+            let our_map = setup.run_ours(&Home::new(), &heat_map);
+            let their_map = setup.run_theirs(&Home::new(), &heat_map);
+            let their_seconds = their_map.map_or(f64::NAN, |their_map| {
                 assert!(our_map.printed == their_map.printed, "the maps of {problem} differ");
                 their_map.cpu_seconds
             });
-            let count = run(setup, ours, &format!("count {problem}"));
+            let count = setup.run_ours(&Home::new(), &format!("count {problem}"));
             assert_ne!(count.printed.trim(), "0", "{problem} has no solution");
             [our_map.cpu_seconds, their_seconds, count.cpu_seconds]
         })

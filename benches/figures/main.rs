@@ -6,6 +6,7 @@ mod counting;
 mod heat_maps;
 mod isolation;
 mod long_counts;
+mod one_thread;
 mod pipelines;
 mod positions;
 mod program;
@@ -29,7 +30,7 @@ async fn main() {
     for section in Section::value_variants().iter().filter(is_wanted) {
         println!("\n{section:?}");
         match section {
-            Section::Count => counting::against_version_1(&setup).await,
+            Section::Count => counting::empty_boards(&setup).await,
             Section::Threads => counting::two_threads(&setup).await,
             Section::Phases => counting::phases(&setup),
             Section::Growth => counting::growth(&setup).await,

@@ -1,10 +1,5 @@
 //! The speed of samples of every size, on one thread and with an empty cache.
 
-use std::time::Instant;
-
-use tokio::process::Command;
-
-use crate::program::output;
 use crate::report::{cost, medians, speed};
 use crate::setup::Setup;
 use crate::support::Home;
@@ -30,30 +25,14 @@ pub async fn sample_sizes(setup: &Setup) {
     for Sample { problem, size } in SAMPLES {
         let sample = format!("sample {problem} --size {size} --format columns");
         let [ours, theirs, count] = medians(setup.rounds, async || {
-            let ours = seconds_of(setup, None, &sample, size);
-            let earlier = setup.against.as_ref().map(Command::new);
-            let theirs = earlier.map_or(f64::NAN, |it| seconds_of(setup, Some(it), &sample, size));
-            [ours, theirs, seconds_of(setup, None, &format!("count {problem}"), 1)]
+            let ours = setup.run_ours(&Home::new(), &sample);
+            assert_eq!(ours.printed.lines().count(), size);
+            let theirs = setup.run_theirs(&Home::new(), &sample);
+            let count = setup.run_ours(&Home::new(), &format!("count {problem}"));
+            [ours.cpu_seconds, theirs.map_or(f64::NAN, |it| it.cpu_seconds), count.cpu_seconds]
         })
         .await;
         speed(format!("{size} of {problem}"), ours, "the other build", theirs);
         cost("", ours, "a count", count);
     }
-}
-
-/// The time that this program or an `other` takes for `arguments`, which print so many `lines`.
-fn seconds_of(setup: &Setup, other: Option<Command>, arguments: &str, lines: usize) -> f64 {
-    let home = Home::new();
-    let mut command = setup.nqueens(&home, &format!("{arguments} --threads 1"));
-    if let Some(mut other) = other {
-        let ours = command.as_std();
-        other.args(ours.get_args());
-        other.envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command = other;
-    }
-    let start = Instant::now();
-    let printed = output(&mut command);
-    let seconds = start.elapsed().as_secs_f64();
-    assert_eq!(printed.lines().count(), lines);
-    seconds
 }

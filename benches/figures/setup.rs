@@ -24,7 +24,7 @@ pub struct Setup {
     /// The largest size that is counted whole; larger ones go by sample
     #[arg(long, default_value_t = 21)]
     pub whole_to: i32,
-    /// Another build of the program to measure counts against [default: plan version 1 of this one]
+    /// Another build of the program to measure against [default: slower methods of this one]
     #[arg(long, value_name = "PROGRAM")]
     pub against: Option<PathBuf>,
     /// The kernel of both sides [default: the best]
