@@ -75,7 +75,7 @@ async fn a_job_killed_at_random_moments_ends_at_the_published_count() {
 }
 
 #[tokio::test]
-#[ignore = "takes a minute or more"]
+#[ignore = "takes some minutes"]
 async fn a_long_job_killed_20_times_ends_at_the_published_count() {
     survive_kills(size_taking(15.0).await, 20, 500).await;
 }

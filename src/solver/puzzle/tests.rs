@@ -102,7 +102,7 @@ fn random_puzzles_are_unique_minimal_and_as_hard_as_they_say() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes some minutes"]
 fn so_are_a_thousand_with_blocked_squares() {
     check_random_puzzles(Clues::Blocked, 150);
 }
