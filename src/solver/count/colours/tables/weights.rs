@@ -60,7 +60,7 @@ impl Sums {
         } else {
             for (sums, counters) in rows {
                 let more: [u32; LANES] = from_fn(|lane| counters.0[lane].into());
-                *sums = from_fn(|lane| sums[lane].wrapping_add(more[lane]));
+                *sums = from_fn(|lane| sums[lane] + more[lane]);
             }
         }
         for (sums, spilled) in self.sums.iter_mut().zip(&table.spilled) {
